@@ -1,0 +1,123 @@
+use super::{GridShape, NavPos, Role};
+
+/// Why a map refused an edit or a question. A refused edit changes nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields hold")]
+pub enum MapError {
+    /// The position is not on its floor.
+    #[error("{pos} is off the map: floor {} is {width}×{height}", pos.floor)]
+    #[non_exhaustive]
+    OutOfBounds {
+        pos: NavPos,
+        width: u32,
+        height: u32,
+    },
+    /// The map has no floor of this number.
+    #[error("there is no floor {floor}: the map has {floors}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchFloor { floor: u16, floors: usize },
+    /// A floor would have no cells.
+    #[error("a floor of {width}×{height} has no cells")]
+    #[non_exhaustive]
+    EmptyFloor { width: u32, height: u32 },
+    /// The map or a query would pass one of the library's limits.
+    #[error("too many {what}: {found}, and the limit is {limit}")]
+    #[non_exhaustive]
+    TooLarge {
+        what: &'static str,
+        found: u64,
+        limit: u64,
+    },
+    /// The weight is out of range or not a number.
+    #[error("the weight {weight} is not between 0.01 and 10000")]
+    #[non_exhaustive]
+    BadWeight { weight: f64 },
+    /// No tile is defined for this character.
+    #[error("no tile is defined for {symbol:?}")]
+    #[non_exhaustive]
+    UnknownTile { symbol: char },
+    /// White space and control characters cannot stand for tiles.
+    #[error("{symbol:?} cannot stand for a tile: use a visible character")]
+    #[non_exhaustive]
+    BadSymbol { symbol: char },
+    /// Another room, exit or link has this name.
+    #[error("the name {name:?} is used twice: rooms, exits and links each need their own")]
+    #[non_exhaustive]
+    RepeatedName { name: String },
+    /// Nothing of this sort has this name. `similar` holds the near matches, best first.
+    #[error("there is no {what} named {name:?}{}", suggest(similar))]
+    #[non_exhaustive]
+    UnknownName {
+        what: &'static str,
+        name: String,
+        similar: Vec<String>,
+    },
+    /// The link's stops or cost make no sense.
+    #[error("the link {name:?} {problem}")]
+    #[non_exhaustive]
+    BadLink { name: String, problem: String },
+    /// A link's stop or a name stands on a cell of another role than it needs.
+    #[error("{name:?} is at {pos}, which does not have the role {role:?}")]
+    #[non_exhaustive]
+    WrongRole {
+        name: String,
+        pos: NavPos,
+        role: Role,
+    },
+    /// The feature has no meaning on this shape of grid.
+    #[error("{feature} has no meaning on a {shape:?} grid")]
+    #[non_exhaustive]
+    WrongShape {
+        feature: &'static str,
+        shape: GridShape,
+    },
+    /// A search option is out of range.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    BadOption { problem: String },
+    /// The obstacle was removed, or belongs to another map.
+    #[error("the obstacle is not on this map")]
+    UnknownObstacle,
+}
+
+impl MapError {
+    /// An error for a `name` that is none of the `known`, with those that it may be a slip for.
+    pub(crate) fn unknown_name<'a>(
+        what: &'static str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let wanted = name.to_lowercase();
+        let likeness = |other: &str| {
+            let other = other.to_lowercase();
+            let contained = !wanted.is_empty() && other.contains(&wanted);
+            strsim::jaro_winkler(&wanted, &other) + f64::from(u8::from(contained))
+        };
+        let mut scored: Vec<_> = known.map(|other| (likeness(other), other)).collect();
+        scored.retain(|&(score, _)| score > 0.75);
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+        scored.dedup();
+        let similar = scored.iter().take(5).map(|&(_, other)| other.to_owned());
+        Self::UnknownName {
+            what,
+            name: name.to_owned(),
+            similar: similar.collect(),
+        }
+    }
+
+    pub(crate) fn check_limit(what: &'static str, found: u64, limit: u64) -> Result<(), Self> {
+        if found > limit {
+            return Err(Self::TooLarge { what, found, limit });
+        }
+        Ok(())
+    }
+}
+
+fn suggest(similar: &[String]) -> String {
+    if similar.is_empty() {
+        return String::new();
+    }
+    let quoted: Vec<_> = similar.iter().map(|name| format!("{name:?}")).collect();
+    format!("; did you mean {}?", quoted.join(" or "))
+}

@@ -1,0 +1,245 @@
+//! A map as it is saved, and the checks that keep it well formed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::limits::{MAX_FLOORS, MAX_SIDE, MAX_TILES};
+use super::weight::{self, Weight};
+use super::{Collision, GridShape, Link, LinkKind, MapError, NavPos, Tile};
+
+/// One more than a tile's place in [`Plan::tiles`].
+pub(crate) type TileId = u16;
+pub(crate) const EMPTY: TileId = 0;
+
+/// One floor of a map: a stack of layers of tiles.
+#[derive(Clone, Debug)]
+pub struct Floor {
+    pub(crate) name: String,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    /// At least one. The bottom layer comes first, and in each the bottom row.
+    pub(crate) layers: Vec<Vec<TileId>>,
+}
+
+impl Floor {
+    /// The floor's name, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// The number of layers.
+    pub fn layers(&self) -> usize {
+        self.layers.len()
+    }
+
+    pub(crate) fn check_size(width: u32, height: u32) -> Result<(), MapError> {
+        if width == 0 || height == 0 {
+            return Err(MapError::EmptyFloor { width, height });
+        }
+        let side = width.max(height).into();
+        MapError::check_limit("cells along a side", side, MAX_SIDE.into())
+    }
+
+    pub(crate) fn area(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Where a cell of this floor is in each layer.
+    pub(crate) fn slot(&self, pos: NavPos) -> usize {
+        pos.y as usize * self.width as usize + pos.x as usize
+    }
+}
+
+/// What is set for one cell, over and above its tiles.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Override {
+    pub(crate) weight: Option<Weight>,
+    pub(crate) blocked: Option<bool>,
+    pub(crate) key: Option<String>,
+}
+
+/// A name for the room or the exit at a cell.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Label {
+    pub(crate) name: String,
+    pub(crate) at: NavPos,
+}
+
+/// All that is saved of a map.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) shape: GridShape,
+    pub(crate) tiles: Vec<(char, Tile)>,
+    pub(crate) floors: Vec<Floor>,
+    /// Holds no entry that sets nothing.
+    pub(crate) overrides: BTreeMap<NavPos, Override>,
+    pub(crate) rooms: Vec<Label>,
+    pub(crate) exits: Vec<Label>,
+    pub(crate) links: Vec<Link>,
+    ids: FxHashMap<char, TileId>,
+    /// The names of the rooms, exits and links.
+    names: BTreeSet<String>,
+}
+
+impl Plan {
+    pub(crate) fn tile_id(&self, symbol: char) -> Result<TileId, MapError> {
+        let id = self.ids.get(&symbol).copied();
+        id.ok_or(MapError::UnknownTile { symbol })
+    }
+
+    /// The symbol and the tile of an id other than [`EMPTY`].
+    pub(crate) fn entry(&self, id: TileId) -> &(char, Tile) {
+        &self.tiles[usize::from(id) - 1]
+    }
+
+    pub(crate) fn define_tile(&mut self, symbol: char, mut tile: Tile) -> Result<TileId, MapError> {
+        if symbol.is_whitespace() || symbol.is_control() {
+            return Err(MapError::BadSymbol { symbol });
+        }
+        tile.weight = weight::to_f64(weight::checked(tile.weight)?);
+        if let Ok(id) = self.tile_id(symbol) {
+            self.tiles[usize::from(id) - 1].1 = tile;
+            return Ok(id);
+        }
+        MapError::check_limit("tiles", self.tiles.len() as u64 + 1, MAX_TILES as u64)?;
+        self.tiles.push((symbol, tile));
+        let id = self.tiles.len() as TileId;
+        self.ids.insert(symbol, id);
+        Ok(id)
+    }
+
+    /// Checks that a floor of this size may be added, before its layers are allocated.
+    pub(crate) fn check_new_floor(&self, width: u32, height: u32) -> Result<(), MapError> {
+        Floor::check_size(width, height)?;
+        MapError::check_limit("floors", self.floors.len() as u64 + 1, MAX_FLOORS as u64)
+    }
+
+    pub(crate) fn floor(&self, floor: u16) -> Result<&Floor, MapError> {
+        let floors = self.floors.len();
+        let found = self.floors.get(usize::from(floor));
+        found.ok_or(MapError::NoSuchFloor { floor, floors })
+    }
+
+    pub(crate) fn check_pos(&self, pos: NavPos) -> Result<(), MapError> {
+        let &Floor { width, height, .. } = self.floor(pos.floor)?;
+        if (pos.x as u32) < width && (pos.y as u32) < height {
+            return Ok(());
+        }
+        Err(MapError::OutOfBounds { pos, width, height })
+    }
+
+    /// The tiles that count at a cell, top first: the overlays, then the deciding tile if there is one.
+    pub(crate) fn stack(&self, pos: NavPos, stack: &mut Vec<TileId>) {
+        let floor = &self.floors[usize::from(pos.floor)];
+        let slot = floor.slot(pos);
+        stack.clear();
+        for layer in floor.layers.iter().rev() {
+            let id = layer[slot];
+            if id != EMPTY {
+                stack.push(id);
+                if self.entry(id).1.collision != Collision::Overlay {
+                    return;
+                }
+            }
+        }
+    }
+
+    pub(crate) fn claim_name(&mut self, name: &str) -> Result<(), MapError> {
+        if self.names.insert(name.to_owned()) {
+            return Ok(());
+        }
+        Err(MapError::RepeatedName {
+            name: name.to_owned(),
+        })
+    }
+
+    pub(crate) fn release_name(&mut self, name: &str) {
+        self.names.remove(name);
+    }
+
+    /// Adds a link whose stops are on the map. Their roles are the grid's to check.
+    pub(crate) fn push_link(&mut self, mut link: Link) -> Result<(), MapError> {
+        if link.name.is_empty() {
+            let mut names = (self.links.len() + 1..).map(|n| format!("{:?} {n}", link.kind));
+            let free = names.find(|name| !self.names.contains(name));
+            link.name = free.expect("there are more numbers than names");
+        }
+        if let Some(problem) = self.link_problem(&link) {
+            return Err(MapError::BadLink {
+                name: link.name,
+                problem,
+            });
+        }
+        self.claim_name(&link.name)?;
+        link.cost = weight::to_f64(weight::hundredths(link.cost));
+        self.links.push(link);
+        Ok(())
+    }
+
+    fn link_problem(&self, link: &Link) -> Option<String> {
+        let count = link.stops.len();
+        if link.kind == LinkKind::Portal && count != 2 {
+            return Some(format!("is a portal, which needs 2 stops, but has {count}"));
+        }
+        if count < 2 {
+            return Some(format!("needs at least 2 stops, but has {count}"));
+        }
+        if !(0.0..=10_000.0).contains(&link.cost) {
+            return Some(format!(
+                "costs {}, which is not between 0 and 10000",
+                link.cost
+            ));
+        }
+        let mut seen = BTreeSet::new();
+        link.stops
+            .iter()
+            .find_map(|&stop| match self.check_pos(stop) {
+                Err(error) => Some(format!("has a bad stop: {error}")),
+                Ok(()) if !seen.insert(stop) => Some(format!("lists the stop {stop} twice")),
+                Ok(()) => None,
+            })
+    }
+
+    /// Whether two floors show the same symbols, whatever ids their plans gave them.
+    fn same_floor(&self, ours: &Floor, other: &Self, theirs: &Floor) -> bool {
+        let symbol = |plan: &Self, id| (id != EMPTY).then(|| plan.entry(id).0);
+        let cells = ours
+            .layers
+            .iter()
+            .flatten()
+            .zip(theirs.layers.iter().flatten());
+        (&ours.name, ours.width, ours.height, ours.layers())
+            == (&theirs.name, theirs.width, theirs.height, theirs.layers())
+            && cells
+                .into_iter()
+                .all(|(&a, &b)| symbol(self, a) == symbol(other, b))
+    }
+}
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        let has_tile = |entry: &(char, Tile)| {
+            other
+                .tile_id(entry.0)
+                .is_ok_and(|id| other.entry(id) == entry)
+        };
+        let mut floors = self.floors.iter().zip(&other.floors);
+        (self.shape, self.tiles.len(), self.floors.len())
+            == (other.shape, other.tiles.len(), other.floors.len())
+            && (&self.overrides, &self.rooms, &self.exits, &self.links)
+                == (&other.overrides, &other.rooms, &other.exits, &other.links)
+            && self.tiles.iter().all(has_tile)
+            && floors.all(|(ours, theirs)| self.same_floor(ours, other, theirs))
+    }
+}

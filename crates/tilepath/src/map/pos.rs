@@ -1,0 +1,33 @@
+use std::fmt;
+
+/// A cell of a map. `x` runs right, `y` runs up, and (0, 0) is the bottom left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+pub struct NavPos {
+    /// The column, from the left.
+    pub x: i32,
+    /// The row, from the bottom.
+    pub y: i32,
+    /// The floor, in the order that the map lists them.
+    pub floor: u16,
+}
+
+impl NavPos {
+    /// The cell (`x`, `y`) of floor 0.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y, floor: 0 }
+    }
+
+    /// The same column and row on another floor.
+    #[must_use]
+    pub const fn on_floor(self, floor: u16) -> Self {
+        Self { floor, ..self }
+    }
+}
+
+impl fmt::Display for NavPos {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {}, {})", self.x, self.y, self.floor)
+    }
+}

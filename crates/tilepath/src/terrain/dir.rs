@@ -1,0 +1,55 @@
+//! The eight directions, and sets of them as bits.
+//!
+//! The straight ones come first, anticlockwise from east. Diagonal `4 + d` lies between `d` and the next.
+
+pub(crate) type Dir = usize;
+
+pub(crate) const EAST: Dir = 0;
+pub(crate) const NORTH: Dir = 1;
+pub(crate) const WEST: Dir = 2;
+pub(crate) const SOUTH: Dir = 3;
+
+/// Each direction in axial coordinates.
+pub(crate) const DELTAS: [(i32, i32); 8] = [
+    (1, 0),
+    (0, 1),
+    (-1, 0),
+    (0, -1),
+    (1, 1),
+    (-1, 1),
+    (-1, -1),
+    (1, -1),
+];
+
+pub(crate) const ALL: u8 = 0xff;
+pub(crate) const STRAIGHTS: u8 = 0x0f;
+/// A hexagon has an edge to the north-west and to the south-east as well.
+pub(crate) const HEX_EDGES: u8 = 0xaf;
+
+/// The direction of the same sort, this many quarter turns anticlockwise.
+#[inline]
+pub(crate) const fn turn(dir: Dir, quarters: usize) -> Dir {
+    dir & 4 | (dir + quarters) & 3
+}
+
+/// The straight directions to the left and right of a straight one, each with the diagonal between.
+#[inline]
+pub(crate) const fn flanks(dir: Dir) -> [(Dir, Dir); 2] {
+    [(turn(dir, 1), 4 + dir), (turn(dir, 3), 4 + turn(dir, 3))]
+}
+
+#[inline]
+pub(crate) const fn has(set: u8, dir: Dir) -> bool {
+    set >> dir & 1 != 0
+}
+
+#[inline]
+pub(crate) fn each(mut set: u8) -> impl Iterator<Item = Dir> {
+    std::iter::from_fn(move || {
+        (set != 0).then(|| {
+            let dir = set.trailing_zeros() as Dir & 7;
+            set &= set - 1;
+            dir
+        })
+    })
+}

@@ -1,0 +1,244 @@
+//! Where each cell of each floor lies in the flat arrays.
+//!
+//! Floors are stacked in one sheet with blank rows between them and a blank column at the right, so a
+//! neighbour is always a fixed offset away and no step needs a bounds test.
+
+use std::ops::Range;
+
+use super::dir::{self, DELTAS, Dir};
+use crate::map::limits::MAX_CELLS;
+use crate::map::weight::{DIAGONAL, STRAIGHT};
+use crate::map::{GridShape, MapError, NavPos};
+
+/// An index into the sheet.
+pub(crate) type Cell = usize;
+
+/// Blank rows round each floor. A staggered diagonal spans two.
+const MARGIN: u32 = 3;
+
+/// A cell's place along the sheet's straight axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Axial {
+    pub(crate) q: i32,
+    pub(crate) r: i32,
+}
+
+impl Axial {
+    #[inline]
+    pub(crate) fn toward(self, dir: Dir, steps: i32) -> Self {
+        let (dq, dr) = DELTAS[dir & 7];
+        Self {
+            q: self.q + dq * steps,
+            r: self.r + dr * steps,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Band {
+    first_row: u32,
+    width: u32,
+    height: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub(crate) shape: GridShape,
+    pub(crate) stride: usize,
+    /// The directions across an edge.
+    pub(crate) edges: u8,
+    /// The length of a step in each direction.
+    pub(crate) lengths: [u64; 8],
+    bands: Vec<Band>,
+    floor_of_row: Vec<u16>,
+    /// For even and for odd rows or columns, which differ on hex grids in offset coordinates.
+    offsets: [[isize; 8]; 2],
+}
+
+impl Layout {
+    /// Lays out floors of these widths and heights, or refuses them before anything large is allocated.
+    pub(crate) fn new(
+        shape: GridShape,
+        sizes: impl IntoIterator<Item = (u32, u32)>,
+    ) -> Result<Self, MapError> {
+        let mut bands = Vec::new();
+        let mut rows = MARGIN;
+        for (width, height) in sizes {
+            // A floor starts on an even row, so that its rows have the parity of the sheet's.
+            let first_row = rows.next_multiple_of(2);
+            bands.push(Band {
+                first_row,
+                width,
+                height,
+            });
+            rows = first_row + height + MARGIN;
+        }
+        let stride = bands.iter().map(|band| band.width).max().unwrap_or(0) as usize + 1;
+        MapError::check_limit("cells", stride as u64 * u64::from(rows), MAX_CELLS)?;
+        let mut floor_of_row = vec![0; rows as usize];
+        for (floor, band) in bands.iter().enumerate() {
+            floor_of_row[band.first_row as usize..][..band.height as usize].fill(floor as u16);
+        }
+        let offsets = [0, 1].map(|odd| {
+            let (q, r) = shape.to_axial(odd, odd);
+            DELTAS.map(|(dq, dr)| {
+                let (x, y) = shape.from_axial(q + dq, r + dr);
+                (x - odd) as isize + (y - odd) as isize * stride as isize
+            })
+        });
+        let edges = if shape.is_hex() {
+            dir::HEX_EDGES
+        } else {
+            dir::STRAIGHTS
+        };
+        let lengths = std::array::from_fn(|d| {
+            if dir::has(edges, d) {
+                STRAIGHT
+            } else {
+                DIAGONAL
+            }
+        });
+        Ok(Self {
+            shape,
+            stride,
+            edges,
+            lengths,
+            bands,
+            floor_of_row,
+            offsets,
+        })
+    }
+
+    /// The number of cells in the sheet, borders included.
+    pub(crate) fn len(&self) -> usize {
+        self.stride * self.rows()
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.floor_of_row.len()
+    }
+
+    pub(crate) fn floors(&self) -> usize {
+        self.bands.len()
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, pos: NavPos) -> Option<Cell> {
+        let band = self.bands.get(usize::from(pos.floor))?;
+        let inside = (pos.x as u32) < band.width && (pos.y as u32) < band.height;
+        inside.then(|| self.cell_unchecked(pos))
+    }
+
+    /// The cell of a position that is known to be on the map.
+    #[inline]
+    pub(crate) fn cell_unchecked(&self, pos: NavPos) -> Cell {
+        let row = self.bands[usize::from(pos.floor)].first_row as usize + pos.y as usize;
+        row * self.stride + pos.x as usize
+    }
+
+    #[inline]
+    pub(crate) fn column_and_row(&self, cell: Cell) -> (usize, usize) {
+        // Cells fit 32 bits, and that division is the quicker.
+        let row = (cell as u32 / self.stride as u32) as usize;
+        (cell - row * self.stride, row)
+    }
+
+    #[inline]
+    pub(crate) fn pos(&self, cell: Cell) -> NavPos {
+        let (x, row) = self.column_and_row(cell);
+        let floor = self.floor_of_row[row];
+        let y = row as i32 - self.bands[usize::from(floor)].first_row as i32;
+        NavPos {
+            x: x as i32,
+            y,
+            floor,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn floor(&self, cell: Cell) -> usize {
+        self.floor_of_row[self.column_and_row(cell).1].into()
+    }
+
+    /// The part of the sheet that holds a floor's rows.
+    pub(crate) fn span(&self, floor: usize) -> Range<Cell> {
+        let Band {
+            first_row, height, ..
+        } = self.bands[floor];
+        first_row as usize * self.stride..(first_row + height) as usize * self.stride
+    }
+
+    #[inline]
+    pub(crate) fn axial(&self, cell: Cell) -> Axial {
+        let (x, row) = self.column_and_row(cell);
+        let (q, r) = self.shape.to_axial(x as i32, row as i32);
+        Axial { q, r }
+    }
+
+    /// The cell at a place, if that is on the given floor.
+    pub(crate) fn cell_at(&self, floor: usize, at: Axial) -> Option<Cell> {
+        let (x, row) = self.shape.from_axial(at.q, at.r);
+        let y = row - self.bands[floor].first_row as i32;
+        self.cell(NavPos {
+            x,
+            y,
+            floor: floor as u16,
+        })
+    }
+
+    /// What to add to a cell to reach its neighbour in each direction.
+    #[inline]
+    pub(crate) fn offsets_at(&self, cell: Cell) -> &[isize; 8] {
+        let line = match self.shape {
+            GridShape::HexOddRows | GridShape::HexEvenRows => self.column_and_row(cell).1,
+            GridShape::HexOddColumns | GridShape::HexEvenColumns => self.column_and_row(cell).0,
+            _ => 0,
+        };
+        &self.offsets[line & 1]
+    }
+
+    #[inline]
+    pub(crate) fn neighbour(&self, cell: Cell, dir: Dir) -> Cell {
+        cell.wrapping_add_signed(self.offsets_at(cell)[dir])
+    }
+
+    pub(crate) fn edge_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        dir::each(self.edges).map(move |dir| self.neighbour(cell, dir))
+    }
+
+    /// A cell and all whose steps it has a part in. Some may be border cells.
+    pub(crate) fn block(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
+        let around = self
+            .offsets_at(cell)
+            .map(|offset| cell.wrapping_add_signed(offset));
+        std::iter::once(cell).chain(around)
+    }
+
+    /// The legal steps, given the directions in which the neighbour has the same surface.
+    #[inline]
+    pub(crate) fn legal_moves(&self, alike: u8) -> u8 {
+        if self.shape.is_hex() {
+            return alike & dir::HEX_EDGES;
+        }
+        let straight = alike & dir::STRAIGHTS;
+        let both_ways = straight & (straight >> 1 | straight << 3);
+        straight | alike & both_ways << 4
+    }
+
+    /// Twice the dot product of two axial vectors, as the regular grid is drawn.
+    pub(crate) fn dot2(&self, a: (i32, i32), b: (i32, i32)) -> i64 {
+        let [aq, ar, bq, br] = [a.0, a.1, b.0, b.1].map(i64::from);
+        let skew = if self.shape.is_hex() {
+            aq * br + ar * bq
+        } else {
+            0
+        };
+        2 * (aq * bq + ar * br) + skew
+    }
+
+    /// Twice the square of the straight-line distance.
+    pub(crate) fn distance2(&self, a: Axial, b: Axial) -> i64 {
+        let between = (b.q - a.q, b.r - a.r);
+        self.dot2(between, between)
+    }
+}

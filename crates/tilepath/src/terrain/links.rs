@@ -1,0 +1,178 @@
+//! Links as a graph of stops, each standing for a cluster of cells.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Axial, Cell, Terrain};
+use crate::map::weight::{self, STRAIGHT};
+use crate::map::{Link, LinkKind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cluster {
+    /// None for a stop whose stairs have been painted over.
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) floor: usize,
+    /// The corners of a box round the cells.
+    pub(crate) bounds: [Axial; 2],
+    stops: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Stop {
+    link: usize,
+    cluster: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Line {
+    stops: Range<usize>,
+    kind: LinkKind,
+    one_way: bool,
+    cost: u64,
+}
+
+/// One use of a link, seen from the cluster at one end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hop {
+    /// The link's place in the plan.
+    pub(crate) link: usize,
+    /// The cluster at the other end.
+    pub(crate) far: usize,
+    pub(crate) cost: u64,
+    pub(crate) changes_floor: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Links {
+    pub(crate) clusters: Vec<Cluster>,
+    stops: Vec<Stop>,
+    lines: Vec<Line>,
+    /// A cell may be in a cluster of stairs or elevator cells, and be a portal's end as well.
+    at: FxHashMap<Cell, [Option<u32>; 2]>,
+}
+
+impl Links {
+    /// Adds a link, and returns the cells of the clusters that are new.
+    pub(super) fn push(&mut self, link: &Link, terrain: &Terrain) -> Vec<Cell> {
+        let (first_stop, first_cluster) = (self.stops.len(), self.clusters.len());
+        for &pos in &link.stops {
+            let cluster = self.cluster_for(terrain.layout.cell_unchecked(pos), link.kind, terrain);
+            self.clusters[cluster].stops.push(self.stops.len());
+            self.stops.push(Stop {
+                link: self.lines.len(),
+                cluster,
+            });
+        }
+        self.lines.push(Line {
+            stops: first_stop..self.stops.len(),
+            kind: link.kind,
+            one_way: link.one_way,
+            cost: u64::from(weight::hundredths(link.cost)) * STRAIGHT,
+        });
+        let new = self.clusters[first_cluster..].iter();
+        new.flat_map(|cluster| cluster.cells.iter().copied())
+            .collect()
+    }
+
+    fn cluster_for(&mut self, seed: Cell, kind: LinkKind, terrain: &Terrain) -> usize {
+        let slot = usize::from(kind == LinkKind::Portal);
+        let in_place = kind
+            .role()
+            .is_none_or(|role| terrain.class(seed).role == Some(role));
+        if in_place && let Some(known) = self.at.get(&seed).and_then(|slots| slots[slot]) {
+            return known as usize;
+        }
+        let cells = match kind.role() {
+            _ if !in_place => Vec::new(),
+            Some(role) => terrain.patch(seed, role),
+            None => vec![seed],
+        };
+        let mut bounds = [terrain.layout.axial(seed); 2];
+        for &cell in &cells {
+            self.at.entry(cell).or_default()[slot] = Some(self.clusters.len() as u32);
+            let Axial { q, r } = terrain.layout.axial(cell);
+            bounds[0] = Axial {
+                q: bounds[0].q.min(q),
+                r: bounds[0].r.min(r),
+            };
+            bounds[1] = Axial {
+                q: bounds[1].q.max(q),
+                r: bounds[1].r.max(r),
+            };
+        }
+        let floor = terrain.layout.floor(seed);
+        self.clusters.push(Cluster {
+            cells,
+            floor,
+            bounds,
+            stops: Vec::new(),
+        });
+        self.clusters.len() - 1
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Every cell that belongs to a stop.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.clusters
+            .iter()
+            .flat_map(|cluster| cluster.cells.iter().copied())
+    }
+
+    /// The cells of all of one link's stops.
+    pub(crate) fn cells_of(&self, link: usize) -> impl Iterator<Item = Cell> {
+        let stops = self.stops[self.lines[link].stops.clone()].iter();
+        stops.flat_map(|stop| self.clusters[stop.cluster].cells.iter().copied())
+    }
+
+    fn clusters_at(&self, cell: Cell) -> impl Iterator<Item = usize> {
+        let slots = self.at.get(&cell).copied().unwrap_or_default();
+        slots.into_iter().flatten().map(|cluster| cluster as usize)
+    }
+
+    /// The hops that leave a cluster or, if not `leaving`, those that arrive at it.
+    pub(crate) fn hops(&self, cluster: usize, leaving: bool) -> impl Iterator<Item = Hop> {
+        let near = &self.clusters[cluster];
+        near.stops.iter().flat_map(move |&stop| {
+            let link = self.stops[stop].link;
+            let line = &self.lines[link];
+            let reach = if line.kind == LinkKind::Elevator {
+                line.stops.len()
+            } else {
+                1
+            };
+            let back = if line.one_way && leaving { 0 } else { reach };
+            let on = if line.one_way && !leaving { 0 } else { reach };
+            let others = stop.saturating_sub(back).max(line.stops.start)
+                ..(stop + on + 1).min(line.stops.end);
+            others
+                .filter(move |&other| other != stop)
+                .map(move |other| {
+                    let far = self.stops[other].cluster;
+                    let changes_floor = self.clusters[far].floor != near.floor;
+                    Hop {
+                        link,
+                        far,
+                        cost: line.cost,
+                        changes_floor,
+                    }
+                })
+        })
+    }
+
+    /// Each cell at the other end of each hop that leaves, or arrives at, a cell.
+    pub(crate) fn ends(&self, cell: Cell, leaving: bool) -> impl Iterator<Item = (Cell, Hop)> {
+        let hops = self
+            .clusters_at(cell)
+            .flat_map(move |cluster| self.hops(cluster, leaving));
+        hops.flat_map(|hop| {
+            self.clusters[hop.far]
+                .cells
+                .iter()
+                .map(move |&far| (far, hop))
+        })
+    }
+}
