@@ -1,1 +1,49 @@
-//! x
+//! Exact, fast pathfinding on layered tile maps that change while you search.
+//!
+//! This crate holds the maps, their rules, the searches and the file formats, and knows nothing of any
+//! engine. To walk characters in Bevy, use `bevy_tilepath`, which re-exports all of it.
+//!
+//! # A first route
+//!
+//! ```
+//! use tilepath::{NavGrid, NavPos, SearchOptions};
+//!
+//! let mut grid = NavGrid::from_ascii(
+//!     ".....
+//!      .###.
+//!      .....",
+//! )?;
+//! let (from, to) = (NavPos::new(0, 1), NavPos::new(4, 1));
+//! let route = grid.find_route(from, to, &SearchOptions::optimal());
+//! assert_eq!(route.total_weight(), 6.0);
+//!
+//! grid.set_blocked(NavPos::new(2, 0), true)?;
+//! grid.set_blocked(NavPos::new(2, 2), true)?;
+//! assert!(!grid.find_route(from, to, &SearchOptions::optimal()).found());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where to go next
+//!
+//! | To | Use |
+//! |---|---|
+//! | build or edit a map | [`NavGrid`], [`Tile`], [`Link`] |
+//! | say who walks, and how hard to search | [`SearchOptions`] |
+//! | spread a search over frames, or aim at several targets | [`Search`] |
+//! | list the cells within a cost | [`MovementRange`] |
+//! | serve a crowd with one search | [`FlowField`] |
+//! | go to a room by name | [`Destination`] |
+
+mod engine;
+mod format;
+mod grid;
+mod map;
+mod query;
+mod tables;
+mod terrain;
+
+pub use format::ReadError;
+pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
+pub use map::{Collision, Floor, GridShape, Link, LinkKind, MapError, NavPos, Role, Tile};
+pub use query::{FlowField, Heuristic, MovementRange, Route, RouteOutcome, Search, SearchOptions};
+pub use terrain::Revision;

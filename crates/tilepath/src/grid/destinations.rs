@@ -1,0 +1,267 @@
+//! The named places of a map: rooms, exits and the stops of stairs and elevators.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::NavGrid;
+use crate::map::{Label, LinkKind, MapError, NavPos, Role};
+use crate::terrain::{BARRED, Cell};
+
+/// What sort of place a [`Destination`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DestinationKind {
+    /// A patch of [`Role::Room`] cells.
+    Room,
+    /// A [`Role::ExitDoor`] cell.
+    Exit,
+    /// One stop of a staircase.
+    Stairs,
+    /// One stop of an elevator.
+    Elevator,
+}
+
+/// A place that can be asked for by name. See [`NavGrid::destinations`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Destination {
+    name: String,
+    kind: DestinationKind,
+    pos: NavPos,
+    /// Shared, as one room may have many names.
+    doors: Arc<[NavPos]>,
+}
+
+impl Destination {
+    /// The name, which no other destination of the map has.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What sort of place it is.
+    pub fn kind(&self) -> DestinationKind {
+        self.kind
+    }
+
+    /// The cell that a route to it ends at.
+    pub fn pos(&self) -> NavPos {
+        self.pos
+    }
+
+    /// The doors that share an edge with a room. Other destinations have none.
+    pub fn doors(&self) -> &[NavPos] {
+        &self.doors
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Directory {
+    list: Vec<Destination>,
+    by_name: FxHashMap<String, usize>,
+}
+
+impl NavGrid {
+    /// Every room, then every exit, then every stop of stairs and elevators.
+    ///
+    /// A room or exit that the map has not named is called after its position, as in "Room at (3, 4, 0)".
+    /// A stop is called after its link and floor, as in "Main stairs (Ground)".
+    pub fn destinations(&self) -> &[Destination] {
+        &self.directory().list
+    }
+
+    /// The destination of exactly this name. The error lists near matches.
+    pub fn destination(&self, name: &str) -> Result<&Destination, MapError> {
+        let Directory { list, by_name } = self.directory();
+        let unknown =
+            || MapError::unknown_name("destination", name, list.iter().map(Destination::name));
+        by_name
+            .get(name)
+            .map(|&index| &list[index])
+            .ok_or_else(unknown)
+    }
+
+    fn directory(&self) -> &Directory {
+        self.directory.get_or_init(|| {
+            let labels = self.plan.rooms.iter().chain(&self.plan.exits);
+            let mut builder = Builder {
+                grid: self,
+                given: labels.map(|label| label.name.as_str()).collect(),
+                directory: Directory::default(),
+            };
+            builder.add_rooms();
+            builder.add_exits();
+            builder.add_stops();
+            builder.directory
+        })
+    }
+}
+
+struct Builder<'a> {
+    grid: &'a NavGrid,
+    /// The names from the map, which no made-up one may take.
+    given: FxHashSet<&'a str>,
+    directory: Directory,
+}
+
+impl<'a> Builder<'a> {
+    fn add(&mut self, name: String, kind: DestinationKind, pos: NavPos, doors: Arc<[NavPos]>) {
+        self.directory
+            .by_name
+            .insert(name.clone(), self.directory.list.len());
+        self.directory.list.push(Destination {
+            name,
+            kind,
+            pos,
+            doors,
+        });
+    }
+
+    fn unique(&self, name: String) -> String {
+        let taken = |name: &String| {
+            self.given.contains(name.as_str()) || self.directory.by_name.contains_key(name)
+        };
+        if !taken(&name) {
+            return name;
+        }
+        let mut numbered = (2..).map(|number| format!("{name} {number}"));
+        numbered
+            .find(|name| !taken(name))
+            .expect("there are more numbers than names")
+    }
+
+    fn cells_of(&self, role: Role) -> impl Iterator<Item = Cell> + use<'a> {
+        let terrain = &self.grid.terrain;
+        let present = terrain
+            .classes()
+            .iter()
+            .any(|class| class.role == Some(role) && class.cells > 0);
+        let cells = if present { terrain.layout.len() } else { 0 };
+        (0..cells).filter(move |&cell| terrain.class(cell).role == Some(role))
+    }
+
+    fn add_rooms(&mut self) {
+        let (plan, terrain) = (&self.grid.plan, &self.grid.terrain);
+        let mut doors_at: FxHashMap<Cell, Arc<[NavPos]>> = plan
+            .rooms
+            .iter()
+            .map(|room| (terrain.layout.cell_unchecked(room.at), Arc::default()))
+            .collect();
+        let mut seen = vec![false; terrain.layout.len()];
+        let mut unnamed = Vec::new();
+        for seed in self.cells_of(Role::Room) {
+            if seen[seed] {
+                continue;
+            }
+            let patch = terrain.patch(seed, Role::Room);
+            let doors = self.doors_of(&patch);
+            let mut named = false;
+            for &cell in &patch {
+                seen[cell] = true;
+                if let Some(slot) = doors_at.get_mut(&cell) {
+                    (*slot, named) = (doors.clone(), true);
+                }
+            }
+            if !named {
+                unnamed.push((self.anchor_of(&patch), doors));
+            }
+        }
+        for Label { name, at } in &plan.rooms {
+            let doors = doors_at[&terrain.layout.cell_unchecked(*at)].clone();
+            self.add(name.clone(), DestinationKind::Room, *at, doors);
+        }
+        for (anchor, doors) in unnamed {
+            self.add(
+                self.unique(format!("Room at {anchor}")),
+                DestinationKind::Room,
+                anchor,
+                doors,
+            );
+        }
+    }
+
+    fn doors_of(&self, patch: &[Cell]) -> Arc<[NavPos]> {
+        let terrain = &self.grid.terrain;
+        let around = patch
+            .iter()
+            .flat_map(|&cell| terrain.layout.edge_neighbours(cell));
+        let mut doors: Vec<_> = around
+            .filter(|&cell| terrain.class(cell).role.is_some_and(Role::is_door))
+            .collect();
+        doors.sort_unstable();
+        doors.dedup();
+        doors
+            .into_iter()
+            .map(|cell| terrain.layout.pos(cell))
+            .collect()
+    }
+
+    /// The cell nearest the centroid, passing over furniture unless the room is all furniture.
+    fn anchor_of(&self, patch: &[Cell]) -> NavPos {
+        let terrain = &self.grid.terrain;
+        let place = |cell| {
+            let at = terrain.layout.axial(cell);
+            (i128::from(at.q), i128::from(at.r))
+        };
+        let count = patch.len() as i128;
+        let sum = patch
+            .iter()
+            .map(|&cell| place(cell))
+            .fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let skew = i128::from(terrain.layout.shape.is_hex());
+        let rank = |&cell: &Cell| {
+            let (q, r) = (place(cell).0 * count - sum.0, place(cell).1 * count - sum.1);
+            (
+                terrain.class(cell).surface == BARRED,
+                q * q + r * r + skew * q * r,
+                cell,
+            )
+        };
+        terrain.layout.pos(
+            patch
+                .iter()
+                .copied()
+                .min_by_key(rank)
+                .expect("a patch has a cell"),
+        )
+    }
+
+    fn add_exits(&mut self) {
+        let grid = self.grid;
+        for Label { name, at } in &grid.plan.exits {
+            self.add(name.clone(), DestinationKind::Exit, *at, Arc::default());
+        }
+        let named: FxHashSet<_> = grid.plan.exits.iter().map(|exit| exit.at).collect();
+        let exits = self
+            .cells_of(Role::ExitDoor)
+            .map(|cell| grid.terrain.layout.pos(cell));
+        for pos in exits.filter(|pos| !named.contains(pos)) {
+            self.add(
+                self.unique(format!("Exit at {pos}")),
+                DestinationKind::Exit,
+                pos,
+                Arc::default(),
+            );
+        }
+    }
+
+    fn add_stops(&mut self) {
+        let plan = &self.grid.plan;
+        for link in &plan.links {
+            let kind = match link.kind {
+                LinkKind::Stairs => DestinationKind::Stairs,
+                LinkKind::Elevator => DestinationKind::Elevator,
+                LinkKind::Portal => continue,
+            };
+            for &stop in &link.stops {
+                let mut name = match plan.floors[usize::from(stop.floor)].name.as_str() {
+                    "" => format!("{} (floor {})", link.name, stop.floor),
+                    floor => format!("{} ({floor})", link.name),
+                };
+                if self.directory.by_name.contains_key(&name) {
+                    name = format!("{} at {stop}", link.name);
+                }
+                self.add(self.unique(name), kind, stop, Arc::default());
+            }
+        }
+    }
+}

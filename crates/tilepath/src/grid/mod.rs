@@ -1,0 +1,228 @@
+//! The map that users hold: a plan, with all that is derived from it kept in step.
+
+mod buildings;
+mod destinations;
+mod edits;
+mod obstacles;
+
+pub use destinations::{Destination, DestinationKind};
+pub use obstacles::ObstacleId;
+
+use std::fmt;
+use std::sync::{OnceLock, RwLockReadGuard};
+
+use destinations::Directory;
+use obstacles::Obstacles;
+
+use crate::engine::Pool;
+use crate::map::{EMPTY, Floor, GridShape, MapError, NavPos, Plan, Role, Tile, weight};
+use crate::tables::{Landmarks, LazyTables, Tables};
+use crate::terrain::{BARRED, Cell, Journal, Layout, Revision, Terrain};
+
+/// All floors of one map.
+///
+/// A floor is a stack of layers of [`Tile`]s, each known by a character. Every edit takes effect at once,
+/// and searches in progress take it in their stride. The default map has no floors.
+///
+/// ```
+/// use tilepath::{Collision, NavGrid, NavPos, Tile};
+///
+/// let mut grid = NavGrid::new(8, 8)?;
+/// grid.define_tile('~', Tile::new("water").with_collision(Collision::Block))?;
+/// grid.set_tile(NavPos::new(3, 3), 0, Some('~'))?;
+/// assert!(!grid.is_walkable(NavPos::new(3, 3)));
+///
+/// // A plank on the layer above decides the cell instead.
+/// grid.define_tile('=', Tile::new("bridge"))?;
+/// grid.set_tile(NavPos::new(3, 3), 1, Some('='))?;
+/// assert!(grid.is_walkable(NavPos::new(3, 3)));
+/// # Ok::<(), tilepath::MapError>(())
+/// ```
+///
+/// Two maps are equal if they would be saved alike: obstacles and preparation do not count.
+#[derive(Clone)]
+pub struct NavGrid {
+    pub(crate) plan: Plan,
+    pub(crate) terrain: Terrain,
+    pub(crate) journal: Journal,
+    pub(crate) landmarks: Option<Landmarks>,
+    pub(crate) obstacles: Obstacles,
+    pub(crate) pool: Pool,
+    tables: LazyTables,
+    directory: OnceLock<Directory>,
+}
+
+impl NavGrid {
+    /// A map of one floor, all of it `'.'`: a passable tile of the kind "floor".
+    pub fn new(width: u32, height: u32) -> Result<Self, MapError> {
+        let mut plan = Plan::default();
+        plan.check_new_floor(width, height)?;
+        Layout::new(plan.shape, [(width, height)])?;
+        let ground = plan.define_tile('.', Tile::new("floor"))?;
+        let layers = vec![vec![ground; width as usize * height as usize]];
+        plan.floors.push(Floor {
+            name: String::new(),
+            width,
+            height,
+            layers,
+        });
+        Self::from_plan(plan)
+    }
+
+    /// A map whose first query has no upkeep left to pay for.
+    pub(crate) fn from_plan(plan: Plan) -> Result<Self, MapError> {
+        let layout = Layout::new(plan.shape, plan.floors.iter().map(|f| (f.width, f.height)))?;
+        let grid = Self {
+            terrain: Terrain::new(&plan, layout),
+            plan,
+            journal: Journal::new(),
+            landmarks: None,
+            obstacles: Obstacles::default(),
+            pool: Pool::default(),
+            tables: LazyTables::default(),
+            directory: OnceLock::new(),
+        };
+        grid.tables.warm(&grid.plan, &grid.terrain);
+        Ok(grid)
+    }
+
+    /// Which cells are neighbours.
+    pub fn shape(&self) -> GridShape {
+        self.plan.shape
+    }
+
+    /// The floors. A [`NavPos::floor`] is an index into them.
+    pub fn floors(&self) -> &[Floor] {
+        &self.plan.floors
+    }
+
+    /// Whether a position is on the map.
+    pub fn contains(&self, pos: NavPos) -> bool {
+        self.terrain.layout.cell(pos).is_some()
+    }
+
+    /// Whether a cell is open to someone who holds every key. Nothing off the map is.
+    ///
+    /// [`can_enter`](Self::can_enter) answers for one character's options.
+    pub fn is_walkable(&self, pos: NavPos) -> bool {
+        self.terrain
+            .layout
+            .cell(pos)
+            .is_some_and(|cell| self.terrain.surface(cell) != BARRED)
+    }
+
+    /// What a straight step into a walkable cell costs, with its door if it has one.
+    pub fn weight(&self, pos: NavPos) -> Option<f64> {
+        let cell = self
+            .terrain
+            .layout
+            .cell(pos)
+            .filter(|_| self.is_walkable(pos))?;
+        Some(weight::to_f64(self.terrain.weights[cell]))
+    }
+
+    /// The role that a cell's tiles give it.
+    pub fn role(&self, pos: NavPos) -> Option<Role> {
+        self.terrain.class(self.terrain.layout.cell(pos)?).role
+    }
+
+    /// Every defined tile, with its character.
+    pub fn tiles(&self) -> impl Iterator<Item = (char, &Tile)> {
+        self.plan.tiles.iter().map(|(symbol, tile)| (*symbol, tile))
+    }
+
+    /// The tile that a character stands for.
+    pub fn tile(&self, symbol: char) -> Option<&Tile> {
+        Some(&self.plan.entry(self.plan.tile_id(symbol).ok()?).1)
+    }
+
+    /// The character of the tile on one layer of a cell, if there is one.
+    pub fn symbol_at(&self, pos: NavPos, layer: usize) -> Option<char> {
+        self.plan.check_pos(pos).ok()?;
+        let floor = &self.plan.floors[usize::from(pos.floor)];
+        let id = floor.layers.get(layer)?[floor.slot(pos)];
+        (id != EMPTY).then(|| self.plan.entry(id).0)
+    }
+
+    /// The state that the map is in. Keep it to ask later what has changed.
+    pub fn revision(&self) -> Revision {
+        self.journal.now()
+    }
+
+    /// The cells whose walkability, weight or links have changed since a revision, perhaps with repeats.
+    ///
+    /// `None` means that any cell may have: the revision is long past, or is another map's.
+    pub fn changed_since(&self, revision: Revision) -> Option<impl Iterator<Item = NavPos>> {
+        Some(
+            self.journal
+                .since(revision)?
+                .map(|edit| self.terrain.layout.pos(edit.cell())),
+        )
+    }
+
+    /// Whether an edit since a revision may have opened a route, or made one cheaper.
+    pub fn opened_since(&self, revision: Revision) -> bool {
+        self.journal.opened_since(revision)
+    }
+
+    /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
+    /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
+    ///
+    /// It takes about ten steps and 32 bytes for each cell. An edit that opens a short cut leaves some
+    /// to do again; until then searches are only slower, never wrong.
+    pub fn prepare(&mut self, steps: u32) -> u32 {
+        if steps == 0 {
+            return 0;
+        }
+        let landmarks = match self.landmarks.take() {
+            Some(landmarks) if !landmarks.is_worn(&self.terrain) => landmarks,
+            worn => Landmarks::new(&self.terrain, worn),
+        };
+        let tables = self.tables.read(&self.terrain);
+        self.landmarks
+            .insert(landmarks)
+            .advance(&self.terrain, &tables.sites, steps)
+    }
+
+    /// Whether [`prepare`](Self::prepare) has nothing left to do.
+    pub fn is_prepared(&self) -> bool {
+        let done = |marks: &Landmarks| marks.is_ready() && !marks.is_worn(&self.terrain);
+        self.landmarks.as_ref().is_some_and(done)
+    }
+
+    pub(crate) fn tables(&self) -> RwLockReadGuard<'_, Tables> {
+        self.tables.read(&self.terrain)
+    }
+
+    fn cell(&self, pos: NavPos) -> Result<Cell, MapError> {
+        self.plan.check_pos(pos)?;
+        Ok(self.terrain.layout.cell_unchecked(pos))
+    }
+}
+
+impl Default for NavGrid {
+    fn default() -> Self {
+        Self::from_plan(Plan::default()).expect("a map with no floors is within every limit")
+    }
+}
+
+impl PartialEq for NavGrid {
+    fn eq(&self, other: &Self) -> bool {
+        self.plan == other.plan
+    }
+}
+
+impl fmt::Debug for NavGrid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sizes: Vec<_> = self
+            .floors()
+            .iter()
+            .map(|floor| (floor.width, floor.height))
+            .collect();
+        f.debug_struct("NavGrid")
+            .field("shape", &self.plan.shape)
+            .field("floors", &sizes)
+            .field("links", &self.plan.links.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,110 @@
+//! Things that block cells for a while, and are no part of the saved map.
+
+use rustc_hash::FxHashMap;
+
+use super::NavGrid;
+use crate::map::{MapError, NavPos};
+use crate::terrain::{Cell, Layout};
+
+/// An obstacle on one [`NavGrid`], from [`add_obstacle`](NavGrid::add_obstacle).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObstacleId(u64);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Obstacles {
+    /// Sorted, and without repeats. They may be off the map, which can grow under them.
+    covers: FxHashMap<ObstacleId, Vec<NavPos>>,
+    counts: FxHashMap<NavPos, u32>,
+}
+
+impl Obstacles {
+    pub(super) fn cells(&self, layout: &Layout) -> impl Iterator<Item = Cell> {
+        self.counts.keys().filter_map(|&pos| layout.cell(pos))
+    }
+
+    pub(crate) fn cover(&self, id: ObstacleId) -> &[NavPos] {
+        self.covers.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether this obstacle, and no other, stands on a cell.
+    pub(crate) fn is_alone_on(&self, id: ObstacleId, pos: NavPos) -> bool {
+        self.cover(id).binary_search(&pos).is_ok() && self.counts.get(&pos) == Some(&1)
+    }
+}
+
+impl NavGrid {
+    /// Blocks cells until the obstacle is moved or removed. Cells off the map are passed over.
+    ///
+    /// Obstacles may overlap, block characters of every kind, and are never saved.
+    pub fn add_obstacle(&mut self, cells: impl IntoIterator<Item = NavPos>) -> ObstacleId {
+        use std::sync::atomic::{AtomicU64, Ordering};
+        // Unique among all maps, so that an id of a replaced map never stands for another's obstacle.
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        let id = ObstacleId(IDS.fetch_add(1, Ordering::Relaxed));
+        self.replace_cover(id, Some(sorted(cells)));
+        id
+    }
+
+    /// Makes an obstacle block these cells in place of those it did.
+    pub fn move_obstacle(
+        &mut self,
+        id: ObstacleId,
+        cells: impl IntoIterator<Item = NavPos>,
+    ) -> Result<(), MapError> {
+        self.obstacles
+            .covers
+            .get(&id)
+            .ok_or(MapError::UnknownObstacle)?;
+        self.replace_cover(id, Some(sorted(cells)));
+        Ok(())
+    }
+
+    /// Frees an obstacle's cells, but for those that another stands on.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), MapError> {
+        self.obstacles
+            .covers
+            .get(&id)
+            .ok_or(MapError::UnknownObstacle)?;
+        self.replace_cover(id, None);
+        Ok(())
+    }
+
+    /// Every obstacle, in no set order.
+    pub fn obstacles(&self) -> impl Iterator<Item = ObstacleId> {
+        self.obstacles.covers.keys().copied()
+    }
+
+    fn replace_cover(&mut self, id: ObstacleId, cover: Option<Vec<NavPos>>) {
+        let old = self.obstacles.covers.remove(&id).unwrap_or_default();
+        let new = cover.as_deref().unwrap_or_default();
+        for &pos in new.iter().filter(|pos| old.binary_search(pos).is_err()) {
+            self.count_obstacle(pos, 1);
+        }
+        for &pos in old.iter().filter(|pos| new.binary_search(pos).is_err()) {
+            self.count_obstacle(pos, -1);
+        }
+        self.obstacles.covers.extend(cover.map(|cover| (id, cover)));
+    }
+
+    fn count_obstacle(&mut self, pos: NavPos, change: i32) {
+        let count = self.obstacles.counts.entry(pos).or_default();
+        let before = std::mem::replace(count, count.strict_add_signed(change));
+        let after = *count;
+        if after == 0 {
+            self.obstacles.counts.remove(&pos);
+        }
+        match self.terrain.layout.cell(pos) {
+            Some(cell) if before.min(after) == 0 => self.set_obstructed(cell, after > 0),
+            // The cell stays blocked to most, but opens or closes to the owner of the other obstacle.
+            Some(cell) if before.min(after) == 1 => self.journal.record(cell, after == 1),
+            _ => {}
+        }
+    }
+}
+
+fn sorted(cells: impl IntoIterator<Item = NavPos>) -> Vec<NavPos> {
+    let mut cells: Vec<_> = cells.into_iter().collect();
+    cells.sort_unstable();
+    cells.dedup();
+    cells
+}

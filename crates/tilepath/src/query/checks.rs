@@ -1,0 +1,90 @@
+//! Questions about one cell or one step, which need no search.
+
+use super::SearchOptions;
+use super::view::View;
+use crate::map::weight;
+use crate::{GridShape, MapError, NavGrid, NavPos};
+
+const MAX_SIZE: u32 = 16;
+
+impl NavGrid {
+    /// Whether a walker with these options may stand at a position.
+    pub fn can_enter(&self, pos: NavPos, options: &SearchOptions) -> bool {
+        let view = View::new(self, options);
+        view.layout
+            .cell(pos)
+            .is_some_and(|cell| view.can_stand(cell))
+    }
+
+    /// What one step on foot to a neighbouring cell costs, or `None` if the step is not legal.
+    pub fn step_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
+        View::new(self, options)
+            .step_cost(from, to)
+            .map(weight::total)
+    }
+
+    /// What one use of a link between two cells costs, or `None` if no link that the walker may use joins them.
+    pub fn link_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
+        View::new(self, options)
+            .link_cost(from, to)
+            .map(weight::total)
+    }
+
+    /// The cells that one legal step on foot leads to.
+    pub fn neighbors(
+        &self,
+        pos: NavPos,
+        options: &SearchOptions,
+    ) -> impl Iterator<Item = NavPos> + use<'_> {
+        let layout = &self.terrain.layout;
+        let cell = layout.cell(pos);
+        let moves = cell.map_or(0, |cell| View::new(self, options).around(cell).moves);
+        let step = move |dir| Some(layout.pos(layout.neighbour(cell?, dir)));
+        crate::terrain::dir::each(moves).filter_map(step)
+    }
+
+    /// Says why a search with these options would end in [`InvalidOptions`](crate::RouteOutcome::InvalidOptions).
+    ///
+    /// It also reports a kind that no tile of the map has, which is likely a slip, though a search
+    /// passes over it: the error is then [`MapError::UnknownName`].
+    pub fn check_options(&self, options: &SearchOptions) -> Result<(), MapError> {
+        View::new(self, options).check()?;
+        let kinds = || self.tiles().map(|(_, tile)| tile.name());
+        let weighed = options.kind_weights.iter().map(|(kind, _)| kind);
+        let listed = [
+            &options.forbidden_kinds,
+            &options.allowed_kinds,
+            &options.only_kinds,
+        ];
+        match weighed
+            .chain(listed.into_iter().flatten())
+            .find(|&kind| !kinds().any(|known| known == kind))
+        {
+            Some(kind) => Err(MapError::unknown_name("kind of tile", kind, kinds())),
+            None => Ok(()),
+        }
+    }
+}
+
+impl View<'_> {
+    pub(super) fn check(&self) -> Result<(), MapError> {
+        let (size, shape) = (self.options.size, self.layout.shape);
+        if !(1..=MAX_SIZE).contains(&size) {
+            let problem = format!("the size {size} is not between 1 and {MAX_SIZE}");
+            return Err(MapError::BadOption { problem });
+        }
+        if size > 1 && shape != GridShape::Square {
+            return Err(MapError::WrongShape {
+                feature: "a footprint of more than one cell",
+                shape,
+            });
+        }
+        for &(_, own) in &self.options.kind_weights {
+            weight::checked(own)?;
+        }
+        // A search keeps each cell apart for each number of floor changes.
+        let most = u64::from(u32::MAX) / self.layout.len() as u64 - 1;
+        let changes = self.floor_limit().unwrap_or(0).into();
+        MapError::check_limit("floor changes to count on a map this large", changes, most)
+    }
+}

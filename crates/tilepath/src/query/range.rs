@@ -1,0 +1,201 @@
+//! Every cell within a cost.
+
+use rustc_hash::FxHashMap;
+
+use super::attempt::Attempt;
+use super::view::{AccessTable, View};
+use super::{Route, RouteOutcome, SearchOptions};
+use crate::engine::{Cost, Node};
+use crate::map::weight;
+use crate::terrain::{Cell, Revision};
+use crate::{NavGrid, NavPos};
+
+/// Every cell that can be reached within a total weight, each with its cost and its route.
+///
+/// ```
+/// use tilepath::{MovementRange, NavGrid, NavPos, SearchOptions};
+///
+/// let grid = NavGrid::from_ascii("..3..")?;
+/// let mut range = MovementRange::new(NavPos::new(0, 0), 4.0, &SearchOptions::default());
+/// range.advance(&grid, u32::MAX);
+/// assert_eq!(range.cells().count(), 3);
+/// assert_eq!(range.weight_to(NavPos::new(2, 0)), Some(4.0));
+/// # Ok::<(), tilepath::ReadError>(())
+/// ```
+///
+/// Its costs are always the cheapest, whatever the heuristic and the cap on steps. With `prefer_elevator`,
+/// a cell is reached by stairs only if it is out of range without. A start that is off the map, or options
+/// that [`NavGrid::check_options`] refuses, give no cells.
+#[derive(Clone, Debug)]
+pub struct MovementRange {
+    from: NavPos,
+    max_weight: f64,
+    options: SearchOptions,
+    table: AccessTable,
+    /// The revision that all so far holds for.
+    revision: Option<Revision>,
+    /// Without stairs and then with them, or only with.
+    floods: Vec<(Attempt, bool)>,
+    cells: Vec<Reached>,
+    index: FxHashMap<NavPos, usize>,
+    finished: bool,
+    steps: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Reached {
+    pos: NavPos,
+    cost: Cost,
+    node: Node,
+    flood: usize,
+}
+
+impl MovementRange {
+    /// A range that is empty until it is advanced.
+    pub fn new(from: NavPos, max_weight: f64, options: &SearchOptions) -> Self {
+        Self {
+            from,
+            max_weight,
+            options: options.clone(),
+            table: AccessTable::default(),
+            revision: None,
+            floods: Vec::new(),
+            cells: Vec::new(),
+            index: FxHashMap::default(),
+            finished: false,
+            steps: 0,
+        }
+    }
+
+    /// Takes at most `steps` steps, and says whether the range is whole. Pass `u32::MAX` to finish it.
+    ///
+    /// An edit in or beside the range starts it again, even after it was whole.
+    pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
+        if !self.is_current(grid) {
+            self.restart(grid);
+        }
+        self.revision = Some(grid.revision());
+        self.table.update(grid, &self.options);
+        let mut left = steps;
+        while !self.finished && left > 0 {
+            left -= self.flood(grid, left);
+        }
+        self.steps = self.steps.saturating_add(steps - left);
+        self.finished
+    }
+
+    /// Whether it has been begun on this map, and no edit since can have changed what it holds.
+    pub fn is_current(&self, grid: &NavGrid) -> bool {
+        let view = View::new(grid, &self.options);
+        let Some(mut edits) = self
+            .revision
+            .and_then(|revision| grid.journal.since(revision))
+        else {
+            return false;
+        };
+        let is_reached = |cell: Cell| {
+            let copies = view.floor_limit().map_or(1, |limit| limit + 1);
+            let mut nodes = (0..copies).map(|copy| copy * view.layout.len() as Node + cell as Node);
+            nodes.any(|node| {
+                self.floods
+                    .iter()
+                    .any(|(flood, _)| flood.cost(node).is_some())
+            })
+        };
+        self.floods.is_empty() || !edits.any(|edit| view.affected_by(edit.cell()).any(is_reached))
+    }
+
+    fn restart(&mut self, grid: &NavGrid) {
+        *self = Self {
+            steps: self.steps,
+            ..Self::new(self.from, self.max_weight, &self.options)
+        };
+        let view = View::new(grid, &self.options);
+        self.finished = view.check().is_err()
+            || !grid.contains(self.from)
+            || self.max_weight.is_nan()
+            || self.max_weight < 0.0;
+        if !self.finished {
+            self.add_flood(grid, !view.shuns_stairs());
+        }
+    }
+
+    fn add_flood(&mut self, grid: &NavGrid, stairs: bool) {
+        let view = View::new(grid, &self.options).with_stairs(stairs);
+        let flood = Attempt::flood(
+            &view,
+            view.layout.cell_unchecked(self.from),
+            weight::cost_within(self.max_weight),
+        );
+        self.floods.push((flood, stairs));
+    }
+
+    /// Advances the last flood, and returns the steps that it took.
+    fn flood(&mut self, grid: &NavGrid, steps: u32) -> u32 {
+        let number = self.floods.len() - 1;
+        let (flood, stairs) = &mut self.floods[number];
+        let view = View::new(grid, &self.options)
+            .with_table(&self.table)
+            .with_stairs(*stairs);
+        let mut log = Vec::new();
+        let taken = flood.advance(&view, &grid.tables(), steps, Some(&mut log));
+        for node in log {
+            let pos = view.layout.pos(node as Cell % view.layout.len());
+            // Nodes come cheapest first, so the first for a cell is its best.
+            self.index.entry(pos).or_insert_with(|| {
+                self.cells.push(Reached {
+                    pos,
+                    cost: flood.cost(node).unwrap_or(0),
+                    node,
+                    flood: number,
+                });
+                self.cells.len() - 1
+            });
+        }
+        match (flood.is_finished(), *stairs) {
+            (true, true) => self.finished = true,
+            (true, false) => self.add_flood(grid, true),
+            (false, _) => {}
+        }
+        taken
+    }
+
+    /// Each cell so far with the total weight of the route to it. The start comes first.
+    pub fn cells(&self) -> impl Iterator<Item = (NavPos, f64)> {
+        self.cells
+            .iter()
+            .map(|cell| (cell.pos, weight::total(cell.cost)))
+    }
+
+    /// The total weight of the route to a cell, if it is in range.
+    pub fn weight_to(&self, pos: NavPos) -> Option<f64> {
+        self.index
+            .get(&pos)
+            .map(|&index| weight::total(self.cells[index].cost))
+    }
+
+    /// The route to a cell, if it is in range and no edit since the last slice has broken it.
+    pub fn route_to(&self, grid: &NavGrid, pos: NavPos) -> Option<Route> {
+        let revision = self
+            .revision
+            .filter(|&revision| grid.journal.same_era(revision))?;
+        let reached = self.cells[*self.index.get(&pos)?];
+        let (flood, stairs) = &self.floods[reached.flood];
+        let view = View::new(grid, &self.options)
+            .with_table(&self.table)
+            .with_stairs(*stairs);
+        let mut route = Route {
+            outcome: RouteOutcome::Found,
+            ..flood.route_to(&view, reached.node)
+        };
+        if revision != grid.revision() {
+            route.cost = view.price(&route)?;
+        }
+        Some(route.smoothed(&view))
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+}

@@ -1,0 +1,208 @@
+//! The map as a graph of single steps and links. It serves every walker on every shape of grid.
+
+use super::goal::Goal;
+use super::guide::{Beacon, Guide};
+use super::view::{Fit, View};
+use crate::engine::{Cost, Frontier, Graph, Node, Queue, Record, Store};
+use crate::tables::{Bearing, Landmarks, Sites};
+use crate::terrain::dir;
+use crate::terrain::{Axial, Cell};
+
+/// A node's tag is the direction of the last step to it, or one of these.
+pub(super) mod tag {
+    /// Reached by a step that rules out no next step.
+    pub(in crate::query) const ANY: u8 = 8;
+    pub(in crate::query) const LINK: u8 = 9;
+    pub(in crate::query) const START: u8 = 10;
+}
+
+/// By tag, the steps that do not end on or beside the cell just left, which reaches those more cheaply.
+pub(super) const ONWARD: [u8; 16] = {
+    let mut onward = [dir::ALL; 16];
+    let mut dir = 0;
+    while dir < 4 {
+        let back = dir::turn(dir, 2);
+        let [(left, left_corner), (_, right_corner)] = dir::flanks(back);
+        onward[dir] = !(1 << back | 1 << left_corner | 1 << right_corner);
+        onward[4 + dir] = !(1 << back | 1 << left | 1 << left_corner);
+        dir += 1;
+    }
+    onward
+};
+
+/// A node as a place. Under a limit on floor changes, each number of them has a copy of the map.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) node: Node,
+    pub(super) cell: Cell,
+    pub(super) at: Axial,
+    pub(super) beacons: &'a [Beacon],
+}
+
+pub(super) struct Stepper<'a> {
+    pub(super) view: View<'a>,
+    pub(super) sites: &'a Sites,
+    pub(super) fit: Fit,
+    pub(super) goal: &'a Goal,
+    pub(super) guide: &'a Guide,
+    pub(super) landmarks: Option<(&'a Landmarks, &'a Bearing)>,
+    pub(super) floor_limit: Option<u32>,
+    /// No node is offered at a higher cost.
+    pub(super) cost_limit: Cost,
+    /// Takes each node as it is examined.
+    pub(super) log: Option<&'a mut Vec<Node>>,
+}
+
+impl<'a> Stepper<'a> {
+    /// Takes note of a node that is being examined, and says where it is.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, node: Node) -> Place<'a> {
+        if let Some(log) = &mut self.log {
+            log.push(node);
+        }
+        let layout = self.view.layout;
+        let cell = if self.floor_limit.is_some() {
+            node as Cell % layout.len()
+        } else {
+            node as Cell
+        };
+        let beacons = self.guide.beacons(layout.floor(cell)).unwrap_or_default();
+        Place {
+            node,
+            cell,
+            at: layout.axial(cell),
+            beacons,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_goal(&self, place: Place<'_>) -> bool {
+        self.goal.contains(place.cell, place.at) && self.view.can_stand(place.cell)
+    }
+
+    #[inline(always)]
+    pub(super) fn estimate(&self, beacons: &[Beacon], cell: Cell, at: Axial) -> Cost {
+        let by_distance = self.guide.metric.estimate(beacons, at);
+        match self.landmarks {
+            Some((marks, bearing)) => {
+                by_distance.max(marks.bound(bearing, cell, self.view.terrain.weights[cell]))
+            }
+            None => by_distance,
+        }
+    }
+
+    /// Offers the steps that the map's tables list.
+    #[inline(always)]
+    fn offer_listed<S: Store, Q: Queue>(
+        &self,
+        from: Place<'_>,
+        record: Record,
+        moves: u8,
+        frontier: &mut Frontier<'_, S, Q>,
+    ) {
+        let (layout, weights) = (self.view.layout, &self.view.terrain.weights);
+        let offsets = layout.offsets_at(from.cell);
+        for dir in dir::each(moves & self.view.directions & ONWARD[usize::from(record.tag())]) {
+            let cell = from.cell.wrapping_add_signed(offsets[dir]);
+            let cost = record.cost() + Cost::from(weights[cell]) * layout.lengths[dir];
+            let node = from.node.wrapping_add_signed(offsets[dir] as i32);
+            let estimate = || self.estimate(from.beacons, cell, from.at.toward(dir, 1));
+            frontier.offer(node, Record::new(cost, from.node, dir as u8), estimate);
+        }
+    }
+
+    /// Offers the steps and links that the rules allow.
+    #[inline(never)]
+    pub(super) fn offer_ruled<S: Store, Q: Queue>(
+        &self,
+        from: Place<'_>,
+        record: Record,
+        frontier: &mut Frontier<'_, S, Q>,
+    ) {
+        let (layout, around) = (self.view.layout, self.view.around(from.cell));
+        if !around.standing && record.tag() != tag::START {
+            return;
+        }
+        for dir in dir::each(around.moves & ONWARD[usize::from(record.tag())]) {
+            let offset = layout.offsets_at(from.cell)[dir];
+            let cost = record.cost() + Cost::from(around.weights[dir]) * layout.lengths[dir];
+            // The tables may not know of the start's steps, so nothing is concluded from them.
+            let tag = if record.tag() == tag::START {
+                tag::ANY
+            } else {
+                dir as u8
+            };
+            let cell = from.cell.wrapping_add_signed(offset);
+            let estimate = || self.estimate(from.beacons, cell, from.at.toward(dir, 1));
+            if cost <= self.cost_limit {
+                let node = from.node.wrapping_add_signed(offset as i32);
+                frontier.offer(node, Record::new(cost, from.node, tag), estimate);
+            }
+        }
+        if around.standing && self.view.terrain.is_linked(from.cell) {
+            self.offer_links(from, record, frontier);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn offer_links<S: Store, Q: Queue>(
+        &self,
+        from: Place<'_>,
+        record: Record,
+        frontier: &mut Frontier<'_, S, Q>,
+    ) {
+        let layout = self.view.layout;
+        let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
+        for (cell, hop) in self.view.hops(from.cell, true) {
+            let cost = record.cost() + hop.cost;
+            let counted = self.floor_limit.is_some() && hop.changes_floor;
+            let changes = from.node / layout.len() as Node + u32::from(counted);
+            let as_cheaply = |fewer| {
+                frontier
+                    .cost(node_at(fewer, cell))
+                    .is_some_and(|known| known <= cost)
+            };
+            if cost > self.cost_limit
+                || changes > self.floor_limit.unwrap_or(0)
+                || (0..changes).any(as_cheaply)
+            {
+                continue;
+            }
+            if let Some(beacons) = self.guide.beacons(layout.floor(cell)) {
+                let estimate = || self.estimate(beacons, cell, layout.axial(cell));
+                frontier.offer(
+                    node_at(changes, cell),
+                    Record::new(cost, from.node, tag::LINK),
+                    estimate,
+                );
+            }
+        }
+    }
+}
+
+impl Graph for Stepper<'_> {
+    #[inline(always)]
+    fn examine<S: Store, Q: Queue>(
+        &mut self,
+        node: Node,
+        record: Record,
+        frontier: &mut Frontier<'_, S, Q>,
+    ) -> bool {
+        let place = self.visit(node);
+        if self.is_goal(place) {
+            return true;
+        }
+        let site = self.sites[place.cell];
+        let listed = match self.fit {
+            Fit::Everywhere => !site.is_linked(),
+            Fit::OffRims => !site.is_rim(),
+            Fit::Nowhere => false,
+        };
+        if listed && record.tag() != tag::START {
+            self.offer_listed(place, record, site.moves, frontier);
+        } else {
+            self.offer_ruled(place, record, frontier);
+        }
+        false
+    }
+}
