@@ -1,0 +1,117 @@
+//! One floor as plain rows of characters.
+
+use super::{ReadError, encoding};
+use crate::map::limits::MAX_SIDE;
+use crate::map::{Collision, Floor, Plan, Tile, TileId};
+use crate::terrain::Layout;
+use crate::{MapError, NavGrid};
+
+impl NavGrid {
+    /// Reads one floor from plain text: `.` is floor, `#` is blocked, and `1` to `9` are weights.
+    ///
+    /// The top row comes first. Indentation, trailing spaces, blank lines and `//` comments are ignored.
+    /// The kinds of the tiles are "floor", "wall" and "1" to "9".
+    ///
+    /// ```
+    /// use tilepath::{NavGrid, NavPos};
+    ///
+    /// let grid = NavGrid::from_ascii(
+    ///     "..#
+    ///      .5.",
+    /// )?;
+    /// assert!(!grid.is_walkable(NavPos::new(2, 1)));
+    /// assert_eq!(grid.weight(NavPos::new(1, 0)), Some(5.0));
+    /// # Ok::<(), tilepath::ReadError>(())
+    /// ```
+    pub fn from_ascii(text: &str) -> Result<Self, ReadError> {
+        let text = &*encoding::tidy(text)?;
+        let mut plan = legend().expect("the plain tiles are valid");
+        let (width, height) = measure(text, &plan)?;
+        let mut layer = vec![0; width * height];
+        for (ids, row) in layer.rchunks_mut(width).zip(rows(text)) {
+            for (id, symbol) in ids.iter_mut().zip(row.cells.bytes()) {
+                *id = tile_id(symbol).expect("every row has been checked");
+            }
+        }
+        plan.floors.push(Floor {
+            name: String::new(),
+            width: width as u32,
+            height: height as u32,
+            layers: vec![layer],
+        });
+        Self::from_plan(plan).map_err(|error| ReadError::after("", error))
+    }
+
+    /// Like [`from_ascii`](Self::from_ascii), for a file as it was saved: UTF-8 or UTF-16, with or
+    /// without a byte-order mark.
+    pub fn from_ascii_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::from_ascii(&encoding::decode(bytes)?)
+    }
+}
+
+struct Row<'a> {
+    /// Where the cells start in the text.
+    start: usize,
+    cells: &'a str,
+}
+
+fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
+    let mut end = 0;
+    text.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        let line = line.trim_start();
+        let comment = line.find('/').filter(|&at| line[at..].starts_with("//"));
+        let cells = line[..comment.unwrap_or(line.len())].trim_end();
+        let start = end - line.len();
+        (!cells.is_empty()).then_some(Row { start, cells })
+    })
+}
+
+/// Checks every row and every limit without allocating, and returns the width and the height.
+fn measure(text: &str, plan: &Plan) -> Result<(usize, usize), ReadError> {
+    let (mut width, mut height) = (0, 0);
+    for Row { start, cells } in rows(text) {
+        let fail = |at: usize, cause: String| ReadError::after(&text[..start + at], cause);
+        let mut symbols = cells.bytes().take(MAX_SIDE as usize);
+        if let Some(at) = symbols.position(|symbol| tile_id(symbol).is_none()) {
+            let symbol = cells[at..].chars().next().unwrap_or_default();
+            let cause = format!("{symbol:?} is not a tile: use '.', '#' or a weight from 1 to 9");
+            return Err(fail(at, cause));
+        }
+        height += 1;
+        Floor::check_size(cells.len() as u32, height as u32)
+            .map_err(|error| fail(0, error.to_string()))?;
+        if height > 1 && cells.len() != width {
+            let found = cells.len();
+            let cause = format!("this row is {found} wide, but the rows above are {width} wide");
+            return Err(fail(found.min(width), cause));
+        }
+        width = cells.len();
+    }
+    if height == 0 {
+        return Err(ReadError::after("", "the map is empty: it has no rows"));
+    }
+    Layout::new(plan.shape, [(width as u32, height as u32)])
+        .map_err(|error| ReadError::after("", error))?;
+    Ok((width, height))
+}
+
+/// Defines the tiles in the order that [`tile_id`] counts them.
+fn legend() -> Result<Plan, MapError> {
+    let mut plan = Plan::default();
+    plan.define_tile('.', Tile::new("floor"))?;
+    plan.define_tile('#', Tile::new("wall").with_collision(Collision::Block))?;
+    for (symbol, weight) in ('1'..='9').zip(1..) {
+        plan.define_tile(symbol, Tile::new(symbol).with_weight(f64::from(weight)))?;
+    }
+    Ok(plan)
+}
+
+fn tile_id(symbol: u8) -> Option<TileId> {
+    match symbol {
+        b'.' => Some(1),
+        b'#' => Some(2),
+        b'1'..=b'9' => Some(3 + TileId::from(symbol - b'1')),
+        _ => None,
+    }
+}

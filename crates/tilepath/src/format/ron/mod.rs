@@ -1,0 +1,73 @@
+//! `*.nav.ron` files.
+
+mod explain;
+mod locate;
+mod write;
+
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::schema::{Fault, MapFile, Step, Version};
+use super::{ReadError, encoding};
+use crate::NavGrid;
+
+/// How deep the parser may recurse. It counts a bracket up to twice, and a map has five inside each other.
+const MAX_RECURSION: usize = 64;
+
+impl NavGrid {
+    /// Reads the text of a `*.nav.ron` file.
+    ///
+    /// Rows are listed top first and layers bottom first. A space is an empty cell.
+    ///
+    /// ```
+    /// use tilepath::{NavGrid, NavPos};
+    ///
+    /// let grid = NavGrid::from_ron(
+    ///     r#"(
+    ///         version: 1,
+    ///         tiles: {'.': (name: "grass"), '~': (name: "swamp", weight: 5)},
+    ///         floors: [(layers: [["..~",
+    ///                             ". ."]])],
+    ///     )"#,
+    /// )?;
+    /// assert_eq!(grid.weight(NavPos::new(2, 1)), Some(5.0));
+    /// assert!(!grid.is_walkable(NavPos::new(1, 0)));
+    /// assert_eq!(NavGrid::from_ron(&grid.to_ron())?, grid);
+    /// # Ok::<(), tilepath::ReadError>(())
+    /// ```
+    pub fn from_ron(text: &str) -> Result<Self, ReadError> {
+        let text = &*encoding::tidy(text)?;
+        let file: MapFile<'_> = options()
+            .from_str(text)
+            .map_err(|error| wrong_version(text).unwrap_or_else(|| explain::syntax(text, error)))?;
+        file.into_grid().map_err(|Fault { path, cause }| {
+            ReadError::after(&text[..locate::offset(text, &path).unwrap_or(0)], cause)
+        })
+    }
+
+    /// Like [`from_ron`](Self::from_ron), for a file as it was saved: UTF-8 or UTF-16, with or without
+    /// a byte-order mark.
+    pub fn from_ron_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::from_ron(&encoding::decode(bytes)?)
+    }
+
+    /// The text of a `*.nav.ron` file that reads back as an equal map.
+    ///
+    /// Each row and each entry has a line of its own, and fields at their defaults are left out.
+    pub fn to_ron(&self) -> String {
+        write::file(&MapFile::of(self))
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(MAX_RECURSION)
+}
+
+/// A file of another version may differ in any way, so its version is the only mistake worth naming.
+fn wrong_version(text: &str) -> Option<ReadError> {
+    let (before, value) = text.split_at(locate::offset(text, &[Step::Field("version")])?);
+    let number = u32::deserialize(&mut ron::Deserializer::from_str(value).ok()?).ok()?;
+    Some(ReadError::after(before, Version::try_from(number).err()?))
+}

@@ -1,0 +1,86 @@
+//! From a map to its records.
+
+use super::{
+    At, FloorEntry, LabelEntry, LinkEntry, List, MapFile, OverrideEntry, Row, TileEntry, TileTable,
+    Version,
+};
+use crate::map::{EMPTY, Floor, Label, Override, Plan, TileId, weight};
+use crate::{Link, NavGrid, NavPos, Role, Tile};
+
+impl MapFile<'static> {
+    pub(in crate::format) fn of(grid: &NavGrid) -> Self {
+        let plan = &grid.plan;
+        let labels = |labels: &[Label], role| {
+            let entry = |label: &Label| LabelEntry {
+                name: label.name.clone(),
+                at: at(label.at),
+                detached: grid.role(label.at) != Some(role),
+            };
+            labels.iter().map(entry).collect()
+        };
+        Self {
+            version: Version,
+            shape: plan.shape,
+            tiles: TileTable(plan.tiles.iter().map(tile).collect()),
+            floors: List(plan.floors.iter().map(|f| floor(f, plan)).collect()),
+            overrides: plan.overrides.iter().map(cell_override).collect(),
+            rooms: labels(&plan.rooms, Role::Room),
+            exits: labels(&plan.exits, Role::ExitDoor),
+            links: plan.links.iter().map(|l| link(l, grid)).collect(),
+        }
+    }
+}
+
+fn at(pos: NavPos) -> At {
+    (pos.x, pos.y, pos.floor)
+}
+
+fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
+    (value != default).then_some(value)
+}
+
+fn tile((symbol, tile): &(char, Tile)) -> (char, TileEntry) {
+    let entry = TileEntry {
+        name: unless(tile.name.clone(), symbol.to_string()),
+        collision: tile.collision,
+        weight: unless(tile.weight, 1.0),
+        role: tile.role,
+        outside: tile.outside,
+        accessible: tile.accessible,
+        key: tile.key.clone(),
+        texture: tile.texture,
+    };
+    (*symbol, entry)
+}
+
+fn floor(floor: &Floor, plan: &Plan) -> FloorEntry<'static> {
+    let symbol = |&id: &TileId| if id == EMPTY { ' ' } else { plan.entry(id).0 };
+    let row = |ids: &[TileId]| Row(ids.iter().map(symbol).collect());
+    let layer = |ids: &Vec<TileId>| List(ids.rchunks(floor.width as usize).map(row).collect());
+    FloorEntry {
+        name: floor.name.clone(),
+        layers: List(floor.layers.iter().map(layer).collect()),
+    }
+}
+
+fn cell_override((&pos, set): (&NavPos, &Override)) -> OverrideEntry {
+    OverrideEntry {
+        at: at(pos),
+        weight: set.weight.map(weight::to_f64),
+        blocked: set.blocked,
+        key: set.key.clone(),
+    }
+}
+
+fn link(link: &Link, grid: &NavGrid) -> LinkEntry {
+    LinkEntry {
+        name: link.name.clone(),
+        kind: link.kind,
+        stops: link.stops.iter().copied().map(at).collect(),
+        cost: unless(link.cost, link.kind.default_cost()),
+        one_way: link.one_way,
+        key: link.key.clone(),
+        enabled: unless(link.enabled, true),
+        detached: grid.check_stops(link).is_err(),
+    }
+}
