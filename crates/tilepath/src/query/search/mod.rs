@@ -1,0 +1,185 @@
+//! A query from its first checks to its route, as a machine that can stop after any step.
+//!
+//! | Stage | Leads to |
+//! |---|---|
+//! | `Begin` | an answer that needs no search, `Run`, or for `nearest` a `Scan` |
+//! | `Scan` | `Run` to the nearest cells that may be reachable |
+//! | `Run` | `Smooth` or `Done`; or, with no route, `Run` again with stairs, or for the nearest cells |
+//! | `Smooth` | `Done` |
+//!
+//! Any stage goes back to `Begin` when an edit has voided its work.
+
+mod begin;
+mod finish;
+mod run;
+mod slice;
+
+use slice::{Next, Slice, Stage, Work};
+
+use super::view::{AccessTable, View};
+use super::{Route, SearchOptions};
+use crate::{Destination, MapError, NavGrid, NavPos};
+
+impl NavGrid {
+    /// Finds a route at once. [`Search`] does the same a few steps at a time.
+    pub fn find_route(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Route {
+        Search::new(from, to, options).finish(self)
+    }
+}
+
+/// A search that is advanced some steps at a time. Any number may run on one map.
+///
+/// ```
+/// use tilepath::{NavGrid, NavPos, Search, SearchOptions};
+///
+/// let grid = NavGrid::new(64, 64)?;
+/// let mut search = Search::new(NavPos::new(0, 0), NavPos::new(63, 40), &SearchOptions::default());
+/// // Once a frame:
+/// while search.advance(&grid, 10).is_none() {}
+/// assert!(search.finish(&grid).found());
+/// # Ok::<(), tilepath::MapError>(())
+/// ```
+///
+/// The map may be edited, or even replaced, between slices. The route is legal on the map as it is at the
+/// last slice, and edits to cells off the route cannot keep the search from finishing: after starting again
+/// twice, it settles for an answer that the latest edits may have bettered. Adding or removing a link, or
+/// changing the whole map, always starts it again. With no edits the result is that of
+/// [`NavGrid::find_route`], however it is sliced.
+#[derive(Clone, Debug)]
+pub struct Search {
+    request: Request,
+    table: AccessTable,
+    work: Work,
+    stage: Stage,
+}
+
+#[derive(Clone, Debug)]
+struct Request {
+    starts: Vec<NavPos>,
+    targets: Vec<NavPos>,
+    options: SearchOptions,
+}
+
+impl Search {
+    /// A search from one cell to another. It does nothing until it is advanced.
+    pub fn new(from: NavPos, to: NavPos, options: &SearchOptions) -> Self {
+        Self::to_any(from, [to], options)
+    }
+
+    /// One search for the target that is cheapest to reach. [`Route::target_index`] says which that is.
+    pub fn to_any(
+        from: NavPos,
+        targets: impl IntoIterator<Item = NavPos>,
+        options: &SearchOptions,
+    ) -> Self {
+        Self::between(vec![from], targets.into_iter().collect(), options)
+    }
+
+    /// One search from any door of one room to any door of another. A destination with no door stands for itself.
+    pub fn door_to_door(
+        grid: &NavGrid,
+        from: &str,
+        to: &str,
+        options: &SearchOptions,
+    ) -> Result<Self, MapError> {
+        let doors = |room: &Destination| match room.doors() {
+            [] => vec![room.pos()],
+            doors => doors.to_vec(),
+        };
+        Ok(Self::between(
+            doors(grid.destination(from)?),
+            doors(grid.destination(to)?),
+            options,
+        ))
+    }
+
+    fn between(starts: Vec<NavPos>, targets: Vec<NavPos>, options: &SearchOptions) -> Self {
+        let request = Request {
+            starts,
+            targets,
+            options: options.clone(),
+        };
+        Self {
+            request,
+            table: AccessTable::default(),
+            work: Work::NEW,
+            stage: Stage::Begin,
+        }
+    }
+
+    /// Keeps a list of the cells that the search examines, for [`visited`](Self::visited).
+    #[must_use]
+    pub fn with_visited(mut self, record: bool) -> Self {
+        self.work.visited = record.then(Vec::new);
+        self
+    }
+
+    /// Takes at most `steps` steps, and returns the route once there is one.
+    ///
+    /// Zero steps are enough to learn that the target is off the map, blocked or cut off.
+    pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> Option<&Route> {
+        if !matches!(self.stage, Stage::Done(_)) {
+            self.work_on(grid, steps);
+        }
+        match &self.stage {
+            Stage::Done(route) => Some(route),
+            _ => None,
+        }
+    }
+
+    /// Takes all the steps that are left, if any, and returns the route.
+    pub fn finish(mut self, grid: &NavGrid) -> Route {
+        loop {
+            if let Stage::Done(route) = self.stage {
+                return route;
+            }
+            self.work_on(grid, u32::MAX);
+        }
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u32 {
+        self.work.steps
+    }
+
+    /// The cells examined so far, in order, if [`with_visited`](Self::with_visited) asked for them.
+    pub fn visited(&self) -> &[NavPos] {
+        self.work.visited.as_deref().unwrap_or_default()
+    }
+
+    /// Roughly how many bytes the search holds, for those who run many at once.
+    pub fn memory(&self) -> usize {
+        let running = if let Stage::Run(run) = &self.stage {
+            run.attempt.memory()
+        } else {
+            0
+        };
+        size_of::<Self>() + running + size_of_val(self.visited())
+    }
+
+    fn work_on(&mut self, grid: &NavGrid, steps: u32) {
+        if self
+            .work
+            .began
+            .is_some_and(|began| !grid.journal.same_era(began))
+        {
+            (self.table, self.stage) = (AccessTable::default(), Stage::Begin);
+        }
+        self.table.update(grid, &self.request.options);
+        let view = View::new(grid, &self.request.options).with_table(&self.table);
+        let tables = grid.tables();
+        let mut slice = Slice {
+            request: &self.request,
+            work: &mut self.work,
+            view,
+            tables: &tables,
+            left: steps,
+        };
+        loop {
+            match slice.work(std::mem::replace(&mut self.stage, Stage::Begin)) {
+                Next::Go(stage) => self.stage = stage,
+                Next::Stop(stage) => break self.stage = stage,
+            }
+        }
+    }
+}
