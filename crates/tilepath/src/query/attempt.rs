@@ -39,7 +39,7 @@ impl Means {
 #[derive(Clone, Debug)]
 pub(super) struct Attempt {
     astar: AStar,
-    starts: Vec<Cell>,
+    pub(super) starts: Vec<Cell>,
     pub(super) goal: Goal,
     guide: Guide,
     bearing: Option<Bearing>,

@@ -93,14 +93,27 @@ impl Slice<'_> {
             aim,
             stairs,
         } = *run;
-        let (route, doubtful) = (attempt.best_route(&view), attempt.is_in_doubt());
+        let route = attempt.best_route(&view);
         let edited = attempt.began != view.grid.journal.now();
+        let doubtful =
+            attempt.is_in_doubt() || edited && self.has_wrong_starts(&attempt, route.as_ref());
         attempt.recycle(&view);
         match route {
             _ if doubtful => self.restart(),
             Some(route) if edited => self.reprice(&view, route, &aim),
             Some(route) => self.accept(route, &aim),
             None => self.fall_back(aim, stairs),
+        }
+    }
+
+    /// Whether a door to start from has been opened or shut under a run, so that its answer will not do.
+    fn has_wrong_starts(&self, attempt: &Attempt, route: Option<&Route>) -> bool {
+        let starts = self.starts();
+        match route {
+            Some(route) if self.work.restarts >= PATIENCE => {
+                !starts.contains(&self.view.layout.cell_unchecked(route.tiles[0]))
+            }
+            _ => starts != attempt.starts,
         }
     }
 
