@@ -258,10 +258,12 @@ impl NavGrid {
         let new = self.look(cell);
         if old != new {
             // Under an obstacle, an edit may still open the cell to the obstacle's owner.
+            // Sealing a rampart opens a way down for whoever stands there.
             let only_dearer =
                 old.class == new.class && old.sealed == new.sealed && old.weight < new.weight;
-            let only_sealed =
-                new.sealed && (old.class == new.class || !self.terrain.is_obstructed(cell));
+            let only_sealed = new.sealed
+                && !self.terrain.classes()[old.class].is_rampart()
+                && (old.class == new.class || !self.terrain.is_obstructed(cell));
             self.journal.record(
                 cell,
                 !(only_dearer || only_sealed && old.weight <= new.weight),

@@ -96,7 +96,10 @@ impl NavGrid {
         match self.terrain.layout.cell(pos) {
             Some(cell) if before.min(after) == 0 => self.set_obstructed(cell, after > 0),
             // The cell stays blocked to most, but opens or closes to the owner of the other obstacle.
-            Some(cell) if before.min(after) == 1 => self.journal.record(cell, after == 1),
+            Some(cell) if before.min(after) == 1 => {
+                let opens = after == 1 || self.terrain.class(cell).is_rampart();
+                self.journal.record(cell, opens);
+            }
             _ => {}
         }
     }

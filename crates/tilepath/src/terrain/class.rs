@@ -51,6 +51,10 @@ pub(crate) struct Class {
 }
 
 impl Class {
+    pub(crate) fn is_rampart(&self) -> bool {
+        self.surface > OPEN
+    }
+
     /// What the cell costs on top of its weight.
     #[inline]
     pub(crate) fn toll(&self) -> Weight {
