@@ -114,6 +114,11 @@ impl Landmarks {
 
     /// Takes note of an edit that did more than block a cell. `reweighed` says that its weight changed.
     pub(crate) fn cell_changed(&mut self, terrain: &Terrain, cell: Cell, reweighed: bool) {
+        // Worn tables will be replaced, not mended, so the list need not grow if that is put off for good.
+        if self.is_worn(terrain) && !self.edited.is_empty() {
+            self.version += 1;
+            return;
+        }
         if !reweighed && self.is_ready() && self.fits(terrain, cell) {
             return;
         }
@@ -394,5 +399,22 @@ fn edges(terrain: &Terrain, unit: u64, cell: Cell, moves: u8, mut visit: impl Fn
         for (other, hop) in ends.filter(|&(other, _)| terrain.surface(other) != BARRED) {
             visit(other, units(hop.cost));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{NavGrid, NavPos};
+
+    #[test]
+    fn a_map_that_is_never_prepared_again_keeps_a_bounded_list_of_edits() {
+        let mut grid = NavGrid::new(16, 16).unwrap();
+        grid.prepare(u32::MAX);
+        for edit in 0..5000 {
+            let weight = if edit % 2 == 0 { 0.1 } else { 9.0 };
+            grid.set_weight(NavPos::new(8, 8), weight).unwrap();
+        }
+        assert!(!grid.is_prepared());
+        assert!(grid.landmarks.unwrap().edited.len() < 100);
     }
 }
