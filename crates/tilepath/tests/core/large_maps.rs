@@ -1,0 +1,133 @@
+//! `optimal()` on mostly even ground, where it jumps, and on tables that edits have mended.
+
+use fastrand::Rng;
+use tilepath::{GridShape, NavPos, Search, SearchOptions};
+
+use crate::harness::{Tally, for_seeds, in_slices, one_in};
+use crate::reference::Graph;
+use crate::world::World;
+
+fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u32) {
+    let mut last = Vec::new();
+    for _ in 0..rounds {
+        let mut rules = World::plain_rules(rng);
+        let from = world.likely_cell(rng, &rules);
+        if one_in(rng, 8) {
+            world.carry_obstacle(&mut rules, from);
+        }
+        for _ in 0..rng.u32(..8) {
+            let pos = world.cell_near(rng, &last);
+            world.edit(rng, pos);
+        }
+        world.maybe_prepare(rng);
+        let graph = Graph::new(&world.model, &rules);
+        let targets = world.targets(rng, &rules);
+        let search = Search::to_any(
+            from,
+            targets.clone(),
+            &rules.options().with_smoothing(one_in(rng, 4)),
+        );
+        let route = search.clone().finish(&world.grid);
+        graph.assert_answers(&route, &graph.answer(&[from], &targets), 1.0);
+        assert_eq!(in_slices(rng, &world.grid, search), route);
+        last = route.tiles().to_vec();
+
+        // One search of the reference serves for many targets.
+        let exact = rules
+            .options()
+            .with_stop_within(0)
+            .with_prefer_elevator(false);
+        let costs = graph.costs(&[from], true);
+        for _ in 0..25 {
+            let &(to, cost) = rng.choice(&costs).unwrap();
+            if graph.stands(to) {
+                let route = world.grid.find_route(from, to, &exact);
+                assert!(route.found(), "{from} to {to}");
+                graph.assert_legal(&route, true);
+                crate::reference::assert_close(route.total_weight(), cost);
+                let jumped = (route.steps() as usize) < route.tiles().len() - 1;
+                tally.note("jumped four ways", jumped && rules.four_way);
+                tally.note("jumped eight ways", jumped && !rules.four_way);
+                tally.note("jumped to a link", jumped && !route.link_steps().is_empty());
+                tally.note("jumped when prepared", jumped && world.grid.is_prepared());
+            }
+        }
+    }
+}
+
+#[test]
+fn jumps_find_the_cheapest_route_on_a_map_that_keeps_changing() {
+    for_seeds(150, |rng, tally| {
+        let world = World::country(rng, 50);
+        query_and_edit(rng, tally, world, 8);
+    });
+}
+
+#[test]
+fn jumps_find_the_cheapest_route_on_a_wide_map() {
+    for_seeds(30, |rng, tally| {
+        let world = World::country(rng, 300);
+        query_and_edit(rng, tally, world, 4);
+    });
+}
+
+#[test]
+fn jumps_are_exact_where_uneven_cells_crowd_together() {
+    // So small a map counts as even whatever is on it.
+    for_seeds(600, |rng, tally| {
+        let mut world = World::open(GridShape::Square, &[(rng.i32(4..8), rng.i32(4..6))]);
+        for _ in 0..rng.u32(1..14) {
+            let pos = world.any_cell(rng);
+            match rng.u32(..4) {
+                0 => world.edit(rng, pos),
+                _ => world.set_weight(pos, rng.choice([0.5, 0.7, 1.4, 1.42, 2.0, 2.5, 3.0])),
+            }
+        }
+        let mut rules = World::plain_rules(rng);
+        rules.within = 0;
+        let graph = Graph::new(&world.model, &rules);
+        for _ in 0..6 {
+            let from = world.any_cell(rng);
+            for (to, cost) in graph.costs(&[from], true).into_iter().skip(1) {
+                let route = world.grid.find_route(from, to, &rules.options());
+                crate::reference::assert_close(route.total_weight(), cost);
+                graph.assert_legal(&route, true);
+                tally.note("jumped", (route.steps() as usize) < route.tiles().len() - 1);
+            }
+        }
+    });
+}
+
+#[test]
+fn mended_tables_search_as_fresh_ones_do() {
+    for_seeds(40, |rng, tally| {
+        let mut world = World::open(GridShape::Square, &[(rng.i32(130..400), rng.i32(3..6))]);
+        let (from, to) = (
+            NavPos::new(0, 1),
+            NavPos::new(world.model.sizes[0].0 - 1, 1),
+        );
+        let mut edited = Vec::new();
+        for _ in 0..12 {
+            let pos = rng
+                .choice(edited.clone())
+                .filter(|_| rng.bool())
+                .unwrap_or_else(|| world.any_cell(rng));
+            world.set_blocked(pos, Some(world.grid.is_walkable(pos)));
+            edited.push(pos);
+            let fresh = world.rebuilt();
+            for (from, to) in [
+                (from, to),
+                (to, from),
+                (world.any_cell(rng), world.any_cell(rng)),
+            ] {
+                let options = SearchOptions::optimal().with_diagonals(rng.bool());
+                let route = world.grid.find_route(from, to, &options);
+                assert_eq!(route, fresh.find_route(from, to, &options));
+                tally.note(
+                    "a run of more than 127 cells",
+                    route.tiles().len() > 128 * route.steps() as usize / 2 && route.found(),
+                );
+            }
+        }
+    });
+}

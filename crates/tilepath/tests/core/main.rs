@@ -1,0 +1,18 @@
+//! The core against a plain reference, on seeded random maps.
+//!
+//! `TILEPATH_SEEDS=20` tries twenty times as many seeds. `TILEPATH_SEED=7` tries that one alone.
+
+mod bad_input;
+mod cases;
+mod changes;
+mod destinations;
+mod flow_fields;
+mod harness;
+mod large_maps;
+mod live_edits;
+mod preparation;
+mod ranges;
+mod reference;
+mod routes;
+mod sight;
+mod world;

@@ -1,0 +1,148 @@
+//! The steps and links that one walker may take, and Dijkstra's search over them.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::f64::consts::SQRT_2;
+
+use tilepath::{LinkKind, NavPos, Role};
+
+use super::model::Ground;
+use super::{LinkDef, Model, Rules, empty_map_steps, neighbours};
+
+#[derive(Clone, Copy)]
+struct Hop {
+    to: NavPos,
+    cost: f64,
+    changes_floor_by_stairs: bool,
+}
+
+pub struct Graph<'a> {
+    pub model: &'a Model,
+    pub rules: &'a Rules,
+    footings: Vec<Option<Ground>>,
+    hops: HashMap<NavPos, Vec<Hop>>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(model: &'a Model, rules: &'a Rules) -> Self {
+        let footings = model.cells().map(|pos| model.footing(pos, rules)).collect();
+        let mut graph = Self {
+            model,
+            rules,
+            footings,
+            hops: HashMap::new(),
+        };
+        for link in &model.links {
+            if link.enabled && link.key.is_none_or(|key| rules.keys.contains(&key)) {
+                graph.add_link(link);
+            }
+        }
+        graph
+    }
+
+    fn add_link(&mut self, link: &LinkDef) {
+        let cluster = |&stop: &NavPos| {
+            let mut cells = match link.kind {
+                LinkKind::Stairs => self.model.patch(stop, Role::Stairs),
+                LinkKind::Elevator => self.model.patch(stop, Role::Elevator),
+                _ => vec![stop],
+            };
+            cells.retain(|&cell| self.stands(cell));
+            cells
+        };
+        let clusters: Vec<_> = link.stops.iter().map(cluster).collect();
+        let count = clusters.len();
+        for (i, j) in (0..count * count).map(|pair| (pair / count, pair % count)) {
+            let joined = i.abs_diff(j) == 1 || (i != j && link.kind == LinkKind::Elevator);
+            if !joined || (link.one_way && j < i) {
+                continue;
+            }
+            for &from in &clusters[i] {
+                self.hops
+                    .entry(from)
+                    .or_default()
+                    .extend(clusters[j].iter().map(|&to| Hop {
+                        to,
+                        cost: link.cost,
+                        changes_floor_by_stairs: link.kind == LinkKind::Stairs
+                            && from.floor != to.floor,
+                    }));
+            }
+        }
+    }
+
+    pub fn footing(&self, pos: NavPos) -> Option<Ground> {
+        self.footings[self.model.index(pos)?]
+    }
+
+    pub fn stands(&self, pos: NavPos) -> bool {
+        self.footing(pos).is_some()
+    }
+
+    fn straight_step(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        let rampart = self.footing(from).and_then(|ground| ground.rampart);
+        self.footing(to)
+            .filter(|ground| ground.rampart == rampart)
+            .map(|ground| ground.weight)
+    }
+
+    /// What a step on foot costs, if it is legal.
+    pub fn step(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        let apart = |diagonals, from| empty_map_steps(self.model.shape, diagonals, from, to);
+        if from.floor != to.floor || apart(!self.rules.four_way, from) != 1 {
+            return None;
+        }
+        let weight = self.straight_step(from, to)?;
+        if apart(false, from) == 1 {
+            return Some(weight);
+        }
+        let mut corners =
+            neighbours(self.model.shape, false, from).filter(|&corner| apart(false, corner) == 1);
+        let clear = corners.all(|corner| self.straight_step(from, corner).is_some());
+        (clear && self.stands(from)).then_some(weight * SQRT_2)
+    }
+
+    fn hops(&self, from: NavPos, stairs: bool) -> impl Iterator<Item = &Hop> {
+        self.hops
+            .get(&from)
+            .into_iter()
+            .flatten()
+            .filter(move |hop| stairs || !hop.changes_floor_by_stairs)
+    }
+
+    /// What the cheapest link between two cells costs, if there is one.
+    pub fn link(&self, from: NavPos, to: NavPos, stairs: bool) -> Option<f64> {
+        self.hops(from, stairs)
+            .filter(|hop| hop.to == to)
+            .map(|hop| hop.cost)
+            .min_by(f64::total_cmp)
+    }
+
+    /// The cheapest cost of every cell that can be reached, with or without changing floor by stairs.
+    pub fn costs(&self, starts: &[NavPos], stairs: bool) -> Vec<(NavPos, f64)> {
+        let limit = self.rules.max_floor_changes;
+        // A cell is worth a second, dearer visit only with fewer floor changes.
+        let mut fewest = vec![u32::MAX; self.footings.len()];
+        let mut costs = Vec::new();
+        // Floats that are not negative sort as their bits do.
+        let mut open: BinaryHeap<_> = starts.iter().map(|&pos| Reverse((0, 0, pos))).collect();
+        while let Some(Reverse((bits, changes, pos))) = open.pop() {
+            let (cost, index) = (f64::from_bits(bits), self.model.index(pos).unwrap());
+            if changes >= fewest[index] || limit.is_some_and(|limit| changes > limit) {
+                continue;
+            }
+            if std::mem::replace(&mut fewest[index], changes) == u32::MAX {
+                costs.push((pos, cost));
+            }
+            let steps = neighbours(self.model.shape, true, pos)
+                .filter_map(|to| Some((to, self.step(pos, to)?)));
+            for (to, price) in steps.chain(self.hops(pos, stairs).map(|hop| (hop.to, hop.cost))) {
+                let changes = changes + u32::from(limit.is_some() && to.floor != pos.floor);
+                if changes < fewest[self.model.index(to).unwrap()] {
+                    open.push(Reverse(((cost + price).to_bits(), changes, to)));
+                }
+            }
+        }
+        costs
+    }
+}

@@ -1,0 +1,204 @@
+//! What the answer to a query must be, and whether a route is that answer.
+
+use tilepath::{NavPos, Route, RouteOutcome};
+
+use super::{Graph, distance_squared, empty_map_steps, touched_by_line};
+
+#[track_caller]
+pub fn assert_close(got: f64, wanted: f64) {
+    assert!(
+        (got - wanted).abs() <= wanted * 1e-6,
+        "the weight is {got}, not {wanted}"
+    );
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub outcome: RouteOutcome,
+    pub weight: f64,
+    /// Whether the route may change floor by stairs.
+    pub stairs: bool,
+    starts: Vec<NavPos>,
+    targets: Vec<NavPos>,
+    /// How far from its target a partial route ends, squared.
+    gap: i64,
+}
+
+impl Graph<'_> {
+    fn is_within(&self, pos: NavPos, target: NavPos) -> bool {
+        let steps = empty_map_steps(self.model.shape, !self.rules.four_way, pos, target);
+        self.model.index(target).is_some()
+            && pos.floor == target.floor
+            && steps <= self.rules.within.into()
+    }
+
+    fn gap(&self, pos: NavPos, target: NavPos) -> Option<i64> {
+        (self.model.index(target).is_some() && pos.floor == target.floor)
+            .then(|| distance_squared(self.model.shape, pos, target))
+    }
+
+    pub fn answer(&self, starts: &[NavPos], targets: &[NavPos]) -> Answer {
+        let mut answer = Answer {
+            outcome: RouteOutcome::OutOfBounds,
+            weight: 0.0,
+            stairs: true,
+            starts: starts.to_vec(),
+            targets: targets.to_vec(),
+            gap: 0,
+        };
+        let all_off_map =
+            |cells: &[NavPos]| cells.iter().all(|&pos| self.model.index(pos).is_none());
+        if all_off_map(starts) || all_off_map(targets) {
+            return answer;
+        }
+        let reached = self.costs(starts, true);
+        let by_elevator = if self.rules.prefer_elevator {
+            self.costs(starts, false)
+        } else {
+            Vec::new()
+        };
+        // The costs come cheapest first.
+        let cheapest = |is_end: &dyn Fn(NavPos) -> bool| {
+            let first = |costs: &[(NavPos, f64)]| {
+                costs.iter().find(|&&(pos, _)| is_end(pos)).map(|end| end.1)
+            };
+            first(&by_elevator)
+                .map(|cost| (cost, false))
+                .or(first(&reached).map(|cost| (cost, true)))
+        };
+        let is_goal =
+            |pos| self.stands(pos) && targets.iter().any(|&target| self.is_within(pos, target));
+        let gap = |pos| {
+            targets
+                .iter()
+                .filter_map(|&target| self.gap(pos, target))
+                .min()
+                .filter(|_| self.stands(pos))
+        };
+        if let Some(best) = cheapest(&is_goal) {
+            (answer.outcome, (answer.weight, answer.stairs)) = (RouteOutcome::Found, best);
+        } else if self.rules.nearest
+            && let Some(least) = reached.iter().filter_map(|&(pos, _)| gap(pos)).min()
+        {
+            (answer.weight, answer.stairs) = cheapest(&|pos| gap(pos) == Some(least)).unwrap();
+            (answer.outcome, answer.gap) = (RouteOutcome::Partial, least);
+        } else if self.model.cells().any(is_goal) {
+            answer.outcome = RouteOutcome::Unreachable;
+        } else {
+            answer.outcome = RouteOutcome::TargetBlocked;
+        }
+        answer
+    }
+
+    /// Asserts that a route is the answer, or at most `slack` times as dear.
+    pub fn assert_answers(&self, route: &Route, answer: &Answer, slack: f64) {
+        assert_eq!(route.outcome(), answer.outcome, "{route:?} for {answer:?}");
+        assert_eq!(route.found(), answer.outcome == RouteOutcome::Found);
+        if !matches!(answer.outcome, RouteOutcome::Found | RouteOutcome::Partial) {
+            return assert!(
+                route.tiles().is_empty()
+                    && route.waypoints().is_empty()
+                    && route.target_index().is_none()
+            );
+        }
+        self.assert_legal(route, answer.stairs);
+        let allowed = answer.weight * (1.0 - 1e-6)..=answer.weight * slack * (1.0 + 1e-6);
+        assert!(
+            allowed.contains(&route.total_weight()),
+            "{} by {route:?} for {answer:?}",
+            route.total_weight()
+        );
+        assert!(answer.starts.contains(&route.tiles()[0]));
+        let (end, target) = (
+            *route.tiles().last().unwrap(),
+            answer.targets[route.target_index().unwrap()],
+        );
+        assert!(self.stands(end));
+        if route.found() {
+            assert!(self.is_within(end, target), "{end} is not at {target}");
+        } else {
+            assert_eq!(self.gap(end, target), Some(answer.gap));
+        }
+    }
+
+    /// Asserts that every step of a route is legal, and that its figures are those of its steps.
+    pub fn assert_legal(&self, route: &Route, stairs: bool) {
+        let (mut weight, mut changes) = (0.0, 0);
+        for (pair, index) in route.tiles().windows(2).zip(1..) {
+            let cost = if route.link_steps().contains(&index) {
+                self.link(pair[0], pair[1], stairs)
+            } else {
+                self.step(pair[0], pair[1])
+            };
+            weight += cost.unwrap_or_else(|| panic!("step {index} is not legal in {route:?}"));
+            changes += u32::from(pair[0].floor != pair[1].floor);
+        }
+        assert_close(route.total_weight(), weight);
+        assert_eq!(route.floor_changes(), changes);
+        assert!(
+            self.rules
+                .max_floor_changes
+                .is_none_or(|limit| changes <= limit)
+        );
+        assert!(route.link_steps().is_sorted_by(|a, b| a < b));
+        assert!(
+            route
+                .link_steps()
+                .iter()
+                .all(|step| (1..route.tiles().len()).contains(step))
+        );
+        self.assert_waypoints(route);
+    }
+
+    /// The highest weight that a straight line enters, if it is clear.
+    pub fn line(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        let rampart = self
+            .footing(from)
+            .filter(|_| from.floor == to.floor)?
+            .rampart;
+        let around = |a: i32, b: i32| a.min(b) - 2..=a.max(b) + 2;
+        let cells = around(from.x, to.x).flat_map(|x| {
+            around(from.y, to.y).map(move |y| NavPos::new(x, y).on_floor(from.floor))
+        });
+        let mut touched =
+            cells.filter(|&cell| cell != from && touched_by_line(self.model.shape, from, to, cell));
+        touched.try_fold(0.0, |highest: f64, cell| {
+            self.footing(cell)
+                .filter(|ground| ground.rampart == rampart)
+                .map(|ground| highest.max(ground.weight))
+        })
+    }
+
+    /// Each waypoint is a later tile, and a line that skips tiles is clear and no dearer than they are.
+    fn assert_waypoints(&self, route: &Route) {
+        let (tiles, mut at) = (route.tiles(), 0);
+        assert_eq!(route.waypoints().first(), tiles.first());
+        for &next in route.waypoints().iter().skip(1) {
+            let span = 1 + tiles[at + 1..]
+                .iter()
+                .position(|&tile| tile == next)
+                .unwrap();
+            if span > 1 {
+                let steps = tiles[at..=at + span].windows(2);
+                assert!(
+                    !route
+                        .link_steps()
+                        .iter()
+                        .any(|step| (at + 1..=at + span).contains(step)),
+                    "a line skips a link"
+                );
+                let walked: f64 = steps.map(|step| self.step(step[0], step[1]).unwrap()).sum();
+                let unit = if self.model.shape.is_hex() { 2.0 } else { 1.0 };
+                let length =
+                    (distance_squared(self.model.shape, tiles[at], next) as f64).sqrt() / unit;
+                let weight = self.line(tiles[at], next).expect("the line is clear");
+                assert!(
+                    length * weight <= walked * (1.0 + 1e-6),
+                    "a line is dearer in {route:?}"
+                );
+            }
+            at += span;
+        }
+        assert_eq!(at + 1, tiles.len());
+    }
+}

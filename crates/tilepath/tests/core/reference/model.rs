@@ -1,0 +1,289 @@
+//! A map as plain data, and what each of its cells means to one walker.
+
+use tilepath::{Collision, GridShape, Link, LinkKind, NavPos, ObstacleId, Role, Tile};
+
+use super::{Rules, neighbours};
+
+#[derive(Clone, Copy)]
+pub struct TileDef {
+    pub symbol: char,
+    kind: &'static str,
+    collision: Collision,
+    weight: f64,
+    role: Option<Role>,
+    outside: bool,
+    accessible: Option<bool>,
+    key: Option<&'static str>,
+}
+
+const fn tile(symbol: char, kind: &'static str, collision: Collision) -> TileDef {
+    TileDef {
+        symbol,
+        kind,
+        collision,
+        weight: 1.0,
+        role: None,
+        outside: false,
+        accessible: None,
+        key: None,
+    }
+}
+
+pub const PALETTE: &[TileDef] = {
+    use Collision::{Block, Fence, Overlay, Passable, Wall};
+    &[
+        tile('.', "floor", Passable),
+        tile('#', "wall", Block),
+        tile('f', "fence", Fence),
+        TileDef {
+            weight: 2.5,
+            ..tile('w', "water", Block)
+        },
+        TileDef {
+            outside: true,
+            ..tile(',', "lawn", Passable)
+        },
+        TileDef {
+            weight: 5.0,
+            accessible: Some(false),
+            ..tile('~', "swamp", Passable)
+        },
+        TileDef {
+            weight: 0.25,
+            ..tile('=', "road", Passable)
+        },
+        TileDef {
+            weight: 0.01,
+            ..tile('-', "ice", Passable)
+        },
+        TileDef {
+            weight: 10_000.0,
+            ..tile('X', "lava", Passable)
+        },
+        tile('A', "stone", Wall),
+        TileDef {
+            weight: 1.37,
+            ..tile('a', "stone", Wall)
+        },
+        tile('B', "timber", Wall),
+        TileDef {
+            role: Some(Role::Door),
+            ..tile('D', "door", Overlay)
+        },
+        TileDef {
+            role: Some(Role::Door),
+            key: Some("red"),
+            ..tile('K', "gate", Block)
+        },
+        TileDef {
+            role: Some(Role::ExitDoor),
+            ..tile('E', "exit", Overlay)
+        },
+        TileDef {
+            role: Some(Role::Stairs),
+            ..tile('S', "stairs", Passable)
+        },
+        TileDef {
+            role: Some(Role::Stairs),
+            accessible: Some(true),
+            ..tile('s', "ramp", Passable)
+        },
+        TileDef {
+            role: Some(Role::Elevator),
+            ..tile('L', "lift", Passable)
+        },
+        TileDef {
+            role: Some(Role::Room),
+            ..tile('r', "room", Overlay)
+        },
+        TileDef {
+            outside: true,
+            weight: 7.0,
+            ..tile('t', "tree", Overlay)
+        },
+    ]
+};
+
+impl TileDef {
+    pub fn to_tile(self) -> Tile {
+        let mut tile = Tile::new(self.kind)
+            .with_collision(self.collision)
+            .with_weight(self.weight)
+            .with_outside(self.outside);
+        if let Some(role) = self.role {
+            tile = tile.with_role(role);
+        }
+        if let Some(accessible) = self.accessible {
+            tile = tile.with_accessible(accessible);
+        }
+        self.key.into_iter().fold(tile, Tile::with_key)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spot {
+    pub layers: [Option<char>; 3],
+    pub blocked: Option<bool>,
+    pub weight: Option<f64>,
+    pub key: Option<&'static str>,
+}
+
+impl Spot {
+    /// The overlays from the top down, and then the deciding tile if there is one.
+    fn visible(&self) -> Vec<&'static TileDef> {
+        let mut tiles = Vec::new();
+        for &symbol in self.layers.iter().rev().flatten() {
+            let tile = PALETTE.iter().find(|tile| tile.symbol == symbol).unwrap();
+            tiles.push(tile);
+            if tile.collision != Collision::Overlay {
+                break;
+            }
+        }
+        tiles
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.visible().iter().find_map(|tile| tile.role)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LinkDef {
+    pub name: String,
+    pub kind: LinkKind,
+    pub stops: Vec<NavPos>,
+    pub cost: f64,
+    pub one_way: bool,
+    pub key: Option<&'static str>,
+    pub enabled: bool,
+}
+
+impl LinkDef {
+    pub fn to_link(&self) -> Link {
+        let link = Link::new(&self.name, self.kind, self.stops.clone())
+            .with_cost(self.cost)
+            .with_one_way(self.one_way);
+        self.key.into_iter().fold(link, Link::with_key)
+    }
+}
+
+/// A cell that a walker may stand on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ground {
+    pub weight: f64,
+    pub rampart: Option<&'static str>,
+}
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub shape: GridShape,
+    pub sizes: Vec<(i32, i32)>,
+    /// Floor after floor, row after row.
+    pub spots: Vec<Spot>,
+    pub links: Vec<LinkDef>,
+    pub obstacles: Vec<(ObstacleId, Vec<NavPos>)>,
+}
+
+impl Model {
+    pub fn index(&self, pos: NavPos) -> Option<usize> {
+        let &(width, height) = self.sizes.get(usize::from(pos.floor))?;
+        let below: i32 = self.sizes[..usize::from(pos.floor)]
+            .iter()
+            .map(|(w, h)| w * h)
+            .sum();
+        ((0..width).contains(&pos.x) && (0..height).contains(&pos.y))
+            .then(|| (below + pos.y * width + pos.x) as usize)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = NavPos> {
+        self.sizes
+            .iter()
+            .zip(0..)
+            .flat_map(|(&(width, height), floor)| {
+                (0..width * height).map(move |i| NavPos::new(i % width, i / width).on_floor(floor))
+            })
+    }
+
+    pub fn role(&self, pos: NavPos) -> Option<Role> {
+        self.spots[self.index(pos)?].role()
+    }
+
+    /// The cells of one role that are joined to `at` by edges.
+    pub fn patch(&self, at: NavPos, role: Role) -> Vec<NavPos> {
+        let (mut patch, mut open) = (Vec::new(), vec![at]);
+        while let Some(pos) = open.pop() {
+            if self.role(pos) == Some(role) && !patch.contains(&pos) {
+                patch.push(pos);
+                open.extend(neighbours(self.shape, false, pos));
+            }
+        }
+        patch
+    }
+
+    /// What one cell is to a walker, whatever its size.
+    pub fn ground(&self, pos: NavPos, rules: &Rules) -> Option<Ground> {
+        let spot = &self.spots[self.index(pos)?];
+        let tiles = spot.visible();
+        let deciding = tiles
+            .last()
+            .filter(|tile| tile.collision != Collision::Overlay);
+        let has_kind = |kinds: &[&str]| tiles.iter().any(|tile| kinds.contains(&tile.kind));
+        let role = spot.role();
+        let door = matches!(role, Some(Role::Door | Role::ExitDoor));
+        let allowed = deciding.is_some_and(|tile| {
+            rules.allowed.contains(&tile.kind) || rules.only.contains(&tile.kind)
+        });
+        let collision = deciding.map(|tile| {
+            if door || allowed {
+                Collision::Passable
+            } else {
+                tile.collision
+            }
+        });
+        let walkable = spot.blocked.map_or(
+            matches!(collision, Some(Collision::Passable | Collision::Wall)),
+            |blocked| !blocked,
+        );
+        let marked = |mark| tiles.iter().any(|tile| tile.accessible == Some(mark));
+        let accessible = !marked(false) && (role != Some(Role::Stairs) || marked(true));
+        let key = spot.key.or(tiles.iter().find_map(|tile| tile.key));
+        let excluded = has_kind(&rules.forbidden)
+            || (!rules.only.is_empty() && !allowed)
+            || (rules.accessible_only && !accessible)
+            || (rules.no_outside && tiles.iter().any(|tile| tile.outside))
+            || key.is_some_and(|key| !rules.keys.contains(&key))
+            || self
+                .obstacles
+                .iter()
+                .any(|(id, cells)| Some(*id) != rules.own_obstacle && cells.contains(&pos));
+        let ruled = |tile: &&TileDef| rules.weights.iter().find(|(kind, _)| *kind == tile.kind);
+        let own_weight = tiles
+            .iter()
+            .find_map(ruled)
+            .map(|&(_, weight)| weight)
+            .or(deciding.map(|tile| tile.weight));
+        (walkable && !excluded).then(|| Ground {
+            weight: spot.weight.or(own_weight).unwrap_or(1.0) + if door { 3.0 } else { 0.0 },
+            rampart: deciding
+                .filter(|_| collision == Some(Collision::Wall))
+                .map(|tile| tile.kind),
+        })
+    }
+
+    /// What the footprint with this bottom left cell stands on.
+    pub fn footing(&self, pos: NavPos, rules: &Rules) -> Option<Ground> {
+        let mut footing = self.ground(pos, rules)?;
+        let side = rules.extra_size + 1;
+        for i in 1..side * side {
+            let ground = self.ground(
+                NavPos::new(pos.x + i % side, pos.y + i / side).on_floor(pos.floor),
+                rules,
+            )?;
+            if ground.rampart != footing.rampart {
+                return None;
+            }
+            footing.weight = footing.weight.max(ground.weight);
+        }
+        Some(footing)
+    }
+}

@@ -1,0 +1,47 @@
+//! Who walks: the options of a search, in a form that the reference can read.
+
+use tilepath::{ObstacleId, SearchOptions};
+
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub four_way: bool,
+    pub accessible_only: bool,
+    pub no_outside: bool,
+    pub prefer_elevator: bool,
+    pub max_floor_changes: Option<u32>,
+    pub nearest: bool,
+    pub within: u32,
+    /// The side of the footprint, less one.
+    pub extra_size: i32,
+    pub keys: Vec<&'static str>,
+    pub weights: Vec<(&'static str, f64)>,
+    pub forbidden: Vec<&'static str>,
+    pub allowed: Vec<&'static str>,
+    pub only: Vec<&'static str>,
+    pub own_obstacle: Option<ObstacleId>,
+}
+
+impl Rules {
+    /// The same rules for the library, by the method of `optimal()`.
+    pub fn options(&self) -> SearchOptions {
+        let options = SearchOptions::optimal()
+            .with_diagonals(!self.four_way)
+            .with_accessible_only(self.accessible_only)
+            .with_no_outside(self.no_outside)
+            .with_prefer_elevator(self.prefer_elevator)
+            .with_max_floor_changes(self.max_floor_changes)
+            .with_nearest(self.nearest)
+            .with_stop_within(self.within)
+            .with_size(self.extra_size as u32 + 1)
+            .with_keys(self.keys.clone())
+            .with_forbidden_kinds(self.forbidden.clone())
+            .with_allowed_kinds(self.allowed.clone())
+            .with_only_kinds(self.only.clone())
+            .with_own_obstacle(self.own_obstacle);
+        self.weights
+            .iter()
+            .fold(options, |options, &(kind, weight)| {
+                options.with_kind_weight(kind, weight)
+            })
+    }
+}

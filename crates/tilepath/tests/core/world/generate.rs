@@ -1,0 +1,215 @@
+//! Random maps and random walkers.
+
+use fastrand::Rng;
+use tilepath::{GridShape, LinkKind, NavPos};
+
+use super::World;
+use crate::harness::{one_in, pick};
+use crate::reference::{LinkDef, Rules};
+
+const SHAPES: &[GridShape] = &[
+    GridShape::Square,
+    GridShape::Staggered,
+    GridShape::HexRows,
+    GridShape::HexOddRows,
+    GridShape::HexEvenRows,
+    GridShape::HexColumns,
+    GridShape::HexOddColumns,
+    GridShape::HexEvenColumns,
+];
+
+impl World {
+    /// A few small floors of any shape, crowded with every feature.
+    pub fn building(rng: &mut Rng) -> Self {
+        let shape = if one_in(rng, 3) {
+            GridShape::Square
+        } else {
+            pick(rng, SHAPES)
+        };
+        let sizes: Vec<_> = (0..rng.u32(1..=4))
+            .map(|_| (rng.i32(1..22), rng.i32(1..20)))
+            .collect();
+        let mut world = Self::open(shape, &sizes);
+        let area = world.model.spots.len();
+        // Without cheap ground the estimates are sharp, and a fault in them shows.
+        let cheap = rng.bool();
+        let symbols = if cheap {
+            "###fw,~=-XAaBDKErt"
+        } else {
+            "###fw,~XAaBDKErt"
+        };
+        world.scatter(rng, area / 14, 4, symbols);
+        let walls = rng.usize(..=area / 4);
+        world.scatter(rng, walls, 1, "#");
+        for _ in 0..if cheap { area / 20 } else { 0 } {
+            let pos = world.any_cell(rng);
+            world.edit(rng, pos);
+        }
+        let portals = pick(rng, &[0, 0, 1, 3, 3, 20, 90]);
+        world.connect(rng, portals);
+        world
+    }
+
+    /// Square floors of mostly even ground, where `optimal()` jumps.
+    pub fn country(rng: &mut Rng, widest: i32) -> Self {
+        let size = |rng: &mut Rng| {
+            let (long, short) = (rng.i32(widest / 2..=widest), rng.i32(12..40));
+            if rng.bool() {
+                (long, short)
+            } else {
+                (short, long)
+            }
+        };
+        let sizes: Vec<_> = (0..pick(rng, &[1, 1, 2])).map(|_| size(rng)).collect();
+        let mut world = Self::open(GridShape::Square, &sizes);
+        let area = world.model.spots.len();
+        let (specks, blocks) = (
+            area / pick(rng, &[4, 10, 50, 2000]),
+            area / pick(rng, &[100, 2000]),
+        );
+        world.scatter(rng, specks, 1, "#");
+        world.scatter(rng, blocks, 9, "##A");
+        for _ in 0..rng.u32(..4) {
+            let (at, wall) = (world.any_cell(rng), pick(rng, &[(1, 60), (60, 1)]));
+            world.paint(at, wall, 0, '#');
+        }
+        let symbols = pick(rng, &["#", "~,DKt", "~,=DKX"]);
+        world.scatter(rng, area / 400 + 1, 4, symbols);
+        if sizes.len() > 1 || rng.bool() {
+            let portals = rng.usize(..4);
+            world.connect(rng, portals);
+        }
+        world
+    }
+
+    /// The same sort of map in any shape.
+    pub fn country_of_any_shape(rng: &mut Rng, widest: i32) -> Self {
+        let mut world = Self::country(rng, widest);
+        if rng.bool() {
+            world.model.shape = pick(rng, SHAPES);
+            world.grid.set_shape(world.model.shape).unwrap();
+        }
+        world
+    }
+
+    /// Either sort of map, small enough for the reference to search many times.
+    pub fn any(rng: &mut Rng) -> Self {
+        if one_in(rng, 3) {
+            Self::country_of_any_shape(rng, 36)
+        } else {
+            Self::building(rng)
+        }
+    }
+
+    fn scatter(&mut self, rng: &mut Rng, patches: usize, widest: i32, symbols: &str) {
+        for _ in 0..patches {
+            let symbol = char::from(pick(rng, symbols.as_bytes()));
+            let layer = if "DErt".contains(symbol) {
+                2
+            } else {
+                rng.usize(..2)
+            };
+            let (corner, size) = (
+                self.any_cell(rng),
+                (rng.i32(1..=widest), rng.i32(1..=widest)),
+            );
+            self.paint(corner, size, layer, symbol);
+        }
+    }
+
+    fn connect(&mut self, rng: &mut Rng, portals: usize) {
+        let floors = self.model.sizes.len();
+        for _ in 0..rng.usize(..=floors + 1) {
+            let (kind, symbol) = pick(
+                rng,
+                &[
+                    (LinkKind::Stairs, 'S'),
+                    (LinkKind::Stairs, 's'),
+                    (LinkKind::Elevator, 'L'),
+                ],
+            );
+            let first = rng.usize(..floors);
+            let stops: Vec<_> = (0..rng.usize(2..=floors.max(2)))
+                .map(|stop| self.cell_on(rng, (first + stop) % floors))
+                .collect();
+            for &stop in &stops {
+                self.paint(stop, (rng.i32(1..4), rng.i32(1..3)), 2, symbol);
+            }
+            let cost = pick(rng, &[10.0, 10.0, 0.0, 2.5]);
+            self.join(rng, kind, stops, cost);
+        }
+        for _ in 0..portals {
+            let from = self.any_cell(rng);
+            self.add_portal(rng, from);
+        }
+    }
+
+    pub(super) fn add_portal(&mut self, rng: &mut Rng, from: NavPos) {
+        let stops = vec![from, self.any_cell(rng)];
+        let cost = pick(rng, &[0.0, 0.01, 1.0, 7.25, 30.0, 10_000.0]);
+        self.join(rng, LinkKind::Portal, stops, cost);
+    }
+
+    fn join(&mut self, rng: &mut Rng, kind: LinkKind, stops: Vec<NavPos>, cost: f64) {
+        if (1..stops.len()).any(|i| stops[..i].contains(&stops[i])) {
+            return;
+        }
+        self.add_link(LinkDef {
+            name: format!("link {}", rng.u64(..)),
+            kind,
+            stops,
+            cost,
+            one_way: one_in(rng, 4),
+            key: one_in(rng, 8).then_some("blue"),
+            enabled: !one_in(rng, 8),
+        });
+    }
+
+    /// A walker that goes by the map's own weights and collisions.
+    pub fn plain_rules(rng: &mut Rng) -> Rules {
+        Rules {
+            four_way: one_in(rng, 3),
+            accessible_only: one_in(rng, 4),
+            no_outside: one_in(rng, 4),
+            prefer_elevator: one_in(rng, 3),
+            max_floor_changes: one_in(rng, 3).then(|| pick(rng, &[0, 1, 1, 2, 3, u32::MAX])),
+            nearest: one_in(rng, 3),
+            within: pick(rng, &[0, 0, 0, 0, 1, 2, 3]),
+            keys: ["red", "blue"].into_iter().filter(|_| rng.bool()).collect(),
+            ..Rules::default()
+        }
+    }
+
+    /// Any walker at all.
+    pub fn rules(&self, rng: &mut Rng) -> Rules {
+        let mut rules = Self::plain_rules(rng);
+        if rng.bool() {
+            return rules;
+        }
+        let mut some = |odds, kinds: &[&'static str]| {
+            kinds
+                .iter()
+                .copied()
+                .filter(|_| one_in(rng, odds))
+                .collect::<Vec<_>>()
+        };
+        rules.forbidden = some(8, &["door", "swamp", "tree", "stairs"]);
+        rules.allowed = some(8, &["wall", "water", "stone", "fence"]);
+        let weighed = some(8, &["floor", "swamp", "water", "door", "lava"]);
+        rules.weights = weighed
+            .into_iter()
+            .map(|kind| (kind, pick(rng, &[0.05, 1.0, 6.5])))
+            .collect();
+        if one_in(rng, 8) {
+            rules.only = vec!["floor", "water", "lift"];
+        }
+        if self.model.shape == GridShape::Square {
+            rules.extra_size = pick(rng, &[0, 0, 1, 1, 2]);
+        }
+        rules.own_obstacle = rng
+            .choice(&self.model.obstacles)
+            .map(|(id, _)| *id)
+            .filter(|_| rng.bool());
+        rules
+    }
+}
