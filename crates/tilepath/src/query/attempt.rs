@@ -87,8 +87,10 @@ impl Attempt {
             Open::Heap(Heap::default())
         };
         // Manhattan with diagonals overestimates; its bound of √2 needs no second look at a node.
-        let overestimates =
-            view.options.heuristic == Some(Heuristic::Manhattan) && view.options.diagonals;
+        // It may then miss a short cut that an edit opens behind it, as if that had come after it.
+        let overestimates = view.options.heuristic == Some(Heuristic::Manhattan)
+            && view.options.diagonals
+            && !view.layout.shape.is_hex();
         let mut attempt = Self::start(view, starts, goal, guide, open);
         attempt.astar.reopens = !overestimates || attempt.guide.is_coarse;
         Self {

@@ -7,7 +7,7 @@ use tilepath::{
     SearchOptions,
 };
 
-use crate::harness::{for_seeds, methods};
+use crate::harness::{amid_edits, for_seeds, methods};
 use crate::reference::{Graph, Model, Rules, distance_squared, neighbours};
 use crate::world::World;
 
@@ -143,7 +143,11 @@ fn door_to_door_is_the_cheapest_between_any_doors_even_if_one_is_shut_or_opened_
                 starts.retain(|&door| graph.stands(door));
             }
             let route = search.finish(&world.grid);
-            graph.assert_answers(&route, &graph.answer(&starts, &ends(&to)), slack);
+            graph.assert_answers(
+                &route,
+                &graph.answer(&starts, &ends(&to)),
+                amid_edits(slack),
+            );
             tally.note(
                 "many doors",
                 route.found() && starts.len() > 1 && to.doors().len() > 1,

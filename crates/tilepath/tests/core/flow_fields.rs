@@ -30,7 +30,7 @@ fn a_field_gives_the_reference_answer_and_while_it_lags_a_legal_route() {
                     .filter(Route::found);
                 tally.note("served while lagging", lagging.is_some());
                 if let Some(route) = lagging {
-                    Graph::new(&world.model, &rules).assert_legal(&route, true);
+                    Graph::new(&world.model, &rules).assert_legal(&route);
                 }
             }
             assert!(field.advance(&world.grid, u32::MAX));

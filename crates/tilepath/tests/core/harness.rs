@@ -9,6 +9,9 @@ use tilepath::{Heuristic, NavGrid, Route, Search, SearchOptions};
 
 use crate::reference::Rules;
 
+/// A slack that lets any legal route pass.
+pub const ANY_WEIGHT: f64 = 1e12;
+
 #[derive(Debug, Default)]
 pub struct Tally(BTreeMap<&'static str, u32>);
 
@@ -66,6 +69,11 @@ pub fn methods(grid: &NavGrid, rules: &Rules) -> [(SearchOptions, f64); 4] {
             if exact { 1.0 } else { SQRT_2 },
         ),
     ]
+}
+
+/// The slack of a method whose map was edited under it. One that is not exact may miss a new short cut.
+pub fn amid_edits(slack: f64) -> f64 {
+    if slack > 1.0 { ANY_WEIGHT } else { 1.0 }
 }
 
 /// Finishes a search in slices of random length, none of which it may overrun.

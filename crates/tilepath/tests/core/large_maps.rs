@@ -43,7 +43,7 @@ fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u3
             if graph.stands(to) {
                 let route = world.grid.find_route(from, to, &exact);
                 assert!(route.found(), "{from} to {to}");
-                graph.assert_legal(&route, true);
+                graph.assert_legal(&route);
                 crate::reference::assert_close(route.total_weight(), cost);
                 let jumped = (route.steps() as usize) < route.tiles().len() - 1;
                 tally.note("jumped four ways", jumped && rules.four_way);
@@ -91,7 +91,7 @@ fn jumps_are_exact_where_uneven_cells_crowd_together() {
             for (to, cost) in graph.costs(&[from], true).into_iter().skip(1) {
                 let route = world.grid.find_route(from, to, &rules.options());
                 crate::reference::assert_close(route.total_weight(), cost);
-                graph.assert_legal(&route, true);
+                graph.assert_legal(&route);
                 tally.note("jumped", (route.steps() as usize) < route.tiles().len() - 1);
             }
         }

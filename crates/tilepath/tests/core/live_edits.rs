@@ -1,9 +1,9 @@
 //! Searches on maps that are edited between their slices.
 
 use fastrand::Rng;
-use tilepath::{GridShape, NavGrid, NavPos, Route, Search, SearchOptions};
+use tilepath::{GridShape, Link, LinkKind, NavGrid, NavPos, Route, Search, SearchOptions};
 
-use crate::harness::{for_seeds, methods, one_in, pick};
+use crate::harness::{ANY_WEIGHT, amid_edits, for_seeds, methods, one_in, pick};
 use crate::reference::{Graph, Rules};
 use crate::world::World;
 
@@ -74,7 +74,7 @@ fn after_two_bursts_of_edits_the_answer_is_that_of_the_final_map() {
             graph.assert_answers(
                 &route,
                 &graph.answer(&[query.from], &query.targets),
-                query.slack,
+                amid_edits(query.slack),
             );
             let both = route.found() && query.first.found();
             tally.note(
@@ -110,11 +110,15 @@ fn after_any_number_of_edits_the_route_is_legal_at_delivery() {
             let route = query.search.finish(&world.grid);
             let graph = Graph::new(&world.model, &query.rules);
             if let Some(&end) = route.tiles().last() {
-                graph.assert_legal(&route, true);
+                graph.assert_legal(&route);
                 assert!(route.tiles()[0] == query.from && graph.stands(end));
             }
             if !query.rules.nearest && !query.rules.prefer_elevator {
-                graph.assert_answers(&route, &graph.answer(&[query.from], &query.targets), 1e12);
+                graph.assert_answers(
+                    &route,
+                    &graph.answer(&[query.from], &query.targets),
+                    ANY_WEIGHT,
+                );
             }
             tally.note(
                 "delivered amid edits",
@@ -184,6 +188,40 @@ fn a_search_follows_a_map_that_is_replaced() {
             tally.note("off the new map", !new.grid.contains(query.from));
         }
     });
+}
+
+#[test]
+fn manhattan_on_hexagons_takes_a_short_cut_that_opens_behind_it() {
+    let (from, to) = (NavPos::new(0, 0), NavPos::new(11, 0));
+    let mut world = World::open(GridShape::HexOddRows, &[(12, 3)]);
+    world.paint(NavPos::new(1, 0), (1, 2), 0, '#');
+    let mut search = Search::new(from, to, &SearchOptions::default());
+    assert!(search.advance(&world.grid, 10).is_none());
+    world.set_blocked(NavPos::new(1, 0), Some(false));
+    assert_eq!(search.finish(&world.grid).total_weight(), 11.0);
+}
+
+#[test]
+fn a_route_smoothed_amid_edits_is_not_priced_by_the_stairs_that_it_shuns() {
+    let mut world = World::open(GridShape::Square, &[(9, 1), (9, 2)]);
+    let stops = [NavPos::new(8, 0), NavPos::new(8, 0).on_floor(1)];
+    for stop in stops {
+        world.set_tile(stop, 0, Some('S'));
+    }
+    let grid = &mut world.grid;
+    for (kind, cost) in [(LinkKind::Stairs, 1.0), (LinkKind::Portal, 50.0)] {
+        grid.add_link(Link::new("", kind, stops).with_cost(cost))
+            .unwrap();
+    }
+    let options = SearchOptions::default()
+        .with_prefer_elevator(true)
+        .with_smoothing(true);
+    let mut search = Search::new(NavPos::new(0, 0), NavPos::new(0, 0).on_floor(1), &options);
+    let aside = NavPos::new(4, 1).on_floor(1);
+    while search.advance(grid, 1).is_none() {
+        grid.set_blocked(aside, grid.is_walkable(aside)).unwrap();
+    }
+    assert_eq!(search.finish(grid).total_weight(), 66.0);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn edits_amid_and_after_preparation_change_no_weight() {
             for &(to, cost) in rng.choose_multiple(&costs[1..], 30) {
                 let route = world.grid.find_route(from, to, &options);
                 assert_close(route.total_weight(), cost);
-                graph.assert_legal(&route, true);
+                graph.assert_legal(&route);
                 let saved = route.steps() * 3 < bare.find_route(from, to, &options).steps();
                 tally.note("saved steps on squares", saved && !bare.shape().is_hex());
                 tally.note("saved steps on hexagons", saved && bare.shape().is_hex());

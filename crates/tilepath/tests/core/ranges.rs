@@ -57,7 +57,7 @@ fn a_range_holds_the_cells_within_its_cost_also_after_edits() {
                     range.weight_to(pos)
                 );
                 if let Some(route) = route {
-                    graph.assert_legal(&route, true);
+                    graph.assert_legal(&route);
                     assert_eq!((route.tiles()[0], route.tiles().last()), (from, Some(&pos)));
                     tally.note("another floor", route.floor_changes() > 0);
                 }

@@ -30,7 +30,9 @@ impl Slice<'_> {
         }
         let edited = self.is_edited();
         if edited {
-            match self.view.price(&smoother.route) {
+            // A route that can do without stairs must not be priced by stairs beside its links.
+            let price = |stairs| self.view.with_stairs(stairs).price(&smoother.route);
+            match price(!self.view.shuns_stairs()).or_else(|| price(true)) {
                 Some(cost) if self.work.restarts >= PATIENCE => smoother.route.cost = cost,
                 _ => return self.restart(),
             }

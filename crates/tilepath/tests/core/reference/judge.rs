@@ -101,7 +101,7 @@ impl Graph<'_> {
                     && route.target_index().is_none()
             );
         }
-        self.assert_legal(route, answer.stairs);
+        self.assert_legal_by(route, answer.stairs);
         let allowed = answer.weight * (1.0 - 1e-6)..=answer.weight * slack * (1.0 + 1e-6);
         assert!(
             allowed.contains(&route.total_weight()),
@@ -121,19 +121,33 @@ impl Graph<'_> {
         }
     }
 
-    /// Asserts that every step of a route is legal, and that its figures are those of its steps.
-    pub fn assert_legal(&self, route: &Route, stairs: bool) {
-        let (mut weight, mut changes) = (0.0, 0);
-        for (pair, index) in route.tiles().windows(2).zip(1..) {
-            let cost = if route.link_steps().contains(&index) {
+    /// What a route's steps cost, if they are all legal.
+    fn price(&self, route: &Route, stairs: bool) -> Option<f64> {
+        let cost = |(pair, index): (&[NavPos], usize)| {
+            if route.link_steps().contains(&index) {
                 self.link(pair[0], pair[1], stairs)
             } else {
                 self.step(pair[0], pair[1])
-            };
-            weight += cost.unwrap_or_else(|| panic!("step {index} is not legal in {route:?}"));
-            changes += u32::from(pair[0].floor != pair[1].floor);
-        }
+            }
+        };
+        route.tiles().windows(2).zip(1..).map(cost).sum()
+    }
+
+    /// Asserts that every step of a route is legal, and that its figures are those of its steps.
+    pub fn assert_legal(&self, route: &Route) {
+        // Where stairs and a dearer link join the same cells, the tiles do not say which was taken.
+        let without_stairs = self
+            .price(route, false)
+            .is_some_and(|weight| route.total_weight() >= weight * (1.0 - 1e-6));
+        self.assert_legal_by(route, !(self.rules.prefer_elevator && without_stairs));
+    }
+
+    fn assert_legal_by(&self, route: &Route, stairs: bool) {
+        let weight = self.price(route, stairs);
+        let weight = weight.unwrap_or_else(|| panic!("a step is not legal in {route:?}"));
         assert_close(route.total_weight(), weight);
+        let steps = route.tiles().windows(2);
+        let changes = steps.filter(|pair| pair[0].floor != pair[1].floor).count() as u32;
         assert_eq!(route.floor_changes(), changes);
         assert!(
             self.rules
