@@ -24,7 +24,7 @@ impl NavGrid {
     /// # Ok::<(), tilepath::ReadError>(())
     /// ```
     pub fn from_ascii(text: &str) -> Result<Self, ReadError> {
-        let text = &*encoding::tidy(text)?;
+        let text = &*encoding::tidy(text);
         let mut plan = legend().expect("the plain tiles are valid");
         let (width, height) = measure(text, &plan)?;
         let mut layer = vec![0; width * height];
@@ -79,8 +79,8 @@ fn measure(text: &str, plan: &Plan) -> Result<(usize, usize), ReadError> {
             return Err(fail(at, cause));
         }
         height += 1;
-        Floor::check_size(cells.len() as u32, height as u32)
-            .map_err(|error| fail(0, error.to_string()))?;
+        let length = u32::try_from(cells.len()).unwrap_or(u32::MAX);
+        Floor::check_size(length, height as u32).map_err(|error| fail(0, error.to_string()))?;
         if height > 1 && cells.len() != width {
             let found = cells.len();
             let cause = format!("this row is {found} wide, but the rows above are {width} wide");

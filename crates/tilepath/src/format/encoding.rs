@@ -3,15 +3,11 @@
 use std::borrow::Cow;
 
 use super::ReadError;
-use crate::MapError;
 
-/// The longest input. One layer of 4096×4096 takes a sixty-fourth of it.
-const MAX_BYTES: u64 = 1 << 30;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Decodes UTF-8, or UTF-16 of either byte order.
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
-    check_length(bytes.len())?;
     // A map starts with an ASCII character, so a zero byte there tells the order as well as a mark does.
     match bytes {
         [0xff, 0xfe, 0, 0, ..] | [_, 0, 0, 0, ..] | [0, 0, ..] => Err(not_text("")),
@@ -24,18 +20,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
 }
 
 /// Drops the byte-order mark, and mends line ends that are a bare carriage return.
-pub(super) fn tidy(text: &str) -> Result<Cow<'_, str>, ReadError> {
-    check_length(text.len())?;
+pub(super) fn tidy(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     if !text.contains('\n') && text.contains('\r') {
-        return Ok(text.replace('\r', "\n").into());
+        return text.replace('\r', "\n").into();
     }
-    Ok(text.into())
-}
-
-fn check_length(bytes: usize) -> Result<(), ReadError> {
-    MapError::check_limit("bytes", bytes as u64, MAX_BYTES)
-        .map_err(|error| ReadError::after("", error))
+    text.into()
 }
 
 fn utf16(bytes: &[u8], unit: impl Fn([u8; 2]) -> u16) -> Result<String, ReadError> {

@@ -31,4 +31,9 @@ impl ReadError {
     pub fn column(&self) -> usize {
         self.column
     }
+
+    /// What is wrong there, in words for whoever edits the file.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
 }

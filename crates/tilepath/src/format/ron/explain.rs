@@ -11,6 +11,7 @@ pub(super) fn syntax(text: &str, SpannedError { code, span }: SpannedError) -> R
     let (before, rest) = text.split_at(offset(text, span.end));
     // The parser stops after a word or a number that it refuses, and before anything else.
     let word = |found: &str| before.strip_suffix(found).unwrap_or(before);
+    let before_number = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
     let (before, cause) = match &code {
         Error::NoSuchStructField {
             expected, found, ..
@@ -24,10 +25,15 @@ pub(super) fn syntax(text: &str, SpannedError { code, span }: SpannedError) -> R
         Error::MissingStructField { field, .. } => {
             (before, format!("the field `{field}` is missing"))
         }
-        Error::IntegerOutOfBounds => (
-            before.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-'),
-            "this number is out of range".to_owned(),
-        ),
+        Error::IntegerOutOfBounds => (before_number, "this number is out of range".to_owned()),
+        Error::ExpectedComma if rest.starts_with('.') && before_number != before => {
+            (before_number, "expected a whole number".to_owned())
+        }
+        // Most often the second half of a number with a decimal comma.
+        Error::SuggestRawIdentifier(_) if rest.starts_with(|c: char| c.is_ascii_digit()) => {
+            let cause = "expected a name, but found a number: write decimals with a point";
+            (before, cause.to_owned())
+        }
         Error::Message(message) => (before, message.clone()),
         Error::ExpectedDifferentLength { .. } => {
             (before, "a position is `(x, y, floor)`".to_owned())
@@ -67,7 +73,7 @@ fn unexpected(code: &Error, rest: &str) -> String {
         Error::ExpectedChar => "one character in single quotes",
         Error::ExpectedComma => "a comma or a closing bracket",
         Error::ExpectedFloat => "a number",
-        Error::ExpectedIdentifier => "a name without quotes",
+        Error::ExpectedIdentifier | Error::SuggestRawIdentifier(_) => "a name without quotes",
         Error::ExpectedInteger => "a whole number",
         Error::ExpectedMap => "`{`",
         Error::ExpectedMapColon => "`:`",

@@ -36,7 +36,7 @@ impl NavGrid {
     /// # Ok::<(), tilepath::ReadError>(())
     /// ```
     pub fn from_ron(text: &str) -> Result<Self, ReadError> {
-        let text = &*encoding::tidy(text)?;
+        let text = &*encoding::tidy(text);
         let file: MapFile<'_> = options()
             .from_str(text)
             .map_err(|error| wrong_version(text).unwrap_or_else(|| explain::syntax(text, error)))?;

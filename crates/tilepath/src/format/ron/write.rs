@@ -43,12 +43,12 @@ impl Writer {
     fn floor(&mut self, floor: &FloorEntry<'_>) {
         match floor.name.as_str() {
             "" => self.line(2, "(layers: ["),
-            name => self.line(2, &format!("(name: {}, layers: [", quoted(name))),
+            name => self.line(2, &format!("(name: {}, layers: [", inline(&name))),
         }
         for layer in &floor.layers.0 {
             self.line(3, "[");
             for row in &layer.0 {
-                self.line(4, &(quoted(&row.0) + ","));
+                self.line(4, &(inline(row) + ","));
             }
             self.line(3, "],");
         }
@@ -67,17 +67,19 @@ impl Writer {
     }
 }
 
+/// Escapes only where it must. RON would escape `'` and accents too, which makes names hard to read
+/// and pushes a row's later cells out of their columns.
 fn inline(value: &impl Serialize) -> String {
-    write(value, PrettyConfig::new().depth_limit(0))
+    let plain = write(value, false);
+    let has_raw_string = plain.starts_with("r#") || plain.contains(": r#");
+    if has_raw_string || plain.contains(char::is_control) {
+        return write(value, true);
+    }
+    plain
 }
 
-/// RON would escape `'` and accents too, which pushes a row's later cells out of their columns.
-fn quoted(text: &str) -> String {
-    let escape = text.contains(|c: char| matches!(c, '"' | '\\') || c.is_control());
-    write(&text, PrettyConfig::new().escape_strings(escape))
-}
-
-fn write(value: &impl Serialize, style: PrettyConfig) -> String {
+fn write(value: &impl Serialize, escape: bool) -> String {
+    let style = PrettyConfig::new().depth_limit(0).escape_strings(escape);
     super::options()
         .to_string_pretty(value, style)
         .expect("the schema is shallow, and a string takes any text")

@@ -190,9 +190,15 @@ fn add_link(plan: &mut Plan, entry: &LinkEntry) -> Result<(), Fault> {
     }
     plan.push_link(link).map_err(|error| {
         let fault = Fault::new(error);
+        if entry
+            .cost
+            .is_some_and(|cost| !(0.0..=10_000.0).contains(&cost))
+        {
+            return fault.under([Field("cost")]);
+        }
         match stops.clone().position(|stop| plan.check_pos(stop).is_err()) {
             Some(stop) => fault.under([Field("stops"), Item(stop)]),
-            None => fault,
+            None => fault.under([Field("stops")]),
         }
     })
 }
