@@ -1,0 +1,151 @@
+//! `tilepath check`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use tilepath::{Destination, DestinationKind, Link, NavGrid, NavPos, Role, SearchOptions};
+
+use super::{Status, counted};
+use crate::console::Console;
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// *.nav.ron, *.txt or *.map files
+    #[arg(required = true, value_name = "MAP")]
+    maps: Vec<PathBuf>,
+}
+
+/// Checks every map, even after a bad one, and returns the worst status.
+pub fn run(args: &Args, console: &mut Console) -> Status {
+    let check = |path: &PathBuf| {
+        let grid = match files::map(path) {
+            Ok(grid) => grid,
+            Err(error) => return Status::refuse(error, console),
+        };
+        console.say(format_args!("{}: {}", path.display(), summary(&grid)));
+        for place in grid.destinations() {
+            let kind = format!("{:?}", place.kind()).to_lowercase();
+            let pos = place.pos().to_string();
+            console.say(format_args!("  {kind:<8}  {pos:<13}  {:?}", place.name()));
+        }
+        let warnings = warnings(&grid);
+        for warning in &warnings {
+            console.warn(format_args!("{}: {warning}", path.display()));
+        }
+        Status::of(warnings.is_empty())
+    };
+    args.maps
+        .iter()
+        .map(check)
+        .fold(Status::Success, Status::max)
+}
+
+fn summary(grid: &NavGrid) -> String {
+    let size = |floor: &tilepath::Floor| format!("{}×{}", floor.width(), floor.height());
+    let mut sizes: Vec<_> = grid.floors().iter().map(size).collect();
+    sizes.dedup();
+    format!(
+        "{} ({}), {}, {}",
+        counted(grid.floors().len(), "floor"),
+        sizes.join(", "),
+        counted(grid.links().len(), "link"),
+        counted(grid.destinations().len(), "destination"),
+    )
+}
+
+fn warnings(grid: &NavGrid) -> Vec<String> {
+    if grid.floors().is_empty() {
+        return vec!["the map has no floors".to_owned()];
+    }
+    let mut warnings = Vec::new();
+    let mut sound = Vec::new();
+    for place in grid.destinations() {
+        match flaw(grid, place) {
+            Some(flaw) => warnings.push(format!("{} {flaw}", label(place))),
+            None => sound.push(place),
+        }
+    }
+    if sound.len() > 1 {
+        warnings.extend(cut_off(grid, &sound));
+    }
+    warnings
+}
+
+fn label(place: &Destination) -> String {
+    format!("{:?} at {}", place.name(), place.pos())
+}
+
+/// What is wrong with a destination's own cell.
+fn flaw(grid: &NavGrid, place: &Destination) -> Option<String> {
+    if !grid.is_walkable(place.pos()) {
+        return Some("cannot be reached: its cell is blocked".to_owned());
+    }
+    let role = match place.kind() {
+        DestinationKind::Room => Role::Room,
+        DestinationKind::Exit => Role::ExitDoor,
+        DestinationKind::Stairs => Role::Stairs,
+        DestinationKind::Elevator => Role::Elevator,
+        _ => return None,
+    };
+    (grid.role(place.pos()) != Some(role))
+        .then(|| format!("is on a cell that has lost the role {role:?}"))
+}
+
+/// A warning for each destination outside the largest group that can all reach each other.
+fn cut_off(grid: &NavGrid, places: &[&Destination]) -> Vec<String> {
+    let options = SearchOptions::optimal().with_keys(keys(grid));
+    let leads = |from: &Destination, to: &Destination| {
+        grid.find_route(from.pos(), to.pos(), &options).found()
+    };
+    let both_ways = !grid.links().iter().any(Link::is_one_way);
+    let group = largest_group(places, |a, b| leads(a, b) && (both_ways || leads(b, a)));
+
+    let hub = places[group[0]];
+    let outside = (0..places.len()).filter(|index| group.binary_search(index).is_err());
+    let warning = |index: usize| {
+        let place = places[index];
+        let problem = if leads(hub, place) {
+            "has no way back to"
+        } else {
+            "cannot be reached from"
+        };
+        format!("{} {problem} {:?}", label(place), hub.name())
+    };
+    outside.map(warning).collect()
+}
+
+/// The indices, in order, of the largest set of items that are all `joined`. On a tie it is the first.
+fn largest_group<T: Copy>(items: &[T], joined: impl Fn(T, T) -> bool) -> Vec<usize> {
+    let mut largest = Vec::new();
+    let mut rest: Vec<_> = (0..items.len()).collect();
+    while rest.len() > largest.len() {
+        let mut group: Vec<usize> = Vec::new();
+        rest.retain(|&index| {
+            // Any member would do. The last is likely the nearest, which keeps the search short.
+            let member = group
+                .last()
+                .is_none_or(|&last| joined(items[last], items[index]));
+            if member {
+                group.push(index);
+            }
+            !member
+        });
+        if group.len() > largest.len() {
+            largest = group;
+        }
+    }
+    largest
+}
+
+/// Every key that a cell or a link asks for. A locked room is not a mistake.
+fn keys(grid: &NavGrid) -> BTreeSet<&str> {
+    let mut keys: BTreeSet<_> = grid.links().iter().filter_map(Link::key).collect();
+    for (floor, number) in grid.floors().iter().zip(0..) {
+        for y in 0..floor.height() as i32 {
+            let row = (0..floor.width() as i32).map(|x| NavPos::new(x, y).on_floor(number));
+            keys.extend(row.filter_map(|pos| grid.key(pos)));
+        }
+    }
+    keys
+}

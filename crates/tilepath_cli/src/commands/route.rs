@@ -1,0 +1,229 @@
+//! `tilepath route`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tilepath::{
+    DestinationKind, Heuristic, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions,
+};
+
+use super::{Status, counted};
+use crate::console::Console;
+use crate::drawing;
+use crate::files::{self, FileError};
+
+const PLACE: &str = "X,Y[,FLOOR]|NAME";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A *.nav.ron, *.txt or *.map file
+    map: PathBuf,
+    /// The start: a cell, counted from 0,0 at the bottom left, or a destination
+    #[arg(long, value_name = PLACE, allow_hyphen_values = true)]
+    from: String,
+    /// The target: a cell or a destination
+    #[arg(long, value_name = PLACE, allow_hyphen_values = true)]
+    to: String,
+    /// Prints one JSON object in place of the drawing
+    #[arg(long)]
+    json: bool,
+    /// Takes no diagonal steps
+    #[arg(long)]
+    four_way: bool,
+    /// Searches by plain A* with this heuristic [default: the fastest exact search]
+    #[arg(long, ignore_case = true)]
+    heuristic: Option<HeuristicName>,
+    /// Gives up after this many steps [default: never]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
+    /// Goes as near as possible to a target that cannot be reached
+    #[arg(long)]
+    nearest: bool,
+    /// Walks a footprint of N×N cells, addressed by its bottom left cell
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    size: u32,
+    /// Never enters a cell that is not accessible
+    #[arg(long)]
+    accessible_only: bool,
+    /// Never enters an outside cell
+    #[arg(long)]
+    no_outside: bool,
+    /// Takes stairs only if there is no route without
+    #[arg(long)]
+    prefer_elevator: bool,
+    /// Changes floor at most this often
+    #[arg(long, value_name = "N")]
+    max_floor_changes: Option<u32>,
+    /// Goes from any door of one room to any door of another; takes two room names
+    #[arg(long)]
+    door_to_door: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum HeuristicName {
+    None,
+    Manhattan,
+    Diagonal,
+}
+
+impl Args {
+    fn options(&self) -> SearchOptions {
+        let options = SearchOptions::optimal()
+            .with_diagonals(!self.four_way)
+            .with_max_steps(self.max_steps)
+            .with_nearest(self.nearest)
+            .with_size(self.size)
+            .with_accessible_only(self.accessible_only)
+            .with_no_outside(self.no_outside)
+            .with_prefer_elevator(self.prefer_elevator)
+            .with_max_floor_changes(self.max_floor_changes);
+        match self.heuristic {
+            None => options,
+            Some(HeuristicName::None) => options.with_heuristic(Heuristic::None),
+            Some(HeuristicName::Manhattan) => options.with_heuristic(Heuristic::Manhattan),
+            Some(HeuristicName::Diagonal) => options.with_heuristic(Heuristic::Diagonal),
+        }
+    }
+}
+
+pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
+    let grid = files::map(&args.map)?;
+    let refuse = |cause| FileError::new(&args.map, cause);
+    let options = args.options();
+    let misfit = |error: tilepath::MapError| refuse(error.to_string());
+    grid.check_options(&options).map_err(misfit)?;
+
+    let resolve = if args.door_to_door { room } else { place };
+    let end = |flag, text| resolve(&grid, text).map_err(|cause| refuse(format!("{flag}: {cause}")));
+    let (from, to) = (end("--from", &args.from)?, end("--to", &args.to)?);
+    let search = if args.door_to_door {
+        Search::door_to_door(&grid, &args.from, &args.to, &options).map_err(misfit)?
+    } else {
+        Search::new(from, to, &options)
+    };
+    let route = search.finish(&grid);
+
+    if args.json {
+        console.say(json(&route));
+    }
+    if route.outcome() == RouteOutcome::OutOfBounds {
+        let (flag, pos) = if grid.contains(from) {
+            ("--to", to)
+        } else {
+            ("--from", from)
+        };
+        return Err(refuse(format!("{flag}: {}", off_the_map(&grid, pos))));
+    }
+    if !args.json {
+        // A route from door to door chooses its own ends.
+        let ends = match route.tiles() {
+            &[first, .., last] if route.found() => [first, last],
+            &[only] if route.found() => [only; 2],
+            tiles => [tiles.first().copied().unwrap_or(from), to],
+        };
+        drawing::draw(&grid, &route, ends, console);
+        console.say(summary(&route));
+    }
+    Ok(Status::of(route.found()))
+}
+
+/// A name wins over the position that it looks like, as a position can be spelt in other ways.
+fn place(grid: &NavGrid, text: &str) -> Result<NavPos, String> {
+    let numeric = |c: char| c.is_ascii_digit() || "+-.,() ".contains(c);
+    match grid.destination(text) {
+        Ok(destination) => Ok(destination.pos()),
+        Err(_) if text.contains(',') && text.chars().all(numeric) => {
+            position(text).ok_or_else(|| {
+                format!("{text:?} is not a cell: write X,Y or X,Y,FLOOR in whole numbers")
+            })
+        }
+        Err(error) if grid.destinations().is_empty() => Err(format!(
+            "{error}; this map has none, so write X,Y or X,Y,FLOOR"
+        )),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Takes `(3, 4, 0)` too, which is how positions are printed.
+fn position(text: &str) -> Option<NavPos> {
+    let inner = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let parts: Vec<_> = inner.unwrap_or(text).split(',').map(str::trim).collect();
+    let (x, y, floor) = match parts[..] {
+        [x, y] => (x, y, "0"),
+        [x, y, floor] => (x, y, floor),
+        _ => return None,
+    };
+    Some(NavPos::new(x.parse().ok()?, y.parse().ok()?).on_floor(floor.parse().ok()?))
+}
+
+fn room(grid: &NavGrid, name: &str) -> Result<NavPos, String> {
+    match grid.destination(name) {
+        Ok(found) if found.kind() == DestinationKind::Room => Ok(found.pos()),
+        Err(error) if position(name).is_none() => Err(error.to_string()),
+        _ => Err(format!(
+            "{name:?} is not a room, and --door-to-door takes two room names"
+        )),
+    }
+}
+
+fn off_the_map(grid: &NavGrid, pos: NavPos) -> String {
+    let extent = match grid.floors().get(usize::from(pos.floor)) {
+        Some(floor) => format!(
+            "floor {} is {}×{}",
+            pos.floor,
+            floor.width(),
+            floor.height()
+        ),
+        None => format!(
+            "it has {}, counted from 0",
+            counted(grid.floors().len(), "floor")
+        ),
+    };
+    format!("{pos} is off the map: {extent}")
+}
+
+fn summary(route: &Route) -> String {
+    let (outcome, steps) = (route.outcome(), counted(route.steps() as usize, "step"));
+    let (Some(first), Some(last)) = (route.tiles().first(), route.tiles().last()) else {
+        return format!("No route: {outcome} ({steps} searched)");
+    };
+    format!(
+        "{} from {first} to {last}: total weight {:.2}, {}, {} ({steps} searched)",
+        if route.found() {
+            "Found a route"
+        } else {
+            "Partial route"
+        },
+        route.total_weight(),
+        counted(route.tiles().len(), "tile"),
+        counted(route.floor_changes() as usize, "floor change"),
+    )
+}
+
+#[derive(Serialize)]
+struct Report {
+    found: bool,
+    outcome: String,
+    path: Vec<(i32, i32, u16)>,
+    total_weight: f64,
+    floor_changes: u32,
+    steps: u32,
+}
+
+fn json(route: &Route) -> String {
+    let report = Report {
+        found: route.found(),
+        outcome: heck::AsSnakeCase(format!("{:?}", route.outcome())).to_string(),
+        path: route
+            .tiles()
+            .iter()
+            .map(|pos| (pos.x, pos.y, pos.floor))
+            .collect(),
+        total_weight: route.total_weight(),
+        floor_changes: route.floor_changes(),
+        steps: route.steps(),
+    };
+    serde_json::to_string(&report).expect("a report is plain numbers and text")
+}

@@ -1,0 +1,106 @@
+//! Lines and words that know their place in the file.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// A mistake in a file. It prints as the library's `ReadError` does.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}, column {column}: {cause}")]
+pub struct Mistake {
+    line: usize,
+    column: usize,
+    cause: String,
+}
+
+/// Decodes UTF-8 or UTF-16. What is neither becomes U+FFFD, so a comment may be in any encoding.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // Both formats start with an ASCII letter, so a zero byte tells the order where no mark does.
+    let guess: &Encoding = match bytes {
+        [0, ..] => UTF_16BE,
+        [_, 0, ..] => UTF_16LE,
+        _ => UTF_8,
+    };
+    let (text, ..) = guess.decode(bytes);
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n").into()
+    }
+}
+
+/// A line, or a part of one.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub text: &'a str,
+    pub line: usize,
+    /// The whole line, which `text` is a slice of.
+    whole: &'a str,
+}
+
+/// The lines that hold something, trimmed and without their `//` comments.
+pub fn lines(text: &str) -> impl Iterator<Item = Span<'_>> {
+    let spans = text.lines().zip(1..).map(|(whole, line)| {
+        // A path may hold `//`, so a comment starts a word.
+        let starts_word = |&at: &usize| at == 0 || whole[..at].ends_with(char::is_whitespace);
+        let comment = whole
+            .match_indices("//")
+            .map(|(at, _)| at)
+            .find(starts_word);
+        let text = whole[..comment.unwrap_or(whole.len())].trim();
+        Span { text, line, whole }
+    });
+    spans.filter(|span| !span.text.is_empty())
+}
+
+/// Something is missing at the end of the file.
+pub fn ends_early(text: &str, cause: impl Display) -> Mistake {
+    match lines(text).last() {
+        Some(last) => last.rest(last.text.len()).mistake(cause),
+        None => Mistake {
+            line: 1,
+            column: 1,
+            cause: "the file is empty".to_owned(),
+        },
+    }
+}
+
+impl Span<'_> {
+    pub fn words(self) -> impl Iterator<Item = Self> {
+        self.text
+            .split_whitespace()
+            .map(move |text| Self { text, ..self })
+    }
+
+    /// The part from this byte on.
+    pub fn rest(self, start: usize) -> Self {
+        Self {
+            text: &self.text[start..],
+            ..self
+        }
+    }
+
+    pub fn is(self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
+    }
+
+    pub fn mistake(self, cause: impl Display) -> Mistake {
+        let start = self.text.as_ptr().addr() - self.whole.as_ptr().addr();
+        Mistake {
+            line: self.line,
+            column: self.whole[..start].chars().count() + 1,
+            cause: cause.to_string(),
+        }
+    }
+
+    pub fn expected(self, what: &str) -> Mistake {
+        let found: String = self.text.chars().take(40).collect();
+        self.mistake(format!("expected {what}, but found {found:?}"))
+    }
+
+    pub fn parse<T: FromStr>(self, what: &str) -> Result<T, Mistake> {
+        self.text.parse().map_err(|_| self.expected(what))
+    }
+}
