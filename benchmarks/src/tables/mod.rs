@@ -1,0 +1,99 @@
+//! The tables, and what they share.
+
+mod check;
+mod cliff;
+mod edits;
+mod exact;
+mod flow;
+mod memory;
+mod northstar;
+mod sliced;
+mod speed;
+
+use tilepath::{NavGrid, SearchOptions};
+
+use crate::Result;
+use crate::maps::{Library, Query, Scenario};
+use crate::report::Table;
+
+/// The queries that are timed on each map.
+pub const QUERIES: usize = 200;
+
+const OPTIMAL: &SearchOptions = &SearchOptions::optimal();
+
+pub struct Entry {
+    /// What `--only` calls the table.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub run: fn(&Bench) -> Result<Table>,
+}
+
+const fn entry(name: &'static str, title: &'static str, run: fn(&Bench) -> Result<Table>) -> Entry {
+    Entry { name, title, run }
+}
+
+/// Every table, in the order of printing. A new one is a function that returns a [`Table`], and a line here.
+pub const ALL: &[Entry] = &[
+    entry("even", "Even weights", speed::even),
+    entry("northstar", "Beside a hierarchical search", northstar::run),
+    entry("patches", "Weights 1 to 4 in 16×16 patches", speed::patches),
+    entry("cells", "Weights 1 to 4 cell by cell", speed::cells),
+    entry("doors", "Twenty doors and twenty swamps", cliff::doors),
+    entry("floors", "A second floor and stairs", cliff::floors),
+    entry("four-way", "Four-way, even weights", speed::four_way),
+    entry("plain", "Plain A* with `Diagonal`", speed::plain),
+    entry("sliced", "Sliced at 1000 steps", sliced::run),
+    entry("edit", "One edit and its upkeep", edits::one_edit),
+    entry("cut-off", "A cut-off target", edits::cut_off),
+    entry("memory", "Memory", memory::run),
+    entry("flow", "A thousand routes to one tile", flow::run),
+    entry("exact", "Every route against its known length", exact::run),
+];
+
+/// The settings of a run, and its maps.
+pub struct Bench {
+    pub library: Library,
+    pub quick: bool,
+    /// Whether the other crates run too.
+    pub peers: bool,
+    pub rounds: u32,
+}
+
+impl Bench {
+    /// How many to do of something that a full run does `count` times.
+    pub fn scaled(&self, count: usize) -> usize {
+        if self.quick {
+            count.div_ceil(10)
+        } else {
+            count
+        }
+    }
+
+    /// A table with a column for each timed map, which `fill` gets with its sample of queries.
+    fn each_map(
+        &self,
+        note: &str,
+        mut fill: impl FnMut(&mut Table, &Scenario, &[Query]) -> Result<()>,
+    ) -> Result<Table> {
+        let mut table = Table::default();
+        table.note(note);
+        for scenario in self.library.timed() {
+            table.column(&scenario.name);
+            fill(&mut table, scenario, &scenario.sample(self.scaled(QUERIES)))?;
+        }
+        Ok(table)
+    }
+}
+
+fn prepared(mut grid: NavGrid) -> NavGrid {
+    while !grid.is_prepared() {
+        grid.prepare(u32::MAX);
+    }
+    grid
+}
+
+/// Runs a query, so that the upkeep of the edits that built a grid is not charged to the timed ones.
+fn settled(grid: NavGrid, query: &Query) -> NavGrid {
+    grid.find_route(query.from, query.to, OPTIMAL);
+    grid
+}
