@@ -261,6 +261,11 @@ impl SearchOptions {
         self.size
     }
 
+    /// The obstacle that the walker carries.
+    pub fn own_obstacle(&self) -> Option<ObstacleId> {
+        self.own_obstacle
+    }
+
     /// Whether some kind of tile is not what it is to everyone else.
     pub(super) fn has_kind_rules(&self) -> bool {
         self.opens_kinds() || !self.kind_weights.is_empty() || !self.forbidden_kinds.is_empty()

@@ -80,6 +80,11 @@ impl Route {
         &self.tiles
     }
 
+    /// [`tiles`](Self::tiles), without a copy.
+    pub fn into_tiles(self) -> Vec<NavPos> {
+        self.tiles
+    }
+
     /// The tiles to walk between in straight lines: all of them, unless the options ask for smoothing.
     /// Both ends of every link are among them.
     pub fn waypoints(&self) -> &[NavPos] {
