@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# What the stages share. Each runs from the root of the repository, with `set -e` and an empty folder in `scratch`.
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# show COMMAND...: prints a command, then runs it.
+show() {
+    echo "\$ $*"
+    "$@"
+}
+
+# need PACKAGE...: installs those of Debian's packages that are missing.
+need() {
+    local package missing=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || fail "first run: sudo apt-get install ${missing[*]}"
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive show apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# manifest PACKAGE FILTER: prints what a jq filter finds in a package's metadata, and fails if that is nothing.
+manifest() {
+    need jq >&2
+    cargo metadata --locked --no-deps --format-version 1 |
+        jq --exit-status --raw-output --arg name "$1" ".packages[] | select(.name == \$name) | $2"
+}
+
+# files PATTERN...: the matching files that are not ignored, committed or not.
+files() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}

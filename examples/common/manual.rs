@@ -1,0 +1,25 @@
+//! The pages of the manual, so that `cargo test` compiles and runs their samples. CI checks that none is missing.
+
+#[doc = include_str!("../../crates/tilepath/README.md")]
+struct CoreReadme;
+
+#[doc = include_str!("../../crates/bevy_tilepath/README.md")]
+struct PluginReadme;
+
+#[doc = include_str!("../../crates/tilepath_cli/README.md")]
+struct CommandReadme;
+
+#[doc = include_str!("../../docs/buildings.md")]
+struct Buildings;
+
+#[doc = include_str!("../../docs/command.md")]
+struct Command;
+
+#[doc = include_str!("../../docs/file-format.md")]
+struct FileFormat;
+
+#[doc = include_str!("../../docs/map-rules.md")]
+struct MapRules;
+
+#[doc = include_str!("../../docs/queries.md")]
+struct Queries;
