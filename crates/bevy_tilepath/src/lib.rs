@@ -1,1 +1,102 @@
-//! x
+//! Walks characters over tile maps: round walls, through doors, up stairs, on a map that changes under them.
+//!
+//! # A first walk
+//!
+//! Add [`PathfindingPlugin`], spawn a [`NavMap`], and put a [`TargetPos`] on anything with a `Transform`.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_tilepath::prelude::*;
+//!
+//! fn main() {
+//!     App::new()
+//!         .add_plugins((DefaultPlugins, PathfindingPlugin::default()))
+//!         .add_systems(Startup, setup)
+//!         .run();
+//! }
+//!
+//! fn setup(mut commands: Commands) -> Result {
+//!     let grid = NavGrid::from_ascii(
+//!         ".....
+//!          .###.
+//!          .....",
+//!     )?;
+//!     commands.spawn(NavMap::new(grid, Vec2::splat(16.0)));
+//!     commands
+//!         .spawn((Transform::default(), TargetPos::new(Vec2::new(64.0, 32.0))))
+//!         .observe(|arrived: On<Arrived>| println!("at {}", arrived.tile));
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Speed, and big maps
+//!
+//! [`MovingBehaviour`] says how fast a character walks, and [`Pathfinder`] where it may and how it searches.
+//! The default search is spread thinly over ticks and suits small maps. For big maps and crowds use
+//! [`Pathfinder::optimal`].
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_tilepath::prelude::*;
+//! fn send_guard(mut commands: Commands) {
+//!     commands.spawn((
+//!         TargetPos::destination("Armoury"),
+//!         MovingBehaviour::new(120.0, 2000.0),
+//!         Pathfinder::optimal().with_options(SearchOptions::optimal().with_keys(["brass"])),
+//!     ));
+//! }
+//! ```
+//!
+//! # Changing the map
+//!
+//! Edit the grid whenever you like. Characters whose paths break find new ones.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_tilepath::prelude::*;
+//! fn collapse_bridge(mut map: Single<&mut NavMap>) -> Result {
+//!     map.grid_mut().set_blocked(NavPos::new(4, 2), true)?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Where to go next
+//!
+//! | To | Use |
+//! |---|---|
+//! | follow an entity, or go to the nearest of several | [`TargetPos`] |
+//! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
+//! | react to a route, an arrival or a floor change | [`ComputedPath`], [`Arrived`], [`FloorChanged`] |
+//! | steer a character yourself | [`PathfindingPaused`], [`MovingBehaviour`] |
+//! | let a physics engine move it | [`VelocityOnly`] |
+//! | block the cells under a crate | [`NavObstacle`] |
+//! | show how far a unit can move | [`NavRange`] |
+//! | search from your own code | [`NavGrid::find_route`], [`Search`] |
+//! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
+
+mod character;
+mod diagnostics;
+mod events;
+mod map;
+mod motion;
+mod plan;
+mod plugin;
+mod problems;
+mod search;
+
+pub use character::{
+    CurrentTile, MovingBehaviour, NavFloor, Path, PathState, PathStatus, Pathfinder,
+    PathfindingPaused, TargetPos, VelocityOnly,
+};
+pub use diagnostics::PathfindingDiagnosticsPlugin;
+pub use events::{Arrived, ComputedPath, FloorChanged};
+pub use map::{NavMap, NavObstacle, OnMap};
+pub use plugin::{PathfindingPlugin, PathfindingSystems};
+pub use search::{NavRange, SearchBudget};
+pub use tilepath::*;
+
+/// Every name of this crate, none of which clashes with Bevy's prelude or `bevy_ecs_tilemap`'s.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::*;
+}

@@ -1,0 +1,165 @@
+//! How a character that is already under way takes up a new route, or gives up its old one.
+
+use bevy::prelude::*;
+use tilepath::{MovementRange, NavPos};
+
+use super::{MovingBehaviour, Path, Phase, Via};
+use crate::map::Ground;
+
+/// The cells round a character that are searched for a way on to its new route.
+const JOIN_STEPS: u32 = 512;
+/// The character was on the route's first tile when the search began, so it joins among the first few.
+const JOIN_TILES: usize = 1024;
+
+/// Where a character is, and how soon it can stop.
+pub(crate) struct Stance<'a> {
+    ground: Ground<'a>,
+    position: Vec2,
+    braking_distance: f32,
+    /// It may be off the map.
+    pub(crate) here: NavPos,
+}
+
+impl<'a> Stance<'a> {
+    pub(crate) fn new(ground: Ground<'a>, position: Vec2, moving: &MovingBehaviour) -> Self {
+        Self {
+            ground,
+            position,
+            braking_distance: moving.velocity.length_squared() / (2.0 * moving.max_force),
+            here: ground.frame.tile(position),
+        }
+    }
+
+    /// Cuts a path down to the first centre that the character has room to stop on.
+    pub(crate) fn halt(&self, path: &mut Path) {
+        let mut kept = Vec::new();
+        let (mut point, mut room) = (self.position, 0.0);
+        let on_foot = |&index: &usize| path.via(index) == Via::Step && !path.is_line(index);
+        let ahead = (path.next..path.tiles.len()).take_while(on_foot);
+        for index in ahead.take_while(|_| path.phase == Phase::Following) {
+            let centre = self.ground.frame.centre(path.tiles[index]);
+            (point, room) = (centre, room + centre.distance(point));
+            kept.push(path.tiles[index]);
+            if room >= self.braking_distance {
+                break;
+            }
+        }
+        path.rest_on(Some(self.here).filter(|&here| self.ground.grid.contains(here)));
+        if path.phase == Phase::Following && !kept.is_empty() {
+            path.tiles = kept;
+        }
+    }
+
+    /// Sets where the character takes up a new path, and says whether it can. It adds its work to `steps`.
+    pub(crate) fn join(&self, old: &Path, new: &mut Path, steps: &mut u32) -> bool {
+        let on_route = new.tiles.iter().position(|&tile| tile == self.here);
+        let at = on_route
+            .or_else(|| self.step_across(new))
+            .or_else(|| self.search_across(new, steps));
+        at.map(|at| self.set_off(old, new, at)).is_some()
+    }
+
+    /// Chooses the first waypoint, for a character in the tile at the index `at`.
+    fn set_off(&self, old: &Path, new: &mut Path, at: usize) {
+        new.next = at;
+        if let Some(via) = new.vias.get_mut(at) {
+            *via = Via::Step;
+        }
+        let mut after = new.waypoint_from(at + 1);
+        let Some(&ahead) = new.tiles.get(after) else {
+            return;
+        };
+        let old_leg = old
+            .tiles
+            .get(old.next)
+            .filter(|_| old.phase == Phase::Following);
+        if new.via(after) == Via::Link {
+            if old_leg == Some(&ahead) && old.via(old.next) == Via::Link {
+                (new.next, new.waited) = (after, old.waited);
+            }
+            return;
+        }
+        if new.is_line(after) {
+            if self
+                .ground
+                .is_clear(self.position, self.ground.frame.centre(ahead))
+            {
+                new.next = after;
+                return;
+            }
+            new.vias[at..after].fill(Via::Step);
+            after = at + 1;
+        }
+        if old_leg != Some(&self.here) || !self.can_turn_at_centre(new.tiles[after]) {
+            new.next = after;
+        }
+    }
+
+    /// Whether the centre that it is heading for is on the way to a neighbour, with room to brake.
+    fn can_turn_at_centre(&self, neighbour: NavPos) -> bool {
+        let centre = self.ground.frame.centre(self.here);
+        let (inward, onward) = (
+            centre - self.position,
+            self.ground.frame.centre(neighbour) - centre,
+        );
+        let alignment = inward.normalize_or_zero().dot(onward.normalize_or_zero());
+        alignment > -0.01 && inward.length() >= self.braking_distance
+    }
+
+    /// Joins at the farthest tile that is one step away, unless that is where the search began.
+    fn step_across(&self, new: &mut Path) -> Option<usize> {
+        let here = self.here;
+        let is_beside = |tile: &NavPos| {
+            tile.x.abs_diff(here.x) <= 2
+                && tile.y.abs_diff(here.y) <= 2
+                && self.ground.can_step(here, *tile)
+        };
+        let first = &new.tiles[..new.tiles.len().min(JOIN_TILES)];
+        let at = first.iter().rposition(is_beside).filter(|&at| at > 0)?;
+        splice(new, &[here], at);
+        Some(0)
+    }
+
+    /// Joins where the way there and the rest of the route cost least together.
+    fn search_across(&self, new: &mut Path, steps: &mut u32) -> Option<usize> {
+        let Ground { grid, options, .. } = self.ground;
+        let mut near = MovementRange::new(self.here, f64::MAX, options);
+        near.advance(grid, JOIN_STEPS);
+        *steps += near.steps();
+        let (mut passed, mut best) = (0.0, None::<(f64, usize)>);
+        for (index, &tile) in new.tiles.iter().enumerate().take(JOIN_TILES) {
+            if let Some(&before) = new.tiles[..index].last() {
+                let link = || grid.link_weight(before, tile, options);
+                passed += grid.step_weight(before, tile, options).or_else(link)?;
+            }
+            let cost = near.weight_to(tile).map(|weight| weight - passed);
+            if let Some(cost) = cost.filter(|&cost| best.is_none_or(|best| cost <= best.0 + 1e-6)) {
+                best = Some((cost, index));
+            }
+        }
+        let (_, at) = best?;
+        // A link taken here could be one floor change too many.
+        let way = near
+            .route_to(grid, new.tiles[at])
+            .filter(|way| way.link_steps().is_empty())?;
+        if new.via(at) == Via::Skipped {
+            let waypoint = new.waypoint_from(at);
+            new.vias[at..waypoint].fill(Via::Step);
+        }
+        splice(new, way.tiles().split_last()?.1, at);
+        Some(0)
+    }
+}
+
+/// Replaces the tiles before the index `at` by others, which lead to it on foot.
+fn splice(path: &mut Path, lead: &[NavPos], at: usize) {
+    path.tiles.splice(..at, lead.iter().copied());
+    if path.via(at) == Via::Link {
+        path.vias[at] = Via::Step;
+    }
+    if at < path.vias.len() {
+        path.vias.splice(..at, lead.iter().map(|_| Via::Step));
+    } else {
+        path.vias.clear();
+    }
+}

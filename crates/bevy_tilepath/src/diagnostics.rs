@@ -1,0 +1,50 @@
+//! What searching costs, as Bevy diagnostics.
+
+use bevy::diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
+use bevy::prelude::*;
+
+use crate::PathfindingSystems;
+use crate::plugin::TickSchedule;
+use crate::search::Tally;
+
+/// Measures each tick's searching. A frame of several ticks reports its last.
+///
+/// Add it after [`PathfindingPlugin`](crate::PathfindingPlugin).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PathfindingDiagnosticsPlugin {}
+
+impl PathfindingDiagnosticsPlugin {
+    /// The searches that finished.
+    pub const SEARCHES: DiagnosticPath = DiagnosticPath::const_new("tilepath/searches");
+    /// The steps taken, preparation included. Never more than the [`SearchBudget`](crate::SearchBudget).
+    pub const STEPS: DiagnosticPath = DiagnosticPath::const_new("tilepath/steps");
+    /// The requests that are still waiting or running.
+    pub const QUEUE: DiagnosticPath = DiagnosticPath::const_new("tilepath/queue");
+    /// The milliseconds spent.
+    pub const TIME: DiagnosticPath = DiagnosticPath::const_new("tilepath/time");
+}
+
+impl Plugin for PathfindingDiagnosticsPlugin {
+    fn build(&self, app: &mut App) {
+        app.register_diagnostic(Diagnostic::new(Self::SEARCHES))
+            .register_diagnostic(Diagnostic::new(Self::STEPS))
+            .register_diagnostic(Diagnostic::new(Self::QUEUE))
+            .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"));
+        let Some(&TickSchedule(schedule)) = app.world().get_resource() else {
+            log::error!(
+                "nothing will be measured: add `PathfindingPlugin` before `PathfindingDiagnosticsPlugin`"
+            );
+            return;
+        };
+        app.add_systems(schedule, measure.in_set(PathfindingSystems::Move));
+    }
+}
+
+fn measure(tally: Res<Tally>, mut diagnostics: Diagnostics) {
+    type Paths = PathfindingDiagnosticsPlugin;
+    diagnostics.add_measurement(&Paths::SEARCHES, || tally.searches.into());
+    diagnostics.add_measurement(&Paths::STEPS, || tally.steps.into());
+    diagnostics.add_measurement(&Paths::QUEUE, || tally.queue as f64);
+    diagnostics.add_measurement(&Paths::TIME, || tally.time.as_secs_f64() * 1000.0);
+}

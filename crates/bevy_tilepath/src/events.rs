@@ -1,0 +1,77 @@
+//! What the plugin tells the game. Each event reaches both observers and `MessageReader`s.
+
+use std::time::Duration;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use tilepath::{NavPos, RouteOutcome};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_message::<ComputedPath>()
+        .add_message::<Arrived>()
+        .add_message::<FloorChanged>();
+}
+
+/// A character's search has finished, and its [`Path`](crate::Path) has been replaced.
+///
+/// A search that a newer order replaced fires none. Nor does a second try, after an edit, that ends as the first did.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ComputedPath {
+    /// The character.
+    pub entity: Entity,
+    /// How the search ended.
+    pub outcome: RouteOutcome,
+    /// The route's tiles, both ends included. With no route, 0.
+    pub length: usize,
+    /// The sum of the costs of the route's steps.
+    pub total_weight: f64,
+    /// How often the route changes floor.
+    pub floor_changes: u32,
+    /// Which of the targets of [`TargetPos::any_of`](crate::TargetPos::any_of) the route leads to.
+    pub target_index: Option<usize>,
+    /// The steps that the search took. A route read from a shared flow field took none.
+    pub steps: u32,
+    /// The ticks from the request to the answer, both included.
+    pub ticks: u32,
+    /// The time spent searching, without the waits between slices. It differs from run to run.
+    pub compute_time: Duration,
+}
+
+/// A character has come to rest at the end of its route.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The character.
+    pub entity: Entity,
+    /// `Found` at the target, or `Partial` as near to it as can be.
+    pub outcome: RouteOutcome,
+    /// Where it stands.
+    pub tile: NavPos,
+}
+
+/// A link has put a character on another floor.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FloorChanged {
+    /// The character.
+    pub entity: Entity,
+    /// Where it stood.
+    pub from: NavPos,
+    /// Where it now stands.
+    pub to: NavPos,
+}
+
+/// Sends an event both ways.
+#[derive(SystemParam)]
+pub(crate) struct Herald<'w, 's, E: Message> {
+    commands: Commands<'w, 's>,
+    writer: MessageWriter<'w, E>,
+}
+
+impl<E: Message + Copy + for<'a> Event<Trigger<'a>: Default>> Herald<'_, '_, E> {
+    pub(crate) fn announce(&mut self, event: E) {
+        self.writer.write(event);
+        self.commands.trigger(event);
+    }
+}

@@ -1,0 +1,173 @@
+//! A grid placed in the world.
+
+use bevy::math::Affine2;
+use bevy::prelude::*;
+use tilepath::{GridShape, NavGrid, NavPos, SearchOptions};
+
+use super::changes::Changes;
+use super::obstacle::PlacedObstacles;
+use super::{Frame, Ground};
+
+/// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
+///
+/// The entity may be moved, rotated, scaled and parented. Conversions use its transform as of the start of
+/// the frame or of the last tick, whichever is later.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// let map = NavMap::new(NavGrid::new(8, 8)?, Vec2::splat(16.0)).with_origin(Vec2::splat(8.0));
+/// assert_eq!(map.tile_to_world(NavPos::new(1, 0)), Vec2::new(24.0, 8.0));
+/// assert_eq!(map.world_to_tile(Vec2::new(17.0, 1.0), 0), Some(NavPos::new(1, 0)));
+/// # Ok::<(), MapError>(())
+/// ```
+#[derive(Component, Reflect, Clone, Debug)]
+#[require(Transform)]
+#[reflect(opaque, Component, Clone, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    reflect(Serialize, Deserialize)
+)]
+pub struct NavMap {
+    grid: NavGrid,
+    tile_size: Vec2,
+    origin: Vec2,
+    axes: Option<Mat2>,
+    /// What differs from floor to floor. It may be shorter than the list of floors.
+    floors: Vec<FloorPlace>,
+    /// From the entity's space to the world's.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) world: Affine2,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) changes: Changes,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) obstacles: PlacedObstacles,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct FloorPlace {
+    origin: Option<Vec2>,
+    axes: Option<Mat2>,
+}
+
+impl NavMap {
+    /// Places a grid whose tiles are each `tile_size` wide and high.
+    ///
+    /// Hexagons interlock, and a staggered grid's tiles are isometric diamonds, as `bevy_ecs_tilemap` draws them.
+    pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {
+        Self {
+            grid,
+            tile_size,
+            origin: Vec2::ZERO,
+            axes: None,
+            floors: Vec::new(),
+            world: Affine2::IDENTITY,
+            changes: Changes::default(),
+            obstacles: PlacedObstacles::default(),
+        }
+    }
+
+    /// Centres tile (0, 0) on this point of the entity's own space.
+    #[must_use]
+    pub fn with_origin(self, origin: Vec2) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Gives one floor an origin of its own, as when floors are drawn side by side.
+    #[must_use]
+    pub fn with_floor_origin(mut self, floor: u16, origin: Vec2) -> Self {
+        self.floor_mut(floor).origin = Some(origin);
+        self
+    }
+
+    /// Sets the offset from a tile's centre to the next along each of the grid's
+    /// [two straight axes](GridShape::to_axial), in place of the tile size.
+    ///
+    /// For isometric diamonds 32 wide and 16 high they are (16, -8) and (16, 8).
+    #[must_use]
+    pub fn with_axes(self, x: Vec2, y: Vec2) -> Self {
+        Self {
+            axes: Some(Mat2::from_cols(x, y)),
+            ..self
+        }
+    }
+
+    /// The grid, to ask of or to search.
+    pub fn grid(&self) -> &NavGrid {
+        &self.grid
+    }
+
+    /// The grid, to edit or to replace. Characters notice by themselves.
+    pub fn grid_mut(&mut self) -> &mut NavGrid {
+        &mut self.grid
+    }
+
+    /// The centre of a tile, in the world.
+    pub fn tile_to_world(&self, tile: NavPos) -> Vec2 {
+        self.frame(tile.floor).centre(tile)
+    }
+
+    /// The tile of a floor that lies under a point of the world, if any does.
+    pub fn world_to_tile(&self, point: Vec2, floor: u16) -> Option<NavPos> {
+        Some(self.frame(floor).tile(point)).filter(|&tile| self.grid.contains(tile))
+    }
+
+    /// Says where a floor's axial coordinates lie in the entity's own space.
+    #[cfg(feature = "tilemap")]
+    pub(crate) fn set_placement(&mut self, floor: u16, placement: Affine2) {
+        let place = FloorPlace {
+            origin: Some(placement.translation),
+            axes: Some(placement.matrix2),
+        };
+        if std::mem::replace(self.floor_mut(floor), place) != place {
+            self.changes.note_move();
+        }
+    }
+
+    fn floor_mut(&mut self, floor: u16) -> &mut FloorPlace {
+        let floor = usize::from(floor);
+        let len = self.floors.len().max(floor + 1);
+        self.floors.resize(len, FloorPlace::default());
+        &mut self.floors[floor]
+    }
+
+    #[inline]
+    pub(crate) fn frame(&self, floor: u16) -> Frame {
+        let shape = self.grid.shape();
+        let place = self.floors.get(usize::from(floor)).copied();
+        let FloorPlace { origin, axes } = place.unwrap_or_default();
+        let axes = axes.or(self.axes);
+        let local = Affine2::from_mat2_translation(
+            axes.unwrap_or_else(|| usual_axes(shape, self.tile_size)),
+            origin.unwrap_or(self.origin),
+        );
+        Frame::new(self.world * local, shape, floor)
+    }
+
+    /// One floor as a character with these options meets it.
+    #[inline]
+    pub(crate) fn ground<'a>(&'a self, floor: u16, options: &'a SearchOptions) -> Ground<'a> {
+        let frame = self.frame(floor);
+        Ground {
+            grid: &self.grid,
+            frame: frame.for_footprint(UVec2::splat(options.size())),
+            options,
+        }
+    }
+
+    pub(super) fn note_edits(&mut self) {
+        self.changes.catch_up(&self.grid);
+    }
+}
+
+fn usual_axes(shape: GridShape, Vec2 { x: w, y: h }: Vec2) -> Mat2 {
+    use GridShape::*;
+    Mat2::from_cols_array(&match shape {
+        Staggered => [w / 2.0, -h / 2.0, w / 2.0, h / 2.0],
+        HexRows | HexOddRows | HexEvenRows => [w, 0.0, w / 2.0, h * 0.75],
+        HexColumns | HexOddColumns | HexEvenColumns => [w * 0.75, h / 2.0, 0.0, h],
+        _ => [w, 0.0, 0.0, h],
+    })
+}

@@ -1,0 +1,129 @@
+//! The straight leg that a character is on, with all that it needs to know of the path beyond.
+
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::pace::{Brakes, Pace};
+use crate::Path;
+use crate::character::Via;
+use crate::map::Frame;
+
+/// Whoever cannot stop within this many legs goes slowly enough that it can.
+const MAX_LOOKAHEAD: usize = 256;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rail {
+    pub(super) tile: NavPos,
+    /// The centre of `tile`.
+    pub(super) end: Vec2,
+    pub(super) direction: Vec2,
+    /// The distance to `end`. Counting it down, rather than adding to a position, keeps errors from growing.
+    pub(super) left: f32,
+    /// The last stride.
+    pub(super) stride: f32,
+    /// With this much left or less, it may be in another tile than it was.
+    pub(super) border: f32,
+    /// With this much left or less, it turns to the next tile once it is inside this one.
+    pub(super) early: f32,
+    /// Whether only edits round `tile` can break it.
+    pub(super) is_local: bool,
+    pace: Pace,
+    brakes: Brakes,
+}
+
+impl Rail {
+    /// From a position to the path's current tile. `heading` serves if that is too near to give a direction.
+    pub(super) fn new(
+        path: &Path,
+        frame: &Frame,
+        position: Vec2,
+        heading: Vec2,
+        pace: Pace,
+        min_dist: f32,
+    ) -> Self {
+        let tile = path.tiles[path.next];
+        let end = frame.centre(tile);
+        let left = end.distance(position);
+        let after = path.next + 1;
+        let may_cut = after < path.tiles.len() && path.via(after) == Via::Step;
+        let mut rail = Self {
+            tile,
+            end,
+            direction: if left > blur(end) {
+                (end - position) / left
+            } else {
+                heading.normalize_or_zero()
+            },
+            left,
+            stride: 0.0,
+            border: f32::INFINITY,
+            early: if may_cut { min_dist.max(0.0) } else { 0.0 },
+            is_local: !path.is_line(path.next),
+            pace,
+            brakes: Brakes::OFF,
+        };
+        rail.look_ahead(path, frame);
+        rail
+    }
+
+    fn look_ahead(&mut self, path: &Path, frame: &Frame) {
+        let (mut index, mut point, mut direction) = (path.next, self.end, self.direction);
+        let (horizon, mut beyond) = (self.pace.horizon(), 0.0);
+        for _ in 0..MAX_LOOKAHEAD {
+            index = path.waypoint_from(index + 1);
+            if index >= path.tiles.len() || path.via(index) == Via::Link {
+                break;
+            }
+            let next = frame.centre(path.tiles[index]);
+            let (onward, length) = (next - point).normalize_and_length();
+            let cut = self.early.min(length / 2.0);
+            self.brakes.limit(
+                self.pace,
+                self.pace.turning(direction, onward),
+                beyond - cut,
+            );
+            (point, direction, beyond) = (next, onward, beyond + length);
+            if beyond - cut > horizon {
+                return;
+            }
+        }
+        self.brakes.limit(self.pace, self.pace.stopping(), beyond);
+    }
+
+    /// It never brakes harder than it can. Where that is not enough, the turn or the end takes the rest.
+    #[inline]
+    pub(super) fn next_stride(&self) -> f32 {
+        let Pace { top, gain } = self.pace;
+        let wanted = self
+            .brakes
+            .stride(self.pace, self.left)
+            .min(self.stride + gain);
+        wanted.max(self.stride - gain).min(top)
+    }
+
+    /// Takes a stride if nothing but the position changes by it.
+    #[inline]
+    pub(super) fn coast(&mut self) -> bool {
+        let stride = self.next_stride();
+        let is_plain = self.left - stride > self.border.max(self.early);
+        if is_plain {
+            (self.left, self.stride) = (self.left - stride, stride);
+        }
+        is_plain
+    }
+
+    #[inline]
+    pub(super) fn position(&self) -> Vec2 {
+        self.end - self.direction * self.left
+    }
+
+    #[inline]
+    pub(super) fn velocity(&self, seconds: f32) -> Vec2 {
+        self.direction * (self.stride / seconds)
+    }
+}
+
+/// The distance within which rounding confuses other points with this one.
+pub(super) fn blur(point: Vec2) -> f32 {
+    point.abs().max_element() * 4e-6 + 1e-6
+}

@@ -1,0 +1,286 @@
+//! Reviews each character whose target, options, map or path has changed, and asks for the search that it is owed.
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use tilepath::RouteOutcome;
+
+use super::aims::{self, Aims, Goal};
+use super::watch::Watch;
+use crate::character::{Phase, Stance, Walker};
+use crate::map::{Atlas, Sheet, Stamp};
+use crate::problems::Problems;
+use crate::search::Queue;
+use crate::{
+    MovingBehaviour, NavFloor, NavMap, OnMap, Path, PathState, PathStatus, Pathfinder,
+    PathfindingPaused, TargetPos,
+};
+
+/// A map may be loading, so its absence is logged only after this many ticks.
+const PATIENCE: u32 = 128;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Character {
+    entity: Entity,
+    walker: &'static mut Walker,
+    target: &'static mut TargetPos,
+    path: &'static mut Path,
+    status: &'static mut PathStatus,
+    moving: &'static mut MovingBehaviour,
+    pathfinder: Ref<'static, Pathfinder>,
+    floor: &'static NavFloor,
+    on_map: Option<&'static OnMap>,
+    paused: Has<PathfindingPaused>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Desk<'w, 's> {
+    aims: Aims<'w, 's>,
+    goal: Local<'s, Goal>,
+    queue: ResMut<'w, Queue>,
+    watch: ResMut<'w, Watch>,
+    problems: ResMut<'w, Problems>,
+}
+
+pub(super) fn take_orders(
+    mut characters: Query<Character>,
+    maps: Query<(Entity, &NavMap)>,
+    mut desk: Desk,
+    mut tick: Local<u32>,
+) {
+    let atlas = Atlas::new(maps);
+    let before = *tick;
+    *tick = before.wrapping_add(1);
+    characters.iter_mut().for_each(|mut character| {
+        let seen = &mut character.walker.bypass_change_detection().tick;
+        let was_hidden = std::mem::replace(seen, *tick) != before;
+        let sheet = atlas.find(character.on_map);
+        if was_hidden {
+            // Changes made while it was disabled have gone unseen.
+            character.path.set_changed();
+            desk.watch.look_again();
+        }
+        if sheet.is_none_or(|sheet| character.needs_review(sheet)) {
+            desk.review(&mut character, sheet, &atlas);
+        }
+    });
+}
+
+impl CharacterItem<'_, '_> {
+    #[inline]
+    fn needs_review(&self, sheet: &Sheet) -> bool {
+        let (walker, changes) = (&self.walker, &sheet.map.changes);
+        let changed = if walker.by_name {
+            changes.latest
+        } else {
+            changes.moved
+        };
+        walker.restless
+            || walker.paused != self.paused
+            || walker.map != Some(sheet.entity)
+            || walker.reviewed < changed
+            || self.target.is_changed()
+            || self.path.is_changed()
+            || self.pathfinder.is_changed()
+    }
+
+    /// Whether its way of searching differs from that at the last review.
+    fn note_method(&mut self) -> bool {
+        let (walker, pathfinder) = (&mut *self.walker, &*self.pathfinder);
+        let records = std::mem::replace(&mut walker.records, pathfinder.record_visited);
+        let Some(options) = &mut walker.options else {
+            walker.options = Some(Box::new(pathfinder.options.clone()));
+            return false;
+        };
+        if !self.pathfinder.is_changed() {
+            return false;
+        }
+        let differs = **options != pathfinder.options;
+        if differs {
+            (**options).clone_from(&pathfinder.options);
+        }
+        differs
+            || pathfinder.record_visited && !records
+            || self.path.outcome == Some(RouteOutcome::InvalidOptions)
+                && pathfinder.steps_per_tick > 0
+    }
+
+    /// Whether an order for the tiles of the last one is a new order.
+    fn is_done(&self) -> bool {
+        let path = &self.path;
+        matches!(path.phase, Phase::Ended | Phase::Cleared)
+            || path.fell_short() && !path.has_route()
+    }
+
+    fn owe_search(&mut self) {
+        self.path.stale = true;
+        if self.path.phase == Phase::Cleared {
+            self.path.phase = Phase::Unplanned;
+        }
+    }
+
+    fn stop_steering(&mut self) {
+        if self.moving.is_steering() {
+            self.moving.steering = None;
+        }
+    }
+}
+
+impl Desk<'_, '_> {
+    #[inline(never)]
+    fn review(&mut self, character: &mut CharacterItem, sheet: Option<&Sheet>, atlas: &Atlas) {
+        // Only a copy of an order that has been seen before comes with its floor.
+        let restored =
+            character.walker.options.is_none() && character.target.assumed_floor.is_some();
+        character.walker.ordered &= !restored || character.path.phase == Phase::Unplanned;
+        let target = character.target.bypass_change_detection();
+        target.assumed_floor.get_or_insert(character.floor.0);
+
+        self.note_map(character, sheet);
+        let held = match sheet {
+            None => Some(self.wait_for_map(character, atlas)),
+            Some(_) if character.paused => Some(PathState::Paused),
+            Some(sheet) => self.read_order(character, sheet.map),
+        };
+        character.walker.paused = character.paused;
+        if held.is_some() || !character.path.stale && !character.path.fell_short() {
+            self.queue.cancel(character.entity);
+        } else if character.path.stale {
+            self.queue.ask(character.entity);
+        }
+        let status = match held {
+            Some(state) => PathStatus {
+                state,
+                searching: false,
+            },
+            None => character
+                .status
+                .along(&character.path, self.queue.has(character.entity)),
+        };
+        character.status.set_if_neq(status);
+    }
+
+    /// A path means nothing on another map.
+    fn note_map(&mut self, character: &mut CharacterItem, sheet: Option<&Sheet>) {
+        let (walker, map) = (&mut *character.walker, sheet.map(|sheet| sheet.entity));
+        let old = std::mem::replace(&mut walker.map, map);
+        if old.is_some() && old != map {
+            walker.ticks_without_map = PATIENCE;
+            *character.path = Path::default();
+            character.moving.velocity = Vec2::ZERO;
+            self.queue.cancel(character.entity);
+        }
+        walker.reviewed = sheet
+            .map(|sheet| sheet.map.changes.latest)
+            .unwrap_or_default();
+        if character.path.outcome.is_some() && character.path.verified == Stamp::default() {
+            self.watch.look_again();
+        }
+    }
+
+    fn wait_for_map(&mut self, character: &mut CharacterItem, atlas: &Atlas) -> PathState {
+        let (cause, may_pass) = atlas.explain(character.on_map);
+        let waited = &mut character.walker.ticks_without_map;
+        *waited = waited.saturating_add(1);
+        if !may_pass || *waited > PATIENCE {
+            let entity = character.entity;
+            self.problems
+                .warn(cause, format_args!("{entity} cannot walk, as {cause}"));
+        }
+        PathState::NoMap
+    }
+
+    /// Marks the path stale if the order calls for a search. It returns what holds the character up, if anything.
+    fn read_order(&mut self, character: &mut CharacterItem, map: &NavMap) -> Option<PathState> {
+        let size = character.pathfinder.options.size();
+        self.aims
+            .resolve(&character.target, map, size, &mut self.goal);
+        let (goal, walker) = (&*self.goal, &mut *character.walker);
+        let ordered = std::mem::take(&mut walker.ordered);
+        let approach_differs =
+            std::mem::replace(&mut walker.approaches, goal.approaches) != goal.approaches;
+        (walker.restless, walker.by_name) = (goal.follows || !goal.any_exists, goal.by_name);
+        let method_differs =
+            character.note_method() || approach_differs && !character.path.goal.is_empty();
+        if !goal.any_exists {
+            return Some(self.lose_target(character, map));
+        }
+        if character.walker.paused {
+            self.resume(character, map);
+        }
+        if character.path.goal != self.goal.tiles || ordered && character.is_done() {
+            self.take_goal(character);
+        }
+        let path = &character.path;
+        let arrived = path.phase == Phase::Ended && !path.fell_short() && !path.stale;
+        if method_differs && !arrived && path.phase != Phase::Cleared {
+            character.owe_search();
+            self.queue.restart(character.entity);
+        }
+        None
+    }
+
+    fn take_goal(&mut self, character: &mut CharacterItem) {
+        if character.path.goal != self.goal.tiles {
+            character.path.goal.clone_from(&self.goal.tiles);
+            self.queue.retarget(character.entity, &self.goal.tiles);
+        }
+        character.owe_search();
+        character.stop_steering();
+    }
+
+    /// One that was walking finds out as it moves whether it is still on its path.
+    fn resume(&mut self, character: &mut CharacterItem, map: &NavMap) {
+        character.stop_steering();
+        self.watch.look_again();
+        let here = self
+            .stance(
+                character.entity,
+                &character.pathfinder,
+                character.floor,
+                &character.moving,
+                map,
+            )
+            .here;
+        let path = &character.path;
+        if path.phase == Phase::Ended && path.tiles().last() != Some(&here) {
+            character.owe_search();
+        }
+    }
+
+    fn lose_target(&mut self, character: &mut CharacterItem, map: &NavMap) -> PathState {
+        if !character.path.goal.is_empty() {
+            let stance = self.stance(
+                character.entity,
+                &character.pathfinder,
+                character.floor,
+                &character.moving,
+                map,
+            );
+            let path = &mut *character.path;
+            if path.phase == Phase::Following {
+                stance.halt(path);
+            }
+            (path.goal, path.outcome, path.stale) = (Vec::new(), None, false);
+        }
+        if character.status.state != PathState::NoTarget {
+            let ((kind, cause), entity) = (aims::explain(&character.target, map), character.entity);
+            self.problems
+                .warn(kind, format_args!("{entity} has nowhere to go, as {cause}"));
+        }
+        PathState::NoTarget
+    }
+
+    fn stance<'a>(
+        &self,
+        entity: Entity,
+        pathfinder: &'a Pathfinder,
+        floor: &NavFloor,
+        moving: &MovingBehaviour,
+        map: &'a NavMap,
+    ) -> Stance<'a> {
+        let position = self.aims.places.position(entity).unwrap_or(Vec2::NAN);
+        Stance::new(map.ground(floor.0, &pathfinder.options), position, moving)
+    }
+}

@@ -1,0 +1,93 @@
+//! The steps that a tick may take, and the account of those that it has.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use crate::problems::Problems;
+
+/// What it costs to take up a search and put it down again, in steps.
+pub(super) const HANDLING: u32 = 8;
+
+/// The steps that all searches, ranges, flow fields and preparation share in a tick.
+///
+/// The default takes about 2 ms of a release build. Each request soon gets a first slice, which answers
+/// short ones; long ones then take turns.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[reflect(Resource, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default)
+)]
+#[non_exhaustive]
+pub struct SearchBudget {
+    /// No tick takes more. Starting searches and handing out routes use up some of them.
+    pub steps_per_tick: u32,
+}
+
+impl SearchBudget {
+    /// A budget of this many steps a tick.
+    pub const fn new(steps_per_tick: u32) -> Self {
+        Self { steps_per_tick }
+    }
+}
+
+impl Default for SearchBudget {
+    fn default() -> Self {
+        Self::new(16_384)
+    }
+}
+
+/// This tick's account.
+#[derive(Resource, Debug, Default)]
+pub(crate) struct Tally {
+    pub(crate) searches: u32,
+    pub(crate) steps: u32,
+    pub(crate) queue: usize,
+    pub(crate) time: Duration,
+    pub(super) budget: u32,
+    /// The steps taken, and other work as the steps that it is worth. What exceeds the budget is carried over.
+    charged: u64,
+}
+
+impl Tally {
+    pub(super) fn left(&self) -> u32 {
+        u64::from(self.budget).saturating_sub(self.charged) as u32
+    }
+
+    pub(super) fn spend(&mut self, steps: u32) {
+        self.steps += steps;
+        self.charge(steps);
+    }
+
+    /// For work that takes time but no steps.
+    pub(super) fn charge(&mut self, worth: u32) {
+        self.charged += u64::from(worth);
+    }
+
+    /// What a first claimant must leave: half if others are waiting too.
+    pub(super) fn reserve(&self, shared: bool) -> u32 {
+        if shared { self.left() / 2 } else { 0 }
+    }
+}
+
+pub(super) fn open_tick(
+    budget: Res<SearchBudget>,
+    mut tally: ResMut<Tally>,
+    mut problems: ResMut<Problems>,
+) {
+    let budget = budget.steps_per_tick;
+    if budget == 0 {
+        problems.warn(
+            "no budget",
+            "no search can run: raise `SearchBudget::steps_per_tick` above 0",
+        );
+    }
+    let debt = tally.charged.saturating_sub(tally.budget.into());
+    *tally = Tally {
+        budget,
+        charged: debt.min(u64::from(budget / 2)),
+        ..default()
+    };
+}

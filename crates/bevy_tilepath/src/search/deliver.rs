@@ -1,0 +1,267 @@
+//! The characters as searches meet them: what they ask for, and how an answer becomes their path.
+
+use std::borrow::Cow;
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use tilepath::{NavPos, Route, RouteOutcome, Search, SearchOptions};
+
+use super::budget::Tally;
+use super::job::{Brief, Job};
+use super::queue::Queue;
+use crate::character::{Stance, Walker};
+use crate::events::Herald;
+use crate::map::{Atlas, NOWHERE, Places, Sheet};
+use crate::problems::Problems;
+use crate::{ComputedPath, MovingBehaviour, NavFloor, NavMap, OnMap, Path, PathStatus, Pathfinder};
+
+/// Listing this many tiles of a route takes as long as one step of a search.
+const TILES_PER_STEP: usize = 16;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Character {
+    path: &'static mut Path,
+    status: &'static mut PathStatus,
+    walker: &'static Walker,
+    pathfinder: &'static Pathfinder,
+    moving: &'static MovingBehaviour,
+    floor: &'static NavFloor,
+    on_map: Option<&'static OnMap>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Clients<'w, 's> {
+    characters: Query<'w, 's, Character>,
+    places: Places<'w, 's>,
+    herald: Herald<'w, 's, ComputedPath>,
+    problems: ResMut<'w, Problems>,
+}
+
+/// A character on a map, to read.
+pub(super) struct Client<'a, 'm> {
+    pub(super) pathfinder: &'a Pathfinder,
+    pub(super) sheet: Sheet<'m>,
+    goal: &'a [NavPos],
+    approaches: bool,
+    from: NavPos,
+}
+
+impl Client<'_, '_> {
+    pub(super) fn brief(&self) -> Brief {
+        Brief {
+            from: self.from,
+            goal: self.goal.to_vec(),
+            edited: self.sheet.map.changes.edited,
+        }
+    }
+
+    pub(super) fn tile(&self) -> NavPos {
+        self.from
+    }
+
+    pub(super) fn options(&self) -> Cow<'_, SearchOptions> {
+        let options = &self.pathfinder.options;
+        if self.approaches {
+            Cow::Owned(options.clone().with_nearest(true))
+        } else {
+            Cow::Borrowed(options)
+        }
+    }
+}
+
+impl Clients<'_, '_> {
+    /// `None` if it is gone, disabled or has no map.
+    pub(super) fn get<'m>(&self, entity: Entity, atlas: &Atlas<'m>) -> Option<Client<'_, 'm>> {
+        let character = self.characters.get(entity).ok()?;
+        let sheet = *atlas.find(character.on_map)?;
+        let ground = sheet
+            .map
+            .ground(character.floor.0, &character.pathfinder.options);
+        Some(Client {
+            pathfinder: character.pathfinder,
+            sheet,
+            goal: &character.path.goal,
+            approaches: character.walker.approaches,
+            from: ground.frame.tile(self.places.position(entity)?),
+        })
+    }
+
+    /// Its own steps a tick.
+    pub(super) fn ceiling(&self, entity: Entity) -> u32 {
+        let character = self.characters.get(entity);
+        character.map_or(0, |character| character.pathfinder.steps_per_tick)
+    }
+
+    /// Copies the cells that a search has visited, if the character keeps them.
+    pub(super) fn show_visited(&mut self, entity: Entity, search: &Search, taken: u32) {
+        let Ok(mut character) = self.characters.get_mut(entity) else {
+            return;
+        };
+        let (shown, visited) = (&character.path.visited, search.visited());
+        if shown.is_empty() && visited.is_empty() {
+            return;
+        }
+        let goes_on =
+            search.steps() > taken && visited.get(shown.len().wrapping_sub(1)) == shown.last();
+        let kept = if goes_on { shown.len() } else { 0 };
+        let shown = &mut character.path.visited;
+        shown.truncate(kept);
+        shown.extend(&visited[kept..]);
+    }
+
+    /// Ends the job of a character that allows itself no steps.
+    pub(super) fn refuse(&mut self, job: Job, queue: &mut Queue, atlas: &Atlas) {
+        let entity = job.ticket.entity;
+        let message =
+            format_args!("{entity} cannot search: raise `Pathfinder::steps_per_tick` above 0");
+        self.problems.warn("no steps", message);
+        let report = report(&job, queue, RouteOutcome::InvalidOptions);
+        self.replace_path(job, report, Path::default(), queue, atlas);
+    }
+
+    pub(super) fn deliver(
+        &mut self,
+        job: Job,
+        route: Route,
+        queue: &mut Queue,
+        tally: &mut Tally,
+        atlas: &Atlas,
+    ) {
+        let length = route.tiles().len();
+        let report = ComputedPath {
+            length,
+            total_weight: route.total_weight(),
+            floor_changes: route.floor_changes(),
+            target_index: route.target_index(),
+            steps: route.steps(),
+            ..report(&job, queue, route.outcome())
+        };
+        let joining = self.replace_path(job, report, Path::along(route), queue, atlas);
+        tally.searches += 1;
+        tally.charge(joining + (length / TILES_PER_STEP) as u32);
+    }
+
+    /// Returns the steps that it took to join the route.
+    fn replace_path(
+        &mut self,
+        job: Job,
+        report: ComputedPath,
+        mut new: Path,
+        queue: &mut Queue,
+        atlas: &Atlas,
+    ) -> u32 {
+        let entity = report.entity;
+        let (Ok(mut character), Some(brief)) = (self.characters.get_mut(entity), job.brief) else {
+            return 0;
+        };
+        let (Some(sheet), Some(position)) =
+            (atlas.find(character.on_map), self.places.position(entity))
+        else {
+            return 0;
+        };
+        let (map, options) = (sheet.map, &character.pathfinder.options);
+        let stance = Stance::new(
+            map.ground(character.floor.0, options),
+            position,
+            character.moving,
+        );
+        new.outcome = Some(report.outcome);
+        // An edit made during a search that fell short earns it another try.
+        new.verified = if new.fell_short() {
+            brief.edited
+        } else {
+            map.changes.edited
+        };
+        let (path, mut steps) = (&mut character.path, 0);
+        let is_answer = brief.goal == path.goal;
+        let is_news = path.stale
+            || is_answer
+                && (new.outcome, new.tiles().last()) != (path.outcome, path.tiles().last());
+        if is_news && (is_answer || new.has_route()) {
+            new.stale = !is_answer;
+            if adopt(path, new, &stance, &mut steps) && is_answer {
+                explain(&report, &brief, map, options, &mut self.problems);
+                self.herald.announce(report);
+            }
+        }
+        if path.stale {
+            queue.enter(entity).retargets = job.retargets.min(1);
+        }
+        let status = character.status.along(path, path.stale);
+        character.status.set_if_neq(status);
+        steps
+    }
+}
+
+/// The report of a search that found no route.
+fn report(job: &Job, queue: &Queue, outcome: RouteOutcome) -> ComputedPath {
+    ComputedPath {
+        entity: job.ticket.entity,
+        outcome,
+        length: 0,
+        total_weight: 0.0,
+        floor_changes: 0,
+        target_index: None,
+        steps: 0,
+        ticks: queue.tick.wrapping_sub(job.asked).saturating_add(1),
+        compute_time: job.time,
+    }
+}
+
+/// Puts a character on a new path. One that has strayed too far to join it stops, to search from where it stands.
+fn adopt(path: &mut Path, mut new: Path, stance: &Stance, steps: &mut u32) -> bool {
+    if !new.has_route() {
+        stance.halt(path);
+        (path.outcome, path.verified, path.stale) = (new.outcome, new.verified, false);
+        return true;
+    }
+    if !stance.join(path, &mut new, steps) {
+        stance.halt(path);
+        path.stale = true;
+        return false;
+    }
+    new.goal = std::mem::take(&mut path.goal);
+    new.visited = std::mem::take(&mut path.visited);
+    *path = new;
+    true
+}
+
+/// Logs the failures that the game should mend. A target that is blocked or cut off is part of play.
+fn explain(
+    report: &ComputedPath,
+    brief: &Brief,
+    map: &NavMap,
+    options: &SearchOptions,
+    problems: &mut Problems,
+) {
+    let (entity, grid) = (report.entity, map.grid());
+    if let Err(error) = grid.check_options(options) {
+        let message = format_args!("mend the `Pathfinder::options` of {entity}: {error}");
+        problems.warn(&error.to_string(), message);
+    }
+    let place = |tile: Option<&NavPos>| match tile {
+        Some(tile) if *tile != NOWHERE => format!("at tile {tile}, off the map"),
+        _ => "at a position that is not a number, or far off the map".into(),
+    };
+    match report.outcome {
+        RouteOutcome::GaveUp => problems.warn(
+            "gave up",
+            format_args!(
+                "the search of {entity} gave up after {} steps: use `Pathfinder::optimal()`, or raise `max_steps` \
+                 with `SearchOptions::with_max_steps`",
+                options.max_steps().unwrap_or(report.steps)
+            ),
+        ),
+        RouteOutcome::OutOfBounds if grid.contains(brief.from) => problems.warn(
+            "target off the map",
+            format_args!("the target of {entity} is {}: give it a `TargetPos` on the map", place(brief.goal.first())),
+        ),
+        RouteOutcome::OutOfBounds => problems.warn(
+            "start off the map",
+            format_args!("{entity} is {}: put its `Transform` and `NavFloor` on the map", place(Some(&brief.from))),
+        ),
+        _ => {}
+    }
+}
