@@ -1,1 +1,41 @@
-//! Code that the examples share.
+//! What the examples share, so that each can be about pathfinding. A game needs none of it.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_tilepath::prelude::*;
+//! use tilepath_examples::*;
+//!
+//! fn main() -> AppExit {
+//!     window_app("A stroll")
+//!         .add_plugins(PathfindingPlugin::default())
+//!         .add_systems(Startup, setup)
+//!         .run()
+//! }
+//!
+//! fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Result {
+//!     let map = NavMap::new(shipped_map("village")?, TILE);
+//!     let start = Transform::from_translation(map.tile_to_world(NavPos::new(24, 14)).extend(0.0));
+//!     commands.spawn((map, MapPicture::default()));
+//!     let target = TargetPos::tile(NavPos::new(13, 11));
+//!     view.follow = Some(commands.spawn((art.figure(Costume::Hero), start, target)).id());
+//!     Ok(())
+//! }
+//! ```
+
+mod app;
+mod art;
+mod cursor;
+mod editor;
+mod figure;
+mod picture;
+mod trace;
+pub mod ui;
+mod view;
+
+pub use app::{asset_folder, shipped_map, try_window_app, window_app};
+pub use art::{Art, Costume, Prop, TILE};
+pub use cursor::{Cursor, Drag, Spot};
+pub use editor::{Editor, EditorPlugin};
+pub use figure::Figure;
+pub use picture::MapPicture;
+pub use view::View;

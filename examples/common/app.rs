@@ -1,0 +1,94 @@
+//! Opens the window, and finds the assets.
+
+use std::panic;
+use std::path::PathBuf;
+
+use bevy::log::{DEFAULT_FILTER, LogPlugin};
+use bevy::prelude::*;
+use bevy_ecs_tilemap::TilemapPlugin;
+use bevy_egui::EguiPlugin;
+use bevy_tilepath::prelude::*;
+
+use crate::{Art, cursor, figure, picture, trace, ui, view};
+
+/// The `assets` folder, from any working directory. `BEVY_ASSET_ROOT` names another folder that has one.
+pub fn asset_folder() -> PathBuf {
+    let root = std::env::var_os("BEVY_ASSET_ROOT");
+    PathBuf::from(root.unwrap_or(env!("CARGO_MANIFEST_DIR").into())).join("assets")
+}
+
+/// Reads `assets/<name>.nav.ron`.
+pub fn shipped_map(name: &str) -> Result<NavGrid> {
+    let path = asset_folder().join(format!("{name}.nav.ron"));
+    Ok(crate::editor::read_map(&path)?)
+}
+
+/// An app with a window, a camera, egui and all of this crate but the editor. Add `PathfindingPlugin` to it.
+///
+/// Where no window can be opened it says why and ends the process.
+pub fn window_app(title: &str) -> App {
+    try_window_app(title).unwrap_or_else(|why| {
+        eprintln!("This example needs a window, but {why}.");
+        std::process::exit(1)
+    })
+}
+
+/// Like [`window_app`], but returns why no window can be opened.
+pub fn try_window_app(title: &str) -> Result<App, String> {
+    let mut app = try_default_plugins(title)?;
+    app.add_plugins((TilemapPlugin, EguiPlugin::default()))
+        .insert_resource(ClearColor(Color::srgb_u8(24, 22, 34)))
+        .init_resource::<Art>()
+        .add_plugins((
+            view::plugin,
+            cursor::plugin,
+            figure::plugin,
+            picture::plugin,
+            ui::plugin,
+            trace::plugin,
+        ));
+    Ok(app)
+}
+
+/// Bevy panics without a display or a graphics driver, and trying is the only sure way to find out.
+fn try_default_plugins(title: &str) -> Result<App, String> {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let app = panic::catch_unwind(|| with_default_plugins(title));
+    panic::set_hook(hook);
+    app.map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        match message.or(panic.downcast_ref::<&str>().copied()) {
+            Some(message) if !message.contains("event loop") => {
+                format!("Bevy cannot start ({})", message.replace('\n', " "))
+            }
+            _ => "no display can be opened".to_owned(),
+        }
+    })
+}
+
+fn with_default_plugins(title: &str) -> App {
+    let window = Window {
+        title: format!("Tilepath: {title}"),
+        resolution: (1280, 720).into(),
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins(
+        DefaultPlugins
+            .set(ImagePlugin::default_nearest())
+            .set(AssetPlugin {
+                file_path: asset_folder().to_string_lossy().into_owned(),
+                ..default()
+            })
+            .set(LogPlugin {
+                filter: format!("{DEFAULT_FILTER},bevy_render=warn,bevy_winit=warn"),
+                ..default()
+            })
+            .set(WindowPlugin {
+                primary_window: Some(window),
+                ..default()
+            }),
+    );
+    app
+}

@@ -1,0 +1,134 @@
+//! What the mouse does on the map, leaving out what it does on the UI.
+
+use bevy::input::InputSystems;
+use bevy::prelude::*;
+use bevy::window::WindowEvent;
+use bevy_egui::{EguiContexts, egui};
+use bevy_tilepath::prelude::*;
+
+use crate::View;
+
+/// The mouse, as far as it concerns the map.
+#[derive(Resource, Default)]
+pub struct Cursor {
+    /// The world position under the cursor, unless it is over the UI or outside the window.
+    pub world: Option<Vec2>,
+    /// The tile of the floor on view at that position.
+    pub tile: Option<NavPos>,
+    screen: Option<Vec2>,
+    /// A button that went down on the map and is still down.
+    held: Option<MouseButton>,
+    clicks: Vec<(MouseButton, Spot)>,
+    drags: Vec<Drag>,
+}
+
+/// A place on the map.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    /// The exact point.
+    pub world: Vec2,
+    /// The tile of the floor on view that it is in.
+    pub tile: NavPos,
+}
+
+/// A straight piece of a drag, in world positions. The press itself is a piece of no length.
+#[derive(Clone, Copy, Debug)]
+pub struct Drag {
+    /// The button that is held.
+    pub button: MouseButton,
+    /// Where the piece starts.
+    pub from: Vec2,
+    /// Where it ends.
+    pub to: Vec2,
+    /// Whether this is the press.
+    pub is_press: bool,
+}
+
+impl Cursor {
+    /// Where on the map a button went down in this frame. Read it in `Update`.
+    pub fn click(&self, button: MouseButton) -> Option<Spot> {
+        let last = self.clicks.iter().rfind(|click| click.0 == button);
+        last.map(|click| click.1)
+    }
+
+    /// Every move of this frame with a button held, in order.
+    pub fn drags(&self) -> &[Drag] {
+        &self.drags
+    }
+
+    /// Whether a button that went down on the map is still down.
+    pub fn is_dragging(&self) -> bool {
+        self.held.is_some()
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Cursor>()
+        .add_systems(PreUpdate, track.after(InputSystems));
+}
+
+/// Goes event by event, so that a click counts where it was made however far the mouse moves in the frame.
+fn track(
+    mut cursor: ResMut<Cursor>,
+    mut events: MessageReader<WindowEvent>,
+    mut egui: EguiContexts,
+    map: Option<Single<&NavMap>>,
+    view: Res<View>,
+) {
+    let Ok(egui) = egui.ctx_mut() else { return };
+    let off_ui = |screen: Option<Vec2>| {
+        screen
+            .filter(|&at| !is_on_ui(egui, at))
+            .map(|at| view.to_world(at))
+    };
+    let tile_at = |world| map.as_ref()?.world_to_tile(world, view.floor);
+    cursor.clicks.clear();
+    cursor.drags.clear();
+    for event in events.read() {
+        let from = off_ui(cursor.screen);
+        match event {
+            WindowEvent::CursorMoved(moved) => {
+                cursor.screen = Some(moved.position);
+                if let (Some(button), Some(from), Some(to)) =
+                    (cursor.held, from, off_ui(cursor.screen))
+                {
+                    cursor.drags.push(Drag {
+                        button,
+                        from,
+                        to,
+                        is_press: false,
+                    });
+                }
+            }
+            WindowEvent::CursorLeft(_) => cursor.screen = None,
+            WindowEvent::MouseButtonInput(input) if input.state.is_pressed() => {
+                let (Some(world), button) = (from, input.button) else {
+                    continue;
+                };
+                cursor.held = Some(button);
+                cursor.drags.push(Drag {
+                    button,
+                    from: world,
+                    to: world,
+                    is_press: true,
+                });
+                cursor
+                    .clicks
+                    .extend(tile_at(world).map(|tile| (button, Spot { world, tile })));
+            }
+            WindowEvent::MouseButtonInput(_) | WindowEvent::KeyboardFocusLost(_) => {
+                cursor.held = None
+            }
+            _ => {}
+        }
+    }
+    cursor.world = off_ui(cursor.screen);
+    cursor.tile = cursor.world.and_then(tile_at);
+}
+
+/// A click beside an open drop-down only closes it.
+fn is_on_ui(egui: &egui::Context, at: Vec2) -> bool {
+    let layer = egui.layer_id_at(egui::pos2(at.x, at.y));
+    egui::Popup::is_any_open(egui)
+        || layer.is_some_and(|layer| layer.order != egui::Order::Background)
+}

@@ -1,0 +1,207 @@
+//! The look of the examples' panels, and text and marks on the map.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, FontId, RichText, Stroke};
+use bevy_egui::{EguiContext, PrimaryEguiContext};
+
+use crate::{TILE, View};
+
+/// The height of [`top_bar`].
+pub const BAR_HEIGHT: f32 = 44.0;
+/// The width of [`side_bar`].
+pub const SIDE_WIDTH: f32 = 224.0;
+/// The colour of headings and of what is chosen.
+pub const GOLD: Color32 = Color32::from_rgb(245, 200, 90);
+/// The colour of good news.
+pub const GREEN: Color32 = Color32::from_rgb(140, 220, 130);
+/// The colour of errors.
+pub const RED: Color32 = Color32::from_rgb(255, 125, 115);
+
+const INK: Color32 = Color32::from_rgb(33, 30, 46);
+const EDGE: Color32 = Color32::from_rgb(84, 78, 112);
+const PAPER: Color32 = Color32::from_rgb(235, 230, 220);
+const MARGIN: f32 = 10.0;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Update, set_style);
+}
+
+fn set_style(mut egui: Single<&mut EguiContext, Added<PrimaryEguiContext>>) {
+    let egui = egui.get_mut();
+    egui.set_theme(egui::Theme::Dark);
+    egui.options_mut(|options| options.zoom_with_keyboard = false);
+    egui.global_style_mut(|style| {
+        style.spacing.item_spacing = egui::vec2(8.0, 6.0);
+        style.spacing.button_padding = egui::vec2(8.0, 4.0);
+        style.interaction.selectable_labels = false;
+        let visuals = &mut style.visuals;
+        visuals.window_fill = INK;
+        visuals.window_stroke = Stroke::new(1.0, EDGE);
+        visuals.extreme_bg_color = Color32::from_rgb(20, 18, 29);
+        visuals.selection.bg_fill = Color32::from_rgb(112, 84, 36);
+        visuals.selection.stroke = Stroke::new(1.0, GOLD);
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.fg_stroke.color = PAPER;
+        widgets.noninteractive.bg_stroke.color = EDGE;
+        for (widget, fill) in [
+            (&mut widgets.inactive, Color32::from_rgb(60, 55, 84)),
+            (&mut widgets.hovered, EDGE),
+            (&mut widgets.active, EDGE),
+            (&mut widgets.open, EDGE),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
+            widget.fg_stroke.color = PAPER;
+        }
+    });
+}
+
+/// A row across the top of the window, which starts with a title.
+pub fn top_bar(egui: &egui::Context, title: &str, contents: impl FnOnce(&mut egui::Ui)) {
+    let size = egui::vec2(egui.content_rect().width(), BAR_HEIGHT);
+    panel(egui, "top bar", egui::Pos2::ZERO, size, |ui| {
+        ui.horizontal_centered(|ui| {
+            ui.label(RichText::new(title).size(18.0).color(GOLD));
+            ui.separator();
+            contents(ui);
+        });
+    });
+}
+
+/// A column down the left of the window, under the [`top_bar`].
+pub fn side_bar(egui: &egui::Context, name: &str, contents: impl FnOnce(&mut egui::Ui)) {
+    let size = egui::vec2(SIDE_WIDTH, egui.content_rect().height() - BAR_HEIGHT);
+    panel(egui, name, egui::pos2(0.0, BAR_HEIGHT), size, |ui| {
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .show(ui, contents);
+    });
+}
+
+fn panel(
+    egui: &egui::Context,
+    name: &str,
+    at: egui::Pos2,
+    size: egui::Vec2,
+    contents: impl FnOnce(&mut egui::Ui),
+) {
+    let area = egui::Area::new(egui::Id::new(name)).fixed_pos(at);
+    area.constrain(false).fade_in(false).show(egui, |ui| {
+        let rect = egui::Rect::from_min_size(at, size);
+        ui.painter().rect_filled(rect, 0.0, INK);
+        ui.expand_to_include_rect(rect);
+        ui.scope_builder(
+            egui::UiBuilder::new().max_rect(rect.shrink(MARGIN)),
+            contents,
+        );
+    });
+}
+
+/// A box in a corner of the window, or at the middle of an edge. It keeps clear of the [`top_bar`].
+pub fn card(egui: &egui::Context, anchor: Align2, contents: impl FnOnce(&mut egui::Ui)) {
+    let mut offset = -anchor.to_sign() * MARGIN;
+    if anchor.y() == egui::Align::TOP {
+        offset.y += BAR_HEIGHT;
+    }
+    let frame = egui::Frame::new()
+        .fill(INK.gamma_multiply(0.94))
+        .stroke(Stroke::new(1.0, EDGE))
+        .corner_radius(6)
+        .inner_margin(MARGIN);
+    egui::Area::new(egui::Id::new(anchor))
+        .anchor(anchor, offset)
+        .show(egui, |ui| frame.show(ui, contents));
+}
+
+/// The title of a part of a panel.
+pub fn heading(ui: &mut egui::Ui, text: &str) {
+    ui.label(RichText::new(text).size(14.0).color(GOLD));
+}
+
+/// Names down the left, each with its value.
+pub fn figures<const N: usize>(ui: &mut egui::Ui, rows: [(&str, String); N]) {
+    egui::Grid::new(rows.first().map(|row| row.0))
+        .min_row_height(0.0)
+        .show(ui, |ui| {
+            for (name, value) in rows {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+}
+
+/// A drop-down with its label before it.
+pub fn drop_down(
+    ui: &mut egui::Ui,
+    label: &str,
+    chosen: &str,
+    width: f32,
+    choices: impl FnOnce(&mut egui::Ui),
+) {
+    ui.label(label);
+    let menu = egui::ComboBox::from_id_salt(label).selected_text(chosen);
+    let response = menu
+        .width(width)
+        .height(f32::INFINITY)
+        .show_ui(ui, choices)
+        .response;
+    name(&response, label);
+}
+
+/// Names a widget that shows no text of its own, for screen readers and for scripts.
+pub fn name(widget: &egui::Response, name: &str) {
+    widget.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, name));
+}
+
+/// Draws at world positions, over the map and under the panels.
+pub struct MapPainter<'a> {
+    painter: egui::Painter,
+    view: &'a View,
+}
+
+impl<'a> MapPainter<'a> {
+    /// A painter for this frame.
+    pub fn new(egui: &egui::Context, view: &'a View) -> Self {
+        let painter = egui.layer_painter(egui::LayerId::background());
+        Self { painter, view }
+    }
+
+    /// Text on a dark plate.
+    pub fn label(&self, at: Vec2, text: &str, colour: Color32) {
+        let text = self
+            .painter
+            .layout_no_wrap(text.to_owned(), FontId::proportional(12.0), colour);
+        let rect = Align2::CENTER_CENTER.anchor_size(self.point(at), text.size());
+        let plate = rect.expand2(egui::vec2(5.0, 2.0));
+        self.painter
+            .rect_filled(plate, 4.0, INK.gamma_multiply(0.85));
+        self.painter.galley(rect.min, text, colour);
+    }
+
+    /// Shades the tile that has this centre.
+    pub fn fill_tile(&self, centre: Vec2, colour: Color32) {
+        self.painter.rect_filled(self.tile(centre), 0.0, colour);
+    }
+
+    /// Outlines the tile that has this centre.
+    pub fn frame_tile(&self, centre: Vec2, colour: Color32) {
+        let stroke = Stroke::new(2.0, colour);
+        self.painter
+            .rect_stroke(self.tile(centre), 2.0, stroke, egui::StrokeKind::Inside);
+    }
+
+    /// Covers the tile that has this centre with a picture.
+    pub fn stamp_tile(&self, centre: Vec2, image: egui::TextureId, part: egui::Rect) {
+        let tint = Color32::from_white_alpha(200);
+        self.painter.image(image, self.tile(centre), part, tint);
+    }
+
+    fn point(&self, at: Vec2) -> egui::Pos2 {
+        self.view.to_screen(at).to_array().into()
+    }
+
+    fn tile(&self, centre: Vec2) -> egui::Rect {
+        let size = TILE * self.view.scale();
+        egui::Rect::from_center_size(self.point(centre), size.to_array().into())
+    }
+}
