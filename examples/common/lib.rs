@@ -27,6 +27,8 @@ mod art;
 mod cursor;
 mod editor;
 mod figure;
+#[cfg(doctest)]
+mod manual;
 mod picture;
 mod trace;
 pub mod ui;

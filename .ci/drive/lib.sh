@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# Drives an example on a display of its own, and checks what it logs. Source this from a script.
+#
+#   EXAMPLES_DIR     the folder of built examples (default: the dev build's)
+#   SCREENSHOT_DIR   where screenshots and logs go (default: target/screenshots)
+#   DRIVE_TIMEOUT    the seconds that one step may take (default: 180)
+#
+# Each action notes the end of the log, and `expect` waits for a line after that. Widgets and tiles are
+# found by the lines that examples/common/trace.rs logs.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+examples=$(realpath "${EXAMPLES_DIR:-${CARGO_TARGET_DIR:-$root/target}/debug/examples}")
+screenshots=$(realpath -m "${SCREENSHOT_DIR:-$root/target/screenshots}")
+patience=${DRIVE_TIMEOUT:-180}
+# The example's working directory, which gets the maps that it saves.
+scratch=$(mktemp -d)
+example='' example_pid='' display_pid='' log=/dev/null since=0
+mkdir -p "$screenshots"
+
+clean_up() {
+    for pid in $example_pid $display_pid; do
+        kill "$pid" 2>/dev/null || true
+        wait "$pid" 2>/dev/null || true
+    done
+    rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+step() {
+    echo "$example: $*"
+}
+
+fail() {
+    echo "$example: FAILED: $*" >&2
+    tail -n 30 "$log" >&2
+    if [[ -n $example_pid ]]; then screenshot "$example-failure" || true; fi
+    exit 1
+}
+
+# wait_for DESCRIPTION COMMAND...
+wait_for() {
+    local deadline=$((SECONDS + patience))
+    until "${@:2}"; do
+        if [[ -n $example_pid ]] && ! kill -0 "$example_pid" 2>/dev/null; then
+            fail "it ended while waiting for $1"
+        fi
+        ((SECONDS < deadline)) || fail "waited $patience s for $1"
+        sleep 0.05
+    done
+}
+
+# start EXAMPLE
+start() {
+    example=$1 log=$screenshots/$1.log since=0
+    [[ -x $examples/$example ]] || fail "$examples/$example is not built"
+    Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>"$scratch/display" 2>"$log" &
+    display_pid=$!
+    wait_for 'Xvfb to start' grep -qs . "$scratch/display"
+    DISPLAY=:$(<"$scratch/display")
+    export DISPLAY
+    env -C "$scratch" -u WAYLAND_DISPLAY NO_COLOR=1 TILEPATH_TRACE=1 WINIT_X11_SCALE_FACTOR=1 \
+        RUST_LOG="warn,tilepath_examples=info,$example=debug" "$examples/$example" >"$log" 2>&1 &
+    example_pid=$!
+    wait_for 'the window' focus_window
+}
+
+# There is no window manager to do it.
+focus_window() {
+    xdotool search --onlyvisible --name '^Tilepath' windowfocus 2>/dev/null
+}
+
+# Checks that the example is still running and has logged no error.
+finish() {
+    kill -0 "$example_pid" || fail 'it has ended'
+    since=0
+    refute 'panicked| ERROR (bevy_ecs|bevy_asset|bevy_tilepath|tilepath)'
+    step 'all is well'
+}
+
+mark() {
+    since=$(wc -l <"$log")
+}
+
+# Prints the last line since the mark that matches, or fails.
+logged() {
+    tail -n "+$((since + 1))" "$log" | grep -E -- "$1" | tail -n 1 | grep .
+}
+
+has_logged() {
+    logged "$1" >/dev/null
+}
+
+# expect PATTERN: waits for a line since the mark. Its groups are then in BASH_REMATCH.
+expect() {
+    wait_for "a line like: $1" has_logged "$1"
+    [[ $(logged "$1") =~ $1 ]]
+}
+
+refute() {
+    if has_logged "$1"; then fail "it logged: $(logged "$1")"; fi
+}
+
+# check DESCRIPTION COMMAND...
+check() {
+    "${@:2}" || fail "it is not so that $1"
+}
+
+# is_at PREFIX: whether the latest line with this start gives a place. Its numbers go to BASH_REMATCH.
+is_at() {
+    [[ $(grep -F -- "$1" "$log" | tail -n 1) =~ is\ at\ (-?[0-9]+)\ (-?[0-9]+)(\ with\ tiles\ of\ ([0-9]+))?$ ]]
+}
+
+wait_for_still_view() {
+    wait_for 'the camera to rest' is_at ': view is '
+}
+
+# Sets x and y to the middle of a tile.
+locate_tile() {
+    wait_for_still_view
+    x=$((BASH_REMATCH[1] + $1 * BASH_REMATCH[4]))
+    y=$((BASH_REMATCH[2] - $2 * BASH_REMATCH[4]))
+}
+
+# Runs xdotool up to a release of a button, and waits until the example has dealt with it.
+mouse() {
+    mark
+    xdotool "$@"
+    expect 'button released'
+}
+
+# click LABEL
+click() {
+    wait_for "the widget \"$1\"" is_at "widget [$1] is "
+    mouse mousemove "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}" click 1
+}
+
+# choose DROP_DOWN ITEM
+choose() {
+    click "$1"
+    click "$2"
+    wait_for 'the drop-down to close' has_logged "widget \[$2\] is gone"
+}
+
+# click_tile X Y
+click_tile() {
+    locate_tile "$1" "$2"
+    mouse mousemove "$x" "$y" click 1
+}
+
+# drag X1 Y1 X2 Y2 [BUTTON]: from one tile to another in a single move of the mouse.
+drag() {
+    locate_tile "$1" "$2"
+    local from=("$x" "$y")
+    locate_tile "$3" "$4"
+    mouse mousemove "${from[@]}" mousedown "${5:-1}" mousemove "$x" "$y" mouseup "${5:-1}"
+}
+
+screenshot() {
+    import -window root "$screenshots/$1.png"
+}
