@@ -74,25 +74,37 @@
 //! | search from your own code | [`NavGrid::find_route`], [`Search`] |
 //! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
 
+#[cfg(feature = "asset")]
+mod asset;
 mod character;
 mod diagnostics;
 mod events;
+#[cfg(feature = "gizmos")]
+mod gizmos;
 mod map;
 mod motion;
 mod plan;
 mod plugin;
 mod problems;
 mod search;
+#[cfg(feature = "tilemap")]
+mod tilemap;
 
+#[cfg(feature = "asset")]
+pub use asset::{NavGridAsset, NavMapFile};
 pub use character::{
     CurrentTile, MovingBehaviour, NavFloor, Path, PathState, PathStatus, Pathfinder,
     PathfindingPaused, TargetPos, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
 pub use events::{Arrived, ComputedPath, FloorChanged};
+#[cfg(feature = "gizmos")]
+pub use gizmos::{PathGizmos, PathGizmosPlugin};
 pub use map::{NavMap, NavObstacle, OnMap};
 pub use plugin::{PathfindingPlugin, PathfindingSystems};
 pub use search::{NavRange, SearchBudget};
+#[cfg(feature = "tilemap")]
+pub use tilemap::{NavLayer, NavTile, NavTilemap};
 pub use tilepath::*;
 
 /// Every name of this crate, none of which clashes with Bevy's prelude or `bevy_ecs_tilemap`'s.

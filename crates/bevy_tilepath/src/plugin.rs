@@ -72,5 +72,14 @@ impl Plugin for PathfindingPlugin {
                 search::plugin,
                 motion::plugin,
             ));
+        #[cfg(feature = "asset")]
+        crate::asset::plugin(app);
+        #[cfg(feature = "tilemap")]
+        crate::tilemap::plugin(app);
+    }
+
+    #[cfg(feature = "asset")]
+    fn finish(&self, app: &mut App) {
+        crate::asset::plugin(app);
     }
 }

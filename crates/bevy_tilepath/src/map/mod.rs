@@ -15,6 +15,8 @@ pub(crate) use frame::{Frame, NOWHERE};
 pub(crate) use ground::Ground;
 pub use nav_map::NavMap;
 pub use obstacle::NavObstacle;
+#[cfg(feature = "tilemap")]
+pub(crate) use places::MAX_DEPTH;
 pub(crate) use places::Places;
 
 use bevy::prelude::*;

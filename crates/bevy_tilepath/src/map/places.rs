@@ -5,7 +5,7 @@ use bevy::math::{Affine2, Affine3A};
 use bevy::prelude::*;
 
 /// Bounds the climb, in case a game has made a loop of parents.
-const MAX_DEPTH: usize = 256;
+pub(crate) const MAX_DEPTH: usize = 256;
 
 #[derive(SystemParam)]
 pub(crate) struct Places<'w, 's> {
@@ -26,9 +26,13 @@ impl Places<'_, '_> {
     }
 
     pub(crate) fn position(&self, entity: Entity) -> Option<Vec2> {
+        self.point(entity).map(Vec3::truncate)
+    }
+
+    pub(crate) fn point(&self, entity: Entity) -> Option<Vec3> {
         let mut lineage = self.lineage(entity);
         let own = lineage.next()?.translation;
-        Some(lineage.fold(own, |point, above| *above * point).xy())
+        Some(lineage.fold(own, |point, above| *above * point))
     }
 
     /// An entity's transform, then its ancestors' for as long as they have one.

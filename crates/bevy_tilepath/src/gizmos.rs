@@ -1,0 +1,200 @@
+//! Draws paths, blocked cells and visited cells.
+
+use bevy::gizmos::{GizmoMeshSystems, GizmoPlugin};
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use crate::map::Atlas;
+use crate::{NavFloor, NavMap, OnMap, Path, Pathfinder};
+
+/// A cell's corners, as axial offsets from its centre.
+const SQUARE: [Vec2; 4] = [
+    vec2(0.5, 0.5),
+    vec2(-0.5, 0.5),
+    vec2(-0.5, -0.5),
+    vec2(0.5, -0.5),
+];
+const HEXAGON: [Vec2; 6] = [
+    vec2(THIRD, THIRD),
+    vec2(-THIRD, 2.0 * THIRD),
+    vec2(-2.0 * THIRD, THIRD),
+    vec2(-THIRD, -THIRD),
+    vec2(THIRD, -2.0 * THIRD),
+    vec2(2.0 * THIRD, -THIRD),
+];
+const THIRD: f32 = 1.0 / 3.0;
+/// Outlines are drawn a little small, so that those of neighbours do not cover each other.
+const INSET: f32 = 0.85;
+
+/// Draws every character's path as a red line, and whatever else [`PathGizmos`] asks for.
+///
+/// In an app without Bevy's `GizmoPlugin` it draws nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PathGizmosPlugin;
+
+impl Plugin for PathGizmosPlugin {
+    fn build(&self, app: &mut App) {
+        // The settings exist at once and in every app, so that code which changes them needs no check.
+        let mut store = app.world_mut().get_resource_or_init::<GizmoConfigStore>();
+        if store.get_config::<PathGizmos>().is_none() {
+            store.insert(GizmoConfig::default(), PathGizmos::default());
+        }
+        app.register_type::<PathGizmos>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !app.is_plugin_added::<GizmoPlugin>() {
+            return;
+        }
+        let (config, settings) = app
+            .world()
+            .resource::<GizmoConfigStore>()
+            .config::<PathGizmos>();
+        let (config, settings) = (config.clone(), settings.clone());
+        let draw = (draw_blocked, draw_visited, draw_paths).chain_ignore_deferred();
+        app.insert_gizmo_config(settings, config)
+            .add_systems(Last, draw.before(GizmoMeshSystems));
+    }
+}
+
+/// What [`PathGizmosPlugin`] draws. It is a gizmo config group, so Bevy's `GizmoConfig` sets the line width.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn show_walls(mut store: ResMut<GizmoConfigStore>) {
+///     let (_, gizmos) = store.config_mut::<PathGizmos>();
+///     gizmos.blocked = true;
+/// }
+/// ```
+#[derive(GizmoConfigGroup, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Default, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathGizmos {
+    /// Whether to draw what remains of each path. It is on by default.
+    pub paths: bool,
+    /// Whether to outline every cell that is not walkable. That takes time on a large map.
+    pub blocked: bool,
+    /// Whether to outline the cells that searches have visited, for characters with
+    /// [`Pathfinder::record_visited`].
+    pub visited: bool,
+    /// The only floor to draw, or `None` for all.
+    pub floor: Option<u16>,
+    /// The colour of paths.
+    pub path_color: Color,
+    /// The colour of blocked cells.
+    pub blocked_color: Color,
+    /// The colour of visited cells.
+    pub visited_color: Color,
+}
+
+impl Default for PathGizmos {
+    fn default() -> Self {
+        Self {
+            paths: true,
+            blocked: false,
+            visited: false,
+            floor: None,
+            path_color: Color::srgb(1.0, 0.0, 0.0),
+            blocked_color: Color::srgba(1.0, 0.6, 0.1, 0.7),
+            visited_color: Color::srgba(0.6, 0.9, 1.0, 0.5),
+        }
+    }
+}
+
+impl PathGizmos {
+    fn shows(&self, floor: u16) -> bool {
+        self.floor.is_none_or(|only| only == floor)
+    }
+}
+
+fn draw_paths(
+    mut gizmos: Gizmos<PathGizmos>,
+    maps: Query<(Entity, &NavMap)>,
+    characters: Query<(
+        &Path,
+        &Pathfinder,
+        &NavFloor,
+        &GlobalTransform,
+        Option<&OnMap>,
+    )>,
+) {
+    let settings = gizmos.config_ext;
+    if !gizmos.config.enabled || !settings.paths {
+        return;
+    }
+    let atlas = Atlas::new(maps);
+    for (path, pathfinder, floor, transform, on_map) in &characters {
+        let Some(sheet) = atlas.find(on_map) else {
+            continue;
+        };
+        let footprint = UVec2::splat(pathfinder.options.size());
+        let (mut from, mut from_floor) = (transform.translation().xy(), floor.0);
+        for (tile, by_link) in path.waypoints() {
+            let to = sheet
+                .map
+                .frame(tile.floor)
+                .for_footprint(footprint)
+                .centre(tile);
+            if !by_link && tile.floor == from_floor && settings.shows(tile.floor) {
+                gizmos.line_2d(from, to, settings.path_color);
+            }
+            (from, from_floor) = (to, tile.floor);
+        }
+    }
+}
+
+fn draw_blocked(mut gizmos: Gizmos<PathGizmos>, maps: Query<&NavMap>) {
+    let settings = gizmos.config_ext;
+    if !gizmos.config.enabled || !settings.blocked {
+        return;
+    }
+    for map in &maps {
+        let floors = (0..).zip(map.grid().floors());
+        for (number, floor) in floors.filter(|&(number, _)| settings.shows(number)) {
+            let row =
+                |y| (0..floor.width() as i32).map(move |x| NavPos::new(x, y).on_floor(number));
+            let cells = (0..floor.height() as i32).flat_map(row);
+            for cell in cells.filter(|&cell| !map.grid().is_walkable(cell)) {
+                outline(&mut gizmos, map, cell, settings.blocked_color);
+            }
+        }
+    }
+}
+
+fn draw_visited(
+    mut gizmos: Gizmos<PathGizmos>,
+    maps: Query<(Entity, &NavMap)>,
+    characters: Query<(&Path, Option<&OnMap>)>,
+) {
+    let settings = gizmos.config_ext;
+    if !gizmos.config.enabled || !settings.visited {
+        return;
+    }
+    let atlas = Atlas::new(maps);
+    for (path, on_map) in &characters {
+        let Some(sheet) = atlas.find(on_map) else {
+            continue;
+        };
+        for &cell in path
+            .visited()
+            .iter()
+            .filter(|cell| settings.shows(cell.floor))
+        {
+            outline(&mut gizmos, sheet.map, cell, settings.visited_color);
+        }
+    }
+}
+
+fn outline(gizmos: &mut Gizmos<PathGizmos>, map: &NavMap, cell: NavPos, color: Color) {
+    let frame = map.frame(cell.floor);
+    let centre = frame.centre(cell);
+    let corners: &[Vec2] = if map.grid().shape().is_hex() {
+        &HEXAGON
+    } else {
+        &SQUARE
+    };
+    let closed = corners.iter().chain(&corners[..1]);
+    let points = closed.map(|&corner| centre + frame.to_world.matrix2 * corner * INSET);
+    gizmos.linestrip_2d(points, color);
+}

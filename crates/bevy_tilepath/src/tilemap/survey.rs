@@ -1,0 +1,223 @@
+//! Finds each map's layers, puts them in order, and leaves out those that do not fit.
+
+use std::fmt::Display;
+
+use bevy::ecs::system::SystemParam;
+use bevy::math::Affine2;
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::TilemapType;
+use tilepath::GridShape;
+
+use super::components::MarkOrder;
+use super::geometry::Geometry;
+use super::{NavLayer, NavTilemap};
+use crate::map::{MAX_DEPTH, Places};
+use crate::{NavFloor, OnMap};
+
+/// A grid would refuse more too, but only after making all the floors below.
+const MAX_FLOORS: u16 = 4096;
+
+/// One tilemap, as it is in this tick.
+pub(super) struct Sheet<'a> {
+    pub(super) entity: Entity,
+    pub(super) table: Ref<'a, NavLayer>,
+    pub(super) floor: u16,
+    pub(super) size: UVec2,
+    pub(super) shape: GridShape,
+    /// From axial coordinates to the map entity's space.
+    pub(super) placement: Affine2,
+    name: Option<&'a Name>,
+    map: Entity,
+    kind: TilemapType,
+    z: f32,
+    order: MarkOrder,
+}
+
+impl Sheet<'_> {
+    pub(super) fn label(&self) -> String {
+        label(self.entity, self.name)
+    }
+
+    /// Why this layer cannot lie on `base`, the lowest of its floor.
+    fn misfit(&self, base: &Self) -> Option<String> {
+        let relative = base.placement.inverse() * self.placement;
+        let problem = if self.kind != base.kind {
+            format!("its type is {:?}, not {:?}", self.kind, base.kind)
+        } else if self.size != base.size {
+            let (own, other) = (self.size, base.size);
+            format!("it is {}×{}, not {}×{}", own.x, own.y, other.x, other.y)
+        } else if !relative.is_finite() {
+            // A floor that is scaled to nothing has no spacing to compare with.
+            return None;
+        } else if !relative.matrix2.abs_diff_eq(Mat2::IDENTITY, 1e-3) {
+            "its grid size, scale or rotation differs".to_owned()
+        } else if relative.translation.abs().max_element() > 0.99 {
+            // Less is let through: tall pictures and offsets for depth shift a layer a little.
+            "its anchor or transform puts it a cell or more aside".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!(
+            "it does not match {}, the lowest layer of floor {}: {problem}. \
+             Make them alike, or give it a NavFloor or a NavTilemap of its own",
+            base.label(),
+            base.floor
+        ))
+    }
+
+    /// Why this layer cannot be in one map with `base`, the lowest of all.
+    fn misshape(&self, base: &Self) -> Option<String> {
+        (self.shape != base.shape).then(|| {
+            format!(
+                "its type is {:?}, but that of {} is {:?}. All floors of a map need one type",
+                self.kind,
+                base.label(),
+                base.kind
+            )
+        })
+    }
+}
+
+fn label(entity: Entity, name: Option<&Name>) -> String {
+    name.map_or_else(
+        || entity.to_string(),
+        |name| format!("\"{name}\" ({entity})"),
+    )
+}
+
+/// One map's share of [`Survey::sheets`].
+pub(super) fn sheets_of<'a, 'b>(sheets: &'a [Sheet<'b>], map: Entity) -> &'a [Sheet<'b>] {
+    let start = sheets.partition_point(|sheet| sheet.map < map);
+    &sheets[start..sheets.partition_point(|sheet| sheet.map <= map)]
+}
+
+#[derive(SystemParam)]
+pub(super) struct Survey<'w, 's> {
+    layers: Query<'w, 's, (Entity, Ref<'static, NavLayer>, &'static MarkOrder)>,
+    geometries: Query<'w, 's, Geometry>,
+    floors: Query<'w, 's, &'static NavFloor>,
+    names: Query<'w, 's, &'static Name>,
+    on_maps: Query<'w, 's, &'static OnMap>,
+    maps: Query<'w, 's, Entity, With<NavTilemap>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    places: Places<'w, 's>,
+}
+
+impl Survey<'_, '_> {
+    /// The layers that fit, sorted by map, then by floor, then from the bottom up.
+    pub(super) fn sheets(&self, faults: &mut Faults) -> Vec<Sheet<'_>> {
+        let mut found = Vec::new();
+        for (entity, table, &order) in &self.layers {
+            match self.sheet(entity, table, order) {
+                Ok(sheet) => found.push(sheet),
+                Err(cause) => faults.leave_out(label(entity, self.names.get(entity).ok()), cause),
+            }
+        }
+        found.sort_by(|a, b| {
+            let floors = (a.map, a.floor).cmp(&(b.map, b.floor));
+            floors.then(a.z.total_cmp(&b.z)).then(a.order.cmp(&b.order))
+        });
+        keep_fitting(found, faults)
+    }
+
+    fn sheet<'a>(
+        &'a self,
+        entity: Entity,
+        table: Ref<'a, NavLayer>,
+        order: MarkOrder,
+    ) -> Result<Sheet<'a>, String> {
+        let geometry = self.geometries.get(entity).map_err(
+            |_| "it is no tilemap. Put the NavLayer on the entity that has the TilemapBundle",
+        )?;
+        let map = self.map_of(entity)?;
+        let size = UVec2::new(geometry.size.x, geometry.size.y);
+        if size.min_element() == 0 {
+            return Err(format!("its TilemapSize is {}×{}", size.x, size.y));
+        }
+        let spacing = Vec2::from(geometry.grid_size);
+        if !spacing.is_finite() || spacing.abs().min_element() == 0.0 {
+            return Err(format!(
+                "its TilemapGridSize is {}×{}",
+                spacing.x, spacing.y
+            ));
+        }
+        let floor = self.floors.get(entity).map_or(0, |floor| floor.0);
+        if floor >= MAX_FLOORS {
+            return Err(format!(
+                "its NavFloor is {floor}, and a map has at most {MAX_FLOORS} floors"
+            ));
+        }
+        let in_world = |entity| self.places.transform(entity).unwrap_or_default();
+        Ok(Sheet {
+            entity,
+            table,
+            floor,
+            size,
+            shape: geometry.shape(),
+            placement: in_world(map).inverse() * in_world(entity) * geometry.placement(),
+            name: self.names.get(entity).ok(),
+            map,
+            kind: *geometry.kind,
+            // Adding zero turns -0 into 0, so that the two sort as equals.
+            z: self.places.point(entity).unwrap_or_default().z + 0.0,
+            order,
+        })
+    }
+
+    fn map_of(&self, layer: Entity) -> Result<Entity, String> {
+        if let Ok(&OnMap(map)) = self.on_maps.get(layer) {
+            let found = self.maps.get(map);
+            return found.map_err(|_| format!("its OnMap names {map}, which has no NavTilemap"));
+        }
+        let lineage = std::iter::once(layer).chain(self.parents.iter_ancestors(layer));
+        let above = lineage
+            .take(MAX_DEPTH)
+            .find(|&above| self.maps.contains(above));
+        above.or_else(|| self.maps.single().ok()).ok_or_else(|| {
+            if self.maps.is_empty() {
+                "there is no map for it yet. Spawn a NavTilemap".to_owned()
+            } else {
+                "there are several NavTilemaps. Name its own with OnMap".to_owned()
+            }
+        })
+    }
+}
+
+fn keep_fitting<'a>(sorted: Vec<Sheet<'a>>, faults: &mut Faults) -> Vec<Sheet<'a>> {
+    let mut kept: Vec<Sheet> = Vec::with_capacity(sorted.len());
+    for sheet in sorted {
+        let below = sheets_of(&kept, sheet.map);
+        let floor_base = below.get(below.partition_point(|other| other.floor < sheet.floor));
+        let cause = match floor_base {
+            Some(base) => sheet.misfit(base),
+            None => below.first().and_then(|base| sheet.misshape(base)),
+        };
+        match cause {
+            Some(cause) => faults.leave_out(sheet.label(), cause),
+            None => kept.push(sheet),
+        }
+    }
+    kept
+}
+
+/// Logs why a layer is left out, once for as long as the cause lasts.
+#[derive(Default)]
+pub(super) struct Faults {
+    last_tick: HashSet<String>,
+    this_tick: HashSet<String>,
+}
+
+impl Faults {
+    pub(super) fn leave_out(&mut self, layer: String, cause: impl Display) {
+        let line = format!("The NavLayer {layer} is left out: {cause}.");
+        if !self.last_tick.contains(&line) {
+            log::error!("{line}");
+        }
+        self.this_tick.insert(line);
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.last_tick = std::mem::take(&mut self.this_tick);
+    }
+}
