@@ -11,6 +11,10 @@ use bevy_tilepath::prelude::*;
 
 use crate::{Art, cursor, figure, picture, trace, ui, view};
 
+/// What Bevy's panic says when there is no display.
+const WINIT_FAILURE: &str = "Failed to build event loop";
+const NO_DISPLAY: &str = "no display can be opened";
+
 /// The `assets` folder, from any working directory. `BEVY_ASSET_ROOT` names another folder that has one.
 pub fn asset_folder() -> PathBuf {
     let root = std::env::var_os("BEVY_ASSET_ROOT");
@@ -27,10 +31,21 @@ pub fn shipped_map(name: &str) -> Result<NavGrid> {
 ///
 /// Where no window can be opened it says why and ends the process.
 pub fn window_app(title: &str) -> App {
-    try_window_app(title).unwrap_or_else(|why| {
-        eprintln!("This example needs a window, but {why}.");
-        std::process::exit(1)
-    })
+    try_window_app(title).unwrap_or_else(|why| give_up(&why))
+}
+
+/// For an app that adds `DefaultPlugins` itself: with no display, says so in one line in place of Bevy's panic.
+pub fn explain_missing_display() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
+        Some(message) if message.contains(WINIT_FAILURE) => give_up(NO_DISPLAY),
+        _ => usual(panic),
+    }));
+}
+
+fn give_up(why: &str) -> ! {
+    eprintln!("This example needs a window, but {why}.");
+    std::process::exit(1)
 }
 
 /// Like [`window_app`], but returns why no window can be opened.
@@ -59,10 +74,10 @@ fn try_default_plugins(title: &str) -> Result<App, String> {
     app.map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
         match message.or(panic.downcast_ref::<&str>().copied()) {
-            Some(message) if !message.contains("event loop") => {
+            Some(message) if !message.contains(WINIT_FAILURE) => {
                 format!("Bevy cannot start ({})", message.replace('\n', " "))
             }
-            _ => "no display can be opened".to_owned(),
+            _ => NO_DISPLAY.to_owned(),
         }
     })
 }

@@ -6,7 +6,7 @@ use bevy::window::WindowEvent;
 use bevy_egui::{EguiContexts, egui};
 use bevy_tilepath::prelude::*;
 
-use crate::View;
+use crate::{TILE, View};
 
 /// The mouse, as far as it concerns the map.
 #[derive(Resource, Default)]
@@ -42,6 +42,14 @@ pub struct Drag {
     pub to: Vec2,
     /// Whether this is the press.
     pub is_press: bool,
+}
+
+impl Drag {
+    /// The cells that it passes over on a map of [`TILE`]s, each sharing an edge with the last.
+    pub fn cells(&self) -> impl Iterator<Item = IVec2> + use<> {
+        let cell = |world: Vec2| (world / TILE).round().as_ivec2();
+        line(cell(self.from), cell(self.to))
+    }
 }
 
 impl Cursor {
@@ -131,4 +139,34 @@ fn is_on_ui(egui: &egui::Context, at: Vec2) -> bool {
     let layer = egui.layer_id_at(egui::pos2(at.x, at.y));
     egui::Popup::is_any_open(egui)
         || layer.is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+/// The cells from one to another, each sharing an edge with the last: a wall with no gaps.
+fn line(from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
+    let (span, sign) = ((to - from).abs(), (to - from).signum());
+    std::iter::successors(Some(from), move |&at| {
+        let gone = (at - from).abs();
+        let x_is_behind = (2 * gone.x + 1) * span.y < (2 * gone.y + 1) * span.x;
+        (at != to).then(|| at + sign * if x_is_behind { IVec2::X } else { IVec2::Y })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drag_of_any_length_and_direction_leaves_no_gap() {
+        let from = IVec2::new(2, -1);
+        for to in (-9..=9).flat_map(|x| (-9..=9).map(move |y| IVec2::new(x, y))) {
+            let cells: Vec<_> = line(from, to).take(100).collect();
+            assert_eq!((cells[0], cells[cells.len() - 1]), (from, to));
+            assert_eq!(cells.len() as u32, from.manhattan_distance(to) + 1);
+            assert!(
+                cells
+                    .windows(2)
+                    .all(|pair| pair[0].manhattan_distance(pair[1]) == 1)
+            );
+        }
+    }
 }

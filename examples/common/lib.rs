@@ -34,7 +34,7 @@ mod trace;
 pub mod ui;
 mod view;
 
-pub use app::{asset_folder, shipped_map, try_window_app, window_app};
+pub use app::{asset_folder, explain_missing_display, shipped_map, try_window_app, window_app};
 pub use art::{Art, Costume, Prop, TILE};
 pub use cursor::{Cursor, Drag, Spot};
 pub use editor::{Editor, EditorPlugin};

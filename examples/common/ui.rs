@@ -178,6 +178,12 @@ impl<'a> MapPainter<'a> {
         self.painter.galley(rect.min, text, colour);
     }
 
+    /// A thick line through some points.
+    pub fn line(&self, points: impl IntoIterator<Item = Vec2>, colour: Color32) {
+        let points = points.into_iter().map(|at| self.point(at)).collect();
+        self.painter.line(points, Stroke::new(4.0, colour));
+    }
+
     /// Shades the tile that has this centre.
     pub fn fill_tile(&self, centre: Vec2, colour: Color32) {
         self.painter.rect_filled(self.tile(centre), 0.0, colour);

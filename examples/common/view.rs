@@ -22,6 +22,8 @@ pub struct View {
     pub wheel_zooms: bool,
     /// The pixels that panels cover at the left and at the top of the window.
     pub covered: Vec2,
+    /// The part of the world to keep within, for a map that has no [`MapPicture`].
+    pub bounds: Option<Rect>,
     /// The world position in the middle of what is not covered.
     focus: Vec2,
     scale: f32,
@@ -36,6 +38,7 @@ impl Default for View {
             zoom: None,
             wheel_zooms: true,
             covered: Vec2::ZERO,
+            bounds: None,
             focus: Vec2::ZERO,
             scale: 1.0,
             window: Vec2::ZERO,
@@ -73,14 +76,11 @@ impl View {
         focus.clamp(map.center() - slack, map.center() + slack)
     }
 
-    /// Pixel art is at its best in whole or half steps.
+    /// Pixel art is at its best in whole or half steps, and a large map at whole pixels for a tile.
     fn scale_to_fit(&self, map: Rect) -> f32 {
         let exact = (self.room() / map.size()).min_element();
-        if exact < 1.0 {
-            exact
-        } else {
-            (exact * 2.0).floor() / 2.0
-        }
+        let steps = if exact < 1.0 { TILE.x } else { 2.0 };
+        (exact * steps).floor().max(1.0) / steps
     }
 }
 
@@ -142,7 +142,8 @@ fn aim(
         .map(|floor| UVec2::new(floor.width(), floor.height()));
     let bounds = sizes
         .reduce(UVec2::max)
-        .map(|size| Rect::from_corners(-TILE / 2.0, (size.as_vec2() - 0.5) * TILE));
+        .map(|size| Rect::from_corners(-TILE / 2.0, (size.as_vec2() - 0.5) * TILE))
+        .or(view.bounds);
 
     let fit = bounds.map_or(1.0, |map| view.scale_to_fit(map));
     view.zoom = view.zoom.map(|zoom| zoom.max(fit.min(1.0)));

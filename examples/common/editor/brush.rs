@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
 use super::{Editor, Tool};
-use crate::{Cursor, TILE, View};
+use crate::{Cursor, View};
 
 /// The cells changed since the button went down. They are undone together.
 #[derive(Default)]
@@ -80,8 +80,7 @@ pub(super) fn apply(
         let Some(dab) = Dab::of(&editor, drag.button) else {
             continue;
         };
-        let cell = |world: Vec2| (world / TILE).round().as_ivec2();
-        for at in line(cell(drag.from), cell(drag.to)) {
+        for at in drag.cells() {
             let pos = NavPos::new(at.x, at.y).on_floor(view.floor);
             if map.grid().contains(pos) && dab.changes(map.grid(), pos) {
                 editor.dab(dab, map.grid_mut(), pos);
@@ -117,36 +116,6 @@ impl Editor {
                 "{verb} {} cells, {first} to {last}",
                 cells.len()
             ))),
-        }
-    }
-}
-
-/// The cells from one to another, each sharing an edge with the last: a wall with no gaps.
-fn line(from: IVec2, to: IVec2) -> impl Iterator<Item = IVec2> {
-    let (span, sign) = ((to - from).abs(), (to - from).signum());
-    std::iter::successors(Some(from), move |&at| {
-        let gone = (at - from).abs();
-        let x_is_behind = (2 * gone.x + 1) * span.y < (2 * gone.y + 1) * span.x;
-        (at != to).then(|| at + sign * if x_is_behind { IVec2::X } else { IVec2::Y })
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_drag_of_any_length_and_direction_leaves_no_gap() {
-        let from = IVec2::new(2, -1);
-        for to in (-9..=9).flat_map(|x| (-9..=9).map(move |y| IVec2::new(x, y))) {
-            let cells: Vec<_> = line(from, to).take(100).collect();
-            assert_eq!((cells[0], cells[cells.len() - 1]), (from, to));
-            assert_eq!(cells.len() as u32, from.manhattan_distance(to) + 1);
-            assert!(
-                cells
-                    .windows(2)
-                    .all(|pair| pair[0].manhattan_distance(pair[1]) == 1)
-            );
         }
     }
 }
