@@ -1,13 +1,38 @@
 //! Prints the public items in a file of rustdoc's JSON, one to a line.
 
+use std::collections::HashSet;
+
+use public_api::{Builder, PublicItem};
+
+/// Auto traits that no code on stable Rust can name.
+const UNSTABLE: [&str; 2] = ["core::marker::Freeze", "core::marker::UnsafeUnpin"];
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let json = std::env::args()
         .nth(1)
         .ok_or("name a file of rustdoc's JSON")?;
     // Derived traits, `Send` and `Sync` are kept: losing one breaks users too.
-    let api = public_api::Builder::from_rustdoc_json(json)
+    let api = Builder::from_rustdoc_json(json)
         .omit_blanket_impls(true)
         .build()?;
-    print!("{api}");
+    let trait_impls: HashSet<_> = api
+        .items()
+        .filter(is_trait_impl)
+        .map(PublicItem::id)
+        .collect();
+    for item in api.items() {
+        let line = item.to_string();
+        // The line of a trait's `impl` stands for its methods.
+        let implied = line.starts_with("pub fn")
+            && item.parent_id().is_some_and(|id| trait_impls.contains(&id));
+        if !implied && !UNSTABLE.iter().any(|name| line.contains(name)) {
+            println!("{line}");
+        }
+    }
     Ok(())
+}
+
+fn is_trait_impl(item: &&PublicItem) -> bool {
+    let line = item.to_string();
+    line.starts_with("impl") && line.contains(" for ")
 }
