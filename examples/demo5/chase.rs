@@ -1,0 +1,126 @@
+//! The map, the player and the chaser.
+
+use bevy::prelude::*;
+use bevy_tilepath::prelude::*;
+use tilepath_examples::{TILE, shipped_map};
+
+pub const PLAYER_START: NavPos = NavPos::new(24, 14);
+pub const PLAYER_SPEED: f32 = 84.0;
+const CHASER_SPEED: f32 = 44.0;
+/// The chaser starts at the first, and after a catch at the next that is not near the player.
+const LAIRS: [NavPos; 4] = [
+    NavPos::new(13, 11),
+    NavPos::new(34, 7),
+    NavPos::new(35, 17),
+    NavPos::new(13, 20),
+];
+const GLOAT_SECONDS: f32 = 1.2;
+
+#[derive(Component)]
+pub struct Player;
+
+#[derive(Component, Default)]
+pub struct Chaser {
+    /// It still searches, so that searches can be compared from one spot.
+    pub held: bool,
+    pub catches: usize,
+    /// Runs from a catch until the chaser starts again.
+    pub gloat: Option<Timer>,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Startup, setup).add_systems(
+        FixedUpdate,
+        (catch, set_pace, take_short_cuts)
+            .chain()
+            .before(PathfindingSystems::Maps),
+    );
+}
+
+pub fn setup(mut commands: Commands) -> Result {
+    let map = NavMap::new(shipped_map("village")?, TILE);
+    let at = |tile| Transform::from_translation(map.tile_to_world(tile).extend(0.0));
+
+    // With no target, the plugin moves an entity by its velocity and slides it along walls.
+    let legs = MovingBehaviour::new(PLAYER_SPEED, 900.0).with_wall_margin(0.3);
+    let player = commands.spawn((Player, at(PLAYER_START), legs)).id();
+
+    // Following an entity searches again each time that it enters another tile.
+    commands.spawn((
+        Chaser::default(),
+        at(LAIRS[0]),
+        TargetPos::entity(player),
+        Pathfinder::default().with_record_visited(true),
+        MovingBehaviour::new(CHASER_SPEED, 600.0),
+    ));
+    commands.spawn(map);
+    Ok(())
+}
+
+/// A finished search in words.
+pub fn describe(search: &ComputedPath) -> String {
+    format!(
+        "{:?}, length {}, weight {:.2}, {} steps, {} ticks, {:.3} ms",
+        search.outcome,
+        search.length,
+        search.total_weight,
+        search.steps,
+        search.ticks,
+        search.compute_time.as_secs_f64() * 1000.0,
+    )
+}
+
+/// Weights only choose the route. Whether a marsh slows anyone is up to the game.
+pub fn pace(grid: &NavGrid, tile: &CurrentTile) -> f32 {
+    let weight = tile.get().and_then(|tile| grid.weight(tile));
+    weight.unwrap_or(1.0).clamp(0.5, 9.0).sqrt().recip() as f32
+}
+
+fn set_pace(chaser: Single<(&Chaser, &CurrentTile, &mut MovingBehaviour)>, map: Single<&NavMap>) {
+    let (chaser, tile, mut moving) = chaser.into_inner();
+    moving.max_speed = match chaser.held || chaser.gloat.is_some() {
+        true => 0.0,
+        false => CHASER_SPEED * pace(map.grid(), tile),
+    };
+}
+
+fn catch(
+    chaser: Single<(&mut Chaser, &mut Transform), Without<Player>>,
+    player: Single<&Transform, With<Player>>,
+    map: Single<&NavMap>,
+    time: Res<Time>,
+) {
+    let (mut chaser, mut transform) = chaser.into_inner();
+    let gap = |to: Vec2| player.translation.xy().distance(to) / TILE.x;
+    let Some(gloat) = &mut chaser.gloat else {
+        if gap(transform.translation.xy()) < 0.75 && !chaser.held {
+            info!("the chaser caught the player");
+            chaser.catches += 1;
+            chaser.gloat = Some(Timer::from_seconds(GLOAT_SECONDS, TimerMode::Once));
+        }
+        return;
+    };
+    if gloat.tick(time.delta()).is_finished() {
+        let lairs = (0..LAIRS.len()).map(|turn| LAIRS[(chaser.catches + turn) % LAIRS.len()]);
+        let mut open = lairs
+            .filter(|&lair| map.grid().is_walkable(lair))
+            .map(|lair| map.tile_to_world(lair));
+        if let Some(lair) = open.find(|&lair| gap(lair) > 6.0) {
+            transform.translation = lair.extend(0.0);
+            chaser.gloat = None;
+        }
+    }
+}
+
+/// The plugin mends a path that an edit breaks, but keeps one that is merely no longer the best.
+/// Here every edit should show, so the order is given again.
+fn take_short_cuts(
+    map: Single<&NavMap>,
+    mut target: Single<&mut TargetPos, With<Chaser>>,
+    mut seen: Local<Option<Revision>>,
+) {
+    let before = seen.replace(map.grid().revision());
+    if before.is_some_and(|before| map.grid().opened_since(before)) {
+        target.set_changed();
+    }
+}

@@ -1,0 +1,78 @@
+//! Walking by the keyboard. The plugin keeps the player to the map's rules.
+
+use bevy::prelude::*;
+use bevy_egui::EguiContexts;
+use bevy_tilepath::prelude::*;
+
+use crate::chase::{PLAYER_SPEED, Player, pace};
+
+const KEYS: [([KeyCode; 2], Vec2); 4] = [
+    ([KeyCode::KeyW, KeyCode::ArrowUp], Vec2::Y),
+    ([KeyCode::KeyA, KeyCode::ArrowLeft], Vec2::NEG_X),
+    ([KeyCode::KeyS, KeyCode::ArrowDown], Vec2::NEG_Y),
+    ([KeyCode::KeyD, KeyCode::ArrowRight], Vec2::X),
+];
+/// These make a shortcut of a key: Ctrl+S saves, and must not walk.
+const MODIFIERS: [KeyCode; 4] = [
+    KeyCode::ControlLeft,
+    KeyCode::ControlRight,
+    KeyCode::SuperLeft,
+    KeyCode::SuperRight,
+];
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(FixedUpdate, walk.before(PathfindingSystems::Move))
+        .add_systems(FixedUpdate, log_tile.after(PathfindingSystems::Move))
+        .add_systems(Update, keep_on_open_ground);
+}
+
+fn walk(
+    player: Single<(&mut MovingBehaviour, &CurrentTile), With<Player>>,
+    map: Single<&NavMap>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut egui: EguiContexts,
+    time: Res<Time>,
+) {
+    let (mut moving, tile) = player.into_inner();
+    let is_typing =
+        keys.any_pressed(MODIFIERS) || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused());
+    let held = KEYS
+        .iter()
+        .filter(|(pair, _)| !is_typing && keys.any_pressed(*pair));
+    let heading = held.map(|(_, way)| way).sum::<Vec2>().normalize_or_zero();
+    let wanted = heading * PLAYER_SPEED * pace(map.grid(), tile);
+    moving.velocity = moving
+        .velocity
+        .move_towards(wanted, moving.max_force * time.delta_secs());
+}
+
+fn log_tile(tile: Single<&CurrentTile, (With<Player>, Changed<CurrentTile>)>) {
+    if let Some(tile) = tile.get() {
+        info!("player entered {tile}");
+    }
+}
+
+/// A loaded map may have a lake where the player stands, or end before it.
+fn keep_on_open_ground(
+    mut player: Single<&mut Transform, With<Player>>,
+    map: Single<&NavMap, Changed<NavMap>>,
+) {
+    let (grid, at) = (map.grid(), player.translation.xy());
+    if map
+        .world_to_tile(at, 0)
+        .is_some_and(|tile| grid.is_walkable(tile))
+    {
+        return;
+    }
+    let Some(floor) = grid.floors().first() else {
+        return;
+    };
+    let rows = 0..floor.height() as i32;
+    let cells = rows.flat_map(|y| (0..floor.width() as i32).map(move |x| NavPos::new(x, y)));
+    let open = cells
+        .filter(|&tile| grid.is_walkable(tile))
+        .map(|tile| map.tile_to_world(tile));
+    if let Some(nearest) = open.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at))) {
+        player.translation = nearest.extend(0.0);
+    }
+}
