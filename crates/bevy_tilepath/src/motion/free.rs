@@ -29,8 +29,12 @@ impl Steering {
         let wanted = brakes.stride(pace, distance).min(forward + spare);
         let stride = wanted.max(forward - spare).min(pace.top);
         match self {
-            Self::Arrive(_) if stride >= distance => (offset, true),
-            _ => (direction * stride, stride >= distance),
+            // One that is too fast to stop passes the point, and comes back.
+            Self::Arrive(_) if stride < distance || last.length() > pace.stopping() * 1.001 => {
+                (direction * stride, false)
+            }
+            Self::Arrive(_) => (offset, true),
+            Self::Seek(_) => (direction * stride, stride >= distance),
         }
     }
 }

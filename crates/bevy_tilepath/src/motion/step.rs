@@ -157,7 +157,7 @@ impl CharacterItem<'_, '_> {
         };
         self.note_tile(
             here.filter(|&here| map.is_some_and(|map| map.grid().contains(here))),
-            pushed,
+            pushed && !has_path,
         );
         if let (Some(path), Some(status)) = (&self.path, &mut self.status)
             && !status.state.is_held()
@@ -195,10 +195,13 @@ impl CharacterItem<'_, '_> {
             .tile(position)
     }
 
-    fn note_tile(&mut self, here: Option<NavPos>, pushed: bool) {
+    fn note_tile(&mut self, here: Option<NavPos>, pushed_at_rest: bool) {
         let is_new = self.tile.set_if_neq(CurrentTile(here));
         // Where the game has put it there may be a route.
-        if let Some(path) = self.path.as_mut().filter(|_| is_new && pushed)
+        if let Some(path) = self
+            .path
+            .as_mut()
+            .filter(|_| is_new && pushed_at_rest && here.is_some())
             && path.phase == Phase::Ended
             && path.fell_short()
             && !path.has_route()

@@ -1,0 +1,150 @@
+//! How the shared budget is shared.
+
+use bevy::diagnostic::{DiagnosticPath, DiagnosticsStore};
+use bevy::prelude::*;
+use bevy_tilepath::prelude::*;
+
+use crate::game::*;
+
+type Measures = PathfindingDiagnosticsPlugin;
+
+fn measured(grid: NavGrid, budget: u32) -> Game {
+    let mut game = Game::on(grid);
+    game.app.insert_resource(SearchBudget::new(budget));
+    Measures::default().build(&mut game.app);
+    game
+}
+
+fn read(game: &Game, path: &DiagnosticPath) -> u32 {
+    let store = game.app.world().resource::<DiagnosticsStore>();
+    store.get_measurement(path).unwrap().value as u32
+}
+
+fn dijkstra() -> Pathfinder {
+    Pathfinder::optimal().with_options(SearchOptions::optimal().with_heuristic(Heuristic::None))
+}
+
+#[test]
+fn no_tick_exceeds_the_budget_and_all_are_served() {
+    for (budget, count) in [(1, 8), (100, 40), (5000, 400)] {
+        let mut game = measured(maze(17), budget);
+        let kinds = [
+            Pathfinder::default(),
+            Pathfinder::optimal(),
+            dijkstra(),
+            Pathfinder::optimal().with_flow_field(true),
+        ];
+        for index in 0..count {
+            game.send((
+                kinds[index % 4].clone(),
+                TargetPos::tile(at(index as i32 % 17, 16)),
+            ));
+        }
+        let ranger = game.spawn((standing_on(at(0, 0)), NavRange::new(90.0)));
+        let mut searches = 0;
+        game.until(|game| {
+            assert!(read(game, &Measures::STEPS) <= budget);
+            searches += read(game, &Measures::SEARCHES) as usize;
+            assert_eq!(read(game, &Measures::QUEUE) as usize, count - searches);
+            searches == count && game.get::<NavRange>(ranger).get().is_some()
+        });
+        assert_eq!(game.outcomes(), vec![RouteOutcome::Found; count]);
+    }
+}
+
+#[test]
+fn a_short_search_passes_long_ones() {
+    for long in [5, 100] {
+        let mut game = measured(maze(201), 4000);
+        for _ in 0..long {
+            game.send((dijkstra(), TargetPos::tile(at(0, 200))));
+        }
+        game.run(1);
+        let short = game.send((dijkstra(), TargetPos::tile(at(3, 0))));
+        let ticks = game.until(|game| !game.outcomes().is_empty());
+        assert_eq!(game.heard::<ComputedPath>()[0].entity, short);
+        assert!(ticks <= 4, "{ticks}");
+    }
+}
+
+#[test]
+fn a_stream_of_short_searches_does_not_starve_a_long_one() {
+    let mut game = measured(maze(41), 200);
+    let long = game.send((dijkstra(), TargetPos::tile(at(0, 40))));
+    let fidgets: Vec<_> = (0..50).map(|_| game.send(dijkstra())).collect();
+    let mut columns = (3..6).cycle();
+    let ticks = game.until(|game| {
+        let tile = at(columns.next().unwrap(), 0);
+        fidgets.iter().for_each(|&who| game.order(who, tile));
+        game.state(long) == PathState::Walking
+    });
+    assert!(ticks < 40, "{ticks}");
+}
+
+#[test]
+fn every_chaser_of_a_crowd_sets_off_though_the_budget_is_short() {
+    let mut game = measured(maze(21), 500);
+    let prey = game.spawn(standing_on(at(9, 20)));
+    let crowd: Vec<_> = (0..60)
+        .map(|_| game.send((dijkstra(), TargetPos::entity(prey))))
+        .collect();
+    let mut columns = (5..15).chain((5..15).rev()).cycle();
+    let ticks = game.until(|game| {
+        game.put(prey, centre(at(columns.next().unwrap(), 20)));
+        crowd.iter().all(|&who| game.position(who) != Vec2::ZERO)
+    });
+    assert!(ticks < 150, "{ticks}");
+}
+
+#[test]
+fn chasers_learn_at_once_that_another_floor_is_cut_off() {
+    let mut grid = NavGrid::new(256, 256).unwrap();
+    grid.add_floor("Attic", 256, 256).unwrap();
+    grid.set_blocked(at(5, 5).on_floor(1), false).unwrap();
+    let mut game = Game::on(grid);
+    let prey = game.spawn(standing_on(at(5, 5).on_floor(1)));
+    for _ in 0..50 {
+        game.send(TargetPos::entity(prey));
+    }
+    game.run(1);
+    assert_eq!(game.outcomes(), [RouteOutcome::Unreachable; 50]);
+    assert!(
+        game.heard::<ComputedPath>()
+            .iter()
+            .all(|path| path.steps == 0)
+    );
+}
+
+#[test]
+fn spare_steps_prepare_a_map_only_where_that_helps() {
+    for (pathfinder, prepared) in [
+        (Pathfinder::default(), false),
+        (Pathfinder::optimal(), true),
+    ] {
+        let mut game = measured(maze(41), 2000);
+        game.send((pathfinder, TargetPos::tile(at(3, 0))));
+        game.run(100);
+        assert_eq!(
+            (game.grid().is_prepared(), read(&game, &Measures::STEPS)),
+            (prepared, 0)
+        );
+    }
+}
+
+#[test]
+fn the_schedule_has_no_ambiguities() {
+    use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
+    let mut game = measured(maze(5), 100);
+    game.app
+        .world_mut()
+        .schedule_scope(FixedUpdate, |world, schedule| {
+            schedule.set_build_settings(ScheduleBuildSettings {
+                ambiguity_detection: LogLevel::Error,
+                ..default()
+            });
+            schedule.add_systems(|| {});
+            if let Err(error) = schedule.initialize(world) {
+                panic!("{}", error.to_string(schedule.graph(), world));
+            }
+        });
+}
