@@ -45,12 +45,12 @@ impl Pace {
     /// Splits a stride into its part along a direction and the most that this may then change by, once the rest
     /// is shed. If the rest is too much to shed in a tick, it returns the stride with as much shed as can be.
     pub(super) fn align(self, stride: Vec2, direction: Vec2) -> Result<(f32, f32), Vec2> {
-        let forward = stride.dot(direction).max(0.0);
-        let excess = stride - direction * forward;
-        let spare = self.gain * self.gain - excess.length_squared();
+        let forward = stride.dot(direction);
+        let excess = stride - direction * forward.max(0.0);
         // A turn taken at just the right speed must not fail by rounding.
-        if spare >= -0.002 * self.gain * self.gain {
-            Ok((forward, spare.max(0.0).sqrt()))
+        if excess.length() <= self.gain * 1.001 {
+            let sideways = (stride - direction * forward).length_squared();
+            Ok((forward, (self.gain * self.gain - sideways).max(0.0).sqrt()))
         } else {
             Err(stride - excess.clamp_length_max(self.gain))
         }
