@@ -4,7 +4,7 @@ use bevy::ecs::entity::EntityIndexMap;
 use bevy::prelude::*;
 use tilepath::{MapError, NavGrid};
 
-use super::survey::{Faults, Sheet};
+use super::survey::{self, Faults, Sheet};
 use crate::NavMap;
 
 /// A map's layers by their entities, in the order of the survey.
@@ -18,7 +18,7 @@ pub(super) fn fit<'a>(
 ) -> Sheets<'a> {
     let mut kept = Sheets::default();
     for stack in sheets.chunk_by(|a, b| a.floor == b.floor) {
-        let base = &stack[0];
+        let base = survey::ground(stack);
         if let Err(error) = make_room(map.grid_mut(), base) {
             for sheet in stack {
                 faults.leave_out(sheet.label(), &error);

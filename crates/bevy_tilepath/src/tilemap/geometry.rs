@@ -31,6 +31,12 @@ impl GeometryItem<'_, '_> {
         }
     }
 
+    /// How many cells a tile's picture spans along its longer side, and at least 1.
+    pub(super) fn picture_span(&self) -> f32 {
+        let span = Vec2::from(self.tile_size) / Vec2::from(self.grid_size);
+        span.abs().max_element().max(1.0)
+    }
+
     /// From axial coordinates to the tilemap's own space. The tilemap must have cells.
     ///
     /// It is fitted to three of the tilemap crate's own centres, so none of its formulas is repeated here.

@@ -27,6 +27,7 @@ pub(super) struct Sheet<'a> {
     pub(super) shape: GridShape,
     /// From axial coordinates to the map entity's space.
     pub(super) placement: Affine2,
+    picture_span: f32,
     name: Option<&'a Name>,
     map: Entity,
     kind: TilemapType,
@@ -42,6 +43,8 @@ impl Sheet<'_> {
     /// Why this layer cannot lie on `base`, the lowest of its floor.
     fn misfit(&self, base: &Self) -> Option<String> {
         let relative = base.placement.inverse() * self.placement;
+        // Anchors, and offsets that stand a tall picture on its cell, shift a layer by less than a picture.
+        let leeway = self.picture_span.max(base.picture_span) - 0.01;
         let problem = if self.kind != base.kind {
             format!("its type is {:?}, not {:?}", self.kind, base.kind)
         } else if self.size != base.size {
@@ -52,9 +55,8 @@ impl Sheet<'_> {
             return None;
         } else if !relative.matrix2.abs_diff_eq(Mat2::IDENTITY, 1e-3) {
             "its grid size, scale or rotation differs".to_owned()
-        } else if relative.translation.abs().max_element() > 0.99 {
-            // Less is let through: tall pictures and offsets for depth shift a layer a little.
-            "its anchor or transform puts it a cell or more aside".to_owned()
+        } else if relative.translation.abs().max_element() > leeway {
+            "its anchor or transform puts it a whole tile or more aside".to_owned()
         } else {
             return None;
         };
@@ -84,6 +86,15 @@ fn label(entity: Entity, name: Option<&Name>) -> String {
         || entity.to_string(),
         |name| format!("\"{name}\" ({entity})"),
     )
+}
+
+/// The layer whose centres a floor takes: the lowest, and of several as low the one with the smallest pictures.
+///
+/// Tiled makes a tilemap for each tileset of a layer, and that of the trees may be shifted.
+pub(super) fn ground<'a, 'b>(stack: &'a [Sheet<'b>]) -> &'a Sheet<'b> {
+    let lowest = stack.iter().take_while(|sheet| sheet.z == stack[0].z);
+    let plainest = lowest.min_by(|a, b| a.picture_span.total_cmp(&b.picture_span));
+    plainest.unwrap_or(&stack[0])
 }
 
 /// One map's share of [`Survey::sheets`].
@@ -156,6 +167,7 @@ impl Survey<'_, '_> {
             size,
             shape: geometry.shape(),
             placement: in_world(map).inverse() * in_world(entity) * geometry.placement(),
+            picture_span: geometry.picture_span(),
             name: self.names.get(entity).ok(),
             map,
             kind: *geometry.kind,
