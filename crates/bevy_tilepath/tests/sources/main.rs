@@ -1,0 +1,20 @@
+//! The features `asset`, `gizmos` and `tilemap`, in apps with no window.
+
+mod edits;
+mod files;
+mod floors;
+mod gizmos;
+mod harness;
+mod layers;
+mod level;
+mod logs;
+mod setup;
+mod shapes;
+
+/// A name in two of these preludes stops this from compiling. The lint only looks at what is exported.
+#[deny(ambiguous_glob_reexports)]
+pub mod preludes {
+    pub use bevy::prelude::*;
+    pub use bevy_ecs_tilemap::prelude::*;
+    pub use bevy_tilepath::prelude::*;
+}
