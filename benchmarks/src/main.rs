@@ -2,6 +2,7 @@
 //!
 //! Run it with `cargo run --release -- --help`. To add a table, see [`tables::ALL`].
 
+mod game;
 mod maps;
 mod measure;
 mod peers;

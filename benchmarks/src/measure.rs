@@ -38,6 +38,11 @@ pub fn weighed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, ALLOCATOR.allocated().saturating_sub(before) as f64)
 }
 
+/// The bytes of heap that are allocated now.
+pub fn allocated() -> usize {
+    ALLOCATOR.allocated()
+}
+
 /// What is kept of a route.
 #[derive(Clone, Copy)]
 pub struct Answer {

@@ -1,5 +1,6 @@
 //! The tables, and what they share.
 
+mod budget;
 mod check;
 mod cliff;
 mod edits;
@@ -9,6 +10,7 @@ mod memory;
 mod northstar;
 mod sliced;
 mod speed;
+mod walking;
 
 use tilepath::{NavGrid, SearchOptions};
 
@@ -47,6 +49,8 @@ pub const ALL: &[Entry] = &[
     entry("cut-off", "A cut-off target", edits::cut_off),
     entry("memory", "Memory", memory::run),
     entry("flow", "A thousand routes to one tile", flow::run),
+    entry("walking", "A tick of walking characters", walking::run),
+    entry("budget", "Ten thousand orders on one tick", budget::run),
     entry("exact", "Every route against its known length", exact::run),
 ];
 

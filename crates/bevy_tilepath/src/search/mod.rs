@@ -26,8 +26,9 @@ pub(crate) fn plugin(app: &mut App) {
     let tick = (
         budget::open_tick,
         range::update_ranges,
+        prepare::prepare_for_backlog,
         serve::serve_requests,
-        prepare::prepare_maps,
+        prepare::prepare_with_spare,
     );
     app.register_type::<SearchBudget>()
         .register_type::<NavRange>()

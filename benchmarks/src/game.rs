@@ -1,0 +1,61 @@
+//! A headless app whose ticks are run, and timed, one by one.
+
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy_tilepath::prelude::*;
+
+pub const TILE: f32 = 16.0;
+
+pub struct Game(pub App);
+
+impl Game {
+    /// An app with no plugin, whose ticks are 1/64 of a second.
+    pub fn bare() -> Self {
+        let mut time = Time::<()>::default();
+        time.advance_by(Duration::from_secs(1) / 64);
+        let mut app = App::new();
+        app.add_plugins(TaskPoolPlugin::default())
+            .insert_resource(time);
+        Self(app)
+    }
+
+    pub fn on(grid: NavGrid) -> Self {
+        let mut game = Self::bare();
+        game.0.add_plugins((
+            PathfindingPlugin::default(),
+            PathfindingDiagnosticsPlugin::default(),
+        ));
+        game.0
+            .world_mut()
+            .spawn(NavMap::new(grid, Vec2::splat(TILE)));
+        game
+    }
+
+    pub fn send(&mut self, from: NavPos, to: NavPos, with: impl Bundle) {
+        let place = Transform::from_xyz(from.x as f32 * TILE, from.y as f32 * TILE, 0.0);
+        self.0.world_mut().spawn((place, TargetPos::tile(to), with));
+    }
+
+    /// Runs a tick, and returns its wall time in microseconds.
+    pub fn tick(&mut self) -> f64 {
+        let start = Instant::now();
+        self.0.world_mut().run_schedule(FixedUpdate);
+        start.elapsed().as_secs_f64() * 1e6
+    }
+
+    pub fn count(&mut self, wanted: impl Fn(&PathStatus) -> bool) -> usize {
+        let world = self.0.world_mut();
+        world
+            .query::<&PathStatus>()
+            .iter(world)
+            .filter(|status| wanted(status))
+            .count()
+    }
+}
+
+/// The value that this share of them does not exceed.
+pub fn quantile(values: &mut [f64], share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
+}
