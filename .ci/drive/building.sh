@@ -9,6 +9,7 @@ expect_route() {
     weight=${BASH_REMATCH[1]}
 }
 
+needs_display building
 start building
 expect 'route from Main entrance to Physics lab'
 wait_for 'the controls' is_at 'widget [Swap] is '

@@ -35,7 +35,7 @@ step() {
 fail() {
     echo "$example: FAILED: $*" >&2
     tail -n 30 "$log" >&2
-    if [[ -n $example_pid ]]; then screenshot "$example-failure" || true; fi
+    if [[ -n $example_pid ]]; then snap "$example-failure" || true; fi
     exit 1
 }
 
@@ -68,7 +68,7 @@ start() {
 
 # There is no window manager to do it.
 focus_window() {
-    xdotool search --onlyvisible --name '^Tilepath' windowfocus 2>/dev/null
+    xdotool search --onlyvisible --name "^(Tilepath|$example\$)" windowfocus 2>/dev/null
 }
 
 # Checks that the example is still running and has logged no error.
@@ -157,6 +157,38 @@ drag() {
     mouse mousemove "${from[@]}" mousedown "${5:-1}" mousemove "$x" "$y" mouseup "${5:-1}"
 }
 
-screenshot() {
+# snap NAME: a picture of the screen, which may be some frames behind the log.
+snap() {
     import -window root "$screenshots/$1.png"
+}
+
+# screenshot NAME: a picture that shows all that has been logged.
+screenshot() {
+    # This hides the script's mark, and so leaves it alone.
+    local since
+    mark
+    xdotool key F12
+    wait_for 'the screen to catch up' has_logged 'the screen has caught up'
+    snap "$1"
+}
+
+# hover_tile X Y
+hover_tile() {
+    locate_tile "$1" "$2"
+    mark
+    xdotool mousemove "$x" "$y"
+}
+
+# has_colour X Y RRGGBB: whether a pixel of the screen has this colour.
+has_colour() {
+    import -window root -crop "1x1+$1+$2" -depth 8 txt:- | grep -qi "#$3"
+}
+
+# needs_display EXAMPLE: checks that with no display it says so in one line, and fails.
+needs_display() {
+    example=$1 log=$screenshots/$1-no-display.log
+    local status=0
+    env -C "$scratch" -u DISPLAY -u WAYLAND_DISPLAY "$examples/$1" >"$log" 2>&1 || status=$?
+    check "with no display it exits with 1, but with $status" test "$status" -eq 1
+    check 'it says why in one line' test "$(<"$log")" = 'This example needs a window, but no display can be opened.'
 }

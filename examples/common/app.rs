@@ -54,6 +54,7 @@ pub fn try_window_app(title: &str) -> Result<App, String> {
     app.add_plugins((TilemapPlugin, EguiPlugin::default()))
         .insert_resource(ClearColor(Color::srgb_u8(24, 22, 34)))
         .init_resource::<Art>()
+        .add_systems(Startup, widen_lines)
         .add_plugins((
             view::plugin,
             cursor::plugin,
@@ -63,6 +64,13 @@ pub fn try_window_app(title: &str) -> Result<App, String> {
             trace::plugin,
         ));
     Ok(app)
+}
+
+/// Bevy's lines are too fine to stand out against pixel art.
+fn widen_lines(mut gizmos: ResMut<GizmoConfigStore>) {
+    for (_, config, _) in gizmos.iter_mut() {
+        config.line.width = 3.0;
+    }
 }
 
 /// Bevy panics without a display or a graphics driver, and trying is the only sure way to find out.

@@ -148,3 +148,47 @@ fn place(mut figures: Query<(Ref<Figure>, &Transform, &mut GlobalTransform)>) {
             .into();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use bevy::time::TimeUpdateStrategy;
+
+    use super::*;
+    use crate::TILE;
+
+    #[test]
+    fn a_steady_walk_is_drawn_at_a_steady_speed_at_any_frame_rate() {
+        const SPEED: f32 = 50.0;
+        for rate in [9.0, 30.0, 60.0, 64.0, 75.0, 144.0, 500.0] {
+            let frame = Duration::from_secs_f32(1.0 / rate);
+            let mut app = App::new();
+            app.add_plugins((MinimalPlugins, PathfindingPlugin::default(), plugin))
+                .insert_resource(TimeUpdateStrategy::ManualDuration(frame))
+                .init_resource::<View>();
+            let world = app.world_mut();
+            world.spawn(NavMap::new(NavGrid::new(20, 1).unwrap(), TILE));
+            let order = TargetPos::tile(NavPos::new(19, 0));
+            let legs = MovingBehaviour::new(SPEED, 2000.0);
+            let walker = world.spawn((Figure::default(), order, legs)).id();
+            let drawn: Vec<_> = (0..rate as usize * 2)
+                .map(|_| {
+                    app.update();
+                    app.world()
+                        .get::<GlobalTransform>(walker)
+                        .unwrap()
+                        .translation()
+                        .x
+                })
+                .collect();
+            for pair in drawn[rate as usize..].windows(2) {
+                let speed = (pair[1] - pair[0]) * rate;
+                assert!(
+                    (speed - SPEED).abs() < 0.1,
+                    "{speed} at {rate} frames a second"
+                );
+            }
+        }
+    }
+}

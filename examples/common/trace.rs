@@ -11,9 +11,12 @@ use crate::{TILE, View};
 
 pub(crate) fn plugin(app: &mut App) {
     if std::env::var_os("TILEPATH_TRACE").is_some() {
-        app.add_systems(Last, (log_widgets, log_view, log_buttons));
+        app.add_systems(Last, (log_widgets, log_view, log_buttons, log_caught_up));
     }
 }
+
+/// The renderer, the swap chain and egui's fonts and fades each run a frame or two behind.
+const SCREEN_LAG: u32 = 6;
 
 type Places = BTreeMap<String, IVec2>;
 
@@ -72,4 +75,14 @@ fn log_buttons(mouse: Res<ButtonInput<MouseButton>>) {
     for button in mouse.get_just_released() {
         info!("{button:?} button released");
     }
+}
+
+/// F12 asks for a line once what has happened so far is on the screen.
+fn log_caught_up(keys: Res<ButtonInput<KeyCode>>, mut frames_left: Local<u32>) {
+    if keys.just_pressed(KeyCode::F12) {
+        *frames_left = SCREEN_LAG;
+    } else if *frames_left == 1 {
+        info!("the screen has caught up");
+    }
+    *frames_left = frames_left.saturating_sub(1);
 }

@@ -59,6 +59,8 @@ fn set_style(mut egui: Single<&mut EguiContext, Added<PrimaryEguiContext>>) {
 pub fn top_bar(egui: &egui::Context, title: &str, contents: impl FnOnce(&mut egui::Ui)) {
     let size = egui::vec2(egui.content_rect().width(), BAR_HEIGHT);
     panel(egui, "top bar", egui::Pos2::ZERO, size, |ui| {
+        // Drop-downs sit lower than buttons unless the row is as high as they are.
+        ui.spacing_mut().interact_size.y = BAR_HEIGHT - 2.0 * MARGIN;
         ui.horizontal_centered(|ui| {
             ui.label(RichText::new(title).size(18.0).color(GOLD));
             ui.separator();

@@ -1,5 +1,6 @@
-//! The controls of the search, and its figures.
+//! The controls of the search, its path and its figures.
 
+use bevy::color::palettes::basic::RED;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, RichText};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
@@ -26,7 +27,26 @@ struct LastSearch(Option<ComputedPath>);
 pub fn plugin(app: &mut App) {
     app.init_resource::<LastSearch>()
         .add_observer(note_search)
+        .add_systems(Startup, style_gizmos)
+        .add_systems(Update, draw_path)
         .add_systems(EguiPrimaryContextPass, (controls, figures, remarks));
+}
+
+/// `PathGizmos` would draw the villagers' paths too.
+fn style_gizmos(mut gizmos: ResMut<GizmoConfigStore>) {
+    let (_, settings) = gizmos.config_mut::<PathGizmos>();
+    settings.paths = false;
+    settings.visited_color = Color::srgba(1.0, 1.0, 1.0, 0.6);
+}
+
+fn draw_path(
+    mut gizmos: Gizmos,
+    chaser: Single<(&Figure, &Path), With<Chaser>>,
+    map: Single<&NavMap>,
+) {
+    let (figure, path) = *chaser;
+    let ahead = path.remaining().iter().map(|&tile| map.tile_to_world(tile));
+    gizmos.linestrip_2d(std::iter::once(figure.drawn_at()).chain(ahead), RED);
 }
 
 fn note_search(

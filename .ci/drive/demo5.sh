@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# Plays demo5 as a user would. See lib.sh for the settings.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/lib.sh"
+
+found='search: Found, length [0-9]+, weight [0-9.]+, ([0-9]+) steps'
+saved=$scratch/village-edited.nav.ron
+
+runs_as_text() {
+    example=demo5 log=$screenshots/demo5-text.log
+    env -C "$scratch" -u WAYLAND_DISPLAY "$@" "$examples/demo5" >"$log" 2>&1 || fail "it exited with $?"
+    check 'the first line says why' grep -q 'as text, as no display' <(head -n 1 "$log")
+    check 'it searched' has_logged "$found"
+    check 'the chase ended' has_logged 'caught the player'
+}
+
+runs_as_text -u DISPLAY
+runs_as_text DISPLAY=not-a-display
+step 'with no display, it runs as text'
+
+start demo5
+click 'Hold the chaser'
+
+step 'the player walks until the well stops them, and the chaser searches again'
+mark
+xdotool keydown d
+expect 'player entered \(27, 14, 0\)'
+expect 'path: .* 27,14$'
+wait_for_still_view
+xdotool keyup d
+refute 'player entered \(28, '
+
+step 'with no heuristic, the search takes more steps'
+click 'Show visited cells'
+choose Heuristic None
+expect "$found"
+unguided=${BASH_REMATCH[1]}
+screenshot demo5-no-heuristic
+choose Heuristic Diagonal
+expect "$found"
+check "Diagonal takes fewer than $unguided steps" test "${BASH_REMATCH[1]}" -lt "$unguided"
+screenshot demo5
+
+step 'with no diagonals, the path is longer'
+expect 'search: Found, length ([0-9]+)'
+length=${BASH_REMATCH[1]}
+click Diagonals
+expect 'search: Found, length ([0-9]+)'
+check "the path is longer than $length" test "${BASH_REMATCH[1]}" -gt "$length"
+expect 'path: .* ([0-9]+),([0-9]+) [0-9,]+ [0-9,]+ 27,14$'
+column=${BASH_REMATCH[1]} row=${BASH_REMATCH[2]}
+click 'Show visited cells'
+
+step 'a click on the UI paints nothing, and the wheel leaves the view alone'
+click 'Enable Edit Map'
+click Save
+expect 'Saved village-edited'
+cp "$saved" "$scratch/unedited"
+opened=$since
+xdotool mousemove 700 400 click 4
+mouse mousemove 1190 100 click 1
+click 'Tile #'
+expect 'picked rampart_face for layer 1'
+click Save
+expect 'Saved'
+check 'the map is as it was' cmp "$saved" "$scratch/unedited"
+since=$opened
+refute 'Painted|zoom'
+
+step 'a fast drag paints a whole wall, and the path goes round it'
+drag "$column" $((row - 2)) "$column" $((row + 2))
+expect 'Painted 5 cells'
+expect 'path: .* 27,14$'
+refute "path:.* $column,$row "
+screenshot demo5-editor
+click Save
+expect 'Saved'
+check 'the wall is in the file' test "$(cksum <"$saved")" != "$(cksum <"$scratch/unedited")"
+cp "$saved" "$scratch/walled"
+
+step 'undo takes the wall away'
+click Undo
+expect 'Undone'
+expect "path:.* $column,$row "
+click Save
+expect 'Saved'
+check 'the map is as it was' cmp "$saved" "$scratch/unedited"
+
+step 'the saved wall loads'
+cp "$scratch/walled" "$saved"
+click Load
+expect 'Loaded'
+expect 'path: .* 27,14$'
+refute "path:.* $column,$row "
+
+step 'a broken file shows why, and leaves the map as it was'
+sed -i 's/collision: Fence/collision: Hedge/' "$saved"
+click Load
+expect 'Cannot load village-edited.nav.ron: line [0-9]+, column [0-9]+: .*Hedge'
+click Save
+expect 'Saved'
+check 'the map still has its wall' cmp "$saved" "$scratch/walled"
+
+step 'the right button erases, and the path takes the gap'
+drag "$column" $((row - 1)) "$column" $((row + 1)) 3
+expect 'Erased 3 cells'
+expect "path:.* $column,($((row - 1))|$row|$((row + 1))) "
+
+step 'with the editor closed, the wheel zooms'
+click 'Enable Debug PathFinding'
+expect 'editor closed'
+xdotool mousemove 700 400 click 5
+expect 'zoom [0-2]\.'
+
+step 'set free, the chaser catches the player'
+click 'Hold the chaser'
+expect 'the chaser caught the player'
+finish
