@@ -160,6 +160,7 @@ fn aim(
         // What is under the cursor stays there during a zoom.
         None => cursor
             .world
+            .filter(|_| !is_first)
             .map_or(view.focus, |pivot| pivot.lerp(view.focus, old / view.scale)),
     };
     view.focus = bounds.map_or(focus, |map| view.confine(focus, map));
