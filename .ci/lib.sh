@@ -28,7 +28,8 @@ need() {
 manifest() {
     need jq >&2
     cargo metadata --locked --no-deps --format-version 1 |
-        jq --exit-status --raw-output --arg name "$1" ".packages[] | select(.name == \$name) | $2"
+        jq --exit-status --raw-output --arg name "$1" ".packages[] | select(.name == \$name) | $2" ||
+        fail "found nothing in the manifest of $1 for: $2"
 }
 
 # files PATTERN...: the matching files that are not ignored, committed or not.
