@@ -13,11 +13,11 @@ const MONSTER_START: NavPos = NavPos::new(34, 14);
 /// The monster notices the hero within this many tiles, if nothing is in between.
 const SIGHT: f32 = 5.0;
 /// It gives up beyond this many.
-const PATIENCE: f32 = 8.0;
+const PATIENCE: f32 = 7.0;
 /// It wanders up to this many tiles each way from its haunt.
 const ROAM: i32 = 2;
 const STROLL_SPEED: f32 = 18.0;
-const CHASE_SPEED: f32 = 40.0;
+const CHASE_SPEED: f32 = 34.0;
 
 #[derive(Component)]
 struct Hero;
@@ -51,7 +51,7 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
             art.figure(Costume::Hero),
             at(HERO_START),
             Pathfinder::optimal().with_options(SearchOptions::optimal().with_nearest(true)),
-            MovingBehaviour::new(100.0, 3000.0),
+            MovingBehaviour::new(120.0, 4000.0),
         ))
         .id();
     commands

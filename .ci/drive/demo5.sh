@@ -112,6 +112,12 @@ expect 'editor closed'
 xdotool mousemove 700 400 click 5
 expect 'zoom [0-2]\.'
 
+step 'the arrows walk too'
+mark
+xdotool keydown Left
+expect 'player entered \(26, 14, 0\)'
+xdotool keyup Left
+
 step 'set free, the chaser catches the player'
 click 'Hold the chaser'
 expect 'the chaser caught the player'

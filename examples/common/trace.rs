@@ -11,7 +11,10 @@ use crate::{TILE, View};
 
 pub(crate) fn plugin(app: &mut App) {
     if std::env::var_os("TILEPATH_TRACE").is_some() {
-        app.add_systems(Last, (log_widgets, log_view, log_buttons, log_caught_up));
+        app.add_systems(
+            Last,
+            (log_widgets, log_view, log_buttons, log_caught_up).chain(),
+        );
     }
 }
 

@@ -16,6 +16,8 @@ pub const GOLD: Color32 = Color32::from_rgb(245, 200, 90);
 pub const GREEN: Color32 = Color32::from_rgb(140, 220, 130);
 /// The colour of errors.
 pub const RED: Color32 = Color32::from_rgb(255, 125, 115);
+/// A pale wash for the tiles of a range or a search, which shows on grass, road and water.
+pub const SHADE: Color32 = Color32::from_rgba_premultiplied(150, 160, 190, 90);
 
 const INK: Color32 = Color32::from_rgb(33, 30, 46);
 const EDGE: Color32 = Color32::from_rgb(84, 78, 112);
@@ -188,7 +190,8 @@ impl<'a> MapPainter<'a> {
 
     /// Shades the tile that has this centre.
     pub fn fill_tile(&self, centre: Vec2, colour: Color32) {
-        self.painter.rect_filled(self.tile(centre), 0.0, colour);
+        self.painter
+            .rect_filled(self.tile(centre).shrink(1.0), 2.0, colour);
     }
 
     /// Outlines the tile that has this centre.
