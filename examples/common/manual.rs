@@ -23,3 +23,9 @@ struct MapRules;
 
 #[doc = include_str!("../../docs/queries.md")]
 struct Queries;
+
+#[doc = include_str!("../../docs/physics.md")]
+struct Physics;
+
+#[doc = include_str!("../../docs/tilemaps.md")]
+struct Tilemaps;
