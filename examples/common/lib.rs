@@ -26,6 +26,7 @@ mod app;
 mod art;
 mod cursor;
 mod editor;
+mod errand;
 mod figure;
 #[cfg(doctest)]
 mod manual;
@@ -38,6 +39,7 @@ pub use app::{asset_folder, explain_missing_display, shipped_map, try_window_app
 pub use art::{Art, Costume, Prop, TILE};
 pub use cursor::{Cursor, Drag, Spot};
 pub use editor::{Editor, EditorPlugin};
+pub use errand::{ErrandPlugin, click_to_walk};
 pub use figure::Figure;
 pub use picture::MapPicture;
 pub use view::View;
