@@ -107,3 +107,14 @@ pub fn race(rounds: u32, runners: &mut [&mut dyn FnMut() -> Lap]) -> Vec<Lap> {
     }
     best
 }
+
+/// The least time of each of some pieces of work, which are the same in every round.
+pub fn each_at_best(rounds: u32, mut round: impl FnMut() -> Vec<f64>) -> Vec<f64> {
+    let mut best = round();
+    for _ in 1..rounds {
+        for (best, micros) in best.iter_mut().zip(round()) {
+            *best = best.min(micros);
+        }
+    }
+    best
+}

@@ -10,6 +10,8 @@ mod memory;
 mod northstar;
 mod sliced;
 mod speed;
+mod spikes;
+mod steps;
 mod walking;
 
 use tilepath::{NavGrid, SearchOptions};
@@ -46,9 +48,11 @@ pub const ALL: &[Entry] = &[
     entry("plain", "Plain A* with `Diagonal`", speed::plain),
     entry("sliced", "Sliced at 1000 steps", sliced::run),
     entry("edit", "One edit and its upkeep", edits::one_edit),
+    entry("spikes", "The slowest edit", spikes::run),
     entry("cut-off", "A cut-off target", edits::cut_off),
     entry("memory", "Memory", memory::run),
     entry("flow", "A thousand routes to one tile", flow::run),
+    entry("steps", "The time of a step", steps::run),
     entry("walking", "A tick of walking characters", walking::run),
     entry("budget", "Ten thousand orders on one tick", budget::run),
     entry("exact", "Every route against its known length", exact::run),

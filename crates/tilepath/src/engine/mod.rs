@@ -4,39 +4,78 @@ mod queue;
 mod store;
 
 pub(crate) use queue::{Buckets, Heap, Queue};
-pub(crate) use store::{Pool, Record, Store};
+pub(crate) use store::{IMPLIED, Pool, Record, Store};
 
 use store::{Dense, Sparse};
 
 pub(crate) type Node = u32;
 pub(crate) type Cost = u64;
 
+/// Every edge of a graph costs less.
+const MAX_EDGE: Cost = 1 << 32;
+
+/// How many arrivals may wait for their estimates while other nodes are examined.
+const BATCH: usize = 24;
+
 /// What is searched.
 pub(crate) trait Graph {
+    /// Whether a search reaches few nodes, far apart, and each step counts for much.
+    const IS_SCATTERED: bool = false;
+
     /// Says whether a node is a goal and, if it is not, offers its successors.
-    fn examine<S: Store, Q: Queue>(
+    fn examine(
         &mut self,
         node: Node,
         record: Record,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) -> bool;
+
+    /// Bounds the rest of the way from each of some nodes.
+    fn estimate(&self, arrivals: &mut [Arrival]);
+}
+
+/// A node that has been reached more cheaply than before, and is not yet queued.
+///
+/// Estimates are made for many of these at once, so that the processor can overlap their cache misses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival {
+    pub(crate) node: Node,
+    cost: Cost,
+    /// No way from the node to a goal costs less.
+    pub(crate) rest: Cost,
 }
 
 /// The nodes reached so far, as a [`Graph`] adds to them.
-pub(crate) struct Frontier<'a, S, Q> {
+pub(crate) struct Frontier<'a, S> {
     store: &'a mut S,
-    queue: &'a mut Q,
+    arrivals: &'a mut Vec<Arrival>,
     reopens: bool,
 }
 
-impl<S: Store, Q: Queue> Frontier<'_, S, Q> {
-    /// Queues a node unless it has been reached as cheaply. `estimate` bounds the rest of the way.
+impl<S: Store> Frontier<'_, S> {
+    /// Takes a way to a node, unless the node has been reached as cheaply.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, node: Node, record: Record, estimate: impl FnOnce() -> Cost) {
-        if self.store.improve(node, record, self.reopens) {
-            let rest = estimate();
-            self.queue.push(record.cost() + rest, rest, node);
+    pub(crate) fn offer(&mut self, node: Node, record: Record, parent: Node) {
+        if self.store.improve(node, record, parent, self.reopens) {
+            let cost = record.cost();
+            self.arrivals.push(Arrival {
+                node,
+                cost,
+                rest: 0,
+            });
         }
+    }
+
+    /// For three nodes in a row, whether an offer at these costs may be taken. It takes no branch.
+    #[inline(always)]
+    pub(crate) fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3] {
+        self.store.may_improve(first, costs)
+    }
+
+    /// Says that a node may soon be offered. Any number will do.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, node: usize) {
+        self.store.prefetch(node);
     }
 
     pub(crate) fn cost(&self, node: Node) -> Option<Cost> {
@@ -56,19 +95,28 @@ pub(crate) enum Open {
     Buckets(Buckets),
 }
 
-/// Runs `$body` with the store and the queue as their own types, so that the loop is compiled for each.
+/// Runs `$body` with the store as its own type, so that it is compiled for each.
 macro_rules! with_frontier {
-    ($search:ident, $frontier:ident => $body:expr) => {
-        match (&mut $search.nodes, &mut $search.open) {
-            (Nodes::Sparse(store), Open::Heap(queue)) => with_frontier!($search, store, queue, $frontier => $body),
-            (Nodes::Dense(store), Open::Heap(queue)) => with_frontier!($search, store, queue, $frontier => $body),
-            (Nodes::Sparse(store), Open::Buckets(queue)) => with_frontier!($search, store, queue, $frontier => $body),
-            (Nodes::Dense(store), Open::Buckets(queue)) => with_frontier!($search, store, queue, $frontier => $body),
+    ($search:ident, $frontier:ident => $body:expr) => {{
+        let (arrivals, reopens) = (&mut $search.arrivals, $search.reopens);
+        match &mut $search.nodes {
+            Nodes::Sparse(store) => {
+                let $frontier = &mut Frontier {
+                    store,
+                    arrivals,
+                    reopens,
+                };
+                $body
+            }
+            Nodes::Dense(store) => {
+                let $frontier = &mut Frontier {
+                    store,
+                    arrivals,
+                    reopens,
+                };
+                $body
+            }
         }
-    };
-    ($search:ident, $store:ident, $queue:ident, $frontier:ident => $body:expr) => {{
-        let $frontier = &mut Frontier { store: $store, queue: $queue, reopens: $search.reopens };
-        $body
     }};
 }
 
@@ -82,6 +130,7 @@ struct Progress {
 #[derive(Clone, Debug)]
 pub(crate) struct AStar {
     nodes: Nodes,
+    arrivals: Vec<Arrival>,
     open: Open,
     /// Every node is below this.
     node_count: usize,
@@ -92,9 +141,9 @@ pub(crate) struct AStar {
 
 impl AStar {
     pub(crate) fn new(node_count: usize, open: Open, reopens: bool) -> Self {
-        let nodes = Nodes::Sparse(Sparse::new());
         Self {
-            nodes,
+            nodes: Nodes::Sparse(Sparse::new()),
+            arrivals: Vec::with_capacity(32),
             open,
             node_count,
             reopens,
@@ -102,19 +151,26 @@ impl AStar {
         }
     }
 
-    /// Adds a node to start from. It is its own parent.
-    pub(crate) fn seed(&mut self, node: Node, tag: u8, estimate: Cost) {
-        with_frontier!(self, frontier => frontier.offer(node, Record::new(0, node, tag), || estimate));
+    /// Adds a node to start from. It is its own parent, and needs no estimate.
+    pub(crate) fn seed(&mut self, node: Node, tag: u8) {
+        with_frontier!(self, frontier => frontier.offer(node, Record::new(0, tag), node));
+        match &mut self.open {
+            Open::Heap(queue) => enqueue(&mut self.arrivals, queue),
+            Open::Buckets(queue) => enqueue(&mut self.arrivals, queue),
+        }
     }
 
     /// Examines at most `steps` nodes, and returns how many it did.
-    pub(crate) fn advance(&mut self, graph: &mut impl Graph, steps: u32, pool: &Pool) -> u32 {
+    pub(crate) fn advance<G: Graph>(&mut self, graph: &mut G, steps: u32, pool: &Pool) -> u32 {
         let mut taken = 0;
         loop {
-            self.grow(pool, steps - taken);
+            let left = steps - taken;
+            self.grow(pool, left, G::IS_SCATTERED);
             let progress = &mut self.progress;
-            taken +=
-                with_frontier!(self, frontier => run(graph, frontier, progress, steps - taken));
+            taken += with_frontier!(self, frontier => match &mut self.open {
+                Open::Heap(queue) => run(graph, frontier, queue, progress, left),
+                Open::Buckets(queue) => run(graph, frontier, queue, progress, left),
+            });
             if taken == steps || self.progress.finished {
                 return taken;
             }
@@ -123,7 +179,7 @@ impl AStar {
 
     /// Moves the nodes to a store the size of the map once that is the smaller, or one is idle anyway.
     /// Which store holds them changes no result.
-    fn grow(&mut self, pool: &Pool, steps_ahead: u32) {
+    fn grow(&mut self, pool: &Pool, steps_ahead: u32, scattered: bool) {
         let Nodes::Sparse(sparse) = &mut self.nodes else {
             return;
         };
@@ -132,10 +188,14 @@ impl AStar {
                 pool.take(self.node_count)
                     .unwrap_or_else(|| Dense::new(self.node_count)),
             )
-        } else if steps_ahead >= 512 {
-            pool.take(self.node_count)
-        } else {
+        } else if steps_ahead < 512 {
             None
+        } else if scattered {
+            // Its nodes would each miss the cache in a flat array. Growing at once spares two moves.
+            sparse.enlarge(1024);
+            None
+        } else {
+            pool.take(self.node_count)
         };
         match dense {
             Some(dense) => self.nodes = Nodes::Dense(dense.filled_from(sparse)),
@@ -143,12 +203,12 @@ impl AStar {
         }
     }
 
-    /// Offers a node's successors again, after its edges have changed. `retag` gives its new tag.
-    pub(crate) fn revisit(&mut self, graph: &mut impl Graph, node: Node, retag: impl Fn(u8) -> u8) {
+    /// Offers a node's successors again, after its edges have changed. It gets a new tag and parent first.
+    pub(crate) fn revisit(&mut self, graph: &mut impl Graph, node: Node, tag: u8, parent: Node) {
         with_frontier!(self, frontier => {
             let Some(record) = frontier.store.get(node) else { return };
-            let record = record.with_tag(retag(record.tag()));
-            frontier.store.set(node, record);
+            let record = record.with_tag(tag);
+            frontier.store.set(node, record, parent);
             if record.is_closed() && graph.examine(node, record, frontier) {
                 self.progress.offer_goal(record.cost(), node);
             }
@@ -164,6 +224,7 @@ impl AStar {
         self.progress.best
     }
 
+    #[inline]
     pub(crate) fn record(&self, node: Node) -> Option<Record> {
         match &self.nodes {
             Nodes::Sparse(store) => store.get(node),
@@ -171,12 +232,13 @@ impl AStar {
         }
     }
 
-    /// The nodes from a reached node back to a start.
-    pub(crate) fn ancestry(&self, node: Node) -> impl Iterator<Item = (Node, Record)> {
-        let with_record = |node| Some((node, self.record(node)?));
-        std::iter::successors(with_record(node), move |&(node, record)| {
-            with_record(record.parent()).filter(|_| record.parent() != node)
-        })
+    /// The parent of a reached node, unless that was [`IMPLIED`].
+    #[inline]
+    pub(crate) fn parent(&self, node: Node) -> Node {
+        match &self.nodes {
+            Nodes::Sparse(store) => store.parent(node),
+            Nodes::Dense(store) => store.parent(node),
+        }
     }
 
     /// Roughly the bytes held. It depends only on the steps taken, and not on which stores were idle.
@@ -189,12 +251,11 @@ impl AStar {
             Open::Heap(queue) => queue.memory(),
             Open::Buckets(queue) => queue.memory(),
         };
-        let slots = if reached < sparse_limit(self.node_count) {
-            reached * 4
+        if reached < sparse_limit(self.node_count) {
+            Sparse::memory_for(reached) + queued
         } else {
-            self.node_count
-        };
-        slots * store::SLOT_BYTES + queued
+            self.node_count * Dense::NODE_BYTES + queued
+        }
     }
 
     /// Leaves a store the size of the map for the next search.
@@ -218,18 +279,33 @@ fn sparse_limit(node_count: usize) -> usize {
     (node_count / 32).max(128)
 }
 
+#[inline(always)]
+fn enqueue(arrivals: &mut Vec<Arrival>, queue: &mut impl Queue) {
+    for &Arrival { node, cost, rest } in &*arrivals {
+        queue.push(cost + rest, rest, node);
+    }
+    arrivals.clear();
+}
+
 /// The A* loop.
-fn run<S: Store, Q: Queue>(
-    graph: &mut impl Graph,
-    frontier: &mut Frontier<'_, S, Q>,
+#[inline(never)]
+fn run<G: Graph, Q: Queue>(
+    graph: &mut G,
+    frontier: &mut Frontier<'_, impl Store>,
+    queue: &mut Q,
     progress: &mut Progress,
     steps: u32,
 ) -> u32 {
+    let batch = if G::IS_SCATTERED { 1 } else { BATCH };
     let mut taken = 0;
     while taken < steps && !frontier.store.wants_pause() {
+        if frontier.arrivals.len() >= batch || !queue.has_peers() || progress.best.is_some() {
+            graph.estimate(frontier.arrivals);
+            enqueue(frontier.arrivals, queue);
+        }
         let next = match progress.best {
-            None => frontier.queue.pop().map(|(_, node)| node),
-            Some((best, _)) => frontier.queue.pop_cheaper(best),
+            None => queue.pop().map(|(_, node)| node),
+            Some((best, _)) => queue.pop_cheaper(best),
         };
         let Some(node) = next else {
             progress.finished = true;

@@ -13,6 +13,8 @@ pub(crate) trait Queue {
     fn push(&mut self, key: Cost, rest: Cost, node: Node);
     /// Takes out a node with the lowest key, or nearly so.
     fn pop(&mut self) -> Option<(Cost, Node)>;
+    /// Whether some node may come out next, no matter what else is pushed first.
+    fn has_peers(&self) -> bool;
     /// Takes out a node whose key is below that of one that has come out already.
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node>;
     fn memory(&self) -> usize;
@@ -52,6 +54,10 @@ impl Queue for Heap {
             },
         };
         Some(((entry >> 64) as Cost, entry as Node))
+    }
+
+    fn has_peers(&self) -> bool {
+        false
     }
 
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node> {
@@ -112,7 +118,7 @@ impl Buckets {
         self.current = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, bucket: u64, key: Cost, node: Node) {
         let slot = bucket as usize % RING;
         let entry = Entry {
@@ -130,7 +136,12 @@ impl Buckets {
         }
     }
 
-    #[inline]
+    #[cold]
+    fn defer(&mut self, key: Cost, node: Node) {
+        self.beyond.push(Reverse((key, node)));
+    }
+
+    #[inline(always)]
     fn pop_current(&mut self) -> Option<(Cost, Node)> {
         let head = &mut self.heads[self.current as usize % RING];
         if *head == END {
@@ -178,17 +189,17 @@ impl Buckets {
 impl Queue for Buckets {
     const IS_SORTED: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, key: Cost, _rest: Cost, node: Node) {
         let bucket = (key >> self.shift).max(self.current);
         if bucket - self.current < RING as u64 {
             self.link(bucket, key, node);
         } else {
-            self.beyond.push(Reverse((key, node)));
+            self.defer(key, node);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<(Cost, Node)> {
         loop {
             if let Some(entry) = self.pop_current() {
@@ -196,6 +207,11 @@ impl Queue for Buckets {
             }
             self.turn()?;
         }
+    }
+
+    #[inline]
+    fn has_peers(&self) -> bool {
+        self.heads[self.current as usize % RING] != END
     }
 
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node> {

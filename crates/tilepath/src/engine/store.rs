@@ -2,151 +2,112 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Cost, Node};
+use prefetch_index::prefetch_index;
+
+use super::{Cost, MAX_EDGE, Node};
 
 const CLOSED: u64 = 0x10;
 const TAG: u64 = 0x0f;
 const COST_SHIFT: u32 = 5;
 
-/// How a node was reached.
+/// In place of a parent that the graph can tell from the tag. Node 0 is never searched.
+pub(crate) const IMPLIED: Node = 0;
+
+/// How a node was reached: the cost, whether it has been examined, and four bits for the graph's own use.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
-    /// The cost, whether the node has been examined, and four bits for the graph's own use.
-    word: u64,
-    parent: Node,
-}
+pub(crate) struct Record(u64);
 
 impl Record {
     #[inline]
-    pub(crate) fn new(cost: Cost, parent: Node, tag: u8) -> Self {
-        Self {
-            word: cost << COST_SHIFT | u64::from(tag),
-            parent,
-        }
+    pub(crate) fn new(cost: Cost, tag: u8) -> Self {
+        Self(cost << COST_SHIFT | u64::from(tag))
     }
 
     #[inline]
     pub(crate) fn cost(self) -> Cost {
-        self.word >> COST_SHIFT
-    }
-
-    #[inline]
-    pub(crate) fn parent(self) -> Node {
-        self.parent
+        self.0 >> COST_SHIFT
     }
 
     #[inline]
     pub(crate) fn tag(self) -> u8 {
-        (self.word & TAG) as u8
+        (self.0 & TAG) as u8
     }
 
     pub(super) fn with_tag(self, tag: u8) -> Self {
-        Self {
-            word: self.word & !TAG | u64::from(tag),
-            ..self
-        }
+        Self(self.0 & !TAG | u64::from(tag))
     }
 
     #[inline]
     pub(super) fn is_closed(self) -> bool {
-        self.word & CLOSED != 0
+        self.0 & CLOSED != 0
     }
-}
 
-/// A record and a mark that says whose it is. Plain integers let the allocator hand out untouched pages.
-type Slot = [u64; 2];
-pub(super) const SLOT_BYTES: usize = size_of::<Slot>();
-
-#[inline]
-fn pack(record: Record, mark: u32) -> Slot {
-    [
-        record.word,
-        u64::from(record.parent) << 32 | u64::from(mark),
-    ]
-}
-
-#[inline]
-fn unpack(slot: Slot) -> Record {
-    Record {
-        word: slot[0],
-        parent: (slot[1] >> 32) as Node,
+    #[inline]
+    fn closed(self) -> Self {
+        Self(self.0 | CLOSED)
     }
-}
 
-#[inline]
-fn mark(slot: Slot) -> u32 {
-    slot[1] as u32
+    #[inline]
+    fn costs_more_than(self, cost: Cost) -> bool {
+        self.0 > (cost << COST_SHIFT | CLOSED | TAG)
+    }
 }
 
 pub(crate) trait Store {
-    /// The slot for a node, and the mark that it bears if the node is in it.
-    fn locate(&self, node: Node) -> (usize, u32);
-    fn slots(&self) -> &[Slot];
-    fn slots_mut(&mut self) -> &mut [Slot];
-    /// Counts a node that has just been put in an empty slot.
-    fn added(&mut self);
+    fn get(&self, node: Node) -> Option<Record>;
+    /// The parent that a node in the store was last given, if that was not [`IMPLIED`].
+    fn parent(&self, node: Node) -> Node;
+    /// Replaces what is known of a node that is in the store.
+    fn set(&mut self, node: Node, record: Record, parent: Node);
+    /// Keeps the record if it is the cheapest way to the node yet, and says whether it did.
+    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool;
+    /// For three nodes in a row, whether these costs may improve them. A false yes only wastes time.
+    fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3];
+    /// Marks a node that is in the store as examined, and returns its record unless it already was.
+    fn close(&mut self, node: Node) -> Option<Record>;
     /// Whether the search should stop and look for a larger store.
     fn wants_pause(&self) -> bool;
-
-    #[inline]
-    fn get(&self, node: Node) -> Option<Record> {
-        let (index, own) = self.locate(node);
-        let slot = self.slots()[index];
-        (mark(slot) == own).then(|| unpack(slot))
-    }
-
-    /// Replaces the record of a node that is in the store.
-    fn set(&mut self, node: Node, record: Record) {
-        let (index, own) = self.locate(node);
-        self.slots_mut()[index] = pack(record, own);
-    }
-
-    /// Keeps the record if it is the cheapest way to the node yet, and says whether it did.
-    #[inline(always)]
-    fn improve(&mut self, node: Node, record: Record, reopens: bool) -> bool {
-        let (index, own) = self.locate(node);
-        let slot = &mut self.slots_mut()[index];
-        let known = mark(*slot) == own;
-        let old = unpack(*slot);
-        if known & ((old.cost() <= record.cost()) | (old.is_closed() & !reopens)) {
-            return false;
-        }
-        *slot = pack(record, own);
-        if !known {
-            self.added();
-        }
-        true
-    }
-
-    /// Marks a node that is in the store as examined, and returns its record unless it already was.
-    #[inline]
-    fn close(&mut self, node: Node) -> Option<Record> {
-        let (index, _) = self.locate(node);
-        let slot = &mut self.slots_mut()[index];
-        let record = unpack(*slot);
-        slot[0] |= CLOSED;
-        (!record.is_closed()).then_some(record)
-    }
+    /// Starts to fetch what is known of a node. Any number will do.
+    fn prefetch(&self, _node: usize) {}
 }
 
-/// An open-addressed table whose marks are the nodes. Node 0 is never searched, so 0 marks an empty slot.
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    record: Record,
+    node: Node,
+    parent: Node,
+}
+
+impl Slot {
+    /// Dearer than any record, so that an offer need not ask whether the node is new.
+    const EMPTY: Self = Self {
+        record: Record(u64::MAX << COST_SHIFT),
+        node: 0,
+        parent: IMPLIED,
+    };
+}
+
+/// An open-addressed table.
 #[derive(Clone, Debug)]
 pub(super) struct Sparse {
     slots: Vec<Slot>,
-    shift: u32,
     len: usize,
     pause_at: usize,
 }
 
 impl Sparse {
-    pub(super) fn new() -> Self {
-        Self::with_bits(7)
+    /// The table starts with this many slots, and grows fourfold whenever it is half full.
+    const FIRST: usize = 64;
+
+    /// The bytes of a table that has grown to hold this many nodes.
+    pub(super) fn memory_for(nodes: usize) -> usize {
+        let slots = (2 * nodes).max(Self::FIRST).next_power_of_two();
+        (slots << (slots.ilog2() % 2)) * size_of::<Slot>()
     }
 
-    fn with_bits(bits: u32) -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            slots: vec![[0; 2]; 1 << bits],
-            shift: 32 - bits,
+            slots: vec![Slot::EMPTY; Self::FIRST],
             len: 0,
             pause_at: usize::MAX,
         }
@@ -161,49 +122,95 @@ impl Sparse {
     }
 
     fn filled(&self) -> impl Iterator<Item = Slot> {
-        self.slots.iter().copied().filter(|&slot| mark(slot) != 0)
+        self.slots.iter().copied().filter(|slot| slot.node != 0)
     }
 
-    #[cold]
-    fn enlarge(&mut self) {
-        let mut larger = Self::with_bits(32 - self.shift + 2);
-        for slot in self.filled() {
-            let (index, _) = larger.locate(mark(slot));
-            larger.slots[index] = slot;
+    /// The node's slot, or the empty one that it would take.
+    #[inline(always)]
+    fn locate(&self, node: Node) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut index = (u64::from(node).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & mask;
+        loop {
+            // One test for both ends of the search, since which it will be cannot be predicted.
+            let found = self.slots[index].node;
+            if std::hint::select_unpredictable(found == 0, node, found) == node {
+                return index;
+            }
+            index = (index + 1) & mask;
         }
-        (self.slots, self.shift) = (larger.slots, larger.shift);
+    }
+
+    /// Grows the table to at least this many slots, a power of two.
+    #[cold]
+    pub(super) fn enlarge(&mut self, slots: usize) {
+        if slots <= self.slots.len() {
+            return;
+        }
+        let mut old = std::mem::replace(&mut self.slots, vec![Slot::EMPTY; slots]);
+        // Gathering the nodes first spares a mispredicted branch for each.
+        let mut filled = 0;
+        for index in 0..old.len() {
+            old[filled] = old[index];
+            filled += usize::from(old[index].node != 0);
+        }
+        for &slot in &old[..filled] {
+            let index = self.locate(slot.node);
+            self.slots[index] = slot;
+        }
     }
 }
 
 impl Store for Sparse {
     #[inline]
-    fn locate(&self, node: Node) -> (usize, u32) {
-        let mut index = (node.wrapping_mul(0x9e37_79b1) >> self.shift) as usize;
-        loop {
-            let found = mark(self.slots[index]);
-            if found == node || found == 0 {
-                return (index, node);
-            }
-            index = (index + 1) & (self.slots.len() - 1);
+    fn get(&self, node: Node) -> Option<Record> {
+        let slot = self.slots[self.locate(node)];
+        (slot.node != 0).then_some(slot.record)
+    }
+
+    #[inline]
+    fn parent(&self, node: Node) -> Node {
+        self.slots[self.locate(node)].parent
+    }
+
+    fn set(&mut self, node: Node, record: Record, parent: Node) {
+        let index = self.locate(node);
+        self.slots[index] = Slot {
+            record,
+            node,
+            parent,
+        };
+    }
+
+    #[inline(always)]
+    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool {
+        let index = self.locate(node);
+        let slot = &mut self.slots[index];
+        if !slot.record.costs_more_than(record.cost()) || !reopens && slot.record.is_closed() {
+            return false;
         }
-    }
-
-    #[inline]
-    fn slots(&self) -> &[Slot] {
-        &self.slots
-    }
-
-    #[inline]
-    fn slots_mut(&mut self) -> &mut [Slot] {
-        &mut self.slots
-    }
-
-    #[inline]
-    fn added(&mut self) {
-        self.len += 1;
+        self.len += usize::from(slot.node == 0);
+        *slot = Slot {
+            record,
+            node,
+            parent,
+        };
         if self.len * 2 > self.slots.len() {
-            self.enlarge();
+            self.enlarge(self.slots.len() * 4);
         }
+        true
+    }
+
+    #[inline(always)]
+    fn may_improve(&self, _first: Node, _costs: [Cost; 3]) -> [bool; 3] {
+        [true; 3]
+    }
+
+    #[inline(always)]
+    fn close(&mut self, node: Node) -> Option<Record> {
+        let index = self.locate(node);
+        let known = &mut self.slots[index].record;
+        let record = std::mem::replace(known, known.closed());
+        (!record.is_closed()).then_some(record)
     }
 
     #[inline]
@@ -212,19 +219,32 @@ impl Store for Sparse {
     }
 }
 
-/// A slot for every node, marked with the search that wrote it, so that it is reused without clearing.
+/// A word for every node, reused without clearing.
+///
+/// A word holds how far its record lies below `top`. Raising `top` by more than any record makes all old
+/// ones read as dearer than any new one, so one comparison both tests a node's age and its cost.
 #[derive(Clone, Debug)]
 pub(super) struct Dense {
-    slots: Vec<Slot>,
-    generation: u32,
+    /// Both start as zeros, which the allocator hands out as untouched pages.
+    words: Vec<u64>,
+    parents: Vec<Node>,
+    top: u64,
+    /// Every record is below this.
+    span: u64,
     len: usize,
 }
 
 impl Dense {
+    pub(super) const NODE_BYTES: usize = size_of::<u64>() + size_of::<Node>();
+
     pub(super) fn new(node_count: usize) -> Self {
+        // No way that a search keeps passes a node twice.
+        let span = (node_count as u64).saturating_mul(MAX_EDGE << COST_SHIFT) & !(CLOSED | TAG);
         Self {
-            slots: vec![[0; 2]; node_count],
-            generation: 1,
+            words: vec![0; node_count],
+            parents: vec![0; node_count],
+            top: span,
+            span,
             len: 0,
         }
     }
@@ -235,37 +255,76 @@ impl Dense {
 
     pub(super) fn filled_from(mut self, sparse: &Sparse) -> Self {
         for slot in sparse.filled() {
-            self.set(mark(slot), unpack(slot));
+            self.set(slot.node, slot.record, slot.parent);
         }
         self.len = sparse.len;
         self
+    }
+
+    /// The store with no node in it, unless `top` can rise no further.
+    fn emptied(mut self) -> Option<Self> {
+        self.top = self.top.checked_add(self.span)?;
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn read(&self, node: Node) -> Record {
+        Record(self.top - self.words[node as usize])
     }
 }
 
 impl Store for Dense {
     #[inline]
-    fn locate(&self, node: Node) -> (usize, u32) {
-        (node as usize, self.generation)
+    fn get(&self, node: Node) -> Option<Record> {
+        Some(self.read(node)).filter(|record| record.0 < self.span)
     }
 
     #[inline]
-    fn slots(&self) -> &[Slot] {
-        &self.slots
+    fn parent(&self, node: Node) -> Node {
+        self.parents[node as usize]
     }
 
-    #[inline]
-    fn slots_mut(&mut self) -> &mut [Slot] {
-        &mut self.slots
+    #[inline(always)]
+    fn set(&mut self, node: Node, record: Record, parent: Node) {
+        self.words[node as usize] = self.top - record.0;
+        if parent != IMPLIED {
+            self.parents[node as usize] = parent;
+        }
     }
 
-    #[inline]
-    fn added(&mut self) {
-        self.len += 1;
+    #[inline(always)]
+    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool {
+        let old = self.read(node);
+        let is_new = old.0 >= self.span;
+        if !old.costs_more_than(record.cost()) || !reopens && old.is_closed() & !is_new {
+            return false;
+        }
+        self.len += usize::from(is_new);
+        self.set(node, record, parent);
+        true
+    }
+
+    #[inline(always)]
+    fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3] {
+        let words = &self.words[first as usize..first as usize + 3];
+        std::array::from_fn(|at| Record(self.top - words[at]).costs_more_than(costs[at]))
+    }
+
+    #[inline(always)]
+    fn close(&mut self, node: Node) -> Option<Record> {
+        let record = Some(self.read(node)).filter(|record| !record.is_closed())?;
+        self.set(node, record.closed(), IMPLIED);
+        Some(record)
     }
 
     #[inline]
     fn wants_pause(&self) -> bool {
         false
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, node: usize) {
+        prefetch_index(&self.words, node);
     }
 }
 
@@ -285,15 +344,14 @@ impl Pool {
         let mut idle = self.idle();
         let fitting = idle
             .iter()
-            .rposition(|store| store.slots.len() == node_count)?;
+            .rposition(|store| store.words.len() == node_count)?;
         Some(idle.remove(fitting))
     }
 
-    pub(super) fn put(&self, mut store: Dense) {
-        let Some(generation) = store.generation.checked_add(1) else {
+    pub(super) fn put(&self, store: Dense) {
+        let Some(store) = store.emptied() else {
             return;
         };
-        store.generation = generation;
         let mut idle = self.idle();
         if idle.len() == Self::IDLE {
             idle.remove(0);

@@ -168,17 +168,17 @@ impl NavGrid {
     /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
     /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
     ///
-    /// It takes about ten steps and 32 bytes for each cell. An edit that opens a short cut leaves some
+    /// It takes about ten steps and 16 bytes for each cell. An edit that opens a short cut leaves some
     /// to do again; until then searches are only slower, never wrong.
     pub fn prepare(&mut self, steps: u32) -> u32 {
         if steps == 0 {
             return 0;
         }
+        let tables = self.tables.read(&self.terrain);
         let landmarks = match self.landmarks.take() {
             Some(landmarks) if !landmarks.is_worn(&self.terrain) => landmarks,
-            worn => Landmarks::new(&self.terrain, worn),
+            worn => Landmarks::new(&self.terrain, &tables, worn),
         };
-        let tables = self.tables.read(&self.terrain);
         self.landmarks
             .insert(landmarks)
             .advance(&self.terrain, &tables.sites, steps)

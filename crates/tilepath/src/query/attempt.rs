@@ -6,15 +6,16 @@
 
 use super::goal::Goal;
 use super::guide::Guide;
-use super::jumper::Jumper;
+use super::jumper::Jumps;
 use super::stepper::{Stepper, tag};
+use super::strider::Strider;
 use super::view::{Fit, View};
 use super::{Heuristic, Route, RouteOutcome};
 use crate::engine::{AStar, Buckets, Cost, Heap, Node, Open};
 use crate::map::weight::{STRAIGHT, Weight};
 use crate::map::{GridShape, NavPos};
 use crate::tables::{Bearing, Tables};
-use crate::terrain::{Cell, Revision};
+use crate::terrain::{Cell, Layout, Revision, dir};
 
 /// With more targets, testing each run against them all costs more than jumping saves.
 const MAX_JUMP_TARGETS: usize = 32;
@@ -123,7 +124,7 @@ impl Attempt {
         let mut astar = AStar::new(view.layout.len() * copies, open, true);
         for &start in &starts {
             if guide.beacons(view.layout.floor(start)).is_some() {
-                astar.seed(start as Node, tag::START, 0);
+                astar.seed(start as Node, tag::START);
             }
         }
         let now = view.grid.journal.now();
@@ -214,7 +215,10 @@ impl Attempt {
             .flat_map(|edit| view.affected_by(edit.cell()));
         for cell in opened.chain(starts) {
             for node in (0..copies).map(|copy| copy * view.layout.len() as Node + cell as Node) {
-                astar.revisit(&mut stepper, node, |tag| tag.max(tag::ANY));
+                // The tag may no longer rule out any step, and then it no longer implies the parent.
+                if let Some((tag, parent)) = arrival(astar, view.layout, node, false) {
+                    astar.revisit(&mut stepper, node, tag.max(tag::ANY), parent);
+                }
             }
         }
         true
@@ -246,7 +250,9 @@ impl Attempt {
         let jumps = self.jumps;
         let (astar, mut stepper) = self.parts(view, tables, log);
         if jumps {
-            astar.advance(&mut Jumper(stepper), steps, &view.grid.pool)
+            astar.advance(&mut Jumps::new(stepper), steps, &view.grid.pool)
+        } else if Strider::suits(&stepper) {
+            astar.advance(&mut Strider::new(stepper), steps, &view.grid.pool)
         } else {
             astar.advance(&mut stepper, steps, &view.grid.pool)
         }
@@ -283,11 +289,15 @@ impl Attempt {
     /// The route to a node that has been reached.
     pub(super) fn route_to(&self, view: &View<'_>, node: Node) -> Route {
         let len = view.layout.len() as Node;
-        let turn = |(node, record): (Node, crate::engine::Record)| {
+        let mut turns = Vec::with_capacity(64);
+        let mut next = Some(node);
+        while let Some(node) = next
+            && let Some((tag, parent)) = arrival(&self.astar, view.layout, node, self.jumps)
+        {
             let cell = if node < len { node } else { node % len };
-            (view.layout.pos(cell as Cell), record.tag() == tag::LINK)
-        };
-        let turns: Vec<_> = self.astar.ancestry(node).map(turn).collect();
+            turns.push((view.layout.pos(cell as Cell), tag == tag::LINK));
+            next = (parent != node).then_some(parent);
+        }
         let mut route = Route {
             cost: self.cost(node).unwrap_or(0),
             ..Route::empty(RouteOutcome::Found)
@@ -321,6 +331,17 @@ impl Attempt {
     pub(super) fn recycle(self, view: &View<'_>) {
         self.astar.recycle(&view.grid.pool);
     }
+}
+
+/// The tag and the parent of a node, if it has been reached.
+#[inline]
+fn arrival(astar: &AStar, layout: &Layout, node: Node, jumps: bool) -> Option<(u8, Node)> {
+    let tag = astar.record(node)?.tag();
+    if jumps || tag >= tag::ANY {
+        return Some((tag, astar.parent(node)));
+    }
+    let back = layout.offsets_at(node as Cell % layout.len())[dir::turn(tag.into(), 2)];
+    Some((tag, node.wrapping_add_signed(back as i32)))
 }
 
 /// A bucket is a small part of a usual step, so that few nodes are examined out of turn.

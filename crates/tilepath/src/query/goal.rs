@@ -103,12 +103,12 @@ impl Goal {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn contains(&self, cell: Cell, at: Axial) -> bool {
-        let boxed = (self.low.q <= at.q)
-            & (at.q <= self.high.q)
-            & (self.low.r <= at.r)
-            & (at.r <= self.high.r);
+        // One test of signs, since each comparison alone would be mispredicted half of the time.
+        let inside = |low: i32, at: i32, high: i32| at.wrapping_sub(low) | high.wrapping_sub(at);
+        let boxed =
+            inside(self.low.q, at.q, self.high.q) | inside(self.low.r, at.r, self.high.r) >= 0;
         boxed && self.spot_for(cell, at).is_some()
     }
 
@@ -140,11 +140,33 @@ impl Goal {
         } else {
             (from.q, self.low.q, self.high.q)
         };
-        if across < low || across > high {
+        if across.wrapping_sub(low) as u32 > high.wrapping_sub(low) as u32 {
             return None;
         }
         self.first_ahead(cell, from, dir)
             .filter(|&steps| steps <= length)
+    }
+
+    /// Bit `n` is set if a sweep on a square grid may be in line with a goal cell after `n` steps.
+    #[inline(always)]
+    pub(super) fn crossings(&self, from: Axial, sweep: Dir) -> u64 {
+        let band = |from: i32, toward: i32, low: i32, high: i32| {
+            let (low, high) = (low.wrapping_sub(from), high.wrapping_sub(from));
+            let (near, far) = if toward > 0 {
+                (low, high)
+            } else {
+                (high.wrapping_neg(), low.wrapping_neg())
+            };
+            let from_on = |step: i32| u64::MAX << step.clamp(0, 63);
+            from_on(near) & !from_on(far.wrapping_add(1))
+        };
+        let (dq, dr) = DELTAS[sweep & 7];
+        let rows = band(from.r, dr, self.low.r, self.high.r);
+        if dq == 0 {
+            rows
+        } else {
+            rows | band(from.q, dq, self.low.q, self.high.q)
+        }
     }
 
     #[inline(never)]

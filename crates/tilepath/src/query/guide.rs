@@ -10,9 +10,10 @@ use std::ops::Range;
 use super::Heuristic;
 use super::goal::Goal;
 use super::view::View;
-use crate::engine::Cost;
+use crate::engine::{Arrival, Cost, Node};
+use crate::map::GridShape;
 use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
-use crate::terrain::Axial;
+use crate::terrain::{Axial, Cell, Layout};
 
 /// More beacons on a floor are merged, so that a step's time has a bound.
 const MAX_BEACONS: usize = 12;
@@ -182,6 +183,37 @@ impl Guide {
             .get(floor)
             .map_or(&[][..], |range| &self.beacons[range.clone()]);
         (!self.prunes || !beacons.is_empty()).then_some(beacons)
+    }
+
+    /// Sets the estimate of each of some nodes.
+    #[inline(always)]
+    pub(super) fn estimate(
+        &self,
+        layout: &Layout,
+        arrivals: &mut [Arrival],
+        cell_of: impl Fn(Node) -> Cell,
+    ) {
+        // Most searches have one target, and never leave its floor.
+        if let ([beacon], true, GridShape::Square) = (&self.beacons[..], self.prunes, layout.shape)
+        {
+            let (metric, beacon) = (
+                Metric {
+                    hex: false,
+                    ..self.metric
+                },
+                *beacon,
+            );
+            for arrival in arrivals {
+                let at = layout.square_axial(cell_of(arrival.node));
+                arrival.rest = metric.through(at, at, &beacon);
+            }
+            return;
+        }
+        for arrival in arrivals {
+            let cell = cell_of(arrival.node);
+            let beacons = self.beacons(layout.floor(cell)).unwrap_or_default();
+            arrival.rest = self.metric.estimate(beacons, layout.axial(cell));
+        }
     }
 
     /// Adds a beacon for each cluster from which a link is of use, by a search back from the goal.

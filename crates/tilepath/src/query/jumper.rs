@@ -7,13 +7,18 @@
 
 use super::stepper::{ONWARD, Place, Stepper, tag};
 use super::view::Fit;
-use crate::engine::{Cost, Frontier, Graph, Node, Queue, Record, Store};
-use crate::map::weight::STRAIGHT;
+use crate::engine::{Arrival, Cost, Frontier, Graph, Node, Record, Store};
+use crate::map::weight::{DIAGONAL, STRAIGHT};
+use crate::tables::Sites;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Axial, Cell};
 
 /// A sweep is queued after this many cells, which bounds a step's time and puts off sweeps that lead away.
-const SWEEP: i32 = 24;
+const SWEEP: i32 = 31;
+const _: () = assert!(
+    (SWEEP as u32) < Sites::SWEEP_REACH && 4 * 2 * SWEEP < 256,
+    "four sweeps fit the landings"
+);
 
 /// By diagonals, tag and legal moves: the directions to follow from a cell on even ground.
 static FOLLOWED: [[[u8; 256]; 16]; 2] = {
@@ -37,7 +42,7 @@ const fn followed(diagonals: bool, arrival: Dir, moves: u8) -> u8 {
         return allowed;
     }
     if is_sweep(diagonals, arrival) {
-        let [left, right] = runs_of(arrival);
+        let [left, right] = dir::branches(arrival);
         return allowed & (1 << arrival | 1 << left | 1 << right);
     }
     let mut followed = 1 << arrival;
@@ -58,27 +63,47 @@ const fn followed(diagonals: bool, arrival: Dir, moves: u8) -> u8 {
 
 #[inline(always)]
 const fn is_sweep(diagonals: bool, dir: Dir) -> bool {
-    if diagonals { dir >= 4 } else { dir & 1 == 1 }
+    dir::has(sweeps(diagonals), dir)
 }
 
-/// The runs that branch from a sweep.
 #[inline(always)]
-const fn runs_of(sweep: Dir) -> [Dir; 2] {
-    if sweep >= 4 {
-        [sweep & 3, (sweep + 1) & 3]
+const fn sweeps(diagonals: bool) -> u8 {
+    if diagonals {
+        !dir::STRAIGHTS
     } else {
-        [dir::EAST, dir::WEST]
+        1 << dir::NORTH | 1 << dir::SOUTH
     }
 }
 
-pub(super) struct Jumper<'a>(pub(super) Stepper<'a>);
+/// Finds where the jumps from a cell end.
+struct Jumper<'a> {
+    stepper: Stepper<'a>,
+    offsets: [isize; 8],
+}
 
 /// A cell on the way from the node being examined.
 #[derive(Clone, Copy)]
 struct Cursor {
     cell: Cell,
-    at: Axial,
     cost: Cost,
+    /// A jump ends at the first rim, so all its cells weigh what the first does.
+    weight: Cost,
+}
+
+/// The cells that the jumps from one node end at.
+///
+/// Whether a run finds anything cannot be predicted, so each is written down and then kept or not.
+struct Landings {
+    list: [(Node, Record); 256],
+    len: u8,
+}
+
+impl Landings {
+    #[inline(always)]
+    fn add(&mut self, end: Cursor, dir: Dir, keep: bool) {
+        self.list[usize::from(self.len)] = (end.cell as Node, Record::new(end.cost, dir as u8));
+        self.len += u8::from(keep);
+    }
 }
 
 impl Jumper<'_> {
@@ -87,10 +112,10 @@ impl Jumper<'_> {
     fn followed_from_rim(&self, cell: Cell, arrival: Dir) -> u8 {
         let Stepper {
             view, sites, fit, ..
-        } = &self.0;
+        } = &self.stepper;
         // Diagonals count even where they are not taken: they say which ways round are open.
         let moves = if *fit == Fit::Everywhere {
-            sites[cell].moves
+            sites[cell].moves()
         } else {
             view.with_diagonals().around(cell).moves
         };
@@ -98,10 +123,10 @@ impl Jumper<'_> {
         if arrival >= 8 {
             return followed;
         }
-        let weight = |dir| view.terrain.weights[view.layout.neighbour(cell, dir)];
-        let here = view.terrain.weights[cell];
+        let weight = |dir: Dir| sites[cell.wrapping_add_signed(self.offsets[dir & 7])].weight();
+        let here = sites[cell].weight();
         if arrival >= 4 {
-            for side in runs_of(dir::turn(arrival, 2))
+            for side in dir::branches(dir::turn(arrival, 2))
                 .into_iter()
                 .filter(|&side| weight(side) <= here)
             {
@@ -131,121 +156,165 @@ impl Jumper<'_> {
     }
 
     #[inline(always)]
-    fn offer<S: Store, Q: Queue>(
-        &self,
-        from: Place<'_>,
-        to: Cursor,
-        dir: Dir,
-        frontier: &mut Frontier<'_, S, Q>,
-    ) {
-        let node = from
-            .node
-            .wrapping_add(to.cell.wrapping_sub(from.cell) as Node);
-        let estimate = || self.0.estimate(from.beacons, to.cell, to.at);
-        frontier.offer(node, Record::new(to.cost, from.node, dir as u8), estimate);
+    fn moved(&self, from: Cursor, dir: Dir, steps: i32, length: Cost) -> Cursor {
+        Cursor {
+            cell: from
+                .cell
+                .wrapping_add_signed(self.offsets[dir & 7] * steps as isize),
+            cost: from.cost + from.weight * length * steps as Cost,
+            ..from
+        }
     }
 
-    /// Offers the end of the run from `start`, if there is anything there. Each cell of it costs `pace`.
+    /// Adds the end of a run, if there is anything there.
     #[inline(always)]
-    fn run<S: Store, Q: Queue>(
-        &self,
-        from: Place<'_>,
-        start: Cursor,
-        (dir, offset): (Dir, isize),
-        pace: Cost,
-        frontier: &mut Frontier<'_, S, Q>,
-    ) {
-        let (length, stops) = self.0.sites.run(start.cell, dir, offset);
-        let steps = match self.0.goal.first_on_run(start.cell, start.at, dir, length) {
-            Some(steps) => steps,
-            None if stops => length,
-            None => return,
+    fn run(&self, start: Cursor, at: Axial, dir: Dir, landings: &mut Landings) {
+        let (length, stops) = self
+            .stepper
+            .sites
+            .run(start.cell, dir, self.offsets[dir & 7]);
+        let (steps, found) = match self.stepper.goal.first_on_run(start.cell, at, dir, length) {
+            Some(steps) => (steps, true),
+            None => (length, stops),
         };
-        let cell = start.cell.wrapping_add_signed(offset * steps as isize);
-        let end = Cursor {
-            cell,
-            at: start.at.toward(dir, steps),
-            cost: start.cost + pace * steps as Cost,
-        };
-        self.offer(from, end, dir, frontier);
+        landings.add(self.moved(start, dir, steps, STRAIGHT), dir, found);
     }
 
-    /// Walks a sweep and offers the ends of its runs, with no node for the cells that they branch at.
+    /// Adds the ends of a sweep's runs, with no node for the cells that they branch at.
     #[inline(always)]
-    fn sweep<S: Store, Q: Queue>(
-        &self,
-        from: Place<'_>,
-        start: Cursor,
-        dir: Dir,
-        weight: Cost,
-        frontier: &mut Frontier<'_, S, Q>,
-    ) {
-        let layout = self.0.view.layout;
-        let offsets = layout.offsets_at(from.cell);
-        let [left, right] = runs_of(dir).map(|run| (run, offsets[run]));
-        let (pace, run_pace) = (weight * layout.lengths[dir], weight * STRAIGHT);
-        let mut cursor = start;
-        for steps in 1.. {
-            let cell = cursor.cell.wrapping_add_signed(offsets[dir]);
-            cursor = Cursor {
-                cell,
-                at: cursor.at.toward(dir, 1),
-                cost: cursor.cost + pace,
-            };
-            let site = self.0.sites[cell];
-            if site.is_rim() || steps == SWEEP || self.0.goal.contains(cell, cursor.at) {
-                return self.offer(from, cursor, dir, frontier);
+    fn sweep(&self, start: Cursor, at: Axial, dir: Dir, landings: &mut Landings) {
+        let Stepper { sites, goal, .. } = self.stepper;
+        let length = if dir >= 4 { DIAGONAL } else { STRAIGHT };
+        let [left, right] = dir::branches(dir);
+        let by_goal = goal.crossings(at, dir);
+        let mut halts = (sites.halts(start.cell, dir) | by_goal | 1 << SWEEP) & !1;
+        loop {
+            let steps = halts.trailing_zeros() as i32;
+            let here = self.moved(start, dir, steps, length);
+            let site = sites[here.cell];
+            if site.is_rim() || steps == SWEEP {
+                return landings.add(here, dir, true);
             }
-            self.run(from, cursor, left, run_pace, frontier);
-            self.run(from, cursor, right, run_pace, frontier);
-            if !dir::has(site.moves, dir) {
+            if let (Some(one), Some(other), 0) =
+                (site.run(left), site.run(right), by_goal >> steps & 1)
+            {
+                landings.add(self.moved(here, left, one.0, STRAIGHT), left, one.1);
+                landings.add(self.moved(here, right, other.0, STRAIGHT), right, other.1);
+            } else if self.branch_with_care(here, at.toward(dir, steps), dir, landings) {
                 return;
             }
+            if !dir::has(site.moves(), dir) {
+                return;
+            }
+            halts &= halts - 1;
+        }
+    }
+
+    /// Adds the runs from a cell of a sweep where one is long, or may meet a goal.
+    /// Says whether the cell is itself a goal.
+    #[inline(never)]
+    fn branch_with_care(&self, here: Cursor, at: Axial, dir: Dir, landings: &mut Landings) -> bool {
+        if self.stepper.goal.contains(here.cell, at) {
+            landings.add(here, dir, true);
+            return true;
+        }
+        for run in dir::branches(dir) {
+            self.run(here, at, run, landings);
+        }
+        false
+    }
+
+    /// Lists where the jumps from a cell end.
+    #[inline(always)]
+    fn jump(&self, cell: Cell, at: Axial, record: Record, landings: &mut Landings) {
+        let (sites, diagonals) = (self.stepper.sites, self.stepper.view.options.diagonals);
+        let (site, arrival) = (sites[cell], Dir::from(record.tag()));
+        let followed = if site.is_rim() {
+            self.followed_from_rim(cell, arrival)
+        } else {
+            FOLLOWED[usize::from(diagonals)][arrival][usize::from(site.moves())]
+        };
+        let start = |dir: Dir| {
+            let first = if site.is_rim() {
+                sites[cell.wrapping_add_signed(self.offsets[dir])]
+            } else {
+                site
+            };
+            Cursor {
+                cell,
+                cost: record.cost(),
+                weight: first.weight().into(),
+            }
+        };
+        let sweeps = sweeps(diagonals);
+        landings.len = 0;
+        for dir in dir::each(followed & !sweeps) {
+            self.run(start(dir), at, dir, landings);
+        }
+        for dir in dir::each(followed & sweeps) {
+            self.sweep(start(dir), at, dir, landings);
         }
     }
 }
 
-impl Graph for Jumper<'_> {
+/// The graph.
+pub(super) struct Jumps<'a> {
+    jumper: Jumper<'a>,
+    landings: Landings,
+}
+
+impl<'a> Jumps<'a> {
+    pub(super) fn new(stepper: Stepper<'a>) -> Self {
+        let offsets = *stepper.view.layout.offsets_at(0);
+        Self {
+            jumper: Jumper { stepper, offsets },
+            landings: Landings {
+                list: [(0, Record::new(0, 0)); 256],
+                len: 0,
+            },
+        }
+    }
+}
+
+impl Graph for Jumps<'_> {
+    const IS_SCATTERED: bool = true;
+
     #[inline(always)]
-    fn examine<S: Store, Q: Queue>(
+    fn examine(
         &mut self,
         node: Node,
         record: Record,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) -> bool {
-        let from = self.0.visit(node);
-        if self.0.is_goal(from) {
+        let cell = self.jumper.stepper.visit(node);
+        let stepper = &self.jumper.stepper;
+        let from = Place {
+            node,
+            cell,
+            at: stepper.view.layout.square_axial(cell),
+        };
+        if stepper.is_goal(from) {
             return true;
         }
-        let (view, site) = (&self.0.view, self.0.sites[from.cell]);
-        if record.tag() == tag::START && !(site.is_walkable() && view.can_stand(from.cell)) {
-            self.0.offer_ruled(from, record, frontier);
+        let site = stepper.sites[cell];
+        if record.tag() == tag::START && !(site.is_walkable() && stepper.view.can_stand(cell)) {
+            stepper.offer_ruled(from, record, frontier);
             return false;
         }
-        let (arrival, diagonals) = (Dir::from(record.tag()), view.options.diagonals);
-        let followed = if site.is_rim() {
-            self.followed_from_rim(from.cell, arrival)
-        } else {
-            FOLLOWED[usize::from(diagonals)][arrival][usize::from(site.moves)]
-        };
-        let start = Cursor {
-            cell: from.cell,
-            at: from.at,
-            cost: record.cost(),
-        };
-        for dir in dir::each(followed) {
-            let offset = view.layout.offsets_at(from.cell)[dir];
-            // A jump ends at the first rim, so all its cells weigh what the first does.
-            let weight = Cost::from(view.terrain.weights[from.cell.wrapping_add_signed(offset)]);
-            if is_sweep(diagonals, dir) {
-                self.sweep(from, start, dir, weight, frontier);
-            } else {
-                self.run(from, start, (dir, offset), weight * STRAIGHT, frontier);
-            }
+        self.jumper.jump(cell, from.at, record, &mut self.landings);
+        let copy = node - cell as Node;
+        for &(end, record) in &self.landings.list[..self.landings.len.into()] {
+            stepper.prefetch(end as Cell);
+            frontier.offer(copy + end, record, node);
         }
         if site.is_linked() {
-            self.0.offer_links(from, record, frontier);
+            stepper.offer_links(from, record, frontier);
         }
         false
+    }
+
+    #[inline(always)]
+    fn estimate(&self, arrivals: &mut [Arrival]) {
+        self.jumper.stepper.estimate(arrivals);
     }
 }

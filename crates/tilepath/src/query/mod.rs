@@ -16,6 +16,7 @@ mod route;
 mod search;
 mod sight;
 mod stepper;
+mod strider;
 mod view;
 
 pub use flow::FlowField;

@@ -1,14 +1,14 @@
 //! The map as a graph of single steps and links. It serves every walker on every shape of grid.
 
 use super::goal::Goal;
-use super::guide::{Beacon, Guide};
+use super::guide::Guide;
 use super::view::{Fit, View};
-use crate::engine::{Cost, Frontier, Graph, Node, Queue, Record, Store};
+use crate::engine::{Arrival, Cost, Frontier, Graph, IMPLIED, Node, Record, Store};
 use crate::tables::{Bearing, Landmarks, Sites};
 use crate::terrain::dir;
 use crate::terrain::{Axial, Cell};
 
-/// A node's tag is the direction of the last step to it, or one of these.
+/// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
 pub(super) mod tag {
     /// Reached by a step that rules out no next step.
     pub(in crate::query) const ANY: u8 = 8;
@@ -32,11 +32,10 @@ pub(super) const ONWARD: [u8; 16] = {
 
 /// A node as a place. Under a limit on floor changes, each number of them has a copy of the map.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct Place {
     pub(super) node: Node,
     pub(super) cell: Cell,
     pub(super) at: Axial,
-    pub(super) beacons: &'a [Beacon],
 }
 
 pub(super) struct Stepper<'a> {
@@ -53,71 +52,65 @@ pub(super) struct Stepper<'a> {
     pub(super) log: Option<&'a mut Vec<Node>>,
 }
 
-impl<'a> Stepper<'a> {
+impl Stepper<'_> {
+    #[inline(always)]
+    fn cell_of(&self, node: Node) -> Cell {
+        match self.floor_limit {
+            Some(_) => node as Cell % self.view.layout.len(),
+            None => node as Cell,
+        }
+    }
+
+    /// Starts to fetch what is needed to estimate and examine a cell. Any number will do.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cell: Cell) {
+        self.sites.prefetch(cell);
+        if let Some((marks, _)) = self.landmarks {
+            marks.prefetch(cell);
+        }
+    }
+
     /// Takes note of a node that is being examined, and says where it is.
     #[inline(always)]
-    pub(super) fn visit(&mut self, node: Node) -> Place<'a> {
+    pub(super) fn visit(&mut self, node: Node) -> Cell {
         if let Some(log) = &mut self.log {
             log.push(node);
         }
-        let layout = self.view.layout;
-        let cell = if self.floor_limit.is_some() {
-            node as Cell % layout.len()
-        } else {
-            node as Cell
-        };
-        let beacons = self.guide.beacons(layout.floor(cell)).unwrap_or_default();
-        Place {
-            node,
-            cell,
-            at: layout.axial(cell),
-            beacons,
-        }
+        self.cell_of(node)
     }
 
     #[inline(always)]
-    pub(super) fn is_goal(&self, place: Place<'_>) -> bool {
+    pub(super) fn is_goal(&self, place: Place) -> bool {
         self.goal.contains(place.cell, place.at) && self.view.can_stand(place.cell)
-    }
-
-    #[inline(always)]
-    pub(super) fn estimate(&self, beacons: &[Beacon], cell: Cell, at: Axial) -> Cost {
-        let by_distance = self.guide.metric.estimate(beacons, at);
-        match self.landmarks {
-            Some((marks, bearing)) => {
-                by_distance.max(marks.bound(bearing, cell, self.view.terrain.weights[cell]))
-            }
-            None => by_distance,
-        }
     }
 
     /// Offers the steps that the map's tables list.
     #[inline(always)]
-    fn offer_listed<S: Store, Q: Queue>(
+    fn offer_listed(
         &self,
-        from: Place<'_>,
+        from: Place,
         record: Record,
         moves: u8,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) {
-        let (layout, weights) = (self.view.layout, &self.view.terrain.weights);
+        let layout = self.view.layout;
         let offsets = layout.offsets_at(from.cell);
         for dir in dir::each(moves & self.view.directions & ONWARD[usize::from(record.tag())]) {
             let cell = from.cell.wrapping_add_signed(offsets[dir]);
-            let cost = record.cost() + Cost::from(weights[cell]) * layout.lengths[dir];
+            let weight = self.sites[cell].weight();
+            let cost = record.cost() + Cost::from(weight) * layout.lengths[dir];
             let node = from.node.wrapping_add_signed(offsets[dir] as i32);
-            let estimate = || self.estimate(from.beacons, cell, from.at.toward(dir, 1));
-            frontier.offer(node, Record::new(cost, from.node, dir as u8), estimate);
+            frontier.offer(node, Record::new(cost, dir as u8), IMPLIED);
         }
     }
 
     /// Offers the steps and links that the rules allow.
     #[inline(never)]
-    pub(super) fn offer_ruled<S: Store, Q: Queue>(
+    pub(super) fn offer_ruled(
         &self,
-        from: Place<'_>,
+        from: Place,
         record: Record,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) {
         let (layout, around) = (self.view.layout, self.view.around(from.cell));
         if !around.standing && record.tag() != tag::START {
@@ -127,16 +120,14 @@ impl<'a> Stepper<'a> {
             let offset = layout.offsets_at(from.cell)[dir];
             let cost = record.cost() + Cost::from(around.weights[dir]) * layout.lengths[dir];
             // The tables may not know of the start's steps, so nothing is concluded from them.
-            let tag = if record.tag() == tag::START {
-                tag::ANY
+            let (tag, parent) = if record.tag() == tag::START {
+                (tag::ANY, from.node)
             } else {
-                dir as u8
+                (dir as u8, IMPLIED)
             };
-            let cell = from.cell.wrapping_add_signed(offset);
-            let estimate = || self.estimate(from.beacons, cell, from.at.toward(dir, 1));
             if cost <= self.cost_limit {
                 let node = from.node.wrapping_add_signed(offset as i32);
-                frontier.offer(node, Record::new(cost, from.node, tag), estimate);
+                frontier.offer(node, Record::new(cost, tag), parent);
             }
         }
         if around.standing && self.view.terrain.is_linked(from.cell) {
@@ -145,11 +136,11 @@ impl<'a> Stepper<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn offer_links<S: Store, Q: Queue>(
+    pub(super) fn offer_links(
         &self,
-        from: Place<'_>,
+        from: Place,
         record: Record,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) {
         let layout = self.view.layout;
         let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
@@ -168,12 +159,11 @@ impl<'a> Stepper<'a> {
             {
                 continue;
             }
-            if let Some(beacons) = self.guide.beacons(layout.floor(cell)) {
-                let estimate = || self.estimate(beacons, cell, layout.axial(cell));
+            if self.guide.beacons(layout.floor(cell)).is_some() {
                 frontier.offer(
                     node_at(changes, cell),
-                    Record::new(cost, from.node, tag::LINK),
-                    estimate,
+                    Record::new(cost, tag::LINK),
+                    from.node,
                 );
             }
         }
@@ -182,13 +172,18 @@ impl<'a> Stepper<'a> {
 
 impl Graph for Stepper<'_> {
     #[inline(always)]
-    fn examine<S: Store, Q: Queue>(
+    fn examine(
         &mut self,
         node: Node,
         record: Record,
-        frontier: &mut Frontier<'_, S, Q>,
+        frontier: &mut Frontier<'_, impl Store>,
     ) -> bool {
-        let place = self.visit(node);
+        let cell = self.visit(node);
+        let place = Place {
+            node,
+            cell,
+            at: self.view.layout.axial(cell),
+        };
         if self.is_goal(place) {
             return true;
         }
@@ -199,10 +194,25 @@ impl Graph for Stepper<'_> {
             Fit::Nowhere => false,
         };
         if listed && record.tag() != tag::START {
-            self.offer_listed(place, record, site.moves, frontier);
+            self.offer_listed(place, record, site.moves(), frontier);
         } else {
             self.offer_ruled(place, record, frontier);
         }
         false
+    }
+
+    #[inline(always)]
+    fn estimate(&self, arrivals: &mut [Arrival]) {
+        self.guide
+            .estimate(self.view.layout, arrivals, |node| self.cell_of(node));
+        if let Some((marks, bearing)) = self.landmarks {
+            for arrival in arrivals {
+                let cell = self.cell_of(arrival.node);
+                arrival.rest =
+                    arrival
+                        .rest
+                        .max(marks.bound(bearing, cell, self.sites[cell].weight()));
+            }
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 mod jumps;
 mod landmarks;
+mod lanes;
 mod regions;
 
-pub(crate) use jumps::Sites;
+pub(crate) use jumps::{Site, Sites};
 pub(crate) use landmarks::{Bearing, Landmarks};
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
@@ -49,11 +50,11 @@ impl Tables {
         match std::mem::take(&mut self.backlog) {
             Backlog::Everything => {
                 self.sites = Sites::new(terrain);
-                self.regions = Regions::new(terrain, &mut self.sites);
+                self.regions = Regions::new(terrain, &self.sites);
             }
             Backlog::Cells(cells) => {
                 self.sites.mend(terrain, &cells);
-                self.regions.mend(terrain, &mut self.sites, &cells);
+                self.regions.mend(terrain, &self.sites, &cells);
             }
         }
         let classes = terrain.classes().iter();

@@ -62,17 +62,20 @@ impl Components {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Regions {
     chunks: Vec<Chunk>,
+    /// Which region of its chunk each walkable cell is in.
+    labels: Vec<u8>,
     across: usize,
     components: OnceLock<Components>,
 }
 
 impl Regions {
-    pub(super) fn new(terrain: &Terrain, sites: &mut Sites) -> Self {
+    pub(super) fn new(terrain: &Terrain, sites: &Sites) -> Self {
         let layout = &terrain.layout;
         let across = layout.stride.div_ceil(SIDE);
         let chunks = vec![Chunk::default(); across * layout.rows().div_ceil(SIDE)];
         let mut regions = Self {
             chunks,
+            labels: vec![0; layout.len()],
             across,
             components: OnceLock::new(),
         };
@@ -85,7 +88,7 @@ impl Regions {
         regions
     }
 
-    pub(super) fn mend(&mut self, terrain: &Terrain, sites: &mut Sites, edited: &[Cell]) {
+    pub(super) fn mend(&mut self, terrain: &Terrain, sites: &Sites, edited: &[Cell]) {
         let layout = &terrain.layout;
         let mut dirty: Vec<_> = edited
             .iter()
@@ -134,7 +137,7 @@ impl Regions {
     }
 
     /// Numbers a chunk's regions, and says whether the components may no longer fit them.
-    fn label(&mut self, layout: &Layout, sites: &mut Sites, chunk: usize) -> bool {
+    fn label(&mut self, layout: &Layout, sites: &Sites, chunk: usize) -> bool {
         let (corner, width, height) = self.extent(layout, chunk);
         let mut seen = [[false; SIDE]; SIDE];
         let mut stack = Vec::with_capacity(SIDE * SIDE);
@@ -147,9 +150,9 @@ impl Regions {
             stack.push((x, y));
             while let Some((x, y)) = stack.pop() {
                 let cell = corner + y * layout.stride + x;
-                renumbered |= sites[cell].region != count as u8 && sites[cell].is_linked();
-                sites.set_region(cell, count as u8);
-                for dir in dir::each(sites[cell].moves & layout.edges) {
+                renumbered |= self.labels[cell] != count as u8 && sites[cell].is_linked();
+                self.labels[cell] = count as u8;
+                for dir in dir::each(sites[cell].moves() & layout.edges) {
                     let (x, y) = step(layout, x, y, dir);
                     if x < width && y < height && !std::mem::replace(&mut seen[y][x], true) {
                         stack.push((x, y));
@@ -168,7 +171,7 @@ impl Regions {
         let mut borders: Vec<Border> = Vec::new();
         for (x, y) in sides.chain((0..width).map(|x| (x, height - 1))) {
             let cell = corner + y * layout.stride + x;
-            for dir in dir::each(sites[cell].moves & layout.edges) {
+            for dir in dir::each(sites[cell].moves() & layout.edges) {
                 let (x, y) = step(layout, x, y, dir);
                 let later = y == height || (x == width && y < height);
                 if !later {
@@ -178,8 +181,8 @@ impl Regions {
                 let chunk = self.chunk_of(layout, next) as u32;
                 let border = Border {
                     chunk,
-                    ours: sites[cell].region,
-                    theirs: sites[next].region,
+                    ours: self.labels[cell],
+                    theirs: self.labels[next],
                 };
                 if borders.last() != Some(&border) {
                     borders.push(border);
@@ -240,7 +243,7 @@ impl Regions {
         let walkable_regions = |cells: &[Cell]| {
             let walkable = cells.iter().filter(|&&cell| sites[cell].is_walkable());
             let mut regions: Vec<_> = walkable
-                .map(|&cell| self.region(components, terrain, sites, cell))
+                .map(|&cell| self.region(components, terrain, cell))
                 .collect();
             regions.dedup();
             regions
@@ -265,8 +268,8 @@ impl Regions {
         }
     }
 
-    fn region(&self, components: &Components, terrain: &Terrain, sites: &Sites, cell: Cell) -> u32 {
-        components.first[self.chunk_of(&terrain.layout, cell)] + u32::from(sites[cell].region)
+    fn region(&self, components: &Components, terrain: &Terrain, cell: Cell) -> u32 {
+        components.first[self.chunk_of(&terrain.layout, cell)] + u32::from(self.labels[cell])
     }
 
     /// The component of a walkable cell.
@@ -278,7 +281,7 @@ impl Regions {
         cell: Cell,
     ) -> u32 {
         let components = self.components(terrain, links, sites);
-        components.parents[self.region(components, terrain, sites, cell) as usize]
+        components.parents[self.region(components, terrain, cell) as usize]
     }
 }
 

@@ -38,6 +38,16 @@ pub(crate) const fn flanks(dir: Dir) -> [(Dir, Dir); 2] {
     [(turn(dir, 1), 4 + dir), (turn(dir, 3), 4 + turn(dir, 3))]
 }
 
+/// The two ways that a search looks from each cell of a diagonal, or of a column if it takes no diagonals.
+#[inline(always)]
+pub(crate) const fn branches(dir: Dir) -> [Dir; 2] {
+    if dir >= 4 {
+        [dir & 3, (dir + 1) & 3]
+    } else {
+        [EAST, WEST]
+    }
+}
+
 #[inline]
 pub(crate) const fn has(set: u8, dir: Dir) -> bool {
     set >> dir & 1 != 0

@@ -45,6 +45,8 @@ struct Band {
 pub(crate) struct Layout {
     pub(crate) shape: GridShape,
     pub(crate) stride: usize,
+    /// 2⁶⁴ over the stride, rounded up. Multiplying by it divides any 32-bit number exactly.
+    reciprocal: u64,
     /// The directions across an edge.
     pub(crate) edges: u8,
     /// The length of a step in each direction.
@@ -73,7 +75,7 @@ impl Layout {
             });
             rows = first_row + height + MARGIN;
         }
-        let stride = bands.iter().map(|band| band.width).max().unwrap_or(0) as usize + 1;
+        let stride = bands.iter().map(|band| band.width).max().unwrap_or(1) as usize + 1;
         MapError::check_limit("cells", stride as u64 * u64::from(rows), MAX_CELLS)?;
         let mut floor_of_row = vec![0; rows as usize];
         for (floor, band) in bands.iter().enumerate() {
@@ -101,6 +103,7 @@ impl Layout {
         Ok(Self {
             shape,
             stride,
+            reciprocal: u64::MAX / stride as u64 + 1,
             edges,
             lengths,
             bands,
@@ -138,8 +141,7 @@ impl Layout {
 
     #[inline]
     pub(crate) fn column_and_row(&self, cell: Cell) -> (usize, usize) {
-        // Cells fit 32 bits, and that division is the quicker.
-        let row = (cell as u32 / self.stride as u32) as usize;
+        let row = ((cell as u128 * u128::from(self.reciprocal)) >> 64) as usize;
         (cell - row * self.stride, row)
     }
 
@@ -173,6 +175,16 @@ impl Layout {
         let (x, row) = self.column_and_row(cell);
         let (q, r) = self.shape.to_axial(x as i32, row as i32);
         Axial { q, r }
+    }
+
+    /// [`axial`](Self::axial), on a grid that is known to be square.
+    #[inline]
+    pub(crate) fn square_axial(&self, cell: Cell) -> Axial {
+        let (x, row) = self.column_and_row(cell);
+        Axial {
+            q: x as i32,
+            r: row as i32,
+        }
     }
 
     /// The cell at a place, if that is on the given floor.

@@ -279,7 +279,7 @@ impl Tree {
         let site = tables.sites[cell];
         // A step between two cells that can be stood on is legal both ways or neither.
         let (moves, weight) = if fit == Fit::Everywhere {
-            (site.moves & view.directions, view.terrain.weights[cell])
+            (site.moves() & view.directions, site.weight())
         } else if view.can_stand(cell) {
             (view.around(cell).moves, view.footing(cell).1)
         } else {

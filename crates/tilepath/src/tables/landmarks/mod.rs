@@ -1,38 +1,39 @@
 //! Distances from a few far-apart cells, which bound any route from below (Goldberg and Harrelson).
 //!
-//! A step is paid on entry, so it costs differently each way. Moving a share of each cell's weight from
-//! the steps into it to the steps out of it changes every route by a known amount and makes the two ways
-//! nearly equal. The tables use the cheaper way, so each bounds routes in both directions.
-//!
 //! The tables need not be true distances. They are right as long as no step changes a value by more
 //! than it costs. Blocking a cell cannot break that; an edit that does is mended by lowering values.
 
-use super::Sites;
-use crate::engine::{Buckets, Queue};
-use crate::map::weight::STRAIGHT;
-use crate::terrain::{BARRED, Cell, Terrain, dir};
+mod scale;
+
+use prefetch_index::prefetch_index;
+use scale::{Scale, Value};
+
+use super::{Sites, Tables};
+use crate::engine::{Buckets, Cost, Queue};
+use crate::map::weight::{STRAIGHT, Weight};
+use crate::terrain::{BARRED, Cell, Terrain};
 
 const COUNT: usize = 8;
 /// Values stop here, which keeps them right on routes too dear to count.
-const UNREACHED: i32 = 1 << 30;
-/// The share of a straight step that is moved. At 0.6, straight and diagonal steps are equally uneven.
-const SHARE: u64 = STRAIGHT * 3 / 5;
+const UNREACHED: Value = Value::MAX;
 /// A smaller island is searched in no time anyway.
 const LEAST_ISLAND: usize = 32;
 /// How many cells are cleared or passed over for the price of one step.
 const CELLS_A_STEP: usize = 16;
+/// The survey's scale must count this many steps.
+const SURVEYED: u64 = 30_000;
 /// The table that holds the first survey of the map until its own turn comes.
 const SURVEY: usize = COUNT - 1;
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Row([i32; COUNT]);
+#[repr(align(16))]
+struct Row([Value; COUNT]);
 
 /// The values that a search's goal cells span.
 #[derive(Clone, Debug)]
 pub(crate) struct Bearing {
-    low: [i32; COUNT],
-    high: [i32; COUNT],
+    low: [Value; COUNT],
+    high: [Value; COUNT],
     least_share: u64,
     version: u64,
 }
@@ -64,14 +65,18 @@ enum Stage {
 struct Flood {
     cells: usize,
     /// The cell furthest from all landmarks so far, and that distance.
-    furthest: (i32, Cell),
+    furthest: (Value, Cell),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Landmarks {
     rows: Vec<Row>,
-    /// The cost that one unit of a table stands for.
-    unit: u64,
+    /// A coarse one for the survey, and then the finest that the map's size allows.
+    scale: Scale,
+    /// The weight that most others are multiples of.
+    base_weight: Weight,
+    /// The furthest that the survey has come from the first cell of an island.
+    radius: Value,
     stage: Stage,
     queue: Buckets,
     flood: Flood,
@@ -87,13 +92,21 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     /// Empty tables, which disown any bearing from those that they replace.
-    pub(crate) fn new(terrain: &Terrain, replaced: Option<Self>) -> Self {
+    pub(crate) fn new(terrain: &Terrain, tables: &Tables, replaced: Option<Self>) -> Self {
+        let (usual, least) = (tables.usual_weight, tables.least_weight);
+        let base_weight = (1..=4)
+            .filter(|parts| usual % parts == 0)
+            .map(|parts| usual / parts)
+            .find(|part| least % part == 0)
+            .unwrap_or(usual);
         let version = replaced.map_or(0, |old| old.version + 1);
         Self {
             rows: Vec::with_capacity(terrain.layout.len()),
-            unit: terrain.usual_weight().into(),
+            scale: Scale::fitting(SURVEYED * STRAIGHT * Cost::from(base_weight), base_weight),
+            base_weight,
+            radius: 0,
             stage: Stage::Allocate,
-            queue: Buckets::new(STRAIGHT / 2),
+            queue: Buckets::new(1),
             flood: Flood::default(),
             seeds: Vec::new(),
             mending: Vec::new(),
@@ -136,17 +149,12 @@ impl Landmarks {
         self.edited.push(cell);
     }
 
-    fn best_from_around(&self, terrain: &Terrain, cell: Cell, table: usize) -> i32 {
+    fn best_from_around(&self, terrain: &Terrain, cell: Cell, table: usize) -> Value {
         let mut best = UNREACHED;
-        edges(
-            terrain,
-            self.unit,
-            cell,
-            terrain.moves(cell),
-            |other, cost| {
-                best = best.min(self.rows[other].0[table] + cost);
-            },
-        );
+        self.scale
+            .edges(terrain, cell, terrain.moves(cell), |other, cost| {
+                best = best.min(self.rows[other].0[table].saturating_add(cost));
+            });
         best
     }
 
@@ -154,16 +162,11 @@ impl Landmarks {
     fn fits(&self, terrain: &Terrain, cell: Cell) -> bool {
         let mut fits = true;
         for near in terrain.layout.block(cell) {
-            edges(
-                terrain,
-                self.unit,
-                near,
-                terrain.moves(near),
-                |other, cost| {
+            self.scale
+                .edges(terrain, near, terrain.moves(near), |other, cost| {
                     let pairs = self.rows[near].0.iter().zip(self.rows[other].0);
-                    fits &= pairs.into_iter().all(|(a, b)| (a - b).abs() <= cost);
-                },
-            );
+                    fits &= pairs.into_iter().all(|(a, b)| a.abs_diff(b) <= cost);
+                });
         }
         fits
     }
@@ -231,6 +234,7 @@ impl Landmarks {
 
     fn survey(&mut self, sites: &Sites, next: Cell, len: usize) -> Stage {
         let flood = std::mem::take(&mut self.flood);
+        self.radius = self.radius.max(flood.furthest.0);
         if flood.cells >= LEAST_ISLAND {
             self.seeds.push(flood.furthest.1);
         }
@@ -243,7 +247,14 @@ impl Landmarks {
                 Stage::Survey { next: cell + 1 }
             }
             None if next < len => Stage::Survey { next: end },
-            None => Stage::Clear { next: 0 },
+            None => {
+                // An island is one to two radii across. Values that do not fit are only less sharp.
+                let across = Cost::from(self.radius) * self.scale.unit * 3 / 2;
+                self.scale = Scale::fitting(across, self.base_weight);
+                self.queue =
+                    Buckets::new(STRAIGHT * Cost::from(self.base_weight) / self.scale.unit);
+                Stage::Clear { next: 0 }
+            }
         }
     }
 
@@ -286,7 +297,7 @@ impl Landmarks {
         {
             let value = self.rows[near].0[table];
             if value < UNREACHED && terrain.surface(near) != BARRED {
-                self.queue.push(value as u64, 0, near as u32);
+                self.queue.push(u64::from(value), 0, near as u32);
             }
         }
     }
@@ -300,7 +311,7 @@ impl Landmarks {
         };
         let cell = cell as Cell;
         let value = self.rows[cell].0[table];
-        if key != value as u64 {
+        if key != u64::from(value) {
             return true;
         }
         let nearest = self.rows[cell].0[first..=table]
@@ -308,19 +319,19 @@ impl Landmarks {
             .fold(value, |a, &b| a.min(b));
         self.flood.furthest = self.flood.furthest.max((nearest, cell));
         self.flood.cells += 1;
-        edges(
-            terrain,
-            self.unit,
-            cell,
-            sites[cell].moves,
-            |other, cost| {
+        self.scale
+            .edges(terrain, cell, sites[cell].moves(), |other, cost| {
                 let known = &mut self.rows[other].0[table];
-                if value + cost < *known {
+                if value.saturating_add(cost) < *known {
                     *known = value + cost;
-                    self.queue.push(*known as u64, 0, other as u32);
+                    self.queue.push((*known).into(), 0, other as u32);
+                    // The flood will most likely go on the same way.
+                    let ahead = (3 * other).wrapping_sub(2 * cell);
+                    prefetch_index(&self.rows, ahead);
+                    prefetch_index(&terrain.weights, ahead);
+                    sites.prefetch(ahead);
                 }
-            },
-        );
+            });
         true
     }
 
@@ -340,7 +351,7 @@ impl Landmarks {
             if terrain.surface(cell) != BARRED || row != [UNREACHED; COUNT] {
                 low = std::array::from_fn(|table| low[table].min(row[table]));
                 high = std::array::from_fn(|table| high[table].max(row[table]));
-                least_share = least_share.min(share(terrain, cell));
+                least_share = least_share.min(self.scale.share(terrain, cell));
             }
         }
         let version = self.version;
@@ -357,48 +368,21 @@ impl Landmarks {
     }
 
     /// No route from a cell of this weight to the goals costs less.
-    #[inline]
-    pub(crate) fn bound(&self, bearing: &Bearing, cell: Cell, weight: u32) -> u64 {
+    #[inline(always)]
+    pub(crate) fn bound(&self, bearing: &Bearing, cell: Cell, weight: Weight) -> Cost {
         let row = &self.rows[cell].0;
-        let gaps: [i32; COUNT] = std::array::from_fn(|table| {
-            (bearing.low[table] - row[table]).max(row[table] - bearing.high[table])
+        let gaps: [Value; COUNT] = std::array::from_fn(|table| {
+            bearing.low[table].saturating_sub(row[table])
+                | row[table].saturating_sub(bearing.high[table])
         });
-        let widest = gaps.into_iter().fold(0, i32::max);
-        (widest as u64 * self.unit + bearing.least_share).saturating_sub(u64::from(weight) * SHARE)
+        let widest = u64::from(gaps.into_iter().fold(0, Value::max));
+        (widest + bearing.least_share).saturating_sub(self.scale.share_of(weight)) * self.scale.unit
     }
-}
 
-/// The cost moved from a cell's steps in to its steps out. A link may be too cheap to bear any.
-#[inline]
-fn share(terrain: &Terrain, cell: Cell) -> u64 {
-    if terrain.is_linked(cell) {
-        0
-    } else {
-        u64::from(terrain.weights[cell]) * SHARE
-    }
-}
-
-/// Calls `visit` with each cell one step or link from a walkable cell, and the cheaper way's cost in units.
-#[inline]
-fn edges(terrain: &Terrain, unit: u64, cell: Cell, moves: u8, mut visit: impl FnMut(Cell, i32)) {
-    let units = |cost: u64| (cost / unit).min(UNREACHED as u64 - 1) as i32;
-    let (weight, ours) = (u64::from(terrain.weights[cell]), share(terrain, cell));
-    for dir in dir::each(moves) {
-        let other = terrain.layout.neighbour(cell, dir);
-        let (length, theirs) = (terrain.layout.lengths[dir], share(terrain, other));
-        let there = u64::from(terrain.weights[other]) * length - theirs + ours;
-        let back = weight * length - ours + theirs;
-        visit(other, units(there.min(back)));
-    }
-    if terrain.is_linked(cell) && terrain.surface(cell) != BARRED {
-        // Links that are out of service count too, so that putting one back changes nothing.
-        let ends = terrain
-            .links
-            .ends(cell, true)
-            .chain(terrain.links.ends(cell, false));
-        for (other, hop) in ends.filter(|&(other, _)| terrain.surface(other) != BARRED) {
-            visit(other, units(hop.cost));
-        }
+    /// Starts to fetch what [`bound`](Self::bound) will read of a cell.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.rows, cell);
     }
 }
 
