@@ -16,7 +16,7 @@ const TICKS: usize = 60;
 const ROUNDS: usize = 8;
 const NOTE: &str = "Wall time of the whole of `FixedUpdate`, with no executor overhead on either side: the lowest of eight \
     interleaved medians of 60 ticks. Characters cross a 128×128 map with a tenth of its cells blocked, at 80 to 120 \
-    units a second on 16-unit tiles. The plugin spreads moves over the task pool; the baseline is a plain loop.";
+    units a second on 16-unit tiles. Both run on one thread.";
 
 #[derive(Component)]
 struct Velocity(Vec2);

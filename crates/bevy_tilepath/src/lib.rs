@@ -77,6 +77,7 @@
 #[cfg(feature = "asset")]
 mod asset;
 mod character;
+mod columns;
 mod diagnostics;
 mod events;
 #[cfg(feature = "gizmos")]

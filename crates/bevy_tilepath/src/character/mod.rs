@@ -18,7 +18,7 @@ pub use pathfinder::{Pathfinder, PathfindingPaused};
 pub use status::{PathState, PathStatus};
 pub(crate) use target::Aim;
 pub use target::TargetPos;
-pub(crate) use walker::Walker;
+pub(crate) use walker::{Alert, Walker};
 pub use whereabouts::{CurrentTile, NavFloor};
 
 use bevy::prelude::*;

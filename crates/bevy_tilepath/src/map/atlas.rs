@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::NavMap;
+use super::{NavMap, Stamp};
 
 /// Names the [`NavMap`] of a character or an obstacle. It is needed only where there are several.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,22 +17,68 @@ pub(crate) struct Atlas<'a>(Vec<Sheet<'a>>);
 pub(crate) struct Sheet<'a> {
     pub(crate) entity: Entity,
     pub(crate) map: &'a NavMap,
-    /// False if the map has been edited since this tick noted its changes.
-    pub(crate) is_noted: bool,
+    /// It is `None` unless the atlas was made by [`Atlas::since`].
+    pub(crate) drift: Drift,
     is_usable: bool,
 }
+
+/// How a map has changed since a system last looked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Drift {
+    None,
+    /// Some cells have, after this moment.
+    Edited(Stamp),
+    /// Anything may have.
+    Wholly,
+}
+
+/// The maps as a system last saw them: each with whether it was usable, and its last change.
+#[derive(Default)]
+pub(crate) struct LastSeen(Vec<(Entity, bool, Stamp)>);
 
 impl<'a> Atlas<'a> {
     pub(crate) fn new(maps: impl IntoIterator<Item = (Entity, &'a NavMap)>) -> Self {
         let sheet = |(entity, map): (Entity, &'a NavMap)| Sheet {
             entity,
             map,
-            is_noted: map.changes.is_current(map.grid()),
+            drift: Drift::None,
             is_usable: !map.grid().floors().is_empty() && map.frame(0).is_sound(),
         };
         let mut sheets: Vec<_> = maps.into_iter().map(sheet).collect();
         sheets.sort_unstable_by_key(|sheet| sheet.entity);
         Self(sheets)
+    }
+
+    /// Notes each map's drift, and says whether the same maps are there to be found as before.
+    pub(crate) fn since(&mut self, last: &mut LastSeen) -> bool {
+        let now = self
+            .0
+            .iter()
+            .map(|sheet| (sheet.entity, sheet.is_usable, sheet.map.changes.latest));
+        let before = std::mem::replace(&mut last.0, now.collect());
+        let same_maps = before
+            .iter()
+            .map(|map| (map.0, map.1))
+            .eq(last.0.iter().map(|map| (map.0, map.1)));
+        for (index, sheet) in self.0.iter_mut().enumerate() {
+            let changes = &sheet.map.changes;
+            // The game may have edited it since this tick noted its changes.
+            let seen = before
+                .get(index)
+                .filter(|_| same_maps && changes.is_current(sheet.map.grid()));
+            sheet.drift = match seen {
+                Some(&(.., seen)) if changes.latest == seen => Drift::None,
+                Some(&(.., seen)) if changes.moved <= seen && seen < changes.latest => {
+                    Drift::Edited(seen)
+                }
+                _ => Drift::Wholly,
+            };
+        }
+        same_maps
+    }
+
+    pub(crate) fn has_drift(&self) -> bool {
+        self.0.iter().any(|sheet| sheet.drift != Drift::None)
     }
 
     /// The map named, or else the only one, if it can be walked on.

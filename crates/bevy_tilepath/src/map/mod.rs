@@ -9,7 +9,7 @@ mod obstacle;
 mod places;
 
 pub use atlas::OnMap;
-pub(crate) use atlas::{Atlas, Sheet};
+pub(crate) use atlas::{Atlas, Drift, LastSeen, Sheet};
 pub(crate) use changes::Stamp;
 pub(crate) use frame::{Frame, NOWHERE};
 pub(crate) use ground::Ground;

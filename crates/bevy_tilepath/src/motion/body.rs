@@ -4,7 +4,7 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 
 use super::rail::Rail;
-use crate::map::{Places, Stamp};
+use crate::map::Places;
 
 #[derive(Component, Debug, Default)]
 pub(crate) struct Body {
@@ -14,9 +14,6 @@ pub(crate) struct Body {
     /// The velocity that its path last gave it, if it still has that.
     pub(super) driven: Option<Vec2>,
     pub(super) paused: bool,
-    pub(super) map: Option<Entity>,
-    /// The map's last change that it has taken in.
-    pub(super) seen: Stamp,
     /// From its parent's space to the world's.
     pub(super) parent: Option<Box<Affine2>>,
 }
@@ -49,8 +46,15 @@ impl Body {
             .map_or(local, |parent| parent.transform_point2(local))
     }
 
+    /// Moves it to a point of the world, and leaves its z alone.
     #[inline]
-    pub(super) fn to_local(&self, world: Vec2) -> Vec2 {
+    pub(super) fn place(&mut self, world: Vec2, transform: &mut Transform) {
+        self.placed = self.to_local(world);
+        (transform.translation.x, transform.translation.y) = self.placed.into();
+    }
+
+    #[inline]
+    fn to_local(&self, world: Vec2) -> Vec2 {
         self.parent
             .as_ref()
             .map_or(world, |parent| parent.inverse().transform_point2(world))

@@ -118,7 +118,8 @@ impl Follower<'_> {
             .get(before)
             .is_some_and(|&tile| by_step && self.ground.can_step(self.here, tile));
         if is_beside {
-            self.path.next = before;
+            // Edits have not been checked against the leg that it has added.
+            (self.path.next, self.path.verified) = (before, default());
         }
         is_beside
     }
@@ -165,9 +166,9 @@ impl Follower<'_> {
         );
         let mut rail = Rail::new(
             &self.path,
+            self.path.next,
             frame,
-            self.position,
-            heading,
+            (self.position, heading),
             self.pace,
             min_dist,
         );
@@ -194,10 +195,7 @@ impl Follower<'_> {
                 return self.stand();
             }
             let mut next = self.lay_rail(rail.direction);
-            if self.position == rail.end && next.is_local {
-                // From centre to centre, the border is half way.
-                next.border = next.left * 0.51;
-            }
+            next.note_start(self.position.distance(rail.end));
             let turning = self.pace.turning(rail.direction, next.direction);
             if stride > turning {
                 (reach, stride) = (reach * turning / stride, turning);

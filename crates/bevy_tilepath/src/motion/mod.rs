@@ -1,31 +1,27 @@
 //! Moves characters: along their paths in `follow`, or as the game steers them in `free`.
 //!
-//! Most ticks find a character at rest or in the middle of a leg. `Body` keeps what those need, so that they
-//! touch neither the path nor the map.
+//! Most ticks find a character at rest, or walking on undisturbed. `glide` deals with those in one lean pass,
+//! from what `Body` keeps, and leaves the few others to `step`.
 
 mod body;
 mod follow;
 mod free;
+mod glide;
 mod pace;
 mod rail;
 mod step;
 
 pub(crate) use body::Body;
 
-use bevy::ecs::batching::BatchingStrategy;
 use bevy::prelude::*;
-use bevy::tasks::{ComputeTaskPool, TaskPool};
-use bevy::utils::Parallel;
 
 use crate::events::Herald;
 use crate::map::Atlas;
 use crate::plugin::TickSchedule;
 use crate::problems::Problems;
 use crate::{Arrived, FloorChanged, NavMap, PathfindingSystems};
-use step::{Character, News, Tick};
-
-/// Fewer characters than this take less time than waking another thread.
-const BATCH: usize = 4096;
+use glide::Glide;
+use step::{News, Tick};
 
 pub(crate) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
@@ -34,37 +30,29 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(schedule, tick.in_set(PathfindingSystems::Move));
 }
 
-/// What each thread has to tell.
+/// What this tick has to tell.
 #[derive(Resource, Default)]
-struct Newsdesk(Parallel<Vec<(Entity, News)>>);
+struct Newsdesk(Vec<(Entity, News)>);
 
+/// The two passes are one system, so that neither takes the other's writes for the game's.
 fn move_characters(
-    mut characters: Query<Character>,
+    mut characters: ParamSet<(Query<glide::Character>, Query<step::Character>)>,
     maps: Query<(Entity, &NavMap)>,
     time: Res<Time>,
-    news: Res<Newsdesk>,
-    mut last_length: Local<f32>,
+    mut glide: Local<Glide>,
+    mut news: ResMut<Newsdesk>,
 ) {
-    let seconds = time.delta_secs();
-    let tick = Tick {
+    let mut tick = Tick {
         atlas: Atlas::new(maps),
-        seconds,
-        is_regular: std::mem::replace(&mut *last_length, seconds) == seconds,
-        news: &news.0,
+        seconds: time.delta_secs(),
+        news: &mut news.0,
     };
-    if seconds <= 0.0 {
-        return;
-    }
-    if characters.count() < 2 * BATCH {
-        characters
-            .iter_mut()
-            .for_each(|character| character.step(&tick));
-    } else {
-        ComputeTaskPool::get_or_init(TaskPool::default);
-        characters
-            .par_iter_mut()
-            .batching_strategy(BatchingStrategy::new().min_batch_size(BATCH))
-            .for_each(|character| character.step(&tick));
+    glide.run(characters.p0(), &mut tick.atlas, tick.seconds);
+    let mut characters = characters.p1();
+    for entity in glide.unsettled.drain(..) {
+        if let Ok(character) = characters.get_mut(entity) {
+            character.step(&mut tick);
+        }
     }
 }
 
@@ -74,11 +62,7 @@ fn announce(
     mut floor_changes: Herald<FloorChanged>,
     mut problems: ResMut<Problems>,
 ) {
-    let mut all = Vec::new();
-    desk.0.drain_into(&mut all);
-    // Threads finish in any order.
-    all.sort_by_key(|(entity, _)| entity.index_u32());
-    for (entity, news) in all {
+    for (entity, news) in desk.0.drain(..) {
         match news {
             News::Arrived(outcome, tile) => arrivals.announce(Arrived {
                 entity,

@@ -10,6 +10,8 @@ use crate::map::Frame;
 
 /// Whoever cannot stop within this many legs goes slowly enough that it can.
 const MAX_LOOKAHEAD: usize = 256;
+/// Within this share of a step from its middle, rounding decides which tile a point is in.
+const BORDER_WIDTH: f32 = 0.005;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rail {
@@ -27,24 +29,25 @@ pub(super) struct Rail {
     pub(super) early: f32,
     /// Whether only edits round `tile` can break it.
     pub(super) is_local: bool,
-    pace: Pace,
+    pub(super) pace: Pace,
     brakes: Brakes,
 }
 
 impl Rail {
-    /// From a position to the path's current tile. `heading` serves if that is too near to give a direction.
+    /// From a position to a tile of the path. `heading` serves if that is too near to give a direction.
+    #[inline]
     pub(super) fn new(
         path: &Path,
+        index: usize,
         frame: &Frame,
-        position: Vec2,
-        heading: Vec2,
+        (position, heading): (Vec2, Vec2),
         pace: Pace,
         min_dist: f32,
     ) -> Self {
-        let tile = path.tiles[path.next];
+        let tile = path.tiles[index];
         let end = frame.centre(tile);
         let left = end.distance(position);
-        let after = path.next + 1;
+        let after = index + 1;
         let may_cut = after < path.tiles.len() && path.via(after) == Via::Step;
         let mut rail = Self {
             tile,
@@ -58,16 +61,17 @@ impl Rail {
             stride: 0.0,
             border: f32::INFINITY,
             early: if may_cut { min_dist.max(0.0) } else { 0.0 },
-            is_local: !path.is_line(path.next),
+            is_local: !path.is_line(index),
             pace,
             brakes: Brakes::OFF,
         };
-        rail.look_ahead(path, frame);
+        rail.look_ahead(path, index, frame);
         rail
     }
 
-    fn look_ahead(&mut self, path: &Path, frame: &Frame) {
-        let (mut index, mut point, mut direction) = (path.next, self.end, self.direction);
+    #[inline]
+    fn look_ahead(&mut self, path: &Path, mut index: usize, frame: &Frame) {
+        let (mut point, mut direction) = (self.end, self.direction);
         let (horizon, mut beyond) = (self.pace.horizon(), 0.0);
         for _ in 0..MAX_LOOKAHEAD {
             index = path.waypoint_from(index + 1);
@@ -101,15 +105,18 @@ impl Rail {
         wanted.max(self.stride - gain).min(top)
     }
 
-    /// Takes a stride if nothing but the position changes by it.
+    /// Notes how far from the last tile's centre it begins. From centre to centre, the border is half way.
     #[inline]
-    pub(super) fn coast(&mut self) -> bool {
-        let stride = self.next_stride();
-        let is_plain = self.left - stride > self.border.max(self.early);
-        if is_plain {
-            (self.left, self.stride) = (self.left - stride, stride);
+    pub(super) fn note_start(&mut self, off_centre: f32) {
+        if self.is_local && off_centre < self.left * BORDER_WIDTH / 3.0 {
+            self.border = self.left * (0.5 + BORDER_WIDTH);
         }
-        is_plain
+    }
+
+    /// Whether it is surely inside `tile`.
+    #[inline]
+    pub(super) fn is_past_border(&self) -> bool {
+        self.border.is_finite() && self.left < self.border * (1.0 - 4.0 * BORDER_WIDTH)
     }
 
     #[inline]

@@ -1,8 +1,7 @@
-//! One tick of one character: reads its components, picks how it moves, and writes them back.
+//! One tick of a character that `glide` could not settle: reads its components, picks how it moves, and writes them back.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use bevy::utils::Parallel;
 use tilepath::{NavPos, RouteOutcome};
 
 use super::body::{Body, Mode};
@@ -10,7 +9,7 @@ use super::follow::{Follower, Progress};
 use super::pace::Pace;
 use super::rail::blur;
 use crate::character::{Phase, Steering};
-use crate::map::{Atlas, NOWHERE, Sheet};
+use crate::map::{Atlas, NOWHERE};
 use crate::{
     CurrentTile, MovingBehaviour, NavFloor, NavMap, OnMap, Path, PathState, PathStatus, Pathfinder,
     PathfindingPaused, VelocityOnly,
@@ -25,9 +24,7 @@ const NO_NUMBER: &str =
 pub(super) struct Tick<'a> {
     pub(super) atlas: Atlas<'a>,
     pub(super) seconds: f32,
-    /// Whether it is as long as the last.
-    pub(super) is_regular: bool,
-    pub(super) news: &'a Parallel<Vec<(Entity, News)>>,
+    pub(super) news: &'a mut Vec<(Entity, News)>,
 }
 
 pub(super) enum News {
@@ -47,7 +44,7 @@ pub(super) struct Character {
     tile: &'static mut CurrentTile,
     path: Option<&'static mut Path>,
     status: Option<&'static mut PathStatus>,
-    pathfinder: Ref<'static, Pathfinder>,
+    pathfinder: &'static Pathfinder,
     on_map: Option<&'static OnMap>,
     paused: Has<PathfindingPaused>,
     velocity_only: Has<VelocityOnly>,
@@ -55,72 +52,12 @@ pub(super) struct Character {
 }
 
 impl CharacterItem<'_, '_> {
-    #[inline]
-    pub(super) fn step(mut self, tick: &Tick) {
-        let sheet = tick.atlas.find(self.on_map);
-        let is_settled = tick.is_regular && self.is_undisturbed() && self.takes_in(sheet);
-        let body = self.body.bypass_change_detection();
-        match &mut body.mode {
-            Mode::Resting if is_settled => return,
-            Mode::Rolling(rail) if is_settled && !self.velocity_only => {
-                let last = rail.stride;
-                if rail.coast() {
-                    if rail.stride != last {
-                        self.moving.velocity = rail.velocity(tick.seconds);
-                        body.driven = Some(self.moving.velocity);
-                    }
-                    let position = rail.position();
-                    return self.place(position);
-                }
-            }
-            _ => body.unsettle(),
-        }
-        self.work_out(tick, sheet.map(|sheet| sheet.map));
-    }
-
-    /// Whether only this system has changed it since the last tick.
-    #[inline]
-    fn is_undisturbed(&self) -> bool {
-        let body = &self.body;
-        body.placed == self.transform.translation.xy()
-            && body.paused == self.paused
-            && (self.is_child || body.parent.is_none())
-            && !self.moving.is_changed()
-            && !self.floor.is_changed()
-            && !self.pathfinder.is_changed()
-            && !self.path.as_ref().is_some_and(Mut::is_changed)
-    }
-
-    /// Notes the state of its map, and says whether that leaves it as it was.
-    #[inline]
-    fn takes_in(&mut self, sheet: Option<&Sheet>) -> bool {
-        let body = self.body.bypass_change_detection();
-        let Some(sheet) = sheet else {
-            return body.map.take().is_none();
-        };
-        let changes = &sheet.map.changes;
-        let is_known = body.map == Some(sheet.entity) && sheet.is_noted;
-        if is_known && body.seen == changes.latest {
-            return true;
-        }
-        let seen = std::mem::replace(&mut body.seen, changes.latest);
-        body.map = Some(sheet.entity);
-        let is_untouched = match &body.mode {
-            Mode::Rolling(rail) => rail.is_local && !changes.touched(rail.tile, seen),
-            _ => true,
-        };
-        is_known && changes.moved <= seen && is_untouched
-    }
-
-    #[inline]
     fn place(&mut self, position: Vec2) {
-        let body = self.body.bypass_change_detection();
-        body.placed = body.to_local(position);
-        (self.transform.translation.x, self.transform.translation.y) = body.placed.into();
+        self.body.place(position, &mut self.transform);
     }
 
-    #[inline(never)]
-    fn work_out(mut self, tick: &Tick, map: Option<&NavMap>) {
+    pub(super) fn step(mut self, tick: &mut Tick) {
+        let map = tick.atlas.find(self.on_map).map(|sheet| sheet.map);
         let (local, body) = (self.transform.translation.xy(), &mut *self.body);
         let pushed = std::mem::replace(&mut body.placed, local) != local || self.floor.is_changed();
         body.paused = self.paused;
@@ -171,11 +108,11 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    fn tell(&self, tick: &Tick, news: News) {
-        tick.news.borrow_local_mut().push((self.entity, news));
+    fn tell(&self, tick: &mut Tick, news: News) {
+        tick.news.push((self.entity, news));
     }
 
-    fn drop_nonsense(&mut self, tick: &Tick) {
+    fn drop_nonsense(&mut self, tick: &mut Tick) {
         let is_lost = |steering: Steering| !steering.point().is_finite();
         if !self.moving.velocity.is_finite() || self.moving.steering.is_some_and(is_lost) {
             self.moving.stop();
@@ -219,7 +156,7 @@ impl CharacterItem<'_, '_> {
     /// Follows its path, and returns the tile that it ends in.
     fn follow(
         &mut self,
-        tick: &Tick,
+        tick: &mut Tick,
         map: &NavMap,
         pace: Pace,
         start: Vec2,
@@ -236,7 +173,7 @@ impl CharacterItem<'_, '_> {
         };
         let mut follower = Follower {
             path: path.reborrow(),
-            pathfinder: &self.pathfinder,
+            pathfinder: self.pathfinder,
             ground,
             pace,
             seconds: tick.seconds,
@@ -269,7 +206,7 @@ impl CharacterItem<'_, '_> {
         here
     }
 
-    fn take_link(&mut self, tick: &Tick, map: &NavMap, from: NavPos, to: NavPos) -> NavPos {
+    fn take_link(&mut self, tick: &mut Tick, map: &NavMap, from: NavPos, to: NavPos) -> NavPos {
         self.place(
             map.ground(to.floor, &self.pathfinder.options)
                 .frame
@@ -284,7 +221,7 @@ impl CharacterItem<'_, '_> {
     /// Moves as the game has steered it, and returns the tile that it ends in.
     fn roam(
         &mut self,
-        tick: &Tick,
+        tick: &mut Tick,
         map: Option<&NavMap>,
         pace: Option<Pace>,
         start: Vec2,

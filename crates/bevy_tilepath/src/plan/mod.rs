@@ -1,7 +1,8 @@
-//! Decides who needs a search: `watch` finds the paths that edits have broken, and `orders` reviews each
-//! character whose target, options, map or path has changed.
+//! Decides who needs a search: `watch` finds the paths that edits have broken, `due` lists each character
+//! whose target, options, map or path has changed, and `orders` reviews those.
 
 mod aims;
+mod due;
 mod orders;
 mod watch;
 
@@ -15,8 +16,9 @@ use crate::{MovingBehaviour, Path, PathStatus, PathfindingSystems, TargetPos};
 
 pub(crate) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
-    let tick = (watch::watch_paths, orders::take_orders).chain();
+    let tick = (watch::watch_paths, due::list_due, orders::take_orders).chain();
     app.init_resource::<watch::Watch>()
+        .init_resource::<due::Due>()
         .add_observer(note_order)
         .add_observer(drop_order)
         .add_systems(schedule, tick.in_set(PathfindingSystems::Plan));

@@ -1,4 +1,4 @@
-//! Reviews each character whose target, options, map or path has changed, and asks for the search that it is owed.
+//! Reviews a character's order, and asks for the search that it is owed.
 
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
@@ -6,8 +6,9 @@ use bevy::prelude::*;
 use tilepath::RouteOutcome;
 
 use super::aims::{self, Aims, Goal};
+use super::due::Due;
 use super::watch::Watch;
-use crate::character::{Phase, Stance, Walker};
+use crate::character::{Alert, Phase, Stance, Walker};
 use crate::map::{Atlas, Sheet, Stamp};
 use crate::problems::Problems;
 use crate::search::Queue;
@@ -24,6 +25,7 @@ const PATIENCE: u32 = 128;
 pub(super) struct Character {
     entity: Entity,
     walker: &'static mut Walker,
+    alert: &'static mut Alert,
     target: &'static mut TargetPos,
     path: &'static mut Path,
     status: &'static mut PathStatus,
@@ -47,53 +49,35 @@ pub(super) fn take_orders(
     mut characters: Query<Character>,
     maps: Query<(Entity, &NavMap)>,
     mut desk: Desk,
-    mut tick: Local<u32>,
+    mut due: ResMut<Due>,
 ) {
     let atlas = Atlas::new(maps);
-    let before = *tick;
-    *tick = before.wrapping_add(1);
-    characters.iter_mut().for_each(|mut character| {
-        let seen = &mut character.walker.bypass_change_detection().tick;
-        let was_hidden = std::mem::replace(seen, *tick) != before;
-        let sheet = atlas.find(character.on_map);
+    for (entity, was_hidden) in due.characters.drain(..) {
+        let Ok(mut character) = characters.get_mut(entity) else {
+            continue;
+        };
+        character.walker.retuned |= was_hidden || character.pathfinder.is_changed();
         if was_hidden {
             // Changes made while it was disabled have gone unseen.
             character.path.set_changed();
             desk.watch.look_again();
         }
-        if sheet.is_none_or(|sheet| character.needs_review(sheet)) {
-            desk.review(&mut character, sheet, &atlas);
-        }
-    });
+        let sheet = atlas.find(character.on_map);
+        desk.review(&mut character, sheet, &atlas);
+    }
 }
 
 impl CharacterItem<'_, '_> {
-    #[inline]
-    fn needs_review(&self, sheet: &Sheet) -> bool {
-        let (walker, changes) = (&self.walker, &sheet.map.changes);
-        let changed = if walker.by_name {
-            changes.latest
-        } else {
-            changes.moved
-        };
-        walker.restless
-            || walker.paused != self.paused
-            || walker.map != Some(sheet.entity)
-            || walker.reviewed < changed
-            || self.target.is_changed()
-            || self.path.is_changed()
-            || self.pathfinder.is_changed()
-    }
-
     /// Whether its way of searching differs from that at the last review.
     fn note_method(&mut self) -> bool {
         let (walker, pathfinder) = (&mut *self.walker, &*self.pathfinder);
+        let retuned = std::mem::take(&mut walker.retuned);
         let records = std::mem::replace(&mut walker.records, pathfinder.record_visited);
         let Some(options) = &mut walker.options else {
             walker.options = Some(Box::new(pathfinder.options.clone()));
             return false;
         };
-        if !self.pathfinder.is_changed() {
+        if !retuned {
             return false;
         }
         let differs = **options != pathfinder.options;
@@ -128,7 +112,6 @@ impl CharacterItem<'_, '_> {
 }
 
 impl Desk<'_, '_> {
-    #[inline(never)]
     fn review(&mut self, character: &mut CharacterItem, sheet: Option<&Sheet>, atlas: &Atlas) {
         // Only a copy of an order that has been seen before comes with its floor.
         let restored =
@@ -137,13 +120,16 @@ impl Desk<'_, '_> {
         let target = character.target.bypass_change_detection();
         target.assumed_floor.get_or_insert(character.floor.0);
 
+        character.alert.restless = false;
         self.note_map(character, sheet);
         let held = match sheet {
             None => Some(self.wait_for_map(character, atlas)),
             Some(_) if character.paused => Some(PathState::Paused),
             Some(sheet) => self.read_order(character, sheet.map),
         };
-        character.walker.paused = character.paused;
+        let alert = &mut *character.alert;
+        (alert.paused, alert.named_map) = (character.paused, character.on_map.is_some());
+        alert.restless |= sheet.is_none();
         if held.is_some() || !character.path.stale && !character.path.fell_short() {
             self.queue.cancel(character.entity);
         } else if character.path.stale {
@@ -171,9 +157,6 @@ impl Desk<'_, '_> {
             character.moving.velocity = Vec2::ZERO;
             self.queue.cancel(character.entity);
         }
-        walker.reviewed = sheet
-            .map(|sheet| sheet.map.changes.latest)
-            .unwrap_or_default();
         if character.path.outcome.is_some() && character.path.verified == Stamp::default() {
             self.watch.look_again();
         }
@@ -200,13 +183,14 @@ impl Desk<'_, '_> {
         let ordered = std::mem::take(&mut walker.ordered);
         let approach_differs =
             std::mem::replace(&mut walker.approaches, goal.approaches) != goal.approaches;
-        (walker.restless, walker.by_name) = (goal.follows || !goal.any_exists, goal.by_name);
+        character.alert.restless = goal.follows || !goal.any_exists;
+        character.alert.by_name = goal.by_name;
         let method_differs =
             character.note_method() || approach_differs && !character.path.goal.is_empty();
         if !goal.any_exists {
             return Some(self.lose_target(character, map));
         }
-        if character.walker.paused {
+        if character.alert.paused {
             self.resume(character, map);
         }
         if character.path.goal != self.goal.tiles || ordered && character.is_done() {

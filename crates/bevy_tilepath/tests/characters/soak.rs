@@ -249,8 +249,8 @@ fn any_number_of_threads_ends_in_the_same_state() {
                 .num_threads(threads.parse().unwrap())
                 .build()
         });
-        // Enough for both searches and moves to be spread over threads.
-        let mut soak = Soak::new(1, 9000);
+        // Enough for searches to be spread over threads.
+        let mut soak = Soak::new(1, 800);
         soak.run(40);
         return println!(
             "digest {} after {}",

@@ -1,0 +1,65 @@
+//! Reading whole columns of a table, for the passes that visit every character on every tick.
+//! A query's items, each with its change ticks, cost several times what those passes do with them.
+
+use bevy::ecs::change_detection::{
+    ContiguousComponentTicksMut, ContiguousMut, ContiguousRef, Tick,
+};
+
+/// Ticks are compared this many at a time with no branch, which the compiler turns into vector code.
+const CHUNK: usize = 32;
+
+/// Calls `visit` with each row that has changed since the system last ran.
+#[inline]
+pub(crate) fn for_changed<T>(column: &ContiguousRef<T>, visit: impl FnMut(usize)) {
+    let ticks = column.changed_ticks_slice();
+    for_newer(ticks, column.last_run_tick(), column.this_run_tick(), visit);
+}
+
+#[inline]
+fn for_newer(ticks: &[Tick], last_run: Tick, this_run: Tick, mut visit: impl FnMut(usize)) {
+    let is_new = |tick: &Tick| tick.is_newer_than(last_run, this_run);
+    for (number, chunk) in ticks.chunks(CHUNK).enumerate() {
+        let mut rows = (0..).zip(chunk).fold(0_u32, |rows, (row, tick)| {
+            rows | u32::from(is_new(tick)) << row
+        });
+        while rows != 0 {
+            visit(number * CHUNK + rows.trailing_zeros() as usize);
+            rows &= rows - 1;
+        }
+    }
+}
+
+/// A column in which only the rows that are written count as changed.
+pub(crate) struct Column<'a, T> {
+    values: &'a mut [T],
+    ticks: ContiguousComponentTicksMut<'a>,
+}
+
+impl<'a, T> Column<'a, T> {
+    pub(crate) fn new(column: ContiguousMut<'a, T>) -> Self {
+        let (values, ticks) = ContiguousMut::bypass_change_detection_split(column);
+        Self { values, ticks }
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, row: usize) -> &T {
+        &self.values[row]
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, row: usize) -> &mut T {
+        self.ticks.changed_mut()[row] = self.ticks.this_run();
+        &mut self.values[row]
+    }
+
+    /// As the function [`for_changed`].
+    #[inline]
+    pub(crate) fn for_changed(&self, visit: impl FnMut(usize)) {
+        for_newer(
+            self.ticks.changed(),
+            self.ticks.last_run(),
+            self.ticks.this_run(),
+            visit,
+        );
+    }
+}
