@@ -29,3 +29,15 @@ struct Physics;
 
 #[doc = include_str!("../../docs/tilemaps.md")]
 struct Tilemaps;
+
+#[doc = include_str!("../../docs/characters.md")]
+struct Characters;
+
+#[doc = include_str!("../../docs/troubleshooting.md")]
+struct Troubleshooting;
+
+#[doc = include_str!("../../docs/architecture.md")]
+struct Architecture;
+
+#[doc = include_str!("../../README.md")]
+struct Readme;

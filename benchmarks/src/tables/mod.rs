@@ -2,6 +2,7 @@
 
 mod budget;
 mod check;
+mod churn;
 mod cliff;
 mod edits;
 mod exact;
@@ -55,6 +56,7 @@ pub const ALL: &[Entry] = &[
     entry("steps", "The time of a step", steps::run),
     entry("walking", "A tick of walking characters", walking::run),
     entry("budget", "Ten thousand orders on one tick", budget::run),
+    entry("churn", "Memory over a long game", churn::run),
     entry("exact", "Every route against its known length", exact::run),
 ];
 

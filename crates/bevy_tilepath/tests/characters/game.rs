@@ -53,9 +53,14 @@ pub fn maze(side: i32) -> NavGrid {
 }
 
 pub fn new_app(plugin: PathfindingPlugin) -> App {
+    new_app_with(|app| _ = app.add_plugins(plugin))
+}
+
+pub fn new_app_with(set_up: impl FnOnce(&mut App)) -> App {
     crate::logs::start();
     let mut app = App::new();
-    app.add_plugins((TimePlugin, plugin))
+    set_up(&mut app);
+    app.add_plugins(TimePlugin)
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
     for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
         schedule.set_executor(SingleThreadedExecutor::new());
@@ -246,4 +251,13 @@ impl Game {
 
 pub fn strides(trail: &[Vec2]) -> Vec<Vec2> {
     trail.windows(2).map(|pair| pair[1] - pair[0]).collect()
+}
+
+#[track_caller]
+pub fn expect_same(trail: &[Vec2], other: &[Vec2]) {
+    assert_eq!(trail.len(), other.len());
+    assert!(
+        trail.iter().zip(other).all(|(a, b)| a.distance(*b) < 1e-2),
+        "{trail:?}\n{other:?}"
+    );
 }

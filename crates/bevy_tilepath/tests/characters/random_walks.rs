@@ -11,6 +11,11 @@ pub const SHAPES: [GridShape; 6] = {
     [Square, Square, Square, Staggered, HexOddRows, HexColumns]
 };
 
+/// The usual number of seeds, times `TILEPATH_SEEDS` if that is set.
+pub fn seeds(usual: u64) -> u64 {
+    usual * std::env::var("TILEPATH_SEEDS").map_or(1, |times| times.parse().unwrap())
+}
+
 pub fn pick<T: Copy>(rng: &mut Rng, values: &[T]) -> T {
     values[rng.usize(..values.len())]
 }
@@ -103,6 +108,5 @@ fn walk(seed: u64) {
 
 #[test]
 fn it_never_speeds_or_enters_a_wall_and_ends_on_a_centre() {
-    let seeds = std::env::var("TILEPATH_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
-    (0..seeds).for_each(walk);
+    (0..seeds(150)).for_each(walk);
 }

@@ -58,15 +58,6 @@ fn reload<const N: usize>(game: &mut Game, entities: [Entity; N]) -> (Game, [Ent
     )
 }
 
-#[track_caller]
-fn expect_same(trail: &[Vec2], other: &[Vec2]) {
-    assert_eq!(trail.len(), other.len());
-    assert!(
-        trail.iter().zip(other).all(|(a, b)| a.distance(*b) < 1e-3),
-        "{trail:?}\n{other:?}"
-    );
-}
-
 #[test]
 fn a_world_saved_at_any_tick_carries_on_as_it_would_have() {
     for ticks in (0..130).step_by(7) {

@@ -8,7 +8,7 @@ use bevy_tilepath::prelude::*;
 use fastrand::Rng;
 
 use crate::game::*;
-use crate::random_walks::{any_pathfinder, any_tile, pick, rough_grid};
+use crate::random_walks::{any_pathfinder, any_tile, pick, rough_grid, seeds};
 
 const SIDE: i32 = 20;
 const NONSENSE: [f32; 7] = [
@@ -228,7 +228,7 @@ impl Soak {
 
 #[test]
 fn nobody_walks_into_a_wall_and_everybody_with_a_route_arrives() {
-    let seeds = std::env::var("TILEPATH_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
+    let seeds = seeds(6);
     let arrivals = (0..seeds).map(|seed| {
         println!("seed {seed}");
         let mut soak = Soak::new(seed, 40);
