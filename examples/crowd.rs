@@ -1,7 +1,7 @@
 //! Thousands of characters cross a town of 512×320 tiles, each to one of four flags. Drag to paint walls.
 //!
 //! However many want a route at once, a tick searches no more than the `SearchBudget` allows. With flow
-//! fields, all who are bound for one flag share one search.
+//! fields, all who are bound for one flag share one search of the whole town, which pays for the larger crowds.
 //!
 //! Run it with `--release` for its real speed: the dev profile leaves Bevy and the plugin unoptimised.
 

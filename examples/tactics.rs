@@ -114,11 +114,25 @@ fn footprint(corner: NavPos, options: &SearchOptions) -> impl Iterator<Item = Na
     (0..size * size).map(move |n| NavPos::new(corner.x + n % size, corner.y + n / size))
 }
 
-/// The range knows the route to each of its tiles, so this needs no search.
-fn route_to(point: Vec2, range: &NavRange, options: &SearchOptions, map: &NavMap) -> Option<Route> {
-    let corner = map.world_to_tile(point - to_middle(options), 0)?;
-    let route = range.get()?.route_to(map.grid(), corner)?;
-    (route.tiles().len() > 1).then_some(route)
+fn covers(corner: NavPos, options: &SearchOptions, tile: NavPos) -> bool {
+    footprint(corner, options).any(|covered| covered == tile)
+}
+
+/// The cheapest move that puts some part of a unit on a tile. The range knows the way, so this needs no search.
+fn route_to(
+    tile: NavPos,
+    range: &NavRange,
+    options: &SearchOptions,
+    map: &NavMap,
+) -> Option<Route> {
+    let range = range.get()?;
+    let covering = range
+        .cells()
+        .filter(|&(corner, _)| covers(corner, options, tile));
+    let (corner, _) = covering.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    range
+        .route_to(map.grid(), corner)
+        .filter(|route| route.tiles().len() > 1)
 }
 
 fn plan_route(
@@ -127,8 +141,8 @@ fn plan_route(
     cursor: Res<Cursor>,
     mut plan: ResMut<Plan>,
 ) {
-    let route = unit.zip(cursor.world).and_then(|(unit, point)| {
-        let route = route_to(point, unit.0, &unit.1.options, &map)?;
+    let route = unit.zip(cursor.tile).and_then(|(unit, tile)| {
+        let route = route_to(tile, unit.0, &unit.1.options, &map)?;
         Some((route.tiles().to_vec(), route.total_weight()))
     });
     if plan.set_if_neq(Plan(route))
@@ -151,10 +165,11 @@ fn take_click(
     };
     let (selected, range, pathfinder) = *selected;
     let clicked = others.iter().find(|(_, corner, pathfinder)| {
-        let covers = |corner| footprint(corner, &pathfinder.options).any(|it| it == click.tile);
-        corner.get().is_some_and(covers)
+        corner
+            .get()
+            .is_some_and(|corner| covers(corner, &pathfinder.options, click.tile))
     });
-    let route = route_to(click.world, range, &pathfinder.options, &map);
+    let route = route_to(click.tile, range, &pathfinder.options, &map);
     if let Some((other, ..)) = clicked {
         commands.entity(selected).remove::<Selected>();
         commands.entity(other).insert(Selected);
@@ -174,7 +189,7 @@ fn end_move(
     let (unit, mut pathfinder) = units.get_mut(arrived.entity)?;
     info!("{} moved to {}", unit.name, arrived.tile);
     commands.entity(arrived.entity).remove::<TargetPos>();
-    let is_on_key = footprint(arrived.tile, &pathfinder.options).any(|tile| tile == KEY_TILE);
+    let is_on_key = covers(arrived.tile, &pathfinder.options, KEY_TILE);
     if let Some(key) = key.filter(|_| is_on_key) {
         info!("{} took the key", unit.name);
         commands.entity(*key).despawn();
@@ -207,23 +222,21 @@ fn draw(
 ) -> Result {
     let painter = ui::MapPainter::new(egui.ctx_mut()?, &view);
     let (range, Pathfinder { options, .. }, here) = *unit;
-    let covered = |corner| footprint(corner, options);
+    let middle = |&corner: &NavPos| map.tile_to_world(corner) + to_middle(options);
+    let Some(here) = here.get() else {
+        return Ok(());
+    };
     let corners = range.get().into_iter().flat_map(MovementRange::cells);
-    let mut shaded: HashSet<_> = corners.flat_map(|(corner, _)| covered(corner)).collect();
-    for tile in here.get().into_iter().flat_map(covered) {
-        shaded.remove(&tile);
-        painter.frame_tile(map.tile_to_world(tile), ui::GOLD);
-    }
+    let tiles = corners.flat_map(|(corner, _)| footprint(corner, options));
+    let shaded: HashSet<_> = tiles.filter(|&tile| !covers(here, options, tile)).collect();
     for tile in shaded {
         painter.fill_tile(map.tile_to_world(tile), ui::SHADE);
     }
+    painter.frame_square(middle(&here), options.size(), ui::GOLD);
     if let Some((tiles, cost)) = &plan.0 {
-        let middle = |&corner: &NavPos| map.tile_to_world(corner) + to_middle(options);
         let end = tiles[tiles.len() - 1];
         painter.line(tiles.iter().map(middle), Color32::RED);
-        for tile in covered(end) {
-            painter.frame_tile(map.tile_to_world(tile), Color32::RED);
-        }
+        painter.frame_square(middle(&end), options.size(), Color32::RED);
         let text = format!("{cost} of {}", range.max_weight);
         painter.label(middle(&end), &text, Color32::WHITE);
     }

@@ -79,7 +79,13 @@ check 'the wall is in the file' test "$(cksum <"$saved")" != "$(cksum <"$scratch
 cp "$saved" "$scratch/walled"
 
 step 'undo takes the wall away'
-click Undo
+mark
+# egui reads modifiers once a frame, so this one is held for some.
+xdotool keydown ctrl
+catch_up
+xdotool key z
+catch_up
+xdotool keyup ctrl
 expect 'Undone'
 expect "path:.* $column,$row "
 click Save
@@ -121,4 +127,10 @@ xdotool keyup Left
 step 'set free, the chaser catches the player'
 click 'Hold the chaser'
 expect 'the chaser caught the player'
+
+step 'it starts again from far off, and the plugin has had nothing to warn of'
+mark
+expect 'search: Found, length ([7-9]|[0-9]{2}),'
+since=0
+refute 'WARN bevy_tilepath'
 finish

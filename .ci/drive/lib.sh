@@ -162,13 +162,17 @@ snap() {
     import -window root "$screenshots/$1.png"
 }
 
-# screenshot NAME: a picture that shows all that has been logged.
-screenshot() {
+# Waits the few frames that it takes for all that has been logged to show.
+catch_up() {
     # This hides the script's mark, and so leaves it alone.
     local since
     mark
     xdotool key F12
     wait_for 'the screen to catch up' has_logged 'the screen has caught up'
+}
+
+screenshot() {
+    catch_up
     snap "$1"
 }
 

@@ -39,7 +39,10 @@ click_tile 3 3
 expect 'Ogre can reach 2,2 .* 2,3( |$)'
 refute 'Ogre can reach.* [12],[45]( |$)'
 hover_tile 7 4
+expect 'the route to \(6, 3, 0\) costs 5'
 screenshot tactics-ogre
+click_tile 7 4
+expect 'Ogre moved to \(6, 3, 0\)'
 
 step 'the boat sails under the bridge, and never lands'
 click_tile 13 3

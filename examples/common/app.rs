@@ -3,6 +3,7 @@
 use std::panic;
 use std::path::PathBuf;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{DEFAULT_FILTER, LogPlugin};
 use bevy::prelude::*;
 use bevy_ecs_tilemap::TilemapPlugin;
@@ -51,7 +52,7 @@ fn give_up(why: &str) -> ! {
 /// Like [`window_app`], but returns why no window can be opened.
 pub fn try_window_app(title: &str) -> Result<App, String> {
     let mut app = try_default_plugins(title)?;
-    app.add_plugins((TilemapPlugin, EguiPlugin::default()))
+    app.add_plugins((TilemapPlugin, EguiPlugin::default(), FewerThreadsPlugin))
         .insert_resource(ClearColor(Color::srgb_u8(24, 22, 34)))
         .init_resource::<Art>()
         .add_systems(Startup, widen_lines)
@@ -64,6 +65,21 @@ pub fn try_window_app(title: &str) -> Result<App, String> {
             trace::plugin,
         ));
     Ok(app)
+}
+
+/// Unoptimised, handing these small systems to other threads takes far longer than running them.
+struct FewerThreadsPlugin;
+
+impl Plugin for FewerThreadsPlugin {
+    fn build(&self, _: &mut App) {}
+
+    fn cleanup(&self, app: &mut App) {
+        if cfg!(debug_assertions) {
+            for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+                schedule.set_executor(SingleThreadedExecutor::new());
+            }
+        }
+    }
 }
 
 /// Bevy's lines are too fine to stand out against pixel art.

@@ -17,7 +17,7 @@ pub const GREEN: Color32 = Color32::from_rgb(140, 220, 130);
 /// The colour of errors.
 pub const RED: Color32 = Color32::from_rgb(255, 125, 115);
 /// A pale wash for the tiles of a range or a search, which shows on grass, road and water.
-pub const SHADE: Color32 = Color32::from_rgba_premultiplied(150, 160, 190, 90);
+pub const SHADE: Color32 = Color32::from_rgba_premultiplied(115, 125, 160, 70);
 
 const INK: Color32 = Color32::from_rgb(33, 30, 46);
 const EDGE: Color32 = Color32::from_rgb(84, 78, 112);
@@ -35,6 +35,8 @@ fn set_style(mut egui: Single<&mut EguiContext, Added<PrimaryEguiContext>>) {
     egui.global_style_mut(|style| {
         style.spacing.item_spacing = egui::vec2(8.0, 6.0);
         style.spacing.button_padding = egui::vec2(8.0, 4.0);
+        // Room for the longest drop-down.
+        style.spacing.default_area_size.y = 640.0;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
         visuals.window_fill = INK;
@@ -107,7 +109,7 @@ pub fn card(egui: &egui::Context, anchor: Align2, contents: impl FnOnce(&mut egu
         offset.y += BAR_HEIGHT;
     }
     let frame = egui::Frame::new()
-        .fill(INK.gamma_multiply(0.94))
+        .fill(INK)
         .stroke(Stroke::new(1.0, EDGE))
         .corner_radius(6)
         .inner_margin(MARGIN);
@@ -196,9 +198,14 @@ impl<'a> MapPainter<'a> {
 
     /// Outlines the tile that has this centre.
     pub fn frame_tile(&self, centre: Vec2, colour: Color32) {
-        let stroke = Stroke::new(2.0, colour);
+        self.frame_square(centre, 1, colour);
+    }
+
+    /// Outlines a square that is this many tiles wide.
+    pub fn frame_square(&self, centre: Vec2, tiles: u32, colour: Color32) {
+        let square = self.tile(centre).scale_from_center(tiles as f32);
         self.painter
-            .rect_stroke(self.tile(centre), 2.0, stroke, egui::StrokeKind::Inside);
+            .rect_stroke(square, 2.0, (2.0, colour), egui::StrokeKind::Inside);
     }
 
     /// Covers the tile that has this centre with a picture.

@@ -31,7 +31,7 @@ pub struct Chaser {
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, setup).add_systems(
         FixedUpdate,
-        (catch, set_pace, take_short_cuts)
+        (catch, hold, set_pace, take_short_cuts)
             .chain()
             .before(PathfindingSystems::Maps),
     );
@@ -76,12 +76,23 @@ pub fn pace(grid: &NavGrid, tile: &CurrentTile) -> f32 {
     weight.unwrap_or(1.0).clamp(0.5, 9.0).sqrt().recip() as f32
 }
 
-fn set_pace(chaser: Single<(&Chaser, &CurrentTile, &mut MovingBehaviour)>, map: Single<&NavMap>) {
-    let (chaser, tile, mut moving) = chaser.into_inner();
-    moving.max_speed = match chaser.held || chaser.gloat.is_some() {
-        true => 0.0,
-        false => CHASER_SPEED * pace(map.grid(), tile),
-    };
+fn set_pace(
+    chaser: Single<(&CurrentTile, &mut MovingBehaviour), With<Chaser>>,
+    map: Single<&NavMap>,
+) {
+    let (tile, mut moving) = chaser.into_inner();
+    moving.max_speed = CHASER_SPEED * pace(map.grid(), tile);
+}
+
+/// `VelocityOnly` leaves the moving to the game, which does none. `PathfindingPaused` would stop its searches too.
+fn hold(mut commands: Commands, chaser: Single<(Entity, &Chaser, Has<VelocityOnly>)>) {
+    let (entity, chaser, is_standing) = *chaser;
+    let should_stand = chaser.held || chaser.gloat.is_some();
+    if should_stand && !is_standing {
+        commands.entity(entity).insert(VelocityOnly);
+    } else if is_standing && !should_stand {
+        commands.entity(entity).remove::<VelocityOnly>();
+    }
 }
 
 fn catch(
