@@ -365,3 +365,23 @@ impl Clone for Pool {
         Self::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flat_store_forgets_every_search_until_it_can_count_no_more() {
+        const NODES: usize = 1 << 22;
+        let dearest = Record::new((NODES as u64 - 1) * (MAX_EDGE - 1), 7);
+        let (mut store, mut searches) = (Some(Dense::new(NODES)), 0);
+        while let Some(mut dense) = store {
+            assert!(dense.get(1).is_none() && dense.get(2).is_none());
+            assert!(dense.improve(1, dearest, IMPLIED, false));
+            assert!(dense.improve(2, Record::new(0, 0), IMPLIED, false));
+            assert_eq!(dense.close(1).map(Record::cost), Some(dearest.cost()));
+            (store, searches) = (dense.emptied(), searches + 1);
+        }
+        assert_eq!(searches, 31);
+    }
+}

@@ -6,6 +6,7 @@
 mod attempt;
 mod checks;
 mod flow;
+mod footprint;
 mod goal;
 mod guide;
 mod jumper;

@@ -158,7 +158,7 @@ impl<'a> View<'a> {
 
     /// One cell's surface and weight.
     #[inline]
-    fn ground(&self, cell: Cell) -> (Surface, Weight) {
+    pub(super) fn ground(&self, cell: Cell) -> (Surface, Weight) {
         if self.terrain.is_obstructed(cell) && !self.is_own(cell) {
             return (BARRED, 0);
         }
@@ -205,6 +205,11 @@ impl<'a> View<'a> {
 
     /// The steps from a cell of the map, by the rules themselves.
     pub(super) fn around(&self, cell: Cell) -> Around {
+        if self.options.size > 1
+            && let Some(around) = self.around_wide(cell)
+        {
+            return around;
+        }
         let (surface, _) = self.footing(cell);
         let standing = surface != BARRED;
         let (wanted, directions) = if standing {

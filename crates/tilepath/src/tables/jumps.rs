@@ -125,7 +125,7 @@ impl Sites {
             }
             for cell in 0..len {
                 if sites[cell].is_walkable() {
-                    sites.mark_halts(cell);
+                    sites.mark_halts(cell, SWEEPS);
                 }
             }
         }
@@ -148,12 +148,14 @@ impl Sites {
                 self.measure(cell, dir, offsets);
                 self.measure_behind(cell, dir, offsets);
             }
-            self.mark_halts(cell);
+            self.mark_halts(cell, SWEEPS);
         }
     }
 
     /// Mends the runs that lead to a cell.
     fn measure_behind(&mut self, mut cell: Cell, dir: Dir, offsets: &[isize; 8]) {
+        let branching = dir::each(SWEEPS).filter(|&sweep| dir::branches(sweep).contains(&dir));
+        let sweeps = branching.fold(0, |set, sweep| set | 1 << sweep);
         loop {
             cell = cell.wrapping_add_signed(-offsets[dir]);
             let old = self.sites[cell].runs[dir];
@@ -161,15 +163,15 @@ impl Sites {
                 return;
             }
             if (old >= FAR) != (self.sites[cell].runs[dir] >= FAR) {
-                self.mark_halts(cell);
+                self.mark_halts(cell, sweeps);
             }
         }
     }
 
     #[inline]
-    fn mark_halts(&mut self, cell: Cell) {
+    fn mark_halts(&mut self, cell: Cell, sweeps: u8) {
         let site = self.sites[cell];
-        for sweep in dir::each(SWEEPS) {
+        for sweep in dir::each(sweeps) {
             self.halts[sweep].set(cell, site.halts(sweep));
         }
     }

@@ -1,11 +1,11 @@
 //! `optimal()` on mostly even ground, where it jumps, and on tables that edits have mended.
 
 use fastrand::Rng;
-use tilepath::{GridShape, NavPos, Search, SearchOptions};
+use tilepath::{GridShape, NavPos, RouteOutcome, Search, SearchOptions};
 
-use crate::harness::{Tally, for_seeds, in_slices, one_in};
-use crate::reference::Graph;
-use crate::world::World;
+use crate::harness::{Tally, for_seeds, in_slices, one_in, pick};
+use crate::reference::{Graph, Rules};
+use crate::world::{SHAPES, World};
 
 fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u32) {
     let mut last = Vec::new();
@@ -128,6 +128,70 @@ fn mended_tables_search_as_fresh_ones_do() {
                     route.tiles().len() > 128 * route.steps() as usize / 2 && route.found(),
                 );
             }
+        }
+    });
+}
+
+#[test]
+fn a_cut_off_target_is_known_across_a_large_map() {
+    for_seeds(16, |rng, tally| {
+        // Connections are tracked in squares of 128 cells. The open ground lies round a corner of four.
+        let mut world = World::open(pick(rng, SHAPES), &[(140, 136)]);
+        let near_corner = |rng: &mut Rng| NavPos::new(rng.i32(118..138), rng.i32(114..134));
+        world.paint(NavPos::new(0, 0), (140, 136), 0, '#');
+        world.paint(NavPos::new(118, 114), (20, 20), 0, '.');
+        let rules = Rules::default();
+        for round in 0..40 {
+            for _ in 0..if round == 0 { 500 } else { 3 } {
+                world.set_blocked(near_corner(rng), Some(rng.u32(..100) < 55));
+            }
+            let (graph, from) = (Graph::new(&world.model, &rules), near_corner(rng));
+            let joined = graph.costs(&[from], true);
+            for to in (0..30)
+                .map(|_| near_corner(rng))
+                .filter(|&to| graph.stands(to))
+            {
+                let cut_off = joined.iter().all(|&(pos, _)| pos != to);
+                let mut search = Search::new(from, to, &rules.options());
+                let outcome = search.advance(&world.grid, 0).map(|route| route.outcome());
+                assert_eq!(
+                    outcome,
+                    cut_off.then_some(RouteOutcome::Unreachable),
+                    "{from} to {to}"
+                );
+                let across = (from.x < 128) != (to.x < 128) && (from.y < 124) != (to.y < 124);
+                tally.note("joined across the corner", across && !cut_off);
+                tally.note("cut off across the corner", across && cut_off);
+            }
+        }
+    });
+}
+
+#[test]
+fn the_largest_walkers_take_the_cheapest_route() {
+    for_seeds(30, |rng, tally| {
+        let mut world = World::open(GridShape::Square, &[(rng.i32(20..36), rng.i32(20..36))]);
+        for _ in 0..8 {
+            let pos = world.any_cell(rng);
+            match rng.u32(..4) {
+                0 => world.set_blocked(pos, Some(true)),
+                _ => world.set_weight(pos, Some(f64::from(rng.u32(2..9)))),
+            }
+        }
+        let rules = Rules {
+            extra_size: pick(rng, &[3, 6, 15]),
+            four_way: rng.bool(),
+            ..Rules::default()
+        };
+        let (graph, from) = (
+            Graph::new(&world.model, &rules),
+            NavPos::new(rng.i32(0..4), rng.i32(0..4)),
+        );
+        for &(to, cost) in rng.choose_multiple(&graph.costs(&[from], true)[1..], 4) {
+            let route = world.grid.find_route(from, to, &rules.options());
+            crate::reference::assert_close(route.total_weight(), cost);
+            graph.assert_legal(&route);
+            tally.note("sixteen cells wide", rules.extra_size == 15);
         }
     });
 }

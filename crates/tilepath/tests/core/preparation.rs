@@ -1,6 +1,6 @@
 //! Preparing a map saves steps and never changes a weight, however it is sliced and edited.
 
-use tilepath::NavPos;
+use tilepath::{NavGrid, NavPos, SearchOptions};
 
 use crate::harness::{for_seeds, one_in, pick};
 use crate::reference::{Graph, assert_close};
@@ -44,6 +44,38 @@ fn edits_amid_and_after_preparation_change_no_weight() {
                 tally.note("saved steps on hexagons", saved && bare.shape().is_hex());
                 tally.note("saved steps across floors", saved && from.floor != to.floor);
             }
+        }
+    });
+}
+
+#[test]
+fn routes_too_dear_for_the_tables_to_count_keep_their_weight() {
+    for_seeds(60, |rng, tally| {
+        // A few dear bands across a strip put its ends up to a million steps apart.
+        let mut bare = NavGrid::new(60, 4).unwrap();
+        let dearest = pick(rng, &[30, 300, 3000, 10_000]);
+        for _ in 0..rng.u32(1..20) {
+            let x = rng.i32(0..60);
+            for y in 0..4 {
+                let weight = if one_in(rng, 20) {
+                    0.01
+                } else {
+                    rng.u32(dearest / 2..=dearest).into()
+                };
+                bare.set_weight(NavPos::new(x, y), weight).unwrap();
+            }
+        }
+        let mut prepared = bare.clone();
+        prepared.prepare(u32::MAX);
+        assert!(prepared.is_prepared());
+        for _ in 0..40 {
+            let [from, to] = [(); 2].map(|()| NavPos::new(rng.i32(0..60), rng.i32(0..4)));
+            let weight = |grid: &NavGrid| {
+                grid.find_route(from, to, &SearchOptions::optimal())
+                    .total_weight()
+            };
+            assert_eq!(weight(&prepared), weight(&bare));
+            tally.note("beyond sixteen bits", weight(&bare) > 65_536.0);
         }
     });
 }

@@ -7,7 +7,7 @@ use super::World;
 use crate::harness::{one_in, pick};
 use crate::reference::{LinkDef, Rules};
 
-const SHAPES: &[GridShape] = &[
+pub const SHAPES: &[GridShape] = &[
     GridShape::Square,
     GridShape::Staggered,
     GridShape::HexRows,

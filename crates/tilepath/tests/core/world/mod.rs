@@ -2,6 +2,8 @@
 
 mod generate;
 
+pub use generate::SHAPES;
+
 use fastrand::Rng;
 use tilepath::{GridShape, NavGrid, NavPos};
 
