@@ -61,7 +61,7 @@ fn note_search(
             .map(|tile| format!(" {},{}", tile.x, tile.y));
         info!("search: {}", describe(&search));
         debug!("path:{}", tiles.collect::<String>());
-        last.0 = Some(search.event().clone());
+        last.0 = Some(*search.event());
     }
 }
 
