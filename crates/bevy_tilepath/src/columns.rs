@@ -1,4 +1,4 @@
-//! Reading whole columns of a table, for the passes that visit every character on every tick.
+//! Reading whole columns of a table, for the passes that visit every character or tile on every tick.
 //! A query's items, each with its change ticks, cost several times what those passes do with them.
 
 use bevy::ecs::change_detection::{
@@ -6,7 +6,7 @@ use bevy::ecs::change_detection::{
 };
 
 /// Ticks are compared this many at a time with no branch, which the compiler turns into vector code.
-const CHUNK: usize = 32;
+const CHUNK: usize = 64;
 
 /// Calls `visit` with each row that has changed since the system last ran.
 #[inline]
@@ -17,13 +17,16 @@ pub(crate) fn for_changed<T>(column: &ContiguousRef<T>, visit: impl FnMut(usize)
 
 #[inline]
 fn for_newer(ticks: &[Tick], last_run: Tick, this_run: Tick, mut visit: impl FnMut(usize)) {
-    let is_new = |tick: &Tick| tick.is_newer_than(last_run, this_run);
-    for (number, chunk) in ticks.chunks(CHUNK).enumerate() {
-        let mut rows = (0..).zip(chunk).fold(0_u32, |rows, (row, tick)| {
-            rows | u32::from(is_new(tick)) << row
-        });
+    let age = |tick: Tick| this_run.get().wrapping_sub(tick.get());
+    let is_new = |&tick: &Tick| age(tick) < age(last_run);
+    for (start, chunk) in (0..).step_by(CHUNK).zip(ticks.chunks(CHUNK)) {
+        if !chunk.iter().fold(false, |any, tick| any | is_new(tick)) {
+            continue;
+        }
+        let mark = |rows, tick| rows << 1 | u64::from(is_new(tick));
+        let mut rows: u64 = chunk.iter().rev().fold(0, mark);
         while rows != 0 {
-            visit(number * CHUNK + rows.trailing_zeros() as usize);
+            visit(start + rows.trailing_zeros() as usize);
             rows &= rows - 1;
         }
     }

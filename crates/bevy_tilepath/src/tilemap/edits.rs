@@ -1,6 +1,5 @@
 //! Notices which tile entities have been edited since the last tick.
 
-use bevy::ecs::change_detection::{ContiguousRef, Tick};
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
@@ -8,6 +7,7 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::{TilePos, TileTextureIndex, TilemapId};
 
 use super::NavTile;
+use crate::columns::for_changed;
 
 /// All that a tile's place and meaning depend on.
 type Parts = (TilePos, TileTextureIndex, TilemapId, NavTile);
@@ -85,23 +85,6 @@ fn scan<C: Component>(tiles: Query<(Entity, Ref<C>)>, mut edits: ResMut<TileEdit
         return;
     };
     for (entities, column) in tables {
-        scan_column(entities, &column, &mut edits.tiles);
-    }
-}
-
-fn scan_column<C>(entities: &[Entity], column: &ContiguousRef<C>, changed: &mut Vec<Entity>) {
-    const RUN: usize = 256;
-    let now = column.this_run_tick().get();
-    let age = |tick: Tick| now.wrapping_sub(tick.get());
-    let last_run = age(column.last_run_tick());
-    let runs = column.changed_ticks_slice().chunks(RUN);
-    for (ticks, entities) in runs.zip(entities.chunks(RUN)) {
-        // With no early exit, the compiler turns this into vector instructions.
-        let any = (ticks.iter()).fold(false, |any, &tick| any | (age(tick) < last_run));
-        if any {
-            let pairs = entities.iter().zip(ticks);
-            changed
-                .extend(pairs.filter_map(|(&tile, &tick)| (age(tick) < last_run).then_some(tile)));
-        }
+        for_changed(&column, |row| edits.tiles.push(entities[row]));
     }
 }

@@ -37,7 +37,7 @@ impl Folder {
         }
     }
 
-    fn game(&self) -> Game {
+    pub fn game(&self) -> Game {
         Game::with((self.plugin(), PathfindingPlugin::default()))
     }
 

@@ -8,6 +8,8 @@ mod harness;
 mod layers;
 mod level;
 mod logs;
+#[cfg(feature = "serde")]
+mod saving;
 mod setup;
 mod shapes;
 
