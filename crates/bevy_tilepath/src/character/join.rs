@@ -1,15 +1,19 @@
 //! How a character that is already under way takes up a new route, or gives up its old one.
 
 use bevy::prelude::*;
-use tilepath::{MovementRange, NavPos};
+use tilepath::{Heuristic, MovementRange, NavPos, Search};
 
 use super::{MovingBehaviour, Path, Phase, Via};
 use crate::map::Ground;
 
-/// The cells round a character that are searched for a way on to its new route.
-const JOIN_STEPS: u32 = 512;
 /// The character was on the route's first tile when the search began, so it joins among the first few.
 const JOIN_TILES: usize = 1024;
+
+/// The steps that may go on looking round a character for a way to its new route, and those that have.
+pub(crate) struct Effort {
+    pub(crate) allowed: u32,
+    pub(crate) taken: u32,
+}
 
 /// Where a character is, and how soon it can stop.
 pub(crate) struct Stance<'a> {
@@ -50,12 +54,30 @@ impl<'a> Stance<'a> {
         }
     }
 
-    /// Sets where the character takes up a new path, and says whether it can. It adds its work to `steps`.
-    pub(crate) fn join(&self, old: &Path, new: &mut Path, steps: &mut u32) -> bool {
+    /// Whether a short way leads to the character from a tile, so that what is cut off from there is from here.
+    pub(crate) fn is_reached_from(&self, start: NavPos, effort: &mut Effort) -> bool {
+        if start == self.here || self.ground.can_step(start, self.here) {
+            return true;
+        }
+        let options = (self.ground.options.clone())
+            .with_heuristic(Heuristic::Manhattan)
+            .with_max_steps(None)
+            .with_nearest(false)
+            .with_stop_within(0)
+            .with_smoothing(false);
+        let mut search = Search::new(start, self.here, &options);
+        let route = search.advance(self.ground.grid, effort.allowed);
+        let found = route.is_some_and(|route| route.found());
+        effort.taken += search.steps();
+        found
+    }
+
+    /// Sets where the character takes up a new path, and says whether it can.
+    pub(crate) fn join(&self, old: &Path, new: &mut Path, effort: &mut Effort) -> bool {
         let on_route = new.tiles.iter().position(|&tile| tile == self.here);
         let at = on_route
             .or_else(|| self.step_across(new))
-            .or_else(|| self.search_across(new, steps));
+            .or_else(|| self.search_across(new, effort));
         at.map(|at| self.set_off(old, new, at)).is_some()
     }
 
@@ -121,11 +143,11 @@ impl<'a> Stance<'a> {
     }
 
     /// Joins where the way there and the rest of the route cost least together.
-    fn search_across(&self, new: &mut Path, steps: &mut u32) -> Option<usize> {
+    fn search_across(&self, new: &mut Path, effort: &mut Effort) -> Option<usize> {
         let Ground { grid, options, .. } = self.ground;
         let mut near = MovementRange::new(self.here, f64::MAX, options);
-        near.advance(grid, JOIN_STEPS);
-        *steps += near.steps();
+        near.advance(grid, effort.allowed);
+        effort.taken += near.steps();
         let (mut passed, mut best) = (0.0, None::<(f64, usize)>);
         for (index, &tile) in new.tiles.iter().enumerate().take(JOIN_TILES) {
             if let Some(&before) = new.tiles[..index].last() {

@@ -9,7 +9,7 @@ mod target;
 mod walker;
 mod whereabouts;
 
-pub(crate) use join::Stance;
+pub(crate) use join::{Effort, Stance};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
 pub use path::Path;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tilepath::{NavPos, Route, RouteOutcome};
 
-use crate::map::Stamp;
+use crate::map::{NavMap, Stamp};
 
 /// The route that a character is following.
 ///
@@ -34,6 +34,10 @@ pub struct Path {
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) verified: Stamp,
+    /// The map's last edit when its last search began.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) tried: Stamp,
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) visited: Vec<NavPos>,
@@ -134,6 +138,16 @@ impl Path {
     /// Whether the last search found less than was asked for.
     pub(crate) fn fell_short(&self) -> bool {
         self.outcome.is_some_and(|end| end != RouteOutcome::Found)
+    }
+
+    /// Whether the last search found no route at all.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.outcome.is_some() && !self.has_route()
+    }
+
+    /// Whether it is owed a search: for its order, or as an edit may have opened what the last one missed.
+    pub(crate) fn needs_search(&self, map: &NavMap) -> bool {
+        self.stale || self.fell_short() && self.tried < map.changes.opened
     }
 
     #[inline]

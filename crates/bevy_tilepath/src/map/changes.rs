@@ -44,6 +44,11 @@ impl Changes {
         self.moved = self.latest;
     }
 
+    /// For a change that no revision shows, such as one of names.
+    pub(super) fn note_other(&mut self) {
+        self.latest = Stamp::next();
+    }
+
     /// Whether every edit of the grid has been noted.
     pub(crate) fn is_current(&self, grid: &NavGrid) -> bool {
         self.seen == Some(grid.revision())

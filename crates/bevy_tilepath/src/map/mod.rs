@@ -59,6 +59,9 @@ fn place_maps(mut maps: Query<(Entity, &mut NavMap)>, places: Places) {
 
 fn note_edits(mut maps: Query<&mut NavMap>) {
     for mut map in &mut maps {
+        if map.is_changed() {
+            map.bypass_change_detection().changes.note_other();
+        }
         map.bypass_change_detection().note_edits();
     }
 }

@@ -1,8 +1,9 @@
 //! Entities that block the cells under them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::ecs::query::QueryData;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tilepath::{NavPos, ObstacleId};
 
@@ -12,6 +13,8 @@ use crate::{NavFloor, Pathfinder};
 
 /// Bounds the cost of one move.
 const MAX_SIDE: u32 = 256;
+/// Bounds the memory of [`Issued`].
+const MAX_ISSUED: usize = 1 << 16;
 
 /// Blocks the cells under an entity as it spawns, moves and despawns, on its [`NavFloor`].
 ///
@@ -37,7 +40,25 @@ impl NavObstacle {
 
 /// The obstacles that entities have put on one grid. It is ordered, since the order of edits must not vary.
 #[derive(Clone, Debug, Default)]
-pub(super) struct PlacedObstacles(BTreeMap<Entity, Placed>);
+pub(super) struct PlacedObstacles {
+    by_entity: BTreeMap<Entity, Placed>,
+    /// The last replacement of the grid that has been rid of the obstacles that it came with.
+    swept: Stamp,
+}
+
+/// The latest obstacles that were made for entities. A copy of a grid holds them, but must not bring them back.
+#[derive(Default)]
+pub(super) struct Issued(VecDeque<ObstacleId>);
+
+impl Issued {
+    fn note(&mut self, id: ObstacleId) -> ObstacleId {
+        if self.0.len() == MAX_ISSUED {
+            self.0.pop_front();
+        }
+        self.0.push_back(id);
+        id
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Placed {
@@ -46,6 +67,7 @@ struct Placed {
     size: UVec2,
     /// The last replacement of the grid that it has outlived.
     grid: Stamp,
+    is_child: bool,
 }
 
 #[derive(QueryData)]
@@ -61,8 +83,9 @@ pub(super) struct Carrier {
 }
 
 impl CarrierItem<'_, '_> {
-    fn may_have_changed(&self) -> bool {
+    fn may_have_changed(&self, placed: Option<&Placed>) -> bool {
         self.is_child
+            || placed.is_none_or(|placed| placed.is_child)
             || self.obstacle.is_changed()
             || self.transform.is_changed()
             || self.floor.is_changed()
@@ -98,6 +121,7 @@ pub(super) fn place_obstacles(
     mut maps: Query<(Entity, &mut NavMap)>,
     mut carriers: Query<Carrier>,
     places: Places,
+    mut issued: Local<Issued>,
     mut problems: ResMut<Problems>,
 ) {
     let several = maps.count() > 1;
@@ -106,6 +130,7 @@ pub(super) fn place_obstacles(
         let (map_changed, before) = (map.is_changed(), map.grid().revision());
         let inner = map.bypass_change_detection();
         inner.note_edits();
+        inner.sweep_obstacles(&issued);
         let mut count = 0;
         for mut carrier in &mut carriers {
             let (entity, named) = (carrier.entity, carrier.on_map.as_deref());
@@ -119,15 +144,14 @@ pub(super) fn place_obstacles(
                 continue;
             }
             count += 1;
-            if map_changed || carrier.may_have_changed() || !inner.obstacles.0.contains_key(&entity)
-            {
+            if map_changed || carrier.may_have_changed(inner.obstacles.by_entity.get(&entity)) {
                 let centre = places.position(entity).unwrap_or(Vec2::NAN);
                 let size = carrier.size(&mut problems);
-                let id = inner.place_obstacle(entity, centre, carrier.floor.0, size);
+                let id = inner.place_obstacle(&carrier, centre, size, &mut issued);
                 carrier.own(id);
             }
         }
-        if count < inner.obstacles.0.len() {
+        if count < inner.obstacles.by_entity.len() {
             let stays = |entity| {
                 carriers
                     .get(entity)
@@ -144,20 +168,21 @@ pub(super) fn place_obstacles(
 impl NavMap {
     fn place_obstacle(
         &mut self,
-        entity: Entity,
+        carrier: &CarrierItem,
         centre: Vec2,
-        floor: u16,
         size: UVec2,
+        issued: &mut Issued,
     ) -> ObstacleId {
-        let frame = self.frame(floor);
+        let (entity, is_child) = (carrier.entity, carrier.is_child);
+        let frame = self.frame(carrier.floor.0);
         let (corner, grid) = (
             frame.for_footprint(size).tile(centre),
             self.changes.replaced,
         );
-        let old = self.obstacles.0.get(&entity).copied();
-        if let Some(old) =
-            old.filter(|old| (old.corner, old.size, old.grid) == (corner, size, grid))
-        {
+        let old = self.obstacles.by_entity.get(&entity).copied();
+        if let Some(old) = old.filter(|old| {
+            (old.corner, old.size, old.grid, old.is_child) == (corner, size, grid, is_child)
+        }) {
             return old.id;
         }
         let cells = || {
@@ -167,20 +192,41 @@ impl NavMap {
         // A grid that has been replaced does not know the old id.
         let id = match old {
             Some(old) if self.grid_mut().move_obstacle(old.id, cells()).is_ok() => old.id,
-            _ => self.grid_mut().add_obstacle(cells()),
+            _ => issued.note(self.grid_mut().add_obstacle(cells())),
         };
         let placed = Placed {
             id,
             corner,
             size,
             grid,
+            is_child,
         };
-        self.obstacles.0.insert(entity, placed);
+        self.obstacles.by_entity.insert(entity, placed);
         id
     }
 
+    /// Removes from a new grid the obstacles that were made for entities, and that no entity has on this map.
+    fn sweep_obstacles(&mut self, issued: &Issued) {
+        let replaced = self.changes.replaced;
+        if std::mem::replace(&mut self.obstacles.swept, replaced) == replaced {
+            return;
+        }
+        let mut strays: HashSet<_> = self.grid().obstacles().collect();
+        for placed in self.obstacles.by_entity.values() {
+            strays.remove(&placed.id);
+        }
+        for &id in issued.0.iter().filter(|id| strays.contains(*id)) {
+            self.grid_mut()
+                .remove_obstacle(id)
+                .expect("the grid has just listed it");
+        }
+    }
+
     fn retain_obstacles(&mut self, stays: impl Fn(Entity) -> bool) {
-        let gone = self.obstacles.0.extract_if(.., |&entity, _| !stays(entity));
+        let gone = self
+            .obstacles
+            .by_entity
+            .extract_if(.., |&entity, _| !stays(entity));
         for (_, placed) in gone.collect::<Vec<_>>() {
             // The only error is that a replaced grid never had it, which is as good.
             self.grid_mut().remove_obstacle(placed.id).ok();

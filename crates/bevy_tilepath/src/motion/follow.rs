@@ -12,6 +12,8 @@ use crate::{Path, Pathfinder};
 
 /// How far along its path a character that has been moved is looked for.
 const MAX_CATCH_UP: usize = 32;
+/// Whoever is moved more than this many tiles from a smoothed line is off it.
+const LINE_WIDTH: f32 = 1.5;
 
 pub(super) struct Follower<'a> {
     pub(super) path: Mut<'a, Path>,
@@ -43,7 +45,12 @@ impl Follower<'_> {
         if strayed || skidding {
             self.catch_up();
         }
-        if !(self.is_on_path() || skidding && self.fall_back()) {
+        let is_on_path = !(strayed && self.has_left_line()) && self.is_on_path();
+        if !(is_on_path || skidding && self.fall_back()) {
+            // Where the game has put it there may be a route.
+            if strayed && self.path.has_failed() {
+                self.path.stale = true;
+            }
             if skidding && self.velocity != Vec2::ZERO {
                 let stride = self.velocity * self.seconds;
                 return self.skid(stride.move_towards(Vec2::ZERO, self.pace.gain));
@@ -86,6 +93,20 @@ impl Follower<'_> {
         }
     }
 
+    /// The end of a smoothed line is in sight from far and wide, yet only the line is known to lead on.
+    fn has_left_line(&self) -> bool {
+        let (path, frame) = (&self.path, &self.ground.frame);
+        if path.next >= path.tiles.len() || !path.is_line(path.next) {
+            return false;
+        }
+        let start = (0..path.next).rfind(|&index| path.via(index) != Via::Skipped);
+        let [start, end] =
+            [start.unwrap_or(0), path.next].map(|index| frame.centre(path.tiles[index]));
+        let share = (self.position - start).dot(end - start) / start.distance_squared(end);
+        let aside = self.position - start.lerp(end, share.clamp(0.0, 1.0));
+        (frame.to_world.matrix2.inverse() * aside).length() > LINE_WIDTH
+    }
+
     /// Skips the tiles that it has been carried past.
     fn catch_up(&mut self) {
         let path = &self.path;
@@ -124,11 +145,11 @@ impl Follower<'_> {
         is_beside
     }
 
-    /// Asks for a search, and says whether it has a centre to wait on meanwhile.
+    /// Asks for a search if it had a route, and says whether it has a centre to wait on.
     fn lose_path(&mut self) -> bool {
         let here = Some(self.here).filter(|&here| self.ground.grid.contains(here));
         self.path.rest_on(here);
-        self.path.stale = true;
+        self.path.stale |= self.path.has_route();
         here.is_some()
     }
 

@@ -60,7 +60,7 @@ impl CharacterItem<'_, '_> {
         let map = tick.atlas.find(self.on_map).map(|sheet| sheet.map);
         let (local, body) = (self.transform.translation.xy(), &mut *self.body);
         let pushed = std::mem::replace(&mut body.placed, local) != local || self.floor.is_changed();
-        body.paused = self.paused;
+        let was_paused = std::mem::replace(&mut body.paused, self.paused);
         body.parent.take_if(|_| !self.is_child);
         let position = body.to_world(local);
         let has_path = self
@@ -70,6 +70,7 @@ impl CharacterItem<'_, '_> {
         if matches!(body.mode, Mode::New) && has_path {
             body.driven = Some(self.moving.velocity);
         }
+        let displaced = self.is_displaced(map, position);
         self.drop_nonsense(tick);
 
         let follows = has_path && !self.paused && !self.moving.is_steering();
@@ -87,14 +88,15 @@ impl CharacterItem<'_, '_> {
         }
         let here = match (map, pace) {
             (Some(map), Some(pace)) if follows => {
-                Some(self.follow(tick, map, pace, position, pushed))
+                let strayed = pushed || displaced || was_paused || self.body.driven.is_none();
+                Some(self.follow(tick, map, pace, position, strayed))
             }
             _ if follows || is_stuck => self.stand(map, position),
             _ => self.roam(tick, map, pace, position),
         };
         self.note_tile(
             here.filter(|&here| map.is_some_and(|map| map.grid().contains(here))),
-            pushed && !has_path,
+            displaced && !follows,
         );
         if let (Some(path), Some(status)) = (&self.path, &mut self.status)
             && !status.state.is_held()
@@ -104,7 +106,8 @@ impl CharacterItem<'_, '_> {
             } else {
                 PathState::of(path)
             };
-            status.set_if_neq(PathStatus { state, ..**status });
+            let searching = status.searching || path.stale;
+            status.set_if_neq(PathStatus { state, searching });
         }
     }
 
@@ -132,16 +135,19 @@ impl CharacterItem<'_, '_> {
             .tile(position)
     }
 
-    fn note_tile(&mut self, here: Option<NavPos>, pushed_at_rest: bool) {
-        let is_new = self.tile.set_if_neq(CurrentTile(here));
+    /// Whether it is not in the tile that the last tick left it in, as it, its parent or its map has been moved.
+    fn is_displaced(&self, map: Option<&NavMap>, position: Vec2) -> bool {
+        let is_elsewhere = |map| self.tile.0 != Some(self.tile_at(map, position));
+        !matches!(self.body.mode, Mode::Rolling(_) | Mode::New) && map.is_some_and(is_elsewhere)
+    }
+
+    fn note_tile(&mut self, here: Option<NavPos>, displaced: bool) {
+        self.tile.set_if_neq(CurrentTile(here));
         // Where the game has put it there may be a route.
-        if let Some(path) = self
-            .path
-            .as_mut()
-            .filter(|_| is_new && pushed_at_rest && here.is_some())
-            && path.phase == Phase::Ended
-            && path.fell_short()
-            && !path.has_route()
+        if displaced
+            && here.is_some()
+            && let Some(path) = &mut self.path
+            && path.has_failed()
         {
             path.stale = true;
         }
@@ -160,10 +166,10 @@ impl CharacterItem<'_, '_> {
         map: &NavMap,
         pace: Pace,
         start: Vec2,
-        pushed: bool,
+        strayed: bool,
     ) -> NavPos {
         let ground = map.ground(self.floor.0, &self.pathfinder.options);
-        let (mode, strayed) = (self.body.mode, pushed || self.body.driven.is_none());
+        let mode = self.body.mode;
         let from = match (mode, self.tile.0) {
             (Mode::Rolling(_), Some(tile)) => tile,
             _ => ground.frame.tile(start),

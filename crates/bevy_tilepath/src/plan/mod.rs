@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use crate::character::Walker;
 use crate::plugin::TickSchedule;
 use crate::search::Queue;
-use crate::{MovingBehaviour, Path, PathStatus, PathfindingSystems, TargetPos};
+use crate::{MovingBehaviour, Path, PathState, PathStatus, PathfindingSystems, TargetPos};
 
 pub(crate) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
@@ -25,9 +25,18 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 /// Change detection cannot tell an insertion from a mutation, and only the first is always a new order.
-fn note_order(inserted: On<Insert, TargetPos>, mut walkers: Query<&mut Walker, Allow<Disabled>>) {
-    if let Ok(mut walker) = walkers.get_mut(inserted.entity) {
-        walker.ordered = true;
+fn note_order(
+    inserted: On<Insert, TargetPos>,
+    mut walkers: Query<(&mut Walker, &mut PathStatus), Allow<Disabled>>,
+) {
+    let Ok((mut walker, mut status)) = walkers.get_mut(inserted.entity) else {
+        return;
+    };
+    walker.ordered = true;
+    // Frames may pass before the next tick, and a game must not take the end of the last order for this one's.
+    // A character that is being loaded has had no order here yet.
+    if walker.map.is_some() && matches!(status.state, PathState::Arrived | PathState::NoRoute(_)) {
+        (status.state, status.searching) = (PathState::Searching, true);
     }
 }
 

@@ -92,9 +92,7 @@ impl CharacterItem<'_, '_> {
 
     /// Whether an order for the tiles of the last one is a new order.
     fn is_done(&self) -> bool {
-        let path = &self.path;
-        matches!(path.phase, Phase::Ended | Phase::Cleared)
-            || path.fell_short() && !path.has_route()
+        matches!(self.path.phase, Phase::Ended | Phase::Cleared) || self.path.has_failed()
     }
 
     fn owe_search(&mut self) {
@@ -130,10 +128,10 @@ impl Desk<'_, '_> {
         let alert = &mut *character.alert;
         (alert.paused, alert.named_map) = (character.paused, character.on_map.is_some());
         alert.restless |= sheet.is_none();
-        if held.is_some() || !character.path.stale && !character.path.fell_short() {
-            self.queue.cancel(character.entity);
-        } else if character.path.stale {
+        if held.is_none() && sheet.is_some_and(|sheet| character.path.needs_search(sheet.map)) {
             self.queue.ask(character.entity);
+        } else {
+            self.queue.cancel(character.entity);
         }
         let status = match held {
             Some(state) => PathStatus {
@@ -183,7 +181,7 @@ impl Desk<'_, '_> {
         let ordered = std::mem::take(&mut walker.ordered);
         let approach_differs =
             std::mem::replace(&mut walker.approaches, goal.approaches) != goal.approaches;
-        character.alert.restless = goal.follows || !goal.any_exists;
+        character.alert.restless = goal.follows;
         character.alert.by_name = goal.by_name;
         let method_differs =
             character.note_method() || approach_differs && !character.path.goal.is_empty();
@@ -207,8 +205,9 @@ impl Desk<'_, '_> {
 
     fn take_goal(&mut self, character: &mut CharacterItem) {
         if character.path.goal != self.goal.tiles {
-            character.path.goal.clone_from(&self.goal.tiles);
-            self.queue.retarget(character.entity, &self.goal.tiles);
+            let (old, new) = (&mut character.path.goal, &self.goal.tiles);
+            self.queue.retarget(character.entity, old, new);
+            old.clone_from(new);
         }
         character.owe_search();
         character.stop_steering();
@@ -218,15 +217,8 @@ impl Desk<'_, '_> {
     fn resume(&mut self, character: &mut CharacterItem, map: &NavMap) {
         character.stop_steering();
         self.watch.look_again();
-        let here = self
-            .stance(
-                character.entity,
-                &character.pathfinder,
-                character.floor,
-                &character.moving,
-                map,
-            )
-            .here;
+        let ground = map.ground(character.floor.0, &character.pathfinder.options);
+        let here = ground.frame.tile(self.position(character.entity));
         let path = &character.path;
         if path.phase == Phase::Ended && path.tiles().last() != Some(&here) {
             character.owe_search();
@@ -235,13 +227,8 @@ impl Desk<'_, '_> {
 
     fn lose_target(&mut self, character: &mut CharacterItem, map: &NavMap) -> PathState {
         if !character.path.goal.is_empty() {
-            let stance = self.stance(
-                character.entity,
-                &character.pathfinder,
-                character.floor,
-                &character.moving,
-                map,
-            );
+            let ground = map.ground(character.floor.0, &character.pathfinder.options);
+            let stance = Stance::new(ground, self.position(character.entity), &character.moving);
             let path = &mut *character.path;
             if path.phase == Phase::Following {
                 stance.halt(path);
@@ -256,15 +243,7 @@ impl Desk<'_, '_> {
         PathState::NoTarget
     }
 
-    fn stance<'a>(
-        &self,
-        entity: Entity,
-        pathfinder: &'a Pathfinder,
-        floor: &NavFloor,
-        moving: &MovingBehaviour,
-        map: &'a NavMap,
-    ) -> Stance<'a> {
-        let position = self.aims.places.position(entity).unwrap_or(Vec2::NAN);
-        Stance::new(map.ground(floor.0, &pathfinder.options), position, moving)
+    fn position(&self, entity: Entity) -> Vec2 {
+        self.aims.places.position(entity).unwrap_or(Vec2::NAN)
     }
 }

@@ -69,7 +69,7 @@ pub(super) fn watch_paths(
             && path.verified < sheet.map.changes.edited
             && !path.stale
         {
-            if path.fell_short() && path.verified < sheet.map.changes.opened {
+            if path.needs_search(sheet.map) {
                 queue.ask(entity);
             }
             work += TILES_PER_STEP + verify(path, sheet.map, &pathfinder.options);

@@ -66,6 +66,11 @@ impl Tally {
         self.charged += u64::from(worth);
     }
 
+    /// Whether work that takes no steps has made this tick twice as long as it should be.
+    pub(super) fn is_overdrawn(&self) -> bool {
+        self.charged > 2 * u64::from(self.budget)
+    }
+
     /// What a first claimant must leave: half if others are waiting too.
     pub(super) fn reserve(&self, shared: bool) -> u32 {
         if shared { self.left() / 2 } else { 0 }

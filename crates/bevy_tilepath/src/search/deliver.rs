@@ -10,7 +10,7 @@ use tilepath::{NavPos, Route, RouteOutcome, Search, SearchOptions};
 use super::budget::Tally;
 use super::job::{Brief, Job};
 use super::queue::Queue;
-use crate::character::{Stance, Walker};
+use crate::character::{Effort, Phase, Stance, Walker};
 use crate::events::Herald;
 use crate::map::{Atlas, NOWHERE, Places, Sheet};
 use crate::problems::Problems;
@@ -18,6 +18,9 @@ use crate::{ComputedPath, MovingBehaviour, NavFloor, NavMap, OnMap, Path, PathSt
 
 /// Listing this many tiles of a route takes as long as one step of a search.
 const TILES_PER_STEP: usize = 16;
+/// The cells round a character that are searched for a way on to its new route, and in a tick that is overdrawn.
+const JOIN_STEPS: u32 = 512;
+const HASTY_JOIN_STEPS: u32 = 32;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -94,6 +97,15 @@ impl Clients<'_, '_> {
         character.map_or(0, |character| character.pathfinder.steps_per_tick)
     }
 
+    /// A second try after an edit shows only if it outlasts its first slice.
+    pub(super) fn show_searching(&mut self, entity: Entity) {
+        if let Ok(mut character) = self.characters.get_mut(entity)
+            && !character.status.searching
+        {
+            character.status.searching = true;
+        }
+    }
+
     /// Copies the cells that a search has visited, if the character keeps them.
     pub(super) fn show_visited(&mut self, entity: Entity, search: &Search, taken: u32) {
         let Ok(mut character) = self.characters.get_mut(entity) else {
@@ -112,13 +124,13 @@ impl Clients<'_, '_> {
     }
 
     /// Ends the job of a character that allows itself no steps.
-    pub(super) fn refuse(&mut self, job: Job, queue: &mut Queue, atlas: &Atlas) {
+    pub(super) fn refuse(&mut self, job: Job, queue: &mut Queue, tally: &mut Tally, atlas: &Atlas) {
         let entity = job.ticket.entity;
         let message =
             format_args!("{entity} cannot search: raise `Pathfinder::steps_per_tick` above 0");
         self.problems.warn("no steps", message);
         let report = report(&job, queue, RouteOutcome::InvalidOptions);
-        self.replace_path(job, report, Path::default(), queue, atlas);
+        self.replace_path(job, report, Path::default(), queue, tally, atlas);
     }
 
     pub(super) fn deliver(
@@ -138,28 +150,28 @@ impl Clients<'_, '_> {
             steps: route.steps(),
             ..report(&job, queue, route.outcome())
         };
-        let joining = self.replace_path(job, report, Path::along(route), queue, atlas);
+        self.replace_path(job, report, Path::along(route), queue, tally, atlas);
         tally.searches += 1;
-        tally.charge(joining + (length / TILES_PER_STEP) as u32);
+        tally.charge((length / TILES_PER_STEP) as u32);
     }
 
-    /// Returns the steps that it took to join the route.
     fn replace_path(
         &mut self,
         job: Job,
         report: ComputedPath,
         mut new: Path,
         queue: &mut Queue,
+        tally: &mut Tally,
         atlas: &Atlas,
-    ) -> u32 {
+    ) {
         let entity = report.entity;
-        let (Ok(mut character), Some(brief)) = (self.characters.get_mut(entity), job.brief) else {
-            return 0;
+        let (Ok(mut character), Some(brief)) = (self.characters.get_mut(entity), &job.brief) else {
+            return;
         };
         let (Some(sheet), Some(position)) =
             (atlas.find(character.on_map), self.places.position(entity))
         else {
-            return 0;
+            return;
         };
         let (map, options) = (sheet.map, &character.pathfinder.options);
         let stance = Stance::new(
@@ -167,31 +179,47 @@ impl Clients<'_, '_> {
             position,
             character.moving,
         );
-        new.outcome = Some(report.outcome);
-        // An edit made during a search that fell short earns it another try.
-        new.verified = if new.fell_short() {
-            brief.edited
-        } else {
-            map.changes.edited
-        };
-        let (path, mut steps) = (&mut character.path, 0);
+        let path = &mut character.path;
         let is_answer = brief.goal == path.goal;
-        let is_news = path.stale
-            || is_answer
-                && (new.outcome, new.tiles().last()) != (path.outcome, path.tiles().last());
-        if is_news && (is_answer || new.has_route()) {
-            new.stale = !is_answer;
-            if adopt(path, new, &stance, &mut steps) && is_answer {
-                explain(&report, &brief, map, options, &mut self.problems);
-                self.herald.announce(report);
-            }
+        (new.outcome, new.stale) = (Some(report.outcome), !is_answer);
+        new.verified = map.changes.edited;
+        let mut effort = joining_effort(tally);
+        if is_news(path, &new) && adopt(path, new, brief.from, &stance, &mut effort) && is_answer {
+            explain(&report, brief, map, options, &mut self.problems);
+            self.herald.announce(report);
+        } else if report.outcome == RouteOutcome::GaveUp {
+            // A chaser may never have an answer for where its target is by then.
+            explain(&report, brief, map, options, &mut self.problems);
         }
-        if path.stale {
-            queue.enter(entity).retargets = job.retargets.min(1);
+        tally.charge(effort.taken);
+        path.bypass_change_detection().tried = brief.edited;
+        if path.needs_search(map) {
+            queue.follow_up(&job);
         }
-        let status = character.status.along(path, path.stale);
+        let status = character.status.along(path, queue.has(entity));
         character.status.set_if_neq(status);
-        steps
+    }
+}
+
+fn joining_effort(tally: &Tally) -> Effort {
+    Effort {
+        allowed: if tally.is_overdrawn() {
+            HASTY_JOIN_STEPS
+        } else {
+            JOIN_STEPS
+        },
+        taken: 0,
+    }
+}
+
+/// Whether a search's result should replace a path. One that is itself stale is for an earlier goal.
+fn is_news(path: &Path, new: &Path) -> bool {
+    match (path.stale, new.stale) {
+        _ if path.phase == Phase::Cleared => false,
+        (true, true) => new.has_route(),
+        (true, false) => true,
+        (false, true) => false,
+        (false, false) => (new.outcome, new.tiles().last()) != (path.outcome, path.tiles().last()),
     }
 }
 
@@ -210,17 +238,31 @@ fn report(job: &Job, queue: &Queue, outcome: RouteOutcome) -> ComputedPath {
     }
 }
 
-/// Puts a character on a new path. One that has strayed too far to join it stops, to search from where it stands.
-fn adopt(path: &mut Path, mut new: Path, stance: &Stance, steps: &mut u32) -> bool {
+/// Gives a character the result of a search from `start`, and says whether that holds where it now is.
+/// If not, it stops, to search from where it stands.
+fn adopt(
+    path: &mut Path,
+    mut new: Path,
+    start: NavPos,
+    stance: &Stance,
+    effort: &mut Effort,
+) -> bool {
+    let holds = match new.outcome {
+        _ if new.has_route() => stance.join(path, &mut new, effort),
+        Some(RouteOutcome::Unreachable | RouteOutcome::GaveUp) => {
+            stance.is_reached_from(start, effort)
+        }
+        _ => true,
+    };
+    if !holds {
+        stance.halt(path);
+        path.stale = true;
+        return false;
+    }
     if !new.has_route() {
         stance.halt(path);
         (path.outcome, path.verified, path.stale) = (new.outcome, new.verified, false);
         return true;
-    }
-    if !stance.join(path, &mut new, steps) {
-        stance.halt(path);
-        path.stale = true;
-        return false;
     }
     new.goal = std::mem::take(&mut path.goal);
     new.visited = std::mem::take(&mut path.visited);

@@ -146,6 +146,9 @@ impl Server<'_, '_> {
         let began = Instant::now();
         let route = shared.field.route_from(grid, client.tile());
         job.time += began.elapsed();
+        if let Some(brief) = &mut job.brief {
+            (brief.from, brief.edited) = (client.tile(), client.sheet.map.changes.edited);
+        }
         self.tally.charge(HANDLING);
         match route {
             // Only a search can find the way that leads nearest.

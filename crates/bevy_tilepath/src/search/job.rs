@@ -23,7 +23,7 @@ pub(super) struct Job {
     pub(super) asked: u32,
     /// Whether it has yet to have its first slice.
     pub(super) is_fresh: bool,
-    /// How often its goal has changed since it had.
+    /// How often a change of goal has restarted it.
     pub(super) retargets: u32,
     /// How often a flow field has had no answer for it.
     pub(super) misses: u32,
@@ -69,19 +69,16 @@ impl Job {
         ceiling.saturating_sub(if last == tick { steps } else { 0 })
     }
 
-    /// Whether the route that it is working on would serve until one to this goal is found.
-    pub(super) fn is_near(&self, goal: &[NavPos]) -> bool {
-        let Some(Brief {
-            from, goal: old, ..
-        }) = &self.brief
-        else {
-            return true;
+    /// Whether a goal has moved so far at once that the route being worked on would not serve meanwhile.
+    pub(super) fn is_leap(&self, old: &[NavPos], new: &[NavPos]) -> bool {
+        let Some(Brief { from, .. }) = &self.brief else {
+            return false;
         };
         let apart = |a: &NavPos, b: &NavPos| a.x.abs_diff(b.x).max(a.y.abs_diff(b.y));
         let is_near = |(old, new): (&NavPos, &NavPos)| {
             old.floor == new.floor && apart(old, new) <= (apart(from, old) / 2).max(1)
         };
-        old.len() == goal.len() && old.iter().zip(goal).all(is_near)
+        old.len() != new.len() || !old.iter().zip(new).all(is_near)
     }
 }
 

@@ -11,7 +11,7 @@ use tilepath::NavPos;
 
 use super::job::{Job, Ticket};
 
-/// After this many changes of goal a search runs on wherever the goal has gone, so that its character sets off.
+/// After this many restarts a search runs on wherever the goal has gone, so that its character sets off.
 const MAX_RETARGETS: u32 = 8;
 
 #[derive(Resource, Default)]
@@ -48,20 +48,19 @@ impl Queue {
     }
 
     /// A search for a goal that keeps moving would never end if each move restarted it. So only the first
-    /// does, and those that take the goal far away; otherwise it runs on, and its route serves meanwhile.
-    pub(crate) fn retarget(&mut self, entity: Entity, goal: &[NavPos]) {
+    /// does, and those that leap far, as a new order does; otherwise it runs on, and its route serves meanwhile.
+    pub(crate) fn retarget(&mut self, entity: Entity, old: &[NavPos], new: &[NavPos]) {
         let Some(job) = self.jobs.get_mut(&entity).filter(|job| !job.is_fresh) else {
             return;
         };
-        job.retargets = job.retargets.saturating_add(1);
         let retargets = job.retargets;
-        if retargets == 1 || retargets <= MAX_RETARGETS && !job.is_near(goal) {
-            self.enter(entity).retargets = retargets;
+        if retargets == 0 || retargets < MAX_RETARGETS && job.is_leap(old, new) {
+            self.enter(entity).retargets = retargets + 1;
         }
     }
 
     /// Puts a new job at the back of the fresh line, in place of any other of that character.
-    pub(super) fn enter(&mut self, entity: Entity) -> &mut Job {
+    fn enter(&mut self, entity: Entity) -> &mut Job {
         self.tickets += 1;
         let ticket = Ticket {
             number: self.tickets,
@@ -72,6 +71,12 @@ impl Queue {
             .entry(entity)
             .insert(Job::new(ticket, self.tick))
             .into_mut()
+    }
+
+    /// Follows a finished job with another, which shares its steps in this tick.
+    pub(super) fn follow_up(&mut self, finished: &Job) {
+        let job = self.enter(finished.ticket.entity);
+        (job.retargets, job.served) = (finished.retargets.min(1), finished.served);
     }
 
     pub(super) fn len(&self) -> usize {

@@ -1,5 +1,6 @@
 //! How far a character can move.
 
+use bevy::ecs::query::QueryData;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavGrid, NavPos, Revision, SearchOptions};
@@ -8,6 +9,9 @@ use super::budget::{HANDLING, Tally};
 use super::queue::Queue;
 use crate::map::{Atlas, Places};
 use crate::{NavFloor, NavMap, OnMap, Pathfinder};
+
+/// The least that is worth a turn.
+const SLICE: u32 = 64;
 
 /// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
 ///
@@ -61,14 +65,14 @@ impl NavRange {
         (flood.max_weight.to_bits() == self.max_weight.to_bits()).then_some(&flood.range)
     }
 
-    /// Takes steps down to `reserve`, and says whether [`get`](Self::get) now gives something else.
+    /// Takes at most `steps` steps, and says whether [`get`](Self::get) now gives something else.
     fn update(
         &mut self,
         from: NavPos,
         options: &SearchOptions,
         grid: &NavGrid,
         tally: &mut Tally,
-        reserve: u32,
+        steps: u32,
     ) -> bool {
         let (max_weight, was_whole) = (self.max_weight, self.get().is_some());
         let outdated = self.flood.take_if(|flood| {
@@ -88,9 +92,7 @@ impl NavRange {
             return false;
         }
         let before = flood.range.steps();
-        let whole = flood
-            .range
-            .advance(grid, tally.left().saturating_sub(reserve));
+        let whole = flood.range.advance(grid, steps);
         let taken = flood.range.steps() - before;
         flood.whole = whole.then(|| grid.revision());
         tally.spend(taken);
@@ -99,41 +101,53 @@ impl NavRange {
     }
 }
 
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Ranger {
+    entity: Entity,
+    range: &'static mut NavRange,
+    pathfinder: &'static Pathfinder,
+    floor: &'static NavFloor,
+    on_map: Option<&'static OnMap>,
+}
+
+/// Each range gets an equal share before any gets more, so that one which never settles starves no other.
 pub(super) fn update_ranges(
-    mut ranges: Query<(
-        Entity,
-        &mut NavRange,
-        &Pathfinder,
-        &NavFloor,
-        Option<&OnMap>,
-    )>,
+    mut rangers: Query<Ranger>,
     maps: Query<(Entity, &NavMap)>,
     places: Places,
     queue: Res<Queue>,
     mut tally: ResMut<Tally>,
 ) {
-    if ranges.is_empty() {
+    if rangers.is_empty() {
         return;
     }
     let (began, atlas) = (Instant::now(), Atlas::new(maps));
     let reserve = tally.reserve(queue.len() > 0);
-    for (entity, mut range, pathfinder, floor, on_map) in &mut ranges {
-        let inner = range.bypass_change_detection();
-        let changed = match atlas.find(on_map).zip(places.position(entity)) {
-            Some((sheet, position)) => {
-                let ground = sheet.map.ground(floor.0, &pathfinder.options);
-                inner.update(
-                    ground.frame.tile(position),
-                    ground.options,
-                    ground.grid,
-                    &mut tally,
-                    reserve,
-                )
+    let share = ((tally.left() - reserve) / rangers.count() as u32).max(SLICE);
+    for most in [share, u32::MAX] {
+        let mut all_whole = true;
+        for mut ranger in &mut rangers {
+            let steps = tally.left().saturating_sub(reserve).min(most);
+            let range = ranger.range.bypass_change_detection();
+            let changed = match atlas
+                .find(ranger.on_map)
+                .zip(places.position(ranger.entity))
+            {
+                Some((sheet, position)) => {
+                    let ground = sheet.map.ground(ranger.floor.0, &ranger.pathfinder.options);
+                    let from = ground.frame.tile(position);
+                    range.update(from, ground.options, ground.grid, &mut tally, steps)
+                }
+                None => range.flood.take().is_some(),
+            };
+            all_whole &= range.get().is_some();
+            if changed {
+                ranger.range.set_changed();
             }
-            None => inner.flood.take().is_some(),
-        };
-        if changed {
-            range.set_changed();
+        }
+        if all_whole {
+            break;
         }
     }
     tally.time += began.elapsed();

@@ -128,6 +128,7 @@ impl Server<'_, '_> {
             if !self.settle(turn, atlas) {
                 continue;
             }
+            self.clients.show_searching(ticket.entity);
             if self.queue.waiting.is_empty() && self.has_room() {
                 self.seat(ticket);
             } else {
@@ -213,7 +214,8 @@ impl Server<'_, '_> {
         });
         if ceiling == 0 {
             let job = self.queue.take(ticket)?;
-            self.clients.refuse(job, &mut self.queue, atlas);
+            self.clients
+                .refuse(job, &mut self.queue, &mut self.tally, atlas);
             return None;
         }
         Some(Turn::new(

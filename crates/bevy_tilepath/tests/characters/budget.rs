@@ -148,3 +148,27 @@ fn the_schedule_has_no_ambiguities() {
             }
         });
 }
+
+#[test]
+fn a_chaser_keeps_to_its_own_steps_a_tick() {
+    let mut game = measured(maze(11), 4000);
+    let prey = game.spawn(standing_on(at(0, 10)));
+    game.send(TargetPos::entity(prey));
+    for x in (0..10).chain((0..10).rev()).cycle().take(100) {
+        game.put(prey, centre(at(x, 10)));
+        game.run(1);
+        assert!(read(&game, &Measures::STEPS) <= 10);
+    }
+}
+
+#[test]
+fn a_range_that_never_settles_does_not_starve_another() {
+    let mut game = measured(NavGrid::new(64, 64).unwrap(), 500);
+    let restless = game.spawn((standing_on(at(0, 0)), NavRange::new(1000.0)));
+    let small = game.spawn((standing_on(at(9, 9)), NavRange::new(3.0)));
+    for x in 0..3 {
+        game.put(restless, centre(at(x, 0)));
+        game.run(1);
+    }
+    assert!(game.get::<NavRange>(small).get().is_some());
+}

@@ -4,14 +4,18 @@ mod budget;
 mod changing_world;
 mod floors;
 mod game;
+mod interruptions;
 mod logs;
 mod nonsense;
+mod obstacles;
 mod orders;
 mod placement;
 mod random_walks;
 mod requests;
 #[cfg(feature = "serde")]
 mod saving;
+mod second_tries;
 mod soak;
 mod steering;
+mod tangles;
 mod walking;

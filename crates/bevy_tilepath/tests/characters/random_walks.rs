@@ -95,7 +95,12 @@ fn walk(seed: u64) {
             check(game) || ticks == 0
         });
     }
-    game.until(|game| check(game) && game.velocity(who) == Vec2::ZERO);
+    // One that skids past its last centre stands still for a tick as it turns back.
+    let mut still = 0;
+    game.until(|game| {
+        still = if check(game) { still + 1 } else { 0 };
+        still == 3 && game.velocity(who) == Vec2::ZERO
+    });
     let reachable = map.grid().find_route(start, goal, &options).found();
     assert_eq!(
         game.state(who) == PathState::Arrived,

@@ -1,0 +1,133 @@
+//! Orders, pauses and pushes that come at awkward moments.
+
+use bevy::prelude::*;
+use bevy_tilepath::prelude::*;
+
+use crate::game::*;
+
+fn smooth() -> Pathfinder {
+    Pathfinder::optimal().with_options(SearchOptions::optimal().with_smoothing(true))
+}
+
+#[test]
+fn after_a_pause_at_any_tick_it_does_not_turn_back() {
+    for force in [300.0, 4000.0] {
+        for ticks in 1..50 {
+            let mut game = Game::new("S...........G");
+            let who = game.send(MovingBehaviour::new(100.0, force));
+            game.run(ticks);
+            game.entity(who).insert(PathfindingPaused);
+            game.run(30);
+            game.entity(who).remove::<PathfindingPaused>();
+            let strides = strides(&game.walk(who));
+            assert!(strides.iter().all(|s| s.x >= 0.0), "{force} {ticks}");
+            assert_eq!(game.outcomes(), [RouteOutcome::Found]);
+        }
+    }
+}
+
+#[test]
+fn pushed_far_off_a_smoothed_line_it_plans_again() {
+    let mut game = Game::new("............ / ............ / ............ / S.#........G");
+    let who = game.send(smooth());
+    game.run(2);
+    game.put(who, centre(at(10, 3)));
+    let trail = game.walk(who);
+    assert!(trail.iter().all(|point| point.x >= 10.0 * TILE));
+    game.expect_arrived(who, game.goal);
+}
+
+#[test]
+fn one_that_skids_to_a_halt_is_told_once_that_it_has_no_route() {
+    let mut game = Game::on(NavGrid::new(31, 9).unwrap());
+    game.block(at(30, 0), true);
+    game.goal = at(29, 8);
+    let who = game.send((smooth(), MovingBehaviour::new(100.0, 100.0)));
+    game.run(80);
+    game.order(who, at(30, 0));
+    game.run(600);
+    let outcomes = [RouteOutcome::Found, RouteOutcome::TargetBlocked];
+    assert_eq!(game.outcomes(), outcomes);
+    assert_eq!(game.position(who), centre(game.tile(who)));
+}
+
+#[test]
+fn a_new_order_ends_the_last_ones_status_before_the_next_tick() {
+    for case in ["S.G", "S#G"] {
+        let mut game = Game::new(case);
+        let who = game.send(());
+        game.walk(who);
+        game.order(who, at(0, 0));
+        assert_eq!(game.state(who), PathState::Searching);
+    }
+}
+
+#[test]
+fn a_path_cleared_in_the_middle_of_a_tick_stays_cleared() {
+    let mut game = Game::new("S..G");
+    let clear = |mut path: Single<&mut Path>| path.clear();
+    game.app.add_systems(
+        FixedUpdate,
+        clear
+            .run_if(run_once)
+            .after(PathfindingSystems::Plan)
+            .before(PathfindingSystems::Search),
+    );
+    let who = game.send(());
+    game.run(5);
+    assert_eq!(
+        (game.state(who), game.outcomes()),
+        (PathState::Idle, vec![])
+    );
+}
+
+#[test]
+fn a_long_chase_is_called_off_at_once() {
+    let mut game = Game::on(maze(61));
+    let prey = game.spawn(standing_on(at(0, 60)));
+    let who = game.send(TargetPos::entity(prey));
+    for x in 0..20 {
+        game.put(prey, centre(at(x, 60)));
+        game.run(2);
+    }
+    game.order(who, at(2, 0));
+    assert_eq!(game.until(|game| !game.outcomes().is_empty()), 1);
+}
+
+#[test]
+fn a_copy_of_a_character_walks_on_by_itself() {
+    for ticks in [0, 1, 20] {
+        let mut game = Game::new("S..................G");
+        let who = game.send(());
+        game.run(ticks);
+        let copy = game.entity(who).clone_and_spawn();
+        game.order(who, at(1, 0));
+        game.walk(copy);
+        game.expect_arrived(copy, game.goal);
+        game.expect_arrived(who, at(1, 0));
+    }
+}
+
+#[test]
+fn a_map_and_an_order_from_one_startup_need_only_minimal_plugins() {
+    #[derive(Component)]
+    struct Hero;
+    let spawn = |mut commands: Commands| {
+        let map = NavMap::new(NavGrid::new(4, 1).unwrap(), Vec2::splat(TILE));
+        let deck = children![(map, Transform::from_xyz(100.0, 0.0, 0.0))];
+        commands.spawn((Transform::from_xyz(0.0, 50.0, 0.0), deck));
+    };
+    let order = |mut commands: Commands, map: Single<&NavMap>| {
+        let goal = map.world_to_tile(Vec2::new(148.0, 50.0), 0).unwrap();
+        let start = Transform::from_translation(map.tile_to_world(at(0, 0)).extend(0.0));
+        commands.spawn((Hero, start, TargetPos::tile(goal)));
+    };
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, PathfindingPlugin::default()))
+        .insert_resource(bevy::time::TimeUpdateStrategy::FixedTimesteps(1))
+        .add_systems(Startup, (spawn, order).chain());
+    (0..60).for_each(|_| app.update());
+    let mut hero = app.world_mut().query_filtered::<&Transform, With<Hero>>();
+    let place = hero.single(app.world()).unwrap().translation;
+    assert_eq!(place.xy(), Vec2::new(148.0, 50.0));
+}
