@@ -40,7 +40,7 @@ struct Args {
     /// Times Tilepath alone, for a profiler. Weights are then checked against published lengths or each other
     #[arg(long)]
     no_peers: bool,
-    /// Keeps the best of this many rounds [default: 3, or 2 with --quick]
+    /// Keeps the best of this many rounds [default: 3; 2 with --quick; 1 for `patches`, `cells` and `plain`]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: Option<u32>,
 }
@@ -68,11 +68,13 @@ fn run(args: &Args) -> Result<bool> {
         quick: args.quick,
         peers: !args.no_peers,
         rounds: args.rounds.unwrap_or(if args.quick { 2 } else { 3 }),
+        long_rounds: args.rounds.unwrap_or(1),
     };
     println!(
-        "{} queries a map, best of {} interleaved rounds, {}.\n",
+        "{} queries a map, best of {} interleaved rounds ({} for `patches`, `cells` and `plain`), {}.\n",
         bench.scaled(tables::QUERIES),
         bench.rounds,
+        bench.long_rounds,
         measure::CLOCK,
     );
     let mut right = true;

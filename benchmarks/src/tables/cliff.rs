@@ -42,8 +42,9 @@ pub fn doors(bench: &Bench) -> Result<Table> {
 
 pub fn floors(bench: &Bench) -> Result<Table> {
     let note = "The upper floor is a copy of the map, and four staircases at random cells lead to it. \"Same floor\" is \
-        the even map's queries; \"upstairs\" moves their targets up, which also makes the routes longer.";
+        the even map's queries; \"upstairs\" moves their targets up, which also makes the routes longer. It runs half of the queries.";
     bench.each_map(note, |table, scenario, queries| {
+        let queries = &scenario.sample(queries.len().div_ceil(2));
         let (grid, stairs) = variants::two_floors(scenario)?;
         let upstairs: Vec<_> = queries
             .iter()

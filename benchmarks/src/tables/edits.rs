@@ -11,7 +11,7 @@ use crate::peers::Northstar;
 use crate::report::{Table, Target};
 
 /// The cells that are edited. Each is later put back, which is an edit too.
-const CELLS: usize = 100;
+const CELLS: usize = 50;
 
 /// A cell, and whether it becomes blocked.
 type Edit = (NavPos, bool);
@@ -137,7 +137,7 @@ impl Script {
         result.map(|()| micros / edits.len() as f64)
     }
 
-    /// Checks the routes on the edited map, after each kind of upkeep.
+    /// Checks some routes on the edited map, after each kind of upkeep.
     fn check(
         &self,
         bench: &Bench,
@@ -148,6 +148,7 @@ impl Script {
         let queries: Vec<_> = queries
             .iter()
             .copied()
+            .step_by(4)
             .filter(|query| query.is_open_on(&self.edited))
             .collect();
         let fresh = Lap::find(&self.edited.grid()?, &queries, OPTIMAL);

@@ -67,6 +67,8 @@ pub struct Bench {
     /// Whether the other crates run too.
     pub peers: bool,
     pub rounds: u32,
+    /// The rounds of a table in which every lap is long.
+    pub long_rounds: u32,
 }
 
 impl Bench {

@@ -10,7 +10,7 @@ use crate::measure::{Lap, race};
 use crate::report::{Table, Target};
 
 const SLICE: u32 = 1000;
-const NOTE: &str = "Weighted is 1 to 4 cell by cell, where a search takes the most slices.";
+const NOTE: &str = "Weighted is 1 to 4 cell by cell, where a search takes the most slices. It runs a fifth of the queries.";
 
 pub fn run(bench: &Bench) -> Result<Table> {
     bench.each_map(NOTE, |table, scenario, queries| {
@@ -26,6 +26,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
             &both_ways(bench, &prepared(grid), queries),
         );
 
+        let queries = &scenario.sample(queries.len().div_ceil(5));
         let laps = both_ways(bench, &weighted.grid()?, queries);
         show(
             table,

@@ -98,7 +98,16 @@ impl Contest {
         let mut runners: Vec<&mut dyn FnMut() -> Lap> = vec![&mut run_loaded];
         runners.extend(run_ready.as_mut().map(|run| run as &mut dyn FnMut() -> Lap));
         runners.extend(run_peer.as_mut().map(|run| run as &mut dyn FnMut() -> Lap));
-        let mut laps = race(bench.rounds, &mut runners);
+        // A lap of single steps takes seconds on both sides, and so evens out the machine's noise by itself.
+        let jumps = self.patch.is_none() && self.options.heuristic().is_none();
+        let mut laps = race(
+            if jumps {
+                bench.rounds
+            } else {
+                bench.long_rounds
+            },
+            &mut runners,
+        );
 
         let peer = laps.pop_if(|_| bench.peers);
         self.show(table, queries, &laps, peer.as_ref());

@@ -66,10 +66,11 @@ impl<S: Store> Frontier<'_, S> {
         }
     }
 
-    /// For three nodes in a row, whether an offer at these costs may be taken. It takes no branch.
+    /// For three nodes in a row, whether a way at `cost` and then each of `edges` may be taken.
+    /// It takes no branch.
     #[inline(always)]
-    pub(crate) fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3] {
-        self.store.may_improve(first, costs)
+    pub(crate) fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3] {
+        self.store.may_improve(first, cost, edges)
     }
 
     /// Says that a node may soon be offered. Any number will do.
@@ -296,7 +297,7 @@ fn run<G: Graph, Q: Queue>(
     progress: &mut Progress,
     steps: u32,
 ) -> u32 {
-    let batch = if G::IS_SCATTERED { 1 } else { BATCH };
+    let batch = if G::IS_SCATTERED { BATCH / 6 } else { BATCH };
     let mut taken = 0;
     while taken < steps && !frontier.store.wants_pause() {
         if frontier.arrivals.len() >= batch || !queue.has_peers() || progress.best.is_some() {

@@ -102,10 +102,12 @@ pub(crate) struct Buckets {
 impl Buckets {
     /// Buckets that are each at most `width` wide.
     pub(crate) fn new(width: Cost) -> Self {
+        let mut entries = Vec::with_capacity(64);
+        entries.push(Entry::default());
         Self {
             heads: Box::new([END; RING]),
             occupied: [0; RING / 64],
-            entries: vec![Entry::default()],
+            entries,
             free: END,
             current: 0,
             shift: width.max(1).ilog2(),

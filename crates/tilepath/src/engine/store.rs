@@ -61,8 +61,8 @@ pub(crate) trait Store {
     fn set(&mut self, node: Node, record: Record, parent: Node);
     /// Keeps the record if it is the cheapest way to the node yet, and says whether it did.
     fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool;
-    /// For three nodes in a row, whether these costs may improve them. A false yes only wastes time.
-    fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3];
+    /// For three nodes in a row, whether `cost` and each edge may improve them. A false yes only wastes time.
+    fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3];
     /// Marks a node that is in the store as examined, and returns its record unless it already was.
     fn close(&mut self, node: Node) -> Option<Record>;
     /// Whether the search should stop and look for a larger store.
@@ -201,7 +201,7 @@ impl Store for Sparse {
     }
 
     #[inline(always)]
-    fn may_improve(&self, _first: Node, _costs: [Cost; 3]) -> [bool; 3] {
+    fn may_improve(&self, _first: Node, _cost: Cost, _edges: [Cost; 3]) -> [bool; 3] {
         [true; 3]
     }
 
@@ -305,9 +305,10 @@ impl Store for Dense {
     }
 
     #[inline(always)]
-    fn may_improve(&self, first: Node, costs: [Cost; 3]) -> [bool; 3] {
+    fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3] {
         let words = &self.words[first as usize..first as usize + 3];
-        std::array::from_fn(|at| Record(self.top - words[at]).costs_more_than(costs[at]))
+        let bar = self.top - (cost << COST_SHIFT | CLOSED | TAG);
+        std::array::from_fn(|at| words[at] < bar - (edges[at] << COST_SHIFT))
     }
 
     #[inline(always)]

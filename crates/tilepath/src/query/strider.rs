@@ -55,9 +55,8 @@ impl<'a> Strider<'a> {
     fn promising(&self, cell: Cell, cost: Cost, frontier: &Frontier<'_, impl Store>) -> u8 {
         let row = |middle: Cell, lengths: [Cost; 3]| {
             let sites: [Site; 3] = self.stepper.sites.three(middle - 1);
-            let costs =
-                std::array::from_fn(|at| cost + Cost::from(sites[at].weight()) * lengths[at]);
-            frontier.may_improve(middle as Node - 1, costs)
+            let edges = std::array::from_fn(|at| Cost::from(sites[at].weight()) * lengths[at]);
+            frontier.may_improve(middle as Node - 1, cost, edges)
         };
         let [sw, s, se] = row(cell - self.stride, [DIAGONAL, STRAIGHT, DIAGONAL]);
         let [w, _, e] = row(cell, [STRAIGHT; 3]);

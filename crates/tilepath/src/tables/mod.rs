@@ -73,6 +73,12 @@ impl Tables {
         self.backlog = Backlog::Cells(Vec::new());
     }
 
+    /// Starts to fetch a cell's site and region.
+    pub(crate) fn prefetch(&self, cell: Cell) {
+        self.sites.prefetch(cell);
+        self.regions.prefetch(cell);
+    }
+
     /// A number that two walkable cells share if any steps and links join them, in either direction.
     pub(crate) fn component(&self, terrain: &Terrain, links: &[Link], cell: Cell) -> Option<u32> {
         let walkable = terrain.surface(cell) != BARRED;

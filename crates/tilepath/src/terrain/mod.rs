@@ -15,6 +15,7 @@ pub(crate) use links::{Hop, Links};
 use std::collections::BTreeMap;
 
 use class::{Classes, Recipe};
+use prefetch_index::prefetch_index;
 
 use crate::map::weight::{ONE, Weight};
 use crate::map::{EMPTY, NavPos, Plan, Role};
@@ -149,6 +150,13 @@ impl Terrain {
             next += 1;
         }
         cells
+    }
+
+    /// Starts to fetch a cell's class and weight.
+    #[inline]
+    pub(crate) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.cells, cell);
+        prefetch_index(&self.weights, cell);
     }
 
     #[inline]

@@ -20,6 +20,11 @@ impl Slice<'_> {
         if starts.is_empty() || goal.spots.is_empty() && !self.request.targets.is_empty() {
             return self.fail(RouteOutcome::OutOfBounds);
         }
+        let ends = starts
+            .first()
+            .into_iter()
+            .chain(goal.spots.first().map(|spot| &spot.cell));
+        ends.for_each(|&cell| self.prefetch(cell));
         let Some(failure) = self.foregone_failure(&starts, &goal) else {
             return self.launch_first(Aim::Targets, starts, goal);
         };
@@ -30,6 +35,15 @@ impl Slice<'_> {
                 self.launch(Aim::Survey(Closest::default()), true)
             }
             _ => self.fail(failure),
+        }
+    }
+
+    /// Starts to fetch all that is read of an end of the route, so that the waits overlap.
+    fn prefetch(&self, cell: Cell) {
+        self.view.terrain.prefetch(cell);
+        self.tables.prefetch(cell);
+        if let Some(landmarks) = &self.view.grid.landmarks {
+            landmarks.prefetch(cell);
         }
     }
 

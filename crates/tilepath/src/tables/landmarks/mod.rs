@@ -29,6 +29,21 @@ const SURVEY: usize = COUNT - 1;
 #[repr(align(16))]
 struct Row([Value; COUNT]);
 
+impl Row {
+    /// How good a place the cell is for a landmark, by the tables from `first` to `last`.
+    ///
+    /// A landmark helps where it lies beyond the start or the target. So it should be far from all the
+    /// others, and at the edge of the map, from where the furthest of them is furthest.
+    #[inline]
+    fn merit(&self, first: usize, last: usize) -> u64 {
+        let values = self.0[first..=last].iter();
+        let (least, most) = values.fold((Value::MAX, 0), |(least, most), &value| {
+            (least.min(value), most.max(value))
+        });
+        u64::from(least) * u64::from(most).pow(2)
+    }
+}
+
 /// The values that a search's goal cells span.
 #[derive(Clone, Debug)]
 pub(crate) struct Bearing {
@@ -64,8 +79,8 @@ enum Stage {
 #[derive(Clone, Copy, Debug, Default)]
 struct Flood {
     cells: usize,
-    /// The cell furthest from all landmarks so far, and that distance.
-    furthest: (Value, Cell),
+    /// The best place for the next landmark so far, with its [merit](Row::merit).
+    best: (u64, Cell),
 }
 
 #[derive(Clone, Debug)]
@@ -234,9 +249,8 @@ impl Landmarks {
 
     fn survey(&mut self, sites: &Sites, next: Cell, len: usize) -> Stage {
         let flood = std::mem::take(&mut self.flood);
-        self.radius = self.radius.max(flood.furthest.0);
         if flood.cells >= LEAST_ISLAND {
-            self.seeds.push(flood.furthest.1);
+            self.seeds.push(flood.best.1);
         }
         let end = len.min(next + CELLS_A_STEP);
         let is_new =
@@ -261,7 +275,7 @@ impl Landmarks {
     fn fill(&mut self, table: usize, island: usize) -> Stage {
         let flood = std::mem::take(&mut self.flood);
         if island > 0 && flood.cells > 0 {
-            self.seeds[island - 1] = flood.furthest.1;
+            self.seeds[island - 1] = flood.best.1;
         }
         match self.seeds.get(island) {
             Some(&seed) => {
@@ -281,7 +295,7 @@ impl Landmarks {
 
     fn start_flood(&mut self, cell: Cell, table: usize) {
         self.rows[cell].0[table] = 0;
-        self.flood.furthest = (0, cell);
+        self.flood.best = (0, cell);
         self.queue.push(0, 0, cell as u32);
     }
 
@@ -303,7 +317,7 @@ impl Landmarks {
     }
 
     /// Lowers the neighbours of the next queued cell, or says that none is left.
-    /// The flood's furthest cell is judged by the tables from `first` to `table`.
+    /// The cell's merit is judged by the tables from `first` to `table`.
     fn spread(&mut self, terrain: &Terrain, sites: &Sites, table: usize, first: usize) -> bool {
         let Some((key, cell)) = self.queue.pop() else {
             self.queue.rewind();
@@ -314,10 +328,9 @@ impl Landmarks {
         if key != u64::from(value) {
             return true;
         }
-        let nearest = self.rows[cell].0[first..=table]
-            .iter()
-            .fold(value, |a, &b| a.min(b));
-        self.flood.furthest = self.flood.furthest.max((nearest, cell));
+        let merit = self.rows[cell].merit(first, table);
+        self.flood.best = self.flood.best.max((merit, cell));
+        self.radius = self.radius.max(value);
         self.flood.cells += 1;
         self.scale
             .edges(terrain, cell, sites[cell].moves(), |other, cost| {

@@ -27,7 +27,7 @@ pub(super) struct Chunks {
     pub(super) list: Vec<Chunk>,
     pub(super) across: usize,
     /// Which region of its chunk each walkable cell is in.
-    labels: Vec<u8>,
+    pub(super) labels: Vec<u8>,
 }
 
 impl Chunks {

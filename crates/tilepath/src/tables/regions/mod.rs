@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use blocks::{Block, Blocks};
 use chunks::Chunks;
 use forest::Forest;
+use prefetch_index::prefetch_index;
 
 use super::Sites;
 use crate::map::Link;
@@ -48,6 +49,10 @@ impl Regions {
             self.blocks.mend(&self.chunks, changed);
             self.forget_components();
         }
+    }
+
+    pub(super) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.chunks.labels, cell);
     }
 
     pub(super) fn forget_components(&mut self) {
