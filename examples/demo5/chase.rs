@@ -124,21 +124,19 @@ fn catch(
 }
 
 /// The plugin mends a path that an edit breaks, but keeps one that is merely no longer the best.
-/// Here a new gap or a marsh underfoot should show at once, so the order is given afresh.
+/// Here a new gap or a marsh underfoot should show at once.
 fn take_short_cuts(
-    mut commands: Commands,
-    chaser: Single<(Entity, &mut Path, &TargetPos), With<Chaser>>,
+    mut path: Single<&mut Path, With<Chaser>>,
     map: Single<&NavMap>,
     mut seen: Local<Option<Revision>>,
 ) {
-    let ((chaser, mut path, target), grid) = (chaser.into_inner(), map.grid());
+    let grid = map.grid();
     let Some(before) = seen.replace(grid.revision()) else {
         return;
     };
     let mut changed = grid.changed_since(before).into_iter().flatten();
     let is_underfoot = |tile| grid.is_walkable(tile) && path.remaining().contains(&tile);
     if grid.opened_since(before) || changed.any(is_underfoot) {
-        path.clear();
-        commands.entity(chaser).insert(target.clone());
+        path.replan();
     }
 }

@@ -32,7 +32,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(EguiPrimaryContextPass, (controls, figures, remarks));
 }
 
-/// `PathGizmos` would draw the villagers' paths too.
+/// `PathGizmos` would start the path where the last tick left the chaser, and not where it is drawn.
 fn style_gizmos(mut gizmos: ResMut<GizmoConfigStore>) {
     let (_, settings) = gizmos.config_mut::<PathGizmos>();
     settings.paths = false;

@@ -80,6 +80,8 @@ pub struct PathGizmos {
     pub visited: bool,
     /// The only floor to draw, or `None` for all.
     pub floor: Option<u16>,
+    /// The only character whose path and visited cells to draw, or `None` for all.
+    pub character: Option<Entity>,
     /// The colour of paths.
     pub path_color: Color,
     /// The colour of blocked cells.
@@ -95,6 +97,7 @@ impl Default for PathGizmos {
             blocked: false,
             visited: false,
             floor: None,
+            character: None,
             path_color: Color::srgb(1.0, 0.0, 0.0),
             blocked_color: Color::srgba(1.0, 0.6, 0.1, 0.7),
             visited_color: Color::srgba(0.6, 0.9, 1.0, 0.5),
@@ -106,12 +109,17 @@ impl PathGizmos {
     fn shows(&self, floor: u16) -> bool {
         self.floor.is_none_or(|only| only == floor)
     }
+
+    fn follows(&self, character: Entity) -> bool {
+        self.character.is_none_or(|only| only == character)
+    }
 }
 
 fn draw_paths(
     mut gizmos: Gizmos<PathGizmos>,
     maps: Query<(Entity, &NavMap)>,
     characters: Query<(
+        Entity,
         &Path,
         &Pathfinder,
         &NavFloor,
@@ -124,8 +132,8 @@ fn draw_paths(
         return;
     }
     let atlas = Atlas::new(maps);
-    for (path, pathfinder, floor, transform, on_map) in &characters {
-        let Some(sheet) = atlas.find(on_map) else {
+    for (entity, path, pathfinder, floor, transform, on_map) in &characters {
+        let Some(sheet) = atlas.find(on_map).filter(|_| settings.follows(entity)) else {
             continue;
         };
         let footprint = UVec2::splat(pathfinder.options.size());
@@ -165,15 +173,15 @@ fn draw_blocked(mut gizmos: Gizmos<PathGizmos>, maps: Query<&NavMap>) {
 fn draw_visited(
     mut gizmos: Gizmos<PathGizmos>,
     maps: Query<(Entity, &NavMap)>,
-    characters: Query<(&Path, Option<&OnMap>)>,
+    characters: Query<(Entity, &Path, Option<&OnMap>)>,
 ) {
     let settings = gizmos.config_ext;
     if !gizmos.config.enabled || !settings.visited {
         return;
     }
     let atlas = Atlas::new(maps);
-    for (path, on_map) in &characters {
-        let Some(sheet) = atlas.find(on_map) else {
+    for (entity, path, on_map) in &characters {
+        let Some(sheet) = atlas.find(on_map).filter(|_| settings.follows(entity)) else {
             continue;
         };
         for &cell in path

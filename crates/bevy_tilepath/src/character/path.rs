@@ -94,13 +94,30 @@ impl Path {
 
     /// Forgets the route and any search for one. The character keeps its velocity.
     ///
-    /// It searches again when its target enters another tile, or [`TargetPos`](crate::TargetPos) is inserted.
+    /// It searches again when its target enters another tile, [`TargetPos`](crate::TargetPos) is inserted, or
+    /// [`replan`](Self::replan) is called.
     pub fn clear(&mut self) {
         *self = Self {
             phase: Phase::Cleared,
             goal: std::mem::take(&mut self.goal),
             ..Self::default()
         };
+    }
+
+    /// Asks for a new search to the same target, as when an edit may have opened a short cut.
+    /// The character keeps to this path meanwhile.
+    pub fn replan(&mut self) {
+        // With no order yet, the first one brings its own search.
+        if !self.goal.is_empty() {
+            self.owe_search();
+        }
+    }
+
+    pub(crate) fn owe_search(&mut self) {
+        self.stale = true;
+        if self.phase == Phase::Cleared {
+            self.phase = Phase::Unplanned;
+        }
     }
 
     /// A route to be followed from its first tile.

@@ -95,13 +95,6 @@ impl CharacterItem<'_, '_> {
         matches!(self.path.phase, Phase::Ended | Phase::Cleared) || self.path.has_failed()
     }
 
-    fn owe_search(&mut self) {
-        self.path.stale = true;
-        if self.path.phase == Phase::Cleared {
-            self.path.phase = Phase::Unplanned;
-        }
-    }
-
     fn stop_steering(&mut self) {
         if self.moving.is_steering() {
             self.moving.steering = None;
@@ -197,7 +190,7 @@ impl Desk<'_, '_> {
         let path = &character.path;
         let arrived = path.phase == Phase::Ended && !path.fell_short() && !path.stale;
         if method_differs && !arrived && path.phase != Phase::Cleared {
-            character.owe_search();
+            character.path.owe_search();
             self.queue.restart(character.entity);
         }
         None
@@ -209,7 +202,7 @@ impl Desk<'_, '_> {
             self.queue.retarget(character.entity, old, new);
             old.clone_from(new);
         }
-        character.owe_search();
+        character.path.owe_search();
         character.stop_steering();
     }
 
@@ -221,7 +214,7 @@ impl Desk<'_, '_> {
         let here = ground.frame.tile(self.position(character.entity));
         let path = &character.path;
         if path.phase == Phase::Ended && path.tiles().last() != Some(&here) {
-            character.owe_search();
+            character.path.owe_search();
         }
     }
 

@@ -312,3 +312,22 @@ fn an_observer_of_arrival_may_give_the_next_order_or_despawn() {
     game.run(2);
     assert_eq!(game.heard::<Arrived>().len(), 2);
 }
+
+#[test]
+fn replanning_takes_a_short_cut_and_wakes_a_cleared_path() {
+    for cleared in [false, true] {
+        let mut game = Game::new("S...#.G / .####.. / .......");
+        let who = game.send(());
+        game.get_mut::<Path>(who).replan();
+        game.run(5);
+        game.block(at(4, 2), false);
+        if cleared {
+            game.get_mut::<Path>(who).clear();
+            game.run(1);
+        }
+        game.get_mut::<Path>(who).replan();
+        assert!(game.walk(who).iter().all(|point| point.y > TILE));
+        game.expect_arrived(who, game.goal);
+        assert_eq!(game.outcomes(), [Found, Found]);
+    }
+}

@@ -168,3 +168,18 @@ fn a_big_characters_line_runs_through_the_middle_of_its_footprint() {
         Some(&[vec2(24.0, 8.0), vec2(40.0, 8.0)])
     );
 }
+
+#[test]
+fn paths_and_visited_cells_can_be_limited_to_one_character() {
+    let mut game = game();
+    let (walker, other) = (house(&mut game), game.spawn(()));
+    for (character, shown) in [(other, false), (walker, true)] {
+        let drawn = draw(&mut game, |gizmos| {
+            (gizmos.character, gizmos.visited) = (Some(character), true)
+        });
+        assert_eq!(
+            (drawn.lines.is_empty(), drawn.outlines.is_empty()),
+            (!shown, !shown)
+        );
+    }
+}
