@@ -168,8 +168,9 @@ impl NavGrid {
     /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
     /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
     ///
-    /// It takes about ten steps and 16 bytes for each cell. An edit that opens a short cut leaves some
-    /// to do again; until then searches are only slower, never wrong.
+    /// It takes about seventeen steps for each walkable cell and 32 bytes for each cell, and starts to pay
+    /// after an eighth of those steps. An edit that opens a short cut leaves some to do again; until then
+    /// searches are only slower, never wrong.
     pub fn prepare(&mut self, steps: u32) -> u32 {
         if steps == 0 {
             return 0;

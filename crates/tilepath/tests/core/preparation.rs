@@ -49,6 +49,36 @@ fn edits_amid_and_after_preparation_change_no_weight() {
 }
 
 #[test]
+fn unfinished_preparation_saves_steps_and_changes_no_weight() {
+    for_seeds(60, |rng, tally| {
+        let mut world = World::country_of_any_shape(rng, 44);
+        let (area, options) = (world.model.spots.len() as u32, SearchOptions::optimal());
+        let mut was_prepared = false;
+        for _ in 0..16 {
+            if was_prepared || one_in(rng, 6) {
+                let pos = world.any_cell(rng);
+                world.edit(rng, pos);
+                world.set_weight(pos, Some(pick(rng, &[0.1, 1.0, 5.0])));
+            }
+            world
+                .grid
+                .prepare(rng.u32(..if was_prepared { 100 } else { 5 * area }));
+            was_prepared |= world.grid.is_prepared();
+            let bare = world.rebuilt();
+            for _ in 0..6 {
+                let (from, to) = (world.any_cell(rng), world.any_cell(rng));
+                let [route, plain] =
+                    [&world.grid, &bare].map(|grid| grid.find_route(from, to, &options));
+                assert_eq!(route.total_weight(), plain.total_weight());
+                let saved = !world.grid.is_prepared() && route.steps() * 2 < plain.steps();
+                tally.note("saved steps while building", saved && !was_prepared);
+                tally.note("saved steps while mending", saved && was_prepared);
+            }
+        }
+    });
+}
+
+#[test]
 fn routes_too_dear_for_the_tables_to_count_keep_their_weight() {
     for_seeds(60, |rng, tally| {
         // A few dear bands across a strip put its ends up to a million steps apart.

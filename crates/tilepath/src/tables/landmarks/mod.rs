@@ -13,7 +13,7 @@ use crate::engine::{Buckets, Cost, Queue};
 use crate::map::weight::{STRAIGHT, Weight};
 use crate::terrain::{BARRED, Cell, Terrain};
 
-const COUNT: usize = 8;
+const COUNT: usize = 16;
 /// Values stop here, which keeps them right on routes too dear to count.
 const UNREACHED: Value = Value::MAX;
 /// A smaller island is searched in no time anyway.
@@ -26,7 +26,7 @@ const SURVEYED: u64 = 30_000;
 const SURVEY: usize = COUNT - 1;
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(16))]
+#[repr(align(32))]
 struct Row([Value; COUNT]);
 
 impl Row {
@@ -133,6 +133,16 @@ impl Landmarks {
 
     pub(crate) fn is_ready(&self) -> bool {
         self.stage == Stage::Ready && self.edited.is_empty()
+    }
+
+    /// How many tables, from the first, hold for the map as it is. Searches use each as soon as it is done.
+    fn sound_tables(&self) -> usize {
+        match self.stage {
+            _ if !self.edited.is_empty() => 0,
+            Stage::Allocate | Stage::Survey { .. } | Stage::Clear { .. } => 0,
+            Stage::Fill { table, .. } | Stage::Mend { table, .. } => table,
+            Stage::Ready => COUNT,
+        }
     }
 
     /// Whether the map has changed so much that new tables would serve better than mended ones.
@@ -354,7 +364,8 @@ impl Landmarks {
         terrain: &Terrain,
         goals: impl Iterator<Item = Cell>,
     ) -> Option<Bearing> {
-        if !self.is_ready() {
+        let sound = self.sound_tables();
+        if sound == 0 {
             return None;
         }
         let (mut low, mut high, mut least_share) = ([UNREACHED; COUNT], [0; COUNT], u64::MAX);
@@ -367,8 +378,12 @@ impl Landmarks {
                 least_share = least_share.min(self.scale.share(terrain, cell));
             }
         }
+        let is_charted = low != [UNREACHED; COUNT];
+        // A goal that spans every value makes a table bound nothing.
+        low[sound..].fill(0);
+        high[sound..].fill(UNREACHED);
         let version = self.version;
-        (low != [UNREACHED; COUNT]).then_some(Bearing {
+        is_charted.then_some(Bearing {
             low,
             high,
             least_share,
