@@ -4,6 +4,7 @@ mod join;
 mod moving;
 mod path;
 mod pathfinder;
+mod setbacks;
 mod status;
 mod target;
 mod walker;

@@ -26,11 +26,12 @@ impl PathStatus {
     }
 
     /// The status of a character that is not held. Only moving it tells whether it can move.
-    pub(crate) fn along(self, path: &Path, searching: bool) -> Self {
+    pub(crate) fn along(self, path: &Path, is_queued: bool) -> Self {
         let state = match self.state {
             PathState::CannotMove if path.phase == Phase::Following => self.state,
             _ => PathState::of(path),
         };
+        let searching = is_queued || path.stale;
         Self { state, searching }
     }
 }

@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use tilepath::SearchOptions;
 
+use super::setbacks::Setbacks;
+
 #[derive(Component, Debug, Default)]
 #[require(Alert)]
 pub(crate) struct Walker {
@@ -15,6 +17,7 @@ pub(crate) struct Walker {
     pub(crate) records: bool,
     pub(crate) ticks_without_map: u32,
     pub(crate) map: Option<Entity>,
+    pub(crate) setbacks: Setbacks,
     /// Its options at the last review.
     pub(crate) options: Option<Box<SearchOptions>>,
 }

@@ -51,8 +51,15 @@ impl Ground<'_> {
 
     /// Whether a straight line crosses from tile to tile only by legal steps.
     pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        let halt = self.cast(self.frame.tile(from), from, to - from, 0.0);
-        halt.share == 1.0
+        let (tile, motion) = (self.frame.tile(from), to - from);
+        let passes = |start| self.cast(tile, start, motion, 0.0).share == 1.0;
+        if !self.grid.shape().is_hex() {
+            return passes(from);
+        }
+        // A line between hexagons' centres may run along an edge, where rounding picks the side.
+        let width = self.frame.to_world.matrix2.determinant().abs().sqrt();
+        let aside = motion.perp().normalize_or_zero() * width * SKIN / 2.0;
+        passes(from + aside) && passes(from - aside)
     }
 
     /// Moves a point, sliding it along walls that it keeps `margin` tiles from. They take their share of `velocity`.

@@ -121,10 +121,12 @@ impl Desk<'_, '_> {
         let alert = &mut *character.alert;
         (alert.paused, alert.named_map) = (character.paused, character.on_map.is_some());
         alert.restless |= sheet.is_none();
-        if held.is_none() && sheet.is_some_and(|sheet| character.path.needs_search(sheet.map)) {
-            self.queue.ask(character.entity);
-        } else {
+        if held.is_some() || !sheet.is_some_and(|sheet| character.path.needs_search(sheet.map)) {
             self.queue.cancel(character.entity);
+        } else if character.walker.setbacks.hesitates() {
+            alert.restless = true;
+        } else {
+            self.queue.ask(character.entity);
         }
         let status = match held {
             Some(state) => PathStatus {
@@ -202,6 +204,7 @@ impl Desk<'_, '_> {
             self.queue.retarget(character.entity, old, new);
             old.clone_from(new);
         }
+        character.walker.setbacks = default();
         character.path.owe_search();
         character.stop_steering();
     }

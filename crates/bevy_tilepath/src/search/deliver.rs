@@ -27,7 +27,7 @@ const HASTY_JOIN_STEPS: u32 = 32;
 struct Character {
     path: &'static mut Path,
     status: &'static mut PathStatus,
-    walker: &'static Walker,
+    walker: &'static mut Walker,
     pathfinder: &'static Pathfinder,
     moving: &'static MovingBehaviour,
     floor: &'static NavFloor,
@@ -187,6 +187,10 @@ impl Clients<'_, '_> {
         if is_news(path, &new) && adopt(path, new, brief.from, &stance, &mut effort) && is_answer {
             explain(&report, brief, map, options, &mut self.problems);
             self.herald.announce(report);
+            if path.has_route() && options.own_obstacle().is_some() {
+                let setbacks = &mut character.walker.setbacks;
+                setbacks.note_route(brief.from, report.total_weight);
+            }
         } else if report.outcome == RouteOutcome::GaveUp {
             // A chaser may never have an answer for where its target is by then.
             explain(&report, brief, map, options, &mut self.problems);

@@ -38,6 +38,21 @@ fn pushed_far_off_a_smoothed_line_it_plans_again() {
 }
 
 #[test]
+fn a_wall_on_either_side_breaks_a_line_along_the_edge_of_two_hexagons() {
+    for wall in [at(1, 0), at(0, 1)] {
+        let mut grid = NavGrid::new(4, 4).unwrap();
+        grid.set_shape(GridShape::HexOddRows).unwrap();
+        let mut game = Game::on(grid);
+        let who = game.send((smooth(), TargetPos::tile(at(1, 1))));
+        game.run(1);
+        game.block(wall, true);
+        let trail = game.walk(who);
+        game.expect_walkable(&trail);
+        assert_eq!(game.outcomes(), [RouteOutcome::Found; 2]);
+    }
+}
+
+#[test]
 fn one_that_skids_to_a_halt_is_told_once_that_it_has_no_route() {
     let mut game = Game::on(NavGrid::new(31, 9).unwrap());
     game.block(at(30, 0), true);
@@ -130,4 +145,52 @@ fn a_map_and_an_order_from_one_startup_need_only_minimal_plugins() {
     let mut hero = app.world_mut().query_filtered::<&Transform, With<Hero>>();
     let place = hero.single(app.world()).unwrap().translation;
     assert_eq!(place.xy(), Vec2::new(148.0, 50.0));
+}
+
+#[test]
+fn a_target_that_draws_away_at_any_tick_does_not_slow_a_straight_run() {
+    let cuts = Pathfinder::default().with_min_dist(6.0);
+    let shares = Pathfinder::optimal().with_flow_field(true);
+    let slow = Pathfinder::default().with_steps_per_tick(1);
+    for (kind, pathfinder) in [slow, smooth(), cuts, shares].into_iter().enumerate() {
+        for (force, slope) in [(400.0, 0), (4000.0, 0), (400.0, 1), (4000.0, 1)] {
+            let mut game = Game::on(NavGrid::new(40, 40).unwrap());
+            let body = (pathfinder.clone(), MovingBehaviour::new(100.0, force));
+            let who = game.send((body, TargetPos::tile(at(15, 15 * slope))));
+            game.until(|game| game.velocity(who).length() > 99.9);
+            for tick in 0..120 {
+                if tick % 7 == 0 {
+                    game.order(who, at(16 + tick / 7, (16 + tick / 7) * slope));
+                }
+                game.run(1);
+                let speed = game.velocity(who).length();
+                assert!(speed > 99.9, "{kind} {force} {slope}: {speed} at {tick}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pause_an_order_an_edit_and_a_push_may_all_come_at_any_tick_of_a_walk_upstairs() {
+    let end = at(1, 0).on_floor(1);
+    for ticks in 1..100 {
+        let mut game = Game::on(crate::floors::house());
+        let who = game.send(TargetPos::tile(at(0, 0).on_floor(1)));
+        game.run(ticks);
+        game.forget::<Arrived>();
+        game.forget::<ComputedPath>();
+        game.entity(who).insert(PathfindingPaused);
+        game.order(who, end);
+        game.block(at(0, 0).on_floor(1), true);
+        game.put(who, game.position(who) + Vec2::new(-3.0, 2.0));
+        game.run(ticks % 3);
+        game.entity(who).remove::<PathfindingPaused>();
+        game.walk(who);
+        game.expect_arrived(who, end);
+        let events = (
+            game.heard::<FloorChanged>().len(),
+            game.heard::<Arrived>().len(),
+        );
+        assert_eq!((events, game.outcomes().len()), ((1, 1), 1), "{ticks}");
+    }
 }

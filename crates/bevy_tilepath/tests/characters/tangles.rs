@@ -91,14 +91,26 @@ impl Tangle {
         }
     }
 
+    /// The bottom left of its footprint, worked out from its position.
+    fn tile(&self, who: Entity) -> Option<NavPos> {
+        let game = &self.game;
+        let size = game.get::<Pathfinder>(who).options.size() as f32;
+        let corner = game.position(who) - (size - 1.0) * TILE / 2.0;
+        let map = game.get::<NavMap>(game.map);
+        map.world_to_tile(corner, game.get::<NavFloor>(who).0)
+    }
+
     fn tick(&mut self) {
-        let tiles = |tangle: &Self| -> Vec<_> {
-            let tile = |&(who, _): &(Entity, _)| tangle.game.get::<CurrentTile>(who).get();
-            tangle.cast.iter().map(tile).collect()
-        };
+        let before: Vec<_> = self.cast.iter().map(|&(who, _)| self.tile(who)).collect();
         self.game.forget::<Arrived>();
         self.game.run(1);
-        for (&(who, goal), tile) in self.cast.iter().zip(tiles(self)) {
+        for (&(who, goal), before) in self.cast.iter().zip(before) {
+            let (tile, options) = (self.tile(who), &self.game.get::<Pathfinder>(who).options);
+            let is_open = |tile| self.game.grid().can_enter(tile, options);
+            assert!(
+                tile == before || tile.is_some_and(is_open),
+                "{who}: {before:?} to {tile:?}"
+            );
             let status = *self.game.get::<PathStatus>(who);
             assert!(status.state() != PathState::Searching || status.is_searching());
             let arrivals = self.game.heard::<Arrived>().iter();
