@@ -192,8 +192,8 @@ impl AStar {
         } else if steps_ahead < 512 {
             None
         } else if scattered {
-            // Its nodes would each miss the cache in a flat array. Growing at once spares two moves.
-            sparse.enlarge(1024);
+            // Its nodes would each miss the cache in a flat array. Growing at once spares a move.
+            sparse.enlarge(256);
             None
         } else {
             pool.take(self.node_count)

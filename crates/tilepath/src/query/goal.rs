@@ -148,25 +148,13 @@ impl Goal {
     }
 
     /// Bit `n` is set if a sweep on a square grid may be in line with a goal cell after `n` steps.
+    /// The last bit means nothing.
     #[inline(always)]
     pub(super) fn crossings(&self, from: Axial, sweep: Dir) -> u64 {
-        let band = |from: i32, toward: i32, low: i32, high: i32| {
-            let (low, high) = (low.wrapping_sub(from), high.wrapping_sub(from));
-            let (near, far) = if toward > 0 {
-                (low, high)
-            } else {
-                (high.wrapping_neg(), low.wrapping_neg())
-            };
-            let from_on = |step: i32| u64::MAX << step.clamp(0, 63);
-            from_on(near) & !from_on(far.wrapping_add(1))
-        };
         let (dq, dr) = DELTAS[sweep & 7];
-        let rows = band(from.r, dr, self.low.r, self.high.r);
-        if dq == 0 {
-            rows
-        } else {
-            rows | band(from.q, dq, self.low.q, self.high.q)
-        }
+        let rows = steps_within(from.r, dr, self.low.r, self.high.r);
+        let columns = steps_within(from.q, dq, self.low.q, self.high.q);
+        if dq == 0 { rows } else { rows | columns }
     }
 
     #[inline(never)]
@@ -210,4 +198,16 @@ impl Goal {
             })
         })
     }
+}
+
+/// Bit `n` is set if `n` steps of one, up or down, lead from a number to one between `low` and `high`.
+#[inline(always)]
+fn steps_within(from: i32, step: i32, low: i32, high: i32) -> u64 {
+    let steps_to = |end: i32| end.wrapping_sub(from).wrapping_mul(step);
+    if low == high {
+        return 1 << (steps_to(low) as u32).min(63);
+    }
+    let (a, b) = (steps_to(low), steps_to(high));
+    let from_on = |steps: i32| u64::MAX << steps.clamp(0, 63);
+    from_on(a.min(b)) & !from_on(a.max(b).wrapping_add(1))
 }

@@ -1,5 +1,7 @@
 //! The map as a graph of single steps and links. It serves every walker on every shape of grid.
 
+use std::hint::select_unpredictable;
+
 use super::goal::Goal;
 use super::guide::Guide;
 use super::view::{Fit, View};
@@ -208,10 +210,8 @@ impl Graph for Stepper<'_> {
         if let Some((marks, bearing)) = self.landmarks {
             for arrival in arrivals {
                 let cell = self.cell_of(arrival.node);
-                arrival.rest =
-                    arrival
-                        .rest
-                        .max(marks.bound(bearing, cell, self.sites[cell].weight()));
+                let bound = marks.bound(bearing, cell, self.sites[cell].weight());
+                arrival.rest = select_unpredictable(bound > arrival.rest, bound, arrival.rest);
             }
         }
     }
