@@ -1,6 +1,8 @@
 //! Reading whole columns of a table, for the passes that visit every character or tile on every tick.
 //! A query's items, each with its change ticks, cost several times what those passes do with them.
 
+use std::ops::Range;
+
 use bevy::ecs::change_detection::{
     ContiguousComponentTicksMut, ContiguousMut, ContiguousRef, Tick,
 };
@@ -53,6 +55,17 @@ impl<'a, T> Column<'a, T> {
     pub(crate) fn write(&mut self, row: usize) -> &mut T {
         self.ticks.changed_mut()[row] = self.ticks.this_run();
         &mut self.values[row]
+    }
+
+    /// Some rows, each with its change tick, and the tick to set for one that is written.
+    #[inline]
+    pub(crate) fn rows(
+        &mut self,
+        rows: Range<usize>,
+    ) -> (impl Iterator<Item = (&mut T, &mut Tick)>, Tick) {
+        let now = self.ticks.this_run();
+        let ticks = &mut self.ticks.changed_mut()[rows.clone()];
+        (self.values[rows].iter_mut().zip(ticks), now)
     }
 
     /// As the function [`for_changed`].

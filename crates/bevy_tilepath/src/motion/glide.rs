@@ -25,10 +25,39 @@ const BATCH: usize = 512;
 pub(super) struct Glide {
     /// The characters that are left for `step`.
     pub(super) unsettled: Vec<Entity>,
-    /// The rows of this batch whose stride passes a centre.
-    turning: Vec<usize>,
+    /// The rows of this batch that are not cruising: those that may pass a centre, and the others.
+    passing: Shortlist,
+    adjusting: Shortlist,
     maps: LastSeen,
     seconds: f32,
+}
+
+/// Rows of one batch.
+struct Shortlist {
+    rows: [usize; BATCH],
+    len: usize,
+}
+
+impl Default for Shortlist {
+    fn default() -> Self {
+        Self {
+            rows: [0; BATCH],
+            len: 0,
+        }
+    }
+}
+
+impl Shortlist {
+    /// With no branch, as none could be predicted.
+    #[inline]
+    fn push_if(&mut self, row: usize, wanted: bool) {
+        self.rows[self.len % BATCH] = row;
+        self.len += usize::from(wanted);
+    }
+
+    fn take(&mut self) -> &[usize] {
+        &self.rows[..std::mem::take(&mut self.len)]
+    }
 }
 
 #[derive(QueryData)]
@@ -125,8 +154,15 @@ impl Glide {
             if atlas.has_drift() {
                 batch.clone().for_each(|row| rows.take_in_drift(row));
             }
-            rows.coast(batch, self);
-            rows.turn(self);
+            rows.cruise(batch, self);
+            let passing = self.passing.take();
+            rows.fetch_paths(passing);
+            for &row in passing.iter().chain(self.adjusting.take()) {
+                match rows.adjust(row).or_else(|| rows.pass_centre(row)) {
+                    Some(is_steady) => rows.commit(row, is_steady),
+                    None => self.unsettled.push(table.entity[row]),
+                }
+            }
         }
     }
 }
@@ -153,33 +189,29 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Moves those that stay on their leg.
-    fn coast(&mut self, batch: Range<usize>, glide: &mut Glide) {
-        for row in batch {
-            let body = &mut self.bodies[row];
-            if body.placed != self.transforms.read(row).translation.xy()
-                || body.paused != self.paused
-                || !self.is_child && body.parent.is_some()
+    /// Moves those that are at full speed in the clear, and sorts the others.
+    fn cruise(&mut self, batch: Range<usize>, glide: &mut Glide) {
+        let (paused, is_child) = (self.paused, self.is_child);
+        let (transforms, now) = self.transforms.rows(batch.clone());
+        let bodies = batch.clone().zip(&mut self.bodies[batch]);
+        for ((row, body), (transform, changed)) in bodies.zip(transforms) {
+            if body.placed != transform.translation.xy()
+                || body.paused != paused
+                || !is_child && body.parent.is_some()
             {
                 body.unsettle();
             }
-            let rail = match &mut body.mode {
-                Mode::Rolling(rail) => rail,
-                Mode::Resting => continue,
-                _ => {
-                    glide.unsettled.push(self.entities[row]);
-                    continue;
-                }
-            };
-            let stride = rail.next_stride();
-            let left = rail.left - stride;
-            if left <= rail.border.max(rail.early) {
-                glide.turning.push(row);
-                continue;
+            if let Mode::Rolling(rail) = &mut body.mode {
+                let (cruises, may_pass) = (rail.left > rail.calm, rail.left <= rail.pace.top);
+                glide.passing.push_if(row, may_pass);
+                glide.adjusting.push_if(row, !cruises & !may_pass);
+                rail.left -= rail.stride * f32::from(cruises);
+                let position = rail.position();
+                body.place(position, transform);
+                *changed = now;
+            } else if !matches!(body.mode, Mode::Resting) {
+                glide.unsettled.push(self.entities[row]);
             }
-            let is_steady = rail.stride == stride;
-            (rail.left, rail.stride) = (left, stride);
-            self.commit(row, is_steady);
         }
     }
 
@@ -187,25 +219,16 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     fn commit(&mut self, row: usize, is_steady: bool) {
         let body = &mut self.bodies[row];
-        let Mode::Rolling(rail) = &body.mode else {
+        let Mode::Rolling(rail) = &mut body.mode else {
             return;
         };
+        rail.find_calm();
         if !is_steady {
             let velocity = rail.velocity(self.seconds);
             (self.movings.write(row).velocity, body.driven) = (velocity, Some(velocity));
         }
-        body.place(rail.position(), self.transforms.write(row));
-    }
-
-    /// Moves those that may cross a border or pass a centre.
-    fn turn(&mut self, glide: &mut Glide) {
-        self.fetch_paths(&glide.turning);
-        for row in glide.turning.drain(..) {
-            match self.cross_border(row).or_else(|| self.pass_centre(row)) {
-                Some(is_steady) => self.commit(row, is_steady),
-                None => glide.unsettled.push(self.entities[row]),
-            }
-        }
+        let position = rail.position();
+        body.place(position, self.transforms.write(row));
     }
 
     /// Paths lie all over the heap. Read in one short loop, their cache misses overlap.
@@ -220,33 +243,34 @@ impl<'a> Rows<'a> {
         black_box(rows.iter().map(sample).fold(0, i32::wrapping_add));
     }
 
-    /// If it moves the character, it says whether the velocity is as it was. So does `pass_centre`.
+    /// Takes a stride that stays on its leg. If it can, it says whether the velocity is as it was, as does `pass_centre`.
     #[inline]
-    fn cross_border(&mut self, row: usize) -> Option<bool> {
+    fn adjust(&mut self, row: usize) -> Option<bool> {
         let map = self.map(row)?;
         let Mode::Rolling(rail) = &mut self.bodies[row].mode else {
             return None;
         };
         let stride = rail.next_stride();
-        let left = rail.left - stride;
-        if left <= rail.early {
+        if rail.left - stride <= rail.early {
             return None;
         }
         let is_steady = rail.stride == stride;
-        (rail.left, rail.stride) = (left, stride);
-        let here = if rail.is_past_border() {
-            rail.tile
-        } else {
-            map.ground(rail.tile.floor, &self.pathfinders[row].options)
+        (rail.left, rail.stride) = (rail.left - stride, stride);
+        if rail.left > rail.border {
+            return Some(is_steady);
+        }
+        let here = match (rail.is_past_border(), rail.is_local) {
+            (true, _) => rail.tile,
+            (_, true) => map.frame(rail.tile.floor).tile(rail.position()),
+            _ => map
+                .ground(rail.tile.floor, &self.pathfinders[row].options)
                 .frame
-                .tile(rail.position())
+                .tile(rail.position()),
         };
         if here == rail.tile {
-            rail.border = 0.0;
-        }
-        let here = Some(here).filter(|&here| here == rail.tile || map.grid().contains(here));
-        if self.tiles.read(row).0 != here {
-            self.tiles.write(row).0 = here;
+            (rail.border, self.tiles.write(row).0) = (0.0, Some(here));
+        } else if self.tiles.read(row).0 != Some(here) {
+            self.tiles.write(row).0 = Some(here).filter(|&here| map.grid().contains(here));
         }
         Some(is_steady)
     }

@@ -89,6 +89,12 @@ impl Brakes {
         }
     }
 
+    /// The distance before the point within which a full stride is too long.
+    #[inline]
+    pub(super) fn onset(self, pace: Pace) -> f32 {
+        ((pace.top + pace.gain / 2.0).powi(2) - self.square) / (2.0 * pace.gain)
+    }
+
     /// The longest stride at this distance before the point.
     #[inline]
     pub(super) fn stride(self, pace: Pace, before: f32) -> f32 {

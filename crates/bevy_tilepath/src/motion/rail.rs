@@ -27,6 +27,8 @@ pub(super) struct Rail {
     pub(super) border: f32,
     /// With this much left or less, it turns to the next tile once it is inside this one.
     pub(super) early: f32,
+    /// With more than this left, its next stride is a full one like the last, and changes nothing else.
+    pub(super) calm: f32,
     /// Whether only edits round `tile` can break it.
     pub(super) is_local: bool,
     pub(super) pace: Pace,
@@ -61,6 +63,7 @@ impl Rail {
             stride: 0.0,
             border: f32::INFINITY,
             early: if may_cut { min_dist.max(0.0) } else { 0.0 },
+            calm: f32::INFINITY,
             is_local: !path.is_line(index),
             pace,
             brakes: Brakes::OFF,
@@ -103,6 +106,18 @@ impl Rail {
             .stride(self.pace, self.left)
             .min(self.stride + gain);
         wanted.max(self.stride - gain).min(top)
+    }
+
+    /// Works out `calm`, after a stride.
+    #[inline]
+    pub(super) fn find_calm(&mut self) {
+        let clear = self.border.max(self.early) + self.pace.top;
+        let calm = clear.max(self.brakes.onset(self.pace));
+        self.calm = if self.stride == self.pace.top {
+            calm
+        } else {
+            f32::INFINITY
+        };
     }
 
     /// Notes how far from the last tile's centre it begins. From centre to centre, the border is half way.
