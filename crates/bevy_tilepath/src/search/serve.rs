@@ -141,7 +141,7 @@ impl Server<'_, '_> {
         }
     }
 
-    /// Gives the running searches an equal turn each, and says whether any got one.
+    /// Gives the running searches a turn each, and says whether any got one.
     fn serve_round(&mut self, atlas: &Atlas) -> bool {
         while self.has_room()
             && let Some(ticket) = self.queue.waiting.pop_front()
@@ -177,10 +177,19 @@ impl Server<'_, '_> {
                 None => {}
             }
         }
+        let mut turns = Vec::new();
+        // A search that fits in one tick is spared that tick's edits, so the oldest gets half.
+        if let Some(oldest) = (0..able.len())
+            .min_by_key(|&index| able[index])
+            .filter(|_| left > 2 * SLICE)
+            && let Some(turn) = self.grant(able.remove(oldest), left / 2, atlas)
+        {
+            left -= turn.granted + HANDLING;
+            turns.push(turn);
+        }
         let share = (left / able.len().max(1) as u32)
             .saturating_sub(HANDLING)
             .max(SLICE);
-        let mut turns = Vec::new();
         for ticket in able {
             if left == 0 {
                 self.queue.running.push_back(ticket);

@@ -172,3 +172,23 @@ fn a_range_that_never_settles_does_not_starve_another() {
     }
     assert!(game.get::<NavRange>(small).get().is_some());
 }
+
+#[test]
+fn a_stream_of_edits_slows_a_crowds_searches_only_a_little() {
+    let ticks = |edited: bool| {
+        let mut game = measured(maze(129), 2000);
+        for x in 0..100 {
+            game.send((Pathfinder::optimal(), TargetPos::tile(at(x, 126))));
+        }
+        // A niche in a wall, which no route uses.
+        game.block(at(60, 128), true);
+        let mut blocked = true;
+        game.until(|game| {
+            blocked ^= edited;
+            game.block(at(60, 127), blocked);
+            game.outcomes().len() == 100
+        })
+    };
+    let (calm, edited) = (ticks(false), ticks(true));
+    assert!(edited <= 3 * calm, "{edited} against {calm}");
+}

@@ -27,6 +27,8 @@ pub(super) struct Means {
     pub(super) landmarks: bool,
     /// The estimates assume no weight above this.
     pub(super) least_weight: Weight,
+    /// The cost of the last route by jumps that an edit cast doubt on. The next will be much the same.
+    pub(super) doubted_cost: Option<Cost>,
 }
 
 impl Means {
@@ -34,6 +36,7 @@ impl Means {
         jumps: true,
         landmarks: true,
         least_weight: Weight::MAX,
+        doubted_cost: None,
     };
 }
 
@@ -202,7 +205,11 @@ impl Attempt {
                 .map(|edit| self.least_cost_past(view, edit.cell()))
                 .min();
             self.past_edits = self.past_edits.min(cheapest.unwrap_or(Cost::MAX));
-            return view.fit(tables, &self.starts) != Fit::Nowhere;
+            // A run that will end in doubt starts again now, with the whole of this slice to finish in.
+            let is_doomed = means
+                .doubted_cost
+                .is_some_and(|cost| self.past_edits <= cost);
+            return !is_doomed && view.fit(tables, &self.starts) != Fit::Nowhere;
         }
         let (copies, starts) = (
             self.floor_limit.map_or(1, |limit| limit + 1),

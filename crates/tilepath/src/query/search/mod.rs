@@ -41,8 +41,8 @@ impl NavGrid {
 /// ```
 ///
 /// The map may be edited, or even replaced, between slices. The route is legal on the map as it is at the
-/// last slice, and edits to cells off the route cannot keep the search from finishing: after starting again
-/// twice, it settles for an answer that the latest edits may have bettered. Adding or removing a link, or
+/// last slice, and edits to cells off the route cannot keep the search from finishing: after a few fresh
+/// starts, it settles for an answer that the latest edits may have bettered. Adding or removing a link, or
 /// changing the whole map, always starts it again. With no edits the result is that of
 /// [`NavGrid::find_route`], however it is sliced.
 #[derive(Clone, Debug)]

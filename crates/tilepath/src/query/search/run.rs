@@ -2,7 +2,7 @@
 
 use super::slice::{Next, PATIENCE, Slice, Stage};
 use crate::NavPos;
-use crate::engine::Node;
+use crate::engine::{Cost, Node};
 use crate::query::attempt::Attempt;
 use crate::query::goal::Goal;
 use crate::query::nearest::Closest;
@@ -97,6 +97,10 @@ impl Slice<'_> {
         let edited = attempt.began != view.grid.journal.now();
         let doubtful =
             attempt.is_in_doubt() || edited && self.has_wrong_starts(&attempt, route.as_ref());
+        if attempt.is_in_doubt() {
+            self.work.means.doubted_cost =
+                Some(route.as_ref().map_or(Cost::MAX - 1, |route| route.cost));
+        }
         attempt.recycle(&view);
         match route {
             _ if doubtful => self.restart(),

@@ -12,9 +12,12 @@ use crate::query::{Route, RouteOutcome};
 use crate::tables::Tables;
 use crate::terrain::{Cell, Revision};
 
-/// How often a search starts again for an edit that only may have mattered. After that it stops
-/// jumping and accepts a legal route, so that no stream of edits beside its route can starve it.
+/// How often a search starts again for an edit that only may have mattered. After that it accepts a legal
+/// route, so that no stream of edits beside its route can starve it.
 pub(super) const PATIENCE: u32 = 2;
+/// A run of jumps that an edit may have misled is never accepted. It is so much cheaper than a run of
+/// steps, which can take edits in, that it is worth this many tries for one that fits between two edits.
+const JUMP_PATIENCE: u32 = 24;
 
 /// What lasts from stage to stage.
 #[derive(Clone, Debug)]
@@ -93,7 +96,7 @@ impl Slice<'_> {
 
     pub(super) fn restart(&mut self) -> Next {
         self.work.restarts += 1;
-        self.work.means.jumps &= self.work.restarts < PATIENCE;
+        self.work.means.jumps &= self.work.restarts < JUMP_PATIENCE;
         Next::Go(Stage::Begin)
     }
 
