@@ -52,7 +52,10 @@ pub fn run(bench: &Bench) -> Result<Table> {
             ..trial("weighted", Pathfinder::optimal())
         },
         trial("flow field", Pathfinder::optimal().with_flow_field(true)),
-        trial("default", Pathfinder::default()),
+        Trial {
+            count: bench.scaled(CROWD / 10),
+            ..trial("default", Pathfinder::default())
+        },
     ];
     let mut table = Table::default();
     table.note(NOTE);
