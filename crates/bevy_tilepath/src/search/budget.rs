@@ -11,7 +11,7 @@ pub(super) const HANDLING: u32 = 8;
 
 /// The steps that all searches, ranges, flow fields and preparation share in a tick.
 ///
-/// The default, 8000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
+/// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
 /// short ones; long ones then take turns.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ impl SearchBudget {
 
 impl Default for SearchBudget {
     fn default() -> Self {
-        Self::new(8000)
+        Self::new(10_000)
     }
 }
 
