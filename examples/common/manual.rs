@@ -41,3 +41,6 @@ struct Architecture;
 
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[doc = include_str!("../../docs/performance.md")]
+struct Performance;
