@@ -8,6 +8,11 @@ stage_test() {
     show cargo test --locked --workspace --no-fail-fast
 }
 
+# The tests of the benchmark's own readers and checks. Nothing is timed.
+stage_benchmarks() {
+    show cargo test --locked --manifest-path benchmarks/Cargo.toml
+}
+
 stage_maps() {
     show cargo build --locked --workspace --bin tilepath
     local PATH=$CARGO_TARGET_DIR/debug:$PATH map maps

@@ -115,6 +115,8 @@ pub fn agree(ours: Option<f64>, theirs: Option<f64>, slack: f64) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::SQRT_2;
+
     use tilepath::NavPos;
 
     use super::*;
@@ -128,7 +130,11 @@ mod tests {
         let queries = [query(1.41), query(1.41), query(-1.0)];
         let (optima, mut table) = (Optima::published(&queries).unwrap(), Table::default());
         assert_eq!(
-            optima.check(&mut table, "right", &[Some(1.4142), Some(1.41), None]),
+            optima.check(
+                &mut table,
+                "right",
+                &[Some(SQRT_2 - 1e-5), Some(1.41), None]
+            ),
             0
         );
         assert!(table.is_right());

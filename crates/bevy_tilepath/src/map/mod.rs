@@ -31,6 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<NavObstacle>()
         .register_type::<OnMap>()
         .add_observer(place_new_map)
+        .add_observer(obstacle::disown)
         .add_systems(
             schedule,
             tick.chain()

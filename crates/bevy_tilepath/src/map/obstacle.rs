@@ -116,6 +116,13 @@ impl CarrierItem<'_, '_> {
     }
 }
 
+/// Options that name an obstacle are like nobody else's, and keep their character from flow fields.
+pub(super) fn disown(removed: On<Remove, NavObstacle>, mut pathfinders: Query<&mut Pathfinder>) {
+    if let Ok(mut pathfinder) = pathfinders.get_mut(removed.entity) {
+        pathfinder.options = std::mem::take(&mut pathfinder.options).with_own_obstacle(None);
+    }
+}
+
 /// Counts the obstacles rather than listening for removals, which a frame without a tick would lose.
 pub(super) fn place_obstacles(
     mut maps: Query<(Entity, &mut NavMap)>,

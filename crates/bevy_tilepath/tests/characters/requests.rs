@@ -185,3 +185,21 @@ fn more_goals_than_there_are_fields_are_all_served() {
     game.run(5);
     assert_eq!(game.outcomes(), [Found; 30]);
 }
+
+#[test]
+fn a_character_that_has_put_its_obstacle_down_shares_a_flow_field_again() {
+    let mut game = Game::new("S....G");
+    let who = game.send((
+        Pathfinder::optimal().with_flow_field(true),
+        NavObstacle::default(),
+    ));
+    game.walk(who);
+    game.entity(who).remove::<NavObstacle>();
+    game.order(who, game.start);
+    game.walk(who);
+    let searched = game
+        .heard::<ComputedPath>()
+        .iter()
+        .map(|path| path.steps > 0);
+    assert_eq!(searched.collect::<Vec<_>>(), [true, false]);
+}
