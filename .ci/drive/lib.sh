@@ -196,3 +196,30 @@ needs_display() {
     check "with no display it exits with 1, but with $status" test "$status" -eq 1
     check 'it says why in one line' test "$(<"$log")" = 'This example needs a window, but no display can be opened.'
 }
+
+# walk_river EXAMPLE: the whole drive of an example that loads the river map, which is the same in every editor.
+walk_river() {
+    start "$1"
+
+    step 'the way across goes round the fence, over the bridge and past the marsh'
+    expect 'route Found, [0-9]+ tiles, weight 21.49'
+    screenshot "$1"
+    expect 'arrived at \(20, 4, 0\)'
+
+    # Tiles are counted from the middle of the map, (10, 5).
+    step 'marsh weighs 4'
+    click_tile 6 0
+    expect 'route Found, [0-9]+ tiles, weight 13.41'
+    expect 'arrived at \(16, 5, 0\)'
+
+    step 'water and fences block'
+    click_tile 1 0
+    expect 'route TargetBlocked'
+    click_tile -4 0
+    expect 'route TargetBlocked'
+
+    step 'the ground under a tree top can be walked on'
+    click_tile 4 -3
+    expect 'arrived at \(14, 2, 0\)'
+    finish
+}
