@@ -58,15 +58,15 @@ impl Job {
         }
     }
 
-    /// Drops its work and its memory, to start again when its turn comes.
-    pub(super) fn shelve(&mut self) {
-        (self.brief, self.search) = (None, None);
+    /// The steps that it has been granted in this tick.
+    pub(super) fn steps_on(&self, tick: u32) -> u32 {
+        let (last, steps) = self.served;
+        if last == tick { steps } else { 0 }
     }
 
     /// The steps that a ceiling leaves it in this tick.
     pub(super) fn allowance(&self, ceiling: u32, tick: u32) -> u32 {
-        let (last, steps) = self.served;
-        ceiling.saturating_sub(if last == tick { steps } else { 0 })
+        ceiling.saturating_sub(self.steps_on(tick))
     }
 
     /// Whether a goal has moved so far at once that the route being worked on would not serve meanwhile.

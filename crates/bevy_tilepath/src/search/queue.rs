@@ -95,6 +95,13 @@ impl Queue {
             .filter(|job| job.ticket == ticket)
     }
 
+    /// Drops a job's work and its memory, to start again when its turn comes.
+    pub(super) fn shelve(&mut self, ticket: Ticket) {
+        if let Some(job) = self.job(ticket) {
+            (job.brief, job.search) = (None, None);
+        }
+    }
+
     pub(super) fn take(&mut self, ticket: Ticket) -> Option<Job> {
         self.job(ticket)?;
         self.jobs.remove(&ticket.entity)

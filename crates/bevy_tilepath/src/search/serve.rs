@@ -75,10 +75,7 @@ impl Server<'_, '_> {
         {
             held.pop();
             *self.memory -= bytes;
-            self.queue
-                .job(ticket)
-                .into_iter()
-                .for_each(|job| job.shelve());
+            self.queue.shelve(ticket);
             self.queue.waiting.push_front(ticket);
         }
         let youngest = held[held.len() - 1].0;
@@ -132,10 +129,7 @@ impl Server<'_, '_> {
             if self.queue.waiting.is_empty() && self.has_room() {
                 self.seat(ticket);
             } else {
-                self.queue
-                    .job(ticket)
-                    .into_iter()
-                    .for_each(|job| job.shelve());
+                self.queue.shelve(ticket);
                 self.queue.waiting.push_back(ticket);
             }
         }
@@ -245,7 +239,7 @@ impl Server<'_, '_> {
         };
         job.time += turn.time;
         // All that was granted counts, so that no search can be offered turns without end.
-        let before = u32::MAX - job.allowance(u32::MAX, tick);
+        let before = job.steps_on(tick);
         job.served = (tick, before.saturating_add(turn.granted));
         self.clients
             .show_visited(ticket.entity, &turn.search, turn.taken);
