@@ -74,7 +74,8 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
             ));
         }
     }
-    // The map knows nothing of these, so the hero barges through them.
+    // As obstacles, crates are walked round wherever a shove leaves them. Without that the hero would
+    // push one along its route, and could wedge it against a wall.
     for cell in CRATES {
         let body = (
             RigidBody::Dynamic,
@@ -85,6 +86,7 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
             art.prop(Prop::Crate),
             at(cell),
             body,
+            NavObstacle::default(),
             LinearDamping(6.0),
             LockedAxes::ROTATION_LOCKED,
         ));

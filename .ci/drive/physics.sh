@@ -27,4 +27,8 @@ expect 'route Found'
 screenshot physics
 expect 'arrived at \(1, 1, 0\)'
 check 'it searched on the way' has_replanned
+
+step 'a crate is an obstacle, and is not pushed along to where it would bar the way'
+click_tile 11 7
+expect 'route TargetBlocked'
 finish
