@@ -32,6 +32,14 @@ manifest() {
         fail "found nothing in the manifest of $1 for: $2"
 }
 
+# Cargo judges by times, and would take what another checkout has since built in a shared folder for this one's.
+claim_target_dir() {
+    local owner=$CARGO_TARGET_DIR/checkout
+    [[ -f $owner && $(<"$owner") == "$PWD" ]] && return
+    files '*.rs' | xargs -d '\n' touch -c
+    mkdir -p "$CARGO_TARGET_DIR" && echo "$PWD" >"$owner"
+}
+
 # files PATTERN...: the matching files that are not ignored, committed or not.
 files() {
     git ls-files --cached --others --exclude-standard -- "$@"
