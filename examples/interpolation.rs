@@ -57,12 +57,12 @@ fn main() -> AppExit {
         .run()
 }
 
-/// The whole of the glue: a change of floor is a jump, so this tick's easing starts where it ends.
+/// The whole of the glue: taking a link is a jump, so this tick's easing starts where it ends.
 fn skip_easing(
-    changed: On<FloorChanged>,
+    taken: On<LinkTaken>,
     mut eased: Query<(&Transform, &mut TranslationEasingState)>,
 ) {
-    if let Ok((transform, mut easing)) = eased.get_mut(changed.entity) {
+    if let Ok((transform, mut easing)) = eased.get_mut(taken.entity) {
         easing.start = Some(transform.translation);
     }
 }

@@ -9,6 +9,7 @@ use tilepath::{NavPos, RouteOutcome};
 pub(crate) fn plugin(app: &mut App) {
     app.add_message::<ComputedPath>()
         .add_message::<Arrived>()
+        .add_message::<LinkTaken>()
         .add_message::<FloorChanged>();
 }
 
@@ -50,7 +51,21 @@ pub struct Arrived {
     pub tile: NavPos,
 }
 
-/// A link has put a character on another floor.
+/// Stairs, an elevator or a portal has put a character at its far end, on the same floor or another.
+///
+/// It is the only time that the plugin makes a character jump.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LinkTaken {
+    /// The character.
+    pub entity: Entity,
+    /// Where it stood.
+    pub from: NavPos,
+    /// Where it now stands.
+    pub to: NavPos,
+}
+
+/// A link has put a character on another floor. It follows that link's [`LinkTaken`].
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FloorChanged {

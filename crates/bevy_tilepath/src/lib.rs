@@ -66,7 +66,7 @@
 //! |---|---|
 //! | follow an entity, or go to the nearest of several | [`TargetPos`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
-//! | react to a route, an arrival or a floor change | [`ComputedPath`], [`Arrived`], [`FloorChanged`] |
+//! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
 //! | steer a character yourself | [`PathfindingPaused`], [`MovingBehaviour`] |
 //! | let a physics engine move it | [`VelocityOnly`] |
 //! | block the cells under a crate | [`NavObstacle`] |
@@ -98,7 +98,7 @@ pub use character::{
     PathfindingPaused, TargetPos, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
-pub use events::{Arrived, ComputedPath, FloorChanged};
+pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};
 pub use map::{NavMap, NavObstacle, OnMap};

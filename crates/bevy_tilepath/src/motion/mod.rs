@@ -19,7 +19,7 @@ use crate::events::Herald;
 use crate::map::Atlas;
 use crate::plugin::TickSchedule;
 use crate::problems::Problems;
-use crate::{Arrived, FloorChanged, NavMap, PathfindingSystems};
+use crate::{Arrived, FloorChanged, LinkTaken, NavMap, PathfindingSystems};
 use glide::Glide;
 use step::{News, Tick};
 
@@ -59,6 +59,7 @@ fn move_characters(
 fn announce(
     mut desk: ResMut<Newsdesk>,
     mut arrivals: Herald<Arrived>,
+    mut links: Herald<LinkTaken>,
     mut floor_changes: Herald<FloorChanged>,
     mut problems: ResMut<Problems>,
 ) {
@@ -69,8 +70,11 @@ fn announce(
                 outcome,
                 tile,
             }),
-            News::FloorChanged(from, to) => {
-                floor_changes.announce(FloorChanged { entity, from, to })
+            News::Linked(from, to) => {
+                links.announce(LinkTaken { entity, from, to });
+                if from.floor != to.floor {
+                    floor_changes.announce(FloorChanged { entity, from, to });
+                }
             }
             News::Fault(cause) => {
                 problems.warn(cause, format_args!("{entity} cannot move, as {cause}"))

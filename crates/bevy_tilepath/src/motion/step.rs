@@ -29,7 +29,7 @@ pub(super) struct Tick<'a> {
 
 pub(super) enum News {
     Arrived(RouteOutcome, NavPos),
-    FloorChanged(NavPos, NavPos),
+    Linked(NavPos, NavPos),
     Fault(&'static str),
 }
 
@@ -218,9 +218,8 @@ impl CharacterItem<'_, '_> {
                 .frame
                 .centre(to),
         );
-        if self.floor.set_if_neq(NavFloor(to.floor)) {
-            self.tell(tick, News::FloorChanged(from, to));
-        }
+        self.floor.set_if_neq(NavFloor(to.floor));
+        self.tell(tick, News::Linked(from, to));
         to
     }
 

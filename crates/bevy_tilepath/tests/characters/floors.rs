@@ -43,6 +43,7 @@ fn it_pauses_at_stairs_and_changes_floor_once() {
         panic!()
     };
     assert_eq!((change.from, change.to), (at(3, 0), at(3, 0).on_floor(1)));
+    assert_eq!(game.heard::<LinkTaken>().len(), 1);
     assert_eq!(game.heard::<ComputedPath>()[0].floor_changes, 1);
 }
 
@@ -87,7 +88,7 @@ fn a_link_put_out_of_service_is_not_taken_until_it_is_back() {
 }
 
 #[test]
-fn a_portal_within_a_floor_changes_no_floor() {
+fn a_portal_within_a_floor_is_a_link_but_changes_no_floor() {
     let mut game = Game::new("S.#G");
     game.grid_mut()
         .add_link(Link::new("Gate", LinkKind::Portal, [at(1, 0), at(3, 0)]))
@@ -96,6 +97,10 @@ fn a_portal_within_a_floor_changes_no_floor() {
     game.walk(who);
     game.expect_arrived(who, game.goal);
     assert!(game.heard::<FloorChanged>().is_empty());
+    let [taken] = game.heard::<LinkTaken>() else {
+        panic!()
+    };
+    assert_eq!((taken.from, taken.to), (at(1, 0), at(3, 0)));
 }
 
 #[test]
