@@ -58,10 +58,7 @@ fn main() -> AppExit {
 }
 
 /// The whole of the glue: taking a link is a jump, so this tick's easing starts where it ends.
-fn skip_easing(
-    taken: On<LinkTaken>,
-    mut eased: Query<(&Transform, &mut TranslationEasingState)>,
-) {
+fn skip_easing(taken: On<LinkTaken>, mut eased: Query<(&Transform, &mut TranslationEasingState)>) {
     if let Ok((transform, mut easing)) = eased.get_mut(taken.entity) {
         easing.start = Some(transform.translation);
     }

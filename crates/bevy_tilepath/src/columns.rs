@@ -9,6 +9,8 @@ use bevy::ecs::change_detection::{
 
 /// Ticks are compared this many at a time with no branch, which the compiler turns into vector code.
 const CHUNK: usize = 64;
+/// The rows that are finished before the next are begun, while they are still in the cache.
+pub(crate) const BATCH: usize = 256;
 
 /// Calls `visit` with each row that has changed since the system last ran.
 #[inline]
@@ -77,5 +79,52 @@ impl<'a, T> Column<'a, T> {
             self.ticks.this_run(),
             visit,
         );
+    }
+}
+
+/// Some rows of one batch.
+pub(crate) struct Shortlist {
+    rows: [u32; BATCH],
+    len: usize,
+}
+
+impl Default for Shortlist {
+    fn default() -> Self {
+        Self {
+            rows: [0; BATCH],
+            len: 0,
+        }
+    }
+}
+
+impl Shortlist {
+    /// With no branch, as none could be predicted.
+    #[inline]
+    pub(crate) fn push_if(&mut self, row: usize, wanted: bool) {
+        self.rows[self.len % BATCH] = row as u32;
+        self.len += usize::from(wanted);
+    }
+
+    /// Fills two empty lists with the rows that each wants. Their lengths stay in registers meanwhile.
+    #[inline(always)]
+    pub(crate) fn fill(
+        [one, other]: [&mut Self; 2],
+        rows: impl Iterator<Item = (usize, [bool; 2])>,
+    ) {
+        [one.len, other.len] = rows.fold([0; 2], |lens, (row, wanted)| {
+            one.rows[lens[0] % BATCH] = row as u32;
+            other.rows[lens[1] % BATCH] = row as u32;
+            [0, 1].map(|list| lens[list] + usize::from(wanted[list]))
+        });
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+        self.rows[..self.len].iter().map(|&row| row as usize)
+    }
+
+    /// The rows, which it then forgets.
+    pub(crate) fn take(&mut self) -> impl Iterator<Item = usize> {
+        let len = std::mem::take(&mut self.len);
+        self.rows[..len].iter().map(|&row| row as usize)
     }
 }

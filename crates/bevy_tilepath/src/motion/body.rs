@@ -40,6 +40,24 @@ impl Body {
         }
     }
 
+    #[inline]
+    pub(super) fn rail(&mut self) -> Option<&mut Rail> {
+        match &mut self.mode {
+            Mode::Rolling(rail) => Some(rail),
+            _ => None,
+        }
+    }
+
+    /// Moves it to its place on its rail, after a stride.
+    #[inline(always)]
+    pub(super) fn roll_on(&mut self, transform: &mut Transform) {
+        if let Some(rail) = self.rail() {
+            rail.find_calm();
+            let position = rail.position();
+            self.place(position, transform);
+        }
+    }
+
     pub(super) fn to_world(&self, local: Vec2) -> Vec2 {
         self.parent
             .as_ref()

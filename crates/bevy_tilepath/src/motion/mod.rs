@@ -9,6 +9,7 @@ mod free;
 mod glide;
 mod pace;
 mod rail;
+mod rows;
 mod step;
 
 pub(crate) use body::Body;

@@ -57,6 +57,18 @@ impl Pace {
     }
 }
 
+/// As `f32::min`, in one instruction where that takes five. Only the first may be NaN.
+#[inline]
+pub(super) fn lesser(value: f32, bound: f32) -> f32 {
+    if value < bound { value } else { bound }
+}
+
+/// The same for `f32::max`.
+#[inline]
+pub(super) fn greater(value: f32, bound: f32) -> f32 {
+    if value > bound { value } else { bound }
+}
+
 /// The longest stride from which braking still meets every limit ahead.
 ///
 /// Strides that shrink by `g` from `s` to `e` cover `((s + g/2)² - (e - g/2)²) / 2g`. All limits give
@@ -84,8 +96,8 @@ impl Brakes {
                 square,
                 crawl: stride,
             };
-            self.square = self.square.min(square);
-            self.crawl = self.crawl.min(own.stride(pace, 0.0));
+            self.square = lesser(square, self.square);
+            self.crawl = lesser(own.stride(pace, 0.0), self.crawl);
         }
     }
 
@@ -98,7 +110,7 @@ impl Brakes {
     /// The longest stride at this distance before the point.
     #[inline]
     pub(super) fn stride(self, pace: Pace, before: f32) -> f32 {
-        let square = (self.square + 2.0 * pace.gain * before).max(0.0);
-        (square.sqrt() - pace.gain / 2.0).max(self.crawl)
+        let square = greater(self.square + 2.0 * pace.gain * before, 0.0);
+        greater(square.sqrt() - pace.gain / 2.0, self.crawl)
     }
 }

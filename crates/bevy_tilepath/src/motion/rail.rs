@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use super::pace::{Brakes, Pace};
+use super::pace::{Brakes, Pace, greater, lesser};
 use crate::Path;
 use crate::character::Via;
 use crate::map::Frame;
@@ -27,7 +27,7 @@ pub(super) struct Rail {
     pub(super) border: f32,
     /// With this much left or less, it turns to the next tile once it is inside this one.
     pub(super) early: f32,
-    /// With more than this left, its next stride is a full one like the last, and changes nothing else.
+    /// With more than this left, its next stride is a full one like the last, and stays on this leg.
     pub(super) calm: f32,
     /// Whether only edits round `tile` can break it.
     pub(super) is_local: bool,
@@ -37,7 +37,7 @@ pub(super) struct Rail {
 
 impl Rail {
     /// From a position to a tile of the path. `heading` serves if that is too near to give a direction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         path: &Path,
         index: usize,
@@ -62,7 +62,7 @@ impl Rail {
             left,
             stride: 0.0,
             border: f32::INFINITY,
-            early: if may_cut { min_dist.max(0.0) } else { 0.0 },
+            early: if may_cut { greater(min_dist, 0.0) } else { 0.0 },
             calm: f32::INFINITY,
             is_local: !path.is_line(index),
             pace,
@@ -72,7 +72,7 @@ impl Rail {
         rail
     }
 
-    #[inline]
+    #[inline(always)]
     fn look_ahead(&mut self, path: &Path, mut index: usize, frame: &Frame) {
         let (mut point, mut direction) = (self.end, self.direction);
         let (horizon, mut beyond) = (self.pace.horizon(), 0.0);
@@ -83,7 +83,7 @@ impl Rail {
             }
             let next = frame.centre(path.tiles[index]);
             let (onward, length) = (next - point).normalize_and_length();
-            let cut = self.early.min(length / 2.0);
+            let cut = lesser(length / 2.0, self.early);
             self.brakes.limit(
                 self.pace,
                 self.pace.turning(direction, onward),
@@ -101,18 +101,15 @@ impl Rail {
     #[inline]
     pub(super) fn next_stride(&self) -> f32 {
         let Pace { top, gain } = self.pace;
-        let wanted = self
-            .brakes
-            .stride(self.pace, self.left)
-            .min(self.stride + gain);
-        wanted.max(self.stride - gain).min(top)
+        let wanted = lesser(self.stride + gain, self.brakes.stride(self.pace, self.left));
+        lesser(greater(self.stride - gain, wanted), top)
     }
 
     /// Works out `calm`, after a stride.
     #[inline]
     pub(super) fn find_calm(&mut self) {
-        let clear = self.border.max(self.early) + self.pace.top;
-        let calm = clear.max(self.brakes.onset(self.pace));
+        let clear = self.early + self.pace.top;
+        let calm = greater(self.brakes.onset(self.pace), clear);
         self.calm = if self.stride == self.pace.top {
             calm
         } else {

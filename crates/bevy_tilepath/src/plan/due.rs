@@ -63,24 +63,24 @@ impl Due {
                 flag(row);
             }
         });
-        let (any_drift, usual) = (
-            atlas.has_drift(),
-            (false, table.paused, table.on_map.is_some()),
-        );
-        for (row, (alert, &entity)) in alerts.iter_mut().zip(table.entity).enumerate() {
-            let was_hidden = alert.was_hidden(self.tick);
-            let has_drifted = || {
+        if atlas.has_drift() {
+            for (row, alert) in alerts.iter_mut().enumerate() {
                 let sheet = atlas.find(table.on_map.as_ref().map(|on_map| &on_map[row]));
-                sheet.is_some_and(|sheet| {
-                    sheet.drift == Drift::Wholly || alert.by_name && sheet.drift != Drift::None
-                })
-            };
-            if was_hidden
-                || (alert.restless, alert.paused, alert.named_map) != usual
-                || any_drift && has_drifted()
-            {
-                self.characters.push((entity, was_hidden));
+                let drift = sheet.map_or(Drift::None, |sheet| sheet.drift);
+                alert.restless |= drift == Drift::Wholly || alert.by_name && drift != Drift::None;
             }
         }
+        let (tick, usual) = (self.tick, [false, table.paused, table.on_map.is_some()]);
+        for (alert, &entity) in alerts.iter_mut().zip(table.entity) {
+            let was_hidden = alert.was_hidden(tick);
+            if was_hidden | ([alert.restless, alert.paused, alert.named_map] != usual) {
+                self.list(entity, was_hidden);
+            }
+        }
+    }
+
+    #[cold]
+    fn list(&mut self, entity: Entity, was_hidden: bool) {
+        self.characters.push((entity, was_hidden));
     }
 }
