@@ -53,10 +53,11 @@ pub(crate) struct Frontier<'a, S> {
 }
 
 impl<S: Store> Frontier<'_, S> {
-    /// Takes a way to a node, unless the node has been reached as cheaply.
+    /// Takes a way to a node, unless the node has been reached as cheaply, and says whether it did.
     #[inline(always)]
-    pub(crate) fn offer(&mut self, node: Node, record: Record, parent: Node) {
-        if self.store.improve(node, record, parent, self.reopens) {
+    pub(crate) fn offer(&mut self, node: Node, record: Record, parent: Node) -> bool {
+        let is_better = self.store.improve(node, record, parent, self.reopens);
+        if is_better {
             let cost = record.cost();
             self.arrivals.push(Arrival {
                 node,
@@ -64,6 +65,7 @@ impl<S: Store> Frontier<'_, S> {
                 rest: 0,
             });
         }
+        is_better
     }
 
     /// For three nodes in a row, whether a way at `cost` and then each of `edges` may be taken.
@@ -193,7 +195,7 @@ impl AStar {
             None
         } else if scattered {
             // Its nodes would each miss the cache in a flat array. Growing at once spares a move.
-            sparse.enlarge(256);
+            sparse.enlarge(1024);
             None
         } else {
             pool.take(self.node_count)

@@ -20,6 +20,9 @@ const _: () = assert!(
     "four sweeps fit the landings"
 );
 
+/// How many of a sweep's halts are fetched at once.
+const HALTS_AHEAD: usize = 4;
+
 /// By diagonals, tag and legal moves: the directions to follow from a cell on even ground.
 static FOLLOWED: [[[u8; 256]; 16]; 2] = {
     let mut table = [[[0; 256]; 16]; 2];
@@ -188,6 +191,7 @@ impl Jumper<'_> {
         let [left, right] = dir::branches(dir);
         let by_goal = goal.crossings(at, dir);
         let mut halts = (sites.halts(start.cell, dir) | by_goal | 1 << SWEEP) & !1;
+        self.prefetch_sites(start, dir, halts);
         loop {
             let steps = halts.trailing_zeros() as i32;
             let here = self.moved(start, dir, steps, length);
@@ -207,6 +211,32 @@ impl Jumper<'_> {
                 return;
             }
             halts &= halts - 1;
+        }
+    }
+
+    /// Starts to fetch the cells that a sweep halts at after its first, which each lie in another row.
+    #[inline(always)]
+    fn prefetch_sites(&self, start: Cursor, dir: Dir, mut halts: u64) {
+        for _ in 0..HALTS_AHEAD {
+            halts &= halts.wrapping_sub(1);
+            let steps = (halts | 1 << SWEEP).trailing_zeros() as i32;
+            self.stepper
+                .sites
+                .prefetch(self.moved(start, dir, steps, 0).cell);
+        }
+    }
+
+    /// Starts to fetch what is needed to go on from the end of a jump, so that it comes with the estimate.
+    #[inline(always)]
+    fn prefetch_landing(&self, cell: Cell, arrival: Dir) {
+        let sweeps = if self.stepper.view.options.diagonals {
+            dir::flanks(arrival & 3).map(|(_, corner)| corner)
+        } else {
+            [dir::NORTH, dir::SOUTH]
+        };
+        self.stepper.prefetch(cell);
+        for sweep in sweeps {
+            self.stepper.sites.prefetch_halts(cell, sweep);
         }
     }
 
@@ -304,8 +334,10 @@ impl Graph for Jumps<'_> {
         self.jumper.jump(cell, from.at, record, &mut self.landings);
         let copy = node - cell as Node;
         for &(end, record) in &self.landings.list[..self.landings.len.into()] {
-            stepper.prefetch(end as Cell);
-            frontier.offer(copy + end, record, node);
+            if frontier.offer(copy + end, record, node) {
+                self.jumper
+                    .prefetch_landing(end as Cell, record.tag().into());
+            }
         }
         if site.is_linked() {
             stepper.offer_links(from, record, frontier);

@@ -182,6 +182,12 @@ impl Sites {
         self.halts[sweep & 7].ahead(cell)
     }
 
+    /// Starts to fetch the [`halts`](Self::halts) of a sweep.
+    #[inline(always)]
+    pub(crate) fn prefetch_halts(&self, cell: Cell, sweep: Dir) {
+        self.halts[sweep & 7].prefetch(cell);
+    }
+
     /// Sets all but a cell's runs, and says whether that changed anything.
     #[inline]
     fn survey(&mut self, terrain: &Terrain, cell: Cell) -> bool {

@@ -1,5 +1,7 @@
 //! A bit for each cell, laid out so that the cells ahead in one direction come in a single word.
 
+use prefetch_index::prefetch_index;
+
 use crate::terrain::Cell;
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,12 @@ impl Lanes {
         let place = self.place(cell);
         let byte = &mut self.bytes[place / 8];
         *byte = *byte & !(1 << (place % 8)) | u8::from(value) << (place % 8);
+    }
+
+    /// Starts to fetch the word that [`ahead`](Self::ahead) will read.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.bytes, self.place(cell) / 8);
     }
 
     /// Bit `n` is that of the cell `n` steps ahead, as far as the edge of the sheet.
