@@ -279,7 +279,14 @@ impl Progress {
 
 /// How many nodes a hash table holds before a flat array takes over.
 fn sparse_limit(node_count: usize) -> usize {
-    (node_count / 32).max(128)
+    let limit = (node_count / 32).max(128);
+    // A table must not grow fourfold just before it is dropped, as it would on maps of 512² or 1024² cells.
+    let last_growth = Sparse::growth_before(limit);
+    if limit < 2 * last_growth {
+        last_growth / 8 * 7
+    } else {
+        limit
+    }
 }
 
 #[inline(always)]

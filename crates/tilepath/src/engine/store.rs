@@ -105,6 +105,12 @@ impl Sparse {
         (slots << (slots.ilog2() % 2)) * size_of::<Slot>()
     }
 
+    /// The most nodes, up to this many, at which a table is half full.
+    pub(super) fn growth_before(nodes: usize) -> usize {
+        let slots = 1 << ((2 * nodes).max(Self::FIRST).ilog2() & !1);
+        slots / 2
+    }
+
     pub(super) fn new() -> Self {
         Self {
             slots: vec![Slot::EMPTY; Self::FIRST],
