@@ -114,7 +114,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Moves those that are at full speed in the clear.
+    /// Moves those that are at full speed in the clear. Inlined, its loop would run out of registers.
     #[inline(never)]
     fn cruise(&mut self, batch: Range<usize>, agenda: &mut Agenda) {
         let (paused, is_child) = (self.paused, self.is_child);

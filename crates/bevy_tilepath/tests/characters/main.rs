@@ -2,6 +2,7 @@
 
 mod budget;
 mod changing_world;
+mod crowds;
 mod floors;
 mod game;
 mod interruptions;

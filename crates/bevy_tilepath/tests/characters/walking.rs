@@ -268,27 +268,3 @@ fn it_walks_in_a_schedule_of_uneven_ticks() {
     game.expect_arrived(who, game.goal);
     assert_eq!(game.outcomes().len(), 1);
 }
-
-/// Such a game has no whole columns, so every character takes the long way through a tick.
-#[test]
-fn the_walk_is_the_same_where_a_sparse_component_disables_entities() {
-    #[derive(Component)]
-    #[component(storage = "SparseSet")]
-    struct Frozen;
-
-    let trail = |can_freeze: bool| {
-        let mut game = Game::new("S......# / .####..# / ...#...# / G#...###");
-        if can_freeze {
-            let map = game.get::<NavMap>(game.map).clone();
-            game.app = new_app_with(|app| {
-                app.world_mut().register_disabling_component::<Frozen>();
-                app.add_plugins(PathfindingPlugin::default());
-            });
-            game.map = game.spawn(map);
-        }
-        game.block(at(0, 2), true);
-        let who = game.send((Pathfinder::optimal(), MovingBehaviour::new(130.0, 900.0)));
-        game.walk(who)
-    };
-    expect_same(&trail(true), &trail(false));
-}
