@@ -12,7 +12,7 @@ use super::serve::Server;
 use crate::OnMap;
 use crate::map::Atlas;
 
-/// Whoever would need more fields than this, or more bytes of them, gets a search of its own.
+/// Whoever would need more fields than this, or more bytes of them, gets a search of its own. One alone may be larger.
 const MAX_FIELDS: usize = 8;
 const MAX_MEMORY: usize = 128 << 20;
 /// The ticks that a field is kept after its last use.
@@ -37,6 +37,20 @@ impl Fields {
         self.0.iter().any(|shared| !shared.line.is_empty())
     }
 
+    fn memory(&self) -> usize {
+        self.0.iter().map(|shared| shared.field.memory()).sum()
+    }
+
+    /// A field's size shows only as it grows. If together they have outgrown a limit, takes out the least wanted.
+    fn shed(&mut self, limit: usize) -> Option<Shared> {
+        if self.0.len() < 2 || self.memory() <= limit {
+            return None;
+        }
+        let demand = |&index: &usize| (self.0[index].line.len(), self.0[index].used);
+        let least = (0..self.0.len()).min_by_key(demand)?;
+        Some(self.0.remove(least))
+    }
+
     /// The field for an order, made if there is room for it.
     fn find(
         &mut self,
@@ -50,12 +64,7 @@ impl Fields {
         if let Some(index) = self.0.iter().position(serves) {
             return self.0.get_mut(index);
         }
-        let memory = |all: &[Shared]| {
-            all.iter()
-                .map(|shared| shared.field.memory())
-                .sum::<usize>()
-        };
-        while self.0.len() >= MAX_FIELDS || memory(&self.0) > MAX_MEMORY {
+        while self.0.len() >= MAX_FIELDS || self.memory() > MAX_MEMORY {
             let idle = (0..self.0.len()).filter(|&index| self.0[index].line.is_empty());
             self.0.remove(idle.min_by_key(|&index| self.0[index].used)?);
         }
@@ -120,6 +129,20 @@ impl Server<'_, '_> {
         let first = fields.len().min(1);
         fields.rotate_left(first);
         self.fields.0 = fields;
+        while let Some(shared) = self.fields.shed(MAX_MEMORY) {
+            for ticket in shared.line {
+                self.turn_away(ticket, MAX_MISSES);
+            }
+        }
+    }
+
+    /// Sends a request that a field has failed back to the fresh line.
+    fn turn_away(&mut self, ticket: Ticket, misses: u32) {
+        if let Some(job) = self.queue.job(ticket) {
+            job.misses += misses;
+            (job.is_fresh, job.brief) = (true, None);
+            self.queue.fresh.push_back(ticket);
+        }
     }
 
     fn serve_field(&mut self, shared: &mut Shared, grid: &NavGrid, reserve: u32, atlas: &Atlas) {
@@ -161,11 +184,30 @@ impl Server<'_, '_> {
                         .deliver(job, route, &mut self.queue, &mut self.tally, atlas);
                 }
             }
-            route => {
-                job.misses += route.map_or(1, |_| MAX_MISSES);
-                (job.is_fresh, job.brief) = (true, None);
-                self.queue.fresh.push_back(ticket);
-            }
+            route => self.turn_away(ticket, route.map_or(1, |_| MAX_MISSES)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_that_outgrow_their_memory_go_least_wanted_first_until_one_is_left() {
+        let (grid, entity) = (NavGrid::new(8, 8).unwrap(), Entity::PLACEHOLDER);
+        let mut fields = Fields::default();
+        for (x, waiting) in [(0, 1), (1, 5), (2, 0)] {
+            let shared = fields
+                .find(entity, &[NavPos::new(x, 0)], &default())
+                .unwrap();
+            shared
+                .line
+                .extend((0..waiting).map(|number| Ticket { number, entity }));
+            shared.field.advance(&grid, u32::MAX);
+        }
+        assert!(fields.shed(fields.memory()).is_none());
+        let shed = std::iter::from_fn(|| fields.shed(0)).map(|shared| shared.goal[0].x);
+        assert_eq!(shed.collect::<Vec<_>>(), [2, 0]);
     }
 }
