@@ -8,14 +8,14 @@ saved=$scratch/village-edited.nav.ron
 
 runs_as_text() {
     example=demo5 log=$screenshots/demo5-text.log
-    env -C "$scratch" -u WAYLAND_DISPLAY "$@" "$examples/demo5" >"$log" 2>&1 || fail "it exited with $?"
+    env -C "$scratch" -u RUST_LOG -u WAYLAND_DISPLAY "$@" "$examples/demo5" >"$log" 2>&1 || fail "it exited with $?"
     check 'the first line says why' grep -q 'as text, as no display' <(head -n 1 "$log")
     check 'it searched' has_logged "$found"
     check 'the chase ended' has_logged 'caught the player'
 }
 
 runs_as_text -u DISPLAY
-runs_as_text DISPLAY=not-a-display
+runs_as_text --ignore-signal=INT DISPLAY=not-a-display
 step 'with no display, it runs as text'
 
 start demo5

@@ -192,7 +192,9 @@ has_colour() {
 needs_display() {
     example=$1 log=$screenshots/$1-no-display.log
     local status=0
-    env -C "$scratch" -u DISPLAY -u WAYLAND_DISPLAY BEVY_ASSET_ROOT="$root" "$examples/$1" >"$log" 2>&1 || status=$?
+    # A background job ignores Ctrl+C, which Bevy's own log filter lets it remark on.
+    env -C "$scratch" --default-signal=INT -u RUST_LOG -u DISPLAY -u WAYLAND_DISPLAY BEVY_ASSET_ROOT="$root" \
+        "$examples/$1" >"$log" 2>&1 || status=$?
     check "with no display it exits with 1, but with $status" test "$status" -eq 1
     check 'it says why in one line' test "$(<"$log")" = 'This example needs a window, but no display can be opened.'
 }

@@ -15,6 +15,8 @@ use crate::{Art, cursor, figure, picture, trace, ui, view};
 /// What Bevy's panic says when there is no display.
 const WINIT_FAILURE: &str = "Failed to build event loop";
 const NO_DISPLAY: &str = "no display can be opened";
+/// Keeps Bevy's notices from coming before an example's own first line.
+const QUIET: &str = "bevy_app=warn,bevy_render=warn,bevy_winit=warn";
 
 /// The `assets` folder, from any working directory. `BEVY_ASSET_ROOT` names another folder that has one.
 pub fn asset_folder() -> PathBuf {
@@ -121,7 +123,7 @@ fn with_default_plugins(title: &str) -> App {
                 ..default()
             })
             .set(LogPlugin {
-                filter: format!("{DEFAULT_FILTER},bevy_render=warn,bevy_winit=warn"),
+                filter: format!("{DEFAULT_FILTER},{QUIET}"),
                 ..default()
             })
             .set(WindowPlugin {
