@@ -9,6 +9,8 @@ mod layers;
 mod level;
 mod logs;
 #[cfg(feature = "serde")]
+mod released_saves;
+#[cfg(feature = "serde")]
 mod saving;
 mod setup;
 mod shapes;
