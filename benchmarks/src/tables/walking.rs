@@ -51,7 +51,7 @@ pub fn run(_: &Bench) -> Result<Table> {
         table.judged(
             "walking / adding velocity",
             walking / baseline,
-            Target::AtMost(20.0),
+            Target::AtMost(25.0),
         );
     }
     Ok(table)

@@ -3,9 +3,8 @@
 use bevy::diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy::prelude::*;
 
-use crate::PathfindingSystems;
-use crate::plugin::TickSchedule;
-use crate::search::Tally;
+use crate::schedule::{PathfindingSystems, TickSchedule};
+use crate::search::BudgetUsage;
 
 /// Measures each tick's searching. A frame of several ticks reports its last.
 ///
@@ -41,10 +40,10 @@ impl Plugin for PathfindingDiagnosticsPlugin {
     }
 }
 
-fn measure(tally: Res<Tally>, mut diagnostics: Diagnostics) {
+fn measure(usage: Res<BudgetUsage>, mut diagnostics: Diagnostics) {
     type Paths = PathfindingDiagnosticsPlugin;
-    diagnostics.add_measurement(&Paths::SEARCHES, || tally.searches.into());
-    diagnostics.add_measurement(&Paths::STEPS, || tally.steps.into());
-    diagnostics.add_measurement(&Paths::QUEUE, || tally.queue as f64);
-    diagnostics.add_measurement(&Paths::TIME, || tally.time.as_secs_f64() * 1000.0);
+    diagnostics.add_measurement(&Paths::SEARCHES, || usage.searches.into());
+    diagnostics.add_measurement(&Paths::STEPS, || usage.steps.into());
+    diagnostics.add_measurement(&Paths::QUEUE, || usage.queue as f64);
+    diagnostics.add_measurement(&Paths::TIME, || usage.time.as_secs_f64() * 1000.0);
 }

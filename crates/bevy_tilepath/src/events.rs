@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use tilepath::{NavPos, RouteOutcome};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_message::<ComputedPath>()
+    app.init_resource::<EventBuffer>()
+        .add_message::<ComputedPath>()
         .add_message::<Arrived>()
         .add_message::<LinkTaken>()
         .add_message::<FloorChanged>();
@@ -17,6 +18,7 @@ pub(crate) fn plugin(app: &mut App) {
 ///
 /// A search that a newer order replaced fires none. Nor does a second try, after an edit, that ends as the first did.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct ComputedPath {
     /// The character.
@@ -41,6 +43,7 @@ pub struct ComputedPath {
 
 /// A character has come to rest at the end of its route.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct Arrived {
     /// The character.
@@ -55,6 +58,7 @@ pub struct Arrived {
 ///
 /// It is the only time that the plugin makes a character jump.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct LinkTaken {
     /// The character.
@@ -67,6 +71,7 @@ pub struct LinkTaken {
 
 /// A link has put a character on another floor. It follows that link's [`LinkTaken`].
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct FloorChanged {
     /// The character.
@@ -77,16 +82,53 @@ pub struct FloorChanged {
     pub to: NavPos,
 }
 
-/// Sends an event both ways.
+/// The events of the present part of the tick. They wait here until statuses are up to date.
+#[derive(Resource, Default)]
+pub(crate) struct EventBuffer(Vec<AnyEvent>);
+
+pub(crate) enum AnyEvent {
+    ComputedPath(ComputedPath),
+    Arrived(Arrived),
+    LinkTaken(LinkTaken),
+}
+
+impl EventBuffer {
+    pub(crate) fn push(&mut self, event: AnyEvent) {
+        self.0.push(event);
+    }
+}
+
+/// Sends an event to both readers and observers.
 #[derive(SystemParam)]
-pub(crate) struct Herald<'w, 's, E: Message> {
+pub(crate) struct EventSender<'w, 's, E: Message> {
     commands: Commands<'w, 's>,
     writer: MessageWriter<'w, E>,
 }
 
-impl<E: Message + Copy + for<'a> Event<Trigger<'a>: Default>> Herald<'_, '_, E> {
-    pub(crate) fn announce(&mut self, event: E) {
+impl<E: Message + Copy + for<'a> Event<Trigger<'a>: Default>> EventSender<'_, '_, E> {
+    fn send(&mut self, event: E) {
         self.writer.write(event);
         self.commands.trigger(event);
+    }
+}
+
+pub(crate) fn send_events(
+    mut buffer: ResMut<EventBuffer>,
+    mut paths: EventSender<ComputedPath>,
+    mut arrivals: EventSender<Arrived>,
+    mut links: EventSender<LinkTaken>,
+    mut floor_changes: EventSender<FloorChanged>,
+) {
+    for event in buffer.0.drain(..) {
+        match event {
+            AnyEvent::ComputedPath(event) => paths.send(event),
+            AnyEvent::Arrived(event) => arrivals.send(event),
+            AnyEvent::LinkTaken(event @ LinkTaken { entity, from, to }) => {
+                links.send(event);
+                if from.floor != to.floor {
+                    floor_changes.send(FloorChanged { entity, from, to });
+                }
+            }
+        }
     }
 }

@@ -4,8 +4,8 @@ use bevy::gizmos::{GizmoMeshSystems, GizmoPlugin};
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use crate::map::Atlas;
-use crate::{NavFloor, NavMap, OnMap, Path, Pathfinder};
+use crate::components::{NavFloor, OnMap, Path, Pathfinder};
+use crate::map::{MapLookup, NavMap, drawn_position};
 
 /// A cell's corners, as axial offsets from its centre.
 const SQUARE: [Vec2; 4] = [
@@ -68,6 +68,7 @@ impl Plugin for PathGizmosPlugin {
 /// }
 /// ```
 #[derive(GizmoConfigGroup, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::gizmos"]
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathGizmos {
@@ -131,17 +132,17 @@ fn draw_paths(
     if !gizmos.config.enabled || !settings.paths {
         return;
     }
-    let atlas = Atlas::new(maps);
+    let maps = MapLookup::new(maps);
     for (entity, path, pathfinder, floor, transform, on_map) in &characters {
-        let Some(sheet) = atlas.find(on_map).filter(|_| settings.follows(entity)) else {
+        let Some(found) = maps.find(on_map).filter(|_| settings.follows(entity)) else {
             continue;
         };
         let footprint = UVec2::splat(pathfinder.options.size());
-        let (mut from, mut from_floor) = (transform.translation().xy(), floor.0);
+        let (mut from, mut from_floor) = (drawn_position(transform), floor.0);
         for (tile, by_link) in path.waypoints() {
-            let to = sheet
+            let to = found
                 .map
-                .frame(tile.floor)
+                .grid_transform(tile.floor)
                 .for_footprint(footprint)
                 .centre(tile);
             if !by_link && tile.floor == from_floor && settings.shows(tile.floor) {
@@ -179,9 +180,9 @@ fn draw_visited(
     if !gizmos.config.enabled || !settings.visited {
         return;
     }
-    let atlas = Atlas::new(maps);
+    let maps = MapLookup::new(maps);
     for (entity, path, on_map) in &characters {
-        let Some(sheet) = atlas.find(on_map).filter(|_| settings.follows(entity)) else {
+        let Some(found) = maps.find(on_map).filter(|_| settings.follows(entity)) else {
             continue;
         };
         for &cell in path
@@ -189,20 +190,20 @@ fn draw_visited(
             .iter()
             .filter(|cell| settings.shows(cell.floor))
         {
-            outline(&mut gizmos, sheet.map, cell, settings.visited_color);
+            outline(&mut gizmos, found.map, cell, settings.visited_color);
         }
     }
 }
 
 fn outline(gizmos: &mut Gizmos<PathGizmos>, map: &NavMap, cell: NavPos, color: Color) {
-    let frame = map.frame(cell.floor);
-    let centre = frame.centre(cell);
+    let transform = map.grid_transform(cell.floor);
+    let centre = transform.centre(cell);
     let corners: &[Vec2] = if map.grid().shape().is_hex() {
         &HEXAGON
     } else {
         &SQUARE
     };
     let closed = corners.iter().chain(&corners[..1]);
-    let points = closed.map(|&corner| centre + frame.to_world.matrix2 * corner * INSET);
+    let points = closed.map(|&corner| centre + transform.to_world.matrix2 * corner * INSET);
     gizmos.linestrip_2d(points, color);
 }

@@ -74,38 +74,56 @@
 //! | search from your own code | [`NavGrid::find_route`], [`Search`] |
 //! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
 
-#[cfg(feature = "asset")]
-mod asset;
-mod character;
+// In the order of their imports: each uses only those above it. `tests/characters/imports.rs` checks that.
 mod columns;
-mod diagnostics;
+
+mod kinematics;
+
+mod log_once;
+
+mod schedule;
+
+mod disabling;
+
+mod components;
+
 mod events;
+
+mod map;
+
+mod sources;
+
+mod search;
+
+mod plan;
+
+mod motion;
+
+mod loading;
+
+mod diagnostics;
+
 #[cfg(feature = "gizmos")]
 mod gizmos;
-mod map;
-mod motion;
-mod plan;
-mod plugin;
-mod problems;
-mod search;
-#[cfg(feature = "tilemap")]
-mod tilemap;
 
-#[cfg(feature = "asset")]
-pub use asset::{NavGridAsset, NavMapFile};
-pub use character::{
-    CurrentTile, MovingBehaviour, NavFloor, Path, PathState, PathStatus, Pathfinder,
-    PathfindingPaused, TargetPos, VelocityOnly,
+mod plugin;
+
+pub use components::{
+    CurrentTile, MovingBehaviour, NavFloor, NavObstacle, OnMap, Path, PathState, PathStatus,
+    Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
 pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};
-pub use map::{NavMap, NavObstacle, OnMap};
-pub use plugin::{PathfindingPlugin, PathfindingSystems};
+pub use map::NavMap;
+pub use plugin::PathfindingPlugin;
+pub use schedule::PathfindingSystems;
 pub use search::{NavRange, SearchBudget};
+#[cfg(feature = "asset")]
+pub use sources::{NavGridAsset, NavMapFile};
 #[cfg(feature = "tilemap")]
-pub use tilemap::{NavLayer, NavTile, NavTilemap};
+pub use sources::{NavLayer, NavTile, NavTilemap};
 pub use tilepath::*;
 
 /// Every name of this crate, none of which clashes with Bevy's prelude or `bevy_ecs_tilemap`'s.

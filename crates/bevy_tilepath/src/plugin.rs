@@ -3,8 +3,9 @@
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
-use crate::problems::Problems;
-use crate::{character, events, map, motion, plan, search};
+use crate::log_once::LogOnce;
+use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
+use crate::{components, disabling, events, loading, map, motion, plan, search, sources};
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
 ///
@@ -29,57 +30,39 @@ impl Default for PathfindingPlugin {
     }
 }
 
-/// The parts of a tick, in order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PathfindingSystems {
-    /// Maps take in their tilemaps, files, transforms and obstacles. Edit maps and give orders before it.
-    Maps,
-    /// New orders and broken paths become requests for a search.
-    Plan,
-    /// Searches take their steps, and finished ones replace paths.
-    Search,
-    /// Characters move. Read positions and velocities after it.
-    Move,
-}
-
-/// The systems that fill maps from elsewhere, at the start of [`PathfindingSystems::Maps`].
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct MapSources;
-
-/// The schedule that a tick runs in.
-#[derive(Resource, Clone, Copy, Debug)]
-pub(crate) struct TickSchedule(pub(crate) InternedScheduleLabel);
-
-impl TickSchedule {
-    pub(crate) fn of(app: &App) -> InternedScheduleLabel {
-        app.world().resource::<Self>().0
-    }
-}
-
 impl Plugin for PathfindingPlugin {
     fn build(&self, app: &mut App) {
+        use MapSystems::{Changes, Obstacles, Sources, Transforms};
         use PathfindingSystems::{Maps, Move, Plan, Search};
+        // Statuses come first, so that an observer of an event reads the status that goes with it.
+        let report = || (plan::update_statuses, events::send_events).chain();
+        let tick = (
+            (plan::systems(), plan::update_statuses)
+                .chain()
+                .in_set(Plan),
+            (search::systems(), report()).chain().in_set(Search),
+            (motion::systems(), report()).chain().in_set(Move),
+        );
+        let maps = (Sources, Transforms, Obstacles, Changes);
         app.insert_resource(TickSchedule(self.schedule))
-            .init_resource::<Problems>()
+            .init_resource::<LogOnce>()
             .configure_sets(self.schedule, (Maps, Plan, Search, Move).chain())
-            .configure_sets(self.schedule, MapSources.in_set(Maps))
+            .configure_sets(self.schedule, maps.chain().in_set(Maps))
             .add_plugins((
-                character::plugin,
+                disabling::plugin,
+                components::plugin,
                 events::plugin,
                 map::plugin,
+                sources::plugin,
                 plan::plugin,
                 search::plugin,
-                motion::plugin,
-            ));
-        #[cfg(feature = "asset")]
-        crate::asset::plugin(app);
-        #[cfg(feature = "tilemap")]
-        crate::tilemap::plugin(app);
+                loading::plugin,
+            ))
+            .add_systems(self.schedule, tick);
     }
 
     #[cfg(feature = "asset")]
     fn finish(&self, app: &mut App) {
-        crate::asset::plugin(app);
+        sources::asset_plugin(app);
     }
 }

@@ -1,64 +1,73 @@
-//! Maps placed in the world, and what stands on them.
+//! Maps placed in the world: finding a character's map, converting positions, and noting edits.
 
-mod atlas;
-mod changes;
-mod frame;
-mod ground;
+mod change_log;
+mod floor_view;
+mod lookup;
 mod nav_map;
-mod obstacle;
-mod places;
+mod placed_obstacles;
+mod transform;
 
-pub use atlas::OnMap;
-pub(crate) use atlas::{Atlas, Drift, LastSeen, Sheet};
-pub(crate) use changes::Stamp;
-pub(crate) use frame::{Frame, NOWHERE};
-pub(crate) use ground::Ground;
+pub(crate) use floor_view::FloorView;
+pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
 pub use nav_map::NavMap;
-pub use obstacle::NavObstacle;
-#[cfg(feature = "tilemap")]
-pub(crate) use places::MAX_DEPTH;
-pub(crate) use places::Places;
+pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
+#[cfg(feature = "gizmos")]
+pub(crate) use transform::drawn_position;
+pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms, local_position};
 
 use bevy::prelude::*;
 
-use crate::PathfindingSystems;
-use crate::plugin::{MapSources, TickSchedule};
+use crate::disabling;
+use crate::schedule::{MapSystems, TickSchedule};
 
 pub(crate) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
-    let tick = (place_maps, obstacle::place_obstacles, note_edits);
+    let tick = (
+        place_maps.in_set(MapSystems::Transforms),
+        log_changes.in_set(MapSystems::Changes),
+    );
     app.register_type::<NavMap>()
-        .register_type::<NavObstacle>()
-        .register_type::<OnMap>()
-        .add_observer(place_new_map)
-        .add_observer(obstacle::disown)
-        .add_systems(
-            schedule,
-            tick.chain()
-                .in_set(PathfindingSystems::Maps)
-                .after(MapSources),
-        )
+        .add_observer(place_inserted_map)
+        .add_systems(schedule, tick)
         // A frame may have no tick, and the game still converts positions in it.
         .add_systems(First, place_maps);
+    disabling::observe(app, disabling::mark_changed::<NavMap>);
 }
 
-fn place_new_map(inserted: On<Insert, NavMap>, mut maps: Query<&mut NavMap>, places: Places) {
-    if let Ok(mut map) = maps.get_mut(inserted.entity) {
-        map.world = places.transform(inserted.entity).unwrap_or_default();
+fn place_inserted_map(
+    inserted: On<Insert, (NavMap, ChildOf)>,
+    maps: Query<&mut NavMap>,
+    transforms: WorldTransforms,
+) {
+    place_map(In(inserted.entity), maps, transforms);
+}
+
+/// Has one map read its transform.
+pub(crate) fn place_map(
+    In(entity): In<Entity>,
+    mut maps: Query<&mut NavMap>,
+    transforms: WorldTransforms,
+) {
+    if let Ok(map) = maps.get_mut(entity) {
+        place(entity, map, &transforms);
     }
 }
 
-fn place_maps(mut maps: Query<(Entity, &mut NavMap)>, places: Places) {
-    for (entity, mut map) in &mut maps {
-        let world = places.transform(entity).unwrap_or_default();
-        if map.world != world {
-            map.world = world;
-            map.changes.note_move();
-        }
+fn place_maps(mut maps: Query<(Entity, &mut NavMap)>, transforms: WorldTransforms) {
+    for (entity, map) in &mut maps {
+        place(entity, map, &transforms);
     }
 }
 
-fn note_edits(mut maps: Query<&mut NavMap>) {
+fn place(entity: Entity, mut map: Mut<NavMap>, transforms: &WorldTransforms) {
+    let world = transforms.get(entity).unwrap_or_default();
+    if map.world != world {
+        map.world = world;
+        map.changes.note_move();
+    }
+}
+
+fn log_changes(mut maps: Query<&mut NavMap>) {
     for mut map in &mut maps {
         if map.is_changed() {
             map.bypass_change_detection().changes.note_other();

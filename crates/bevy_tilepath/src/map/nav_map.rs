@@ -4,9 +4,9 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use tilepath::{GridShape, NavGrid, NavPos, SearchOptions};
 
-use super::changes::Changes;
-use super::obstacle::PlacedObstacles;
-use super::{Frame, Ground};
+use super::change_log::ChangeLog;
+use super::placed_obstacles::PlacedObstacles;
+use super::{FloorView, GridTransform};
 
 /// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
 ///
@@ -22,6 +22,7 @@ use super::{Frame, Ground};
 /// # Ok::<(), MapError>(())
 /// ```
 #[derive(Component, Reflect, Clone, Debug)]
+#[type_path = "bevy_tilepath::map::nav_map"]
 #[require(Transform)]
 #[reflect(opaque, Component, Clone, Debug)]
 #[cfg_attr(
@@ -35,25 +36,29 @@ pub struct NavMap {
     origin: Vec2,
     axes: Option<Mat2>,
     /// What differs from floor to floor. It may be shorter than the list of floors.
-    floors: Vec<FloorPlace>,
+    floors: Vec<FloorPlacement>,
     /// From the entity's space to the world's.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) world: Affine2,
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub(crate) changes: Changes,
+    pub(crate) changes: ChangeLog,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) obstacles: PlacedObstacles,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct FloorPlace {
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename = "FloorPlace")
+)]
+struct FloorPlacement {
     origin: Option<Vec2>,
     axes: Option<Mat2>,
 }
 
 impl NavMap {
-    /// Places a grid whose tiles are each `tile_size` wide and high.
+    /// WorldTransforms a grid whose tiles are each `tile_size` wide and high.
     ///
     /// Hexagons interlock, and a staggered grid's tiles are isometric diamonds, as `bevy_ecs_tilemap` draws them.
     pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {
@@ -64,7 +69,7 @@ impl NavMap {
             axes: None,
             floors: Vec::new(),
             world: Affine2::IDENTITY,
-            changes: Changes::default(),
+            changes: ChangeLog::default(),
             obstacles: PlacedObstacles::default(),
         }
     }
@@ -106,63 +111,67 @@ impl NavMap {
 
     /// The centre of a tile, in the world.
     pub fn tile_to_world(&self, tile: NavPos) -> Vec2 {
-        self.frame(tile.floor).centre(tile)
+        self.grid_transform(tile.floor).centre(tile)
     }
 
     /// The tile of a floor that lies under a point of the world, if any does.
     pub fn world_to_tile(&self, point: Vec2, floor: u16) -> Option<NavPos> {
-        Some(self.frame(floor).tile(point)).filter(|&tile| self.grid.contains(tile))
+        Some(self.grid_transform(floor).tile(point)).filter(|&tile| self.grid.contains(tile))
     }
 
     /// Says where a floor's axial coordinates lie in the entity's own space.
     #[cfg(feature = "tilemap")]
-    pub(crate) fn set_placement(&mut self, floor: u16, placement: Affine2) {
-        let place = FloorPlace {
-            origin: Some(placement.translation),
-            axes: Some(placement.matrix2),
+    pub(crate) fn set_placement(&mut self, floor: u16, to_local: Affine2) {
+        let placement = FloorPlacement {
+            origin: Some(to_local.translation),
+            axes: Some(to_local.matrix2),
         };
-        if std::mem::replace(self.floor_mut(floor), place) != place {
+        if std::mem::replace(self.floor_mut(floor), placement) != placement {
             self.changes.note_move();
         }
     }
 
-    fn floor_mut(&mut self, floor: u16) -> &mut FloorPlace {
+    fn floor_mut(&mut self, floor: u16) -> &mut FloorPlacement {
         let floor = usize::from(floor);
         let len = self.floors.len().max(floor + 1);
-        self.floors.resize(len, FloorPlace::default());
+        self.floors.resize(len, FloorPlacement::default());
         &mut self.floors[floor]
     }
 
     #[inline]
-    pub(crate) fn frame(&self, floor: u16) -> Frame {
+    pub(crate) fn grid_transform(&self, floor: u16) -> GridTransform {
         let shape = self.grid.shape();
-        let place = self.floors.get(usize::from(floor)).copied();
-        let FloorPlace { origin, axes } = place.unwrap_or_default();
+        let placement = self.floors.get(usize::from(floor)).copied();
+        let FloorPlacement { origin, axes } = placement.unwrap_or_default();
         let axes = axes.or(self.axes);
         let local = Affine2::from_mat2_translation(
-            axes.unwrap_or_else(|| usual_axes(shape, self.tile_size)),
+            axes.unwrap_or_else(|| default_axes(shape, self.tile_size)),
             origin.unwrap_or(self.origin),
         );
-        Frame::new(self.world * local, shape, floor)
+        GridTransform::new(self.world * local, shape, floor)
     }
 
     /// One floor as a character with these options meets it.
     #[inline]
-    pub(crate) fn ground<'a>(&'a self, floor: u16, options: &'a SearchOptions) -> Ground<'a> {
-        let frame = self.frame(floor);
-        Ground {
+    pub(crate) fn floor_view<'a>(
+        &'a self,
+        floor: u16,
+        options: &'a SearchOptions,
+    ) -> FloorView<'a> {
+        let transform = self.grid_transform(floor);
+        FloorView {
             grid: &self.grid,
-            frame: frame.for_footprint(UVec2::splat(options.size())),
+            transform: transform.for_footprint(UVec2::splat(options.size())),
             options,
         }
     }
 
-    pub(super) fn note_edits(&mut self) {
-        self.changes.catch_up(&self.grid);
+    pub(crate) fn note_edits(&mut self) {
+        self.changes.update(&self.grid);
     }
 }
 
-fn usual_axes(shape: GridShape, Vec2 { x: w, y: h }: Vec2) -> Mat2 {
+fn default_axes(shape: GridShape, Vec2 { x: w, y: h }: Vec2) -> Mat2 {
     use GridShape::*;
     Mat2::from_cols_array(&match shape {
         Staggered => [w / 2.0, -h / 2.0, w / 2.0, h / 2.0],

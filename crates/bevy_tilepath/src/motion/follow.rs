@@ -1,284 +1,194 @@
-//! One tick of a character on its path.
+//! The path follower: what a character wants to do on its path in this tick, and the doing of it.
+//!
+//! Time is in ticks here, so a velocity is the displacement of one tick.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use super::body::Mode;
-use super::pace::Pace;
-use super::rail::{Rail, blur};
-use crate::character::{Phase, Via};
-use crate::map::Ground;
-use crate::{Path, Pathfinder};
-
-/// How far along its path a character that has been moved is looked for.
-const MAX_CATCH_UP: usize = 32;
-/// Whoever is moved more than this many tiles from a smoothed line is off it.
-const LINE_WIDTH: f32 = 1.5;
+use crate::components::{Mode, OrderEvent, Path, Via};
+use crate::kinematics::{Limits, Segment, epsilon};
+use crate::map::{FloorView, NavMap};
 
 pub(super) struct Follower<'a> {
     pub(super) path: Mut<'a, Path>,
-    pub(super) pathfinder: &'a Pathfinder,
-    pub(super) ground: Ground<'a>,
-    pub(super) pace: Pace,
-    pub(super) seconds: f32,
+    pub(super) map: &'a NavMap,
+    pub(super) view: FloorView<'a>,
+    pub(super) limits: Limits,
+    /// See [`Body::path_limit`](crate::components::Body::path_limit).
+    pub(super) path_limit: f32,
+    /// How far before a centre it may turn to the next.
+    pub(super) turn_distance: f32,
     /// Whether the game moves the body, in a straight line and perhaps not exactly.
     pub(super) velocity_only: bool,
     pub(super) position: Vec2,
     pub(super) velocity: Vec2,
+    /// The tile under `position`.
     pub(super) here: NavPos,
 }
 
+/// The wanted motion of a character on its path.
+pub(super) enum Intent {
+    Walk(Segment),
+    /// It cannot turn on to its path in one tick, and goes on at this velocity.
+    Skid(Vec2),
+    TakeLink,
+    Stand,
+}
+
+/// How a tick on the path has ended.
+#[derive(Clone, Copy)]
 pub(super) enum Progress {
-    Going(Mode),
-    Ended,
+    Walking(Segment),
+    Skidding,
+    Standing,
     /// A link leads it to this tile.
     Linked(NavPos),
 }
 
 impl Follower<'_> {
-    /// `strayed` says that something other than its path has moved it.
-    pub(super) fn tick(&mut self, mode: Mode, strayed: bool) -> Progress {
-        if let Mode::Rolling(rail) = mode {
-            return self.roll(rail);
+    #[inline]
+    pub(super) fn intent(&mut self, mode: &Mode) -> Intent {
+        match *mode {
+            Mode::Walking(segment) => Intent::Walk(segment),
+            Mode::OnPath => self.find_intent(false, false),
+            Mode::Skidding => self.find_intent(false, true),
+            Mode::New | Mode::Resting | Mode::Free => self.find_intent(true, false),
         }
-        let skidding = matches!(mode, Mode::Skidding);
-        if strayed || skidding {
-            self.catch_up();
-        }
-        let is_on_path = !(strayed && self.has_left_line()) && self.is_on_path();
-        if !(is_on_path || skidding && self.fall_back()) {
-            // Where the game has put it there may be a route.
-            if strayed && self.path.has_failed() {
-                self.path.stale = true;
+    }
+
+    /// For one with no segment yet. `strayed` says that something other than its path has moved it.
+    fn find_intent(&mut self, strayed: bool, skidding: bool) -> Intent {
+        if !self.rejoin(strayed, skidding) {
+            if strayed && self.path.state().has_failed() {
+                self.path.handle(OrderEvent::Displaced);
             }
             if skidding && self.velocity != Vec2::ZERO {
-                let stride = self.velocity * self.seconds;
-                return self.skid(stride.move_towards(Vec2::ZERO, self.pace.gain));
+                let slower = (self.velocity).move_towards(Vec2::ZERO, self.limits.acceleration);
+                return Intent::Skid(slower);
             }
             if !self.lose_path() {
-                return self.stand();
+                return Intent::Stand;
             }
         }
         if self.path.via(self.path.next) == Via::Link {
-            return self.wait_at_link();
+            return Intent::TakeLink;
         }
-        let mut rail = self.lay_rail(self.velocity);
-        match self
-            .pace
-            .align(self.velocity * self.seconds, rail.direction)
-        {
-            Ok((forward, spare)) => {
-                // What turning takes of this tick's force is not there to speed up with.
-                rail.stride = forward - (self.pace.gain - spare);
-                self.roll(rail)
-            }
-            Err(stride) => self.skid(stride),
-        }
-    }
-
-    /// Whether the way from where it is to its current tile is legal.
-    fn is_on_path(&self) -> bool {
-        let (path, ground, here) = (&self.path, &self.ground, self.here);
-        let Some(&to) = path.tiles.get(path.next) else {
-            return false;
+        let mut segment = self.enter_segment(self.velocity);
+        segment.speed = match self.limits.align(self.velocity, segment.direction) {
+            // What turning takes of this tick's force is not there to speed up with.
+            Ok((forward, spare)) => forward - (self.limits.acceleration - spare),
+            Err(_) if self.is_limited() => self.velocity.dot(segment.direction).max(0.0),
+            Err(velocity) => return Intent::Skid(velocity),
         };
-        if path.via(path.next) == Via::Link {
-            path.tiles[..path.next].last() == Some(&here) && ground.can_link(here, to)
-        } else if here == to || !path.is_line(path.next) {
-            here == to || ground.can_step(here, to)
-        } else {
-            to.floor == here.floor
-                && ground.grid.contains(here)
-                && ground.is_clear(self.position, ground.frame.centre(to))
-        }
+        Intent::Walk(segment)
     }
 
-    /// The end of a smoothed line is in sight from far and wide, yet only the line is known to lead on.
-    fn has_left_line(&self) -> bool {
-        let (path, frame) = (&self.path, &self.ground.frame);
-        if path.next >= path.tiles.len() || !path.is_line(path.next) {
-            return false;
-        }
-        let start = (0..path.next).rfind(|&index| path.via(index) != Via::Skipped);
-        let [start, end] =
-            [start.unwrap_or(0), path.next].map(|index| frame.centre(path.tiles[index]));
-        let share = (self.position - start).dot(end - start) / start.distance_squared(end);
-        let aside = self.position - start.lerp(end, share.clamp(0.0, 1.0));
-        (frame.to_world.matrix2.inverse() * aside).length() > LINE_WIDTH
-    }
-
-    /// Skips the tiles that it has been carried past.
-    fn catch_up(&mut self) {
-        let path = &self.path;
-        let is_step = |index: usize| index < path.tiles.len() && path.via(index) == Via::Step;
-        let mut ahead = (path.next..)
-            .take(MAX_CATCH_UP)
-            .take_while(|&index| is_step(index));
-        let Some(mut next) = ahead.find(|&index| path.tiles[index] == self.here) else {
-            return;
-        };
-        if is_step(next + 1) {
-            let [centre, onward] =
-                [next, next + 1].map(|index| self.ground.frame.centre(path.tiles[index]));
-            next += usize::from((self.position - centre).dot(onward - centre) > 0.0);
-        }
-        if next != self.path.next {
-            self.path.next = next;
-        }
-    }
-
-    /// Heads for the tile before the current one, if a skid has left it beside that.
-    fn fall_back(&mut self) -> bool {
-        let path = &self.path;
-        let before = path.next.wrapping_sub(1);
-        let by_step = path.via(path.next) == Via::Step
-            && path.via(before) == Via::Step
-            && !path.is_line(before);
-        let is_beside = path
-            .tiles
-            .get(before)
-            .is_some_and(|&tile| by_step && self.ground.can_step(self.here, tile));
-        if is_beside {
-            // Edits have not been checked against the leg that it has added.
-            (self.path.next, self.path.verified) = (before, default());
-        }
-        is_beside
-    }
-
-    /// Asks for a search if it had a route, and says whether it has a centre to wait on.
-    fn lose_path(&mut self) -> bool {
-        let here = Some(self.here).filter(|&here| self.ground.grid.contains(here));
-        self.path.rest_on(here);
-        self.path.stale |= self.path.has_route();
-        here.is_some()
-    }
-
-    fn stand(&mut self) -> Progress {
-        self.velocity = Vec2::ZERO;
-        Progress::Going(Mode::Loose)
-    }
-
-    fn skid(&mut self, stride: Vec2) -> Progress {
-        let stride = stride.clamp_length_max(self.pace.top);
-        self.velocity = stride / self.seconds;
-        self.position = self
-            .ground
-            .slide(self.position, stride, 0.0, &mut self.velocity);
-        self.here = self.ground.frame.tile(self.position);
-        Progress::Going(Mode::Skidding)
-    }
-
-    fn wait_at_link(&mut self) -> Progress {
-        self.velocity = Vec2::ZERO;
-        let path = &mut *self.path;
-        path.waited += self.seconds;
-        if path.waited < self.pathfinder.link_pause {
-            return Progress::Going(Mode::Loose);
-        }
-        // From its far end the link is behind, and that tile is reached like any other.
-        (path.waited, path.vias[path.next]) = (0.0, Via::Step);
-        Progress::Linked(path.tiles[path.next])
-    }
-
-    fn lay_rail(&self, heading: Vec2) -> Rail {
-        let (frame, min_dist) = (
-            &self.ground.frame,
-            self.pathfinder.min_dist_to_move_next_target,
-        );
-        let mut rail = Rail::new(
-            &self.path,
-            self.path.next,
-            frame,
-            (self.position, heading),
-            self.pace,
-            min_dist,
-        );
-        if self.here == rail.tile {
-            rail.border = 0.0;
-        }
-        rail.is_local &= self.ground.options.size() == 1;
-        rail
-    }
-
-    /// Takes a stride, on to as many legs as it reaches.
-    fn roll(&mut self, mut rail: Rail) -> Progress {
+    /// Walks for a tick, no farther than the path limit, on to as many segments as that reaches.
+    #[inline]
+    pub(super) fn walk(&mut self, mut segment: Segment) -> Progress {
         let start = self.position;
-        let mut stride = rail.next_stride();
-        let mut reach = stride;
-        while self.reaches_end(&mut rail, &mut reach) {
+        let mut speed = segment.next_speed(self.path_limit);
+        let mut distance = speed;
+        while self.advance(&mut segment, &mut distance) {
             let after = self.path.waypoint_from(self.path.next + 1);
             if after >= self.path.tiles.len() || self.path.via(after) == Via::Link {
-                return self.stop(&rail, after, start);
+                return self.stop(&segment, after, start);
             }
             self.path.next = after;
-            if !self.is_on_path() {
+            if !self.is_validated_step() && !self.is_on_path() {
                 self.lose_path();
                 return self.stand();
             }
-            let mut next = self.lay_rail(rail.direction);
-            next.note_start(self.position.distance(rail.end));
-            let turning = self.pace.turning(rail.direction, next.direction);
-            if stride > turning {
-                (reach, stride) = (reach * turning / stride, turning);
+            let next = self.enter_next_segment(&segment);
+            let turn_speed = self.limits.turn_speed(segment.direction, next.direction);
+            if speed > turn_speed {
+                (distance, speed) = (distance * turn_speed / speed, turn_speed);
             }
-            // A body that goes straight to where the stride ends would cut the corner.
-            let bend = if rail.is_local && next.is_local {
-                0.9
-            } else {
-                0.9999
-            };
-            if self.velocity_only
-                && rail.direction.dot(next.direction) < bend
-                && rail.left > blur(rail.end)
-            {
-                reach = 0.0;
+            if self.velocity_only && would_cut_corner(&segment, &next) {
+                distance = 0.0;
             }
-            rail = next;
+            segment = next;
         }
-        rail.stride = stride;
-        self.velocity = rail.velocity(self.seconds);
-        Progress::Going(Mode::Rolling(rail))
+        segment.set_speed(speed);
+        self.velocity = segment.direction * speed;
+        Progress::Walking(segment)
     }
 
-    /// Moves along one leg, using up `reach`, and says whether it is time to take the next.
-    fn reaches_end(&mut self, rail: &mut Rail, reach: &mut f32) -> bool {
-        if *reach >= rail.left {
-            *reach -= rail.left;
-            (self.position, self.here) = (rail.end, rail.tile);
-            return true;
-        }
-        if *reach > 0.0 {
-            rail.left -= std::mem::take(reach);
-            self.position = rail.position();
-        }
-        if rail.left <= rail.border {
-            self.here = self.ground.frame.tile(self.position);
-            rail.border = if self.here == rail.tile {
-                0.0
-            } else {
-                rail.border
-            };
-        }
-        rail.left <= rail.early && self.here == rail.tile
+    /// Walls are the only constraint on a skid.
+    pub(super) fn skid(&mut self, velocity: Vec2) -> Progress {
+        self.velocity = velocity.clamp_length_max(self.limits.speed);
+        self.position = (self.view).slide(self.position, self.velocity, 0.0, &mut self.velocity);
+        self.here = self.view.transform.tile(self.position);
+        Progress::Skidding
     }
 
-    /// Comes to rest on the end of a leg, before a link or for good.
-    fn stop(&mut self, rail: &Rail, after: usize, start: Vec2) -> Progress {
+    /// Waits for `pause` seconds, and for the path limit to allow it.
+    pub(super) fn take_link(&mut self, seconds: f32, pause: f32) -> Progress {
+        self.velocity = Vec2::ZERO;
+        let path = &mut *self.path;
+        path.link_wait += seconds;
+        if path.link_wait < pause || self.path_limit <= 0.0 {
+            return Progress::Standing;
+        }
+        // From its far end the link is behind, and that tile is reached like any other.
+        (path.link_wait, path.vias[path.next]) = (0.0, Via::Step);
+        Progress::Linked(path.tiles[path.next])
+    }
+
+    pub(super) fn stand(&mut self) -> Progress {
+        self.velocity = Vec2::ZERO;
+        Progress::Standing
+    }
+
+    #[inline]
+    pub(super) fn is_limited(&self) -> bool {
+        self.path_limit < f32::INFINITY
+    }
+
+    /// Whether the step to the current tile is known to be legal, which saves asking the map.
+    #[inline]
+    fn is_validated_step(&self) -> bool {
+        let path = &*self.path;
+        !path.state().is_searching()
+            && self.view.options.size() == 1
+            && !path.is_line(path.next)
+            && path.state().has_route()
+            && self.map.changes.is_current(self.view.grid)
+            && !(self.map.changes).touched(path.tiles[path.next], path.validated)
+    }
+
+    /// Gives up a path that it cannot walk, and says whether it has a centre to wait on.
+    fn lose_path(&mut self) -> bool {
+        let here = Some(self.here).filter(|&here| self.view.grid.contains(here));
+        self.path.rest_on(here);
+        self.path.handle(OrderEvent::PathLost);
+        here.is_some()
+    }
+
+    /// Comes to rest on the end of a segment, before a link or for good.
+    fn stop(&mut self, segment: &Segment, after: usize, start: Vec2) -> Progress {
         if self.velocity_only {
-            let near = self
-                .pathfinder
-                .min_dist_to_move_next_target
-                .max(blur(rail.end));
-            if start.distance(rail.end) > near || self.ground.frame.tile(start) != rail.tile {
-                return Progress::Going(Mode::Loose);
+            let near = self.turn_distance.max(epsilon(segment.end));
+            if start.distance(segment.end) > near || self.view.transform.tile(start) != segment.tile
+            {
+                return Progress::Standing;
             }
             self.position = start;
         }
         self.path.next = after.min(self.path.tiles.len());
-        if after < self.path.tiles.len() {
-            return self.stand();
+        if !self.path.has_tiles_left() {
+            self.path.handle(OrderEvent::ReachedEnd);
         }
-        (self.path.phase, self.velocity) = (Phase::Ended, Vec2::ZERO);
-        Progress::Ended
+        self.stand()
     }
+}
+
+/// Whether a body that goes straight to where its tick ends would leave the path at this turn.
+fn would_cut_corner(from: &Segment, to: &Segment) -> bool {
+    let least_cosine = if from.is_single_step && to.is_single_step {
+        0.9
+    } else {
+        0.9999
+    };
+    from.direction.dot(to.direction) < least_cosine && from.remaining > epsilon(from.end)
 }

@@ -1,85 +1,63 @@
-//! Moves characters: along their paths in `follow`, or as the game steers them in `free`.
+//! Moves characters. A tick of one has three stages, which `character` runs:
 //!
-//! Most ticks find a character at rest, or walking on undisturbed. `glide` deals with those in one lean pass,
-//! from what `Body` keeps, and leaves the few others to `step`.
+//! 1. **Wanted motion.** `follow` says how it would walk its path, or `steer` how the game has it move.
+//! 2. **Constraints.** A walk is held to the body's path limit, and any other motion slides along walls.
+//! 3. **Apply.** The result is written to its components, and events are queued.
+//!
+//! Most ticks find a character at rest, or at full speed inside a segment. `cruise` deals with those in one short
+//! loop, with the same result. `invalidate` first finds the ones that a change keeps from it.
 
-mod body;
+mod character;
+mod cruise;
 mod follow;
-mod free;
-mod glide;
-mod pace;
-mod rail;
-mod rows;
-mod step;
+mod invalidate;
+mod rejoin;
+mod segments;
+mod steer;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use body::Body;
-
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 
-use crate::events::Herald;
-use crate::map::Atlas;
-use crate::plugin::TickSchedule;
-use crate::problems::Problems;
-use crate::{Arrived, FloorChanged, LinkTaken, NavMap, PathfindingSystems};
-use glide::Glide;
-use step::{News, Tick};
+use crate::components::StaleStatuses;
+use crate::events::EventBuffer;
+use crate::log_once::LogOnce;
+use crate::map::{MapLookup, NavMap};
+use character::{Character, MotionContext};
+use cruise::Cruiser;
+use invalidate::Invalidation;
 
-pub(crate) fn plugin(app: &mut App) {
-    let schedule = TickSchedule::of(app);
-    let tick = (body::place_parents, move_characters, announce).chain();
-    app.init_resource::<Newsdesk>()
-        .add_systems(schedule, tick.in_set(PathfindingSystems::Move));
+pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    (invalidate::copy_parents, move_characters).chain()
 }
 
-/// What this tick has to tell.
-#[derive(Resource, Default)]
-struct Newsdesk(Vec<(Entity, News)>);
-
-/// The two passes are one system, so that neither takes the other's writes for the game's.
+/// The passes are one system, so that change detection shows it none of its own writes.
 fn move_characters(
-    mut characters: ParamSet<(Query<glide::Character>, Query<step::Character>)>,
+    mut passes: ParamSet<(Invalidation, Query<Cruiser>, Query<Character>)>,
     maps: Query<(Entity, &NavMap)>,
     time: Res<Time>,
-    mut glide: Local<Glide>,
-    mut news: ResMut<Newsdesk>,
+    mut others: Local<Vec<Entity>>,
+    mut events: ResMut<EventBuffer>,
+    mut stale: ResMut<StaleStatuses>,
+    mut log: ResMut<LogOnce>,
 ) {
-    let mut tick = Tick {
-        atlas: Atlas::new(maps),
+    let mut context = MotionContext {
+        maps: MapLookup::new(maps),
         seconds: time.delta_secs(),
-        news: &mut news.0,
+        events: &mut events,
+        stale: &mut stale,
+        log: &mut log,
     };
-    glide.run(characters.p0(), &mut tick.atlas, tick.seconds);
-    let mut characters = characters.p1();
-    for entity in glide.unsettled.drain(..) {
-        if let Ok(character) = characters.get_mut(entity) {
-            character.step(&mut tick);
-        }
+    passes.p0().run(&mut context.maps, context.seconds);
+    if context.seconds <= 0.0 {
+        return;
     }
-}
-
-fn announce(
-    mut desk: ResMut<Newsdesk>,
-    mut arrivals: Herald<Arrived>,
-    mut links: Herald<LinkTaken>,
-    mut floor_changes: Herald<FloorChanged>,
-    mut problems: ResMut<Problems>,
-) {
-    for (entity, news) in desk.0.drain(..) {
-        match news {
-            News::Arrived(outcome, tile) => arrivals.announce(Arrived {
-                entity,
-                outcome,
-                tile,
-            }),
-            News::Linked(from, to) => {
-                links.announce(LinkTaken { entity, from, to });
-                if from.floor != to.floor {
-                    floor_changes.announce(FloorChanged { entity, from, to });
-                }
-            }
-            News::Fault(cause) => {
-                problems.warn(cause, format_args!("{entity} cannot move, as {cause}"))
-            }
-        }
+    cruise::run(passes.p1(), &mut others);
+    let mut characters = passes.p2();
+    let mut characters = characters.iter_many_mut(others.drain(..));
+    while let Some(character) = characters.fetch_next() {
+        character.tick(&mut context);
     }
 }

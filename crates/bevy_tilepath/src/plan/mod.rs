@@ -1,62 +1,82 @@
-//! Decides who needs a search: `watch` finds the paths that edits have broken, `due` lists each character
-//! whose target, options, map or path has changed, and `orders` reviews those.
+//! Decides who needs a search.
+//!
+//! `validate` cuts short the paths that edits have broken. `dirty` lists each character whose target, options,
+//! map or path has changed. `review` asks `replan` what each of those needs, and is the only place that requests
+//! a search. `status` derives what the game reads of all this.
 
-mod aims;
-mod due;
-mod orders;
-mod watch;
+mod dirty;
+mod replan;
+mod review;
+mod status;
+mod targets;
+mod validate;
 
-use bevy::ecs::entity_disabling::Disabled;
+pub(crate) use status::update_statuses;
+
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::character::Walker;
-use crate::plugin::TickSchedule;
-use crate::search::Queue;
-use crate::{MovingBehaviour, Path, PathState, PathStatus, PathfindingSystems, TargetPos};
+use crate::components::{MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TargetPos};
+use crate::search::Scheduler;
+use dirty::DirtyList;
 
 pub(crate) fn plugin(app: &mut App) {
-    let schedule = TickSchedule::of(app);
-    let tick = (watch::watch_paths, due::list_due, orders::take_orders).chain();
-    app.init_resource::<watch::Watch>()
-        .init_resource::<due::Due>()
-        .add_observer(note_order)
+    app.init_resource::<validate::Validation>()
+        .init_resource::<DirtyList>()
+        .add_observer(note_inserted_target)
+        .add_observer(note_inserted_path)
         .add_observer(drop_order)
-        .add_systems(schedule, tick.in_set(PathfindingSystems::Plan));
+        .add_observer(dirty::mark::<Add, PathfindingPaused>)
+        .add_observer(dirty::mark::<Remove, (PathfindingPaused, OnMap)>);
+}
+
+pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        validate::validate_paths,
+        dirty::find_dirty,
+        review::review_orders,
+    )
+        .chain()
 }
 
 /// Change detection cannot tell an insertion from a mutation, and only the first is always a new order.
-fn note_order(
-    inserted: On<Insert, TargetPos>,
-    mut walkers: Query<(&mut Walker, &mut PathStatus), Allow<Disabled>>,
-) {
-    let Ok((mut walker, mut status)) = walkers.get_mut(inserted.entity) else {
-        return;
-    };
-    walker.ordered = true;
-    // Frames may pass before the next tick, and a game must not take the end of the last order for this one's.
-    // A character that is being loaded has had no order here yet.
-    if walker.map.is_some() && matches!(status.state, PathState::Arrived | PathState::NoRoute(_)) {
-        (status.state, status.searching) = (PathState::Searching, true);
-    }
+fn note_inserted_target(inserted: On<Insert, TargetPos>, world: DeferredWorld) {
+    note_insertion(world, inserted.entity, |planner| {
+        &mut planner.target_inserted
+    });
 }
 
-fn drop_order(
-    removed: On<Remove, TargetPos>,
-    mut walkers: Query<
-        (
-            &mut Walker,
-            &mut Path,
-            &mut PathStatus,
-            &mut MovingBehaviour,
-        ),
-        Allow<Disabled>,
-    >,
-    mut queue: ResMut<Queue>,
-) {
-    queue.cancel(removed.entity);
-    if let Ok((mut walker, mut path, mut status, mut moving)) = walkers.get_mut(removed.entity) {
-        (*walker, *path) = Default::default();
-        status.set_if_neq(PathStatus::default());
+/// A load may insert the path before the `TargetPos` that brings the planner.
+fn note_inserted_path(inserted: On<Insert, (Path, Planner)>, world: DeferredWorld) {
+    note_insertion(world, inserted.entity, |planner| &mut planner.path_inserted);
+}
+
+fn note_insertion(mut world: DeferredWorld, entity: Entity, flag: fn(&mut Planner) -> &mut bool) {
+    let Some(mut planner) = world.get_mut::<Planner>(entity) else {
+        return;
+    };
+    *flag(&mut planner) = true;
+    // Frames may pass before the next tick, and a game must not take the end of the last order for this one's.
+    // One that has had no review yet may be being loaded, status and all.
+    if planner.map.is_some() {
+        status::update_status(&mut world, entity);
+    }
+    world.resource_mut::<DirtyList>().insert(entity);
+}
+
+fn drop_order(removed: On<Remove, TargetPos>, mut world: DeferredWorld) {
+    let entity = removed.entity;
+    world.resource_mut::<Scheduler>().cancel(entity);
+    if let Some(mut planner) = world.get_mut::<Planner>(entity) {
+        *planner = Planner::default();
+    }
+    if let Some(mut path) = world.get_mut::<Path>(entity) {
+        *path = Path::default();
+    }
+    if let Some(mut moving) = world.get_mut::<MovingBehaviour>(entity) {
         moving.velocity = Vec2::ZERO;
     }
+    status::update_status(&mut world, entity);
 }

@@ -1,19 +1,22 @@
-//! The steps that a tick may take, and the account of those that it has.
+//! The steps that a tick may take, and those that it has taken.
 
 use std::time::Duration;
 
 use bevy::prelude::*;
 
-use crate::problems::Problems;
+use crate::log_once::LogOnce;
 
 /// What it costs to take up a search and put it down again, in steps.
-pub(super) const HANDLING: u32 = 8;
+pub(super) const OVERHEAD: u32 = 8;
+/// The steps of a first slice, and the fewest that are worth the overhead.
+pub(super) const MIN_SLICE: u32 = 64;
 
 /// The steps that all searches, ranges, flow fields and preparation share in a tick.
 ///
 /// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
 /// short ones; long ones then take turns.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[type_path = "bevy_tilepath::search::budget"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -39,9 +42,9 @@ impl Default for SearchBudget {
     }
 }
 
-/// This tick's account.
+/// What this tick has used of the budget.
 #[derive(Resource, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct BudgetUsage {
     pub(crate) searches: u32,
     pub(crate) steps: u32,
     pub(crate) queue: usize,
@@ -51,7 +54,7 @@ pub(crate) struct Tally {
     charged: u64,
 }
 
-impl Tally {
+impl BudgetUsage {
     pub(super) fn left(&self) -> u32 {
         u64::from(self.budget).saturating_sub(self.charged) as u32
     }
@@ -71,26 +74,26 @@ impl Tally {
         self.charged > 2 * u64::from(self.budget)
     }
 
-    /// What a first claimant must leave: half if others are waiting too.
+    /// What whoever is served first must leave: half if others are waiting too.
     pub(super) fn reserve(&self, shared: bool) -> u32 {
         if shared { self.left() / 2 } else { 0 }
     }
 }
 
-pub(super) fn open_tick(
+pub(super) fn begin_tick(
     budget: Res<SearchBudget>,
-    mut tally: ResMut<Tally>,
-    mut problems: ResMut<Problems>,
+    mut usage: ResMut<BudgetUsage>,
+    mut log: ResMut<LogOnce>,
 ) {
     let budget = budget.steps_per_tick;
     if budget == 0 {
-        problems.warn(
+        log.warn(
             "no budget",
             "no search can run: raise `SearchBudget::steps_per_tick` above 0",
         );
     }
-    let debt = tally.charged.saturating_sub(tally.budget.into());
-    *tally = Tally {
+    let debt = usage.charged.saturating_sub(usage.budget.into());
+    *usage = BudgetUsage {
         budget,
         charged: debt.min(u64::from(budget / 2)),
         ..default()

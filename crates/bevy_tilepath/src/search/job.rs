@@ -1,14 +1,13 @@
-//! One character's request for a search.
+//! One character's request for a search, from when it is made until it is answered.
 
 use std::time::Duration;
 
-use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use tilepath::{NavGrid, NavPos, Search};
+use tilepath::{NavPos, Search};
 
-use crate::map::Stamp;
+use crate::components::Timestamp;
 
-/// A job's place in a line. It is void once the job has been cancelled or restarted.
+/// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ticket {
     pub(super) number: u64,
@@ -20,58 +19,77 @@ pub(super) struct Ticket {
 pub(super) struct Job {
     pub(super) ticket: Ticket,
     /// The tick of the request.
-    pub(super) asked: u32,
-    /// Whether it has yet to have its first slice.
-    pub(super) is_fresh: bool,
+    pub(super) requested: u32,
+    /// The character's own steps a tick.
+    pub(super) ceiling: u32,
+    /// Whether it has had its first slice.
+    pub(super) has_started: bool,
     /// How often a change of goal has restarted it.
-    pub(super) retargets: u32,
+    pub(super) restarts: u32,
     /// How often a flow field has had no answer for it.
-    pub(super) misses: u32,
-    /// The last tick that it took steps on, and how many.
-    pub(super) served: (u32, u32),
+    pub(super) field_misses: u32,
+    /// The last tick that it was granted steps on, and how many.
+    pub(super) granted: (u32, u32),
+    /// The bytes that its search holds.
+    pub(super) memory: usize,
     pub(super) time: Duration,
-    pub(super) brief: Option<Brief>,
+    pub(super) request: Option<Request>,
     pub(super) search: Option<Box<Search>>,
 }
 
-/// What a job set out to do.
+/// What a job set out to find.
 #[derive(Debug)]
-pub(super) struct Brief {
+pub(super) struct Request {
     pub(super) from: NavPos,
     pub(super) goal: Vec<NavPos>,
     /// The map's last edit at the time.
-    pub(super) edited: Stamp,
+    pub(super) edited: Timestamp,
 }
 
 impl Job {
-    pub(super) fn new(ticket: Ticket, asked: u32) -> Self {
+    pub(super) fn new(ticket: Ticket, requested: u32, ceiling: u32) -> Self {
         Self {
             ticket,
-            asked,
-            is_fresh: true,
-            retargets: 0,
-            misses: 0,
-            served: (0, 0),
+            requested,
+            ceiling,
+            has_started: false,
+            restarts: 0,
+            field_misses: 0,
+            granted: (0, 0),
+            memory: 0,
             time: Duration::ZERO,
-            brief: None,
+            request: None,
             search: None,
         }
     }
 
-    /// The steps that it has been granted in this tick.
-    pub(super) fn steps_on(&self, tick: u32) -> u32 {
-        let (last, steps) = self.served;
+    /// The steps that its ceiling leaves it in this tick. A ceiling of zero still gets a slice, to be refused in.
+    pub(super) fn allowance(&self, tick: u32) -> u32 {
+        self.ceiling.max(1).saturating_sub(self.granted_on(tick))
+    }
+
+    /// Grants at most this many steps, and returns how many. All of them count, taken or not, so that no
+    /// search can be offered slices without end.
+    pub(super) fn grant(&mut self, steps: u32, tick: u32) -> u32 {
+        let steps = steps.min(self.allowance(tick));
+        self.granted = (tick, self.granted_on(tick) + steps);
+        self.has_started = true;
+        steps
+    }
+
+    fn granted_on(&self, tick: u32) -> u32 {
+        let (last, steps) = self.granted;
         if last == tick { steps } else { 0 }
     }
 
-    /// The steps that a ceiling leaves it in this tick.
-    pub(super) fn allowance(&self, ceiling: u32, tick: u32) -> u32 {
-        ceiling.saturating_sub(self.steps_on(tick))
+    /// Drops its work and its memory, to start again at its next slice.
+    pub(super) fn drop_search(&mut self) {
+        (self.request, self.search, self.memory) = (None, None, 0);
     }
 
     /// Whether a goal has moved so far at once that the route being worked on would not serve meanwhile.
-    pub(super) fn is_leap(&self, old: &[NavPos], new: &[NavPos]) -> bool {
-        let Some(Brief { from, .. }) = &self.brief else {
+    pub(super) fn goal_has_jumped(&self, old: &[NavPos], new: &[NavPos]) -> bool {
+        let Some(Request { from, .. }) = &self.request else {
             return false;
         };
         let apart = |a: &NavPos, b: &NavPos| a.x.abs_diff(b.x).max(a.y.abs_diff(b.y));
@@ -79,41 +97,5 @@ impl Job {
             old.floor == new.floor && apart(old, new) <= (apart(from, old) / 2).max(1)
         };
         old.len() != new.len() || !old.iter().zip(new).all(is_near)
-    }
-}
-
-/// Steps granted to a search, which any thread may take.
-pub(super) struct Turn<'a> {
-    pub(super) ticket: Ticket,
-    pub(super) search: Box<Search>,
-    pub(super) grid: &'a NavGrid,
-    pub(super) granted: u32,
-    pub(super) taken: u32,
-    pub(super) time: Duration,
-    pub(super) finished: bool,
-}
-
-impl<'a> Turn<'a> {
-    pub(super) fn new(
-        ticket: Ticket,
-        search: Box<Search>,
-        grid: &'a NavGrid,
-        granted: u32,
-    ) -> Self {
-        Self {
-            ticket,
-            search,
-            grid,
-            granted,
-            taken: 0,
-            time: Duration::ZERO,
-            finished: false,
-        }
-    }
-
-    pub(super) fn take(&mut self) {
-        let (began, before) = (Instant::now(), self.search.steps());
-        self.finished = self.search.advance(self.grid, self.granted).is_some();
-        (self.taken, self.time) = (self.search.steps() - before, began.elapsed());
     }
 }

@@ -1,41 +1,46 @@
 //! Spends each tick's budget of steps: on ranges, then on requests, and what is spare on preparing maps.
 //!
-//! Who gets which steps never depends on time or on threads, so every run gives the same paths on the same ticks.
+//! `scheduler` decides who gets which steps, `executor` takes them, and `delivery` turns a route into a path.
+//! None of it depends on time or on threads, so every run gives the same paths on the same ticks.
 
 mod budget;
-mod deliver;
-mod fields;
+mod delivery;
+mod executor;
+mod flow_fields;
 mod job;
+mod join;
 mod prepare;
-mod queue;
 mod range;
-mod serve;
+mod scheduler;
+mod slices;
 
+pub(crate) use budget::BudgetUsage;
 pub use budget::SearchBudget;
-pub(crate) use budget::Tally;
-pub(crate) use queue::Queue;
+pub(crate) use join::Join;
 pub use range::NavRange;
+pub(crate) use scheduler::Scheduler;
 
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 
-use crate::PathfindingSystems;
-use crate::plugin::TickSchedule;
-
 pub(crate) fn plugin(app: &mut App) {
-    let schedule = TickSchedule::of(app);
-    let tick = (
-        budget::open_tick,
-        range::update_ranges,
-        prepare::prepare_for_backlog,
-        serve::serve_requests,
-        prepare::prepare_with_spare,
-    );
     app.register_type::<SearchBudget>()
         .register_type::<NavRange>()
         .init_resource::<SearchBudget>()
-        .init_resource::<Tally>()
-        .init_resource::<Queue>()
-        .init_resource::<fields::Fields>()
-        .init_resource::<prepare::Wanted>()
-        .add_systems(schedule, tick.chain().in_set(PathfindingSystems::Search));
+        .init_resource::<BudgetUsage>()
+        .init_resource::<Scheduler>()
+        .init_resource::<flow_fields::FlowFields>()
+        .init_resource::<prepare::MapsToPrepare>();
+}
+
+pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    (
+        budget::begin_tick,
+        range::update_ranges,
+        prepare::prepare_for_backlog,
+        executor::run_searches,
+        prepare::prepare_with_spare,
+    )
+        .chain()
 }

@@ -3,15 +3,15 @@
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
-use super::budget::Tally;
-use super::queue::Queue;
-use crate::NavMap;
+use super::budget::BudgetUsage;
+use super::scheduler::Scheduler;
+use crate::map::NavMap;
 
 /// The maps that have been searched by a method that preparation speeds up.
 #[derive(Resource, Default)]
-pub(super) struct Wanted(Vec<Entity>);
+pub(super) struct MapsToPrepare(Vec<Entity>);
 
-impl Wanted {
+impl MapsToPrepare {
     pub(super) fn add(&mut self, map: Entity) {
         if !self.0.contains(&map) {
             self.0.push(map);
@@ -19,41 +19,41 @@ impl Wanted {
     }
 
     /// Takes steps until only `reserve` are left.
-    fn prepare(&mut self, mut maps: Query<&mut NavMap>, tally: &mut Tally, reserve: u32) {
+    fn prepare(&mut self, mut maps: Query<&mut NavMap>, usage: &mut BudgetUsage, reserve: u32) {
         let began = Instant::now();
         self.0.retain(|&entity| {
             let Ok(mut map) = maps.get_mut(entity) else {
                 return false;
             };
             if !map.grid().is_prepared() {
-                let steps = tally.left().saturating_sub(reserve);
-                tally.spend(map.bypass_change_detection().grid_mut().prepare(steps));
+                let steps = usage.left().saturating_sub(reserve);
+                usage.spend(map.bypass_change_detection().grid_mut().prepare(steps));
             }
             true
         });
-        tally.time += began.elapsed();
+        usage.time += began.elapsed();
     }
 }
 
 pub(super) fn prepare_with_spare(
     maps: Query<&mut NavMap>,
-    mut wanted: ResMut<Wanted>,
-    mut tally: ResMut<Tally>,
+    mut to_prepare: ResMut<MapsToPrepare>,
+    mut usage: ResMut<BudgetUsage>,
 ) {
     // Nobody is waiting for it, so it need not make a tick as long as searches may.
-    let reserve = tally.budget / 2;
-    wanted.prepare(maps, &mut tally, reserve);
+    let reserve = usage.budget / 2;
+    to_prepare.prepare(maps, &mut usage, reserve);
 }
 
 /// A backlog leaves nothing spare, yet it is what gains most from preparation. So that gets a quarter.
 pub(super) fn prepare_for_backlog(
     maps: Query<&mut NavMap>,
-    queue: Res<Queue>,
-    mut wanted: ResMut<Wanted>,
-    mut tally: ResMut<Tally>,
+    scheduler: Res<Scheduler>,
+    mut to_prepare: ResMut<MapsToPrepare>,
+    mut usage: ResMut<BudgetUsage>,
 ) {
-    if !queue.waiting.is_empty() && queue.fresh.is_empty() {
-        let reserve = tally.left() - tally.left() / 4;
-        wanted.prepare(maps, &mut tally, reserve);
+    if scheduler.has_backlog() {
+        let reserve = usage.left() - usage.left() / 4;
+        to_prepare.prepare(maps, &mut usage, reserve);
     }
 }

@@ -5,13 +5,10 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavGrid, NavPos, Revision, SearchOptions};
 
-use super::budget::{HANDLING, Tally};
-use super::queue::Queue;
-use crate::map::{Atlas, Places};
-use crate::{NavFloor, NavMap, OnMap, Pathfinder};
-
-/// The least that is worth a turn.
-const SLICE: u32 = 64;
+use super::budget::{BudgetUsage, MIN_SLICE, OVERHEAD};
+use super::scheduler::Scheduler;
+use crate::components::{NavFloor, OnMap, Pathfinder};
+use crate::map::{MapLookup, NavMap, WorldTransforms};
 
 /// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
 ///
@@ -29,6 +26,7 @@ const SLICE: u32 = 64;
 /// }
 /// ```
 #[derive(Component, Reflect, Clone, Debug)]
+#[type_path = "bevy_tilepath::search::range"]
 #[require(Transform, Pathfinder, NavFloor)]
 #[reflect(Component, Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -37,17 +35,17 @@ pub struct NavRange {
     pub max_weight: f64,
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
-    flood: Option<Box<Flood>>,
+    search: Option<Box<RangeSearch>>,
 }
 
 #[derive(Clone, Debug)]
-struct Flood {
+struct RangeSearch {
     range: MovementRange,
     from: NavPos,
     max_weight: f64,
     options: SearchOptions,
-    /// The state of the map that it is whole for.
-    whole: Option<Revision>,
+    /// The state of the map that it is complete for.
+    complete: Option<Revision>,
 }
 
 impl NavRange {
@@ -55,14 +53,17 @@ impl NavRange {
     pub const fn new(max_weight: f64) -> Self {
         Self {
             max_weight,
-            flood: None,
+            search: None,
         }
     }
 
     /// The cells, each with its cost and its route. `None` while they are being worked out.
     pub fn get(&self) -> Option<&MovementRange> {
-        let flood = self.flood.as_ref().filter(|flood| flood.whole.is_some())?;
-        (flood.max_weight.to_bits() == self.max_weight.to_bits()).then_some(&flood.range)
+        let search = self
+            .search
+            .as_ref()
+            .filter(|search| search.complete.is_some())?;
+        (search.max_weight.to_bits() == self.max_weight.to_bits()).then_some(&search.range)
     }
 
     /// Takes at most `steps` steps, and says whether [`get`](Self::get) now gives something else.
@@ -71,39 +72,39 @@ impl NavRange {
         from: NavPos,
         options: &SearchOptions,
         grid: &NavGrid,
-        tally: &mut Tally,
+        usage: &mut BudgetUsage,
         steps: u32,
     ) -> bool {
-        let (max_weight, was_whole) = (self.max_weight, self.get().is_some());
-        let outdated = self.flood.take_if(|flood| {
-            (flood.from, flood.max_weight.to_bits()) != (from, max_weight.to_bits())
-                || flood.options != *options
+        let (max_weight, was_complete) = (self.max_weight, self.get().is_some());
+        let outdated = self.search.take_if(|search| {
+            (search.from, search.max_weight.to_bits()) != (from, max_weight.to_bits())
+                || search.options != *options
         });
-        let flood = self.flood.get_or_insert_with(|| {
-            Box::new(Flood {
+        let search = self.search.get_or_insert_with(|| {
+            Box::new(RangeSearch {
                 range: MovementRange::new(from, max_weight, options),
                 from,
                 max_weight,
                 options: options.clone(),
-                whole: None,
+                complete: None,
             })
         });
-        if flood.whole == Some(grid.revision()) {
+        if search.complete == Some(grid.revision()) {
             return false;
         }
-        let before = flood.range.steps();
-        let whole = flood.range.advance(grid, steps);
-        let taken = flood.range.steps() - before;
-        flood.whole = whole.then(|| grid.revision());
-        tally.spend(taken);
-        tally.charge(taken.min(HANDLING));
-        whole != was_whole || whole && (taken > 0 || outdated.is_some())
+        let before = search.range.steps();
+        let complete = search.range.advance(grid, steps);
+        let taken = search.range.steps() - before;
+        search.complete = complete.then(|| grid.revision());
+        usage.spend(taken);
+        usage.charge(taken.min(OVERHEAD));
+        complete != was_complete || complete && (taken > 0 || outdated.is_some())
     }
 }
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(super) struct Ranger {
+pub(super) struct RangeOwner {
     entity: Entity,
     range: &'static mut NavRange,
     pathfinder: &'static Pathfinder,
@@ -111,44 +112,46 @@ pub(super) struct Ranger {
     on_map: Option<&'static OnMap>,
 }
 
-/// Each range gets an equal share before any gets more, so that one which never settles starves no other.
+/// Each range gets an equal share before any gets more, so that one which never completes starves no other.
 pub(super) fn update_ranges(
-    mut rangers: Query<Ranger>,
+    mut owners: Query<RangeOwner>,
     maps: Query<(Entity, &NavMap)>,
-    places: Places,
-    queue: Res<Queue>,
-    mut tally: ResMut<Tally>,
+    transforms: WorldTransforms,
+    scheduler: Res<Scheduler>,
+    mut usage: ResMut<BudgetUsage>,
 ) {
-    if rangers.is_empty() {
+    if owners.is_empty() {
         return;
     }
-    let (began, atlas) = (Instant::now(), Atlas::new(maps));
-    let reserve = tally.reserve(queue.len() > 0);
-    let share = ((tally.left() - reserve) / rangers.count() as u32).max(SLICE);
+    let (began, maps) = (Instant::now(), MapLookup::new(maps));
+    let reserve = usage.reserve(scheduler.len() > 0);
+    let share = ((usage.left() - reserve) / owners.count() as u32).max(MIN_SLICE);
     for most in [share, u32::MAX] {
-        let mut all_whole = true;
-        for mut ranger in &mut rangers {
-            let steps = tally.left().saturating_sub(reserve).min(most);
-            let range = ranger.range.bypass_change_detection();
-            let changed = match atlas
-                .find(ranger.on_map)
-                .zip(places.position(ranger.entity))
+        let mut all_complete = true;
+        for mut owner in &mut owners {
+            let steps = usage.left().saturating_sub(reserve).min(most);
+            let range = owner.range.bypass_change_detection();
+            let changed = match maps
+                .find(owner.on_map)
+                .zip(transforms.position(owner.entity))
             {
-                Some((sheet, position)) => {
-                    let ground = sheet.map.ground(ranger.floor.0, &ranger.pathfinder.options);
-                    let from = ground.frame.tile(position);
-                    range.update(from, ground.options, ground.grid, &mut tally, steps)
+                Some((found, position)) => {
+                    let view = found
+                        .map
+                        .floor_view(owner.floor.0, &owner.pathfinder.options);
+                    let from = view.transform.tile(position);
+                    range.update(from, view.options, view.grid, &mut usage, steps)
                 }
-                None => range.flood.take().is_some(),
+                None => range.search.take().is_some(),
             };
-            all_whole &= range.get().is_some();
+            all_complete &= range.get().is_some();
             if changed {
-                ranger.range.set_changed();
+                owner.range.set_changed();
             }
         }
-        if all_whole {
+        if all_complete {
             break;
         }
     }
-    tally.time += began.elapsed();
+    usage.time += began.elapsed();
 }

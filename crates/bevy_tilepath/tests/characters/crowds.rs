@@ -1,4 +1,4 @@
-//! The lean pass over whole columns, against the long way through a tick.
+//! The fast path for characters that cruise, against the full one.
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
@@ -8,15 +8,14 @@ use crate::game::*;
 use crate::random_walks::{any_pathfinder, any_tile, pick, rough_grid, seeds};
 
 const SIDE: i32 = 12;
-/// More than are moved in one batch.
 const CROWD: usize = 300;
 
-/// A game in which this disables entities has no whole columns, so every character takes the long way.
+/// A game in which this disables entities has no whole columns, so no character takes the fast path.
 #[derive(Component)]
 #[component(storage = "SparseSet")]
 struct Frozen;
 
-/// In the first seed all are alike, so that whole batches turn on one tick.
+/// In the first seed all are alike, so that all turn on one tick.
 fn crowd(seed: u64, can_freeze: bool) -> (Game, Vec<Entity>) {
     let rng = &mut Rng::with_seed(seed);
     let map = NavMap::new(rough_grid(rng, SIDE), Vec2::splat(TILE));
@@ -46,25 +45,41 @@ fn crowd(seed: u64, can_freeze: bool) -> (Game, Vec<Entity>) {
     (game, members)
 }
 
+/// Gives some a new order, a push or a pause, and edits the map.
+fn disturb(game: &mut Game, members: &[Entity], rng: &mut Rng) {
+    let (who, tile) = (pick(rng, members), any_tile(rng, SIDE));
+    match rng.u8(..8) {
+        0 => game.order(who, tile),
+        1 => game.put(who, game.position(who) + Vec2::splat(0.01)),
+        2 => _ = game.entity(who).insert(PathfindingPaused),
+        3 => game.block(tile, false),
+        _ => _ = game.entity(who).remove::<PathfindingPaused>(),
+    }
+}
+
 fn compare(seed: u64) {
-    let ((mut lean, members), (mut long, twins)) = (crowd(seed, false), crowd(seed, true));
-    let mut parted = std::collections::BTreeSet::new();
+    let ((mut fast, members), (mut full, twins)) = (crowd(seed, false), crowd(seed, true));
     for tick in 0..150 {
-        lean.run(1);
-        long.run(1);
+        disturb(&mut fast, &members, &mut Rng::with_seed(seed * 1000 + tick));
+        disturb(&mut full, &twins, &mut Rng::with_seed(seed * 1000 + tick));
+        fast.run(1);
+        full.run(1);
         for (&who, &twin) in members.iter().zip(&twins) {
-            let motion = |game: &Game, who| [game.position(who), game.velocity(who) / HZ];
-            let (ours, theirs) = (motion(&lean, who), motion(&long, twin));
-            if (0..2).any(|part| ours[part].distance(theirs[part]) > 0.02) {
-                parted.insert(who);
-            }
-            let tile = lean.get::<CurrentTile>(who).get();
-            assert_eq!(tile, Some(lean.tile(who)), "seed {seed}, tick {tick}");
+            let all = |game: &Game, who| {
+                let progress = (game.get::<Path>(who).current(), game.state(who));
+                let tile = game.get::<CurrentTile>(who).get();
+                (game.position(who), game.velocity(who), tile, progress)
+            };
+            assert_eq!(
+                all(&fast, who),
+                all(&full, twin),
+                "seed {seed}, tick {tick}"
+            );
+            let tile = fast.get::<CurrentTile>(who).get();
+            assert_eq!(tile, Some(fast.tile(who)), "seed {seed}, tick {tick}");
         }
     }
-    // The two round differently, which now and then puts a turn on another tick.
-    assert!(parted.len() <= CROWD / 100, "seed {seed}: {parted:?}");
-    let arrivals = lean.heard::<Arrived>().len();
+    let arrivals = fast.heard::<Arrived>().len();
     assert!(
         arrivals > CROWD / 10,
         "seed {seed}: only {arrivals} arrived"
@@ -72,6 +87,6 @@ fn compare(seed: u64) {
 }
 
 #[test]
-fn a_crowd_walks_the_same_where_a_sparse_component_disables_entities() {
+fn every_character_walks_the_same_to_the_last_bit_with_and_without_the_fast_path() {
     (0..seeds(4)).for_each(compare);
 }

@@ -194,3 +194,39 @@ fn a_pause_an_order_an_edit_and_a_push_may_all_come_at_any_tick_of_a_walk_upstai
         assert_eq!((events, game.outcomes().len()), ((1, 1), 1), "{ticks}");
     }
 }
+
+#[test]
+fn a_four_way_character_keeps_to_the_lines_between_centres_whenever_an_order_or_a_pause_comes() {
+    for (force, steps, pause) in [
+        (4000.0, 10, 0),
+        (300.0, 1000, 0),
+        (300.0, 2, 0),
+        (300.0, 1000, 9),
+    ] {
+        for goal in [at(2, 6), at(0, 0), at(3, 1), at(7, 5), at(0, 3)] {
+            for ticks in (15..40).step_by(3) {
+                let mut game = Game::on(NavGrid::new(8, 7).unwrap());
+                game.start = at(0, 3);
+                let body = (
+                    four_way().with_steps_per_tick(steps),
+                    MovingBehaviour::new(100.0, force),
+                );
+                let who = game.send((body, TargetPos::tile(at(7, 3))));
+                game.run(ticks);
+                game.order(who, goal);
+                game.run(pause);
+                game.entity(who).insert(PathfindingPaused);
+                game.run(pause);
+                game.entity(who).remove::<PathfindingPaused>();
+                for point in game.walk(who) {
+                    let off_line = (point - (point / TILE).round() * TILE).abs().min_element();
+                    assert!(
+                        off_line < 0.05,
+                        "{force} {steps} {pause} {goal} {ticks}: {point}"
+                    );
+                }
+                game.expect_arrived(who, goal);
+            }
+        }
+    }
+}

@@ -29,10 +29,15 @@ pub fn start() {
     LINES.take();
 }
 
+/// The lines since the last call.
+pub fn take() -> Vec<String> {
+    LINES.take()
+}
+
 /// Checks that there is exactly one line for each of these, which holds it.
 #[track_caller]
 pub fn expect(parts: &[&str]) {
-    let lines = LINES.take();
+    let lines = take();
     let agree = lines
         .iter()
         .zip(parts)

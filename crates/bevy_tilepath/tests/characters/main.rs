@@ -3,8 +3,10 @@
 mod budget;
 mod changing_world;
 mod crowds;
+mod disabling;
 mod floors;
 mod game;
+mod imports;
 mod interruptions;
 mod logs;
 mod nonsense;

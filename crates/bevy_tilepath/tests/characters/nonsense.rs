@@ -146,3 +146,31 @@ fn a_budget_of_nothing() {
     game.walk(who);
     game.expect_arrived(who, game.goal);
 }
+
+#[test]
+fn a_map_or_a_parent_of_any_scale_puts_no_nan_in_a_transform() {
+    for size in [1e-30, 1e-15, 1e10, 1e20, 1e38] {
+        for scale in [
+            Vec3::splat(size),
+            vec3(size, 1.0, 1.0),
+            vec3(size, 1.0 / size, 1.0),
+        ] {
+            for ticks in [0, 5] {
+                let mut game = Game::new("..G / S..");
+                let parent = game.spawn(Transform::default());
+                let walkers = [game.send(()), game.send(ChildOf(parent))];
+                for scaled in [game.map, parent] {
+                    game.run(ticks);
+                    game.get_mut::<Transform>(scaled).scale = scale;
+                    game.run(10);
+                    for who in walkers {
+                        let is_finite =
+                            game.position(who).is_finite() && game.velocity(who).is_finite();
+                        assert!(is_finite, "{scale}");
+                    }
+                    game.get_mut::<Transform>(scaled).scale = Vec3::ONE;
+                }
+            }
+        }
+    }
+}

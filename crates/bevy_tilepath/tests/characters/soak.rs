@@ -251,7 +251,11 @@ fn any_number_of_threads_ends_in_the_same_state() {
         });
         // Enough for searches to be spread over threads.
         let mut soak = Soak::new(1, 800);
+        log::set_max_level(log::LevelFilter::Trace);
         soak.run(40);
+        let on_threads = format!("searches on {threads} threads");
+        let lines = crate::logs::take();
+        assert!(lines.iter().any(|line| line.ends_with(&on_threads)));
         return println!(
             "digest {} after {}",
             soak.digest(),

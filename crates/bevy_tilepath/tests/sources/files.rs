@@ -41,7 +41,7 @@ impl Folder {
         Game::with((self.plugin(), PathfindingPlugin::default()))
     }
 
-    fn save(&self, name: &str, rows: &str) {
+    pub fn save(&self, name: &str, rows: &str) {
         fs::write(self.0.path().join(name), ron(rows)).unwrap();
     }
 }
@@ -77,7 +77,7 @@ impl Game {
     }
 
     #[track_caller]
-    fn wait_for_rows(&mut self, map: Entity, rows: &str) {
+    pub fn wait_for_rows(&mut self, map: Entity, rows: &str) {
         let handle = self.get::<NavMapFile>(map).handle().clone();
         let wanted = NavGrid::from_ron(&ron(rows)).unwrap();
         self.wait_for(|game| game.loaded(&handle).is_some_and(|file| file.0 == wanted));

@@ -1,5 +1,6 @@
 //! The features `asset`, `gizmos` and `tilemap`, in apps with no window.
 
+mod disabling;
 mod edits;
 mod files;
 mod floors;

@@ -1,0 +1,72 @@
+//! What motion remembers of a character between ticks. All of it can be worked out again, so none is saved.
+
+use bevy::math::Affine2;
+use bevy::prelude::*;
+
+use crate::kinematics::Segment;
+
+#[derive(Component, Debug)]
+pub(crate) struct Body {
+    pub(crate) mode: Mode,
+    /// The most that it may walk along its path in this tick, in world units. It brakes so as to stop there.
+    ///
+    /// While this is finite it keeps exactly to its path: it cuts no corner and never skids. At 0 it takes no link.
+    pub(crate) path_limit: f32,
+    /// Its position in its parent's space after the last tick. If that differs now, the game has moved it.
+    pub(crate) last_local: Vec2,
+    /// The velocity that its path last gave it, unless the game has since set another.
+    pub(crate) path_velocity: Option<Vec2>,
+    /// From its parent's space to the world's.
+    pub(crate) parent: Option<Box<Affine2>>,
+    /// Whether it has a path or a point to go to, but no speed, no force or a parent of no size.
+    pub(crate) cannot_move: bool,
+}
+
+/// How a character moved in the last tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Mode {
+    /// It has had no tick yet.
+    #[default]
+    New,
+    /// It has nothing to do until something changes.
+    Resting,
+    /// It is walking a segment that is known to be legal.
+    Walking(Segment),
+    /// It is on its path, but its segment must be checked and worked out again.
+    OnPath,
+    /// It is shedding speed that does not lead along its path.
+    Skidding,
+    /// It has moved without regard to its path.
+    Free,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            mode: Mode::New,
+            path_limit: f32::INFINITY,
+            last_local: Vec2::ZERO,
+            path_velocity: None,
+            parent: None,
+            cannot_move: false,
+        }
+    }
+}
+
+impl Body {
+    /// Makes the next tick work it out afresh, as something that it depends on has changed.
+    pub(crate) fn invalidate(&mut self) {
+        self.mode = match self.mode {
+            Mode::Resting => Mode::Free,
+            Mode::Walking(_) => Mode::OnPath,
+            mode => mode,
+        };
+    }
+
+    /// Notes that something other than motion has moved it.
+    pub(crate) fn note_push(&mut self) {
+        if !matches!(self.mode, Mode::New) {
+            self.mode = Mode::Free;
+        }
+    }
+}

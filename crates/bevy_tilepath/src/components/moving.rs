@@ -1,0 +1,118 @@
+//! How a character moves.
+
+use bevy::prelude::*;
+
+use super::{Body, CurrentTile, NavFloor, Pathfinder};
+
+/// A character's speed, force and velocity, in world units and seconds.
+///
+/// On a path, the plugin steers it. Otherwise the game may, by [`seek`](Self::seek), [`arrive`](Self::arrive)
+/// or setting [`velocity`](Self::velocity), with or without a [`TargetPos`](crate::TargetPos). Either way it
+/// obeys the map's rules, and slides along what they block.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// # #[derive(Component)] struct Player;
+/// fn run_east(mut player: Single<&mut MovingBehaviour, With<Player>>) {
+///     player.velocity = Vec2::X * player.max_speed;
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::character::moving"]
+#[require(Transform, Pathfinder, NavFloor, CurrentTile, Body)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default)
+)]
+pub struct MovingBehaviour {
+    /// The speed that it never exceeds.
+    pub max_speed: f32,
+    /// Its acceleration and braking. It takes more only to keep to its path, or out of a blocked cell, where
+    /// braking ahead could not suffice.
+    pub max_force: f32,
+    /// How it is moving.
+    pub velocity: Vec2,
+    /// How far it keeps from walls when the game steers it, in tiles, up to 0.5.
+    pub wall_margin: f32,
+    pub(crate) steering: Option<Steering>,
+}
+
+/// What the game has asked for, in place of the path.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::character::moving"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Steering {
+    Seek(Vec2),
+    Arrive(Vec2),
+}
+
+impl Steering {
+    pub(crate) fn point(self) -> Vec2 {
+        let (Self::Seek(point) | Self::Arrive(point)) = self;
+        point
+    }
+}
+
+impl Default for MovingBehaviour {
+    /// A brisk walk on tiles of 16 to 32 units.
+    fn default() -> Self {
+        Self::new(100.0, 4000.0)
+    }
+}
+
+impl MovingBehaviour {
+    /// At rest. A character takes a right angle at up to `max_force` × tick ÷ √2, so a force of some
+    /// forty times the speed walks briskly round corners, and a lower one looks heavy.
+    pub const fn new(max_speed: f32, max_force: f32) -> Self {
+        Self {
+            max_speed,
+            max_force,
+            velocity: Vec2::ZERO,
+            wall_margin: 0.0,
+            steering: None,
+        }
+    }
+
+    /// Sets [`wall_margin`](Self::wall_margin).
+    #[must_use]
+    pub fn with_wall_margin(self, wall_margin: f32) -> Self {
+        Self {
+            wall_margin,
+            ..self
+        }
+    }
+
+    /// Heads straight for a point of the world at full speed, and coasts on once it is there.
+    ///
+    /// One call is enough. It overrides any path until it is done, or until a new order or the end of a pause.
+    pub fn seek(&mut self, point: Vec2) {
+        self.steering = Some(Steering::Seek(point));
+    }
+
+    /// As [`seek`](Self::seek), but brakes and stops exactly on the point.
+    pub fn arrive(&mut self, point: Vec2) {
+        self.steering = Some(Steering::Arrive(point));
+    }
+
+    /// Whether a [`seek`](Self::seek) or an [`arrive`](Self::arrive) is still under way.
+    pub fn is_steering(&self) -> bool {
+        self.steering.is_some()
+    }
+
+    /// Ends any [`seek`](Self::seek) or [`arrive`](Self::arrive), and stops at once. A path goes on from rest.
+    pub fn stop(&mut self) {
+        (self.velocity, self.steering) = (Vec2::ZERO, None);
+    }
+}
+
+/// For physics: the plugin only sets [`MovingBehaviour::velocity`], and the game moves the body by it.
+///
+/// Shoved off its path, the character finds its way back. A link still sets its `Transform`.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_tilepath::character::moving"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct VelocityOnly;

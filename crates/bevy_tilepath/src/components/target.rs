@@ -1,0 +1,117 @@
+//! Orders.
+
+use bevy::ecs::entity::MapEntities;
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::{MovingBehaviour, Path, PathStatus, Planner};
+
+/// Where a character is to go. Adding it brings in all else that the character needs.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// # let player = Entity::PLACEHOLDER;
+/// let point = TargetPos::new(Vec2::new(64.0, 32.0));
+/// let upstairs = TargetPos::tile(NavPos::new(4, 2).on_floor(1));
+/// let chase = TargetPos::entity(player);
+/// let way_out = TargetPos::any_of(["North exit", "South exit"].map(TargetPos::destination));
+/// ```
+///
+/// | You | The character |
+/// |---|---|
+/// | insert or change it, to another tile | searches again, and keeps to its old path meanwhile |
+/// | insert or change it, to the same tile | carries on |
+/// | insert it after arrival, failure or [`Path::clear`] | takes it as a new order, even for the same tile |
+/// | remove it | stops at once |
+///
+/// It stays after arrival.
+#[derive(Component, Reflect, Clone, Debug)]
+#[type_path = "bevy_tilepath::character::target"]
+#[require(MovingBehaviour, Path, PathStatus, Planner)]
+#[component(map_entities)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TargetPos {
+    /// The targets. Saved worlds spell out this name.
+    pub(crate) aims: Vec<Target>,
+    /// The character's floor when it first saw the order.
+    pub(crate) assumed_floor: Option<u16>,
+}
+
+/// One target. A floor of `None` is the assumed one.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::character::target"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Target {
+    Point(Vec2, Option<u16>),
+    Tile(NavPos),
+    Entity(Entity, Option<u16>),
+    Destination(String),
+}
+
+impl TargetPos {
+    /// The tile under a point of the world, on the floor that the character is on when it gets the order.
+    pub fn new(point: Vec2) -> Self {
+        Self::from_targets(vec![Target::Point(point, None)])
+    }
+
+    /// A tile. A larger character puts the bottom left of its footprint there.
+    pub fn tile(tile: NavPos) -> Self {
+        Self::from_targets(vec![Target::Tile(tile)])
+    }
+
+    /// The tile under an entity, wherever it goes, on its [`NavFloor`](crate::NavFloor) if it has one.
+    ///
+    /// One that is a [`NavObstacle`](crate::NavObstacle) is approached as near as can be.
+    pub fn entity(entity: Entity) -> Self {
+        Self::from_targets(vec![Target::Entity(entity, None)])
+    }
+
+    /// A room, an exit or a stop of a link, by its name in [`NavGrid::destinations`](crate::NavGrid::destinations).
+    pub fn destination(name: impl Into<String>) -> Self {
+        Self::from_targets(vec![Target::Destination(name.into())])
+    }
+
+    /// Whichever target is cheapest to reach, found in one search.
+    /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which that is.
+    pub fn any_of(targets: impl IntoIterator<Item = Self>) -> Self {
+        Self::from_targets(targets.into_iter().flat_map(|target| target.aims).collect())
+    }
+
+    /// Puts points and tiles on this floor, and entities that have no floor of their own.
+    #[must_use]
+    pub fn on_floor(mut self, floor: u16) -> Self {
+        for target in &mut self.aims {
+            match target {
+                Target::Point(_, own) | Target::Entity(_, own) => *own = Some(floor),
+                Target::Tile(tile) => tile.floor = floor,
+                Target::Destination(_) => {}
+            }
+        }
+        self
+    }
+
+    fn from_targets(targets: Vec<Target>) -> Self {
+        Self {
+            aims: targets,
+            assumed_floor: None,
+        }
+    }
+}
+
+impl PartialEq for TargetPos {
+    fn eq(&self, other: &Self) -> bool {
+        self.aims == other.aims
+    }
+}
+
+impl MapEntities for TargetPos {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        for target in &mut self.aims {
+            if let Target::Entity(entity, _) = target {
+                *entity = mapper.get_mapped(*entity);
+            }
+        }
+    }
+}

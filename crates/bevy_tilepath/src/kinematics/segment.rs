@@ -1,0 +1,81 @@
+//! The straight part of a path that a character is on, with the braking that the rest of the path calls for.
+
+use bevy::math::Vec2;
+use tilepath::NavPos;
+
+use super::{BrakingCurve, Limits, max, min};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    /// The tile that it leads to, and that tile's centre.
+    pub(crate) tile: NavPos,
+    pub(crate) end: Vec2,
+    pub(crate) direction: Vec2,
+    /// The distance to `end`. Counting it down, rather than adding to a position, keeps errors from growing.
+    pub(crate) remaining: f32,
+    /// The speed of the last tick.
+    pub(crate) speed: f32,
+    /// With more than this remaining, the character is still in the tile that it was last found in.
+    pub(crate) leaves_tile: f32,
+    /// With less than this remaining, it is surely in `tile`.
+    pub(crate) enters_tile: f32,
+    /// With this much remaining or less, it turns to the next tile once it is inside this one.
+    pub(crate) turn_distance: f32,
+    /// With more than this remaining, the next tick is at full speed like the last, and stays on the segment.
+    pub(crate) cruise_limit: f32,
+    /// Whether it is one step of a one-cell character, which only edits round `tile` can break.
+    pub(crate) is_single_step: bool,
+    pub(crate) limits: Limits,
+    /// Its origin is `end`.
+    pub(crate) braking: BrakingCurve,
+}
+
+impl Segment {
+    /// The speed of the next tick, for a character that may walk no farther than `path_limit`.
+    ///
+    /// It never brakes harder than it can. Where that is not enough, the turn, the end or the limit takes the rest.
+    #[inline]
+    pub(crate) fn next_speed(&self, path_limit: f32) -> f32 {
+        if self.cruises(path_limit) {
+            return self.speed;
+        }
+        let limits = self.limits;
+        let mut highest = self.braking.speed(limits, self.remaining);
+        if path_limit < limits.lookahead() {
+            let stop = BrakingCurve::to_stop(limits);
+            highest = min(stop.speed(limits, path_limit), highest);
+        }
+        let wanted = min(self.speed + limits.acceleration, highest);
+        let speed = min(max(self.speed - limits.acceleration, wanted), limits.speed);
+        min(speed, path_limit)
+    }
+
+    /// Whether the next tick is at full speed like the last, and stays on this segment.
+    #[inline]
+    pub(crate) fn cruises(&self, path_limit: f32) -> bool {
+        self.remaining > self.cruise_limit
+            && (path_limit == f32::INFINITY || path_limit >= self.limits.lookahead())
+    }
+
+    /// Notes the speed of a tick.
+    #[inline]
+    pub(crate) fn set_speed(&mut self, speed: f32) {
+        self.speed = speed;
+        self.cruise_limit = if speed == self.limits.speed {
+            max(self.braking.start(self.limits), self.turn_distance + speed)
+        } else {
+            f32::INFINITY
+        };
+    }
+
+    /// Notes that the character is in `tile`, where it stays for the rest of the segment.
+    #[inline]
+    pub(crate) fn note_entered(&mut self) {
+        (self.leaves_tile, self.enters_tile) = (f32::NEG_INFINITY, f32::NEG_INFINITY);
+    }
+
+    #[inline]
+    pub(crate) fn position(&self) -> Vec2 {
+        self.end - self.direction * self.remaining
+    }
+}

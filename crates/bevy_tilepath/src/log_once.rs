@@ -1,0 +1,33 @@
+//! Log lines that appear once, so that a crowd with one fault does not flood the log.
+
+use std::fmt::Display;
+use std::hash::{BuildHasher, Hash};
+
+use bevy::platform::collections::HashSet;
+use bevy::platform::hash::FixedHasher;
+use bevy::prelude::Resource;
+use log::Level;
+
+/// A game that makes a new fault on every tick must not fill memory with their keys.
+const MAX_KEYS: usize = 4096;
+
+/// Each message names a cause and its cure. Of those with one key, only the first is logged.
+#[derive(Resource, Default)]
+pub(crate) struct LogOnce {
+    keys: HashSet<u64>,
+}
+
+impl LogOnce {
+    pub(crate) fn warn(&mut self, key: impl Hash, message: impl Display) {
+        self.log(Level::Warn, key, message);
+    }
+
+    pub(crate) fn log(&mut self, level: Level, key: impl Hash, message: impl Display) {
+        if self.keys.len() < MAX_KEYS && self.keys.insert(FixedHasher.hash_one(key)) {
+            log::log!(level, "{message} (logged once)");
+            if self.keys.len() == MAX_KEYS {
+                log::warn!("{MAX_KEYS} faults have been logged, and no more will be");
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! When each part of a map last changed, so that a path can be checked at one look-up for each tile,
+//! however many edits there were.
+
+use tilepath::{NavGrid, NavPos, Revision};
+
+use crate::components::Timestamp;
+
+/// Cells are grouped in square blocks, whose side is 2 to this power.
+const BLOCK_BITS: i32 = 3;
+/// Blocks repeat after this many. A collision costs only a needless check.
+const BLOCKS: i32 = 128;
+
+#[derive(Debug, Default)]
+pub(crate) struct ChangeLog {
+    /// The state of the grid that has been logged.
+    seen: Option<Revision>,
+    /// The last change of any kind.
+    pub(crate) latest: Timestamp,
+    /// The last edit.
+    pub(crate) edited: Timestamp,
+    /// The last edit that may have opened a route.
+    pub(crate) opened: Timestamp,
+    /// The last change to the grid as a whole.
+    pub(crate) replaced: Timestamp,
+    /// The last change to where tiles lie in the world.
+    pub(crate) moved: Timestamp,
+    /// The last edit in or beside each block.
+    blocks: Vec<Timestamp>,
+}
+
+/// A copy of a map may take the place of the original at any later time, so it must count as a new map.
+impl Clone for ChangeLog {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl ChangeLog {
+    pub(super) fn note_move(&mut self) {
+        self.latest = Timestamp::next();
+        self.moved = self.latest;
+    }
+
+    /// For a change that no revision shows, such as one of names.
+    pub(super) fn note_other(&mut self) {
+        self.latest = Timestamp::next();
+    }
+
+    /// Whether every edit of the grid has been noted.
+    pub(crate) fn is_current(&self, grid: &NavGrid) -> bool {
+        self.seen == Some(grid.revision())
+    }
+
+    pub(super) fn update(&mut self, grid: &NavGrid) {
+        if self.is_current(grid) {
+            return;
+        }
+        let (seen, now) = (self.seen.replace(grid.revision()), Timestamp::next());
+        (self.latest, self.edited) = (now, now);
+        if seen.is_none_or(|seen| grid.opened_since(seen)) {
+            self.opened = now;
+        }
+        let Some(cells) = seen.and_then(|seen| grid.changed_since(seen)) else {
+            (self.replaced, self.moved) = (now, now);
+            return;
+        };
+        self.blocks
+            .resize((BLOCKS * BLOCKS) as usize, Timestamp::default());
+        for cell in cells {
+            // A step depends on the cells beside its end as well.
+            for (dx, dy) in [(-2, -2), (2, -2), (-2, 2), (2, 2)] {
+                self.blocks[block(cell.x + dx, cell.y + dy, cell.floor)] = now;
+            }
+        }
+    }
+
+    /// Whether a step of a one-cell character to this tile may have changed.
+    #[inline]
+    pub(crate) fn touched(&self, tile: NavPos, since: Timestamp) -> bool {
+        let edited = self.blocks.get(block(tile.x, tile.y, tile.floor));
+        self.replaced > since || edited.is_some_and(|&edited| edited > since)
+    }
+}
+
+#[inline]
+fn block(x: i32, y: i32, floor: u16) -> usize {
+    let wrap = |value: i32| ((value >> BLOCK_BITS) + i32::from(floor) * 37) & (BLOCKS - 1);
+    (wrap(y) * BLOCKS + wrap(x)) as usize
+}

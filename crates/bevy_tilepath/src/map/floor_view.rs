@@ -1,0 +1,165 @@
+//! One floor under one character's rules: legal steps, line casts, and sliding along walls.
+
+use bevy::prelude::*;
+use tilepath::{NavGrid, NavPos, SearchOptions};
+
+use super::GridTransform;
+
+/// The least gap kept from a wall, in tiles, so that rounding never puts a point inside it.
+const SKIN: f32 = 0.002;
+/// No line on a map crosses more tiles than this.
+const MAX_CROSSINGS: usize = 1 << 16;
+/// A point that is less than this many tiles from a line is on it.
+const ON_LINE: f32 = 0.1;
+/// Whoever meets this many walls in one move is in a corner.
+const MAX_SLIDES: usize = 3;
+
+/// One floor as one character meets it.
+#[derive(Clone, Copy)]
+pub(crate) struct FloorView<'a> {
+    pub(crate) grid: &'a NavGrid,
+    /// Shifted for the character's footprint.
+    pub(crate) transform: GridTransform,
+    pub(crate) options: &'a SearchOptions,
+}
+
+/// Where a straight move ends.
+struct CastResult {
+    tile: NavPos,
+    /// The fraction of the move that was made.
+    fraction: f32,
+    /// The normal of the wall that ended it early.
+    wall: Option<Vec2>,
+}
+
+impl FloorView<'_> {
+    #[inline]
+    pub(crate) fn can_step(&self, from: NavPos, to: NavPos) -> bool {
+        self.grid.step_weight(from, to, self.options).is_some()
+    }
+
+    pub(crate) fn can_link(&self, from: NavPos, to: NavPos) -> bool {
+        self.grid.link_weight(from, to, self.options).is_some()
+    }
+
+    /// Whoever is off the map has no rules to keep until it steps on.
+    fn can_cross(&self, from: NavPos, to: NavPos) -> bool {
+        if self.grid.contains(from) {
+            self.can_step(from, to)
+        } else {
+            !self.grid.contains(to) || self.grid.can_enter(to, self.options)
+        }
+    }
+
+    /// Whether a four-way character must pass its tile's centre on the way to a neighbour, so as to stay on the
+    /// lines between centres. That is so if it is on one such line and the neighbour is on the other.
+    pub(crate) fn must_pass_centre(
+        &self,
+        position: Vec2,
+        neighbour: NavPos,
+        turn_distance: f32,
+    ) -> bool {
+        if self.options.diagonals() || self.grid.shape().is_hex() {
+            return false;
+        }
+        let centre = self.transform.centre(self.transform.tile(position));
+        let offset = self.transform.to_axial(position - centre).abs();
+        let step = self
+            .transform
+            .to_axial(self.transform.centre(neighbour) - centre);
+        let (along, across) = if step.x.abs() > step.y.abs() {
+            offset
+        } else {
+            offset.yx()
+        }
+        .into();
+        along < ON_LINE
+            && across > along + SKIN
+            && position.distance(centre) > turn_distance.max(0.0)
+    }
+
+    /// Whether a straight line crosses from tile to tile only by legal steps.
+    pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        let (tile, motion) = (self.transform.tile(from), to - from);
+        let passes = |start| self.cast(tile, start, motion, 0.0).fraction == 1.0;
+        if !self.grid.shape().is_hex() {
+            return passes(from);
+        }
+        // A line between hexagons' centres may run along an edge, where rounding picks the side.
+        let width = self.transform.to_world.matrix2.determinant().abs().sqrt();
+        let aside = motion.perp().normalize_or_zero() * width * SKIN / 2.0;
+        passes(from + aside) && passes(from - aside)
+    }
+
+    /// Moves a point, sliding it along walls that it keeps `margin` tiles from.
+    /// The part of `velocity` that leads into them is lost.
+    pub(crate) fn slide(
+        &self,
+        from: Vec2,
+        mut motion: Vec2,
+        margin: f32,
+        velocity: &mut Vec2,
+    ) -> Vec2 {
+        let margin = if margin > SKIN { margin.min(0.5) } else { SKIN };
+        let (mut point, mut tile) = (from, self.transform.tile(from));
+        for slide in 1..=MAX_SLIDES {
+            let cast = self.cast(tile, point, motion, margin);
+            (point, tile) = (point + motion * cast.fraction, cast.tile);
+            let Some(wall) = cast.wall else { break };
+            motion = (motion * (1.0 - cast.fraction)).reject_from(wall);
+            *velocity = if slide < MAX_SLIDES {
+                velocity.reject_from(wall)
+            } else {
+                Vec2::ZERO
+            };
+        }
+        // A point exactly on a corner may round to the tile across it.
+        let is_safe = |&point: &Vec2| {
+            let rounded = self.transform.tile(point);
+            rounded == tile || self.can_cross(tile, rounded)
+        };
+        let nudged = point.lerp(self.transform.centre(tile), 0.01);
+        [point, nudged].into_iter().find(is_safe).unwrap_or(from)
+    }
+
+    /// Follows a move from tile to tile, up to the first edge that it may not cross.
+    fn cast(&self, mut tile: NavPos, from: Vec2, motion: Vec2, margin: f32) -> CastResult {
+        // A move along an edge must not be taken for one into it.
+        let leaves =
+            |&(_, normal): &(_, Vec2)| normal.dot(motion) > 1e-5 * normal.abs().dot(motion.abs());
+        let edges = self.transform.edges().filter(leaves);
+        let mut reached = 0.0_f32;
+        for _ in 0..MAX_CROSSINGS {
+            let offset = from - self.transform.centre(tile);
+            let (mut first, mut exit) = (1.0, None);
+            for (step, normal) in edges.clone() {
+                let (gap, speed) = (0.5 - normal.dot(offset), normal.dot(motion));
+                if (gap - margin) / speed >= first {
+                    continue;
+                }
+                let beyond = self.transform.offset(tile, step);
+                let open = self.can_cross(tile, beyond);
+                let fraction = if open { gap } else { gap - margin } / speed;
+                if fraction < first {
+                    (first, exit) = (fraction, Some((beyond, open, normal)));
+                }
+            }
+            reached = reached.max(first);
+            match exit {
+                Some((beyond, true, _)) => tile = beyond,
+                _ => {
+                    return CastResult {
+                        tile,
+                        fraction: reached,
+                        wall: exit.map(|(_, _, normal)| normal),
+                    };
+                }
+            }
+        }
+        CastResult {
+            tile,
+            fraction: reached,
+            wall: None,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Which map an entity is on.
+
+use bevy::prelude::*;
+
+use super::NavMap;
+use crate::components::{OnMap, Timestamp};
+
+/// Every map, gathered once for a system: looking one up in a query would cost more than moving a character.
+pub(crate) struct MapLookup<'a>(Vec<MapRef<'a>>);
+
+#[derive(Clone, Copy)]
+pub(crate) struct MapRef<'a> {
+    pub(crate) entity: Entity,
+    pub(crate) map: &'a NavMap,
+    /// It is `None` until [`MapLookup::compare`] has been called.
+    pub(crate) change: MapChange,
+    is_usable: bool,
+}
+
+/// How a map has changed since a system last looked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MapChange {
+    None,
+    /// Some cells or names have changed after this time.
+    Edited(Timestamp),
+    /// Anything may have changed.
+    All,
+}
+
+/// The maps as a system last saw them: each with whether it was usable, and its last change.
+#[derive(Default)]
+pub(crate) struct SeenMaps(Vec<(Entity, bool, Timestamp)>);
+
+impl<'a> MapLookup<'a> {
+    pub(crate) fn new(maps: impl IntoIterator<Item = (Entity, &'a NavMap)>) -> Self {
+        let map_ref = |(entity, map): (Entity, &'a NavMap)| MapRef {
+            entity,
+            map,
+            change: MapChange::None,
+            is_usable: !map.grid().floors().is_empty() && map.grid_transform(0).is_usable(),
+        };
+        let mut maps: Vec<_> = maps.into_iter().map(map_ref).collect();
+        maps.sort_unstable_by_key(|found| found.entity);
+        Self(maps)
+    }
+
+    /// Notes how each map has changed, and says whether the same maps are there to be found as before.
+    pub(crate) fn compare(&mut self, seen: &mut SeenMaps) -> bool {
+        let now =
+            (self.0.iter()).map(|found| (found.entity, found.is_usable, found.map.changes.latest));
+        let before = std::mem::replace(&mut seen.0, now.collect());
+        let key = |&(entity, is_usable, _): &_| (entity, is_usable);
+        let same_maps = before.iter().map(key).eq(seen.0.iter().map(key));
+        for (index, found) in self.0.iter_mut().enumerate() {
+            let changes = &found.map.changes;
+            // The game may have edited it since this tick logged its changes.
+            let seen = before
+                .get(index)
+                .filter(|_| same_maps && changes.is_current(found.map.grid()));
+            found.change = match seen {
+                Some(&(.., seen)) if changes.latest == seen => MapChange::None,
+                Some(&(.., seen)) if changes.moved <= seen && seen < changes.latest => {
+                    MapChange::Edited(seen)
+                }
+                _ => MapChange::All,
+            };
+        }
+        same_maps
+    }
+
+    pub(crate) fn any_changed(&self) -> bool {
+        self.0.iter().any(|found| found.change != MapChange::None)
+    }
+
+    /// The map named, or else the only one, if it can be walked on.
+    #[inline]
+    pub(crate) fn find(&self, named: Option<&OnMap>) -> Option<&MapRef<'a>> {
+        self.find_any(named).filter(|found| found.is_usable)
+    }
+
+    #[inline]
+    fn find_any(&self, named: Option<&OnMap>) -> Option<&MapRef<'a>> {
+        match (named, &self.0[..]) {
+            (None, [only]) => Some(only),
+            (None, _) => None,
+            (Some(named), maps) => {
+                let index = maps.binary_search_by_key(&named.0, |found| found.entity);
+                maps.get(index.ok()?)
+            }
+        }
+    }
+
+    /// Why [`find`](Self::find) gives nothing, and whether that is likely to pass by itself.
+    pub(crate) fn explain(&self, named: Option<&OnMap>) -> (&'static str, bool) {
+        match (self.find_any(named), named) {
+            (Some(found), _) if found.map.grid().floors().is_empty() => {
+                ("its `NavMap` has no floors: give it a grid", true)
+            }
+            (Some(_), _) => (
+                "the tiles of its `NavMap` have no area, or too much to measure: give it a tile size and a scale \
+                 that are not zero, NaN or above 1e12",
+                false,
+            ),
+            (None, Some(_)) => (
+                "its `OnMap` names an entity that is disabled or has no `NavMap`: name one that has",
+                true,
+            ),
+            (None, None) if self.0.is_empty() => ("there is no `NavMap`: spawn one", true),
+            (None, None) => ("there are several `NavMap`s: name one with `OnMap`", false),
+        }
+    }
+}

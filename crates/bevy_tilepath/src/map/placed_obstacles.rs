@@ -1,0 +1,115 @@
+//! The obstacles that entities have put on a map's grid.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bevy::platform::collections::HashSet;
+use bevy::prelude::*;
+use tilepath::{NavPos, ObstacleId};
+
+use super::NavMap;
+use crate::components::Timestamp;
+
+/// Bounds the memory of [`IssuedObstacles`].
+const MAX_ISSUED: usize = 1 << 16;
+
+/// It is ordered, since the order of edits must not vary.
+#[derive(Clone, Debug, Default)]
+pub(super) struct PlacedObstacles {
+    by_entity: BTreeMap<Entity, Placed>,
+    /// The last replacement of the grid whose own obstacles have been looked over.
+    cleaned: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Placed {
+    id: ObstacleId,
+    placement: Placement,
+    /// The last replacement of the grid when it was placed.
+    grid: Timestamp,
+}
+
+/// Where an entity's obstacle lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub(crate) corner: NavPos,
+    pub(crate) size: UVec2,
+    /// Whether the entity has a parent, which may move it without changing its `Transform`.
+    pub(crate) is_child: bool,
+}
+
+/// The latest obstacles that were made for entities. A copy of a grid holds them, but must not bring them back.
+#[derive(Default)]
+pub(crate) struct IssuedObstacles(VecDeque<ObstacleId>);
+
+impl IssuedObstacles {
+    fn add(&mut self, id: ObstacleId) -> ObstacleId {
+        if self.0.len() == MAX_ISSUED {
+            self.0.pop_front();
+        }
+        self.0.push_back(id);
+        id
+    }
+}
+
+impl NavMap {
+    pub(crate) fn obstacle_count(&self) -> usize {
+        self.obstacles.by_entity.len()
+    }
+
+    pub(crate) fn obstacle_of(&self, entity: Entity) -> Option<Placement> {
+        Some(self.obstacles.by_entity.get(&entity)?.placement)
+    }
+
+    pub(crate) fn place_obstacle(
+        &mut self,
+        entity: Entity,
+        placement: Placement,
+        issued: &mut IssuedObstacles,
+    ) -> ObstacleId {
+        let grid = self.changes.replaced;
+        let old = self.obstacles.by_entity.get(&entity).copied();
+        if let Some(old) = old.filter(|old| (old.placement, old.grid) == (placement, grid)) {
+            return old.id;
+        }
+        let Placement { corner, size, .. } = placement;
+        let transform = self.grid_transform(corner.floor);
+        let cells = || transform.cells(corner, size);
+        // A grid that has been replaced does not know the old id.
+        let id = match old {
+            Some(old) if self.grid_mut().move_obstacle(old.id, cells()).is_ok() => old.id,
+            _ => issued.add(self.grid_mut().add_obstacle(cells())),
+        };
+        let placed = Placed {
+            id,
+            placement,
+            grid,
+        };
+        self.obstacles.by_entity.insert(entity, placed);
+        id
+    }
+
+    /// Removes from a new grid the obstacles that were made for entities, and that no entity has on this map.
+    pub(crate) fn remove_copied_obstacles(&mut self, issued: &IssuedObstacles) {
+        let replaced = self.changes.replaced;
+        if std::mem::replace(&mut self.obstacles.cleaned, replaced) == replaced {
+            return;
+        }
+        let mut unowned: HashSet<_> = self.grid().obstacles().collect();
+        for placed in self.obstacles.by_entity.values() {
+            unowned.remove(&placed.id);
+        }
+        for &id in issued.0.iter().filter(|id| unowned.contains(*id)) {
+            self.grid_mut()
+                .remove_obstacle(id)
+                .expect("the grid has just listed it");
+        }
+    }
+
+    pub(crate) fn retain_obstacles(&mut self, stays: impl Fn(Entity) -> bool) {
+        let gone = (self.obstacles.by_entity).extract_if(.., |&entity, _| !stays(entity));
+        for (_, placed) in gone.collect::<Vec<_>>() {
+            // The only error is that a replaced grid never had it, which is as good.
+            self.grid_mut().remove_obstacle(placed.id).ok();
+        }
+    }
+}

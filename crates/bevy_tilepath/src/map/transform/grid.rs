@@ -1,0 +1,159 @@
+//! Between one floor's tiles and points of the world.
+
+use bevy::math::Affine2;
+use bevy::prelude::*;
+use tilepath::{GridShape, NavPos};
+
+/// Off every map. It stands for a position that is not a number, and for a target that is gone.
+pub(crate) const OFF_MAP: NavPos = NavPos::new(i32::MIN, i32::MIN);
+
+/// Far beyond any map, and far from overflow.
+const FARTHEST: f32 = 1e8;
+/// The square of the distance across a map of larger tiles would overflow.
+const MAX_TILE_SIZE: f32 = 1e14;
+
+/// The axial offsets to the cells that share an edge. A square has the first four.
+const EDGES: [(i32, i32); 6] = [(1, 0), (0, 1), (-1, 0), (0, -1), (-1, 1), (1, -1)];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GridTransform {
+    /// From axial coordinates.
+    pub(crate) to_world: Affine2,
+    shape: GridShape,
+    floor: u16,
+}
+
+impl GridTransform {
+    pub(crate) fn new(to_world: Affine2, shape: GridShape, floor: u16) -> Self {
+        Self {
+            to_world,
+            shape,
+            floor,
+        }
+    }
+
+    /// The transform in which a tile's centre is that of the footprint whose bottom left it is.
+    #[inline]
+    pub(crate) fn for_footprint(mut self, size: UVec2) -> Self {
+        if size != UVec2::ONE {
+            self.to_world.translation += self.to_world.matrix2 * (size.as_vec2() - 1.0) / 2.0;
+        }
+        self
+    }
+
+    /// Whether tiles have an area, and distances between them can be measured.
+    pub(crate) fn is_usable(&self) -> bool {
+        let axes = self.to_world.matrix2;
+        let is_small = |axis: Vec2| axis.abs().max_element() < MAX_TILE_SIZE;
+        self.to_world.is_finite()
+            && axes.determinant().is_normal()
+            && is_small(axes.x_axis)
+            && is_small(axes.y_axis)
+    }
+
+    /// An offset in the world, in tiles along the grid's axes.
+    pub(crate) fn to_axial(self, offset: Vec2) -> Vec2 {
+        self.to_world.matrix2.inverse() * offset
+    }
+
+    #[inline]
+    pub(crate) fn centre(&self, tile: NavPos) -> Vec2 {
+        let (q, r) = self.shape.to_axial(tile.x, tile.y);
+        self.to_world
+            .transform_point2(Vec2::new(q as f32, r as f32))
+    }
+
+    /// The tile under a point, on the map or off it.
+    #[inline]
+    pub(crate) fn tile(&self, point: Vec2) -> NavPos {
+        let Affine2 {
+            matrix2: axes,
+            translation,
+        } = self.to_world;
+        let offset = point - translation;
+        let axial = Vec2::new(offset.perp_dot(axes.y_axis), axes.x_axis.perp_dot(offset))
+            / axes.determinant();
+        if !axial.abs().cmplt(Vec2::splat(FARTHEST)).all() {
+            return OFF_MAP;
+        }
+        let (q, r) = if self.shape.is_hex() {
+            nearest_hex(axial)
+        } else {
+            (nearest(axial.x), nearest(axial.y))
+        };
+        self.at_axial(q, r)
+    }
+
+    fn at_axial(&self, q: i32, r: i32) -> NavPos {
+        let (x, y) = self.shape.from_axial(q, r);
+        NavPos::new(x, y).on_floor(self.floor)
+    }
+
+    /// The tile this far along the axes from another.
+    pub(crate) fn offset(&self, tile: NavPos, (dq, dr): (i32, i32)) -> NavPos {
+        let (q, r) = self.shape.to_axial(tile.x, tile.y);
+        self.at_axial(q.wrapping_add(dq), r.wrapping_add(dr))
+    }
+
+    /// The cells of a rectangle along the axes, from its bottom left.
+    pub(crate) fn cells(self, corner: NavPos, size: UVec2) -> impl Iterator<Item = NavPos> {
+        let offset = move |index: u32| ((index % size.x) as i32, (index / size.x) as i32);
+        (0..size.element_product()).map(move |index| self.offset(corner, offset(index)))
+    }
+
+    /// How far a point of a tile can go in a direction and stay more than `margin` tiles inside it.
+    pub(crate) fn distance_inside(
+        &self,
+        tile: NavPos,
+        point: Vec2,
+        direction: Vec2,
+        margin: f32,
+    ) -> f32 {
+        let offset = point - self.centre(tile);
+        let to_edge = |(_, normal): (_, Vec2)| {
+            let (gap, speed) = (0.5 - margin - normal.dot(offset), normal.dot(direction));
+            if gap > 0.0 {
+                gap / speed.max(f32::MIN_POSITIVE)
+            } else {
+                0.0
+            }
+        };
+        self.edges().map(to_edge).fold(f32::INFINITY, f32::min)
+    }
+
+    /// Each edge of a tile: the offset to the tile beyond, and an outward normal whose dot product with an
+    /// offset from the centre is ½ on the edge.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = ((i32, i32), Vec2)> + Clone + use<> {
+        let (count, skew) = if self.shape.is_hex() {
+            (6, 0.5)
+        } else {
+            (4, 0.0)
+        };
+        let to_normal = self.to_world.matrix2.inverse().transpose();
+        EDGES[..count].iter().map(move |&(q, r)| {
+            let axial = Vec2::new(q as f32, r as f32);
+            ((q, r), to_normal * (axial + skew * axial.yx()))
+        })
+    }
+}
+
+/// Halves round up. `f32::floor` is a library call on plain x86-64, and this runs for every character.
+#[inline]
+fn nearest(value: f32) -> i32 {
+    let raised = value + 0.5;
+    raised as i32 - i32::from(raised < raised as i32 as f32)
+}
+
+/// The three axes of a hex grid sum to zero, so the one that rounds worst follows from the other two.
+fn nearest_hex(axial: Vec2) -> (i32, i32) {
+    let exact = [axial.x, axial.y, -axial.x - axial.y];
+    let [q, r, s] = exact.map(nearest);
+    let [dq, dr, ds] = exact.map(|value| (value - nearest(value) as f32).abs());
+    if dq > dr && dq > ds {
+        (-r - s, r)
+    } else if dr > ds {
+        (q, -q - s)
+    } else {
+        (q, r)
+    }
+}

@@ -1,0 +1,75 @@
+//! Finds the characters whose cached segment, or whose rest, no longer holds.
+
+use bevy::ecs::system::SystemParam;
+use bevy::math::Affine2;
+use bevy::prelude::*;
+
+use crate::columns::{Changes, for_changed};
+use crate::components::{Body, Mode, MovingBehaviour, NavFloor, OnMap, Path, Pathfinder};
+use crate::map::{MapChange, MapLookup, MapRef, SeenMaps, WorldTransforms};
+
+/// Parents' transforms cannot be read while their children's are being written, so they are copied first.
+pub(super) fn copy_parents(
+    mut children: Query<(&ChildOf, &mut Body)>,
+    transforms: WorldTransforms,
+) {
+    for (child_of, mut body) in &mut children {
+        let parent = transforms.get(child_of.parent());
+        let parent = parent.filter(|&parent| parent != Affine2::IDENTITY);
+        if body.parent.as_deref() != parent.as_ref() {
+            body.parent = parent.map(Box::new);
+            body.invalidate();
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Invalidation<'w, 's> {
+    bodies: Query<'w, 's, (&'static mut Body, Option<&'static OnMap>)>,
+    movings: Changes<'w, 's, MovingBehaviour>,
+    paths: Changes<'w, 's, Path>,
+    pathfinders: Changes<'w, 's, Pathfinder>,
+    on_maps: Changes<'w, 's, OnMap>,
+    floors: Changes<'w, 's, NavFloor>,
+    seen: Local<'s, SeenMaps>,
+    seconds: Local<'s, f32>,
+}
+
+impl Invalidation<'_, '_> {
+    pub(super) fn run(&mut self, maps: &mut MapLookup, seconds: f32) {
+        let mut invalidate = |entity| {
+            if let Ok((mut body, _)) = self.bodies.get_mut(entity) {
+                body.invalidate();
+            }
+        };
+        for_changed(&self.movings, |entity, _| invalidate(entity));
+        for_changed(&self.paths, |entity, _| invalidate(entity));
+        for_changed(&self.pathfinders, |entity, _| invalidate(entity));
+        for_changed(&self.on_maps, |entity, _| invalidate(entity));
+        for_changed(&self.floors, |entity, _| {
+            if let Ok((mut body, _)) = self.bodies.get_mut(entity) {
+                body.note_push();
+            }
+        });
+
+        let same_tick_length = std::mem::replace(&mut *self.seconds, seconds) == seconds;
+        let is_regular = maps.compare(&mut self.seen) && same_tick_length;
+        if is_regular && !maps.any_changed() {
+            return;
+        }
+        for (mut body, on_map) in &mut self.bodies {
+            if !is_regular || (maps.find(on_map)).is_some_and(|map| is_affected(&body, map)) {
+                body.invalidate();
+            }
+        }
+    }
+}
+
+fn is_affected(body: &Body, found: &MapRef) -> bool {
+    match (found.change, &body.mode) {
+        (MapChange::Edited(since), Mode::Walking(segment)) => {
+            !segment.is_single_step || found.map.changes.touched(segment.tile, since)
+        }
+        (change, _) => change == MapChange::All,
+    }
+}

@@ -1,0 +1,126 @@
+//! Entering a segment of the path, and moving along it.
+
+use bevy::prelude::*;
+
+use super::follow::Follower;
+use crate::components::Via;
+use crate::kinematics::{BrakingCurve, Segment, epsilon, max, min};
+
+/// Whoever cannot stop within this many segments goes slowly enough that it can.
+const MAX_LOOKAHEAD: usize = 256;
+/// Within this many tiles of an edge, rounding decides which tile a point is in.
+const EDGE_MARGIN: f32 = 0.005;
+
+impl Follower<'_> {
+    /// The segment from where it is to the path's current tile. `heading` serves if that is too near to give
+    /// a direction.
+    #[inline]
+    pub(super) fn enter_segment(&self, heading: Vec2) -> Segment {
+        let path = &*self.path;
+        let tile = path.tiles[path.next];
+        let end = self.view.transform.centre(tile);
+        let remaining = end.distance(self.position);
+        let after = path.next + 1;
+        let may_cut =
+            after < path.tiles.len() && path.via(after) == Via::Step && !self.is_limited();
+        let mut segment = Segment {
+            tile,
+            end,
+            direction: if remaining > epsilon(end) {
+                (end - self.position) / remaining
+            } else {
+                heading.normalize_or_zero()
+            },
+            remaining,
+            speed: 0.0,
+            leaves_tile: f32::INFINITY,
+            enters_tile: f32::NEG_INFINITY,
+            turn_distance: if may_cut {
+                max(self.turn_distance, 0.0)
+            } else {
+                0.0
+            },
+            cruise_limit: f32::INFINITY,
+            is_single_step: !path.is_line(path.next) && self.view.options.size() == 1,
+            limits: self.limits,
+            braking: BrakingCurve::NONE,
+        };
+        if self.here == tile {
+            segment.note_entered();
+        }
+        self.look_ahead(&mut segment);
+        segment
+    }
+
+    /// As [`enter_segment`](Self::enter_segment), at the end of another.
+    #[inline]
+    pub(super) fn enter_next_segment(&self, last: &Segment) -> Segment {
+        let mut segment = self.enter_segment(last.direction);
+        // From centre to centre, the edge between two tiles is half way.
+        let margin = segment.remaining * EDGE_MARGIN;
+        if segment.is_single_step && self.position.distance(last.end) < margin / 3.0 {
+            segment.leaves_tile = segment.remaining / 2.0 + margin;
+            segment.enters_tile = segment.remaining / 2.0 - margin;
+        }
+        segment
+    }
+
+    /// Adds the braking for the turns ahead, and for the link or the end after them.
+    #[inline]
+    fn look_ahead(&self, segment: &mut Segment) {
+        let (path, limits) = (&*self.path, self.limits);
+        let (mut index, mut point, mut direction) = (path.next, segment.end, segment.direction);
+        let (lookahead, mut beyond) = (limits.lookahead(), 0.0);
+        for _ in 0..MAX_LOOKAHEAD {
+            index = path.waypoint_from(index + 1);
+            if index >= path.tiles.len() || path.via(index) == Via::Link {
+                break;
+            }
+            let next = self.view.transform.centre(path.tiles[index]);
+            let (onward, length) = (next - point).normalize_and_length();
+            let cut = min(length / 2.0, segment.turn_distance);
+            (segment.braking).add(limits, limits.turn_speed(direction, onward), beyond - cut);
+            (point, direction, beyond) = (next, onward, beyond + length);
+            if beyond - cut > lookahead {
+                return;
+            }
+        }
+        segment.braking.add(limits, limits.acceleration, beyond);
+    }
+
+    /// Moves along one segment, using up `distance`, and says whether it is time to take the next.
+    #[inline]
+    pub(super) fn advance(&mut self, segment: &mut Segment, distance: &mut f32) -> bool {
+        if *distance >= segment.remaining {
+            *distance -= segment.remaining;
+            (self.position, self.here) = (segment.end, segment.tile);
+            return true;
+        }
+        if *distance > 0.0 {
+            segment.remaining -= std::mem::take(distance);
+            self.position = segment.position();
+        }
+        if segment.remaining <= segment.leaves_tile {
+            self.find_tile(segment);
+        }
+        segment.remaining <= segment.turn_distance && self.here == segment.tile
+    }
+
+    /// Updates the tile that it is in, and how far it may go before that must be done again.
+    #[inline]
+    fn find_tile(&mut self, segment: &mut Segment) {
+        let transform = &self.view.transform;
+        self.here = if segment.remaining < segment.enters_tile {
+            segment.tile
+        } else {
+            transform.tile(self.position)
+        };
+        if self.here == segment.tile {
+            segment.note_entered();
+        } else {
+            let inside =
+                transform.distance_inside(self.here, self.position, segment.direction, EDGE_MARGIN);
+            segment.leaves_tile = segment.remaining - inside;
+        }
+    }
+}

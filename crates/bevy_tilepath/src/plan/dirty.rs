@@ -1,0 +1,56 @@
+//! Lists the characters whose orders need a review.
+
+use bevy::ecs::entity::EntityIndexSet;
+use bevy::prelude::*;
+use tilepath::RouteOutcome;
+
+use crate::columns::{Changes, for_changed};
+use crate::components::{OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp};
+use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
+
+/// The characters for the next review, in order. Some may be gone, or have no order.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct DirtyList(EntityIndexSet);
+
+/// An observer for the changes that leave no component to detect them on.
+pub(super) fn mark<E: EntityEvent, B: Bundle>(change: On<E, B>, mut dirty: ResMut<DirtyList>) {
+    dirty.insert(change.event_target());
+}
+
+pub(super) fn find_dirty(
+    (targets, pathfinders): (Changes<TargetPos>, Changes<Pathfinder>),
+    (on_maps, paths): (Changes<OnMap>, Changes<Path>),
+    characters: Query<(Entity, &Planner, Option<&OnMap>)>,
+    maps: Query<(Entity, &NavMap)>,
+    mut seen: Local<SeenMaps>,
+    mut dirty: ResMut<DirtyList>,
+) {
+    for_changed(&targets, |entity, _| _ = dirty.insert(entity));
+    for_changed(&pathfinders, |entity, _| _ = dirty.insert(entity));
+    for_changed(&on_maps, |entity, _| _ = dirty.insert(entity));
+    for_changed(&paths, |entity, path| {
+        // A path also changes each time that its character takes the next tile.
+        let is_walking = path.state() == OrderState::Following(RouteOutcome::Found)
+            && path.has_tiles_left()
+            && path.validated != Timestamp::default();
+        if !is_walking {
+            dirty.insert(entity);
+        }
+    });
+    let mut maps = MapLookup::new(maps);
+    let same_maps = maps.compare(&mut seen);
+    if same_maps && !maps.any_changed() {
+        return;
+    }
+    for (entity, planner, on_map) in &characters {
+        let is_affected = match maps.find(on_map).map(|found| found.change) {
+            Some(MapChange::All) => true,
+            Some(MapChange::Edited(_)) => planner.has_destination,
+            Some(MapChange::None) => false,
+            None => !same_maps,
+        };
+        if is_affected {
+            dirty.insert(entity);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The decision to search again, as a pure function.
+
+use crate::components::{OrderState, Path, Planner, TargetPos};
+
+/// What has happened to a character since its order was last read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Situation {
+    pub(super) state: OrderState,
+    pub(super) has_tiles_left: bool,
+    /// Its targets stand for other tiles.
+    pub(super) goal_changed: bool,
+    /// The game has inserted a `TargetPos`, perhaps for the same tiles.
+    pub(super) target_inserted: bool,
+    /// Its rules or its way of searching differ.
+    pub(super) options_changed: bool,
+    /// Its pause has ended, and it is not on the last tile of its path.
+    pub(super) resumed_elsewhere: bool,
+    /// An edit since its last search may have opened a route.
+    pub(super) map_opened: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Replan {
+    /// It needs no search.
+    No,
+    /// It searches in case there is a better answer now. Its state changes only if there is.
+    Retry,
+    /// It needs a search, and one that is running will do.
+    Search,
+    /// It needs a search, and one that is running has the wrong options.
+    Restart,
+}
+
+impl Situation {
+    pub(super) fn is_new_order(&self) -> bool {
+        let is_over = !self.has_tiles_left
+            || self.state.has_failed()
+            || matches!(self.state, OrderState::Arrived(_));
+        self.goal_changed || self.target_inserted && is_over
+    }
+
+    pub(super) fn replan(&self) -> Replan {
+        let stands = matches!(self.state, OrderState::Arrived(_) | OrderState::Failed(_))
+            && !self.has_tiles_left;
+        let needs_search = self.is_new_order()
+            || self.state.is_searching()
+            || stands && self.resumed_elsewhere
+            // Only a damaged save has a route with no tiles left.
+            || matches!(self.state, OrderState::Following(_)) && !self.has_tiles_left;
+        let has_route_to_redo = match self.state {
+            OrderState::Cleared => false,
+            OrderState::Arrived(_) => self.state.missed_target(),
+            _ => true,
+        };
+        if self.options_changed && (needs_search || has_route_to_redo) {
+            Replan::Restart
+        } else if needs_search {
+            Replan::Search
+        } else if self.state.missed_target() && self.map_opened {
+            Replan::Retry
+        } else {
+            Replan::No
+        }
+    }
+}
+
+/// Whether an order has been put back along with its path, by a load or a rollback, and so is not a new one.
+pub(super) fn is_restored(planner: &Planner, target: &TargetPos, path: &Path) -> bool {
+    // Only an order that has been reviewed before has a floor.
+    planner.path_inserted && target.assumed_floor.is_some() && !path.goal.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use tilepath::RouteOutcome::{Found, Partial, Unreachable};
+
+    use super::OrderState::*;
+    use super::Replan::*;
+    use super::*;
+
+    /// The decision in each state: walking a route, walking a partial one, arrived, arrived near the target,
+    /// failed, cleared and searching.
+    fn decide(change: fn(&mut Situation) -> &mut bool) -> [Replan; 7] {
+        let states = [
+            Following(Found),
+            Following(Partial),
+            Arrived(Found),
+            Arrived(Partial),
+            Failed(Unreachable),
+            Cleared,
+            Searching(None),
+        ];
+        states.map(|state| {
+            let mut situation = Situation {
+                state,
+                has_tiles_left: matches!(state, Following(_)),
+                ..Situation::default()
+            };
+            *change(&mut situation) = true;
+            situation.replan()
+        })
+    }
+
+    #[test]
+    fn another_goal_always_needs_a_search() {
+        assert_eq!(decide(|s| &mut s.goal_changed), [Search; 7]);
+    }
+
+    #[test]
+    fn the_same_goal_is_a_new_order_only_once_the_last_is_over() {
+        let expected = [No, No, Search, Search, Search, Search, Search];
+        assert_eq!(decide(|s| &mut s.target_inserted), expected);
+    }
+
+    #[test]
+    fn other_options_restart_all_but_those_at_their_target_or_cleared() {
+        let expected = [Restart, Restart, No, Restart, Restart, No, Restart];
+        assert_eq!(decide(|s| &mut s.options_changed), expected);
+    }
+
+    #[test]
+    fn an_opening_is_tried_only_by_those_that_missed_their_target() {
+        let expected = [No, Retry, No, Retry, Retry, No, Search];
+        assert_eq!(decide(|s| &mut s.map_opened), expected);
+    }
+
+    #[test]
+    fn one_that_stood_and_was_moved_during_a_pause_searches_from_there() {
+        let expected = [No, No, Search, Search, Search, No, Search];
+        assert_eq!(decide(|s| &mut s.resumed_elsewhere), expected);
+    }
+
+    #[test]
+    fn a_route_with_no_tiles_left_is_searched_again() {
+        let damaged = Situation {
+            state: Following(Found),
+            ..Situation::default()
+        };
+        assert_eq!(damaged.replan(), Search);
+    }
+}

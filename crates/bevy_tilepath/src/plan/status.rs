@@ -1,0 +1,74 @@
+//! The one place that derives a [`PathStatus`].
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+
+use super::replan::is_restored;
+use crate::components::{
+    Body, Hold, OrderState, Path, PathState, PathStatus, Planner, StaleStatuses, TargetPos, Via,
+};
+use crate::search::Scheduler;
+
+/// All that a status depends on, but for the scheduler.
+#[derive(QueryData)]
+pub(crate) struct Inputs {
+    entity: Entity,
+    target: Option<&'static TargetPos>,
+    path: &'static Path,
+    planner: &'static Planner,
+    body: &'static Body,
+}
+
+impl InputsItem<'_, '_> {
+    fn status(&self, scheduler: &Scheduler) -> PathStatus {
+        let (path, planner) = (self.path, self.planner);
+        let has_unread_order = planner.target_inserted
+            && (self.target).is_some_and(|target| !is_restored(planner, target, path));
+        let state = match (planner.hold, path.state()) {
+            (Some(Hold::Paused), _) => PathState::Paused,
+            (Some(Hold::NoMap), _) => PathState::NoMap,
+            (Some(Hold::NoTarget), _) => PathState::NoTarget,
+            (None, OrderState::Arrived(_) | OrderState::Failed(_)) if has_unread_order => {
+                PathState::Searching
+            }
+            _ if self.body.cannot_move && self.target.is_some() => PathState::CannotMove,
+            (None, OrderState::Idle | OrderState::Cleared) => PathState::Idle,
+            (None, OrderState::Arrived(_)) => PathState::Arrived,
+            (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
+            (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,
+            _ if path.via(path.next) == Via::Link => PathState::AtLink,
+            _ => PathState::Walking,
+        };
+        // A retry after an edit shows only if it outlasts its first slice.
+        let searching = planner.hold.is_none()
+            && (state == PathState::Searching
+                || path.state().is_searching()
+                || scheduler.has_started(self.entity));
+        PathStatus { state, searching }
+    }
+}
+
+pub(crate) fn update_statuses(
+    mut characters: Query<(Inputs, &mut PathStatus)>,
+    mut stale: ResMut<StaleStatuses>,
+    scheduler: Res<Scheduler>,
+) {
+    for entity in stale.drain(..) {
+        if let Ok((inputs, mut status)) = characters.get_mut(entity) {
+            status.set_if_neq(inputs.status(&scheduler));
+        }
+    }
+}
+
+/// For one character between ticks, even if it is disabled.
+pub(super) fn update_status(world: &mut DeferredWorld, entity: Entity) {
+    let character = world.entity(entity);
+    let Ok(inputs) = character.get_components::<Inputs>() else {
+        return;
+    };
+    let new = inputs.status(world.resource());
+    if let Some(mut status) = world.get_mut::<PathStatus>(entity) {
+        status.set_if_neq(new);
+    }
+}

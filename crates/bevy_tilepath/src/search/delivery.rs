@@ -1,0 +1,277 @@
+//! The characters as searches meet them: what they request, and how an answer becomes their path.
+
+use std::borrow::Cow;
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use tilepath::{NavPos, Route, RouteOutcome, Search, SearchOptions};
+
+use super::budget::BudgetUsage;
+use super::job::{Job, Request};
+use super::join::{Join, JoinBudget};
+use crate::components::{
+    MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path, Pathfinder, Planner,
+    StaleStatuses,
+};
+use crate::events::{AnyEvent, ComputedPath, EventBuffer};
+use crate::log_once::LogOnce;
+use crate::map::{MapLookup, MapRef, NavMap, OFF_MAP, WorldTransforms};
+
+/// Listing this many tiles of a route takes as long as one step of a search.
+const TILES_PER_STEP: usize = 16;
+/// The cells round a character that are searched for a way on to its new route, and in a tick that is overdrawn.
+const JOIN_STEPS: u32 = 512;
+const OVERDRAWN_JOIN_STEPS: u32 = 32;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Recipient {
+    path: &'static mut Path,
+    planner: &'static mut Planner,
+    pathfinder: &'static Pathfinder,
+    moving: &'static MovingBehaviour,
+    floor: &'static NavFloor,
+    on_map: Option<&'static OnMap>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Requesters<'w, 's> {
+    characters: Query<'w, 's, Recipient>,
+    transforms: WorldTransforms<'w, 's>,
+    events: ResMut<'w, EventBuffer>,
+    stale: ResMut<'w, StaleStatuses>,
+    log: ResMut<'w, LogOnce>,
+}
+
+/// A character on a map, as its search needs it.
+pub(super) struct Requester<'a, 'm> {
+    pub(super) pathfinder: &'a Pathfinder,
+    pub(super) map: MapRef<'m>,
+    pub(super) tile: NavPos,
+    goal: &'a [NavPos],
+    approaches: bool,
+}
+
+impl Requester<'_, '_> {
+    pub(super) fn request(&self) -> Request {
+        Request {
+            from: self.tile,
+            goal: self.goal.to_vec(),
+            edited: self.map.map.changes.edited,
+        }
+    }
+
+    pub(super) fn options(&self) -> Cow<'_, SearchOptions> {
+        let options = &self.pathfinder.options;
+        if self.approaches {
+            Cow::Owned(options.clone().with_nearest(true))
+        } else {
+            Cow::Borrowed(options)
+        }
+    }
+}
+
+impl Requesters<'_, '_> {
+    /// `None` if it is gone, disabled or has no map.
+    pub(super) fn get<'m>(
+        &self,
+        entity: Entity,
+        maps: &MapLookup<'m>,
+    ) -> Option<Requester<'_, 'm>> {
+        let character = self.characters.get(entity).ok()?;
+        let found = *maps.find(character.on_map)?;
+        let view = (found.map).floor_view(character.floor.0, &character.pathfinder.options);
+        Some(Requester {
+            pathfinder: character.pathfinder,
+            map: found,
+            tile: view.transform.tile(self.transforms.position(entity)?),
+            goal: &character.path.goal,
+            approaches: character.planner.approaches,
+        })
+    }
+
+    pub(super) fn mark_status(&mut self, entity: Entity) {
+        self.stale.push(entity);
+    }
+
+    /// Copies the cells that a search has visited, if the character keeps them.
+    pub(super) fn copy_visited(&mut self, entity: Entity, search: &Search, taken: u32) {
+        let Ok(mut character) = self.characters.get_mut(entity) else {
+            return;
+        };
+        let (shown, visited) = (&character.path.visited, search.visited());
+        if shown.is_empty() && visited.is_empty() {
+            return;
+        }
+        let goes_on =
+            search.steps() > taken && visited.get(shown.len().wrapping_sub(1)) == shown.last();
+        let kept = if goes_on { shown.len() } else { 0 };
+        let shown = &mut character.path.visited;
+        shown.truncate(kept);
+        shown.extend(&visited[kept..]);
+    }
+
+    /// Gives a character the result of its job. With no `route`, the job was refused for having no steps.
+    pub(super) fn deliver(
+        &mut self,
+        job: Job,
+        route: Option<Route>,
+        ticks: u32,
+        usage: &mut BudgetUsage,
+        maps: &MapLookup,
+    ) {
+        let entity = job.ticket.entity;
+        let report = report(&job, route.as_ref(), ticks);
+        usage.searches += u32::from(route.is_some());
+        usage.charge((report.length / TILES_PER_STEP) as u32);
+        self.stale.push(entity);
+        let (Ok(character), Some(request)) = (self.characters.get_mut(entity), &job.request) else {
+            return;
+        };
+        let (Some(found), Some(position)) = (
+            maps.find(character.on_map),
+            self.transforms.position(entity),
+        ) else {
+            return;
+        };
+        let (map, options, mut path) = (found.map, &character.pathfinder.options, character.path);
+        let join = Join::new(
+            map.floor_view(character.floor.0, options),
+            position,
+            character.moving,
+        );
+        let mut budget = JoinBudget::new(if usage.is_overdrawn() {
+            OVERDRAWN_JOIN_STEPS
+        } else {
+            JOIN_STEPS
+        });
+        let (outcome, is_answer) = (report.outcome, request.goal == path.goal);
+        let new = route.map(Path::along).unwrap_or_default();
+        let is_taken = is_wanted(&path, &new, outcome, is_answer)
+            && take_up(&mut path, new, outcome, request.from, &join, &mut budget);
+        usage.charge(budget.taken);
+        if is_taken {
+            path.validated = map.changes.edited;
+            path.handle(if is_answer {
+                OrderEvent::Answer(outcome)
+            } else {
+                OrderEvent::InterimRoute(outcome)
+            });
+        }
+        // A chaser may never have an answer for where its target is by then.
+        if is_taken && is_answer || outcome == RouteOutcome::GaveUp {
+            explain(&report, &job, request, map, options, &mut self.log);
+        }
+        if is_taken && is_answer {
+            self.events.push(AnyEvent::ComputedPath(report));
+            if path.state().has_route() && options.own_obstacle().is_some() {
+                let planner = character.planner.into_inner();
+                planner
+                    .backoff
+                    .note_route(request.from, report.total_weight);
+            }
+        }
+        path.bypass_change_detection().searched = request.edited;
+        // A changed path gets a review, which requests the next search if it needs one.
+        if path.state().is_searching() || request.edited < map.changes.opened {
+            path.set_changed();
+        }
+    }
+}
+
+fn report(job: &Job, route: Option<&Route>, ticks: u32) -> ComputedPath {
+    ComputedPath {
+        entity: job.ticket.entity,
+        outcome: route.map_or(RouteOutcome::InvalidOptions, Route::outcome),
+        length: route.map_or(0, |route| route.tiles().len()),
+        total_weight: route.map_or(0.0, Route::total_weight),
+        floor_changes: route.map_or(0, Route::floor_changes),
+        target_index: route.and_then(Route::target_index),
+        steps: route.map_or(0, Route::steps),
+        ticks,
+        compute_time: job.time,
+    }
+}
+
+/// Whether a search's result should replace a path. One that is not the answer is for an earlier goal.
+fn is_wanted(path: &Path, new: &Path, outcome: RouteOutcome, is_answer: bool) -> bool {
+    match path.state() {
+        OrderState::Idle | OrderState::Cleared => false,
+        OrderState::Searching(_) => is_answer || !new.tiles.is_empty(),
+        // A retry that ends as the last search did changes nothing.
+        state => {
+            is_answer && (Some(outcome), new.tiles.last()) != (state.outcome(), path.tiles().last())
+        }
+    }
+}
+
+/// Gives a character the tiles of a search from `start`, and says whether its result holds where the character
+/// now is. If not, the character stops, to search from where it stands.
+fn take_up(
+    path: &mut Path,
+    mut new: Path,
+    outcome: RouteOutcome,
+    start: NavPos,
+    join: &Join,
+    budget: &mut JoinBudget,
+) -> bool {
+    let holds = match outcome {
+        _ if !new.tiles.is_empty() => join.join(path, &mut new, budget),
+        RouteOutcome::Unreachable | RouteOutcome::GaveUp => join.is_reached_from(start, budget),
+        _ => true,
+    };
+    if holds && !new.tiles.is_empty() {
+        path.take_tiles(new);
+    } else {
+        join.stop(path);
+    }
+    if !holds {
+        path.handle(OrderEvent::Replan);
+    }
+    holds
+}
+
+/// Logs the failures that the game should mend. A target that is blocked or cut off is part of play.
+fn explain(
+    report: &ComputedPath,
+    job: &Job,
+    request: &Request,
+    map: &NavMap,
+    options: &SearchOptions,
+    log: &mut LogOnce,
+) {
+    let (entity, grid) = (report.entity, map.grid());
+    if job.ceiling == 0 {
+        let message =
+            format_args!("{entity} cannot search: raise `Pathfinder::steps_per_tick` above 0");
+        log.warn("no steps", message);
+    }
+    if let Err(error) = grid.check_options(options) {
+        let message = format_args!("mend the `Pathfinder::options` of {entity}: {error}");
+        log.warn(error.to_string(), message);
+    }
+    let place = |tile: Option<&NavPos>| match tile {
+        Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, off the map"),
+        _ => "at a position that is not a number, or far off the map".into(),
+    };
+    match report.outcome {
+        RouteOutcome::GaveUp => log.warn(
+            "gave up",
+            format_args!(
+                "the search of {entity} gave up after {} steps: use `Pathfinder::optimal()`, or raise `max_steps` \
+                 with `SearchOptions::with_max_steps`",
+                options.max_steps().unwrap_or(report.steps)
+            ),
+        ),
+        RouteOutcome::OutOfBounds if grid.contains(request.from) => log.warn(
+            "target off the map",
+            format_args!("the target of {entity} is {}: give it a `TargetPos` on the map", place(request.goal.first())),
+        ),
+        RouteOutcome::OutOfBounds => log.warn(
+            "start off the map",
+            format_args!("{entity} is {}: put its `Transform` and `NavFloor` on the map", place(Some(&request.from))),
+        ),
+        _ => {}
+    }
+}

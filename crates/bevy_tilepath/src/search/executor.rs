@@ -1,0 +1,130 @@
+//! Carries out what the scheduler grants: starts searches, runs their slices, and hands on their routes.
+
+use bevy::ecs::system::SystemParam;
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use tilepath::{Route, Search};
+
+use super::budget::{BudgetUsage, OVERHEAD};
+use super::delivery::Requesters;
+use super::flow_fields::FlowFields;
+use super::job::Ticket;
+use super::prepare::MapsToPrepare;
+use super::scheduler::{Grant, Scheduler};
+use super::slices::{self, Slice};
+use crate::map::{MapLookup, NavMap};
+
+#[derive(SystemParam)]
+pub(super) struct Executor<'w, 's> {
+    pub(super) scheduler: ResMut<'w, Scheduler>,
+    pub(super) usage: ResMut<'w, BudgetUsage>,
+    pub(super) fields: ResMut<'w, FlowFields>,
+    pub(super) requesters: Requesters<'w, 's>,
+    to_prepare: ResMut<'w, MapsToPrepare>,
+}
+
+pub(super) fn run_searches(mut executor: Executor, maps: Query<(Entity, &NavMap)>) {
+    let (began, maps) = (Instant::now(), MapLookup::new(maps));
+    executor.scheduler.begin_tick(executor.usage.budget);
+    let others_wait = executor.scheduler.has_long_jobs() || executor.fields.is_busy();
+    executor.run_first_slices(&maps, executor.usage.reserve(others_wait));
+    executor.run_fields(&maps);
+    while executor.run_round(&maps) {}
+    executor.run_first_slices(&maps, 0);
+    executor.scheduler.end_tick();
+    executor.usage.queue = executor.scheduler.len();
+    executor.usage.time += began.elapsed();
+}
+
+impl Executor<'_, '_> {
+    /// Gives new requests their first slices, until only `reserve` steps are left.
+    fn run_first_slices(&mut self, maps: &MapLookup, reserve: u32) {
+        while self.usage.left() > reserve
+            && let Some(ticket) = self.scheduler.next_new()
+        {
+            if self.join_field(ticket, maps) {
+                continue;
+            }
+            let grant = self.scheduler.grant_first(ticket, self.usage.left());
+            let Some(mut slice) = grant.and_then(|grant| self.begin_slice(grant, maps)) else {
+                continue;
+            };
+            slice.run();
+            if self.end_slice(slice, maps) {
+                self.scheduler.admit(ticket);
+                self.requesters.mark_status(ticket.entity);
+            }
+        }
+    }
+
+    /// Gives the running searches a slice each, and says whether any got one.
+    fn run_round(&mut self, maps: &MapLookup) -> bool {
+        let grants = self.scheduler.grant_round(self.usage.left());
+        let begin = |&grant| self.begin_slice(grant, maps);
+        let mut slices: Vec<_> = grants.iter().filter_map(begin).collect();
+        slices::run_all(&mut slices);
+        for slice in slices {
+            let ticket = slice.grant.ticket;
+            if slice.finished {
+                self.scheduler.stop_running(ticket);
+            }
+            if self.end_slice(slice, maps) {
+                self.scheduler.keep_running(ticket);
+            }
+        }
+        !grants.is_empty()
+    }
+
+    /// Takes a job's search out of it, or starts one. `None` means that the job is over.
+    fn begin_slice<'a>(&mut self, grant: Grant, maps: &MapLookup<'a>) -> Option<Slice<'a>> {
+        let job = self.scheduler.job(grant.ticket)?;
+        let Some(requester) = self.requesters.get(grant.ticket.entity, maps) else {
+            self.scheduler.cancel(grant.ticket.entity);
+            return None;
+        };
+        let search = job.search.take().unwrap_or_else(|| {
+            let (request, options) = (requester.request(), requester.options());
+            if options.heuristic().is_none() {
+                self.to_prepare.add(requester.map.entity);
+            }
+            let search = Search::to_any(request.from, request.goal.iter().copied(), &options);
+            job.request = Some(request);
+            Box::new(search.with_visited(requester.pathfinder.record_visited))
+        });
+        if job.ceiling == 0 {
+            self.finish(grant.ticket, None, maps);
+            return None;
+        }
+        Some(Slice::new(grant, search, requester.map.map.grid()))
+    }
+
+    /// Charges a slice, delivers its route if it has one, and says whether the search goes on.
+    fn end_slice(&mut self, slice: Slice, maps: &MapLookup) -> bool {
+        self.usage.spend(slice.taken);
+        self.usage.charge(OVERHEAD);
+        let ticket = slice.grant.ticket;
+        let Some(job) = self.scheduler.job(ticket) else {
+            return false;
+        };
+        job.time += slice.time;
+        (self.requesters).copy_visited(ticket.entity, &slice.search, slice.taken);
+        if slice.finished {
+            self.finish(ticket, Some(slice.search.finish(slice.grid)), maps);
+        } else {
+            (job.memory, job.search) = (slice.search.memory(), Some(slice.search));
+        }
+        !slice.finished
+    }
+
+    /// Ends a job with its route, or with `None` if its character allows itself no steps.
+    pub(super) fn finish(&mut self, ticket: Ticket, route: Option<Route>, maps: &MapLookup) {
+        if let Some(job) = self.scheduler.finish(ticket) {
+            let ticks = self
+                .scheduler
+                .tick()
+                .wrapping_sub(job.requested)
+                .saturating_add(1);
+            (self.requesters).deliver(job, route, ticks, &mut self.usage, maps);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Flow fields, each shared by all who ask for the same targets with the same options.
+
+use std::collections::VecDeque;
+
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
+
+use super::budget::OVERHEAD;
+use super::executor::Executor;
+use super::job::Ticket;
+use crate::components::OnMap;
+use crate::map::MapLookup;
+
+/// Whoever would need more fields than this, or more bytes of them, gets a search of its own. One alone may be larger.
+const MAX_FIELDS: usize = 8;
+const MAX_MEMORY: usize = 128 << 20;
+/// The ticks that a field is kept after its last use.
+const LIFETIME: u32 = 2048;
+/// A character that a field lagging behind edits has failed this often gets a search of its own.
+const MAX_MISSES: u32 = 2;
+
+#[derive(Resource, Default)]
+pub(super) struct FlowFields(Vec<SharedField>);
+
+struct SharedField {
+    map: Entity,
+    goal: Vec<NavPos>,
+    options: SearchOptions,
+    field: FlowField,
+    queue: VecDeque<Ticket>,
+    used: u32,
+}
+
+impl FlowFields {
+    pub(super) fn is_busy(&self) -> bool {
+        self.0.iter().any(|shared| !shared.queue.is_empty())
+    }
+
+    fn memory(&self) -> usize {
+        self.0.iter().map(|shared| shared.field.memory()).sum()
+    }
+
+    /// A field's size shows only as it grows. If together they have outgrown a limit, takes out the least wanted.
+    fn evict(&mut self, limit: usize) -> Option<SharedField> {
+        if self.0.len() < 2 || self.memory() <= limit {
+            return None;
+        }
+        let demand = |&index: &usize| (self.0[index].queue.len(), self.0[index].used);
+        let least = (0..self.0.len()).min_by_key(demand)?;
+        Some(self.0.remove(least))
+    }
+
+    /// The field for an order, made if there is room for it.
+    fn find(
+        &mut self,
+        map: Entity,
+        goal: &[NavPos],
+        options: &SearchOptions,
+    ) -> Option<&mut SharedField> {
+        let serves = |shared: &SharedField| {
+            shared.map == map && shared.goal == goal && shared.options == *options
+        };
+        if let Some(index) = self.0.iter().position(serves) {
+            return self.0.get_mut(index);
+        }
+        while self.0.len() >= MAX_FIELDS || self.memory() > MAX_MEMORY {
+            let idle = (0..self.0.len()).filter(|&index| self.0[index].queue.is_empty());
+            self.0.remove(idle.min_by_key(|&index| self.0[index].used)?);
+        }
+        self.0.push(SharedField {
+            map,
+            goal: goal.to_vec(),
+            options: options.clone(),
+            field: FlowField::new(goal.iter().copied(), options),
+            queue: VecDeque::new(),
+            used: 0,
+        });
+        self.0.last_mut()
+    }
+}
+
+impl Executor<'_, '_> {
+    /// Puts a request in the queue of its field, and says whether it has one.
+    pub(super) fn join_field(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
+        let Some(job) = self
+            .scheduler
+            .job(ticket)
+            .filter(|job| job.field_misses < MAX_MISSES)
+        else {
+            return false;
+        };
+        // One that carries an obstacle has options like nobody else's.
+        let Some(requester) = self
+            .requesters
+            .get(ticket.entity, maps)
+            .filter(|requester| {
+                requester.pathfinder.flow_field
+                    && requester.pathfinder.options.own_obstacle().is_none()
+            })
+        else {
+            return false;
+        };
+        let request = requester.request();
+        let Some(shared) =
+            self.fields
+                .find(requester.map.entity, &request.goal, &requester.options())
+        else {
+            return false;
+        };
+        shared.queue.push_back(ticket);
+        (job.has_started, job.request) = (true, Some(request));
+        self.usage.charge(OVERHEAD / 4);
+        true
+    }
+
+    /// Works on the fields that someone is waiting for, one after another.
+    pub(super) fn run_fields(&mut self, maps: &MapLookup) {
+        let others = self.scheduler.has_long_jobs();
+        let (reserve, tick) = (self.usage.reserve(others), self.scheduler.tick());
+        let mut fields = std::mem::take(&mut self.fields.0);
+        fields.retain_mut(|shared| {
+            while shared
+                .queue
+                .pop_front_if(|ticket| self.scheduler.job(*ticket).is_none())
+                .is_some()
+            {}
+            let Some(found) = maps.find(Some(&OnMap(shared.map))) else {
+                return false;
+            };
+            if !shared.queue.is_empty() {
+                shared.used = tick;
+                self.run_field(shared, found.map.grid(), reserve, maps);
+            }
+            tick.wrapping_sub(shared.used) < LIFETIME
+        });
+        // Each is served first in turn.
+        let first = fields.len().min(1);
+        fields.rotate_left(first);
+        self.fields.0 = fields;
+        while let Some(shared) = self.fields.evict(MAX_MEMORY) {
+            for ticket in shared.queue {
+                self.requeue(ticket, MAX_MISSES);
+            }
+        }
+    }
+
+    /// Sends a request that a field has failed back to the scheduler.
+    fn requeue(&mut self, ticket: Ticket, misses: u32) {
+        if let Some(job) = self.scheduler.job(ticket) {
+            job.field_misses += misses;
+            self.scheduler.requeue(ticket);
+        }
+    }
+
+    fn run_field(
+        &mut self,
+        shared: &mut SharedField,
+        grid: &NavGrid,
+        reserve: u32,
+        maps: &MapLookup,
+    ) {
+        let before = shared.field.steps();
+        // `u32::MAX` would mean no bound.
+        let steps = self.usage.left().saturating_sub(reserve).min(u32::MAX - 1);
+        let complete = shared.field.advance(grid, steps);
+        self.usage.spend(shared.field.steps() - before);
+        while complete
+            && self.usage.left() > reserve
+            && let Some(ticket) = shared.queue.pop_front()
+        {
+            self.read_route(shared, ticket, grid, maps);
+        }
+    }
+
+    fn read_route(
+        &mut self,
+        shared: &SharedField,
+        ticket: Ticket,
+        grid: &NavGrid,
+        maps: &MapLookup,
+    ) {
+        let Some(job) = self.scheduler.job(ticket) else {
+            return;
+        };
+        let Some(requester) = self.requesters.get(ticket.entity, maps) else {
+            return self.scheduler.cancel(ticket.entity);
+        };
+        let began = Instant::now();
+        let route = shared.field.route_from(grid, requester.tile);
+        job.time += began.elapsed();
+        if let Some(request) = &mut job.request {
+            (request.from, request.edited) = (requester.tile, requester.map.map.changes.edited);
+        }
+        self.usage.charge(OVERHEAD);
+        match route {
+            // Only a search can find the way that leads nearest.
+            Some(route) if route.found() || !shared.options.nearest() => {
+                if route.waypoints().len() < route.tiles().len() {
+                    self.usage.charge(route.tiles().len() as u32);
+                }
+                self.finish(ticket, Some(route), maps);
+            }
+            route => self.requeue(ticket, route.map_or(1, |_| MAX_MISSES)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_that_outgrow_their_memory_go_least_wanted_first_until_one_is_left() {
+        let (grid, entity) = (NavGrid::new(8, 8).unwrap(), Entity::PLACEHOLDER);
+        let mut fields = FlowFields::default();
+        for (x, waiting) in [(0, 1), (1, 5), (2, 0)] {
+            let shared = fields
+                .find(entity, &[NavPos::new(x, 0)], &default())
+                .unwrap();
+            shared
+                .queue
+                .extend((0..waiting).map(|number| Ticket { number, entity }));
+            shared.field.advance(&grid, u32::MAX);
+        }
+        assert!(fields.evict(fields.memory()).is_none());
+        let evict = std::iter::from_fn(|| fields.evict(0)).map(|shared| shared.goal[0].x);
+        assert_eq!(evict.collect::<Vec<_>>(), [2, 0]);
+    }
+}

@@ -1,0 +1,273 @@
+//! Decides which request gets how many of a tick's steps. It reads no entity, map or clock, and runs no search.
+//!
+//! A job is *new* until its first slice. If that does not answer it, it is *running* where there is room, and
+//! otherwise *waiting*, with no memory of its own.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::budget::{MIN_SLICE, OVERHEAD};
+use super::job::{Job, Ticket};
+
+/// After this many restarts a search runs on wherever the goal has gone, so that its character sets off.
+const MAX_RESTARTS: u32 = 8;
+/// Searches with no ceiling run this many at a time: enough for every thread, and for a short one to pass a
+/// long one, yet few enough that their memory stays in the cache.
+const MAX_UNBOUNDED: u32 = 8;
+/// The bytes that running searches may hold together. The oldest may hold more alone.
+const MAX_MEMORY: usize = 128 << 20;
+
+#[derive(Resource, Default)]
+pub(crate) struct Scheduler {
+    jobs: EntityHashMap<Job>,
+    new: VecDeque<Ticket>,
+    waiting: VecDeque<Ticket>,
+    running: VecDeque<Ticket>,
+    /// The characters whose searches ended in the last tick, after their goals had restarted them.
+    chasing: EntityHashSet,
+    tickets: u64,
+    tick: u32,
+    budget: u32,
+    /// The steps a tick that the running jobs could use, and the bytes that they held as the tick began.
+    demand: u64,
+    memory: usize,
+}
+
+/// Steps for one job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Grant {
+    pub(super) ticket: Ticket,
+    pub(super) steps: u32,
+}
+
+/// What planning asks of it.
+impl Scheduler {
+    /// Requests a search of at most `ceiling` steps a tick, unless one is under way.
+    pub(crate) fn request(&mut self, entity: Entity, ceiling: u32) {
+        match self.jobs.get_mut(&entity) {
+            Some(job) => job.ceiling = ceiling,
+            None => {
+                let restarts = self.chasing.remove(&entity).into();
+                self.enqueue(entity, ceiling, restarts);
+            }
+        }
+    }
+
+    pub(crate) fn cancel(&mut self, entity: Entity) {
+        self.jobs.remove(&entity);
+    }
+
+    /// A search for a goal that keeps moving would never end if each move restarted it. So only the first
+    /// does, and those that jump far, as a new order does. Otherwise it runs on, and its route serves meanwhile.
+    pub(crate) fn retarget(&mut self, entity: Entity, old: &[NavPos], new: &[NavPos]) {
+        if let Some(job) = self.jobs.get(&entity).filter(|job| job.has_started)
+            && (job.restarts == 0 || job.restarts < MAX_RESTARTS && job.goal_has_jumped(old, new))
+        {
+            self.enqueue(entity, job.ceiling, job.restarts + 1);
+        }
+    }
+
+    pub(crate) fn has_started(&self, entity: Entity) -> bool {
+        self.jobs.get(&entity).is_some_and(|job| job.has_started)
+    }
+
+    /// Puts a job at the back of the new ones, in place of any other of that character.
+    fn enqueue(&mut self, entity: Entity, ceiling: u32, restarts: u32) {
+        self.tickets += 1;
+        let number = self.tickets;
+        let mut job = Job::new(Ticket { number, entity }, self.tick, ceiling);
+        job.restarts = restarts;
+        self.new.push_back(job.ticket);
+        self.jobs.insert(entity, job);
+    }
+}
+
+/// What the executor asks of it, in the order of a tick.
+impl Scheduler {
+    pub(super) fn begin_tick(&mut self, budget: u32) {
+        self.budget = budget;
+        self.chasing.clear();
+        // Void tickets are otherwise dropped as they come up, which is never where a queue barely moves.
+        let jobs = &self.jobs;
+        let is_valid = |ticket: &Ticket| find(jobs, *ticket).is_some();
+        for queue in [&mut self.new, &mut self.waiting] {
+            if queue.len() > 2 * jobs.len() {
+                queue.retain(is_valid);
+            }
+        }
+        self.running.retain(is_valid);
+        self.memory = self.running_jobs().map(|job| job.memory).sum();
+        self.evict_youngest();
+        self.demand = self.running_jobs().map(|job| self.demand_of(job)).sum();
+    }
+
+    /// The next job that has had no slice yet.
+    pub(super) fn next_new(&mut self) -> Option<Ticket> {
+        let jobs = &self.jobs;
+        std::iter::from_fn(|| self.new.pop_front()).find(|&ticket| find(jobs, ticket).is_some())
+    }
+
+    /// A job's first slice, when `left` steps of the tick are.
+    pub(super) fn grant_first(&mut self, ticket: Ticket, left: u32) -> Option<Grant> {
+        self.grant(ticket, MIN_SLICE.min(left))
+    }
+
+    /// Lets a job that its first slice did not answer run, or else wait.
+    pub(super) fn admit(&mut self, ticket: Ticket) {
+        if self.waiting.is_empty() && self.has_room() {
+            self.start_running(ticket);
+        } else if let Some(job) = self.job(ticket) {
+            job.drop_search();
+            self.waiting.push_back(ticket);
+        }
+    }
+
+    /// Shares `left` steps among the running jobs, with the overhead of each slice. It is empty once the tick is over.
+    pub(super) fn grant_round(&mut self, mut left: u32) -> Vec<Grant> {
+        while self.has_room()
+            && let Some(ticket) = self.waiting.pop_front()
+        {
+            self.start_running(ticket);
+        }
+        let (mut able, mut at_ceiling) = (Vec::new(), Vec::new());
+        for ticket in self.running.drain(..) {
+            match find(&self.jobs, ticket).map(|job| job.allowance(self.tick)) {
+                Some(0) => at_ceiling.push(ticket),
+                Some(_) => able.push(ticket),
+                None => {}
+            }
+        }
+        let mut grants = Vec::new();
+        // A search that fits in one tick is spared that tick's edits, so the oldest gets half.
+        let oldest = (0..able.len()).min_by_key(|&index| able[index]);
+        if let Some(oldest) = oldest.filter(|_| left > 2 * MIN_SLICE)
+            && let Some(grant) = self.grant(able.remove(oldest), left / 2)
+        {
+            left -= grant.steps + OVERHEAD;
+            grants.push(grant);
+        }
+        let share = (left / able.len().max(1) as u32).saturating_sub(OVERHEAD);
+        for ticket in able {
+            if left == 0 {
+                self.running.push_back(ticket);
+            } else if let Some(grant) = self.grant(ticket, share.max(MIN_SLICE).min(left)) {
+                left = left.saturating_sub(grant.steps.saturating_add(OVERHEAD));
+                grants.push(grant);
+            }
+        }
+        self.running.extend(at_ceiling);
+        grants
+    }
+
+    /// Takes back a job of a round whose search goes on. It comes after those that got no steps.
+    pub(super) fn keep_running(&mut self, ticket: Ticket) {
+        self.running.push_back(ticket);
+    }
+
+    /// Frees the room of a job of a round that is over.
+    pub(super) fn stop_running(&mut self, ticket: Ticket) {
+        let demand = find(&self.jobs, ticket).map_or(0, |job| self.demand_of(job));
+        self.demand = self.demand.saturating_sub(demand);
+    }
+
+    /// Makes a job new again, after a flow field has had no answer for it.
+    pub(super) fn requeue(&mut self, ticket: Ticket) {
+        if let Some(job) = self.job(ticket) {
+            job.drop_search();
+            job.has_started = false;
+            self.new.push_back(ticket);
+        }
+    }
+
+    pub(super) fn finish(&mut self, ticket: Ticket) -> Option<Job> {
+        if self.job(ticket)?.restarts > 0 {
+            self.chasing.insert(ticket.entity);
+        }
+        self.jobs.remove(&ticket.entity)
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.tick = self.tick.wrapping_add(1);
+    }
+
+    pub(super) fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    pub(super) fn job(&mut self, ticket: Ticket) -> Option<&mut Job> {
+        (self.jobs.get_mut(&ticket.entity)).filter(|job| job.ticket == ticket)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    /// Whether any job has had its first slice and wants more.
+    pub(super) fn has_long_jobs(&self) -> bool {
+        !self.running.is_empty() || !self.waiting.is_empty()
+    }
+
+    /// Whether jobs wait for room, and none for its first slice.
+    pub(super) fn has_backlog(&self) -> bool {
+        !self.waiting.is_empty() && self.new.is_empty()
+    }
+}
+
+impl Scheduler {
+    fn grant(&mut self, ticket: Ticket, steps: u32) -> Option<Grant> {
+        let tick = self.tick;
+        let steps = self.job(ticket)?.grant(steps, tick);
+        Some(Grant { ticket, steps })
+    }
+
+    fn running_jobs(&self) -> impl Iterator<Item = &Job> {
+        (self.running.iter()).filter_map(|&ticket| find(&self.jobs, ticket))
+    }
+
+    /// Sends the youngest running jobs back to wait while they hold too much memory together.
+    fn evict_youngest(&mut self) {
+        if self.memory <= MAX_MEMORY {
+            return;
+        }
+        let mut by_age: Vec<_> = self.running.iter().copied().collect();
+        by_age.sort_unstable();
+        while self.memory > MAX_MEMORY
+            && let [_, .., youngest] = by_age[..]
+            && let Some(job) = self.jobs.get_mut(&youngest.entity)
+        {
+            by_age.pop();
+            self.memory -= job.memory;
+            job.drop_search();
+            self.waiting.push_front(youngest);
+        }
+        self.running.retain(|ticket| Some(ticket) <= by_age.last());
+    }
+
+    /// Twice the budget is admitted, so that the steps of those that finish early are not lost.
+    fn has_room(&self) -> bool {
+        self.running.is_empty()
+            || self.demand < 2 * u64::from(self.budget) && self.memory < MAX_MEMORY / 2
+    }
+
+    fn demand_of(&self, job: &Job) -> u64 {
+        let most = self.budget.div_ceil(MAX_UNBOUNDED / 2);
+        job.ceiling.saturating_add(OVERHEAD).min(most).into()
+    }
+
+    fn start_running(&mut self, ticket: Ticket) {
+        if let Some(job) = find(&self.jobs, ticket) {
+            self.demand += self.demand_of(job);
+            self.running.push_back(ticket);
+        }
+    }
+}
+
+fn find(jobs: &EntityHashMap<Job>, ticket: Ticket) -> Option<&Job> {
+    jobs.get(&ticket.entity).filter(|job| job.ticket == ticket)
+}

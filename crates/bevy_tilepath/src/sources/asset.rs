@@ -1,0 +1,198 @@
+//! Loads and reloads `*.nav.ron` files through the asset server.
+
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetEventSystems, AssetLoader, LoadContext};
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use tilepath::NavGrid;
+
+use crate::map::NavMap;
+use crate::schedule::{MapSystems, TickSchedule};
+
+/// A map that comes from a `*.nav.ron` file.
+///
+/// The entity gets its [`NavMap`] when the file has loaded, and characters wait until then. With Bevy's
+/// `file_watcher` feature, saving the file replaces the grid, edits included, and walking characters find
+/// new routes. A save with a mistake is logged with its line and column, and changes nothing.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn setup(mut commands: Commands, assets: Res<AssetServer>) {
+///     commands.spawn(NavMapFile::new(assets.load("village.nav.ron"), Vec2::splat(16.0)));
+/// }
+/// ```
+///
+/// Inserting another on the same entity changes level.
+#[derive(Component, Reflect, Clone, Debug)]
+#[type_path = "bevy_tilepath::asset"]
+#[require(Transform)]
+#[reflect(Component, Clone, Debug)]
+pub struct NavMapFile {
+    handle: Handle<NavGridAsset>,
+    tile_size: Vec2,
+    origin: Vec2,
+    floor_origins: Vec<(u16, Vec2)>,
+    axes: Option<(Vec2, Vec2)>,
+    /// It is saved with the rest, so that a restored map keeps the edits that were made to it.
+    stage: Stage,
+    /// How often the file had been reloaded when this last looked.
+    #[reflect(ignore, clone)]
+    reloads: Option<u32>,
+}
+
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::asset"]
+enum Stage {
+    New,
+    Applied,
+    Outdated,
+}
+
+impl NavMapFile {
+    /// A map that will be placed as [`NavMap::new`] places one.
+    pub fn new(handle: Handle<NavGridAsset>, tile_size: Vec2) -> Self {
+        Self {
+            handle,
+            tile_size,
+            origin: Vec2::ZERO,
+            floor_origins: Vec::new(),
+            axes: None,
+            stage: Stage::New,
+            reloads: None,
+        }
+    }
+
+    /// As [`NavMap::with_origin`].
+    #[must_use]
+    pub fn with_origin(self, origin: Vec2) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// As [`NavMap::with_floor_origin`].
+    #[must_use]
+    pub fn with_floor_origin(mut self, floor: u16, origin: Vec2) -> Self {
+        self.floor_origins.push((floor, origin));
+        self
+    }
+
+    /// As [`NavMap::with_axes`].
+    #[must_use]
+    pub fn with_axes(self, x: Vec2, y: Vec2) -> Self {
+        Self {
+            axes: Some((x, y)),
+            ..self
+        }
+    }
+
+    /// The file, to ask the asset server how it is getting on.
+    pub fn handle(&self) -> &Handle<NavGridAsset> {
+        &self.handle
+    }
+
+    fn place(&self, grid: NavGrid) -> NavMap {
+        let mut map = NavMap::new(grid, self.tile_size).with_origin(self.origin);
+        if let Some((x, y)) = self.axes {
+            map = map.with_axes(x, y);
+        }
+        let origins = self.floor_origins.iter();
+        origins.fold(map, |map, &(floor, origin)| {
+            map.with_floor_origin(floor, origin)
+        })
+    }
+}
+
+/// A `*.nav.ron` file as it was loaded. Each [`NavMapFile`] takes a copy, so edits to a map never reach it.
+#[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
+#[type_path = "bevy_tilepath::asset"]
+pub struct NavGridAsset(pub NavGrid);
+
+#[derive(TypePath)]
+#[type_path = "bevy_tilepath::asset"]
+struct NavGridLoader;
+
+impl AssetLoader for NavGridLoader {
+    type Asset = NavGridAsset;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        _: &mut LoadContext<'_>,
+    ) -> Result<NavGridAsset> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        Ok(NavGridAsset(NavGrid::from_ron_bytes(&bytes)?))
+    }
+
+    /// Only untyped loads and folders go by these. A typed load takes any name.
+    fn extensions(&self) -> &[&str] {
+        &[
+            "nav.ron", "NAV.RON", "nav.RON", "NAV.ron", "Nav.Ron", "Nav.ron",
+        ]
+    }
+}
+
+/// Does nothing without an asset server, or the second time. Bevy's `AssetPlugin` may come before or after.
+pub(crate) fn plugin(app: &mut App) {
+    let world = app.world();
+    if !world.contains_resource::<AssetServer>()
+        || world.contains_resource::<Assets<NavGridAsset>>()
+    {
+        return;
+    }
+    let schedule = TickSchedule::of(app);
+    app.init_asset::<NavGridAsset>()
+        .register_asset_loader(NavGridLoader)
+        .register_type::<NavMapFile>()
+        .init_resource::<Reloads>()
+        // Every frame, since a schedule that runs seldom would miss messages.
+        .add_systems(PostUpdate, count_reloads.after(AssetEventSystems))
+        .add_systems(schedule, apply_files.in_set(MapSystems::Sources));
+}
+
+/// How often each file has been reloaded. By a count, a map that was disabled during a reload still learns of it.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct Reloads(HashMap<AssetId<NavGridAsset>, u32>);
+
+fn count_reloads(
+    mut events: MessageReader<AssetEvent<NavGridAsset>>,
+    mut reloads: ResMut<Reloads>,
+) {
+    for event in events.read() {
+        match *event {
+            AssetEvent::Modified { id } => *reloads.entry(id).or_default() += 1,
+            AssetEvent::Unused { id } => _ = reloads.remove(&id),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn apply_files(
+    mut commands: Commands,
+    mut files: Query<(Entity, &mut NavMapFile, Option<&mut NavMap>)>,
+    assets: Res<Assets<NavGridAsset>>,
+    reloads: Res<Reloads>,
+) {
+    for (entity, mut file, map) in &mut files {
+        let now = reloads.get(&file.handle.id()).copied().unwrap_or(0);
+        let before = file.bypass_change_detection().reloads.replace(now);
+        if file.stage == Stage::Applied && before.is_some_and(|before| before != now) {
+            file.stage = Stage::Outdated;
+        }
+        let Some(NavGridAsset(grid)) = assets.get(&file.handle) else {
+            continue;
+        };
+        match (file.stage, map) {
+            (Stage::Applied, Some(_)) => continue,
+            (Stage::Outdated, Some(map)) if map.grid() == grid => {}
+            (Stage::Outdated, Some(mut map)) => *map.grid_mut() = grid.clone(),
+            _ => {
+                commands.entity(entity).try_insert(file.place(grid.clone()));
+            }
+        }
+        file.stage = Stage::Applied;
+    }
+}

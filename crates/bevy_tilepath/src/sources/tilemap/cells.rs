@@ -1,0 +1,70 @@
+//! Which tile entity is on each cell of one tilemap.
+
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+
+#[derive(Clone, Copy)]
+struct PlacedTile {
+    tile: Entity,
+    symbol: char,
+}
+
+pub(super) struct LayerCells {
+    pub(super) floor: u16,
+    pub(super) size: UVec2,
+    /// How the log names the layer.
+    pub(super) label: String,
+    /// Empty until there is a tile: level editors make many tilemaps that have none.
+    cells: Vec<Option<PlacedTile>>,
+    /// Tiles that another was put over, oldest first. They count again when it goes.
+    covered: HashMap<UVec2, Vec<PlacedTile>>,
+}
+
+impl LayerCells {
+    pub(super) fn new(floor: u16, size: UVec2, label: String) -> Self {
+        Self {
+            floor,
+            size,
+            label,
+            cells: Vec::new(),
+            covered: HashMap::default(),
+        }
+    }
+
+    pub(super) fn contains(&self, cell: UVec2) -> bool {
+        cell.cmplt(self.size).all()
+    }
+
+    pub(super) fn symbol(&self, cell: UVec2) -> Option<char> {
+        let slot = self.contains(cell).then(|| self.slot(cell))?;
+        Some(self.cells.get(slot)?.as_ref()?.symbol)
+    }
+
+    /// Puts a tile on a cell that the layer contains.
+    pub(super) fn put(&mut self, cell: UVec2, tile: Entity, symbol: char) {
+        self.cells
+            .resize(self.size.x as usize * self.size.y as usize, None);
+        let slot = self.slot(cell);
+        if let Some(old) = self.cells[slot].replace(PlacedTile { tile, symbol }) {
+            self.covered.entry(cell).or_default().push(old);
+        }
+    }
+
+    /// Takes a tile off the cell that it was put on.
+    pub(super) fn take(&mut self, cell: UVec2, tile: Entity) {
+        let slot = self.slot(cell);
+        let mut stack = self.covered.remove(&cell).unwrap_or_default();
+        if self.cells[slot].is_some_and(|top| top.tile == tile) {
+            self.cells[slot] = stack.pop();
+        } else {
+            stack.retain(|covered| covered.tile != tile);
+        }
+        if !stack.is_empty() {
+            self.covered.insert(cell, stack);
+        }
+    }
+
+    fn slot(&self, cell: UVec2) -> usize {
+        cell.y as usize * self.size.x as usize + cell.x as usize
+    }
+}

@@ -1,0 +1,222 @@
+//! Finds each map's layers, puts them in order, and leaves out those that do not fit.
+
+use std::fmt::Display;
+
+use bevy::ecs::system::SystemParam;
+use bevy::math::Affine2;
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::TilemapType;
+use log::Level;
+use tilepath::GridShape;
+
+use super::components::InsertionOrder;
+use super::geometry::Geometry;
+use super::{NavLayer, NavTilemap};
+use crate::components::{NavFloor, OnMap};
+use crate::log_once::LogOnce;
+use crate::map::{MAX_DEPTH, WorldTransforms};
+
+/// A grid would refuse more too, but only after making all the floors below.
+const MAX_FLOORS: u16 = 4096;
+
+/// One tilemap, as it is in this tick.
+pub(super) struct LayerInfo<'a> {
+    pub(super) entity: Entity,
+    pub(super) legend: Ref<'a, NavLayer>,
+    pub(super) floor: u16,
+    pub(super) size: UVec2,
+    pub(super) shape: GridShape,
+    /// From axial coordinates to the map entity's space.
+    pub(super) placement: Affine2,
+    picture_span: f32,
+    name: Option<&'a Name>,
+    map: Entity,
+    kind: TilemapType,
+    z: f32,
+    order: InsertionOrder,
+}
+
+impl LayerInfo<'_> {
+    pub(super) fn label(&self) -> String {
+        label(self.entity, self.name)
+    }
+
+    /// Why this layer cannot lie on `base`, the lowest of its floor.
+    fn placement_mismatch(&self, base: &Self) -> Option<String> {
+        let relative = base.placement.inverse() * self.placement;
+        // Anchors, and offsets that stand a tall picture on its cell, shift a layer by less than a picture.
+        let tolerance = self.picture_span.max(base.picture_span) - 0.01;
+        let problem = if self.kind != base.kind {
+            format!("its type is {:?}, not {:?}", self.kind, base.kind)
+        } else if self.size != base.size {
+            let (own, other) = (self.size, base.size);
+            format!("it is {}×{}, not {}×{}", own.x, own.y, other.x, other.y)
+        } else if !relative.is_finite() {
+            // A floor that is scaled to nothing has no spacing to compare with.
+            return None;
+        } else if !relative.matrix2.abs_diff_eq(Mat2::IDENTITY, 1e-3) {
+            "its grid size, scale or rotation differs".to_owned()
+        } else if relative.translation.abs().max_element() > tolerance {
+            "its anchor or transform puts it a whole tile or more aside".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!(
+            "it does not match {}, the lowest layer of floor {}: {problem}. \
+             Make them alike, or give it a NavFloor or a NavTilemap of its own",
+            base.label(),
+            base.floor
+        ))
+    }
+
+    /// Why this layer cannot be in one map with `base`, the lowest of all.
+    fn shape_mismatch(&self, base: &Self) -> Option<String> {
+        (self.shape != base.shape).then(|| {
+            format!(
+                "its type is {:?}, but that of {} is {:?}. All floors of a map need one type",
+                self.kind,
+                base.label(),
+                base.kind
+            )
+        })
+    }
+}
+
+fn label(entity: Entity, name: Option<&Name>) -> String {
+    name.map_or_else(
+        || entity.to_string(),
+        |name| format!("\"{name}\" ({entity})"),
+    )
+}
+
+/// The layer whose centres a floor takes: the lowest, and of several as low the one with the smallest pictures.
+///
+/// Tiled makes a tilemap for each tileset of a layer, and that of the trees may be shifted.
+pub(super) fn reference_layer<'a, 'b>(stack: &'a [LayerInfo<'b>]) -> &'a LayerInfo<'b> {
+    let lowest = stack.iter().take_while(|info| info.z == stack[0].z);
+    let smallest = lowest.min_by(|a, b| a.picture_span.total_cmp(&b.picture_span));
+    smallest.unwrap_or(&stack[0])
+}
+
+/// One map's share of [`LayerQuery::sorted`].
+pub(super) fn layers_of<'a, 'b>(layers: &'a [LayerInfo<'b>], map: Entity) -> &'a [LayerInfo<'b>] {
+    let start = layers.partition_point(|info| info.map < map);
+    &layers[start..layers.partition_point(|info| info.map <= map)]
+}
+
+#[derive(SystemParam)]
+pub(super) struct LayerQuery<'w, 's> {
+    layers: Query<'w, 's, (Entity, Ref<'static, NavLayer>, &'static InsertionOrder)>,
+    geometries: Query<'w, 's, Geometry>,
+    floors: Query<'w, 's, &'static NavFloor>,
+    names: Query<'w, 's, &'static Name>,
+    on_maps: Query<'w, 's, &'static OnMap>,
+    maps: Query<'w, 's, Entity, With<NavTilemap>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+    transforms: WorldTransforms<'w, 's>,
+}
+
+impl LayerQuery<'_, '_> {
+    /// The layers that fit, sorted by map, then by floor, then from the bottom up.
+    pub(super) fn sorted(&self, log: &mut LogOnce) -> Vec<LayerInfo<'_>> {
+        let mut found = Vec::new();
+        for (entity, legend, &order) in &self.layers {
+            match self.info(entity, legend, order) {
+                Ok(info) => found.push(info),
+                Err(cause) => leave_out(log, label(entity, self.names.get(entity).ok()), cause),
+            }
+        }
+        found.sort_by(|a, b| {
+            let floors = (a.map, a.floor).cmp(&(b.map, b.floor));
+            floors.then(a.z.total_cmp(&b.z)).then(a.order.cmp(&b.order))
+        });
+        keep_fitting(found, log)
+    }
+
+    fn info<'a>(
+        &'a self,
+        entity: Entity,
+        legend: Ref<'a, NavLayer>,
+        order: InsertionOrder,
+    ) -> Result<LayerInfo<'a>, String> {
+        let geometry = self.geometries.get(entity).map_err(
+            |_| "it is no tilemap. Put the NavLayer on the entity that has the TilemapBundle",
+        )?;
+        let map = self.map_of(entity)?;
+        let size = UVec2::new(geometry.size.x, geometry.size.y);
+        if size.min_element() == 0 {
+            return Err(format!("its TilemapSize is {}×{}", size.x, size.y));
+        }
+        let spacing = Vec2::from(geometry.grid_size);
+        if !spacing.is_finite() || spacing.abs().min_element() == 0.0 {
+            return Err(format!(
+                "its TilemapGridSize is {}×{}",
+                spacing.x, spacing.y
+            ));
+        }
+        let floor = self.floors.get(entity).map_or(0, |floor| floor.0);
+        if floor >= MAX_FLOORS {
+            return Err(format!(
+                "its NavFloor is {floor}, and a map has at most {MAX_FLOORS} floors"
+            ));
+        }
+        let in_world = |entity| self.transforms.get(entity).unwrap_or_default();
+        Ok(LayerInfo {
+            entity,
+            legend,
+            floor,
+            size,
+            shape: geometry.shape(),
+            placement: in_world(map).inverse() * in_world(entity) * geometry.placement(),
+            picture_span: geometry.picture_span(),
+            name: self.names.get(entity).ok(),
+            map,
+            kind: *geometry.kind,
+            // Adding zero turns -0 into 0, so that the two sort as equals.
+            z: self.transforms.translation(entity).unwrap_or_default().z + 0.0,
+            order,
+        })
+    }
+
+    fn map_of(&self, layer: Entity) -> Result<Entity, String> {
+        if let Ok(&OnMap(map)) = self.on_maps.get(layer) {
+            let found = self.maps.get(map);
+            return found.map_err(|_| {
+                format!("its OnMap names {map}, which has no NavTilemap or is disabled")
+            });
+        }
+        let ancestry = std::iter::once(layer).chain(self.parents.iter_ancestors(layer));
+        let above = ancestry
+            .take(MAX_DEPTH)
+            .find(|&above| self.maps.contains(above));
+        above.or_else(|| self.maps.single().ok()).ok_or_else(|| {
+            if self.maps.is_empty() {
+                "there is no map for it yet. Spawn a NavTilemap".to_owned()
+            } else {
+                "there are several NavTilemaps. Name its own with OnMap".to_owned()
+            }
+        })
+    }
+}
+
+fn keep_fitting<'a>(sorted: Vec<LayerInfo<'a>>, log: &mut LogOnce) -> Vec<LayerInfo<'a>> {
+    let mut kept: Vec<LayerInfo> = Vec::with_capacity(sorted.len());
+    for info in sorted {
+        let below = layers_of(&kept, info.map);
+        let floor_base = below.get(below.partition_point(|other| other.floor < info.floor));
+        let cause = match floor_base {
+            Some(base) => info.placement_mismatch(base),
+            None => below.first().and_then(|base| info.shape_mismatch(base)),
+        };
+        match cause {
+            Some(cause) => leave_out(log, info.label(), cause),
+            None => kept.push(info),
+        }
+    }
+    kept
+}
+
+pub(super) fn leave_out(log: &mut LogOnce, layer: String, cause: impl Display) {
+    let line = format!("the NavLayer {layer} is left out: {cause}");
+    log.log(Level::Error, &line, &line);
+}

@@ -1,0 +1,76 @@
+//! Gives each distinct tile one of the characters that a grid knows its tiles by.
+
+use std::hash::BuildHasher;
+
+use bevy::platform::collections::HashMap;
+use bevy::platform::hash::FixedHasher;
+use tilepath::{MapError, NavGrid, Tile};
+
+#[derive(Default)]
+pub(super) struct Palette {
+    /// By [`fingerprint`], since a tile holds a float and is no key itself.
+    known: HashMap<u64, Vec<(Tile, char)>>,
+    /// Every character up to this one is taken or unfit.
+    last: char,
+}
+
+impl Palette {
+    /// A palette that reuses the tiles of a grid, such as one from a saved game.
+    pub(super) fn of(grid: &NavGrid) -> Self {
+        let mut palette = Self::default();
+        for (symbol, tile) in grid.tiles() {
+            palette.remember(tile.clone(), symbol);
+        }
+        palette
+    }
+
+    /// Whether every character still means on this grid what it means here.
+    pub(super) fn matches(&self, grid: &NavGrid) -> bool {
+        let mut entries = self.known.values().flatten();
+        entries.all(|(tile, symbol)| grid.tile(*symbol) == Some(tile))
+    }
+
+    /// The character of a tile, which is defined on the grid if it is new.
+    pub(super) fn symbol(&mut self, grid: &mut NavGrid, tile: &Tile) -> Result<char, MapError> {
+        // A grid keeps two decimals, so weights from noise come to a few hundred tiles and not one a cell.
+        let weight = (tile.weight() * 100.0).round() / 100.0;
+        if tile.weight() > 0.0099 && weight != tile.weight() {
+            return self.exact_symbol(grid, &tile.clone().with_weight(weight));
+        }
+        self.exact_symbol(grid, tile)
+    }
+
+    fn exact_symbol(&mut self, grid: &mut NavGrid, tile: &Tile) -> Result<char, MapError> {
+        if let Some(symbol) = self.find(tile) {
+            return Ok(symbol);
+        }
+        let symbol = (self.last..=char::MAX)
+            .find(|&symbol| {
+                !symbol.is_whitespace() && !symbol.is_control() && grid.tile(symbol).is_none()
+            })
+            .expect("a grid has fewer tiles than there are characters");
+        grid.define_tile(symbol, tile.clone())?;
+        self.last = symbol;
+        self.remember(tile.clone(), symbol);
+        Ok(symbol)
+    }
+
+    fn find(&self, tile: &Tile) -> Option<char> {
+        let mut alike = self.known.get(&fingerprint(tile))?.iter();
+        alike.find_map(|(other, symbol)| (other == tile).then_some(*symbol))
+    }
+
+    fn remember(&mut self, tile: Tile, symbol: char) {
+        let alike = self.known.entry(fingerprint(&tile)).or_default();
+        alike.push((tile, symbol));
+    }
+}
+
+fn fingerprint(tile: &Tile) -> u64 {
+    FixedHasher.hash_one((
+        tile.name(),
+        tile.weight().to_bits(),
+        tile.key(),
+        tile.texture(),
+    ))
+}
