@@ -34,12 +34,12 @@
 //! | serve a crowd with one search | [`FlowField`] |
 //! | go to a room by name | [`Destination`] |
 
+mod accel;
 mod engine;
 mod format;
 mod grid;
 mod map;
 mod query;
-mod tables;
 mod terrain;
 
 pub use format::ReadError;

@@ -1,4 +1,4 @@
-//! Where a search keeps its nodes: a hash table while it is small, a flat array once it is large.
+//! Where a search keeps its node records: a hash table while it is small, a flat array once it is large.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -10,14 +10,15 @@ const CLOSED: u64 = 0x10;
 const TAG: u64 = 0x0f;
 const COST_SHIFT: u32 = 5;
 
-/// In place of a parent that the graph can tell from the tag. Node 0 is never searched.
-pub(crate) const IMPLIED: Node = 0;
+/// Stands for a parent that the expander can derive from the tag, which saves a write. Node 0 is
+/// never searched.
+pub(crate) const IMPLIED_PARENT: Node = 0;
 
-/// How a node was reached: the cost, whether it has been examined, and four bits for the graph's own use.
+/// A node's cost from the start, its closed flag, and a four-bit tag for the expander's own use.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record(u64);
+pub(crate) struct NodeRecord(u64);
 
-impl Record {
+impl NodeRecord {
     #[inline]
     pub(crate) fn new(cost: Cost, tag: u8) -> Self {
         Self(cost << COST_SHIFT | u64::from(tag))
@@ -53,69 +54,70 @@ impl Record {
     }
 }
 
-pub(crate) trait Store {
-    fn get(&self, node: Node) -> Option<Record>;
-    /// The parent that a node in the store was last given, if that was not [`IMPLIED`].
+pub(crate) trait NodeStore {
+    fn get(&self, node: Node) -> Option<NodeRecord>;
+    /// The last parent given to a stored node. Meaningless if that was [`IMPLIED_PARENT`].
     fn parent(&self, node: Node) -> Node;
-    /// Replaces what is known of a node that is in the store.
-    fn set(&mut self, node: Node, record: Record, parent: Node);
-    /// Keeps the record if it is the cheapest way to the node yet, and says whether it did.
-    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool;
-    /// For three nodes in a row, whether `cost` and each edge may improve them. A false yes only wastes time.
+    /// Overwrites the record of a stored node.
+    fn set(&mut self, node: Node, record: NodeRecord, parent: Node);
+    /// Stores the record if it lowers the node's cost, and returns whether it did.
+    fn improve(&mut self, node: Node, record: NodeRecord, parent: Node, reopens: bool) -> bool;
+    /// Whether `cost` plus each of `edges` may improve three consecutive nodes. False positives are
+    /// allowed.
     fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3];
-    /// Marks a node that is in the store as examined, and returns its record unless it already was.
-    fn close(&mut self, node: Node) -> Option<Record>;
-    /// Whether the search should stop and look for a larger store.
-    fn wants_pause(&self) -> bool;
-    /// Starts to fetch what is known of a node. Any number will do.
+    /// Closes a stored node, and returns its record unless it was closed already.
+    fn close(&mut self, node: Node) -> Option<NodeRecord>;
+    /// Whether the search should pause to switch to a larger store.
+    fn is_full(&self) -> bool;
+    /// Prefetches a node's record. An index out of range is harmless.
     fn prefetch(&self, _node: usize) {}
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {
-    record: Record,
+    record: NodeRecord,
     node: Node,
     parent: Node,
 }
 
 impl Slot {
-    /// Dearer than any record, so that an offer need not ask whether the node is new.
+    /// Costs more than any record, so that relaxing an edge needs no test for a new node.
     const EMPTY: Self = Self {
-        record: Record(u64::MAX << COST_SHIFT),
+        record: NodeRecord(u64::MAX << COST_SHIFT),
         node: 0,
-        parent: IMPLIED,
+        parent: IMPLIED_PARENT,
     };
 }
 
-/// An open-addressed table.
+/// A hash table with linear probing. It is hand-written because searches measure slower with `FxHashMap`.
 #[derive(Clone, Debug)]
-pub(super) struct Sparse {
+pub(super) struct HashStore {
     slots: Vec<Slot>,
     len: usize,
-    pause_at: usize,
+    limit: usize,
 }
 
-impl Sparse {
+impl HashStore {
     /// The table starts with this many slots, and grows fourfold whenever it is half full.
-    const FIRST: usize = 64;
+    const INITIAL_SLOTS: usize = 64;
 
     /// The bytes of a table that has grown to hold this many nodes.
     pub(super) fn memory_for(nodes: usize) -> usize {
-        let slots = (2 * nodes).max(Self::FIRST).next_power_of_two();
+        let slots = (2 * nodes).max(Self::INITIAL_SLOTS).next_power_of_two();
         (slots << (slots.ilog2() % 2)) * size_of::<Slot>()
     }
 
-    /// The most nodes, up to this many, at which a table is half full.
+    /// The largest node count, up to `nodes`, at which the table rehashes.
     pub(super) fn growth_before(nodes: usize) -> usize {
-        let slots = 1 << ((2 * nodes).max(Self::FIRST).ilog2() & !1);
+        let slots = 1 << ((2 * nodes).max(Self::INITIAL_SLOTS).ilog2() & !1);
         slots / 2
     }
 
     pub(super) fn new() -> Self {
         Self {
-            slots: vec![Slot::EMPTY; Self::FIRST],
+            slots: vec![Slot::EMPTY; Self::INITIAL_SLOTS],
             len: 0,
-            pause_at: usize::MAX,
+            limit: usize::MAX,
         }
     }
 
@@ -123,8 +125,8 @@ impl Sparse {
         self.len
     }
 
-    pub(super) fn pause_at(&mut self, len: usize) {
-        self.pause_at = len;
+    pub(super) fn set_limit(&mut self, len: usize) {
+        self.limit = len;
     }
 
     fn filled(&self) -> impl Iterator<Item = Slot> {
@@ -133,11 +135,11 @@ impl Sparse {
 
     /// The node's slot, or the empty one that it would take.
     #[inline(always)]
-    fn locate(&self, node: Node) -> usize {
+    fn find_slot(&self, node: Node) -> usize {
         let mask = self.slots.len() - 1;
         let mut index = (u64::from(node).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & mask;
         loop {
-            // One test for both ends of the search, since which it will be cannot be predicted.
+            // A hit and an empty slot share one branch, because which comes first is unpredictable.
             let found = self.slots[index].node;
             if std::hint::select_unpredictable(found == 0, node, found) == node {
                 return index;
@@ -148,38 +150,38 @@ impl Sparse {
 
     /// Grows the table to at least this many slots, a power of two.
     #[cold]
-    pub(super) fn enlarge(&mut self, slots: usize) {
+    pub(super) fn grow_to(&mut self, slots: usize) {
         if slots <= self.slots.len() {
             return;
         }
         let mut old = std::mem::replace(&mut self.slots, vec![Slot::EMPTY; slots]);
-        // Gathering the nodes first spares a mispredicted branch for each.
+        // Compacting first, without branches, avoids a misprediction for each slot.
         let mut filled = 0;
         for index in 0..old.len() {
             old[filled] = old[index];
             filled += usize::from(old[index].node != 0);
         }
         for &slot in &old[..filled] {
-            let index = self.locate(slot.node);
+            let index = self.find_slot(slot.node);
             self.slots[index] = slot;
         }
     }
 }
 
-impl Store for Sparse {
+impl NodeStore for HashStore {
     #[inline]
-    fn get(&self, node: Node) -> Option<Record> {
-        let slot = self.slots[self.locate(node)];
+    fn get(&self, node: Node) -> Option<NodeRecord> {
+        let slot = self.slots[self.find_slot(node)];
         (slot.node != 0).then_some(slot.record)
     }
 
     #[inline]
     fn parent(&self, node: Node) -> Node {
-        self.slots[self.locate(node)].parent
+        self.slots[self.find_slot(node)].parent
     }
 
-    fn set(&mut self, node: Node, record: Record, parent: Node) {
-        let index = self.locate(node);
+    fn set(&mut self, node: Node, record: NodeRecord, parent: Node) {
+        let index = self.find_slot(node);
         self.slots[index] = Slot {
             record,
             node,
@@ -188,8 +190,8 @@ impl Store for Sparse {
     }
 
     #[inline(always)]
-    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool {
-        let index = self.locate(node);
+    fn improve(&mut self, node: Node, record: NodeRecord, parent: Node, reopens: bool) -> bool {
+        let index = self.find_slot(node);
         let slot = &mut self.slots[index];
         if !slot.record.costs_more_than(record.cost()) || !reopens && slot.record.is_closed() {
             return false;
@@ -201,7 +203,7 @@ impl Store for Sparse {
             parent,
         };
         if self.len * 2 > self.slots.len() {
-            self.enlarge(self.slots.len() * 4);
+            self.grow_to(self.slots.len() * 4);
         }
         true
     }
@@ -212,45 +214,46 @@ impl Store for Sparse {
     }
 
     #[inline(always)]
-    fn close(&mut self, node: Node) -> Option<Record> {
-        let index = self.locate(node);
+    fn close(&mut self, node: Node) -> Option<NodeRecord> {
+        let index = self.find_slot(node);
         let known = &mut self.slots[index].record;
         let record = std::mem::replace(known, known.closed());
         (!record.is_closed()).then_some(record)
     }
 
     #[inline]
-    fn wants_pause(&self) -> bool {
-        self.len >= self.pause_at
+    fn is_full(&self) -> bool {
+        self.len >= self.limit
     }
 }
 
-/// A word for every node, reused without clearing.
+/// A flat array with a word for every node, reused between searches without clearing.
 ///
-/// A word holds how far its record lies below `top`. Raising `top` by more than any record makes all old
-/// ones read as dearer than any new one, so one comparison both tests a node's age and its cost.
+/// A word holds `base - record`. Raising `base` by more than any record makes every old entry read
+/// as costlier than any new one, so one comparison tests both a node's generation and its cost.
 #[derive(Clone, Debug)]
-pub(super) struct Dense {
+pub(super) struct ArrayStore {
     /// Both start as zeros, which the allocator hands out as untouched pages.
     words: Vec<u64>,
     parents: Vec<Node>,
-    top: u64,
+    base: u64,
     /// Every record is below this.
-    span: u64,
+    record_limit: u64,
     len: usize,
 }
 
-impl Dense {
+impl ArrayStore {
     pub(super) const NODE_BYTES: usize = size_of::<u64>() + size_of::<Node>();
 
     pub(super) fn new(node_count: usize) -> Self {
-        // No way that a search keeps passes a node twice.
-        let span = (node_count as u64).saturating_mul(MAX_EDGE << COST_SHIFT) & !(CLOSED | TAG);
+        // No route visits a node twice, which bounds its cost.
+        let record_limit =
+            (node_count as u64).saturating_mul(MAX_EDGE << COST_SHIFT) & !(CLOSED | TAG);
         Self {
             words: vec![0; node_count],
             parents: vec![0; node_count],
-            top: span,
-            span,
+            base: record_limit,
+            record_limit,
             len: 0,
         }
     }
@@ -259,30 +262,30 @@ impl Dense {
         self.len
     }
 
-    pub(super) fn filled_from(mut self, sparse: &Sparse) -> Self {
-        for slot in sparse.filled() {
+    pub(super) fn filled_from(mut self, table: &HashStore) -> Self {
+        for slot in table.filled() {
             self.set(slot.node, slot.record, slot.parent);
         }
-        self.len = sparse.len;
+        self.len = table.len;
         self
     }
 
-    /// The store with no node in it, unless `top` can rise no further.
-    fn emptied(mut self) -> Option<Self> {
-        self.top = self.top.checked_add(self.span)?;
+    /// Empties the store in constant time. Returns `None` if `base` would overflow.
+    fn cleared(mut self) -> Option<Self> {
+        self.base = self.base.checked_add(self.record_limit)?;
         Some(self)
     }
 
     #[inline(always)]
-    fn read(&self, node: Node) -> Record {
-        Record(self.top - self.words[node as usize])
+    fn read(&self, node: Node) -> NodeRecord {
+        NodeRecord(self.base - self.words[node as usize])
     }
 }
 
-impl Store for Dense {
+impl NodeStore for ArrayStore {
     #[inline]
-    fn get(&self, node: Node) -> Option<Record> {
-        Some(self.read(node)).filter(|record| record.0 < self.span)
+    fn get(&self, node: Node) -> Option<NodeRecord> {
+        Some(self.read(node)).filter(|record| record.0 < self.record_limit)
     }
 
     #[inline]
@@ -291,17 +294,17 @@ impl Store for Dense {
     }
 
     #[inline(always)]
-    fn set(&mut self, node: Node, record: Record, parent: Node) {
-        self.words[node as usize] = self.top - record.0;
-        if parent != IMPLIED {
+    fn set(&mut self, node: Node, record: NodeRecord, parent: Node) {
+        self.words[node as usize] = self.base - record.0;
+        if parent != IMPLIED_PARENT {
             self.parents[node as usize] = parent;
         }
     }
 
     #[inline(always)]
-    fn improve(&mut self, node: Node, record: Record, parent: Node, reopens: bool) -> bool {
+    fn improve(&mut self, node: Node, record: NodeRecord, parent: Node, reopens: bool) -> bool {
         let old = self.read(node);
-        let is_new = old.0 >= self.span;
+        let is_new = old.0 >= self.record_limit;
         if !old.costs_more_than(record.cost()) || !reopens && old.is_closed() & !is_new {
             return false;
         }
@@ -313,19 +316,19 @@ impl Store for Dense {
     #[inline(always)]
     fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3] {
         let words = &self.words[first as usize..first as usize + 3];
-        let bar = self.top - (cost << COST_SHIFT | CLOSED | TAG);
-        std::array::from_fn(|at| words[at] < bar - (edges[at] << COST_SHIFT))
+        let threshold = self.base - (cost << COST_SHIFT | CLOSED | TAG);
+        std::array::from_fn(|at| words[at] < threshold - (edges[at] << COST_SHIFT))
     }
 
     #[inline(always)]
-    fn close(&mut self, node: Node) -> Option<Record> {
+    fn close(&mut self, node: Node) -> Option<NodeRecord> {
         let record = Some(self.read(node)).filter(|record| !record.is_closed())?;
-        self.set(node, record.closed(), IMPLIED);
+        self.set(node, record.closed(), IMPLIED_PARENT);
         Some(record)
     }
 
     #[inline]
-    fn wants_pause(&self) -> bool {
+    fn is_full(&self) -> bool {
         false
     }
 
@@ -335,19 +338,19 @@ impl Store for Dense {
     }
 }
 
-/// Flat stores that finished searches have left for later ones.
+/// Flat arrays that finished searches have left for reuse.
 #[derive(Debug, Default)]
-pub(crate) struct Pool(Mutex<Vec<Dense>>);
+pub(crate) struct StorePool(Mutex<Vec<ArrayStore>>);
 
-impl Pool {
-    /// Enough for the threads that search at once, as a rule.
-    const IDLE: usize = 4;
+impl StorePool {
+    /// Usually enough for the threads that search at once.
+    const MAX_IDLE: usize = 4;
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Dense>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<ArrayStore>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn take(&self, node_count: usize) -> Option<Dense> {
+    pub(super) fn take(&self, node_count: usize) -> Option<ArrayStore> {
         let mut idle = self.idle();
         let fitting = idle
             .iter()
@@ -355,19 +358,19 @@ impl Pool {
         Some(idle.remove(fitting))
     }
 
-    pub(super) fn put(&self, store: Dense) {
-        let Some(store) = store.emptied() else {
+    pub(super) fn put(&self, store: ArrayStore) {
+        let Some(store) = store.cleared() else {
             return;
         };
         let mut idle = self.idle();
-        if idle.len() == Self::IDLE {
+        if idle.len() == Self::MAX_IDLE {
             idle.remove(0);
         }
         idle.push(store);
     }
 }
 
-impl Clone for Pool {
+impl Clone for StorePool {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -378,16 +381,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_flat_store_forgets_every_search_until_it_can_count_no_more() {
+    fn an_array_store_is_cleared_until_its_base_would_overflow() {
         const NODES: usize = 1 << 22;
-        let dearest = Record::new((NODES as u64 - 1) * (MAX_EDGE - 1), 7);
-        let (mut store, mut searches) = (Some(Dense::new(NODES)), 0);
-        while let Some(mut dense) = store {
-            assert!(dense.get(1).is_none() && dense.get(2).is_none());
-            assert!(dense.improve(1, dearest, IMPLIED, false));
-            assert!(dense.improve(2, Record::new(0, 0), IMPLIED, false));
-            assert_eq!(dense.close(1).map(Record::cost), Some(dearest.cost()));
-            (store, searches) = (dense.emptied(), searches + 1);
+        let costliest = NodeRecord::new((NODES as u64 - 1) * (MAX_EDGE - 1), 7);
+        let (mut store, mut searches) = (Some(ArrayStore::new(NODES)), 0);
+        while let Some(mut array) = store {
+            assert!(array.get(1).is_none() && array.get(2).is_none());
+            assert!(array.improve(1, costliest, IMPLIED_PARENT, false));
+            assert!(array.improve(2, NodeRecord::new(0, 0), IMPLIED_PARENT, false));
+            assert_eq!(array.close(1).map(NodeRecord::cost), Some(costliest.cost()));
+            (store, searches) = (array.cleared(), searches + 1);
         }
         assert_eq!(searches, 31);
     }

@@ -2,7 +2,7 @@
 
 use super::{ReadError, encoding};
 use crate::map::limits::MAX_SIDE;
-use crate::map::{Collision, Floor, Plan, Tile, TileId};
+use crate::map::{Collision, Floor, MapData, Tile, TileId};
 use crate::terrain::Layout;
 use crate::{MapError, NavGrid};
 
@@ -24,22 +24,22 @@ impl NavGrid {
     /// # Ok::<(), tilepath::ReadError>(())
     /// ```
     pub fn from_ascii(text: &str) -> Result<Self, ReadError> {
-        let text = &*encoding::tidy(text);
-        let mut plan = legend().expect("the plain tiles are valid");
-        let (width, height) = measure(text, &plan)?;
+        let text = &*encoding::normalize(text);
+        let mut data = legend().expect("the plain tiles are valid");
+        let (width, height) = measure(text, &data)?;
         let mut layer = vec![0; width * height];
         for (ids, row) in layer.rchunks_mut(width).zip(rows(text)) {
             for (id, symbol) in ids.iter_mut().zip(row.cells.bytes()) {
                 *id = tile_id(symbol).expect("every row has been checked");
             }
         }
-        plan.floors.push(Floor {
+        data.floors.push(Floor {
             name: String::new(),
             width: width as u32,
             height: height as u32,
             layers: vec![layer],
         });
-        Self::from_plan(plan).map_err(|error| ReadError::after("", error))
+        Self::from_data(data).map_err(|error| ReadError::after("", error))
     }
 
     /// Like [`from_ascii`](Self::from_ascii), for a file as it was saved: UTF-8 or UTF-16, with or
@@ -68,7 +68,7 @@ fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
 }
 
 /// Checks every row and every limit without allocating, and returns the width and the height.
-fn measure(text: &str, plan: &Plan) -> Result<(usize, usize), ReadError> {
+fn measure(text: &str, data: &MapData) -> Result<(usize, usize), ReadError> {
     let (mut width, mut height) = (0, 0);
     for Row { start, cells } in rows(text) {
         let fail = |at: usize, cause: String| ReadError::after(&text[..start + at], cause);
@@ -91,20 +91,20 @@ fn measure(text: &str, plan: &Plan) -> Result<(usize, usize), ReadError> {
     if height == 0 {
         return Err(ReadError::after("", "the map is empty: it has no rows"));
     }
-    Layout::new(plan.shape, [(width as u32, height as u32)])
+    Layout::new(data.shape, [(width as u32, height as u32)])
         .map_err(|error| ReadError::after("", error))?;
     Ok((width, height))
 }
 
 /// Defines the tiles in the order that [`tile_id`] counts them.
-fn legend() -> Result<Plan, MapError> {
-    let mut plan = Plan::default();
-    plan.define_tile('.', Tile::new("floor"))?;
-    plan.define_tile('#', Tile::new("wall").with_collision(Collision::Block))?;
+fn legend() -> Result<MapData, MapError> {
+    let mut data = MapData::default();
+    data.define_tile('.', Tile::new("floor"))?;
+    data.define_tile('#', Tile::new("wall").with_collision(Collision::Block))?;
     for (symbol, weight) in ('1'..='9').zip(1..) {
-        plan.define_tile(symbol, Tile::new(symbol).with_weight(f64::from(weight)))?;
+        data.define_tile(symbol, Tile::new(symbol).with_weight(f64::from(weight)))?;
     }
-    Ok(plan)
+    Ok(data)
 }
 
 fn tile_id(symbol: u8) -> Option<TileId> {

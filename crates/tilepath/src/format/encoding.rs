@@ -19,8 +19,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     }
 }
 
-/// Drops the byte-order mark, and mends line ends that are a bare carriage return.
-pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+/// Drops the byte-order mark, and converts line ends that are a bare carriage return.
+pub(super) fn normalize(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     if !text.contains('\n') && text.contains('\r') {
         return text.replace('\r', "\n").into();

@@ -6,36 +6,36 @@ use crate::map::{Label, Link, MapError, NavPos, Role};
 impl NavGrid {
     /// The stairs, elevators and portals, in the order that they were added.
     pub fn links(&self) -> &[Link] {
-        &self.plan.links
+        &self.data.links
     }
 
     /// Adds stairs, an elevator or a portal. The stops of the first two must be on cells of that role.
     ///
     /// A stop whose cell later loses the role leads nowhere until it has it again.
     pub fn add_link(&mut self, link: Link) -> Result<(), MapError> {
-        self.plan.push_link(link)?;
-        let index = self.plan.links.len() - 1;
-        if let Err(error) = self.check_stops(&self.plan.links[index]) {
-            let refused = self.plan.links.remove(index);
-            self.plan.release_name(&refused.name);
+        self.data.push_link(link)?;
+        let index = self.data.links.len() - 1;
+        if let Err(error) = self.check_stops(&self.data.links[index]) {
+            let refused = self.data.links.remove(index);
+            self.data.release_name(&refused.name);
             return Err(error);
         }
-        self.relink(|grid| grid.terrain.push_link(&grid.plan, index));
+        self.rebuild_links(|grid| grid.terrain.push_link(&grid.data, index));
         Ok(())
     }
 
     /// Takes a link off the map, and returns it.
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
-        let link = self.plan.links.remove(self.link_index(name)?);
-        self.plan.release_name(name);
-        self.relink(|grid| grid.terrain.relink(&grid.plan));
+        let link = self.data.links.remove(self.link_index(name)?);
+        self.data.release_name(name);
+        self.rebuild_links(|grid| grid.terrain.rebuild_links(&grid.data));
         Ok(link)
     }
 
     /// Puts a link out of service, or back in.
     pub fn set_link_enabled(&mut self, name: &str, enabled: bool) -> Result<(), MapError> {
         let index = self.link_index(name)?;
-        if std::mem::replace(&mut self.plan.links[index].enabled, enabled) != enabled {
+        if std::mem::replace(&mut self.data.links[index].enabled, enabled) != enabled {
             for cell in self.terrain.links.cells_of(index) {
                 self.journal.record(cell, enabled);
             }
@@ -47,43 +47,43 @@ impl NavGrid {
     /// Names the room or the exit door at a cell. For a room, that cell becomes its anchor.
     pub fn add_name(&mut self, name: impl Into<String>, at: NavPos) -> Result<(), MapError> {
         let name = name.into();
-        self.plan.check_pos(at)?;
+        self.data.check_pos(at)?;
         let is_exit = self.role(at) == Some(Role::ExitDoor);
         if !is_exit {
             self.check_role(&name, at, Role::Room)?;
         }
-        self.plan.claim_name(&name)?;
+        self.data.claim_name(&name)?;
         let labels = if is_exit {
-            &mut self.plan.exits
+            &mut self.data.exits
         } else {
-            &mut self.plan.rooms
+            &mut self.data.rooms
         };
         labels.push(Label { name, at });
         self.directory.take();
         Ok(())
     }
 
-    /// Takes back a name that the map gave a room or an exit. It goes by a made-up one from then on.
+    /// Removes the name of a room or an exit. It gets a generated name in its place.
     pub fn remove_name(&mut self, name: &str) -> Result<(), MapError> {
         let given = || {
-            self.plan
+            self.data
                 .rooms
                 .iter()
-                .chain(&self.plan.exits)
+                .chain(&self.data.exits)
                 .map(|label| label.name.as_str())
         };
         if !given().any(|other| other == name) {
             return Err(MapError::unknown_name("room or exit", name, given()));
         }
-        self.plan.rooms.retain(|label| label.name != name);
-        self.plan.exits.retain(|label| label.name != name);
-        self.plan.release_name(name);
+        self.data.rooms.retain(|label| label.name != name);
+        self.data.exits.retain(|label| label.name != name);
+        self.data.release_name(name);
         self.directory.take();
         Ok(())
     }
 
     fn link_index(&self, name: &str) -> Result<usize, MapError> {
-        let names = || self.plan.links.iter().map(Link::name);
+        let names = || self.data.links.iter().map(Link::name);
         let found = names().position(|other| other == name);
         found.ok_or_else(|| MapError::unknown_name("link", name, names()))
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::NavGrid;
 use crate::map::{Label, LinkKind, MapError, NavPos, Role};
-use crate::terrain::{BARRED, Cell};
+use crate::terrain::{BLOCKED, Cell};
 
 /// What sort of place a [`Destination`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,7 +82,7 @@ impl NavGrid {
 
     fn directory(&self) -> &Directory {
         self.directory.get_or_init(|| {
-            let labels = self.plan.rooms.iter().chain(&self.plan.exits);
+            let labels = self.data.rooms.iter().chain(&self.data.exits);
             let mut builder = Builder {
                 grid: self,
                 given: labels.map(|label| label.name.as_str()).collect(),
@@ -98,7 +98,7 @@ impl NavGrid {
 
 struct Builder<'a> {
     grid: &'a NavGrid,
-    /// The names from the map, which no made-up one may take.
+    /// The names that the map gives, which no generated name may take.
     given: FxHashSet<&'a str>,
     directory: Directory,
 }
@@ -117,15 +117,15 @@ impl<'a> Builder<'a> {
     }
 
     fn unique(&self, name: String) -> String {
-        let taken = |name: &String| {
+        let is_taken = |name: &String| {
             self.given.contains(name.as_str()) || self.directory.by_name.contains_key(name)
         };
-        if !taken(&name) {
+        if !is_taken(&name) {
             return name;
         }
         let mut numbered = (2..).map(|number| format!("{name} {number}"));
         numbered
-            .find(|name| !taken(name))
+            .find(|name| !is_taken(name))
             .expect("there are more numbers than names")
     }
 
@@ -134,14 +134,14 @@ impl<'a> Builder<'a> {
         let present = terrain
             .classes()
             .iter()
-            .any(|class| class.role == Some(role) && class.cells > 0);
+            .any(|class| class.role == Some(role) && class.cell_count > 0);
         let cells = if present { terrain.layout.len() } else { 0 };
         (0..cells).filter(move |&cell| terrain.class(cell).role == Some(role))
     }
 
     fn add_rooms(&mut self) {
-        let (plan, terrain) = (&self.grid.plan, &self.grid.terrain);
-        let mut doors_at: FxHashMap<Cell, Arc<[NavPos]>> = plan
+        let (data, terrain) = (&self.grid.data, &self.grid.terrain);
+        let mut doors_at: FxHashMap<Cell, Arc<[NavPos]>> = data
             .rooms
             .iter()
             .map(|room| (terrain.layout.cell_unchecked(room.at), Arc::default()))
@@ -152,20 +152,20 @@ impl<'a> Builder<'a> {
             if seen[seed] {
                 continue;
             }
-            let patch = terrain.patch(seed, Role::Room);
-            let doors = self.doors_of(&patch);
+            let room = terrain.flood_role(seed, Role::Room);
+            let doors = self.doors_of(&room);
             let mut named = false;
-            for &cell in &patch {
+            for &cell in &room {
                 seen[cell] = true;
                 if let Some(slot) = doors_at.get_mut(&cell) {
                     (*slot, named) = (doors.clone(), true);
                 }
             }
             if !named {
-                unnamed.push((self.anchor_of(&patch), doors));
+                unnamed.push((self.anchor_of(&room), doors));
             }
         }
-        for Label { name, at } in &plan.rooms {
+        for Label { name, at } in &data.rooms {
             let doors = doors_at[&terrain.layout.cell_unchecked(*at)].clone();
             self.add(name.clone(), DestinationKind::Room, *at, doors);
         }
@@ -179,9 +179,9 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn doors_of(&self, patch: &[Cell]) -> Arc<[NavPos]> {
+    fn doors_of(&self, room: &[Cell]) -> Arc<[NavPos]> {
         let terrain = &self.grid.terrain;
-        let around = patch
+        let around = room
             .iter()
             .flat_map(|&cell| terrain.layout.edge_neighbours(cell));
         let mut doors: Vec<_> = around
@@ -195,42 +195,44 @@ impl<'a> Builder<'a> {
             .collect()
     }
 
-    /// The cell nearest the centroid, passing over furniture unless the room is all furniture.
-    fn anchor_of(&self, patch: &[Cell]) -> NavPos {
+    /// The walkable cell nearest the centroid, or the nearest of all if none is walkable.
+    fn anchor_of(&self, room: &[Cell]) -> NavPos {
         let terrain = &self.grid.terrain;
-        let place = |cell| {
+        let coords = |cell| {
             let at = terrain.layout.axial(cell);
             (i128::from(at.q), i128::from(at.r))
         };
-        let count = patch.len() as i128;
-        let sum = patch
+        let count = room.len() as i128;
+        let sum = room
             .iter()
-            .map(|&cell| place(cell))
+            .map(|&cell| coords(cell))
             .fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
         let skew = i128::from(terrain.layout.shape.is_hex());
         let rank = |&cell: &Cell| {
-            let (q, r) = (place(cell).0 * count - sum.0, place(cell).1 * count - sum.1);
+            let (q, r) = (
+                coords(cell).0 * count - sum.0,
+                coords(cell).1 * count - sum.1,
+            );
             (
-                terrain.class(cell).surface == BARRED,
+                terrain.class(cell).surface == BLOCKED,
                 q * q + r * r + skew * q * r,
                 cell,
             )
         };
         terrain.layout.pos(
-            patch
-                .iter()
+            room.iter()
                 .copied()
                 .min_by_key(rank)
-                .expect("a patch has a cell"),
+                .expect("a room has a cell"),
         )
     }
 
     fn add_exits(&mut self) {
         let grid = self.grid;
-        for Label { name, at } in &grid.plan.exits {
+        for Label { name, at } in &grid.data.exits {
             self.add(name.clone(), DestinationKind::Exit, *at, Arc::default());
         }
-        let named: FxHashSet<_> = grid.plan.exits.iter().map(|exit| exit.at).collect();
+        let named: FxHashSet<_> = grid.data.exits.iter().map(|exit| exit.at).collect();
         let exits = self
             .cells_of(Role::ExitDoor)
             .map(|cell| grid.terrain.layout.pos(cell));
@@ -245,15 +247,15 @@ impl<'a> Builder<'a> {
     }
 
     fn add_stops(&mut self) {
-        let plan = &self.grid.plan;
-        for link in &plan.links {
+        let data = &self.grid.data;
+        for link in &data.links {
             let kind = match link.kind {
                 LinkKind::Stairs => DestinationKind::Stairs,
                 LinkKind::Elevator => DestinationKind::Elevator,
                 LinkKind::Portal => continue,
             };
             for &stop in &link.stops {
-                let mut name = match plan.floors[usize::from(stop.floor)].name.as_str() {
+                let mut name = match data.floors[usize::from(stop.floor)].name.as_str() {
                     "" => format!("{} (floor {})", link.name, stop.floor),
                     floor => format!("{} ({floor})", link.name),
                 };

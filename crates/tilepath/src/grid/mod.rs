@@ -1,4 +1,4 @@
-//! The map that users hold: a plan, with all that is derived from it kept in step.
+//! [`NavGrid`]: the map's data, with everything derived from it kept up to date.
 
 mod buildings;
 mod destinations;
@@ -14,15 +14,15 @@ use std::sync::{OnceLock, RwLockReadGuard};
 use destinations::Directory;
 use obstacles::Obstacles;
 
-use crate::engine::Pool;
-use crate::map::{EMPTY, Floor, GridShape, MapError, NavPos, Plan, Role, Tile, weight};
-use crate::tables::{Landmarks, LazyTables, Tables};
-use crate::terrain::{BARRED, Cell, Journal, Layout, Revision, Terrain};
+use crate::accel::{Landmarks, LazyTables, Tables};
+use crate::engine::StorePool;
+use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Role, Tile, weight};
+use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
 /// All floors of one map.
 ///
 /// A floor is a stack of layers of [`Tile`]s, each known by a character. Every edit takes effect at once,
-/// and searches in progress take it in their stride. The default map has no floors.
+/// and searches in progress take it into account. The default map has no floors.
 ///
 /// ```
 /// use tilepath::{Collision, NavGrid, NavPos, Tile};
@@ -42,12 +42,12 @@ use crate::terrain::{BARRED, Cell, Journal, Layout, Revision, Terrain};
 /// Two maps are equal if they would be saved alike: obstacles and preparation do not count.
 #[derive(Clone)]
 pub struct NavGrid {
-    pub(crate) plan: Plan,
+    pub(crate) data: MapData,
     pub(crate) terrain: Terrain,
     pub(crate) journal: Journal,
     pub(crate) landmarks: Option<Landmarks>,
     pub(crate) obstacles: Obstacles,
-    pub(crate) pool: Pool,
+    pub(crate) pool: StorePool,
     tables: LazyTables,
     directory: OnceLock<Directory>,
 }
@@ -55,45 +55,45 @@ pub struct NavGrid {
 impl NavGrid {
     /// A map of one floor, all of it `'.'`: a passable tile of the kind "floor".
     pub fn new(width: u32, height: u32) -> Result<Self, MapError> {
-        let mut plan = Plan::default();
-        plan.check_new_floor(width, height)?;
-        Layout::new(plan.shape, [(width, height)])?;
-        let ground = plan.define_tile('.', Tile::new("floor"))?;
-        let layers = vec![vec![ground; width as usize * height as usize]];
-        plan.floors.push(Floor {
+        let mut data = MapData::default();
+        data.check_new_floor(width, height)?;
+        Layout::new(data.shape, [(width, height)])?;
+        let tile = data.define_tile('.', Tile::new("floor"))?;
+        let layers = vec![vec![tile; width as usize * height as usize]];
+        data.floors.push(Floor {
             name: String::new(),
             width,
             height,
             layers,
         });
-        Self::from_plan(plan)
+        Self::from_data(data)
     }
 
-    /// A map whose first query has no upkeep left to pay for.
-    pub(crate) fn from_plan(plan: Plan) -> Result<Self, MapError> {
-        let layout = Layout::new(plan.shape, plan.floors.iter().map(|f| (f.width, f.height)))?;
+    /// Builds the tables at once, so that the first query does not pay for them.
+    pub(crate) fn from_data(data: MapData) -> Result<Self, MapError> {
+        let layout = Layout::new(data.shape, data.floors.iter().map(|f| (f.width, f.height)))?;
         let grid = Self {
-            terrain: Terrain::new(&plan, layout),
-            plan,
+            terrain: Terrain::new(&data, layout),
+            data,
             journal: Journal::new(),
             landmarks: None,
             obstacles: Obstacles::default(),
-            pool: Pool::default(),
+            pool: StorePool::default(),
             tables: LazyTables::default(),
             directory: OnceLock::new(),
         };
-        grid.tables.warm(&grid.plan, &grid.terrain);
+        grid.tables.warm(&grid.data, &grid.terrain);
         Ok(grid)
     }
 
     /// Which cells are neighbours.
     pub fn shape(&self) -> GridShape {
-        self.plan.shape
+        self.data.shape
     }
 
     /// The floors. A [`NavPos::floor`] is an index into them.
     pub fn floors(&self) -> &[Floor] {
-        &self.plan.floors
+        &self.data.floors
     }
 
     /// Whether a position is on the map.
@@ -108,7 +108,7 @@ impl NavGrid {
         self.terrain
             .layout
             .cell(pos)
-            .is_some_and(|cell| self.terrain.surface(cell) != BARRED)
+            .is_some_and(|cell| self.terrain.surface(cell) != BLOCKED)
     }
 
     /// What a straight step into a walkable cell costs, with its door if it has one.
@@ -128,20 +128,20 @@ impl NavGrid {
 
     /// Every defined tile, with its character.
     pub fn tiles(&self) -> impl Iterator<Item = (char, &Tile)> {
-        self.plan.tiles.iter().map(|(symbol, tile)| (*symbol, tile))
+        self.data.tiles.iter().map(|(symbol, tile)| (*symbol, tile))
     }
 
     /// The tile that a character stands for.
     pub fn tile(&self, symbol: char) -> Option<&Tile> {
-        Some(&self.plan.entry(self.plan.tile_id(symbol).ok()?).1)
+        Some(&self.data.entry(self.data.tile_id(symbol).ok()?).1)
     }
 
     /// The character of the tile on one layer of a cell, if there is one.
     pub fn symbol_at(&self, pos: NavPos, layer: usize) -> Option<char> {
-        self.plan.check_pos(pos).ok()?;
-        let floor = &self.plan.floors[usize::from(pos.floor)];
-        let id = floor.layers.get(layer)?[floor.slot(pos)];
-        (id != EMPTY).then(|| self.plan.entry(id).0)
+        self.data.check_pos(pos).ok()?;
+        let floor = &self.data.floors[usize::from(pos.floor)];
+        let id = floor.layers.get(layer)?[floor.index_of(pos)];
+        (id != EMPTY).then(|| self.data.entry(id).0)
     }
 
     /// The state that the map is in. Keep it to ask later what has changed.
@@ -177,17 +177,18 @@ impl NavGrid {
         }
         let tables = self.tables.read(&self.terrain);
         let landmarks = match self.landmarks.take() {
-            Some(landmarks) if !landmarks.is_worn(&self.terrain) => landmarks,
+            Some(landmarks) if !landmarks.needs_rebuild(&self.terrain) => landmarks,
             worn => Landmarks::new(&self.terrain, &tables, worn),
         };
         self.landmarks
             .insert(landmarks)
-            .advance(&self.terrain, &tables.sites, steps)
+            .advance(&self.terrain, &tables.cell_table, steps)
     }
 
     /// Whether [`prepare`](Self::prepare) has nothing left to do.
     pub fn is_prepared(&self) -> bool {
-        let done = |marks: &Landmarks| marks.is_ready() && !marks.is_worn(&self.terrain);
+        let done =
+            |landmarks: &Landmarks| landmarks.is_ready() && !landmarks.needs_rebuild(&self.terrain);
         self.landmarks.as_ref().is_some_and(done)
     }
 
@@ -196,20 +197,20 @@ impl NavGrid {
     }
 
     fn cell(&self, pos: NavPos) -> Result<Cell, MapError> {
-        self.plan.check_pos(pos)?;
+        self.data.check_pos(pos)?;
         Ok(self.terrain.layout.cell_unchecked(pos))
     }
 }
 
 impl Default for NavGrid {
     fn default() -> Self {
-        Self::from_plan(Plan::default()).expect("a map with no floors is within every limit")
+        Self::from_data(MapData::default()).expect("a map with no floors is within every limit")
     }
 }
 
 impl PartialEq for NavGrid {
     fn eq(&self, other: &Self) -> bool {
-        self.plan == other.plan
+        self.data == other.data
     }
 }
 
@@ -221,9 +222,9 @@ impl fmt::Debug for NavGrid {
             .map(|floor| (floor.width, floor.height))
             .collect();
         f.debug_struct("NavGrid")
-            .field("shape", &self.plan.shape)
+            .field("shape", &self.data.shape)
             .field("floors", &sizes)
-            .field("links", &self.plan.links.len())
+            .field("links", &self.data.links.len())
             .finish_non_exhaustive()
     }
 }

@@ -1,4 +1,4 @@
-//! Things that block cells for a while, and are no part of the saved map.
+//! Obstacles: things that block cells for a while, and are not saved with the map.
 
 use rustc_hash::FxHashMap;
 
@@ -12,8 +12,8 @@ pub struct ObstacleId(u64);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Obstacles {
-    /// Sorted, and without repeats. They may be off the map, which can grow under them.
-    covers: FxHashMap<ObstacleId, Vec<NavPos>>,
+    /// Each obstacle's positions, sorted and without repeats. Some may be off the map, which can grow.
+    positions: FxHashMap<ObstacleId, Vec<NavPos>>,
     counts: FxHashMap<NavPos, u32>,
 }
 
@@ -22,18 +22,18 @@ impl Obstacles {
         self.counts.keys().filter_map(|&pos| layout.cell(pos))
     }
 
-    pub(crate) fn cover(&self, id: ObstacleId) -> &[NavPos] {
-        self.covers.get(&id).map_or(&[], Vec::as_slice)
+    pub(crate) fn positions(&self, id: ObstacleId) -> &[NavPos] {
+        self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether this obstacle, and no other, stands on a cell.
     pub(crate) fn is_alone_on(&self, id: ObstacleId, pos: NavPos) -> bool {
-        self.cover(id).binary_search(&pos).is_ok() && self.counts.get(&pos) == Some(&1)
+        self.positions(id).binary_search(&pos).is_ok() && self.counts.get(&pos) == Some(&1)
     }
 }
 
 impl NavGrid {
-    /// Blocks cells until the obstacle is moved or removed. Cells off the map are passed over.
+    /// Blocks cells until the obstacle is moved or removed. Cells off the map are ignored.
     ///
     /// Obstacles may overlap, block characters of every kind, and are never saved.
     pub fn add_obstacle(&mut self, cells: impl IntoIterator<Item = NavPos>) -> ObstacleId {
@@ -41,7 +41,7 @@ impl NavGrid {
         // Unique among all maps, so that an id of a replaced map never stands for another's obstacle.
         static IDS: AtomicU64 = AtomicU64::new(0);
         let id = ObstacleId(IDS.fetch_add(1, Ordering::Relaxed));
-        self.replace_cover(id, Some(sorted(cells)));
+        self.set_positions(id, Some(sorted(cells)));
         id
     }
 
@@ -52,38 +52,40 @@ impl NavGrid {
         cells: impl IntoIterator<Item = NavPos>,
     ) -> Result<(), MapError> {
         self.obstacles
-            .covers
+            .positions
             .get(&id)
             .ok_or(MapError::UnknownObstacle)?;
-        self.replace_cover(id, Some(sorted(cells)));
+        self.set_positions(id, Some(sorted(cells)));
         Ok(())
     }
 
     /// Frees an obstacle's cells, but for those that another stands on.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), MapError> {
         self.obstacles
-            .covers
+            .positions
             .get(&id)
             .ok_or(MapError::UnknownObstacle)?;
-        self.replace_cover(id, None);
+        self.set_positions(id, None);
         Ok(())
     }
 
     /// Every obstacle, in no set order.
     pub fn obstacles(&self) -> impl Iterator<Item = ObstacleId> {
-        self.obstacles.covers.keys().copied()
+        self.obstacles.positions.keys().copied()
     }
 
-    fn replace_cover(&mut self, id: ObstacleId, cover: Option<Vec<NavPos>>) {
-        let old = self.obstacles.covers.remove(&id).unwrap_or_default();
-        let new = cover.as_deref().unwrap_or_default();
+    fn set_positions(&mut self, id: ObstacleId, positions: Option<Vec<NavPos>>) {
+        let old = self.obstacles.positions.remove(&id).unwrap_or_default();
+        let new = positions.as_deref().unwrap_or_default();
         for &pos in new.iter().filter(|pos| old.binary_search(pos).is_err()) {
             self.count_obstacle(pos, 1);
         }
         for &pos in old.iter().filter(|pos| new.binary_search(pos).is_err()) {
             self.count_obstacle(pos, -1);
         }
-        self.obstacles.covers.extend(cover.map(|cover| (id, cover)));
+        self.obstacles
+            .positions
+            .extend(positions.map(|positions| (id, positions)));
     }
 
     fn count_obstacle(&mut self, pos: NavPos, change: i32) {

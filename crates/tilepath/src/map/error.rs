@@ -82,19 +82,19 @@ pub enum MapError {
 }
 
 impl MapError {
-    /// An error for a `name` that is none of the `known`, with those that it may be a slip for.
+    /// An error for a `name` that is none of the `known`, with those that it may be a typo for.
     pub(crate) fn unknown_name<'a>(
         what: &'static str,
         name: &str,
         known: impl Iterator<Item = &'a str>,
     ) -> Self {
         let wanted = name.to_lowercase();
-        let likeness = |other: &str| {
+        let similarity = |other: &str| {
             let other = other.to_lowercase();
             let contained = !wanted.is_empty() && other.contains(&wanted);
             strsim::jaro_winkler(&wanted, &other) + f64::from(u8::from(contained))
         };
-        let mut scored: Vec<_> = known.map(|other| (likeness(other), other)).collect();
+        let mut scored: Vec<_> = known.map(|other| (similarity(other), other)).collect();
         scored.retain(|&(score, _)| score > 0.75);
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
         scored.dedup();

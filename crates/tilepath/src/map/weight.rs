@@ -1,4 +1,5 @@
-//! Weights as whole hundredths and costs as integers, so that sums are exact and alike everywhere.
+//! Weights as whole hundredths and costs as integers, so that sums are exact and the same on every
+//! platform.
 
 use super::MapError;
 

@@ -1,7 +1,7 @@
 //! Questions about one cell or one step, which need no search.
 
 use super::SearchOptions;
-use super::view::View;
+use super::view::MapView;
 use crate::map::weight;
 use crate::{GridShape, MapError, NavGrid, NavPos};
 
@@ -10,7 +10,7 @@ const MAX_SIZE: u32 = 16;
 impl NavGrid {
     /// Whether a walker with these options may stand at a position.
     pub fn can_enter(&self, pos: NavPos, options: &SearchOptions) -> bool {
-        let view = View::new(self, options);
+        let view = MapView::new(self, options);
         view.layout
             .cell(pos)
             .is_some_and(|cell| view.can_stand(cell))
@@ -18,14 +18,14 @@ impl NavGrid {
 
     /// What one step on foot to a neighbouring cell costs, or `None` if the step is not legal.
     pub fn step_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
-        View::new(self, options)
+        MapView::new(self, options)
             .step_cost(from, to)
             .map(weight::total)
     }
 
     /// What one use of a link between two cells costs, or `None` if no link that the walker may use joins them.
     pub fn link_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
-        View::new(self, options)
+        MapView::new(self, options)
             .link_cost(from, to)
             .map(weight::total)
     }
@@ -38,17 +38,19 @@ impl NavGrid {
     ) -> impl Iterator<Item = NavPos> + use<'_> {
         let layout = &self.terrain.layout;
         let cell = layout.cell(pos);
-        let moves = cell.map_or(0, |cell| View::new(self, options).around(cell).moves);
+        let outgoing = cell.map_or(0, |cell| {
+            MapView::new(self, options).steps_from(cell).outgoing
+        });
         let step = move |dir| Some(layout.pos(layout.neighbour(cell?, dir)));
-        crate::terrain::dir::each(moves).filter_map(step)
+        crate::terrain::dir::each(outgoing).filter_map(step)
     }
 
     /// Says why a search with these options would end in [`InvalidOptions`](crate::RouteOutcome::InvalidOptions).
     ///
-    /// It also reports a kind that no tile of the map has, which is likely a slip, though a search
-    /// passes over it: the error is then [`MapError::UnknownName`].
+    /// It also reports a kind that no tile of the map has, which is likely a typo, though a search
+    /// ignores it: the error is then [`MapError::UnknownName`].
     pub fn check_options(&self, options: &SearchOptions) -> Result<(), MapError> {
-        View::new(self, options).check()?;
+        MapView::new(self, options).check()?;
         let kinds = || self.tiles().map(|(_, tile)| tile.name());
         let weighed = options.kind_weights.iter().map(|(kind, _)| kind);
         let listed = [
@@ -66,7 +68,7 @@ impl NavGrid {
     }
 }
 
-impl View<'_> {
+impl MapView<'_> {
     pub(super) fn check(&self) -> Result<(), MapError> {
         let (size, shape) = (self.options.size, self.layout.shape);
         if !(1..=MAX_SIZE).contains(&size) {
@@ -82,7 +84,7 @@ impl View<'_> {
         for &(_, own) in &self.options.kind_weights {
             weight::checked(own)?;
         }
-        // A search keeps each cell apart for each number of floor changes.
+        // A search has a layer of nodes for each number of floor changes, and nodes are 32 bits.
         let most = u64::from(u32::MAX) / self.layout.len() as u64 - 1;
         let changes = self.floor_limit().unwrap_or(0).into();
         MapError::check_limit("floor changes to count on a map this large", changes, most)

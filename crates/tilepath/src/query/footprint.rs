@@ -1,28 +1,28 @@
 //! The steps of a walker that covers several cells.
 //!
-//! Its nine footprints, here and one step away, overlap almost wholly. Reading each cell under them once
-//! keeps a step of the largest walker within a few times that of a small one.
+//! Its nine footprints, where it stands and one step away, overlap almost wholly. Reading each cell
+//! only once keeps an expansion for the largest walker within a few times the cost of a small one's.
 
-use super::view::{Around, View};
+use super::view::{MapView, Steps};
 use crate::map::weight::Weight;
 use crate::terrain::dir::{self, DELTAS};
-use crate::terrain::{BARRED, Cell};
+use crate::terrain::{BLOCKED, Cell};
 
-/// The weight of a cell of another surface. It outweighs all others, and so marks each footprint it is in.
-const UNFIT: Weight = Weight::MAX;
+/// The weight given to a cell of another surface. As the maximum, it marks every footprint that it is in.
+const OTHER_SURFACE: Weight = Weight::MAX;
 
-impl View<'_> {
+impl MapView<'_> {
     /// [`around`](Self::around), unless the walker cannot stand at `corner`.
-    pub(super) fn around_wide(&self, corner: Cell) -> Option<Around> {
+    pub(super) fn footprint_steps(&self, corner: Cell) -> Option<Steps> {
         let (size, stride) = (self.options.size as usize, self.layout.stride);
-        let surface = self.ground(corner).0;
+        let surface = self.cell_access(corner).0;
         let top_right = corner + size * stride + size;
-        if surface == BARRED || top_right >= self.layout.len() {
+        if surface == BLOCKED || top_right >= self.layout.len() {
             return None;
         }
-        let weight = |cell| match self.ground(cell) {
+        let weight = |cell| match self.cell_access(cell) {
             (under, weight) if under == surface => weight,
-            _ => UNFIT,
+            _ => OTHER_SURFACE,
         };
         let in_row = |up: usize| {
             let first = corner + up * stride - stride - 1;
@@ -30,18 +30,18 @@ impl View<'_> {
         };
         let highest = windows(size, in_row, |a, b| std::array::from_fn(|x| a[x].max(b[x])));
         let weights = DELTAS.map(|(x, y)| highest[(y + 1) as usize][(x + 1) as usize]);
-        let fits = |set, dir| set | u8::from(weights[dir] != UNFIT) << dir;
-        (highest[1][1] != UNFIT).then(|| Around {
-            moves: self
+        let fits = |set, dir| set | u8::from(weights[dir] != OTHER_SURFACE) << dir;
+        (highest[1][1] != OTHER_SURFACE).then(|| Steps {
+            outgoing: self
                 .layout
                 .legal_moves(dir::each(self.directions).fold(0, fits)),
             weights,
-            standing: true,
+            can_stand: true,
         })
     }
 }
 
-/// Merges each of the three runs of `size` items among `size + 2`, and makes each item only once.
+/// Folds the three windows of `size` items in a row of `size + 2`, computing each item only once.
 #[inline(always)]
 fn windows<T: Copy>(size: usize, item: impl Fn(usize) -> T, merge: impl Fn(T, T) -> T) -> [T; 3] {
     let (second, last_but_one) = (item(1), item(size));

@@ -1,65 +1,65 @@
-//! Where a search may end.
+//! The goal of a search: its targets, and the cells near enough to them to stop at.
 
 use std::ops::Range;
 
-use super::view::View;
+use super::view::MapView;
 use crate::map::NavPos;
 use crate::terrain::dir::{DELTAS, Dir};
 use crate::terrain::{Axial, Cell, Layout};
 
-/// No map is this wide, so a longer reach means the same.
-const MAX_REACH: u32 = 1 << 16;
-/// A goal with more cells than this is not listed cell by cell within one step.
-const FEW_CELLS: usize = 1024;
+/// No map is this wide, so a larger radius means the same.
+const MAX_RADIUS: u32 = 1 << 16;
+/// A goal with more cells than this is too slow to list within one unit of budget.
+const MAX_LISTED_CELLS: usize = 1024;
 
 #[derive(Clone, Debug)]
-pub(super) struct Spot {
+pub(super) struct Target {
     pub(super) cell: Cell,
     pub(super) at: Axial,
     pub(super) floor: usize,
-    /// The target's place in the user's list.
+    /// The target's index in the user's list.
     pub(super) index: usize,
-    span: Range<Cell>,
+    floor_cells: Range<Cell>,
 }
 
-/// How many steps apart two cells are on an empty map.
+/// Which neighbours a cell has, and so how many steps apart two cells are on an empty map.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Gait {
+enum Connectivity {
     Eight,
     Four,
     Hex,
 }
 
-/// The cells within some steps of any of the targets.
+/// The cells within `radius` steps of any of the targets.
 #[derive(Clone, Debug)]
 pub(super) struct Goal {
-    /// Sorted by cell, with the first of any repeats.
-    pub(super) spots: Vec<Spot>,
-    pub(super) reach: i32,
-    gait: Gait,
-    /// The corners of a box round all its cells.
+    /// Sorted by cell. Of several on one cell, only the first is kept.
+    pub(super) targets: Vec<Target>,
+    pub(super) radius: i32,
+    connectivity: Connectivity,
+    /// The corners of the bounding box of all its cells.
     low: Axial,
     high: Axial,
 }
 
 impl Goal {
     /// Targets off the map are left out.
-    pub(super) fn new(view: &View<'_>, targets: &[NavPos], reach: u32) -> Self {
+    pub(super) fn new(view: &MapView<'_>, targets: &[NavPos], radius: u32) -> Self {
         let layout = view.layout;
-        let spot = |(index, &pos): (usize, &NavPos)| {
+        let target = |(index, &pos): (usize, &NavPos)| {
             let (cell, floor) = (layout.cell(pos)?, usize::from(pos.floor));
-            Some(Spot {
+            Some(Target {
                 cell,
                 at: layout.axial(cell),
                 floor,
                 index,
-                span: layout.span(floor),
+                floor_cells: layout.floor_cells(floor),
             })
         };
-        let mut spots: Vec<_> = targets.iter().enumerate().filter_map(spot).collect();
-        spots.sort_by_key(|spot| spot.cell);
-        spots.dedup_by_key(|spot| spot.cell);
-        let reach = reach.min(MAX_REACH) as i32;
+        let mut targets: Vec<_> = targets.iter().enumerate().filter_map(target).collect();
+        targets.sort_by_key(|target| target.cell);
+        targets.dedup_by_key(|target| target.cell);
+        let radius = radius.min(MAX_RADIUS) as i32;
         let (mut low, mut high) = (
             Axial {
                 q: i32::MAX,
@@ -70,25 +70,25 @@ impl Goal {
                 r: i32::MIN,
             },
         );
-        for Spot { at, .. } in &spots {
+        for Target { at, .. } in &targets {
             low = Axial {
-                q: low.q.min(at.q - reach),
-                r: low.r.min(at.r - reach),
+                q: low.q.min(at.q - radius),
+                r: low.r.min(at.r - radius),
             };
             high = Axial {
-                q: high.q.max(at.q + reach),
-                r: high.r.max(at.r + reach),
+                q: high.q.max(at.q + radius),
+                r: high.r.max(at.r + radius),
             };
         }
-        let gait = match view.options.diagonals {
-            _ if layout.shape.is_hex() => Gait::Hex,
-            true => Gait::Eight,
-            false => Gait::Four,
+        let connectivity = match view.options.diagonals {
+            _ if layout.shape.is_hex() => Connectivity::Hex,
+            true => Connectivity::Eight,
+            false => Connectivity::Four,
         };
         Self {
-            spots,
-            reach,
-            gait,
+            targets,
+            radius,
+            connectivity,
             low,
             high,
         }
@@ -96,39 +96,41 @@ impl Goal {
 
     fn steps_between(&self, a: Axial, b: Axial) -> i32 {
         let (dq, dr) = (b.q - a.q, b.r - a.r);
-        match self.gait {
-            Gait::Eight => dq.abs().max(dr.abs()),
-            Gait::Four => dq.abs() + dr.abs(),
-            Gait::Hex => dq.abs().max(dr.abs()).max((dq + dr).abs()),
+        match self.connectivity {
+            Connectivity::Eight => dq.abs().max(dr.abs()),
+            Connectivity::Four => dq.abs() + dr.abs(),
+            Connectivity::Hex => dq.abs().max(dr.abs()).max((dq + dr).abs()),
         }
     }
 
     #[inline(always)]
     pub(super) fn contains(&self, cell: Cell, at: Axial) -> bool {
-        // One test of signs, since each comparison alone would be mispredicted half of the time.
+        // One sign test for all four sides, as each comparison alone would often be mispredicted.
         let inside = |low: i32, at: i32, high: i32| at.wrapping_sub(low) | high.wrapping_sub(at);
         let boxed =
             inside(self.low.q, at.q, self.high.q) | inside(self.low.r, at.r, self.high.r) >= 0;
-        boxed && self.spot_for(cell, at).is_some()
+        boxed && self.target_for(cell, at).is_some()
     }
 
-    /// The nearest target that has this cell within reach.
-    pub(super) fn spot_for(&self, cell: Cell, at: Axial) -> Option<&Spot> {
-        if self.reach == 0 {
-            let found = self.spots.binary_search_by_key(&cell, |spot| spot.cell);
-            return found.ok().map(|found| &self.spots[found]);
+    /// The nearest target that has this cell within the radius.
+    pub(super) fn target_for(&self, cell: Cell, at: Axial) -> Option<&Target> {
+        if self.radius == 0 {
+            let found = self
+                .targets
+                .binary_search_by_key(&cell, |target| target.cell);
+            return found.ok().map(|found| &self.targets[found]);
         }
-        let steps = |spot: &Spot| self.steps_between(at, spot.at);
+        let steps = |target: &Target| self.steps_between(at, target.at);
         let near = self
-            .spots
+            .targets
             .iter()
-            .filter(|spot| spot.span.contains(&cell) && steps(spot) <= self.reach);
-        near.min_by_key(|spot| (steps(spot), spot.index))
+            .filter(|target| target.floor_cells.contains(&cell) && steps(target) <= self.radius);
+        near.min_by_key(|target| (steps(target), target.index))
     }
 
-    /// How far along a straight run on a square grid its first goal cell is.
+    /// The distance to the first goal cell on a straight jump of this length, on a square grid.
     #[inline]
-    pub(super) fn first_on_run(
+    pub(super) fn first_on_jump(
         &self,
         cell: Cell,
         from: Axial,
@@ -147,11 +149,11 @@ impl Goal {
             .filter(|&steps| steps <= length)
     }
 
-    /// Bit `n` is set if a sweep on a square grid may be in line with a goal cell after `n` steps.
-    /// The last bit means nothing.
+    /// Bit `n` is set if, after `n` steps of a scan on a square grid, a jump may hit the goal. The
+    /// highest bit is meaningless.
     #[inline(always)]
-    pub(super) fn crossings(&self, from: Axial, sweep: Dir) -> u64 {
-        let (dq, dr) = DELTAS[sweep & 7];
+    pub(super) fn scan_crossings(&self, from: Axial, scan: Dir) -> u64 {
+        let (dq, dr) = DELTAS[scan & 7];
         let rows = steps_within(from.r, dr, self.low.r, self.high.r);
         let columns = steps_within(from.q, dq, self.low.q, self.high.q);
         if dq == 0 { rows } else { rows | columns }
@@ -160,47 +162,48 @@ impl Goal {
     #[inline(never)]
     fn first_ahead(&self, cell: Cell, from: Axial, dir: Dir) -> Option<i32> {
         let (uq, ur) = DELTAS[dir];
-        let first = |spot: &Spot| {
-            let (dq, dr) = (spot.at.q - from.q, spot.at.r - from.r);
+        let first = |target: &Target| {
+            let (dq, dr) = (target.at.q - from.q, target.at.r - from.r);
             let (along, aside) = (dq * uq + dr * ur, (dq * ur + dr * uq).abs());
-            let slack = if self.gait == Gait::Four {
-                self.reach - aside
+            let slack = if self.connectivity == Connectivity::Four {
+                self.radius - aside
             } else {
-                self.reach
+                self.radius
             };
-            (aside <= self.reach && along + slack >= 1).then_some((along - slack).max(1))
+            (aside <= self.radius && along + slack >= 1).then_some((along - slack).max(1))
         };
-        self.spots
+        self.targets
             .iter()
-            .filter(|spot| spot.span.contains(&cell))
+            .filter(|target| target.floor_cells.contains(&cell))
             .filter_map(first)
             .min()
     }
 
     /// Whether listing every cell is quick.
     pub(super) fn is_small(&self) -> bool {
-        let side = 2 * self.reach as usize + 1;
-        self.reach == 0 || self.spots.len().saturating_mul(side.saturating_mul(side)) <= FEW_CELLS
+        let side = 2 * self.radius as usize + 1;
+        self.radius == 0
+            || self.targets.len().saturating_mul(side.saturating_mul(side)) <= MAX_LISTED_CELLS
     }
 
     /// Every cell, some more than once. Ask only if the goal [is small](Self::is_small).
     pub(super) fn cells(&self, layout: &Layout) -> impl Iterator<Item = Cell> {
-        let side = 2 * self.reach + 1;
-        self.spots.iter().flat_map(move |spot| {
+        let side = 2 * self.radius + 1;
+        self.targets.iter().flat_map(move |target| {
             (0..side * side).filter_map(move |n| {
                 let at = Axial {
-                    q: spot.at.q - self.reach + n % side,
-                    r: spot.at.r - self.reach + n / side,
+                    q: target.at.q - self.radius + n % side,
+                    r: target.at.r - self.radius + n / side,
                 };
                 layout
-                    .cell_at(spot.floor, at)
-                    .filter(|_| self.steps_between(at, spot.at) <= self.reach)
+                    .cell_at(target.floor, at)
+                    .filter(|_| self.steps_between(at, target.at) <= self.radius)
             })
         })
     }
 }
 
-/// Bit `n` is set if `n` steps of one, up or down, lead from a number to one between `low` and `high`.
+/// Bit `n` is set if `from + n * step` is between `low` and `high`, where `step` is 1 or -1.
 #[inline(always)]
 fn steps_within(from: i32, step: i32, low: i32, high: i32) -> u64 {
     let steps_to = |end: i32| end.wrapping_sub(from).wrapping_mul(step);

@@ -1,23 +1,26 @@
-//! Questions put to a map.
+//! Queries on a map: routes, ranges, flow fields and lines of sight.
 //!
-//! [`Search`] runs one [`Attempt`](attempt::Attempt) after another. An attempt hands the engine a graph,
-//! made of a [`View`](view::View) of the map under the query's options, a goal and a guide to it.
+//! A [`Search`] runs one or more [passes](pass::Pass) of A*. A pass gives the engine an expander,
+//! made of a [`MapView`](view::MapView) of the map under the query's options, a goal and a
+//! heuristic.
+//!
+//! In private code a *step* is a move to a neighbouring cell. The steps that the public API counts,
+//! each about one expansion, are units of *budget*.
 
-mod attempt;
 mod checks;
+mod expander;
 mod flow;
 mod footprint;
 mod goal;
-mod guide;
-mod jumper;
+mod heuristic;
 mod nearest;
 mod options;
+mod pass;
 mod range;
 mod route;
 mod search;
 mod sight;
-mod stepper;
-mod strider;
+
 mod view;
 
 pub use flow::FlowField;

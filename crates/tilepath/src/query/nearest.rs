@@ -1,33 +1,33 @@
 //! Finding the cells nearest to a target that cannot be reached.
 
-use super::goal::{Goal, Spot};
-use super::view::View;
+use super::goal::{Goal, Target};
+use super::view::MapView;
+use crate::accel::Tables;
 use crate::map::NavPos;
-use crate::tables::Tables;
 use crate::terrain::{Axial, Cell};
 
-/// How many cells a scan looks at for the price of one step.
-const CELLS_A_STEP: u32 = 16;
+/// How many cells a ring search tests for one unit of budget.
+const CELLS_PER_UNIT: u32 = 16;
 
-/// The components that a walker's starts lead into. No option can take it out of them.
+/// The connected components that a walker's starts are in, or can step into.
 #[derive(Clone, Debug)]
-pub(super) struct Homeland(Vec<u32>);
+pub(super) struct StartComponents(Vec<u32>);
 
-impl Homeland {
-    /// `None` for a walker that goes where the map's tables do not.
-    pub(super) fn new(view: &View<'_>, tables: &Tables, starts: &[Cell]) -> Option<Self> {
-        if view.leaves_tables(starts) {
+impl StartComponents {
+    /// `None` for a walker that can enter cells which the components count as blocked.
+    pub(super) fn new(view: &MapView<'_>, tables: &Tables, starts: &[Cell]) -> Option<Self> {
+        if view.enters_blocked_cells(starts) {
             return None;
         }
-        let component = |cell| tables.component(view.terrain, &view.grid.plan.links, cell);
+        let component = |cell| tables.component(view.terrain, &view.grid.data.links, cell);
         let mut components = Vec::new();
         for &start in starts {
             match component(start).filter(|_| view.can_stand(start)) {
                 Some(own) => components.push(own),
                 None => {
-                    let ways_out = crate::terrain::dir::each(view.around(start).moves);
+                    let first_steps = crate::terrain::dir::each(view.steps_from(start).outgoing);
                     components.extend(
-                        ways_out.filter_map(|dir| component(view.layout.neighbour(start, dir))),
+                        first_steps.filter_map(|dir| component(view.layout.neighbour(start, dir))),
                     );
                 }
             }
@@ -36,29 +36,29 @@ impl Homeland {
     }
 
     /// Whether a cell that the walker can stand on may be reachable.
-    pub(super) fn may_reach(&self, view: &View<'_>, tables: &Tables, cell: Cell) -> bool {
-        // A cell that the tables call blocked is the start, under the walker's own obstacle.
-        let component = tables.component(view.terrain, &view.grid.plan.links, cell);
+    pub(super) fn may_reach(&self, view: &MapView<'_>, tables: &Tables, cell: Cell) -> bool {
+        // A cell with no component is the start, under the walker's own obstacle.
+        let component = tables.component(view.terrain, &view.grid.data.links, cell);
         component.is_none_or(|component| self.0.contains(&component))
     }
 }
 
-/// The cells nearest to any target, among those offered.
+/// The cells nearest to any target, among those considered so far.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Closest {
+pub(super) struct NearestCells {
     distance2: Option<i64>,
-    /// Each with the target that it is near.
+    /// Each with the index of its nearest target.
     pub(super) ties: Vec<(NavPos, usize)>,
 }
 
-impl Closest {
-    pub(super) fn offer(&mut self, view: &View<'_>, goal: &Goal, cell: Cell) {
+impl NearestCells {
+    pub(super) fn consider(&mut self, view: &MapView<'_>, goal: &Goal, cell: Cell) {
         let (at, floor) = (view.layout.axial(cell), view.layout.floor(cell));
-        let rank = |spot: &Spot| (view.layout.distance2(at, spot.at), spot.index);
+        let rank = |target: &Target| (view.layout.distance2(at, target.at), target.index);
         let nearest = goal
-            .spots
+            .targets
             .iter()
-            .filter(|spot| spot.floor == floor)
+            .filter(|target| target.floor == floor)
             .map(rank)
             .min();
         let Some((distance2, target)) = nearest else {
@@ -74,22 +74,22 @@ impl Closest {
     }
 }
 
-/// Looks in ever wider rings round one target for the nearest cells that may be reachable.
-/// That spares a click on a wall a search of the whole map.
+/// Searches ever wider rings round one target for the nearest cells that may be reachable, so that a
+/// click on a wall does not cost a search of the whole map.
 #[derive(Clone, Debug)]
-pub(super) struct Scan {
+pub(super) struct RingSearch {
     pub(super) goal: Goal,
-    pub(super) closest: Closest,
+    pub(super) nearest_cells: NearestCells,
     ring: i32,
     along: i32,
     finished: bool,
 }
 
-impl Scan {
+impl RingSearch {
     pub(super) fn new(goal: Goal) -> Self {
         Self {
             goal,
-            closest: Closest::default(),
+            nearest_cells: NearestCells::default(),
             ring: 1,
             along: 0,
             finished: false,
@@ -100,57 +100,60 @@ impl Scan {
         self.finished
     }
 
-    /// Takes at most `steps` steps, and returns how many it did.
+    /// Does at most `budget` units of work, and returns how many it did.
     pub(super) fn advance(
         &mut self,
-        view: &View<'_>,
+        view: &MapView<'_>,
         tables: &Tables,
         starts: &[Cell],
-        steps: u32,
+        budget: u32,
     ) -> u32 {
-        let homeland = Homeland::new(view, tables, starts);
-        let &Spot {
+        let components = StartComponents::new(view, tables, starts);
+        let &Target {
             at: centre, floor, ..
-        } = &self.goal.spots[0];
-        let size = &view.grid.plan.floors[floor];
+        } = &self.goal.targets[0];
+        let size = &view.grid.data.floors[floor];
         let skewed = view.layout.shape != crate::GridShape::Square;
         let widest = if skewed {
             size.width + size.height
         } else {
             size.width.max(size.height)
         };
-        let mut taken = 0;
-        while taken < steps && !self.finished {
-            taken += 1;
-            for _ in 0..CELLS_A_STEP {
+        let mut used = 0;
+        while used < budget && !self.finished {
+            used += 1;
+            for _ in 0..CELLS_PER_UNIT {
                 let reachable = |&cell: &Cell| {
                     view.can_stand(cell)
-                        && homeland
+                        && components
                             .as_ref()
-                            .is_none_or(|home| home.may_reach(view, tables, cell))
+                            .is_none_or(|components| components.may_reach(view, tables, cell))
                 };
                 if let Some(cell) = view
                     .layout
-                    .cell_at(floor, self.next_place(centre))
+                    .cell_at(floor, self.next_cell(centre))
                     .filter(reachable)
                 {
-                    self.closest.offer(view, &self.goal, cell);
+                    self.nearest_cells.consider(view, &self.goal, cell);
                 }
             }
             // On a hex grid a ring's nearest point is √3/2 of its radius away.
             let ring2 = i64::from(self.ring).pow(2);
-            let least2 = if view.layout.shape.is_hex() {
+            let min_distance2 = if view.layout.shape.is_hex() {
                 ring2 * 3 / 2
             } else {
                 ring2 * 2
             };
             self.finished = self.ring as u32 > widest
-                || self.closest.distance2.is_some_and(|best| best < least2);
+                || self
+                    .nearest_cells
+                    .distance2
+                    .is_some_and(|best| best < min_distance2);
         }
-        taken
+        used
     }
 
-    fn next_place(&mut self, centre: Axial) -> Axial {
+    fn next_cell(&mut self, centre: Axial) -> Axial {
         let (ring, side, offset) = (
             self.ring,
             self.along / (2 * self.ring),

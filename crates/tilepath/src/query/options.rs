@@ -1,14 +1,14 @@
 use crate::ObstacleId;
 
-/// How plain A* guesses the cost of the rest of the way. On a hex grid the last two are both the hex distance.
+/// How plain A* estimates the cost of the rest of the way. On a hex grid the last two are both the hex distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Heuristic {
-    /// No guess: Dijkstra's search. Always a cheapest route, and the most tiles visited.
+    /// No estimate: Dijkstra's search. Always a cheapest route, and the most tiles visited.
     None,
-    /// Columns plus rows. With diagonals it visits the fewest tiles, and a route is at most √2 dearer
+    /// Columns plus rows. With diagonals it visits the fewest tiles, and a route is at most √2 costlier
     /// than the cheapest. Without them it is exact.
     #[default]
     Manhattan,
@@ -174,7 +174,7 @@ impl SearchOptions {
         Self { size, ..self }
     }
 
-    /// Lets [`Route::waypoints`](crate::Route::waypoints) skip tiles where a straight line is clear and no dearer.
+    /// Lets [`Route::waypoints`](crate::Route::waypoints) skip tiles where a straight line is clear and no costlier.
     #[must_use]
     pub fn with_smoothing(self, smoothing: bool) -> Self {
         Self { smoothing, ..self }
@@ -266,7 +266,7 @@ impl SearchOptions {
         self.own_obstacle
     }
 
-    /// Whether some kind of tile is not what it is to everyone else.
+    /// Whether the walker has rules of its own for some kind of tile.
     pub(super) fn has_kind_rules(&self) -> bool {
         self.opens_kinds() || !self.kind_weights.is_empty() || !self.forbidden_kinds.is_empty()
     }

@@ -1,9 +1,9 @@
-//! Every cell within a cost.
+//! Movement ranges: every cell within a cost, by Dijkstra's algorithm.
 
 use rustc_hash::FxHashMap;
 
-use super::attempt::Attempt;
-use super::view::{AccessTable, View};
+use super::pass::Pass;
+use super::view::{AccessTable, MapView};
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::{Cost, Node};
 use crate::map::weight;
@@ -31,11 +31,11 @@ pub struct MovementRange {
     from: NavPos,
     max_weight: f64,
     options: SearchOptions,
-    table: AccessTable,
-    /// The revision that all so far holds for.
+    access_table: AccessTable,
+    /// The revision that the results so far are valid for.
     revision: Option<Revision>,
-    /// Without stairs and then with them, or only with.
-    floods: Vec<(Attempt, bool)>,
+    /// A pass without stairs and then one with them, or only the latter. Each says whether it uses stairs.
+    passes: Vec<(Pass, bool)>,
     cells: Vec<Reached>,
     index: FxHashMap<NavPos, usize>,
     finished: bool,
@@ -47,7 +47,7 @@ struct Reached {
     pos: NavPos,
     cost: Cost,
     node: Node,
-    flood: usize,
+    pass: usize,
 }
 
 impl MovementRange {
@@ -57,9 +57,9 @@ impl MovementRange {
             from,
             max_weight,
             options: options.clone(),
-            table: AccessTable::default(),
+            access_table: AccessTable::default(),
             revision: None,
-            floods: Vec::new(),
+            passes: Vec::new(),
             cells: Vec::new(),
             index: FxHashMap::default(),
             finished: false,
@@ -67,18 +67,18 @@ impl MovementRange {
         }
     }
 
-    /// Takes at most `steps` steps, and says whether the range is whole. Pass `u32::MAX` to finish it.
+    /// Takes at most `steps` steps, and says whether the range is complete. Pass `u32::MAX` to finish it.
     ///
-    /// An edit in or beside the range starts it again, even after it was whole.
+    /// An edit in or beside the range starts it again, even after it was complete.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
         if !self.is_current(grid) {
             self.restart(grid);
         }
         self.revision = Some(grid.revision());
-        self.table.update(grid, &self.options);
+        self.access_table.update(grid, &self.options);
         let mut left = steps;
         while !self.finished && left > 0 {
-            left -= self.flood(grid, left);
+            left -= self.advance_pass(grid, left);
         }
         self.steps = self.steps.saturating_add(steps - left);
         self.finished
@@ -86,7 +86,7 @@ impl MovementRange {
 
     /// Whether it has been begun on this map, and no edit since can have changed what it holds.
     pub fn is_current(&self, grid: &NavGrid) -> bool {
-        let view = View::new(grid, &self.options);
+        let view = MapView::new(grid, &self.options);
         let Some(mut edits) = self
             .revision
             .and_then(|revision| grid.journal.since(revision))
@@ -94,15 +94,16 @@ impl MovementRange {
             return false;
         };
         let is_reached = |cell: Cell| {
-            let copies = view.floor_limit().map_or(1, |limit| limit + 1);
-            let mut nodes = (0..copies).map(|copy| copy * view.layout.len() as Node + cell as Node);
+            let layers = view.floor_limit().map_or(1, |limit| limit + 1);
+            let mut nodes =
+                (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node);
             nodes.any(|node| {
-                self.floods
+                self.passes
                     .iter()
-                    .any(|(flood, _)| flood.cost(node).is_some())
+                    .any(|(pass, _)| pass.cost(node).is_some())
             })
         };
-        self.floods.is_empty() || !edits.any(|edit| view.affected_by(edit.cell()).any(is_reached))
+        self.passes.is_empty() || !edits.any(|edit| view.affected_by(edit.cell()).any(is_reached))
     }
 
     fn restart(&mut self, grid: &NavGrid) {
@@ -110,54 +111,54 @@ impl MovementRange {
             steps: self.steps,
             ..Self::new(self.from, self.max_weight, &self.options)
         };
-        let view = View::new(grid, &self.options);
+        let view = MapView::new(grid, &self.options);
         self.finished = view.check().is_err()
             || !grid.contains(self.from)
             || self.max_weight.is_nan()
             || self.max_weight < 0.0;
         if !self.finished {
-            self.add_flood(grid, !view.shuns_stairs());
+            self.add_pass(grid, !view.avoids_stairs());
         }
     }
 
-    fn add_flood(&mut self, grid: &NavGrid, stairs: bool) {
-        let view = View::new(grid, &self.options).with_stairs(stairs);
-        let flood = Attempt::flood(
+    fn add_pass(&mut self, grid: &NavGrid, stairs: bool) {
+        let view = MapView::new(grid, &self.options).with_stairs(stairs);
+        let pass = Pass::dijkstra(
             &view,
             view.layout.cell_unchecked(self.from),
             weight::cost_within(self.max_weight),
         );
-        self.floods.push((flood, stairs));
+        self.passes.push((pass, stairs));
     }
 
-    /// Advances the last flood, and returns the steps that it took.
-    fn flood(&mut self, grid: &NavGrid, steps: u32) -> u32 {
-        let number = self.floods.len() - 1;
-        let (flood, stairs) = &mut self.floods[number];
-        let view = View::new(grid, &self.options)
-            .with_table(&self.table)
+    /// Advances the last pass, and returns the budget that it used.
+    fn advance_pass(&mut self, grid: &NavGrid, steps: u32) -> u32 {
+        let number = self.passes.len() - 1;
+        let (pass, stairs) = &mut self.passes[number];
+        let view = MapView::new(grid, &self.options)
+            .with_access(&self.access_table)
             .with_stairs(*stairs);
         let mut log = Vec::new();
-        let taken = flood.advance(&view, &grid.tables(), steps, Some(&mut log));
+        let used = pass.advance(&view, &grid.tables(), steps, Some(&mut log));
         for node in log {
             let pos = view.layout.pos(node as Cell % view.layout.len());
             // Nodes come cheapest first, so the first for a cell is its best.
             self.index.entry(pos).or_insert_with(|| {
                 self.cells.push(Reached {
                     pos,
-                    cost: flood.cost(node).unwrap_or(0),
+                    cost: pass.cost(node).unwrap_or(0),
                     node,
-                    flood: number,
+                    pass: number,
                 });
                 self.cells.len() - 1
             });
         }
-        match (flood.is_finished(), *stairs) {
+        match (pass.is_finished(), *stairs) {
             (true, true) => self.finished = true,
-            (true, false) => self.add_flood(grid, true),
+            (true, false) => self.add_pass(grid, true),
             (false, _) => {}
         }
-        taken
+        used
     }
 
     /// Each cell so far with the total weight of the route to it. The start comes first.
@@ -178,18 +179,18 @@ impl MovementRange {
     pub fn route_to(&self, grid: &NavGrid, pos: NavPos) -> Option<Route> {
         let revision = self
             .revision
-            .filter(|&revision| grid.journal.same_era(revision))?;
+            .filter(|&revision| grid.journal.same_epoch(revision))?;
         let reached = self.cells[*self.index.get(&pos)?];
-        let (flood, stairs) = &self.floods[reached.flood];
-        let view = View::new(grid, &self.options)
-            .with_table(&self.table)
+        let (pass, stairs) = &self.passes[reached.pass];
+        let view = MapView::new(grid, &self.options)
+            .with_access(&self.access_table)
             .with_stairs(*stairs);
         let mut route = Route {
             outcome: RouteOutcome::Found,
-            ..flood.route_to(&view, reached.node)
+            ..pass.route_to(&view, reached.node)
         };
         if revision != grid.revision() {
-            route.cost = view.price(&route)?;
+            route.cost = view.route_cost(&route)?;
         }
         Some(route.smoothed(&view))
     }

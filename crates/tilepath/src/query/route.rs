@@ -129,8 +129,8 @@ impl Route {
         self.tiles.push(tile);
     }
 
-    /// Each step, and whether it is by a link.
-    pub(super) fn legs(&self) -> impl Iterator<Item = (NavPos, NavPos, bool)> {
+    /// Each pair of consecutive tiles, and whether a link joins them.
+    pub(super) fn moves(&self) -> impl Iterator<Item = (NavPos, NavPos, bool)> {
         let by_link = |step: usize| self.link_steps.binary_search(&step).is_ok();
         (1..self.tiles.len())
             .map(move |step| (self.tiles[step - 1], self.tiles[step], by_link(step)))

@@ -1,13 +1,13 @@
-//! The map as one walker sees it: which steps its options allow, and what each costs.
+//! The map under one walker's options: where it can stand, which steps it may take, and their costs.
 
 use super::{Route, SearchOptions};
 use crate::NavGrid;
+use crate::accel::Tables;
 use crate::engine::Cost;
 use crate::map::weight::{self, Weight};
 use crate::map::{LinkKind, NavPos, TileId};
-use crate::tables::Tables;
 use crate::terrain::dir::{self, DELTAS, Dir};
-use crate::terrain::{BARRED, Cell, Class, Hop, Layout, OPEN, Surface, Terrain};
+use crate::terrain::{BLOCKED, Cell, CellClass, GROUND, Hop, Layout, Surface, Terrain};
 
 /// What a class of cell is to one walker.
 #[derive(Clone, Copy, Debug)]
@@ -17,12 +17,12 @@ pub(super) struct Access {
     weight: Option<Weight>,
 }
 
-/// [`Access`] for each class, worked out once for a search and not once for a step.
+/// The [`Access`] of each class, cached so that an expansion compares no strings.
 #[derive(Clone, Debug, Default)]
 pub(super) struct AccessTable(Vec<Access>);
 
 impl AccessTable {
-    /// Takes in the classes that edits have added. The grid must be in the same era as before.
+    /// Adds the classes that edits have created. The grid must be in the same epoch as before.
     pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) {
         if options.has_kind_rules() || !options.keys.is_empty() {
             let new = &grid.terrain.classes()[self.0.len()..];
@@ -32,13 +32,13 @@ impl AccessTable {
     }
 }
 
-fn access(grid: &NavGrid, options: &SearchOptions, class: &Class) -> Access {
+fn access(grid: &NavGrid, options: &SearchOptions, class: &CellClass) -> Access {
     let excluded = options.no_outside && class.outside
         || options.accessible_only && !class.accessible
         || !options.holds(class.key.as_deref());
     if excluded {
         return Access {
-            surface: BARRED,
+            surface: BLOCKED,
             weight: None,
         };
     }
@@ -48,20 +48,24 @@ fn access(grid: &NavGrid, options: &SearchOptions, class: &Class) -> Access {
             weight: None,
         };
     }
-    let kind = |id: TileId| &grid.plan.entry(id).1.name;
-    let ground_is = |kinds: &[String]| class.ground.is_some_and(|id| kinds.contains(kind(id)));
+    let kind = |id: TileId| &grid.data.entry(id).1.name;
+    let is_one_of = |kinds: &[String]| {
+        class
+            .deciding_tile
+            .is_some_and(|id| kinds.contains(kind(id)))
+    };
     let surface = if class
         .stack
         .iter()
         .any(|&id| options.forbidden_kinds.contains(kind(id)))
     {
-        BARRED
-    } else if ground_is(&options.allowed_kinds) || ground_is(&options.only_kinds) {
-        OPEN
+        BLOCKED
+    } else if is_one_of(&options.allowed_kinds) || is_one_of(&options.only_kinds) {
+        GROUND
     } else if options.only_kinds.is_empty() {
         class.surface
     } else {
-        BARRED
+        BLOCKED
     };
     let own = |&id: &TileId| {
         options
@@ -76,63 +80,64 @@ fn access(grid: &NavGrid, options: &SearchOptions, class: &Class) -> Access {
         .filter(|_| class.weight.is_some());
     Access {
         surface,
-        weight: own.map(|&(_, own)| weight::hundredths(own).clamp(1, 1_000_000) + class.toll()),
+        weight: own
+            .map(|&(_, own)| weight::hundredths(own).clamp(1, 1_000_000) + class.door_weight()),
     }
 }
 
-/// Where the map's own tables of legal steps hold for a walker.
+/// Where the cell table's cached steps and weights are valid for a walker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fit {
+pub(super) enum TableCoverage {
     Everywhere,
-    /// The walker differs only at gates, and every cell beside one is a rim.
-    OffRims,
+    /// The walker differs only in keys and access flags, and those change only at boundary cells.
+    ExceptBoundaries,
     Nowhere,
 }
 
-/// The legal steps from a cell, and the weight paid for each.
+/// The legal steps out of a cell, and the weight paid for each.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Around {
-    pub(super) moves: u8,
+pub(super) struct Steps {
+    pub(super) outgoing: u8,
     pub(super) weights: [Weight; 8],
     /// False for a blocked or excluded cell, which can only be left.
-    pub(super) standing: bool,
+    pub(super) can_stand: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct View<'a> {
+pub(super) struct MapView<'a> {
     pub(super) grid: &'a NavGrid,
     pub(super) terrain: &'a Terrain,
     pub(super) layout: &'a Layout,
     pub(super) options: &'a SearchOptions,
-    table: &'a [Access],
+    access_table: &'a [Access],
     /// The directions that the options allow.
     pub(super) directions: u8,
     /// Whether stairs may change floor.
     pub(super) stairs: bool,
 }
 
-impl<'a> View<'a> {
+impl<'a> MapView<'a> {
     pub(super) fn new(grid: &'a NavGrid, options: &'a SearchOptions) -> Self {
         let (terrain, layout) = (&grid.terrain, &grid.terrain.layout);
         let directions = if options.diagonals {
             dir::ALL
         } else {
-            layout.edges
+            layout.edge_dirs
         };
         Self {
             grid,
             terrain,
             layout,
             options,
-            table: &[],
+            access_table: &[],
             directions,
             stairs: true,
         }
     }
 
-    pub(super) fn with_table(self, table: &'a AccessTable) -> Self {
+    pub(super) fn with_access(self, access_table: &'a AccessTable) -> Self {
         Self {
-            table: &table.0,
+            access_table: &access_table.0,
             ..self
         }
     }
@@ -150,7 +155,7 @@ impl<'a> View<'a> {
 
     #[inline]
     fn access(&self, class: usize) -> Access {
-        match self.table.get(class) {
+        match self.access_table.get(class) {
             Some(&known) => known,
             None => access(self.grid, self.options, &self.terrain.classes()[class]),
         }
@@ -158,9 +163,9 @@ impl<'a> View<'a> {
 
     /// One cell's surface and weight.
     #[inline]
-    pub(super) fn ground(&self, cell: Cell) -> (Surface, Weight) {
+    pub(super) fn cell_access(&self, cell: Cell) -> (Surface, Weight) {
         if self.terrain.is_obstructed(cell) && !self.is_own(cell) {
-            return (BARRED, 0);
+            return (BLOCKED, 0);
         }
         let Access { surface, weight } = self.access(self.terrain.class_id(cell));
         (surface, weight.unwrap_or(self.terrain.weights[cell]))
@@ -173,22 +178,22 @@ impl<'a> View<'a> {
 
     /// The surface under the whole footprint, and the highest weight there.
     #[inline]
-    pub(super) fn footing(&self, cell: Cell) -> (Surface, Weight) {
-        let (surface, weight) = self.ground(cell);
-        if self.options.size <= 1 || surface == BARRED {
+    pub(super) fn footprint(&self, cell: Cell) -> (Surface, Weight) {
+        let (surface, weight) = self.cell_access(cell);
+        if self.options.size <= 1 || surface == BLOCKED {
             return (surface, weight);
         }
-        self.wide_footing(cell, surface)
-            .map_or((BARRED, 0), |weight| (surface, weight))
+        self.footprint_weight(cell, surface)
+            .map_or((BLOCKED, 0), |weight| (surface, weight))
     }
 
-    /// The borders of the sheet are barred, so the scan stops before it could leave the floor.
-    fn wide_footing(&self, corner: Cell, surface: Surface) -> Option<Weight> {
+    /// The padding round a floor is blocked, so the loops end before they could leave the array.
+    fn footprint_weight(&self, corner: Cell, surface: Surface) -> Option<Weight> {
         let size = self.options.size as usize;
         let mut highest = 0;
         for row in (0..size).map(|up| corner + up * self.layout.stride) {
             for cell in row..row + size {
-                let (under, weight) = self.ground(cell);
+                let (under, weight) = self.cell_access(cell);
                 if under != surface {
                     return None;
                 }
@@ -200,34 +205,34 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn can_stand(&self, cell: Cell) -> bool {
-        self.footing(cell).0 != BARRED
+        self.footprint(cell).0 != BLOCKED
     }
 
-    /// The steps from a cell of the map, by the rules themselves.
-    pub(super) fn around(&self, cell: Cell) -> Around {
+    /// The steps out of a cell of the map, computed without the cell table.
+    pub(super) fn steps_from(&self, cell: Cell) -> Steps {
         if self.options.size > 1
-            && let Some(around) = self.around_wide(cell)
+            && let Some(steps) = self.footprint_steps(cell)
         {
-            return around;
+            return steps;
         }
-        let (surface, _) = self.footing(cell);
-        let standing = surface != BARRED;
-        let (wanted, directions) = if standing {
+        let (surface, _) = self.footprint(cell);
+        let can_stand = surface != BLOCKED;
+        let (wanted, directions) = if can_stand {
             (surface, self.directions)
         } else {
-            (OPEN, self.layout.edges)
+            (GROUND, self.layout.edge_dirs)
         };
         let offsets = self.layout.offsets_at(cell);
         let (mut alike, mut weights) = (0, [0; 8]);
         for dir in dir::each(directions) {
-            let (surface, weight) = self.footing(cell.wrapping_add_signed(offsets[dir]));
+            let (surface, weight) = self.footprint(cell.wrapping_add_signed(offsets[dir]));
             alike |= u8::from(surface == wanted) << dir;
             weights[dir] = weight;
         }
-        Around {
-            moves: self.layout.legal_moves(alike),
+        Steps {
+            outgoing: self.layout.legal_moves(alike),
             weights,
-            standing,
+            can_stand,
         }
     }
 
@@ -235,13 +240,14 @@ impl<'a> View<'a> {
     pub(super) fn step_cost(&self, from: NavPos, to: NavPos) -> Option<Cost> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let dir = self.direction(from, to)?;
-        let (surface, weight) = self.footing(end);
-        let here = self.footing(start).0;
-        let legal = if dir::has(self.layout.edges, dir) {
-            surface == here.max(OPEN)
+        let (surface, weight) = self.footprint(end);
+        let here = self.footprint(start).0;
+        let legal = if dir::has(self.layout.edge_dirs, dir) {
+            surface == here.max(GROUND)
         } else {
-            let beside = |side: Dir| self.footing(self.layout.neighbour(start, side)).0 == surface;
-            surface != BARRED && surface == here && beside(dir & 3) && beside((dir + 1) & 3)
+            let beside =
+                |side: Dir| self.footprint(self.layout.neighbour(start, side)).0 == surface;
+            surface != BLOCKED && surface == here && beside(dir & 3) && beside((dir + 1) & 3)
         };
         legal.then(|| Cost::from(weight) * self.layout.lengths[dir])
     }
@@ -259,7 +265,7 @@ impl<'a> View<'a> {
 
     /// Whether the walker may use a hop when its link is in service.
     pub(super) fn permits(&self, hop: Hop) -> bool {
-        let link = &self.grid.plan.links[hop.link];
+        let link = &self.grid.data.links[hop.link];
         let by_stairs = link.kind == LinkKind::Stairs && hop.changes_floor;
         (self.stairs || !by_stairs) && self.options.holds(link.key())
     }
@@ -267,7 +273,7 @@ impl<'a> View<'a> {
     /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on.
     pub(super) fn hops(&self, cell: Cell, leaving: bool) -> impl Iterator<Item = (Cell, Hop)> {
         let usable = |&(far, hop): &(Cell, Hop)| {
-            self.grid.plan.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
+            self.grid.data.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
         };
         self.terrain.links.ends(cell, leaving).filter(usable)
     }
@@ -283,7 +289,7 @@ impl<'a> View<'a> {
     }
 
     /// What a route costs on the map as it is now, if it is still legal.
-    pub(super) fn price(&self, route: &Route) -> Option<Cost> {
+    pub(super) fn route_cost(&self, route: &Route) -> Option<Cost> {
         let end = self.layout.cell(*route.tiles.last()?)?;
         let cost = |(from, to, by_link)| {
             if by_link {
@@ -293,54 +299,56 @@ impl<'a> View<'a> {
             }
         };
         route
-            .legs()
+            .moves()
             .map(cost)
             .sum::<Option<Cost>>()
             .filter(|_| self.can_stand(end))
     }
 
-    /// Whether the walker can be somewhere that the map's tables call blocked, other than at its start.
-    pub(super) fn leaves_tables(&self, starts: &[Cell]) -> bool {
+    /// Whether the walker can enter cells that the tables count as blocked, other than its start.
+    pub(super) fn enters_blocked_cells(&self, starts: &[Cell]) -> bool {
         let own = self
             .options
             .own_obstacle
-            .map_or(&[][..], |id| self.grid.obstacles.cover(id));
+            .map_or(&[][..], |id| self.grid.obstacles.positions(id));
         let only_under_start = |pos: NavPos| matches!(*starts, [start] if self.layout.cell(pos) == Some(start) && !self.terrain.is_linked(start));
         self.options.opens_kinds() || !own.iter().copied().all(only_under_start)
     }
 
-    pub(super) fn fit(&self, tables: &Tables, starts: &[Cell]) -> Fit {
+    pub(super) fn table_coverage(&self, tables: &Tables, starts: &[Cell]) -> TableCoverage {
         let options = self.options;
-        if options.has_kind_rules() || options.size > 1 || self.leaves_tables(starts) {
-            Fit::Nowhere
+        if options.has_kind_rules() || options.size > 1 || self.enters_blocked_cells(starts) {
+            TableCoverage::Nowhere
         } else if options.no_outside || options.accessible_only || tables.has_locks {
-            Fit::OffRims
+            TableCoverage::ExceptBoundaries
         } else {
-            Fit::Everywhere
+            TableCoverage::Everywhere
         }
     }
 
-    /// Whether no step is legal or cheaper for the walker than the map's tables say.
-    pub(super) fn is_no_better_off(&self, starts: &[Cell]) -> bool {
-        let cheaper = |(id, class): (usize, &Class)| {
-            let usual = class.weight.map(|weight| weight + class.toll());
-            self.access(id).weight.is_some_and(|own| Some(own) < usual)
+    /// Whether landmarks are admissible: no step is legal or cheaper for this walker alone.
+    pub(super) fn can_use_landmarks(&self, starts: &[Cell]) -> bool {
+        let cheaper = |(id, class): (usize, &CellClass)| {
+            let by_tile = class.weight.map(|weight| weight + class.door_weight());
+            self.access(id)
+                .weight
+                .is_some_and(|own| Some(own) < by_tile)
         };
         let classes = || self.terrain.classes().iter().enumerate();
-        !self.leaves_tables(starts)
+        !self.enters_blocked_cells(starts)
             && (self.options.kind_weights.is_empty() || !classes().any(cheaper))
     }
 
     /// No cell that the walker can enter weighs less.
-    pub(super) fn least_weight(&self, tables: &Tables) -> Weight {
+    pub(super) fn min_weight(&self, tables: &Tables) -> Weight {
         if !self.options.has_kind_rules() {
-            return tables.least_weight;
+            return tables.min_weight;
         }
-        let weight = |(id, class): (usize, &Class)| {
-            let own =
-                Some(self.access(id)).filter(|own| class.cells > 0 && own.surface != BARRED)?;
-            let tiled = class.weight.map(|weight| weight + class.toll());
-            own.weight.or(tiled).or(self.terrain.least_override())
+        let weight = |(id, class): (usize, &CellClass)| {
+            let own = Some(self.access(id))
+                .filter(|own| class.cell_count > 0 && own.surface != BLOCKED)?;
+            let by_tile = class.weight.map(|weight| weight + class.door_weight());
+            own.weight.or(by_tile).or(self.terrain.min_override())
         };
         self.terrain
             .classes()
@@ -351,18 +359,18 @@ impl<'a> View<'a> {
             .unwrap_or(Weight::MAX)
     }
 
-    /// The limit on floor changes, unless no cheapest route could reach it: none arrives at a cluster twice.
+    /// The limit on floor changes, unless it cannot bind: no cheapest route enters a cluster twice.
     pub(super) fn floor_limit(&self) -> Option<u32> {
         let binds = |&limit: &u32| (limit as usize) < self.terrain.links.clusters.len();
         self.options.max_floor_changes.filter(binds)
     }
 
     /// Whether a route that avoids stairs must be tried first.
-    pub(super) fn shuns_stairs(&self) -> bool {
+    pub(super) fn avoids_stairs(&self) -> bool {
         self.options.prefer_elevator
             && self
                 .grid
-                .plan
+                .data
                 .links
                 .iter()
                 .any(|link| link.kind == LinkKind::Stairs)
@@ -381,7 +389,7 @@ impl<'a> View<'a> {
             .filter_map(|corner| layout.cell(corner))
             .flat_map(move |corner| {
                 layout
-                    .block(corner)
+                    .with_neighbours(corner)
                     .chain(links.ends(corner, false).map(|(far, _)| far))
             })
     }

@@ -5,37 +5,37 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 
 use crate::map::weight::{self, DOOR, ONE, Weight};
-use crate::map::{Collision, NavPos, Override, Plan, Role, Tile, TileId};
+use crate::map::{Collision, MapData, NavPos, Override, Role, Tile, TileId};
 
-/// A step is legal between two cells of one surface. Each kind of rampart has its own.
+/// What a walker stands on in a cell: nothing, the ground, or one kind of rampart.
 pub(crate) type Surface = u32;
-pub(crate) const BARRED: Surface = 0;
-pub(crate) const OPEN: Surface = 1;
+pub(crate) const BLOCKED: Surface = 0;
+pub(crate) const GROUND: Surface = 1;
 
-/// All that decides a cell's class.
+/// Everything that decides a cell's class.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Recipe {
+pub(super) struct ClassKey {
     stack: Vec<TileId>,
     blocked: Option<bool>,
-    weighed: bool,
+    has_weight_override: bool,
     key: Option<String>,
 }
 
-impl Recipe {
-    pub(super) fn read(&mut self, plan: &Plan, pos: NavPos, set: Option<&Override>) {
-        plan.stack(pos, &mut self.stack);
-        self.blocked = set.and_then(|set| set.blocked);
-        self.weighed = set.is_some_and(|set| set.weight.is_some());
-        self.key = set.and_then(|set| set.key.clone());
+impl ClassKey {
+    pub(super) fn read(&mut self, data: &MapData, pos: NavPos, custom: Option<&Override>) {
+        data.stack(pos, &mut self.stack);
+        self.blocked = custom.and_then(|custom| custom.blocked);
+        self.has_weight_override = custom.is_some_and(|custom| custom.weight.is_some());
+        self.key = custom.and_then(|custom| custom.key.clone());
     }
 }
 
 /// What the map rules make of a stack of tiles and its overrides.
 #[derive(Clone, Debug)]
-pub(crate) struct Class {
+pub(crate) struct CellClass {
     pub(crate) surface: Surface,
-    /// Equal for classes that no option and no key can tell apart.
-    pub(crate) gate: u32,
+    /// Equal for two classes if they have the same key and the same `outside` and `accessible` flags.
+    pub(crate) access_id: u32,
     /// The deciding tile's weight, or `None` where each cell's override gives it.
     pub(crate) weight: Option<Weight>,
     pub(crate) role: Option<Role>,
@@ -45,19 +45,19 @@ pub(crate) struct Class {
     /// The tiles that count, top first.
     pub(crate) stack: Vec<TileId>,
     /// The tile that decides the cell, unless there is none or an override has blocked the cell.
-    pub(crate) ground: Option<TileId>,
+    pub(crate) deciding_tile: Option<TileId>,
     /// How many cells are of this class.
-    pub(crate) cells: u32,
+    pub(crate) cell_count: u32,
 }
 
-impl Class {
+impl CellClass {
     pub(crate) fn is_rampart(&self) -> bool {
-        self.surface > OPEN
+        self.surface > GROUND
     }
 
-    /// What the cell costs on top of its weight.
+    /// What a door adds to the cell's weight.
     #[inline]
-    pub(crate) fn toll(&self) -> Weight {
+    pub(crate) fn door_weight(&self) -> Weight {
         if self.role.is_some_and(Role::is_door) {
             DOOR
         } else {
@@ -69,110 +69,114 @@ impl Class {
 /// Every class that the map has had. The first is that of a cell with no tiles.
 #[derive(Clone, Debug)]
 pub(super) struct Classes {
-    list: Vec<Class>,
-    ids: FxHashMap<Recipe, u32>,
+    list: Vec<CellClass>,
+    ids: FxHashMap<ClassKey, u32>,
     /// By kind, or by tile for one that has no name.
     ramparts: FxHashMap<(String, Option<TileId>), Surface>,
-    gates: FxHashMap<(bool, bool, Option<String>), u32>,
+    access_ids: FxHashMap<(bool, bool, Option<String>), u32>,
 }
 
 impl Classes {
-    pub(super) fn new(plan: &Plan, cells: usize) -> Self {
+    pub(super) fn new(data: &MapData, cell_count: usize) -> Self {
         let mut classes = Self {
             list: Vec::new(),
             ids: FxHashMap::default(),
             ramparts: FxHashMap::default(),
-            gates: FxHashMap::default(),
+            access_ids: FxHashMap::default(),
         };
-        classes.intern(plan, &Recipe::default());
-        classes.list[0].cells = cells as u32;
+        classes.intern(data, &ClassKey::default());
+        classes.list[0].cell_count = cell_count as u32;
         classes
     }
 
-    pub(super) fn all(&self) -> &[Class] {
+    pub(super) fn all(&self) -> &[CellClass] {
         &self.list
     }
 
     #[inline]
     pub(super) fn move_cell(&mut self, from: u32, to: u32) {
-        self.list[from as usize].cells -= 1;
-        self.list[to as usize].cells += 1;
+        self.list[from as usize].cell_count -= 1;
+        self.list[to as usize].cell_count += 1;
     }
 
-    pub(super) fn intern(&mut self, plan: &Plan, recipe: &Recipe) -> u32 {
-        if let Some(&id) = self.ids.get(recipe) {
+    pub(super) fn intern(&mut self, data: &MapData, class_key: &ClassKey) -> u32 {
+        if let Some(&id) = self.ids.get(class_key) {
             return id;
         }
         let id = self.list.len() as u32;
-        let class = self.apply_rules(plan, recipe);
+        let class = self.apply_rules(data, class_key);
         self.list.push(class);
-        self.ids.insert(recipe.clone(), id);
+        self.ids.insert(class_key.clone(), id);
         id
     }
 
-    fn apply_rules(&mut self, plan: &Plan, recipe: &Recipe) -> Class {
-        let tile = |id: TileId| &plan.entry(id).1;
-        let tiles = || recipe.stack.iter().map(|&id| tile(id));
-        let last = recipe.stack.last().copied();
-        let ground = last.filter(|&id| tile(id).collision != Collision::Overlay);
+    fn apply_rules(&mut self, data: &MapData, class_key: &ClassKey) -> CellClass {
+        let tile = |id: TileId| &data.entry(id).1;
+        let tiles = || class_key.stack.iter().map(|&id| tile(id));
+        let last = class_key.stack.last().copied();
+        let deciding_tile = last.filter(|&id| tile(id).collision != Collision::Overlay);
         let role = tiles().find_map(Tile::role);
-        let marked = |as_such| tiles().any(|tile| tile.accessible == Some(as_such));
+        let marked = |value| tiles().any(|tile| tile.accessible == Some(value));
         let accessible = !marked(false) && (role != Some(Role::Stairs) || marked(true));
         let outside = tiles().any(Tile::is_outside);
-        let key = recipe
+        let key = class_key
             .key
             .as_deref()
             .or_else(|| tiles().find_map(Tile::key));
         let key = key.map(str::to_owned);
-        let surface = match (recipe.blocked, ground) {
-            (Some(true), _) => BARRED,
-            (blocked, ground) => {
-                let tiled = ground.map_or(BARRED, |id| self.surface_of(id, tile(id), role));
+        let surface = match (class_key.blocked, deciding_tile) {
+            (Some(true), _) => BLOCKED,
+            (blocked, deciding_tile) => {
+                let by_tile =
+                    deciding_tile.map_or(BLOCKED, |id| self.surface_of(id, tile(id), role));
                 if blocked == Some(false) {
-                    tiled.max(OPEN)
+                    by_tile.max(GROUND)
                 } else {
-                    tiled
+                    by_tile
                 }
             }
         };
-        let next_gate = self.gates.len() as u32;
-        let weight = ground.map_or(ONE, |id| weight::hundredths(tile(id).weight));
-        Class {
+        let next_access_id = self.access_ids.len() as u32;
+        let weight = deciding_tile.map_or(ONE, |id| weight::hundredths(tile(id).weight));
+        CellClass {
             surface,
-            gate: *self
-                .gates
+            access_id: *self
+                .access_ids
                 .entry((outside, accessible, key.clone()))
-                .or_insert(next_gate),
-            weight: (!recipe.weighed).then_some(weight),
+                .or_insert(next_access_id),
+            weight: (!class_key.has_weight_override).then_some(weight),
             role,
             outside,
             accessible,
             key,
-            stack: recipe.stack.clone(),
-            ground: ground.filter(|_| recipe.blocked != Some(true)),
-            cells: 0,
+            stack: class_key.stack.clone(),
+            deciding_tile: deciding_tile.filter(|_| class_key.blocked != Some(true)),
+            cell_count: 0,
         }
     }
 
-    fn surface_of(&mut self, id: TileId, ground: &Tile, role: Option<Role>) -> Surface {
-        match ground.collision {
-            _ if role.is_some_and(Role::is_door) => OPEN,
-            Collision::Passable => OPEN,
+    fn surface_of(&mut self, id: TileId, deciding_tile: &Tile, role: Option<Role>) -> Surface {
+        match deciding_tile.collision {
+            _ if role.is_some_and(Role::is_door) => GROUND,
+            Collision::Passable => GROUND,
             Collision::Wall => {
-                let next = OPEN + 1 + self.ramparts.len() as Surface;
-                let kind = (ground.name.clone(), ground.name.is_empty().then_some(id));
+                let next = GROUND + 1 + self.ramparts.len() as Surface;
+                let kind = (
+                    deciding_tile.name.clone(),
+                    deciding_tile.name.is_empty().then_some(id),
+                );
                 *self.ramparts.entry(kind).or_insert(next)
             }
-            Collision::Block | Collision::Fence | Collision::Overlay => BARRED,
+            Collision::Block | Collision::Fence | Collision::Overlay => BLOCKED,
         }
     }
 }
 
 impl Index<u32> for Classes {
-    type Output = Class;
+    type Output = CellClass;
 
     #[inline]
-    fn index(&self, id: u32) -> &Class {
+    fn index(&self, id: u32) -> &CellClass {
         &self.list[id as usize]
     }
 }

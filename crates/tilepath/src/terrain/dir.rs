@@ -1,6 +1,6 @@
-//! The eight directions, and sets of them as bits.
+//! The eight directions, and sets of them as bit masks.
 //!
-//! The straight ones come first, anticlockwise from east. Diagonal `4 + d` lies between `d` and the next.
+//! The straight ones come first, anticlockwise from east. Diagonal `4 + d` lies between `d` and `d + 1`.
 
 pub(crate) type Dir = usize;
 
@@ -26,21 +26,25 @@ pub(crate) const STRAIGHTS: u8 = 0x0f;
 /// A hexagon has an edge to the north-west and to the south-east as well.
 pub(crate) const HEX_EDGES: u8 = 0xaf;
 
-/// The direction of the same sort, this many quarter turns anticlockwise.
+/// Rotates a direction anticlockwise by quarter turns.
 #[inline]
-pub(crate) const fn turn(dir: Dir, quarters: usize) -> Dir {
+pub(crate) const fn rotate(dir: Dir, quarters: usize) -> Dir {
     dir & 4 | (dir + quarters) & 3
 }
 
 /// The straight directions to the left and right of a straight one, each with the diagonal between.
 #[inline]
-pub(crate) const fn flanks(dir: Dir) -> [(Dir, Dir); 2] {
-    [(turn(dir, 1), 4 + dir), (turn(dir, 3), 4 + turn(dir, 3))]
+pub(crate) const fn sides(dir: Dir) -> [(Dir, Dir); 2] {
+    [
+        (rotate(dir, 1), 4 + dir),
+        (rotate(dir, 3), 4 + rotate(dir, 3)),
+    ]
 }
 
-/// The two ways that a search looks from each cell of a diagonal, or of a column if it takes no diagonals.
+/// The two directions in which JPS jumps from each cell of a scan: the components of a diagonal, or
+/// east and west for the vertical scans of four-way movement.
 #[inline(always)]
-pub(crate) const fn branches(dir: Dir) -> [Dir; 2] {
+pub(crate) const fn jump_dirs(dir: Dir) -> [Dir; 2] {
     if dir >= 4 {
         [dir & 3, (dir + 1) & 3]
     } else {

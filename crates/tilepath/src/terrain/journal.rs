@@ -1,18 +1,19 @@
-//! The cells that were lately edited, for searches and paths that span edits.
+//! A log of recently edited cells, so that searches and paths can catch up with edits.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::Cell;
 
-/// Whoever falls further behind than this starts afresh.
+/// How many edits are remembered. A reader that falls further behind must start again.
 const CAPACITY: usize = 1 << 16;
 
 /// One state of one map. Every edit that matters to a route gives the map a new revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Revision {
-    /// Tells maps apart, and a map from itself before a change to the whole of it.
-    era: u32,
+    /// Unique to a map. It changes when the links or the whole map do, which invalidates cell indices.
+    epoch: u32,
+    /// How many of the edits may have made a step legal or cheaper.
     edits: u64,
     openings: u64,
 }
@@ -38,11 +39,11 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub(crate) fn new() -> Self {
-        static ERAS: AtomicU32 = AtomicU32::new(0);
-        let era = ERAS.fetch_add(1, Ordering::Relaxed);
+        static EPOCHS: AtomicU32 = AtomicU32::new(0);
+        let epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
         Self {
             now: Revision {
-                era,
+                epoch,
                 edits: 0,
                 openings: 0,
             },
@@ -66,9 +67,9 @@ impl Journal {
         self.now.openings += u64::from(opens);
     }
 
-    /// Whether cell indices and link numbers of that revision still mean the same.
-    pub(crate) fn same_era(&self, then: Revision) -> bool {
-        then.era == self.now.era
+    /// Whether the cell indices and link numbers of that revision are still valid.
+    pub(crate) fn same_epoch(&self, then: Revision) -> bool {
+        then.epoch == self.now.epoch
     }
 
     /// The edits after `then`, or `None` if they are not all known.
@@ -77,7 +78,7 @@ impl Journal {
             .now
             .edits
             .checked_sub(then.edits)
-            .filter(|_| self.same_era(then))?;
+            .filter(|_| self.same_epoch(then))?;
         let first = self
             .recent
             .len()
@@ -86,12 +87,12 @@ impl Journal {
     }
 
     pub(crate) fn opened_since(&self, then: Revision) -> bool {
-        !self.same_era(then) || then.openings != self.now.openings
+        !self.same_epoch(then) || then.openings != self.now.openings
     }
 }
 
 impl Clone for Journal {
-    /// A copy of a map goes its own way, so its revisions must never equal the original's.
+    /// A clone is edited separately, so its revisions must never equal the original's.
     fn clone(&self) -> Self {
         Self::new()
     }

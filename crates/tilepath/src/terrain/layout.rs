@@ -1,7 +1,7 @@
-//! Where each cell of each floor lies in the flat arrays.
+//! Conversions between positions and indices into the flat per-cell arrays.
 //!
-//! Floors are stacked in one sheet with blank rows between them and a blank column at the right, so a
-//! neighbour is always a fixed offset away and no step needs a bounds test.
+//! All floors share one array, padded with blocked rows between them and a blocked column at the
+//! right. A neighbour is thus a fixed offset away, and no step needs a bounds check.
 
 use std::ops::Range;
 
@@ -10,13 +10,13 @@ use crate::map::limits::MAX_CELLS;
 use crate::map::weight::{DIAGONAL, STRAIGHT};
 use crate::map::{GridShape, MapError, NavPos};
 
-/// An index into the sheet.
+/// An index into the per-cell arrays.
 pub(crate) type Cell = usize;
 
-/// Blank rows round each floor. A staggered diagonal spans two.
-const MARGIN: u32 = 3;
+/// The rows of padding round each floor. A staggered diagonal spans two.
+const PADDING: u32 = 3;
 
-/// A cell's place along the sheet's straight axes.
+/// Axial coordinates in the cell array, in which every cell has its neighbours at the same offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Axial {
     pub(crate) q: i32,
@@ -35,7 +35,7 @@ impl Axial {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Band {
+struct FloorRect {
     first_row: u32,
     width: u32,
     height: u32,
@@ -47,11 +47,11 @@ pub(crate) struct Layout {
     pub(crate) stride: usize,
     /// 2⁶⁴ over the stride, rounded up. Multiplying by it divides any 32-bit number exactly.
     reciprocal: u64,
-    /// The directions across an edge.
-    pub(crate) edges: u8,
+    /// The directions in which neighbours share an edge, and not just a corner.
+    pub(crate) edge_dirs: u8,
     /// The length of a step in each direction.
     pub(crate) lengths: [u64; 8],
-    bands: Vec<Band>,
+    rects: Vec<FloorRect>,
     floor_of_row: Vec<u16>,
     /// For even and for odd rows or columns, which differ on hex grids in offset coordinates.
     offsets: [[isize; 8]; 2],
@@ -63,23 +63,23 @@ impl Layout {
         shape: GridShape,
         sizes: impl IntoIterator<Item = (u32, u32)>,
     ) -> Result<Self, MapError> {
-        let mut bands = Vec::new();
-        let mut rows = MARGIN;
+        let mut rects = Vec::new();
+        let mut rows = PADDING;
         for (width, height) in sizes {
-            // A floor starts on an even row, so that its rows have the parity of the sheet's.
+            // Starting on an even row keeps the floor's row parity, which offset hex grids depend on.
             let first_row = rows.next_multiple_of(2);
-            bands.push(Band {
+            rects.push(FloorRect {
                 first_row,
                 width,
                 height,
             });
-            rows = first_row + height + MARGIN;
+            rows = first_row + height + PADDING;
         }
-        let stride = bands.iter().map(|band| band.width).max().unwrap_or(1) as usize + 1;
+        let stride = rects.iter().map(|rect| rect.width).max().unwrap_or(1) as usize + 1;
         MapError::check_limit("cells", stride as u64 * u64::from(rows), MAX_CELLS)?;
         let mut floor_of_row = vec![0; rows as usize];
-        for (floor, band) in bands.iter().enumerate() {
-            floor_of_row[band.first_row as usize..][..band.height as usize].fill(floor as u16);
+        for (floor, rect) in rects.iter().enumerate() {
+            floor_of_row[rect.first_row as usize..][..rect.height as usize].fill(floor as u16);
         }
         let offsets = [0, 1].map(|odd| {
             let (q, r) = shape.to_axial(odd, odd);
@@ -88,13 +88,13 @@ impl Layout {
                 (x - odd) as isize + (y - odd) as isize * stride as isize
             })
         });
-        let edges = if shape.is_hex() {
+        let edge_dirs = if shape.is_hex() {
             dir::HEX_EDGES
         } else {
             dir::STRAIGHTS
         };
         let lengths = std::array::from_fn(|d| {
-            if dir::has(edges, d) {
+            if dir::has(edge_dirs, d) {
                 STRAIGHT
             } else {
                 DIAGONAL
@@ -104,15 +104,15 @@ impl Layout {
             shape,
             stride,
             reciprocal: u64::MAX / stride as u64 + 1,
-            edges,
+            edge_dirs,
             lengths,
-            bands,
+            rects,
             floor_of_row,
             offsets,
         })
     }
 
-    /// The number of cells in the sheet, borders included.
+    /// The length of the cell array, padding included.
     pub(crate) fn len(&self) -> usize {
         self.stride * self.rows()
     }
@@ -122,20 +122,20 @@ impl Layout {
     }
 
     pub(crate) fn floors(&self) -> usize {
-        self.bands.len()
+        self.rects.len()
     }
 
     #[inline]
     pub(crate) fn cell(&self, pos: NavPos) -> Option<Cell> {
-        let band = self.bands.get(usize::from(pos.floor))?;
-        let inside = (pos.x as u32) < band.width && (pos.y as u32) < band.height;
+        let rect = self.rects.get(usize::from(pos.floor))?;
+        let inside = (pos.x as u32) < rect.width && (pos.y as u32) < rect.height;
         inside.then(|| self.cell_unchecked(pos))
     }
 
     /// The cell of a position that is known to be on the map.
     #[inline]
     pub(crate) fn cell_unchecked(&self, pos: NavPos) -> Cell {
-        let row = self.bands[usize::from(pos.floor)].first_row as usize + pos.y as usize;
+        let row = self.rects[usize::from(pos.floor)].first_row as usize + pos.y as usize;
         row * self.stride + pos.x as usize
     }
 
@@ -149,7 +149,7 @@ impl Layout {
     pub(crate) fn pos(&self, cell: Cell) -> NavPos {
         let (x, row) = self.column_and_row(cell);
         let floor = self.floor_of_row[row];
-        let y = row as i32 - self.bands[usize::from(floor)].first_row as i32;
+        let y = row as i32 - self.rects[usize::from(floor)].first_row as i32;
         NavPos {
             x: x as i32,
             y,
@@ -162,11 +162,11 @@ impl Layout {
         self.floor_of_row[self.column_and_row(cell).1].into()
     }
 
-    /// The part of the sheet that holds a floor's rows.
-    pub(crate) fn span(&self, floor: usize) -> Range<Cell> {
-        let Band {
+    /// The indices of a floor's rows.
+    pub(crate) fn floor_cells(&self, floor: usize) -> Range<Cell> {
+        let FloorRect {
             first_row, height, ..
-        } = self.bands[floor];
+        } = self.rects[floor];
         first_row as usize * self.stride..(first_row + height) as usize * self.stride
     }
 
@@ -187,10 +187,10 @@ impl Layout {
         }
     }
 
-    /// The cell at a place, if that is on the given floor.
+    /// The cell at some axial coordinates, if it is on the given floor.
     pub(crate) fn cell_at(&self, floor: usize, at: Axial) -> Option<Cell> {
         let (x, row) = self.shape.from_axial(at.q, at.r);
-        let y = row - self.bands[floor].first_row as i32;
+        let y = row - self.rects[floor].first_row as i32;
         self.cell(NavPos {
             x,
             y,
@@ -215,11 +215,11 @@ impl Layout {
     }
 
     pub(crate) fn edge_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
-        dir::each(self.edges).map(move |dir| self.neighbour(cell, dir))
+        dir::each(self.edge_dirs).map(move |dir| self.neighbour(cell, dir))
     }
 
-    /// A cell and all whose steps it has a part in. Some may be border cells.
-    pub(crate) fn block(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
+    /// A cell and its eight neighbours: all whose steps can depend on it. Some may be padding.
+    pub(crate) fn with_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
         let around = self
             .offsets_at(cell)
             .map(|offset| cell.wrapping_add_signed(offset));
@@ -237,7 +237,8 @@ impl Layout {
         straight | alike & both_ways << 4
     }
 
-    /// Twice the dot product of two axial vectors, as the regular grid is drawn.
+    /// Twice the dot product of two axial vectors in Euclidean space. Doubling keeps it whole on hex
+    /// grids.
     pub(crate) fn dot2(&self, a: (i32, i32), b: (i32, i32)) -> i64 {
         let [aq, ar, bq, br] = [a.0, a.1, b.0, b.1].map(i64::from);
         let skew = if self.shape.is_hex() {

@@ -1,4 +1,4 @@
-//! Links as a graph of stops, each standing for a cluster of cells.
+//! An index of stairs, elevators and portals: which cells each stop covers, and where it leads.
 
 use std::ops::Range;
 
@@ -8,12 +8,13 @@ use super::{Axial, Cell, Terrain};
 use crate::map::weight::{self, STRAIGHT};
 use crate::map::{Link, LinkKind};
 
+/// The cells of a stop: a connected group of stairs or elevator cells, or one end of a portal.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Cluster {
-    /// None for a stop whose stairs have been painted over.
+    /// Empty for a stop whose cell has lost its role.
     pub(crate) cells: Vec<Cell>,
     pub(crate) floor: usize,
-    /// The corners of a box round the cells.
+    /// The corners of the cells' bounding box.
     pub(crate) bounds: [Axial; 2],
     stops: Vec<usize>,
 }
@@ -25,7 +26,7 @@ struct Stop {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Line {
+struct LinkInfo {
     stops: Range<usize>,
     kind: LinkKind,
     one_way: bool,
@@ -35,7 +36,7 @@ struct Line {
 /// One use of a link, seen from the cluster at one end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hop {
-    /// The link's place in the plan.
+    /// The link's index in the map's list.
     pub(crate) link: usize,
     /// The cluster at the other end.
     pub(crate) far: usize,
@@ -47,9 +48,9 @@ pub(crate) struct Hop {
 pub(crate) struct Links {
     pub(crate) clusters: Vec<Cluster>,
     stops: Vec<Stop>,
-    lines: Vec<Line>,
+    infos: Vec<LinkInfo>,
     /// A cell may be in a cluster of stairs or elevator cells, and be a portal's end as well.
-    at: FxHashMap<Cell, [Option<u32>; 2]>,
+    clusters_by_cell: FxHashMap<Cell, [Option<u32>; 2]>,
 }
 
 impl Links {
@@ -60,11 +61,11 @@ impl Links {
             let cluster = self.cluster_for(terrain.layout.cell_unchecked(pos), link.kind, terrain);
             self.clusters[cluster].stops.push(self.stops.len());
             self.stops.push(Stop {
-                link: self.lines.len(),
+                link: self.infos.len(),
                 cluster,
             });
         }
-        self.lines.push(Line {
+        self.infos.push(LinkInfo {
             stops: first_stop..self.stops.len(),
             kind: link.kind,
             one_way: link.one_way,
@@ -77,20 +78,25 @@ impl Links {
 
     fn cluster_for(&mut self, seed: Cell, kind: LinkKind, terrain: &Terrain) -> usize {
         let slot = usize::from(kind == LinkKind::Portal);
-        let in_place = kind
+        let has_role = kind
             .role()
             .is_none_or(|role| terrain.class(seed).role == Some(role));
-        if in_place && let Some(known) = self.at.get(&seed).and_then(|slots| slots[slot]) {
+        if has_role
+            && let Some(known) = self
+                .clusters_by_cell
+                .get(&seed)
+                .and_then(|slots| slots[slot])
+        {
             return known as usize;
         }
         let cells = match kind.role() {
-            _ if !in_place => Vec::new(),
-            Some(role) => terrain.patch(seed, role),
+            _ if !has_role => Vec::new(),
+            Some(role) => terrain.flood_role(seed, role),
             None => vec![seed],
         };
         let mut bounds = [terrain.layout.axial(seed); 2];
         for &cell in &cells {
-            self.at.entry(cell).or_default()[slot] = Some(self.clusters.len() as u32);
+            self.clusters_by_cell.entry(cell).or_default()[slot] = Some(self.clusters.len() as u32);
             let Axial { q, r } = terrain.layout.axial(cell);
             bounds[0] = Axial {
                 q: bounds[0].q.min(q),
@@ -112,7 +118,7 @@ impl Links {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.lines.is_empty()
+        self.infos.is_empty()
     }
 
     /// Every cell that belongs to a stop.
@@ -124,12 +130,16 @@ impl Links {
 
     /// The cells of all of one link's stops.
     pub(crate) fn cells_of(&self, link: usize) -> impl Iterator<Item = Cell> {
-        let stops = self.stops[self.lines[link].stops.clone()].iter();
+        let stops = self.stops[self.infos[link].stops.clone()].iter();
         stops.flat_map(|stop| self.clusters[stop.cluster].cells.iter().copied())
     }
 
     fn clusters_at(&self, cell: Cell) -> impl Iterator<Item = usize> {
-        let slots = self.at.get(&cell).copied().unwrap_or_default();
+        let slots = self
+            .clusters_by_cell
+            .get(&cell)
+            .copied()
+            .unwrap_or_default();
         slots.into_iter().flatten().map(|cluster| cluster as usize)
     }
 
@@ -138,16 +148,16 @@ impl Links {
         let near = &self.clusters[cluster];
         near.stops.iter().flat_map(move |&stop| {
             let link = self.stops[stop].link;
-            let line = &self.lines[link];
-            let reach = if line.kind == LinkKind::Elevator {
-                line.stops.len()
+            let info = &self.infos[link];
+            let reach = if info.kind == LinkKind::Elevator {
+                info.stops.len()
             } else {
                 1
             };
-            let back = if line.one_way && leaving { 0 } else { reach };
-            let on = if line.one_way && !leaving { 0 } else { reach };
-            let others = stop.saturating_sub(back).max(line.stops.start)
-                ..(stop + on + 1).min(line.stops.end);
+            let back = if info.one_way && leaving { 0 } else { reach };
+            let forward = if info.one_way && !leaving { 0 } else { reach };
+            let others = stop.saturating_sub(back).max(info.stops.start)
+                ..(stop + forward + 1).min(info.stops.end);
             others
                 .filter(move |&other| other != stop)
                 .map(move |other| {
@@ -156,7 +166,7 @@ impl Links {
                     Hop {
                         link,
                         far,
-                        cost: line.cost,
+                        cost: info.cost,
                         changes_floor,
                     }
                 })

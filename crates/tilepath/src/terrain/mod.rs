@@ -1,4 +1,4 @@
-//! The map rules applied: what each cell is, kept up to date by every edit.
+//! The map rules applied to each cell, and the rule for a legal step between cells.
 
 mod class;
 pub(crate) mod dir;
@@ -6,7 +6,7 @@ mod journal;
 mod layout;
 mod links;
 
-pub(crate) use class::{BARRED, Class, OPEN, Surface};
+pub(crate) use class::{BLOCKED, CellClass, GROUND, Surface};
 pub(crate) use journal::Journal;
 pub use journal::Revision;
 pub(crate) use layout::{Axial, Cell, Layout};
@@ -14,11 +14,11 @@ pub(crate) use links::{Hop, Links};
 
 use std::collections::BTreeMap;
 
-use class::{Classes, Recipe};
+use class::{ClassKey, Classes};
 use prefetch_index::prefetch_index;
 
 use crate::map::weight::{ONE, Weight};
-use crate::map::{EMPTY, NavPos, Plan, Role};
+use crate::map::{EMPTY, MapData, NavPos, Role};
 
 /// An obstacle stands on the cell.
 const OBSTRUCTED: u32 = 1 << 31;
@@ -38,48 +38,48 @@ pub(crate) struct Terrain {
     classes: Classes,
     /// How many cells have each weight that an override set.
     overridden: BTreeMap<Weight, u32>,
-    /// Kept to spare an allocation for each edit.
-    recipe: Recipe,
+    /// A scratch value, kept to avoid an allocation for each edit.
+    class_key: ClassKey,
 }
 
 impl Terrain {
-    pub(crate) fn new(plan: &Plan, layout: Layout) -> Self {
+    pub(crate) fn new(data: &MapData, layout: Layout) -> Self {
         let mut terrain = Self {
             links: Links::default(),
             weights: vec![ONE; layout.len()],
             cells: vec![0; layout.len()],
-            classes: Classes::new(plan, layout.len()),
+            classes: Classes::new(data, layout.len()),
             overridden: BTreeMap::new(),
-            recipe: Recipe::default(),
+            class_key: ClassKey::default(),
             layout,
         };
-        for floor in 0..plan.floors.len() {
-            terrain.read_floor(plan, floor as u16);
+        for floor in 0..data.floors.len() {
+            terrain.classify_floor(data, floor as u16);
         }
-        for &pos in plan.overrides.keys() {
-            terrain.resolve(plan, pos);
+        for &pos in data.overrides.keys() {
+            terrain.classify(data, pos);
         }
-        terrain.relink(plan);
+        terrain.rebuild_links(data);
         terrain
     }
 
-    /// Resolves a floor's tiles, but not its overrides.
-    fn read_floor(&mut self, plan: &Plan, number: u16) {
-        let floor = &plan.floors[usize::from(number)];
+    /// Classifies a floor's cells by their tiles, ignoring overrides.
+    fn classify_floor(&mut self, data: &MapData, number: u16) {
+        let floor = &data.floors[usize::from(number)];
         let (bottom, above) = floor.layers.split_first().expect("a floor has a layer");
-        // Most cells are one tile on the bottom layer, and need no look-up of their stack.
-        let mut lone = vec![None; plan.tiles.len().min(floor.area()) + 1];
+        // Most cells have only a bottom tile, and caching their class by tile skips the hashing.
+        let mut class_by_tile = vec![None; data.tiles.len().min(floor.area()) + 1];
         for y in 0..floor.height as i32 {
             for x in 0..floor.width as i32 {
                 let pos = NavPos::new(x, y).on_floor(number);
-                let slot = floor.slot(pos);
-                let alone = above.iter().all(|layer| layer[slot] == EMPTY);
+                let index = floor.index_of(pos);
+                let bottom_only = above.iter().all(|layer| layer[index] == EMPTY);
                 let mut find = || {
-                    self.recipe.read(plan, pos, None);
-                    self.classes.intern(plan, &self.recipe)
+                    self.class_key.read(data, pos, None);
+                    self.classes.intern(data, &self.class_key)
                 };
-                let class = match lone.get_mut(usize::from(bottom[slot])) {
-                    Some(known) if alone => *known.get_or_insert_with(find),
+                let class = match class_by_tile.get_mut(usize::from(bottom[index])) {
+                    Some(known) if bottom_only => *known.get_or_insert_with(find),
                     _ => find(),
                 };
                 self.assign(self.layout.cell_unchecked(pos), class, None);
@@ -88,11 +88,11 @@ impl Terrain {
     }
 
     /// Applies the map rules to one cell again.
-    pub(crate) fn resolve(&mut self, plan: &Plan, pos: NavPos) {
-        let set = plan.overrides.get(&pos);
-        self.recipe.read(plan, pos, set);
-        let class = self.classes.intern(plan, &self.recipe);
-        let weight = set.and_then(|set| set.weight);
+    pub(crate) fn classify(&mut self, data: &MapData, pos: NavPos) {
+        let custom = data.overrides.get(&pos);
+        self.class_key.read(data, pos, custom);
+        let class = self.classes.intern(data, &self.class_key);
+        let weight = custom.and_then(|custom| custom.weight);
         self.assign(self.layout.cell_unchecked(pos), class, weight);
     }
 
@@ -113,34 +113,34 @@ impl Terrain {
         self.classes.move_cell(old, id);
         self.cells[cell] = self.cells[cell] & !CLASS | id;
         let class = &self.classes[id];
-        self.weights[cell] = weight.or(class.weight).unwrap_or(ONE) + class.toll();
+        self.weights[cell] = weight.or(class.weight).unwrap_or(ONE) + class.door_weight();
         if weight.is_some() {
             *self.overridden.entry(self.weights[cell]).or_default() += 1;
         }
     }
 
-    /// Finds every stop's cluster again.
-    pub(crate) fn relink(&mut self, plan: &Plan) {
+    /// Rebuilds the index of links.
+    pub(crate) fn rebuild_links(&mut self, data: &MapData) {
         for cell in std::mem::take(&mut self.links).cells() {
             self.cells[cell] &= !LINKED;
         }
-        for link in 0..plan.links.len() {
-            self.push_link(plan, link);
+        for link in 0..data.links.len() {
+            self.push_link(data, link);
         }
     }
 
-    /// Indexes the next link of the plan.
-    pub(crate) fn push_link(&mut self, plan: &Plan, link: usize) {
+    /// Adds the map's next link to the index.
+    pub(crate) fn push_link(&mut self, data: &MapData, link: usize) {
         let mut links = std::mem::take(&mut self.links);
-        let new_cells = links.push(&plan.links[link], self);
+        let new_cells = links.push(&data.links[link], self);
         self.links = links;
         for cell in new_cells {
             self.cells[cell] |= LINKED;
         }
     }
 
-    /// The cells of `role` that edges join to `seed`, which has that role.
-    pub(crate) fn patch(&self, seed: Cell, role: Role) -> Vec<Cell> {
+    /// Flood-fills across edges from `seed`, through the cells that share its `role`.
+    pub(crate) fn flood_role(&self, seed: Cell, role: Role) -> Vec<Cell> {
         let mut seen = rustc_hash::FxHashSet::from_iter([seed]);
         let mut cells = vec![seed];
         let mut next = 0;
@@ -152,7 +152,7 @@ impl Terrain {
         cells
     }
 
-    /// Starts to fetch a cell's class and weight.
+    /// Prefetches a cell's class and weight.
     #[inline]
     pub(crate) fn prefetch(&self, cell: Cell) {
         prefetch_index(&self.cells, cell);
@@ -165,11 +165,11 @@ impl Terrain {
     }
 
     #[inline]
-    pub(crate) fn class(&self, cell: Cell) -> &Class {
+    pub(crate) fn class(&self, cell: Cell) -> &CellClass {
         &self.classes[self.cells[cell] & CLASS]
     }
 
-    pub(crate) fn classes(&self) -> &[Class] {
+    pub(crate) fn classes(&self) -> &[CellClass] {
         self.classes.all()
     }
 
@@ -190,21 +190,21 @@ impl Terrain {
         }
     }
 
-    /// The cell's surface for one who holds every key and avoids nothing.
+    /// The cell's surface for an unrestricted walker: one who holds every key and avoids nothing.
     #[inline]
     pub(crate) fn surface(&self, cell: Cell) -> Surface {
         if self.is_obstructed(cell) {
-            BARRED
+            BLOCKED
         } else {
             self.class(cell).surface
         }
     }
 
-    /// The directions in which such a one may step from the cell.
+    /// The directions in which an unrestricted walker may step from a walkable cell.
     #[inline]
-    pub(crate) fn moves(&self, cell: Cell) -> u8 {
+    pub(crate) fn outgoing(&self, cell: Cell) -> u8 {
         let surface = self.surface(cell);
-        if surface == BARRED {
+        if surface == BLOCKED {
             return 0;
         }
         let offsets = self.layout.offsets_at(cell);
@@ -214,23 +214,27 @@ impl Terrain {
     }
 
     /// The lowest weight that any override has set.
-    pub(crate) fn least_override(&self) -> Option<Weight> {
+    pub(crate) fn min_override(&self) -> Option<Weight> {
         self.overridden.keys().next().copied()
     }
 
     /// The weight that most walkable cells have.
-    pub(crate) fn usual_weight(&self) -> Weight {
+    pub(crate) fn common_weight(&self) -> Weight {
         let walkable = self
             .classes()
             .iter()
-            .filter(|class| class.surface != BARRED);
-        let tiled = walkable.filter_map(|class| Some((class.cells, class.weight? + class.toll())));
-        // Any of the first few will do: the answer only tunes a search, and never changes its result.
-        let set = self
+            .filter(|class| class.surface != BLOCKED);
+        let by_tile = walkable
+            .filter_map(|class| Some((class.cell_count, class.weight? + class.door_weight())));
+        // A sample is enough: the answer only tunes a search, and never changes a route's weight.
+        let custom = self
             .overridden
             .iter()
             .take(16)
             .map(|(&weight, &cells)| (cells, weight));
-        tiled.chain(set).max().map_or(ONE, |(_, weight)| weight)
+        by_tile
+            .chain(custom)
+            .max()
+            .map_or(ONE, |(_, weight)| weight)
     }
 }

@@ -56,11 +56,11 @@ fn offset(text: &str, Position { line, col }: Position) -> usize {
 
 fn unknown(what: &str, found: &str, known: &[&str]) -> String {
     let found: String = found.chars().take(40).collect();
-    let likeness = |name: &str| strsim::jaro_winkler(&found.to_lowercase(), &name.to_lowercase());
+    let similarity = |name: &str| strsim::jaro_winkler(&found.to_lowercase(), &name.to_lowercase());
     let best = known
         .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match best.filter(|name| likeness(name) > 0.8) {
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    match best.filter(|name| similarity(name) > 0.8) {
         Some(name) => format!("unknown {what} `{found}`; did you mean `{name}`?"),
         None => format!("unknown {what} `{found}`; use `{}`", known.join("`, `")),
     }

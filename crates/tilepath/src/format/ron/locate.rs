@@ -8,16 +8,16 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::Step;
+use super::PathSegment;
 
 /// The byte at which the value at the end of `path` starts.
-pub(super) fn offset(text: &str, path: &[Step]) -> Option<usize> {
+pub(super) fn offset(text: &str, path: &[PathSegment]) -> Option<usize> {
     let mut parser = ron::Deserializer::from_str_with_options(text, &super::options()).ok()?;
     let found = &Cell::new(false);
     Seek { path, found }.deserialize(&mut parser).err()?;
     let rest = parser.remainder();
     let inside = match path.last() {
-        Some(&Step::Cell(index)) => offset_in_string(rest, index),
+        Some(&PathSegment::Cell(index)) => offset_in_string(rest, index),
         _ => 0,
     };
     found.get().then_some(text.len() - rest.len() + inside)
@@ -42,7 +42,7 @@ fn offset_in_string(literal: &str, index: usize) -> usize {
 /// Follows a path, and fails at its end so that the parser stays there.
 #[derive(Clone, Copy)]
 struct Seek<'a> {
-    path: &'a [Step],
+    path: &'a [PathSegment],
     found: &'a Cell<bool>,
 }
 
@@ -57,7 +57,7 @@ impl<'de> DeserializeSeed<'de> for Seek<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        if let [] | [Step::Cell(_)] = self.path {
+        if let [] | [PathSegment::Cell(_)] = self.path {
             self.found.set(true);
             return Err(D::Error::custom("found"));
         }
@@ -73,7 +73,7 @@ impl<'de> Visitor<'de> for Seek<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<(), A::Error> {
-        if let Step::Item(index) = self.path[0] {
+        if let PathSegment::Item(index) = self.path[0] {
             for _ in 0..index {
                 seq.next_element::<IgnoredAny>()?;
             }
@@ -84,12 +84,12 @@ impl<'de> Visitor<'de> for Seek<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         match self.path[0] {
-            Step::Field(field) => {
+            PathSegment::Field(field) => {
                 while map.next_key::<String>()?.is_some_and(|key| key != field) {
                     map.next_value::<IgnoredAny>()?;
                 }
             }
-            Step::Item(index) | Step::Cell(index) => {
+            PathSegment::Item(index) | PathSegment::Cell(index) => {
                 for _ in 0..index {
                     map.next_entry::<IgnoredAny, IgnoredAny>()?;
                 }

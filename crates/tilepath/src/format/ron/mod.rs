@@ -7,7 +7,7 @@ mod write;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::schema::{Fault, MapFile, Step, Version};
+use super::schema::{MapFile, PathSegment, SchemaError, Version};
 use super::{ReadError, encoding};
 use crate::NavGrid;
 
@@ -36,11 +36,11 @@ impl NavGrid {
     /// # Ok::<(), tilepath::ReadError>(())
     /// ```
     pub fn from_ron(text: &str) -> Result<Self, ReadError> {
-        let text = &*encoding::tidy(text);
+        let text = &*encoding::normalize(text);
         let file: MapFile<'_> = options()
             .from_str(text)
             .map_err(|error| wrong_version(text).unwrap_or_else(|| explain::syntax(text, error)))?;
-        file.into_grid().map_err(|Fault { path, cause }| {
+        file.into_grid().map_err(|SchemaError { path, cause }| {
             ReadError::after(&text[..locate::offset(text, &path).unwrap_or(0)], cause)
         })
     }
@@ -67,7 +67,7 @@ fn options() -> ron::Options {
 
 /// A file of another version may differ in any way, so its version is the only mistake worth naming.
 fn wrong_version(text: &str) -> Option<ReadError> {
-    let (before, value) = text.split_at(locate::offset(text, &[Step::Field("version")])?);
+    let (before, value) = text.split_at(locate::offset(text, &[PathSegment::Field("version")])?);
     let number = u32::deserialize(&mut ron::Deserializer::from_str(value).ok()?).ok()?;
     Some(ReadError::after(before, Version::try_from(number).err()?))
 }

@@ -1,29 +1,29 @@
 //! From records to a map, with every check that parsing cannot make.
 
-use super::fault::Fault;
-use super::fault::Step::{Cell, Field, Item};
+use super::error::PathSegment::{Cell, Field, Item};
+use super::error::SchemaError;
 use super::{At, FloorEntry, LabelEntry, Layer, LinkEntry, MapFile, OverrideEntry, TileEntry};
-use crate::map::{EMPTY, Floor, Label, Override, Plan, TileId, weight};
+use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
 use crate::terrain::Layout;
 use crate::{Link, MapError, NavGrid, NavPos, Role, Tile};
 
 impl MapFile<'_> {
-    pub(in crate::format) fn into_grid(self) -> Result<NavGrid, Fault> {
-        let mut plan = Plan::default();
-        plan.shape = self.shape;
-        each("tiles", self.tiles.0, |tile| add_tile(&mut plan, tile))?;
-        add_floors(&mut plan, self.floors.0)?;
-        each("overrides", self.overrides, |o| add_override(&mut plan, o))?;
-        plan.rooms = each("rooms", &self.rooms, |room| label(&mut plan, room))?;
-        plan.exits = each("exits", &self.exits, |exit| label(&mut plan, exit))?;
-        // All given names come first, so that none is made up for one link and then given to a later one.
+    pub(in crate::format) fn into_grid(self) -> Result<NavGrid, SchemaError> {
+        let mut data = MapData::default();
+        data.shape = self.shape;
+        each("tiles", self.tiles.0, |tile| add_tile(&mut data, tile))?;
+        add_floors(&mut data, self.floors.0)?;
+        each("overrides", self.overrides, |o| add_override(&mut data, o))?;
+        data.rooms = each("rooms", &self.rooms, |room| label(&mut data, room))?;
+        data.exits = each("exits", &self.exits, |exit| label(&mut data, exit))?;
+        // Given names are claimed first, so that no generated name takes one of them.
         each("links", &self.links, |link| match link.name.as_str() {
             "" => Ok(()),
-            name => plan.claim_name(name).map_err(in_field("name")),
+            name => data.claim_name(name).map_err(in_field("name")),
         })?;
-        each("links", &self.links, |link| add_link(&mut plan, link))?;
+        each("links", &self.links, |link| add_link(&mut data, link))?;
 
-        let grid = NavGrid::from_plan(plan).map_err(in_field("floors"))?;
+        let grid = NavGrid::from_data(data).map_err(in_field("floors"))?;
         each("rooms", &self.rooms, |l| check_label(&grid, l, Role::Room))?;
         each("exits", &self.exits, |exit| {
             check_label(&grid, exit, Role::ExitDoor)
@@ -31,7 +31,8 @@ impl MapFile<'_> {
         let links = self.links.iter().zip(grid.links());
         each("links", links, |(entry, link)| match link.kind.role() {
             Some(role) if !entry.detached => each("stops", &link.stops, |&stop| {
-                grid.check_role(&link.name, stop, role).map_err(Fault::new)
+                grid.check_role(&link.name, stop, role)
+                    .map_err(SchemaError::new)
             }),
             _ => Ok(Vec::new()),
         })?;
@@ -39,27 +40,29 @@ impl MapFile<'_> {
     }
 }
 
-/// Runs `read` on each item of a field's list, and places any fault under its item.
+/// Runs `read` on each item of a field's list, and adds the item's path to any error.
 fn each<T, U>(
     field: &'static str,
     items: impl IntoIterator<Item = T>,
-    mut read: impl FnMut(T) -> Result<U, Fault>,
-) -> Result<Vec<U>, Fault> {
+    mut read: impl FnMut(T) -> Result<U, SchemaError>,
+) -> Result<Vec<U>, SchemaError> {
     let placed = |(index, item)| read(item).map_err(|f| f.under([Field(field), Item(index)]));
     items.into_iter().enumerate().map(placed).collect()
 }
 
-fn in_field(field: &'static str) -> impl Fn(MapError) -> Fault {
-    move |error| Fault::new(error).under([Field(field)])
+fn in_field(field: &'static str) -> impl Fn(MapError) -> SchemaError {
+    move |error| SchemaError::new(error).under([Field(field)])
 }
 
 fn pos((x, y, floor): At) -> NavPos {
     NavPos::new(x, y).on_floor(floor)
 }
 
-fn add_tile(plan: &mut Plan, (symbol, entry): (char, TileEntry)) -> Result<(), Fault> {
-    if plan.tile_id(symbol).is_ok() {
-        return Err(Fault::new(format!("the tile {symbol:?} is defined twice")));
+fn add_tile(data: &mut MapData, (symbol, entry): (char, TileEntry)) -> Result<(), SchemaError> {
+    if data.tile_id(symbol).is_ok() {
+        return Err(SchemaError::new(format!(
+            "the tile {symbol:?} is defined twice"
+        )));
     }
     let tile = Tile {
         name: entry.name.unwrap_or_else(|| symbol.to_string()),
@@ -72,17 +75,17 @@ fn add_tile(plan: &mut Plan, (symbol, entry): (char, TileEntry)) -> Result<(), F
         texture: entry.texture,
     };
     weight::checked(tile.weight).map_err(in_field("weight"))?;
-    plan.define_tile(symbol, tile).map_err(Fault::new)?;
+    data.define_tile(symbol, tile).map_err(SchemaError::new)?;
     Ok(())
 }
 
 /// Checks the sizes of all floors before it allocates any.
-fn add_floors(plan: &mut Plan, floors: Vec<FloorEntry<'_>>) -> Result<(), Fault> {
+fn add_floors(data: &mut MapData, floors: Vec<FloorEntry<'_>>) -> Result<(), SchemaError> {
     let sizes = each("floors", &floors, measure)?;
-    Layout::new(plan.shape, sizes.iter().copied()).map_err(in_field("floors"))?;
+    Layout::new(data.shape, sizes.iter().copied()).map_err(in_field("floors"))?;
     let sized = floors.into_iter().zip(sizes);
-    plan.floors = each("floors", sized, |(floor, (width, height))| {
-        let read = |layer| read_layer(plan, layer, width as usize);
+    data.floors = each("floors", sized, |(floor, (width, height))| {
+        let read = |layer| read_layer(data, layer, width as usize);
         Ok(Floor {
             layers: each("layers", floor.layers.0, read)?,
             name: floor.name,
@@ -94,9 +97,9 @@ fn add_floors(plan: &mut Plan, floors: Vec<FloorEntry<'_>>) -> Result<(), Fault>
 }
 
 /// The width and height of a floor, which all its layers must share.
-fn measure(floor: &FloorEntry<'_>) -> Result<(u32, u32), Fault> {
+fn measure(floor: &FloorEntry<'_>) -> Result<(u32, u32), SchemaError> {
     let Some(bottom) = floor.layers.0.first() else {
-        return Err(Fault::new("a floor needs at least one layer").under([Field("layers")]));
+        return Err(SchemaError::new("a floor needs at least one layer").under([Field("layers")]));
     };
     let width = bottom.0.first().map_or(0, |row| row.0.chars().count());
     let size = (
@@ -104,16 +107,16 @@ fn measure(floor: &FloorEntry<'_>) -> Result<(u32, u32), Fault> {
         bottom.0.len() as u32,
     );
     Floor::check_size(size.0, size.1)
-        .map_err(|error| Fault::new(error).under([Field("layers"), Item(0)]))?;
+        .map_err(|error| SchemaError::new(error).under([Field("layers"), Item(0)]))?;
     each("layers", &floor.layers.0, |layer| {
         check_layer(layer, width, bottom.0.len())
     })?;
     Ok(size)
 }
 
-fn check_layer(layer: &Layer<'_>, width: usize, height: usize) -> Result<(), Fault> {
+fn check_layer(layer: &Layer<'_>, width: usize, height: usize) -> Result<(), SchemaError> {
     if layer.0.len() != height {
-        return Err(Fault::new(format!(
+        return Err(SchemaError::new(format!(
             "this layer is {} high, but the floor's first layer is {height} high",
             layer.0.len()
         )));
@@ -123,52 +126,52 @@ fn check_layer(layer: &Layer<'_>, width: usize, height: usize) -> Result<(), Fau
         if found != width {
             let cause =
                 format!("this row is {found} wide, but the floor's first row is {width} wide");
-            return Err(Fault::new(cause).under([Item(index), Cell(found.min(width))]));
+            return Err(SchemaError::new(cause).under([Item(index), Cell(found.min(width))]));
         }
     }
     Ok(())
 }
 
-fn read_layer(plan: &Plan, layer: Layer<'_>, width: usize) -> Result<Vec<TileId>, Fault> {
+fn read_layer(data: &MapData, layer: Layer<'_>, width: usize) -> Result<Vec<TileId>, SchemaError> {
     let mut ids = vec![EMPTY; width * layer.0.len()];
     for (index, (ids, row)) in ids.rchunks_mut(width).zip(layer.0).enumerate() {
         for (column, (id, symbol)) in ids.iter_mut().zip(row.0.chars()).enumerate() {
             if symbol != ' ' {
-                *id = plan
+                *id = data
                     .tile_id(symbol)
-                    .map_err(|error| Fault::new(error).under([Item(index), Cell(column)]))?;
+                    .map_err(|error| SchemaError::new(error).under([Item(index), Cell(column)]))?;
             }
         }
     }
     Ok(ids)
 }
 
-fn add_override(plan: &mut Plan, entry: OverrideEntry) -> Result<(), Fault> {
+fn add_override(data: &mut MapData, entry: OverrideEntry) -> Result<(), SchemaError> {
     let at = pos(entry.at);
-    plan.check_pos(at).map_err(in_field("at"))?;
+    data.check_pos(at).map_err(in_field("at"))?;
     let weight = entry.weight.map(weight::checked).transpose();
-    let set = Override {
+    let custom = Override {
         weight: weight.map_err(in_field("weight"))?,
         blocked: entry.blocked,
         key: entry.key,
     };
-    if set != Override::default() && plan.overrides.insert(at, set).is_some() {
+    if custom != Override::default() && data.overrides.insert(at, custom).is_some() {
         let cause = format!("{at} has two overrides: put their fields in one");
-        return Err(Fault::new(cause).under([Field("at")]));
+        return Err(SchemaError::new(cause).under([Field("at")]));
     }
     Ok(())
 }
 
-fn label(plan: &mut Plan, entry: &LabelEntry) -> Result<Label, Fault> {
+fn label(data: &mut MapData, entry: &LabelEntry) -> Result<Label, SchemaError> {
     let (name, at) = (entry.name.clone(), pos(entry.at));
-    plan.check_pos(at).map_err(|error| {
-        Fault::new(format!("{name:?} has a bad position: {error}")).under([Field("at")])
+    data.check_pos(at).map_err(|error| {
+        SchemaError::new(format!("{name:?} has a bad position: {error}")).under([Field("at")])
     })?;
-    plan.claim_name(&name).map_err(in_field("name"))?;
+    data.claim_name(&name).map_err(in_field("name"))?;
     Ok(Label { name, at })
 }
 
-fn check_label(grid: &NavGrid, entry: &LabelEntry, role: Role) -> Result<(), Fault> {
+fn check_label(grid: &NavGrid, entry: &LabelEntry, role: Role) -> Result<(), SchemaError> {
     if entry.detached {
         return Ok(());
     }
@@ -176,7 +179,7 @@ fn check_label(grid: &NavGrid, entry: &LabelEntry, role: Role) -> Result<(), Fau
         .map_err(in_field("at"))
 }
 
-fn add_link(plan: &mut Plan, entry: &LinkEntry) -> Result<(), Fault> {
+fn add_link(data: &mut MapData, entry: &LinkEntry) -> Result<(), SchemaError> {
     let stops = entry.stops.iter().copied().map(pos);
     let link = Link {
         cost: entry.cost.unwrap_or(entry.kind.default_cost()),
@@ -186,19 +189,19 @@ fn add_link(plan: &mut Plan, entry: &LinkEntry) -> Result<(), Fault> {
         ..Link::new(&entry.name, entry.kind, stops.clone())
     };
     if !entry.name.is_empty() {
-        plan.release_name(&entry.name);
+        data.release_name(&entry.name);
     }
-    plan.push_link(link).map_err(|error| {
-        let fault = Fault::new(error);
+    data.push_link(link).map_err(|error| {
+        let error = SchemaError::new(error);
         if entry
             .cost
             .is_some_and(|cost| !(0.0..=10_000.0).contains(&cost))
         {
-            return fault.under([Field("cost")]);
+            return error.under([Field("cost")]);
         }
-        match stops.clone().position(|stop| plan.check_pos(stop).is_err()) {
-            Some(stop) => fault.under([Field("stops"), Item(stop)]),
-            None => fault.under([Field("stops")]),
+        match stops.clone().position(|stop| data.check_pos(stop).is_err()) {
+            Some(stop) => error.under([Field("stops"), Item(stop)]),
+            None => error.under([Field("stops")]),
         }
     })
 }

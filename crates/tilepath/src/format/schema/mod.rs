@@ -1,12 +1,12 @@
 //! Version 1 of a saved map, field for field. Every map ever saved in it must keep opening.
 
-mod fault;
+mod error;
 mod load;
 mod parts;
 mod save;
 
 #[cfg(feature = "ron")]
-pub(super) use fault::{Fault, Step};
+pub(super) use error::{PathSegment, SchemaError};
 pub(super) use parts::Version;
 use parts::{List, Row, TileTable};
 

@@ -1,4 +1,4 @@
-//! The parts of the schema that check something while they are parsed, or avoid a copy.
+//! The parts of the schema that check a limit while they are parsed, or avoid a copy.
 
 use std::borrow::Cow;
 use std::fmt;

@@ -4,12 +4,12 @@ use super::{
     At, FloorEntry, LabelEntry, LinkEntry, List, MapFile, OverrideEntry, Row, TileEntry, TileTable,
     Version,
 };
-use crate::map::{EMPTY, Floor, Label, Override, Plan, TileId, weight};
+use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
 use crate::{Link, NavGrid, NavPos, Role, Tile};
 
 impl MapFile<'static> {
     pub(in crate::format) fn of(grid: &NavGrid) -> Self {
-        let plan = &grid.plan;
+        let data = &grid.data;
         let labels = |labels: &[Label], role| {
             let entry = |label: &Label| LabelEntry {
                 name: label.name.clone(),
@@ -20,13 +20,13 @@ impl MapFile<'static> {
         };
         Self {
             version: Version,
-            shape: plan.shape,
-            tiles: TileTable(plan.tiles.iter().map(tile).collect()),
-            floors: List(plan.floors.iter().map(|f| floor(f, plan)).collect()),
-            overrides: plan.overrides.iter().map(cell_override).collect(),
-            rooms: labels(&plan.rooms, Role::Room),
-            exits: labels(&plan.exits, Role::ExitDoor),
-            links: plan.links.iter().map(|l| link(l, grid)).collect(),
+            shape: data.shape,
+            tiles: TileTable(data.tiles.iter().map(tile).collect()),
+            floors: List(data.floors.iter().map(|f| floor(f, data)).collect()),
+            overrides: data.overrides.iter().map(cell_override).collect(),
+            rooms: labels(&data.rooms, Role::Room),
+            exits: labels(&data.exits, Role::ExitDoor),
+            links: data.links.iter().map(|l| link(l, grid)).collect(),
         }
     }
 }
@@ -53,8 +53,8 @@ fn tile((symbol, tile): &(char, Tile)) -> (char, TileEntry) {
     (*symbol, entry)
 }
 
-fn floor(floor: &Floor, plan: &Plan) -> FloorEntry<'static> {
-    let symbol = |&id: &TileId| if id == EMPTY { ' ' } else { plan.entry(id).0 };
+fn floor(floor: &Floor, data: &MapData) -> FloorEntry<'static> {
+    let symbol = |&id: &TileId| if id == EMPTY { ' ' } else { data.entry(id).0 };
     let row = |ids: &[TileId]| Row(ids.iter().map(symbol).collect());
     let layer = |ids: &Vec<TileId>| List(ids.rchunks(floor.width as usize).map(row).collect());
     FloorEntry {
@@ -63,12 +63,12 @@ fn floor(floor: &Floor, plan: &Plan) -> FloorEntry<'static> {
     }
 }
 
-fn cell_override((&pos, set): (&NavPos, &Override)) -> OverrideEntry {
+fn cell_override((&pos, custom): (&NavPos, &Override)) -> OverrideEntry {
     OverrideEntry {
         at: at(pos),
-        weight: set.weight.map(weight::to_f64),
-        blocked: set.blocked,
-        key: set.key.clone(),
+        weight: custom.weight.map(weight::to_f64),
+        blocked: custom.blocked,
+        key: custom.key.clone(),
     }
 }
 

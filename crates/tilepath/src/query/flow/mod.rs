@@ -1,11 +1,11 @@
-//! One search back from the targets that serves every start.
+//! Flow fields: one backward search from the targets that serves every start.
 
 mod tree;
 
 use tree::Tree;
 
 use super::goal::Goal;
-use super::view::{AccessTable, View};
+use super::view::{AccessTable, MapView};
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::terrain::Revision;
 use crate::{NavGrid, NavPos};
@@ -13,7 +13,7 @@ use crate::{NavGrid, NavPos};
 /// The cheapest way from every cell to the nearest of some targets.
 ///
 /// It costs about one search of the whole map, and then gives any number of walkers their routes.
-/// After an edit it mends only the part that the edit changed.
+/// After an edit it repairs only the part that the edit changed.
 ///
 /// ```
 /// use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
@@ -21,7 +21,7 @@ use crate::{NavGrid, NavPos};
 /// let grid = NavGrid::new(32, 32)?;
 /// let mut field = FlowField::new([NavPos::new(0, 0)], &SearchOptions::optimal());
 /// field.advance(&grid, u32::MAX);
-/// let route = field.route_from(&grid, NavPos::new(9, 0)).expect("the field is whole");
+/// let route = field.route_from(&grid, NavPos::new(9, 0)).expect("the field is complete");
 /// assert_eq!(route.total_weight(), 9.0);
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
@@ -31,7 +31,7 @@ use crate::{NavGrid, NavPos};
 pub struct FlowField {
     targets: Vec<NavPos>,
     options: SearchOptions,
-    table: AccessTable,
+    access_table: AccessTable,
     state: Option<State>,
     steps: u32,
 }
@@ -39,15 +39,15 @@ pub struct FlowField {
 #[derive(Clone, Debug)]
 struct State {
     goal: Goal,
-    /// Without stairs and then with them, or only with. None if the options are invalid.
+    /// One without stairs and one with them, or only the latter. Empty if the options are invalid.
     trees: Vec<Tree>,
-    /// The revision at the start of the round of work that is under way, or was the last.
-    round: Revision,
+    /// The revision that the current round of work, or else the last one, brings the trees up to.
+    revision: Revision,
     working: bool,
-    /// Whether a round has ended yet.
-    grown: bool,
+    /// Whether the first round has finished.
+    is_built: bool,
     /// How many targets were given, on the map or off it.
-    listed: usize,
+    target_count: usize,
 }
 
 impl FlowField {
@@ -57,23 +57,23 @@ impl FlowField {
         Self {
             targets,
             options: options.clone(),
-            table: AccessTable::default(),
+            access_table: AccessTable::default(),
             state: None,
             steps: 0,
         }
     }
 
-    /// Takes at most `steps` steps, and says whether the field is whole. Pass `u32::MAX` to finish it.
+    /// Takes at most `steps` steps, and says whether the field is complete. Pass `u32::MAX` to finish it.
     ///
     /// Call it again after edits. Those made while it is at work are taken in by the next call after it has
     /// said yes, so that no stream of edits keeps it from ever doing so. `u32::MAX` takes them in at once.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
-        let known = |state: &State| grid.journal.since(state.round).is_some();
+        let known = |state: &State| grid.journal.since(state.revision).is_some();
         if !self.state.as_ref().is_some_and(known) {
-            (self.table, self.state) = (AccessTable::default(), None);
+            (self.access_table, self.state) = (AccessTable::default(), None);
         }
-        self.table.update(grid, &self.options);
-        let view = View::new(grid, &self.options).with_table(&self.table);
+        self.access_table.update(grid, &self.options);
+        let view = MapView::new(grid, &self.options).with_access(&self.access_table);
         let state = self
             .state
             .get_or_insert_with(|| State::new(&view, &self.targets));
@@ -83,7 +83,7 @@ impl FlowField {
                 state.begin_round(&view);
             }
             left -= state.work(&view, left);
-            if state.working || steps < u32::MAX || state.round == grid.revision() {
+            if state.working || steps < u32::MAX || state.revision == grid.revision() {
                 self.steps = self.steps.saturating_add(steps - left);
                 return !state.working;
             }
@@ -98,9 +98,9 @@ impl FlowField {
         let state = self
             .state
             .as_ref()
-            .filter(|state| state.grown && grid.journal.same_era(state.round))?;
-        let view = View::new(grid, &self.options).with_table(&self.table);
-        let current = !state.working && state.round == grid.revision();
+            .filter(|state| state.is_built && grid.journal.same_epoch(state.revision))?;
+        let view = MapView::new(grid, &self.options).with_access(&self.access_table);
+        let current = !state.working && state.revision == grid.revision();
         let Some(start) = view.layout.cell(from).filter(|_| !state.trees.is_empty()) else {
             return Some(Route::empty(state.failure(&view, from)));
         };
@@ -112,10 +112,10 @@ impl FlowField {
             return current.then(|| Route::empty(state.failure(&view, from)));
         };
         if !current {
-            route.cost = view.with_stairs(stairs).price(&route)?;
+            route.cost = view.with_stairs(stairs).route_cost(&route)?;
         }
         let end = view.layout.cell(*route.tiles.last()?)?;
-        route.target = Some(state.goal.spot_for(end, view.layout.axial(end))?.index);
+        route.target = Some(state.goal.target_for(end, view.layout.axial(end))?.index);
         Some(route.smoothed(&view))
     }
 
@@ -135,57 +135,57 @@ impl FlowField {
 }
 
 impl State {
-    fn new(view: &View<'_>, targets: &[NavPos]) -> Self {
+    fn new(view: &MapView<'_>, targets: &[NavPos]) -> Self {
         let goal = Goal::new(view, targets, view.options.within);
         let stairs: &[bool] = match view.check() {
             Err(_) => &[],
-            Ok(()) if view.shuns_stairs() => &[false, true],
+            Ok(()) if view.avoids_stairs() => &[false, true],
             Ok(()) => &[true],
         };
         let trees = stairs
             .iter()
             .map(|&stairs| Tree::new(view, &goal, stairs))
             .collect();
-        let listed = targets.len();
+        let target_count = targets.len();
         Self {
             goal,
             trees,
-            round: view.grid.revision(),
+            revision: view.grid.revision(),
             working: true,
-            grown: false,
-            listed,
+            is_built: false,
+            target_count,
         }
     }
 
-    fn begin_round(&mut self, view: &View<'_>) {
-        for edit in view.grid.journal.since(self.round).into_iter().flatten() {
+    fn begin_round(&mut self, view: &MapView<'_>) {
+        for edit in view.grid.journal.since(self.revision).into_iter().flatten() {
             self.trees
                 .iter_mut()
-                .for_each(|tree| tree.suspect(view.affected_by(edit.cell())));
+                .for_each(|tree| tree.invalidate(view.affected_by(edit.cell())));
         }
-        (self.round, self.working) = (view.grid.revision(), true);
+        (self.revision, self.working) = (view.grid.revision(), true);
     }
 
-    /// Takes at most `steps` steps, and returns how many it did.
-    fn work(&mut self, view: &View<'_>, steps: u32) -> u32 {
+    /// Does at most `steps` units of work, and returns how many it did.
+    fn work(&mut self, view: &MapView<'_>, steps: u32) -> u32 {
         let tables = view.grid.tables();
-        let mut taken = 0;
+        let mut used = 0;
         for tree in &mut self.trees {
-            taken += tree.advance(view, &tables, &self.goal, steps - taken);
+            used += tree.advance(view, &tables, &self.goal, steps - used);
         }
         self.working = !self.trees.iter().all(Tree::is_settled);
-        self.grown |= !self.working;
-        taken
+        self.is_built |= !self.working;
+        used
     }
 
     /// Why there is no route from a cell.
-    fn failure(&self, view: &View<'_>, from: NavPos) -> RouteOutcome {
+    fn failure(&self, view: &MapView<'_>, from: NavPos) -> RouteOutcome {
         let goal = &self.goal;
         if self.trees.is_empty() {
             RouteOutcome::InvalidOptions
-        } else if !view.grid.contains(from) || goal.spots.is_empty() && self.listed > 0 {
+        } else if !view.grid.contains(from) || goal.targets.is_empty() && self.target_count > 0 {
             RouteOutcome::OutOfBounds
-        } else if self.listed > 0
+        } else if self.target_count > 0
             && goal.is_small()
             && !goal.cells(view.layout).any(|cell| view.can_stand(cell))
         {

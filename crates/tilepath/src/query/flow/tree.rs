@@ -1,116 +1,120 @@
-//! A tree of cheapest ways to the goal, and its repair.
+//! A shortest-path tree rooted at the goal, and its incremental repair.
 //!
-//! A round of repair checks the cells round each edit, cuts off every branch whose first step has changed,
-//! joins each of those cells to its best neighbour, and spreads the gains by Dijkstra's method.
+//! A repair checks the nodes round each edit, detaches every subtree whose first step has changed,
+//! attaches each detached node to its best neighbour, and propagates the improvements by Dijkstra's
+//! algorithm.
 
 use std::ops::Range;
 
-use crate::engine::{Buckets, Cost, Node, Queue};
-use crate::query::attempt::buckets;
+use crate::accel::Tables;
+use crate::engine::{BucketQueue, Cost, Node, OpenList};
 use crate::query::goal::Goal;
-use crate::query::view::{Fit, View};
+use crate::query::pass::bucket_queue;
+use crate::query::view::{MapView, TableCoverage};
 use crate::query::{Route, RouteOutcome};
-use crate::tables::Tables;
 use crate::terrain::{Cell, dir};
 
 const PAGE: usize = 1024;
-/// How many cells are tested for being in a wide goal for the price of one step.
-const CELLS_A_STEP: usize = 16;
+/// How many cells are tested for being in a large goal for one unit of budget.
+const CELLS_PER_UNIT: usize = 16;
 
-/// A node's way to the goal. A goal's next node is itself.
+/// A node's cost to the goal, and the next node of its route. A goal's next node is itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Way {
+struct Entry {
     cost: Cost,
     next: Node,
     by_link: bool,
 }
 
-const NO_WAY: Way = Way {
+const NO_ROUTE: Entry = Entry {
     cost: Cost::MAX,
     next: 0,
     by_link: false,
 };
 
-/// Allocated a page at a time, so that no one step pays for the whole map.
+/// Allocated a page at a time, so that no one slice pays for the whole map.
 #[derive(Clone, Debug)]
-struct Ways {
-    pages: Vec<Option<Box<[Way; PAGE]>>>,
+struct Entries {
+    pages: Vec<Option<Box<[Entry; PAGE]>>>,
     allocated: usize,
 }
 
-impl Ways {
+impl Entries {
     #[inline]
-    fn get(&self, node: Node) -> Way {
+    fn get(&self, node: Node) -> Entry {
         self.pages[node as usize / PAGE]
             .as_ref()
-            .map_or(NO_WAY, |page| page[node as usize % PAGE])
+            .map_or(NO_ROUTE, |page| page[node as usize % PAGE])
     }
 
     #[inline]
-    fn get_mut(&mut self, node: Node) -> &mut Way {
+    fn get_mut(&mut self, node: Node) -> &mut Entry {
         let page = self.pages[node as usize / PAGE].get_or_insert_with(|| {
             self.allocated += 1;
-            Box::new([NO_WAY; PAGE])
+            Box::new([NO_ROUTE; PAGE])
         });
         &mut page[node as usize % PAGE]
     }
 }
 
-/// Under a limit on floor changes, copy `n` of the map holds the ways with exactly `n` of them.
+/// Under a limit on floor changes, layer `n` of nodes holds the routes with exactly `n` of them.
 #[derive(Clone, Debug)]
 pub(super) struct Tree {
     pub(super) stairs: bool,
     cells: Node,
-    copies: Node,
+    layers: Node,
     counts_floors: bool,
-    ways: Ways,
-    /// Cells still to be tested for being in a goal too wide to list.
+    entries: Entries,
+    /// The cells still to be tested for being in a goal that is too large to list.
     unseeded: Range<Cell>,
-    suspects: Vec<Node>,
-    cut: Vec<Node>,
-    loose: Vec<Node>,
-    queue: Buckets,
-    drained: bool,
+    /// Nodes whose first step an edit may have changed.
+    to_check: Vec<Node>,
+    /// Detached nodes whose children are still attached.
+    to_detach: Vec<Node>,
+    /// Nodes that need their best neighbour.
+    to_attach: Vec<Node>,
+    queue: BucketQueue,
+    is_settled: bool,
 }
 
 impl Tree {
-    pub(super) fn new(view: &View<'_>, goal: &Goal, stairs: bool) -> Self {
+    pub(super) fn new(view: &MapView<'_>, goal: &Goal, stairs: bool) -> Self {
         let (cells, limit) = (view.layout.len(), view.floor_limit());
-        let copies = limit.map_or(1, |limit| limit + 1);
+        let layers = limit.map_or(1, |limit| limit + 1);
         let listed = goal.is_small();
         Self {
             stairs,
             cells: cells as Node,
-            copies,
+            layers,
             counts_floors: limit.is_some(),
-            ways: Ways {
-                pages: vec![None; (cells * copies as usize).div_ceil(PAGE)],
+            entries: Entries {
+                pages: vec![None; (cells * layers as usize).div_ceil(PAGE)],
                 allocated: 0,
             },
             unseeded: 0..if listed { 0 } else { cells },
-            suspects: Vec::new(),
-            cut: Vec::new(),
-            loose: if listed {
+            to_check: Vec::new(),
+            to_detach: Vec::new(),
+            to_attach: if listed {
                 goal.cells(view.layout).map(|cell| cell as Node).collect()
             } else {
                 Vec::new()
             },
-            queue: buckets(&view.grid.tables()),
-            drained: false,
+            queue: bucket_queue(&view.grid.tables()),
+            is_settled: false,
         }
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.ways.allocated * size_of::<[Way; PAGE]>() + self.queue.memory()
+        self.entries.allocated * size_of::<[Entry; PAGE]>() + self.queue.memory()
     }
 
     pub(super) fn is_settled(&self) -> bool {
-        self.drained
+        self.is_settled
     }
 
     fn nodes_of(&self, cell: Cell) -> impl Iterator<Item = Node> + use<> {
         let cells = self.cells;
-        (0..self.copies).map(move |copy| copy * cells + cell as Node)
+        (0..self.layers).map(move |layer| layer * cells + cell as Node)
     }
 
     #[inline]
@@ -122,144 +126,145 @@ impl Tree {
         }) as Cell
     }
 
-    /// Notes cells whose steps may have changed.
-    pub(super) fn suspect(&mut self, cells: impl Iterator<Item = Cell>) {
+    /// Queues cells whose steps may have changed, to be checked.
+    pub(super) fn invalidate(&mut self, cells: impl Iterator<Item = Cell>) {
         for cell in cells {
-            self.suspects.extend(self.nodes_of(cell));
-            self.drained = false;
+            self.to_check.extend(self.nodes_of(cell));
+            self.is_settled = false;
         }
     }
 
-    /// Takes at most `steps` steps, and returns how many it did.
+    /// Does at most `budget` units of work, and returns how many it did.
     pub(super) fn advance(
         &mut self,
-        view: &View<'_>,
+        view: &MapView<'_>,
         tables: &Tables,
         goal: &Goal,
-        steps: u32,
+        budget: u32,
     ) -> u32 {
         let view = &view.with_stairs(self.stairs);
-        let fit = view.fit(tables, &[]);
-        let mut taken = 0;
-        while taken < steps && !self.drained {
-            taken += 1;
+        let coverage = view.table_coverage(tables, &[]);
+        let mut used = 0;
+        while used < budget && !self.is_settled {
+            used += 1;
             if !self.unseeded.is_empty() {
-                let cells = self.unseeded.by_ref().take(CELLS_A_STEP);
+                let cells = self.unseeded.by_ref().take(CELLS_PER_UNIT);
                 let goals = cells.filter(|&cell| goal.contains(cell, view.layout.axial(cell)));
-                self.loose.extend(goals.map(|cell| cell as Node));
-            } else if let Some(node) = self.suspects.pop() {
+                self.to_attach.extend(goals.map(|cell| cell as Node));
+            } else if let Some(node) = self.to_check.pop() {
                 self.check(view, node);
-            } else if let Some(node) = self.cut.pop() {
-                self.cut_children(view, node);
-            } else if let Some(node) = self.loose.pop() {
-                self.rejoin(view, goal, node);
+            } else if let Some(node) = self.to_detach.pop() {
+                self.detach_children(view, node);
+            } else if let Some(node) = self.to_attach.pop() {
+                self.attach(view, goal, node);
             } else if let Some(node) = self.next_improved() {
-                self.spread(view, tables, fit, node);
+                self.expand(view, tables, coverage, node);
             } else {
                 self.queue.rewind();
-                self.drained = true;
+                self.is_settled = true;
             }
         }
-        taken
+        used
     }
 
-    /// Calls `visit` with each way on from a node: its first step, at that step's cost.
-    fn steps_from(&self, view: &View<'_>, node: Node, mut visit: impl FnMut(Way)) {
+    /// Calls `visit` with each step and hop out of a node, at the cost of that move alone.
+    fn for_each_successor(&self, view: &MapView<'_>, node: Node, mut visit: impl FnMut(Entry)) {
         let cell = self.cell_of(node);
-        let (around, copy_start) = (view.around(cell), node - cell as Node);
-        for dir in dir::each(around.moves) {
-            let next = copy_start + view.layout.neighbour(cell, dir) as Node;
-            visit(Way {
-                cost: Cost::from(around.weights[dir]) * view.layout.lengths[dir],
+        let (steps, layer_start) = (view.steps_from(cell), node - cell as Node);
+        for dir in dir::each(steps.outgoing) {
+            let next = layer_start + view.layout.neighbour(cell, dir) as Node;
+            visit(Entry {
+                cost: Cost::from(steps.weights[dir]) * view.layout.lengths[dir],
                 next,
                 by_link: false,
             });
         }
-        for (far, hop) in view.hops(cell, true).filter(|_| around.standing) {
+        for (far, hop) in view.hops(cell, true).filter(|_| steps.can_stand) {
             let counted = self.counts_floors && hop.changes_floor;
-            if let Some(copy_start) = copy_start.checked_sub(if counted { self.cells } else { 0 }) {
-                visit(Way {
+            if let Some(layer_start) = layer_start.checked_sub(if counted { self.cells } else { 0 })
+            {
+                visit(Entry {
                     cost: hop.cost,
-                    next: copy_start + far as Node,
+                    next: layer_start + far as Node,
                     by_link: true,
                 });
             }
         }
     }
 
-    /// The best way from a node by what its neighbours hold.
-    fn best_way(&self, view: &View<'_>, node: Node) -> Way {
-        let mut best = NO_WAY;
-        self.steps_from(view, node, |step| {
-            let cost = step.cost.saturating_add(self.ways.get(step.next).cost);
+    /// The best entry for a node, given those of its successors.
+    fn best_entry(&self, view: &MapView<'_>, node: Node) -> Entry {
+        let mut best = NO_ROUTE;
+        self.for_each_successor(view, node, |step| {
+            let cost = step.cost.saturating_add(self.entries.get(step.next).cost);
             if cost < best.cost {
-                best = Way { cost, ..step };
+                best = Entry { cost, ..step };
             }
         });
         best
     }
 
-    fn check(&mut self, view: &View<'_>, node: Node) {
-        let way = self.ways.get(node);
-        if way != NO_WAY {
-            let standing = view.can_stand(self.cell_of(node));
-            let mut holds = way.next == node;
-            let rest = self.ways.get(way.next).cost;
-            self.steps_from(view, node, |step| {
-                holds |= Way {
+    fn check(&mut self, view: &MapView<'_>, node: Node) {
+        let entry = self.entries.get(node);
+        if entry != NO_ROUTE {
+            let can_stand = view.can_stand(self.cell_of(node));
+            let mut is_valid = entry.next == node;
+            let rest = self.entries.get(entry.next).cost;
+            self.for_each_successor(view, node, |step| {
+                is_valid |= Entry {
                     cost: step.cost.saturating_add(rest),
                     ..step
-                } == way
+                } == entry
             });
-            if !(standing && holds) {
-                return self.cut_off(node);
+            if !(can_stand && is_valid) {
+                return self.detach(node);
             }
         }
-        self.loose.push(node);
+        self.to_attach.push(node);
     }
 
-    fn cut_off(&mut self, node: Node) {
-        *self.ways.get_mut(node) = NO_WAY;
-        self.cut.push(node);
-        self.loose.push(node);
+    fn detach(&mut self, node: Node) {
+        *self.entries.get_mut(node) = NO_ROUTE;
+        self.to_detach.push(node);
+        self.to_attach.push(node);
     }
 
-    fn cut_children(&mut self, view: &View<'_>, node: Node) {
+    fn detach_children(&mut self, view: &MapView<'_>, node: Node) {
         let cell = self.cell_of(node);
         let by_link = view.terrain.links.ends(cell, false).map(|(far, _)| far);
-        for near in view.layout.block(cell).chain(by_link) {
+        for near in view.layout.with_neighbours(cell).chain(by_link) {
             for child in self.nodes_of(near) {
-                if self.ways.get(child).next == node {
-                    self.cut_off(child);
+                if self.entries.get(child).next == node {
+                    self.detach(child);
                 }
             }
         }
     }
 
-    fn rejoin(&mut self, view: &View<'_>, goal: &Goal, node: Node) {
+    fn attach(&mut self, view: &MapView<'_>, goal: &Goal, node: Node) {
         let cell = self.cell_of(node);
         if !view.can_stand(cell) {
             return;
         }
         let is_goal = node < self.cells && goal.contains(cell, view.layout.axial(cell));
-        let way = if is_goal {
-            Way {
+        let entry = if is_goal {
+            Entry {
                 cost: 0,
                 next: node,
                 by_link: false,
             }
         } else {
-            self.best_way(view, node)
+            self.best_entry(view, node)
         };
-        self.offer(node, way);
+        self.relax(node, entry);
     }
 
     #[inline]
-    fn offer(&mut self, node: Node, way: Way) {
-        let known = self.ways.get_mut(node);
-        if way.cost < known.cost {
-            *known = way;
-            self.queue.push(way.cost, 0, node);
+    fn relax(&mut self, node: Node, entry: Entry) {
+        let known = self.entries.get_mut(node);
+        if entry.cost < known.cost {
+            *known = entry;
+            self.queue.push(entry.cost, 0, node);
         }
     }
 
@@ -268,39 +273,39 @@ impl Tree {
         let queued = std::iter::from_fn(|| self.queue.pop());
         queued
             .into_iter()
-            .find(|&(cost, node)| cost == self.ways.get(node).cost)
+            .find(|&(cost, node)| cost == self.entries.get(node).cost)
             .map(|(_, node)| node)
     }
 
-    /// Offers the way through a node to all that can step or hop to it.
+    /// Relaxes every step and hop that leads into a node.
     #[inline]
-    fn spread(&mut self, view: &View<'_>, tables: &Tables, fit: Fit, node: Node) {
-        let (cell, cost) = (self.cell_of(node), self.ways.get(node).cost);
-        let site = tables.sites[cell];
+    fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
+        let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
+        let info = tables.cell_table[cell];
         // A step between two cells that can be stood on is legal both ways or neither.
-        let (moves, weight) = if fit == Fit::Everywhere {
-            (site.moves() & view.directions, site.weight())
+        let (outgoing, weight) = if coverage == TableCoverage::Everywhere {
+            (info.outgoing() & view.directions, info.weight())
         } else if view.can_stand(cell) {
-            (view.around(cell).moves, view.footing(cell).1)
+            (view.steps_from(cell).outgoing, view.footprint(cell).1)
         } else {
             return;
         };
         let offsets = view.layout.offsets_at(cell);
-        for dir in dir::each(moves) {
-            let way = Way {
+        for dir in dir::each(outgoing) {
+            let entry = Entry {
                 cost: cost + Cost::from(weight) * view.layout.lengths[dir],
                 next: node,
                 by_link: false,
             };
-            self.offer(node.wrapping_add_signed(offsets[dir] as i32), way);
+            self.relax(node.wrapping_add_signed(offsets[dir] as i32), entry);
         }
         if view.terrain.is_linked(cell) {
             for (far, hop) in view.hops(cell, false) {
-                let copy = node / self.cells + Node::from(self.counts_floors && hop.changes_floor);
-                if copy < self.copies {
-                    self.offer(
-                        copy * self.cells + far as Node,
-                        Way {
+                let layer = node / self.cells + Node::from(self.counts_floors && hop.changes_floor);
+                if layer < self.layers {
+                    self.relax(
+                        layer * self.cells + far as Node,
+                        Entry {
                             cost: cost + hop.cost,
                             next: node,
                             by_link: true,
@@ -311,34 +316,34 @@ impl Tree {
         }
     }
 
-    /// The tiles from a cell to the goal, by what the tree holds now.
-    pub(super) fn route_from(&self, view: &View<'_>, start: Cell) -> Option<Route> {
-        let standing = view.can_stand(start);
-        let way_from = |node| {
+    /// The route from a cell to the goal, as the tree stands now.
+    pub(super) fn route_from(&self, view: &MapView<'_>, start: Cell) -> Option<Route> {
+        let can_stand = view.can_stand(start);
+        let entry_from = |node| {
             (
                 node,
-                if standing {
-                    self.ways.get(node)
+                if can_stand {
+                    self.entries.get(node)
                 } else {
-                    self.best_way(view, node)
+                    self.best_entry(view, node)
                 },
             )
         };
-        let (mut node, mut way) = self
+        let (mut node, mut entry) = self
             .nodes_of(start)
-            .map(way_from)
-            .min_by_key(|(_, way)| way.cost)?;
+            .map(entry_from)
+            .min_by_key(|(_, entry)| entry.cost)?;
         let mut route = Route {
-            cost: way.cost,
+            cost: entry.cost,
             ..Route::empty(RouteOutcome::Found)
         };
         route.push(view.layout.pos(start), false);
-        while way.next != node {
-            if way == NO_WAY {
+        while entry.next != node {
+            if entry == NO_ROUTE {
                 return None;
             }
-            route.push(view.layout.pos(self.cell_of(way.next)), way.by_link);
-            (node, way) = (way.next, self.ways.get(way.next));
+            route.push(view.layout.pos(self.cell_of(entry.next)), entry.by_link);
+            (node, entry) = (entry.next, self.entries.get(entry.next));
         }
         Some(route)
     }

@@ -1,44 +1,46 @@
-//! What is settled before the engine runs: answers that need no search, and where `nearest` aims.
+//! What is decided before A* runs: answers that need no search, and the cells that `nearest` aims for.
 
-use super::run::Aim;
-use super::slice::{Next, Slice, Stage};
+use super::passes::Objective;
+use super::slice::{Slice, Stage, Transition};
 use crate::query::goal::Goal;
-use crate::query::nearest::{Closest, Homeland, Scan};
+use crate::query::nearest::{NearestCells, RingSearch, StartComponents};
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::Cell;
 
 impl Slice<'_> {
-    pub(super) fn begin(&mut self) -> Next {
-        self.work.began = Some(self.view.grid.journal.now());
-        (self.work.spent, self.work.rests_on_failure) = (0, false);
-        self.work.failure = RouteOutcome::Unreachable;
-        self.work.visited.iter_mut().for_each(Vec::clear);
+    pub(super) fn begin(&mut self) -> Transition {
+        self.state.began = Some(self.view.grid.journal.now());
+        (self.state.steps_since_begin, self.state.depends_on_failure) = (0, false);
+        self.state.failure = RouteOutcome::Unreachable;
+        self.state.visited.iter_mut().for_each(Vec::clear);
         if self.view.check().is_err() {
             return self.fail(RouteOutcome::InvalidOptions);
         }
         let (starts, goal) = (self.starts(), self.target_goal());
-        if starts.is_empty() || goal.spots.is_empty() && !self.request.targets.is_empty() {
+        if starts.is_empty() || goal.targets.is_empty() && !self.request.targets.is_empty() {
             return self.fail(RouteOutcome::OutOfBounds);
         }
         let ends = starts
             .first()
             .into_iter()
-            .chain(goal.spots.first().map(|spot| &spot.cell));
+            .chain(goal.targets.first().map(|target| &target.cell));
         ends.for_each(|&cell| self.prefetch(cell));
-        let Some(failure) = self.foregone_failure(&starts, &goal) else {
-            return self.launch_first(Aim::Targets, starts, goal);
+        let Some(failure) = self.known_failure(&starts, &goal) else {
+            return self.start_first_pass(Objective::Targets, starts, goal);
         };
-        (self.work.failure, self.work.rests_on_failure) = (failure, true);
-        match goal.spots.len() {
-            1 if self.request.options.nearest => Next::Go(Stage::Scan(Box::new(Scan::new(goal)))),
+        (self.state.failure, self.state.depends_on_failure) = (failure, true);
+        match goal.targets.len() {
+            1 if self.request.options.nearest => {
+                Transition::Continue(Stage::RingSearch(Box::new(RingSearch::new(goal))))
+            }
             2.. if self.request.options.nearest => {
-                self.launch(Aim::Survey(Closest::default()), true)
+                self.start_pass(Objective::Exhaustive(NearestCells::default()), true)
             }
             _ => self.fail(failure),
         }
     }
 
-    /// Starts to fetch all that is read of an end of the route, so that the waits overlap.
+    /// Prefetches all that is read of a start or a target, so that the cache misses overlap.
     fn prefetch(&self, cell: Cell) {
         self.view.terrain.prefetch(cell);
         self.tables.prefetch(cell);
@@ -47,10 +49,10 @@ impl Slice<'_> {
         }
     }
 
-    /// Why no search could reach the goal, if that is plain from the start.
-    pub(super) fn foregone_failure(&self, starts: &[Cell], goal: &Goal) -> Option<RouteOutcome> {
+    /// Why the goal cannot be reached, if that is known without a search.
+    pub(super) fn known_failure(&self, starts: &[Cell], goal: &Goal) -> Option<RouteOutcome> {
         let (view, tables) = (&self.view, self.tables);
-        if goal.spots.is_empty() {
+        if goal.targets.is_empty() {
             return Some(RouteOutcome::Unreachable);
         }
         if !goal.is_small() {
@@ -63,25 +65,34 @@ impl Slice<'_> {
         if open.peek().is_none() {
             return Some(RouteOutcome::TargetBlocked);
         }
-        let homeland = Homeland::new(view, tables, starts)?;
-        (!open.any(|cell| homeland.may_reach(view, tables, cell)))
+        let components = StartComponents::new(view, tables, starts)?;
+        (!open.any(|cell| components.may_reach(view, tables, cell)))
             .then_some(RouteOutcome::Unreachable)
     }
 
-    pub(super) fn scan(&mut self, mut scan: Box<Scan>) -> Next {
-        let taken = scan.advance(&self.view, self.tables, &self.starts(), self.allowance());
-        self.spend(taken);
-        self.work.spent += taken;
-        if scan.is_finished() {
-            return self.approach(scan.closest);
+    pub(super) fn search_rings(&mut self, mut rings: Box<RingSearch>) -> Transition {
+        let used = rings.advance(
+            &self.view,
+            self.tables,
+            &self.starts(),
+            self.allowed_budget(),
+        );
+        self.spend(used);
+        self.state.steps_since_begin += used;
+        if rings.is_finished() {
+            return self.search_nearest(rings.nearest_cells);
         }
-        self.pause_or_give_up(Stage::Scan(scan))
+        self.pause_or_give_up(Stage::RingSearch(rings))
     }
 
-    pub(super) fn approach(&mut self, closest: Closest) -> Next {
-        if closest.ties.is_empty() {
-            return self.conclude(Route::empty(self.work.failure));
+    /// Searches for the cheapest of the nearest cells, or fails if there are none.
+    pub(super) fn search_nearest(&mut self, nearest_cells: NearestCells) -> Transition {
+        if nearest_cells.ties.is_empty() {
+            return self.deliver(Route::empty(self.state.failure));
         }
-        self.launch(Aim::Nearest(closest.ties), !self.view.shuns_stairs())
+        self.start_pass(
+            Objective::Nearest(nearest_cells.ties),
+            !self.view.avoids_stairs(),
+        )
     }
 }

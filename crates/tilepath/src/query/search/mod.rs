@@ -1,22 +1,22 @@
-//! A query from its first checks to its route, as a machine that can stop after any step.
+//! A query from its first checks to its route, as a state machine that can stop after any step.
 //!
 //! | Stage | Leads to |
 //! |---|---|
-//! | `Begin` | an answer that needs no search, `Run`, or for `nearest` a `Scan` |
-//! | `Scan` | `Run` to the nearest cells that may be reachable |
-//! | `Run` | `Smooth` or `Done`; or, with no route, `Run` again with stairs, or for the nearest cells |
+//! | `Begin` | an answer that needs no search, `AStar`, or for `nearest` a `RingSearch` |
+//! | `RingSearch` | `AStar` to the nearest cells that may be reachable |
+//! | `AStar` | `Smooth` or `Done`; or, with no route, `AStar` again with stairs, or for the nearest cells |
 //! | `Smooth` | `Done` |
 //!
-//! Any stage goes back to `Begin` when an edit has voided its work.
+//! Any stage goes back to `Begin` when an edit has invalidated its work.
 
 mod begin;
 mod finish;
-mod run;
+mod passes;
 mod slice;
 
-use slice::{Next, Slice, Stage, Work};
+use slice::{SearchState, Slice, Stage, Transition};
 
-use super::view::{AccessTable, View};
+use super::view::{AccessTable, MapView};
 use super::{Route, SearchOptions};
 use crate::{Destination, MapError, NavGrid, NavPos};
 
@@ -42,14 +42,14 @@ impl NavGrid {
 ///
 /// The map may be edited, or even replaced, between slices. The route is legal on the map as it is at the
 /// last slice, and edits to cells off the route cannot keep the search from finishing: after a few fresh
-/// starts, it settles for an answer that the latest edits may have bettered. Adding or removing a link, or
+/// starts, it settles for an answer that the latest edits may have improved on. Adding or removing a link, or
 /// changing the whole map, always starts it again. With no edits the result is that of
 /// [`NavGrid::find_route`], however it is sliced.
 #[derive(Clone, Debug)]
 pub struct Search {
     request: Request,
-    table: AccessTable,
-    work: Work,
+    access_table: AccessTable,
+    state: SearchState,
     stage: Stage,
 }
 
@@ -101,8 +101,8 @@ impl Search {
         };
         Self {
             request,
-            table: AccessTable::default(),
-            work: Work::NEW,
+            access_table: AccessTable::default(),
+            state: SearchState::NEW,
             stage: Stage::Begin,
         }
     }
@@ -110,7 +110,7 @@ impl Search {
     /// Keeps a list of the cells that the search examines, for [`visited`](Self::visited).
     #[must_use]
     pub fn with_visited(mut self, record: bool) -> Self {
-        self.work.visited = record.then(Vec::new);
+        self.state.visited = record.then(Vec::new);
         self
     }
 
@@ -139,18 +139,18 @@ impl Search {
 
     /// The steps taken so far.
     pub fn steps(&self) -> u32 {
-        self.work.steps
+        self.state.steps
     }
 
     /// The cells examined so far, in order, if [`with_visited`](Self::with_visited) asked for them.
     pub fn visited(&self) -> &[NavPos] {
-        self.work.visited.as_deref().unwrap_or_default()
+        self.state.visited.as_deref().unwrap_or_default()
     }
 
     /// Roughly how many bytes the search holds, for those who run many at once.
     pub fn memory(&self) -> usize {
-        let running = if let Stage::Run(run) = &self.stage {
-            run.attempt.memory()
+        let running = if let Stage::AStar(active) = &self.stage {
+            active.pass.memory()
         } else {
             0
         };
@@ -159,26 +159,26 @@ impl Search {
 
     fn work_on(&mut self, grid: &NavGrid, steps: u32) {
         if self
-            .work
+            .state
             .began
-            .is_some_and(|began| !grid.journal.same_era(began))
+            .is_some_and(|began| !grid.journal.same_epoch(began))
         {
-            (self.table, self.stage) = (AccessTable::default(), Stage::Begin);
+            (self.access_table, self.stage) = (AccessTable::default(), Stage::Begin);
         }
-        self.table.update(grid, &self.request.options);
-        let view = View::new(grid, &self.request.options).with_table(&self.table);
+        self.access_table.update(grid, &self.request.options);
+        let view = MapView::new(grid, &self.request.options).with_access(&self.access_table);
         let tables = grid.tables();
         let mut slice = Slice {
             request: &self.request,
-            work: &mut self.work,
+            state: &mut self.state,
             view,
             tables: &tables,
-            left: steps,
+            budget: steps,
         };
         loop {
-            match slice.work(std::mem::replace(&mut self.stage, Stage::Begin)) {
-                Next::Go(stage) => self.stage = stage,
-                Next::Stop(stage) => break self.stage = stage,
+            match slice.run_stage(std::mem::replace(&mut self.stage, Stage::Begin)) {
+                Transition::Continue(stage) => self.stage = stage,
+                Transition::Pause(stage) => break self.stage = stage,
             }
         }
     }

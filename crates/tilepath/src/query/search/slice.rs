@@ -1,50 +1,51 @@
-//! The stages of a search and what they share: its count of steps, its cap and its restarts.
+//! The stages of a search, and the state that they share: the budget, the cap and the restarts.
 
 use super::Request;
-use super::run::Run;
+use super::passes::ActivePass;
 use crate::NavPos;
-use crate::query::attempt::Means;
+use crate::accel::Tables;
 use crate::query::goal::Goal;
-use crate::query::nearest::Scan;
+use crate::query::nearest::RingSearch;
+use crate::query::pass::PassConfig;
 use crate::query::sight::Smoother;
-use crate::query::view::View;
+use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
-use crate::tables::Tables;
 use crate::terrain::{Cell, Revision};
 
-/// How often a search starts again for an edit that only may have mattered. After that it accepts a legal
-/// route, so that no stream of edits beside its route can starve it.
-pub(super) const PATIENCE: u32 = 2;
-/// A run of jumps that an edit may have misled is never accepted. It is so much cheaper than a run of
-/// steps, which can take edits in, that it is worth this many tries for one that fits between two edits.
-const JUMP_PATIENCE: u32 = 24;
+/// How often a search restarts for an edit that only may have mattered. After that it accepts any
+/// legal route, so that a stream of edits nearby cannot starve it.
+pub(super) const MAX_RESTARTS: u32 = 2;
+/// How often a search tries JPS before it falls back on a pass that can be repaired. JPS is so much
+/// cheaper that it is worth many tries to fit one between two edits.
+const MAX_JPS_RESTARTS: u32 = 24;
 
-/// What lasts from stage to stage.
+/// The state that lasts from stage to stage.
 #[derive(Clone, Debug)]
-pub(super) struct Work {
+pub(super) struct SearchState {
     /// The map's revision at the last `Begin`.
     pub(super) began: Option<Revision>,
+    /// All the budget used.
     pub(super) steps: u32,
-    /// The steps since the last `Begin`, which are those that the cap counts.
-    pub(super) spent: u32,
+    /// The budget used since the last `Begin`, which is what `max_steps` limits.
+    pub(super) steps_since_begin: u32,
     pub(super) restarts: u32,
-    pub(super) means: Means,
+    pub(super) config: PassConfig,
     /// The outcome if no route turns up.
     pub(super) failure: RouteOutcome,
-    /// Whether the answer rests on something that a finished stage found to be impossible.
-    pub(super) rests_on_failure: bool,
+    /// Whether the result depends on something that an earlier stage found impossible.
+    pub(super) depends_on_failure: bool,
     pub(super) visited: Option<Vec<NavPos>>,
 }
 
-impl Work {
+impl SearchState {
     pub(super) const NEW: Self = Self {
         began: None,
         steps: 0,
-        spent: 0,
+        steps_since_begin: 0,
         restarts: 0,
-        means: Means::ALL,
+        config: PassConfig::ALL,
         failure: RouteOutcome::Unreachable,
-        rests_on_failure: false,
+        depends_on_failure: false,
         visited: None,
     };
 }
@@ -52,57 +53,57 @@ impl Work {
 #[derive(Clone, Debug)]
 pub(super) enum Stage {
     Begin,
-    Scan(Box<Scan>),
-    Run(Box<Run>),
+    RingSearch(Box<RingSearch>),
+    AStar(Box<ActivePass>),
     Smooth(Box<Smoother>),
     Done(Route),
 }
 
-pub(super) enum Next {
-    Go(Stage),
-    Stop(Stage),
+pub(super) enum Transition {
+    Continue(Stage),
+    Pause(Stage),
 }
 
-/// A search at work on a map, for one call.
+/// A search with its map and its budget, for one call of `advance`.
 pub(super) struct Slice<'a> {
     pub(super) request: &'a Request,
-    pub(super) work: &'a mut Work,
-    pub(super) view: View<'a>,
+    pub(super) state: &'a mut SearchState,
+    pub(super) view: MapView<'a>,
     pub(super) tables: &'a Tables,
-    pub(super) left: u32,
+    pub(super) budget: u32,
 }
 
 impl Slice<'_> {
-    pub(super) fn work(&mut self, stage: Stage) -> Next {
+    pub(super) fn run_stage(&mut self, stage: Stage) -> Transition {
         match stage {
             Stage::Begin => self.begin(),
-            Stage::Scan(scan) => self.scan(scan),
-            Stage::Run(run) => self.run(run),
+            Stage::RingSearch(rings) => self.search_rings(rings),
+            Stage::AStar(active) => self.run_pass(active),
             Stage::Smooth(smoother) => self.smooth(smoother),
             Stage::Done(route) => self.done(route),
         }
     }
 
-    pub(super) fn done(&self, route: Route) -> Next {
-        Next::Stop(Stage::Done(Route {
-            steps: self.work.steps,
+    pub(super) fn done(&self, route: Route) -> Transition {
+        Transition::Pause(Stage::Done(Route {
+            steps: self.state.steps,
             ..route
         }))
     }
 
-    pub(super) fn fail(&self, outcome: RouteOutcome) -> Next {
+    pub(super) fn fail(&self, outcome: RouteOutcome) -> Transition {
         self.done(Route::empty(outcome))
     }
 
-    pub(super) fn restart(&mut self) -> Next {
-        self.work.restarts += 1;
-        self.work.means.jumps &= self.work.restarts < JUMP_PATIENCE;
-        Next::Go(Stage::Begin)
+    pub(super) fn restart(&mut self) -> Transition {
+        self.state.restarts += 1;
+        self.state.config.jumps &= self.state.restarts < MAX_JPS_RESTARTS;
+        Transition::Continue(Stage::Begin)
     }
 
     pub(super) fn spend(&mut self, steps: u32) {
-        self.left -= steps;
-        self.work.steps = self.work.steps.saturating_add(steps);
+        self.budget -= steps;
+        self.state.steps = self.state.steps.saturating_add(steps);
     }
 
     /// The starts on the map. Of a room's doors, a blocked one is used only if all are.
@@ -127,30 +128,31 @@ impl Slice<'_> {
         )
     }
 
-    /// The steps that both this slice and the cap allow.
-    pub(super) fn allowance(&self) -> u32 {
+    /// The budget that both this slice and `max_steps` allow.
+    pub(super) fn allowed_budget(&self) -> u32 {
         let cap = self.request.options.max_steps;
-        cap.map_or(self.left, |cap| {
-            self.left.min(cap.saturating_sub(self.work.spent))
+        cap.map_or(self.budget, |cap| {
+            self.budget
+                .min(cap.saturating_sub(self.state.steps_since_begin))
         })
     }
 
-    pub(super) fn pause_or_give_up(&self, stage: Stage) -> Next {
+    pub(super) fn pause_or_give_up(&self, stage: Stage) -> Transition {
         if self
             .request
             .options
             .max_steps
-            .is_some_and(|cap| self.work.spent >= cap)
+            .is_some_and(|cap| self.state.steps_since_begin >= cap)
         {
-            if let Stage::Run(run) = stage {
-                run.attempt.recycle(&self.view);
+            if let Stage::AStar(active) = stage {
+                active.pass.recycle(&self.view);
             }
             return self.fail(RouteOutcome::GaveUp);
         }
-        Next::Stop(stage)
+        Transition::Pause(stage)
     }
 
     pub(super) fn is_edited(&self) -> bool {
-        self.work.began != Some(self.view.grid.journal.now())
+        self.state.began != Some(self.view.grid.journal.now())
     }
 }

@@ -8,7 +8,7 @@ use super::limits::{MAX_FLOORS, MAX_SIDE, MAX_TILES};
 use super::weight::{self, Weight};
 use super::{Collision, GridShape, Link, LinkKind, MapError, NavPos, Tile};
 
-/// One more than a tile's place in [`Plan::tiles`].
+/// One more than a tile's index in [`MapData::tiles`].
 pub(crate) type TileId = u16;
 pub(crate) const EMPTY: TileId = 0;
 
@@ -56,7 +56,7 @@ impl Floor {
     }
 
     /// Where a cell of this floor is in each layer.
-    pub(crate) fn slot(&self, pos: NavPos) -> usize {
+    pub(crate) fn index_of(&self, pos: NavPos) -> usize {
         pos.y as usize * self.width as usize + pos.x as usize
     }
 }
@@ -78,7 +78,7 @@ pub(crate) struct Label {
 
 /// All that is saved of a map.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Plan {
+pub(crate) struct MapData {
     pub(crate) shape: GridShape,
     pub(crate) tiles: Vec<(char, Tile)>,
     pub(crate) floors: Vec<Floor>,
@@ -92,7 +92,7 @@ pub(crate) struct Plan {
     names: BTreeSet<String>,
 }
 
-impl Plan {
+impl MapData {
     pub(crate) fn tile_id(&self, symbol: char) -> Result<TileId, MapError> {
         let id = self.ids.get(&symbol).copied();
         id.ok_or(MapError::UnknownTile { symbol })
@@ -142,10 +142,10 @@ impl Plan {
     /// The tiles that count at a cell, top first: the overlays, then the deciding tile if there is one.
     pub(crate) fn stack(&self, pos: NavPos, stack: &mut Vec<TileId>) {
         let floor = &self.floors[usize::from(pos.floor)];
-        let slot = floor.slot(pos);
+        let index = floor.index_of(pos);
         stack.clear();
         for layer in floor.layers.iter().rev() {
-            let id = layer[slot];
+            let id = layer[index];
             if id != EMPTY {
                 stack.push(id);
                 if self.entry(id).1.collision != Collision::Overlay {
@@ -211,9 +211,9 @@ impl Plan {
             })
     }
 
-    /// Whether two floors show the same symbols, whatever ids their plans gave them.
+    /// Whether two floors show the same symbols, whatever ids their maps gave them.
     fn same_floor(&self, ours: &Floor, other: &Self, theirs: &Floor) -> bool {
-        let symbol = |plan: &Self, id| (id != EMPTY).then(|| plan.entry(id).0);
+        let symbol = |data: &Self, id| (id != EMPTY).then(|| data.entry(id).0);
         let cells = ours
             .layers
             .iter()
@@ -227,7 +227,7 @@ impl Plan {
     }
 }
 
-impl PartialEq for Plan {
+impl PartialEq for MapData {
     fn eq(&self, other: &Self) -> bool {
         let has_tile = |entry: &(char, Tile)| {
             other

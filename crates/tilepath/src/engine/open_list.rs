@@ -1,62 +1,62 @@
-//! The two open lists: a binary heap, and a ring of buckets for large searches.
+//! The two open lists: a binary heap, and a bucket queue for large searches.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Cost, Node};
 
-pub(crate) trait Queue {
+pub(crate) trait OpenList {
     /// Whether keys come out in exact order, so that the first goal is the cheapest.
     const IS_SORTED: bool;
 
-    /// Adds a node. `rest` is the part of its key that is only estimated.
-    fn push(&mut self, key: Cost, rest: Cost, node: Node);
-    /// Takes out a node with the lowest key, or nearly so.
+    /// Adds a node under the key `g + h`. `h` may be used to break ties.
+    fn push(&mut self, key: Cost, h: Cost, node: Node);
+    /// Removes a node with the lowest key, or nearly the lowest if the list is not sorted.
     fn pop(&mut self) -> Option<(Cost, Node)>;
-    /// Whether some node may come out next, no matter what else is pushed first.
-    fn has_peers(&self) -> bool;
-    /// Takes out a node whose key is below that of one that has come out already.
+    /// Whether the next pop would be valid whatever were pushed first, so that pushes may be batched.
+    fn can_defer_pushes(&self) -> bool;
+    /// Removes a node whose key is below `than`, which is at most a key that was already popped.
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node>;
     fn memory(&self) -> usize;
 }
 
-/// A binary heap. Among equal keys, the node with the least way left comes first.
+/// A binary heap. Ties go to the node with the lowest `h`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Heap {
+pub(crate) struct HeapQueue {
     heap: BinaryHeap<Reverse<u128>>,
-    /// The lowest entry since the last pop. It is often the next out, and then never enters the heap.
-    held: Option<u128>,
+    /// The lowest entry pushed since the last pop. It is often popped next, and then skips the heap.
+    lowest: Option<u128>,
 }
 
-impl Queue for Heap {
+impl OpenList for HeapQueue {
     const IS_SORTED: bool = true;
 
     #[inline]
-    fn push(&mut self, key: Cost, rest: Cost, node: Node) {
-        let tie = (rest >> 8).min(u32::MAX.into());
+    fn push(&mut self, key: Cost, h: Cost, node: Node) {
+        let tie = (h >> 8).min(u32::MAX.into());
         let entry = u128::from(key) << 64 | u128::from(tie << 32 | u64::from(node));
-        match self.held {
-            None => self.held = Some(entry),
-            Some(held) => {
-                self.held = Some(held.min(entry));
-                self.heap.push(Reverse(held.max(entry)));
+        match self.lowest {
+            None => self.lowest = Some(entry),
+            Some(lowest) => {
+                self.lowest = Some(lowest.min(entry));
+                self.heap.push(Reverse(lowest.max(entry)));
             }
         }
     }
 
     #[inline]
     fn pop(&mut self) -> Option<(Cost, Node)> {
-        let entry = match self.held.take() {
+        let entry = match self.lowest.take() {
             None => self.heap.pop()?.0,
-            Some(held) => match self.heap.peek_mut() {
-                Some(mut top) if top.0 < held => std::mem::replace(&mut top.0, held),
-                _ => held,
+            Some(lowest) => match self.heap.peek_mut() {
+                Some(mut top) if top.0 < lowest => std::mem::replace(&mut top.0, lowest),
+                _ => lowest,
             },
         };
         Some(((entry >> 64) as Cost, entry as Node))
     }
 
-    fn has_peers(&self) -> bool {
+    fn can_defer_pushes(&self) -> bool {
         false
     }
 
@@ -71,7 +71,7 @@ impl Queue for Heap {
     }
 }
 
-const RING: usize = 1024;
+const RING_LEN: usize = 1024;
 /// Entry 0 is a dummy, so 0 ends a list.
 const END: u32 = 0;
 
@@ -82,47 +82,47 @@ struct Entry {
     next: u32,
 }
 
-/// Buckets of nearly equal keys, each last in, first out. Keys beyond the ring wait in a heap.
+/// A ring of buckets of nearly equal keys, each a stack. Keys beyond the ring overflow into a heap.
 ///
-/// Order within a bucket is not exact. A search stays exact by examining a node again when it improves,
-/// and by emptying the goal's bucket of all cheaper keys.
+/// Order within a bucket is not exact. A* stays optimal by reopening improved nodes, and by draining
+/// the goal's bucket of all cheaper keys.
 #[derive(Clone, Debug)]
-pub(crate) struct Buckets {
-    heads: Box<[u32; RING]>,
-    /// A bit for each bucket that may hold something.
-    occupied: [u64; RING / 64],
+pub(crate) struct BucketQueue {
+    heads: Box<[u32; RING_LEN]>,
+    /// A bit for each bucket that may be non-empty.
+    occupied: [u64; RING_LEN / 64],
     entries: Vec<Entry>,
     free: u32,
     /// The bucket being emptied, counted from key 0.
     current: u64,
     shift: u32,
-    beyond: BinaryHeap<Reverse<(Cost, Node)>>,
+    overflow: BinaryHeap<Reverse<(Cost, Node)>>,
 }
 
-impl Buckets {
+impl BucketQueue {
     /// Buckets that are each at most `width` wide.
     pub(crate) fn new(width: Cost) -> Self {
         let mut entries = Vec::with_capacity(64);
         entries.push(Entry::default());
         Self {
-            heads: Box::new([END; RING]),
-            occupied: [0; RING / 64],
+            heads: Box::new([END; RING_LEN]),
+            occupied: [0; RING_LEN / 64],
             entries,
             free: END,
             current: 0,
             shift: width.max(1).ilog2(),
-            beyond: BinaryHeap::new(),
+            overflow: BinaryHeap::new(),
         }
     }
 
-    /// Readies an empty queue for keys lower than those it has given out.
+    /// Resets an empty queue, so that it accepts keys lower than those already popped.
     pub(crate) fn rewind(&mut self) {
         self.current = 0;
     }
 
     #[inline(always)]
-    fn link(&mut self, bucket: u64, key: Cost, node: Node) {
-        let slot = bucket as usize % RING;
+    fn push_to_bucket(&mut self, bucket: u64, key: Cost, node: Node) {
+        let slot = bucket as usize % RING_LEN;
         let entry = Entry {
             key,
             node,
@@ -139,13 +139,13 @@ impl Buckets {
     }
 
     #[cold]
-    fn defer(&mut self, key: Cost, node: Node) {
-        self.beyond.push(Reverse((key, node)));
+    fn push_to_overflow(&mut self, key: Cost, node: Node) {
+        self.overflow.push(Reverse((key, node)));
     }
 
     #[inline(always)]
     fn pop_current(&mut self) -> Option<(Cost, Node)> {
-        let head = &mut self.heads[self.current as usize % RING];
+        let head = &mut self.heads[self.current as usize % RING_LEN];
         if *head == END {
             return None;
         }
@@ -155,20 +155,20 @@ impl Buckets {
         Some((entry.key, entry.node))
     }
 
-    /// Moves on from an empty bucket to the next that holds something.
+    /// Moves from an empty bucket to the next non-empty one.
     #[inline]
-    fn turn(&mut self) -> Option<()> {
-        let slot = self.current as usize % RING;
+    fn next_bucket(&mut self) -> Option<()> {
+        let slot = self.current as usize % RING_LEN;
         self.occupied[slot / 64] &= !(1 << (slot % 64));
         self.current = match self.next_occupied(slot) {
             Some(ahead) => self.current + ahead as u64,
-            None => self.beyond.peek()?.0.0 >> self.shift,
+            None => self.overflow.peek()?.0.0 >> self.shift,
         };
-        while let Some(&Reverse((key, node))) = self.beyond.peek()
-            && key >> self.shift < self.current + RING as u64
+        while let Some(&Reverse((key, node))) = self.overflow.peek()
+            && key >> self.shift < self.current + RING_LEN as u64
         {
-            self.beyond.pop();
-            self.link(key >> self.shift, key, node);
+            self.overflow.pop();
+            self.push_to_bucket(key >> self.shift, key, node);
         }
         Some(())
     }
@@ -177,9 +177,9 @@ impl Buckets {
     #[inline]
     fn next_occupied(&self, slot: usize) -> Option<usize> {
         let (word, bit) = (slot / 64, slot % 64);
-        let rest = self.occupied[word] >> bit;
-        if rest != 0 {
-            return Some(rest.trailing_zeros() as usize);
+        let later = self.occupied[word] >> bit;
+        if later != 0 {
+            return Some(later.trailing_zeros() as usize);
         }
         (1..=self.occupied.len()).find_map(|ahead| {
             let bits = self.occupied[(word + ahead) % self.occupied.len()];
@@ -188,16 +188,16 @@ impl Buckets {
     }
 }
 
-impl Queue for Buckets {
+impl OpenList for BucketQueue {
     const IS_SORTED: bool = false;
 
     #[inline(always)]
-    fn push(&mut self, key: Cost, _rest: Cost, node: Node) {
+    fn push(&mut self, key: Cost, _h: Cost, node: Node) {
         let bucket = (key >> self.shift).max(self.current);
-        if bucket - self.current < RING as u64 {
-            self.link(bucket, key, node);
+        if bucket - self.current < RING_LEN as u64 {
+            self.push_to_bucket(bucket, key, node);
         } else {
-            self.defer(key, node);
+            self.push_to_overflow(key, node);
         }
     }
 
@@ -207,13 +207,13 @@ impl Queue for Buckets {
             if let Some(entry) = self.pop_current() {
                 return Some(entry);
             }
-            self.turn()?;
+            self.next_bucket()?;
         }
     }
 
     #[inline]
-    fn has_peers(&self) -> bool {
-        self.heads[self.current as usize % RING] != END
+    fn can_defer_pushes(&self) -> bool {
+        self.heads[self.current as usize % RING_LEN] != END
     }
 
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node> {
@@ -222,7 +222,7 @@ impl Queue for Buckets {
     }
 
     fn memory(&self) -> usize {
-        size_of::<[u32; RING]>()
-            + (self.entries.capacity() + self.beyond.capacity()) * size_of::<Entry>()
+        size_of::<[u32; RING_LEN]>()
+            + (self.entries.capacity() + self.overflow.capacity()) * size_of::<Entry>()
     }
 }

@@ -1,38 +1,39 @@
-//! What makes searches fast. All of it follows from the terrain, and none of it changes a route's weight.
+//! The accelerators: connected components, jump tables and landmarks. They are derived from the
+//! terrain, and never change a route's weight.
 
-mod jumps;
+mod bitset;
+mod cell_table;
+mod components;
 mod landmarks;
-mod lanes;
-mod regions;
 
-pub(crate) use jumps::{Site, Sites};
-pub(crate) use landmarks::{Bearing, Landmarks};
+pub(crate) use cell_table::{CellInfo, CellTable};
+pub(crate) use landmarks::{LandmarkBounds, Landmarks};
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use regions::Regions;
+use components::Components;
 
 use crate::map::weight::Weight;
-use crate::map::{Link, Plan};
-use crate::terrain::{BARRED, Cell, Terrain};
+use crate::map::{Link, MapData};
+use crate::terrain::{BLOCKED, Cell, Terrain};
 
 /// Past one edited cell in this many, building everything again is quicker than mending it.
-const REBUILD_SHARE: usize = 64;
+const REBUILD_RATIO: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
-    pub(crate) sites: Sites,
-    regions: Regions,
+    pub(crate) cell_table: CellTable,
+    components: Components,
     /// No walkable cell weighs less.
-    pub(crate) least_weight: Weight,
-    pub(crate) usual_weight: Weight,
+    pub(crate) min_weight: Weight,
+    pub(crate) common_weight: Weight,
     /// Some walkable cell asks for a key.
     pub(crate) has_locks: bool,
-    backlog: Backlog,
+    dirty: Dirty,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-enum Backlog {
+enum Dirty {
     #[default]
     Everything,
     Cells(Vec<Cell>),
@@ -40,49 +41,52 @@ enum Backlog {
 
 impl Tables {
     fn is_fresh(&self) -> bool {
-        matches!(&self.backlog, Backlog::Cells(cells) if cells.is_empty())
+        matches!(&self.dirty, Dirty::Cells(cells) if cells.is_empty())
     }
 
     fn refresh(&mut self, terrain: &Terrain) {
         if self.is_fresh() {
             return;
         }
-        match std::mem::take(&mut self.backlog) {
-            Backlog::Everything => {
-                self.sites = Sites::new(terrain);
-                self.regions = Regions::new(terrain, &self.sites);
+        match std::mem::take(&mut self.dirty) {
+            Dirty::Everything => {
+                self.cell_table = CellTable::new(terrain);
+                self.components = Components::new(terrain, &self.cell_table);
             }
-            Backlog::Cells(cells) => {
-                self.sites.mend(terrain, &cells);
-                self.regions.mend(terrain, &self.sites, &cells);
+            Dirty::Cells(cells) => {
+                self.cell_table.update(terrain, &cells);
+                self.components.update(terrain, &self.cell_table, &cells);
             }
         }
         let classes = terrain.classes().iter();
         let walkable = || {
             classes
                 .clone()
-                .filter(|class| class.cells > 0 && class.surface != BARRED)
+                .filter(|class| class.cell_count > 0 && class.surface != BLOCKED)
         };
         let weights = walkable().filter_map(|class| match class.weight {
-            Some(weight) => Some(weight + class.toll()),
-            None => terrain.least_override(),
+            Some(weight) => Some(weight + class.door_weight()),
+            None => terrain.min_override(),
         });
-        self.least_weight = weights.min().unwrap_or(Weight::MAX);
-        self.usual_weight = terrain.usual_weight();
+        self.min_weight = weights.min().unwrap_or(Weight::MAX);
+        self.common_weight = terrain.common_weight();
         self.has_locks = walkable().any(|class| class.key.is_some());
-        self.backlog = Backlog::Cells(Vec::new());
+        self.dirty = Dirty::Cells(Vec::new());
     }
 
-    /// Starts to fetch a cell's site and region.
+    /// Prefetches a cell's record and region.
     pub(crate) fn prefetch(&self, cell: Cell) {
-        self.sites.prefetch(cell);
-        self.regions.prefetch(cell);
+        self.cell_table.prefetch(cell);
+        self.components.prefetch(cell);
     }
 
     /// A number that two walkable cells share if any steps and links join them, in either direction.
     pub(crate) fn component(&self, terrain: &Terrain, links: &[Link], cell: Cell) -> Option<u32> {
-        let walkable = terrain.surface(cell) != BARRED;
-        walkable.then(|| self.regions.component(terrain, links, &self.sites, cell))
+        let walkable = terrain.surface(cell) != BLOCKED;
+        walkable.then(|| {
+            self.components
+                .component(terrain, links, &self.cell_table, cell)
+        })
     }
 }
 
@@ -118,25 +122,25 @@ impl LazyTables {
     }
 
     pub(crate) fn cell_changed(&mut self, terrain: &Terrain, cell: Cell) {
-        let backlog = &mut self.get_mut().backlog;
-        match backlog {
-            Backlog::Cells(cells) if cells.len() <= terrain.layout.len() / REBUILD_SHARE + 8 => {
+        let dirty = &mut self.get_mut().dirty;
+        match dirty {
+            Dirty::Cells(cells) if cells.len() <= terrain.layout.len() / REBUILD_RATIO + 8 => {
                 cells.push(cell);
             }
-            _ => *backlog = Backlog::Everything,
+            _ => *dirty = Dirty::Everything,
         }
     }
 
     pub(crate) fn links_changed(&mut self) {
-        self.get_mut().regions.forget_components();
+        self.get_mut().components.invalidate();
     }
 
     /// Does now all that the first query would otherwise pay for.
-    pub(crate) fn warm(&self, plan: &Plan, terrain: &Terrain) {
+    pub(crate) fn warm(&self, data: &MapData, terrain: &Terrain) {
         let tables = self.read(terrain);
         tables
-            .regions
-            .components(terrain, &plan.links, &tables.sites);
+            .components
+            .ids(terrain, &data.links, &tables.cell_table);
     }
 }
 

@@ -1,0 +1,62 @@
+//! A bit for each cell, ordered so that consecutive cells in one direction can be read as one word.
+
+use prefetch_index::prefetch_index;
+
+use crate::terrain::Cell;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct LineBitset {
+    bytes: Vec<u8>,
+    /// The index offset between consecutive cells of a line, which is also the number of lines.
+    stride: u32,
+    /// The most cells that a line has.
+    length: usize,
+    /// For a direction of falling indices, the last cell, from which all are counted backwards.
+    mirror: Option<Cell>,
+}
+
+impl LineBitset {
+    /// How many cells a word holds at least, as it is read from a byte boundary.
+    pub(super) const WORD_CELLS: u32 = 57;
+
+    /// A full set for `len` cells, in the direction that adds `offset` to an index.
+    pub(super) fn new(len: usize, offset: isize) -> Self {
+        let stride = offset.unsigned_abs();
+        let length = len.div_ceil(stride);
+        Self {
+            bytes: vec![u8::MAX; stride * length / 8 + 8],
+            stride: stride as u32,
+            length,
+            mirror: (offset < 0).then_some(len - 1),
+        }
+    }
+
+    #[inline(always)]
+    fn bit_index(&self, cell: Cell) -> usize {
+        let cell = self.mirror.map_or(cell, |last| last - cell) as u32;
+        (cell % self.stride) as usize * self.length + (cell / self.stride) as usize
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, cell: Cell, value: bool) {
+        let bit_index = self.bit_index(cell);
+        let byte = &mut self.bytes[bit_index / 8];
+        *byte = *byte & !(1 << (bit_index % 8)) | u8::from(value) << (bit_index % 8);
+    }
+
+    /// Prefetches the word that [`ahead`](Self::ahead) reads.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cell: Cell) {
+        prefetch_index(&self.bytes, self.bit_index(cell) / 8);
+    }
+
+    /// Bit `n` is that of the cell `n` steps ahead, up to the end of the line.
+    #[inline(always)]
+    pub(super) fn ahead(&self, cell: Cell) -> u64 {
+        let bit_index = self.bit_index(cell);
+        let word = self.bytes[bit_index / 8..]
+            .first_chunk()
+            .expect("the last line is padded");
+        u64::from_le_bytes(*word) >> (bit_index % 8)
+    }
+}

@@ -1,0 +1,224 @@
+//! The general expander: single steps and links, for every walker on every shape of grid.
+
+use std::hint::select_unpredictable;
+
+use crate::accel::{CellTable, LandmarkBounds, Landmarks};
+use crate::engine::{
+    Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
+};
+use crate::query::goal::Goal;
+use crate::query::heuristic::Estimator;
+use crate::query::view::{MapView, TableCoverage};
+use crate::terrain::dir;
+use crate::terrain::{Axial, Cell};
+
+/// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
+pub(in crate::query) mod tag {
+    /// Reached by a step that rules out no next step.
+    pub(in crate::query) const ANY: u8 = 8;
+    pub(in crate::query) const LINK: u8 = 9;
+    pub(in crate::query) const START: u8 = 10;
+}
+
+/// By tag, the directions worth expanding. The rest lead back to the parent, or to a cell that
+/// shares an edge with it and so is cheaper to reach from there.
+pub(super) const UNPRUNED: [u8; 16] = {
+    let mut unpruned = [dir::ALL; 16];
+    let mut dir = 0;
+    while dir < 4 {
+        let back = dir::rotate(dir, 2);
+        let [(left, left_corner), (_, right_corner)] = dir::sides(back);
+        unpruned[dir] = !(1 << back | 1 << left_corner | 1 << right_corner);
+        unpruned[4 + dir] = !(1 << back | 1 << left | 1 << left_corner);
+        dir += 1;
+    }
+    unpruned
+};
+
+/// A node with its cell and coordinates. Under a limit on floor changes, each cell has a node for
+/// each number of them.
+#[derive(Clone, Copy)]
+pub(in crate::query) struct NodePos {
+    pub(in crate::query) node: Node,
+    pub(in crate::query) cell: Cell,
+    pub(in crate::query) at: Axial,
+}
+
+pub(in crate::query) struct GridExpander<'a> {
+    pub(in crate::query) view: MapView<'a>,
+    pub(in crate::query) cell_table: &'a CellTable,
+    pub(in crate::query) coverage: TableCoverage,
+    pub(in crate::query) goal: &'a Goal,
+    pub(in crate::query) estimator: &'a Estimator,
+    pub(in crate::query) landmarks: Option<(&'a Landmarks, &'a LandmarkBounds)>,
+    pub(in crate::query) floor_limit: Option<u32>,
+    /// No node is reached at a higher cost.
+    pub(in crate::query) cost_limit: Cost,
+    /// Records each node as it is expanded.
+    pub(in crate::query) log: Option<&'a mut Vec<Node>>,
+}
+
+impl GridExpander<'_> {
+    #[inline(always)]
+    fn cell_of(&self, node: Node) -> Cell {
+        match self.floor_limit {
+            Some(_) => node as Cell % self.view.layout.len(),
+            None => node as Cell,
+        }
+    }
+
+    /// Prefetches what estimating and expanding a cell read. An index out of range is harmless.
+    #[inline(always)]
+    pub(in crate::query) fn prefetch(&self, cell: Cell) {
+        self.cell_table.prefetch(cell);
+        if let Some((landmarks, _)) = self.landmarks {
+            landmarks.prefetch(cell);
+        }
+    }
+
+    /// Logs a node that is being expanded, and returns its cell.
+    #[inline(always)]
+    pub(in crate::query) fn visit(&mut self, node: Node) -> Cell {
+        if let Some(log) = &mut self.log {
+            log.push(node);
+        }
+        self.cell_of(node)
+    }
+
+    #[inline(always)]
+    pub(in crate::query) fn is_goal(&self, pos: NodePos) -> bool {
+        self.goal.contains(pos.cell, pos.at) && self.view.can_stand(pos.cell)
+    }
+
+    /// Relaxes the steps that the cell table has cached.
+    #[inline(always)]
+    fn relax_cached_steps(
+        &self,
+        from: NodePos,
+        record: NodeRecord,
+        outgoing: u8,
+        frontier: &mut Frontier<'_, impl NodeStore>,
+    ) {
+        let layout = self.view.layout;
+        let offsets = layout.offsets_at(from.cell);
+        for dir in dir::each(outgoing & self.view.directions & UNPRUNED[usize::from(record.tag())])
+        {
+            let cell = from.cell.wrapping_add_signed(offsets[dir]);
+            let weight = self.cell_table[cell].weight();
+            let cost = record.cost() + Cost::from(weight) * layout.lengths[dir];
+            let node = from.node.wrapping_add_signed(offsets[dir] as i32);
+            frontier.relax(node, NodeRecord::new(cost, dir as u8), IMPLIED_PARENT);
+        }
+    }
+
+    /// Relaxes the steps and links that the walker's own rules allow.
+    #[inline(never)]
+    pub(in crate::query) fn relax_uncached(
+        &self,
+        from: NodePos,
+        record: NodeRecord,
+        frontier: &mut Frontier<'_, impl NodeStore>,
+    ) {
+        let (layout, steps) = (self.view.layout, self.view.steps_from(from.cell));
+        if !steps.can_stand && record.tag() != tag::START {
+            return;
+        }
+        for dir in dir::each(steps.outgoing & UNPRUNED[usize::from(record.tag())]) {
+            let offset = layout.offsets_at(from.cell)[dir];
+            let cost = record.cost() + Cost::from(steps.weights[dir]) * layout.lengths[dir];
+            // The start may be blocked, so its successors must not prune by it.
+            let (tag, parent) = if record.tag() == tag::START {
+                (tag::ANY, from.node)
+            } else {
+                (dir as u8, IMPLIED_PARENT)
+            };
+            if cost <= self.cost_limit {
+                let node = from.node.wrapping_add_signed(offset as i32);
+                frontier.relax(node, NodeRecord::new(cost, tag), parent);
+            }
+        }
+        if steps.can_stand && self.view.terrain.is_linked(from.cell) {
+            self.relax_links(from, record, frontier);
+        }
+    }
+
+    #[inline(never)]
+    pub(in crate::query) fn relax_links(
+        &self,
+        from: NodePos,
+        record: NodeRecord,
+        frontier: &mut Frontier<'_, impl NodeStore>,
+    ) {
+        let layout = self.view.layout;
+        let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
+        for (cell, hop) in self.view.hops(from.cell, true) {
+            let cost = record.cost() + hop.cost;
+            let counted = self.floor_limit.is_some() && hop.changes_floor;
+            let changes = from.node / layout.len() as Node + u32::from(counted);
+            let is_dominated = |fewer| {
+                frontier
+                    .cost(node_at(fewer, cell))
+                    .is_some_and(|known| known <= cost)
+            };
+            if cost > self.cost_limit
+                || changes > self.floor_limit.unwrap_or(0)
+                || (0..changes).any(is_dominated)
+            {
+                continue;
+            }
+            if self.estimator.boxes(layout.floor(cell)).is_some() {
+                frontier.relax(
+                    node_at(changes, cell),
+                    NodeRecord::new(cost, tag::LINK),
+                    from.node,
+                );
+            }
+        }
+    }
+}
+
+impl Expander for GridExpander<'_> {
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        node: Node,
+        record: NodeRecord,
+        frontier: &mut Frontier<'_, impl NodeStore>,
+    ) -> bool {
+        let cell = self.visit(node);
+        let pos = NodePos {
+            node,
+            cell,
+            at: self.view.layout.axial(cell),
+        };
+        if self.is_goal(pos) {
+            return true;
+        }
+        let info = self.cell_table[pos.cell];
+        let is_cached = match self.coverage {
+            TableCoverage::Everywhere => !info.is_linked(),
+            TableCoverage::ExceptBoundaries => !info.is_boundary(),
+            TableCoverage::Nowhere => false,
+        };
+        if is_cached && record.tag() != tag::START {
+            self.relax_cached_steps(pos, record, info.outgoing(), frontier);
+        } else {
+            self.relax_uncached(pos, record, frontier);
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn estimate(&self, successors: &mut [Successor]) {
+        self.estimator
+            .estimate(self.view.layout, successors, |node| self.cell_of(node));
+        if let Some((landmarks, goal_bounds)) = self.landmarks {
+            for successor in successors {
+                let cell = self.cell_of(successor.node);
+                let bound =
+                    landmarks.lower_bound(goal_bounds, cell, self.cell_table[cell].weight());
+                successor.h = select_unpredictable(bound > successor.h, bound, successor.h);
+            }
+        }
+    }
+}

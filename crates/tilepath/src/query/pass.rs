@@ -1,0 +1,390 @@
+//! One pass of A* over the map: its choice of expander, and how it handles edits between slices.
+//!
+//! A pass that expands neighbours is repaired, by expanding the nodes round an opened cell again.
+//! Its costs are then never too high, so a route that is still legal at its cost is optimal. A JPS
+//! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
+//! stands if it is cheaper than that.
+
+use super::goal::Goal;
+use super::heuristic::Estimator;
+use super::view::{MapView, TableCoverage};
+use super::{Heuristic, Route, RouteOutcome};
+use crate::accel::{LandmarkBounds, Tables};
+use crate::engine::{AStar, AnyOpenList, BucketQueue, Cost, HeapQueue, Node};
+use crate::map::weight::{STRAIGHT, Weight};
+use crate::map::{GridShape, NavPos};
+use crate::query::expander::grid::{GridExpander, tag};
+use crate::query::expander::jps::JpsExpander;
+use crate::query::expander::square::SquareExpander;
+use crate::terrain::{Cell, Layout, Revision, dir};
+
+/// With more targets, testing each jump against them all costs more than JPS saves.
+const MAX_JUMP_TARGETS: usize = 32;
+
+/// The optimisations that a search may still use. Each is dropped once edits have made it a waste.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PassConfig {
+    pub(super) jumps: bool,
+    pub(super) landmarks: bool,
+    /// A cap on the minimum weight that the heuristic assumes.
+    pub(super) min_weight: Weight,
+    /// The cost of the last JPS route that edits invalidated. The next will cost much the same.
+    pub(super) invalidated_cost: Option<Cost>,
+}
+
+impl PassConfig {
+    pub(super) const ALL: Self = Self {
+        jumps: true,
+        landmarks: true,
+        min_weight: Weight::MAX,
+        invalidated_cost: None,
+    };
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Pass {
+    astar: AStar,
+    pub(super) starts: Vec<Cell>,
+    pub(super) goal: Goal,
+    estimator: Estimator,
+    goal_bounds: Option<LandmarkBounds>,
+    min_weight: Weight,
+    floor_limit: Option<u32>,
+    cost_limit: Cost,
+    pub(super) jumps: bool,
+    pub(super) began: Revision,
+    synced: Revision,
+    /// A lower bound on the cost of any route that touches a cell edited during the pass.
+    edit_bound: Cost,
+}
+
+impl Pass {
+    /// A search for the goal. If `exhaustive`, it fails only after it has expanded every reachable cell.
+    pub(super) fn new(
+        view: &MapView<'_>,
+        tables: &Tables,
+        starts: Vec<Cell>,
+        goal: Goal,
+        config: PassConfig,
+        exhaustive: bool,
+    ) -> Self {
+        let min_weight = view
+            .min_weight(tables)
+            .min(config.min_weight)
+            .min(1_000_000);
+        let estimator = Estimator::new(view, &goal, min_weight, !exhaustive);
+        let optimal = view.options.heuristic.is_none();
+        let jumps = optimal
+            && config.jumps
+            && !exhaustive
+            && view.layout.shape == GridShape::Square
+            && tables.cell_table.suits_jps()
+            && goal.targets.len() <= MAX_JUMP_TARGETS
+            && view.table_coverage(tables, &starts) != TableCoverage::Nowhere;
+        let wants_landmarks =
+            optimal && config.landmarks && goal.is_small() && view.can_use_landmarks(&starts);
+        let landmarks = view.grid.landmarks.as_ref().filter(|_| wants_landmarks);
+        let goal_bounds = landmarks
+            .and_then(|landmarks| landmarks.goal_bounds(view.terrain, goal.cells(view.layout)));
+        let open = if optimal {
+            AnyOpenList::Buckets(bucket_queue(tables))
+        } else {
+            AnyOpenList::Heap(HeapQueue::default())
+        };
+        // Manhattan distance overestimates with diagonals, and its bound of √2 holds without
+        // reopening. The pass may then miss a short cut that an edit opens among its closed nodes.
+        let overestimates = view.options.heuristic == Some(Heuristic::Manhattan)
+            && view.options.diagonals
+            && !view.layout.shape.is_hex();
+        let mut pass = Self::start(view, starts, goal, estimator, open);
+        pass.astar.reopens = !overestimates || pass.estimator.has_merged_boxes;
+        Self {
+            goal_bounds,
+            min_weight,
+            jumps,
+            ..pass
+        }
+    }
+
+    /// Dijkstra's algorithm, for every cell within a cost.
+    pub(super) fn dijkstra(view: &MapView<'_>, start: Cell, cost_limit: Cost) -> Self {
+        let nowhere = Goal::new(view, &[], 0);
+        let pass = Self::start(
+            view,
+            vec![start],
+            nowhere,
+            Estimator::zero(),
+            AnyOpenList::Heap(HeapQueue::default()),
+        );
+        Self { cost_limit, ..pass }
+    }
+
+    fn start(
+        view: &MapView<'_>,
+        starts: Vec<Cell>,
+        goal: Goal,
+        estimator: Estimator,
+        open: AnyOpenList,
+    ) -> Self {
+        let floor_limit = view.floor_limit();
+        let layers = floor_limit.map_or(1, |limit| limit as usize + 1);
+        let mut astar = AStar::new(view.layout.len() * layers, open, true);
+        for &start in &starts {
+            if estimator.boxes(view.layout.floor(start)).is_some() {
+                astar.add_start(start as Node, tag::START);
+            }
+        }
+        let now = view.grid.journal.now();
+        Self {
+            astar,
+            starts,
+            goal,
+            estimator,
+            goal_bounds: None,
+            min_weight: 0,
+            floor_limit,
+            cost_limit: Cost::MAX,
+            jumps: false,
+            began: now,
+            synced: now,
+            edit_bound: Cost::MAX,
+        }
+    }
+
+    /// Borrows the A* state and an expander for it at the same time.
+    fn split<'a>(
+        &'a mut self,
+        view: &MapView<'a>,
+        tables: &'a Tables,
+        log: Option<&'a mut Vec<Node>>,
+    ) -> (&'a mut AStar, GridExpander<'a>) {
+        let limited = self.cost_limit != Cost::MAX;
+        let base = GridExpander {
+            view: *view,
+            cell_table: &tables.cell_table,
+            coverage: if limited {
+                TableCoverage::Nowhere
+            } else {
+                view.table_coverage(tables, &self.starts)
+            },
+            goal: &self.goal,
+            estimator: &self.estimator,
+            landmarks: view.grid.landmarks.as_ref().zip(self.goal_bounds.as_ref()),
+            floor_limit: self.floor_limit,
+            cost_limit: self.cost_limit,
+            log,
+        };
+        (&mut self.astar, base)
+    }
+
+    /// Takes in the edits since the last slice. Returns false if the pass must restart, and then
+    /// updates `config` so that the next one is less likely to.
+    pub(super) fn catch_up(
+        &mut self,
+        view: &MapView<'_>,
+        tables: &Tables,
+        config: &mut PassConfig,
+    ) -> bool {
+        let journal = &view.grid.journal;
+        let is_current = |goal_bounds| {
+            view.grid
+                .landmarks
+                .as_ref()
+                .is_some_and(|landmarks| landmarks.is_current(goal_bounds))
+        };
+        if !self.goal_bounds.as_ref().is_none_or(is_current) {
+            config.landmarks = false;
+            return false;
+        }
+        if journal.now() == self.synced {
+            return true;
+        }
+        let Some(edits) = journal.since(self.synced) else {
+            return false;
+        };
+        self.synced = journal.now();
+        if view.min_weight(tables) < self.min_weight {
+            config.min_weight = view.min_weight(tables);
+            return false;
+        }
+        if self.goal_bounds.is_some() && !view.can_use_landmarks(&self.starts) {
+            return false;
+        }
+        if self.jumps {
+            let cheapest = edits
+                .map(|edit| self.min_cost_through(view, edit.cell()))
+                .min();
+            self.edit_bound = self.edit_bound.min(cheapest.unwrap_or(Cost::MAX));
+            // If the result is going to be invalid, restart now, with this whole slice to finish in.
+            let will_be_invalid = config
+                .invalidated_cost
+                .is_some_and(|cost| self.edit_bound <= cost);
+            return !will_be_invalid
+                && view.table_coverage(tables, &self.starts) != TableCoverage::Nowhere;
+        }
+        let (layers, starts) = (
+            self.floor_limit.map_or(1, |limit| limit + 1),
+            self.starts.clone(),
+        );
+        let (astar, mut base) = self.split(view, tables, None);
+        // The starts are included because one that has been blocked has new steps out.
+        let opened = edits
+            .filter(|edit| edit.opens)
+            .flat_map(|edit| view.affected_by(edit.cell()));
+        for cell in opened.chain(starts) {
+            for node in (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node) {
+                // Pruning by the arrival direction may no longer be valid, so that tag is replaced
+                // by `ANY`, which needs an explicit parent.
+                if let Some((tag, parent)) = tag_and_parent(astar, view.layout, node, false) {
+                    astar.expand_again(&mut base, node, tag.max(tag::ANY), parent);
+                }
+            }
+        }
+        true
+    }
+
+    /// A lower bound on the cost of any route through a cell or its neighbours.
+    fn min_cost_through(&self, view: &MapView<'_>, cell: Cell) -> Cost {
+        let (layout, metric) = (view.layout, self.estimator.metric);
+        let (at, floor) = (layout.axial(cell), layout.floor(cell));
+        let Some(boxes) = self.estimator.boxes(floor) else {
+            return Cost::MAX;
+        };
+        let from_start = |&start: &Cell| match layout.axial(start) {
+            _ if !view.terrain.links.is_empty() => 0,
+            start => metric.cost(at.q - start.q, at.r - start.r),
+        };
+        let before = self.starts.iter().map(from_start).min().unwrap_or(0);
+        (before + metric.estimate(boxes, at)).saturating_sub(metric.cost(4, 4))
+    }
+
+    /// Expands at most `budget` nodes, and returns how many it did.
+    pub(super) fn advance(
+        &mut self,
+        view: &MapView<'_>,
+        tables: &Tables,
+        budget: u32,
+        log: Option<&mut Vec<Node>>,
+    ) -> u32 {
+        let jumps = self.jumps;
+        let (astar, mut base) = self.split(view, tables, log);
+        if jumps {
+            astar.advance(&mut JpsExpander::new(base), budget, &view.grid.pool)
+        } else if SquareExpander::suits(&base) {
+            astar.advance(&mut SquareExpander::new(base), budget, &view.grid.pool)
+        } else {
+            astar.advance(&mut base, budget, &view.grid.pool)
+        }
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.astar.is_finished()
+    }
+
+    /// Whether an edit may have made the result of a finished JPS pass wrong.
+    pub(super) fn is_invalidated(&self) -> bool {
+        let cost = self.astar.best().map_or(Cost::MAX, |(cost, _)| cost);
+        self.edit_bound != Cost::MAX && self.edit_bound <= cost
+    }
+
+    /// The route to the goal that a finished pass found, if any.
+    pub(super) fn best_route(&self, view: &MapView<'_>) -> Option<Route> {
+        let (_, node) = self.astar.best()?;
+        let cell = node as Cell % view.layout.len();
+        let target = self
+            .goal
+            .target_for(cell, view.layout.axial(cell))
+            .map(|target| target.index);
+        Some(Route {
+            target,
+            ..self.route_to(view, node)
+        })
+    }
+
+    pub(super) fn cost(&self, node: Node) -> Option<Cost> {
+        self.astar.record(node).map(|record| record.cost())
+    }
+
+    /// The route to a node that has been reached.
+    pub(super) fn route_to(&self, view: &MapView<'_>, node: Node) -> Route {
+        let len = view.layout.len() as Node;
+        let mut points = Vec::with_capacity(64);
+        let mut next = Some(node);
+        while let Some(node) = next
+            && let Some((tag, parent)) = tag_and_parent(&self.astar, view.layout, node, self.jumps)
+        {
+            let cell = if node < len { node } else { node % len };
+            points.push((view.layout.pos(cell as Cell), tag == tag::LINK));
+            next = (parent != node).then_some(parent);
+        }
+        let mut route = Route {
+            cost: self.cost(node).unwrap_or(0),
+            ..Route::empty(RouteOutcome::Found)
+        };
+        let span = |pair: &[(NavPos, bool)]| {
+            pair[0].0.x.abs_diff(pair[1].0.x) + pair[0].0.y.abs_diff(pair[1].0.y)
+        };
+        let filled = if self.jumps {
+            points.windows(2).map(span).sum()
+        } else {
+            0
+        };
+        route
+            .tiles
+            .reserve_exact(points.len().max(filled as usize + 1));
+        for (to, by_link) in points.into_iter().rev() {
+            match route.tiles.last() {
+                Some(&from) if self.jumps && !by_link => {
+                    push_jump_tiles(&mut route.tiles, from, to, view.options.diagonals)
+                }
+                _ => route.push(to, by_link),
+            }
+        }
+        route
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        self.astar.memory()
+    }
+
+    pub(super) fn recycle(self, view: &MapView<'_>) {
+        self.astar.recycle(&view.grid.pool);
+    }
+}
+
+/// The tag and the parent of a node, if it has been reached.
+#[inline]
+fn tag_and_parent(astar: &AStar, layout: &Layout, node: Node, jumps: bool) -> Option<(u8, Node)> {
+    let tag = astar.record(node)?.tag();
+    if jumps || tag >= tag::ANY {
+        return Some((tag, astar.parent(node)));
+    }
+    let back = layout.offsets_at(node as Cell % layout.len())[dir::rotate(tag.into(), 2)];
+    Some((tag, node.wrapping_add_signed(back as i32)))
+}
+
+/// Buckets a fraction of a common step wide, so that few nodes are expanded out of order.
+pub(super) fn bucket_queue(tables: &Tables) -> BucketQueue {
+    BucketQueue::new(Cost::from(tables.common_weight) * STRAIGHT / 4)
+}
+
+/// Adds the tiles between two jump points: the scan first, and then the straight jump.
+fn push_jump_tiles(tiles: &mut Vec<NavPos>, from: NavPos, to: NavPos, diagonals: bool) {
+    let mut line = |from: NavPos, dx: i32, dy: i32, length: i32| {
+        let at = |step| NavPos {
+            x: from.x + dx.signum() * step,
+            y: from.y + dy.signum() * step,
+            ..from
+        };
+        tiles.extend((1..length + 1).map(at));
+        at(length)
+    };
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    let bend = if diagonals {
+        line(from, dx, dy, dx.abs().min(dy.abs()))
+    } else {
+        line(from, 0, dy, dy.abs())
+    };
+    let (dx, dy) = (to.x - bend.x, to.y - bend.y);
+    line(bend, dx, dy, dx.abs().max(dy.abs()));
+}

@@ -1,0 +1,202 @@
+//! Running one pass of A*, and what follows from its success or failure.
+
+use super::slice::{MAX_RESTARTS, Slice, Stage, Transition};
+use crate::NavPos;
+use crate::engine::{Cost, Node};
+use crate::query::goal::Goal;
+use crate::query::nearest::NearestCells;
+use crate::query::pass::Pass;
+use crate::query::view::MapView;
+use crate::query::{Route, RouteOutcome};
+use crate::terrain::Cell;
+
+#[derive(Clone, Debug)]
+pub(super) struct ActivePass {
+    pub(super) pass: Pass,
+    objective: Objective,
+    stairs: bool,
+}
+
+/// What a pass is looking for.
+#[derive(Clone, Debug)]
+pub(super) enum Objective {
+    Targets,
+    /// The targets, while recording the nearest of all reachable cells in case none is reached.
+    Exhaustive(NearestCells),
+    /// The nearest cells, each with its target's index. Those from a ring search may prove unreachable.
+    Nearest(Vec<(NavPos, usize)>),
+}
+
+impl Slice<'_> {
+    pub(super) fn start_first_pass(
+        &mut self,
+        objective: Objective,
+        starts: Vec<Cell>,
+        goal: Goal,
+    ) -> Transition {
+        self.start_pass_with(objective, !self.view.avoids_stairs(), starts, goal)
+    }
+
+    pub(super) fn start_pass(&mut self, objective: Objective, stairs: bool) -> Transition {
+        let goal = match &objective {
+            Objective::Targets | Objective::Exhaustive(_) => self.target_goal(),
+            Objective::Nearest(ties) => Goal::new(
+                &self.view,
+                &ties.iter().map(|tie| tie.0).collect::<Vec<_>>(),
+                0,
+            ),
+        };
+        self.start_pass_with(objective, stairs, self.starts(), goal)
+    }
+
+    fn start_pass_with(
+        &mut self,
+        mut objective: Objective,
+        stairs: bool,
+        starts: Vec<Cell>,
+        goal: Goal,
+    ) -> Transition {
+        // Plain A* expands every reachable cell before it fails, so one pass can serve both purposes.
+        let options = &self.request.options;
+        if matches!(objective, Objective::Targets)
+            && stairs
+            && options.nearest
+            && options.heuristic.is_some()
+        {
+            objective = Objective::Exhaustive(NearestCells::default());
+        }
+        let (view, exhaustive) = (
+            self.view.with_stairs(stairs),
+            matches!(objective, Objective::Exhaustive(_)),
+        );
+        let pass = Pass::new(
+            &view,
+            self.tables,
+            starts,
+            goal,
+            self.state.config,
+            exhaustive,
+        );
+        Transition::Continue(Stage::AStar(Box::new(ActivePass {
+            pass,
+            objective,
+            stairs,
+        })))
+    }
+
+    pub(super) fn run_pass(&mut self, mut active: Box<ActivePass>) -> Transition {
+        let view = self.view.with_stairs(active.stairs);
+        if !active
+            .pass
+            .catch_up(&view, self.tables, &mut self.state.config)
+        {
+            active.pass.recycle(&view);
+            return self.restart();
+        }
+        let logs =
+            self.state.visited.is_some() || matches!(active.objective, Objective::Exhaustive(_));
+        let mut log = Vec::new();
+        let used = active.pass.advance(
+            &view,
+            self.tables,
+            self.allowed_budget(),
+            logs.then_some(&mut log),
+        );
+        self.spend(used);
+        self.state.steps_since_begin = self.state.steps_since_begin.saturating_add(used);
+        self.read_log(&mut active, &log);
+        if !active.pass.is_finished() {
+            return self.pause_or_give_up(Stage::AStar(active));
+        }
+        let ActivePass {
+            pass,
+            objective,
+            stairs,
+        } = *active;
+        let route = pass.best_route(&view);
+        let edited = pass.began != view.grid.journal.now();
+        let is_invalid =
+            pass.is_invalidated() || edited && self.has_wrong_starts(&pass, route.as_ref());
+        if pass.is_invalidated() {
+            self.state.config.invalidated_cost =
+                Some(route.as_ref().map_or(Cost::MAX - 1, |route| route.cost));
+        }
+        pass.recycle(&view);
+        match route {
+            _ if is_invalid => self.restart(),
+            Some(route) if edited => self.revalidate(&view, route, &objective),
+            Some(route) => self.accept(route, &objective),
+            None => self.fall_back(objective, stairs),
+        }
+    }
+
+    /// Whether an edit has blocked or unblocked one of several starts in a way that invalidates the pass.
+    fn has_wrong_starts(&self, pass: &Pass, route: Option<&Route>) -> bool {
+        let starts = self.starts();
+        match route {
+            Some(route) if self.state.restarts >= MAX_RESTARTS => {
+                !starts.contains(&self.view.layout.cell_unchecked(route.tiles[0]))
+            }
+            _ => starts != pass.starts,
+        }
+    }
+
+    fn read_log(&mut self, active: &mut ActivePass, log: &[Node]) {
+        let layout = self.view.layout;
+        let cells = || log.iter().map(|&node| node as Cell % layout.len());
+        if let Some(visited) = &mut self.state.visited {
+            visited.extend(cells().map(|cell| layout.pos(cell)));
+        }
+        if let Objective::Exhaustive(nearest_cells) = &mut active.objective {
+            cells().for_each(|cell| nearest_cells.consider(&self.view, &active.pass.goal, cell));
+        }
+    }
+
+    /// Chooses what to try after a pass that found no route.
+    fn fall_back(&mut self, objective: Objective, stairs: bool) -> Transition {
+        let edited = self.is_edited();
+        match objective {
+            _ if !stairs => {
+                self.state.depends_on_failure = true;
+                self.start_pass(objective, true)
+            }
+            Objective::Targets if !self.request.options.nearest => {
+                self.deliver(Route::empty(self.state.failure))
+            }
+            Objective::Targets | Objective::Nearest(_) => {
+                self.start_pass(Objective::Exhaustive(NearestCells::default()), true)
+            }
+            // Some of the cells that it recorded may have been cut off since.
+            Objective::Exhaustive(_) if edited && self.state.restarts < MAX_RESTARTS => {
+                self.restart()
+            }
+            Objective::Exhaustive(nearest_cells) => {
+                self.state.depends_on_failure = true;
+                self.search_nearest(nearest_cells)
+            }
+        }
+    }
+
+    /// Checks that a route found during edits is still legal, and no costlier than it seemed.
+    fn revalidate(
+        &mut self,
+        view: &MapView<'_>,
+        route: Route,
+        objective: &Objective,
+    ) -> Transition {
+        match view.route_cost(&route) {
+            Some(cost) if cost <= route.cost || self.state.restarts >= MAX_RESTARTS => {
+                self.accept(Route { cost, ..route }, objective)
+            }
+            _ => self.restart(),
+        }
+    }
+
+    fn accept(&mut self, mut route: Route, objective: &Objective) -> Transition {
+        if let Objective::Nearest(ties) = objective {
+            route.outcome = RouteOutcome::Partial;
+            route.target = route.target.map(|tie| ties[tie].1);
+        }
+        self.deliver(route)
+    }
+}
