@@ -16,7 +16,7 @@ use super::bitset::LineBitset;
 use crate::map::GridShape;
 use crate::map::weight::Weight;
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::terrain::{Cell, Terrain};
 
 /// Set in a jump distance that ends at a jump point, and not at a wall.
 const JUMP_POINT: u8 = 0x80;
@@ -29,6 +29,8 @@ const SCAN_DIRS: u8 = !(1 << dir::EAST | 1 << dir::WEST);
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
 const LINKED: u32 = 1 << 10;
+/// The steps into the cell mirror those out of it, so one mask serves for both.
+const SYMMETRIC: u32 = 1 << 11;
 const WEIGHT_SHIFT: u32 = 12;
 
 /// All that an expansion reads of a cell, packed into eight bytes.
@@ -196,21 +198,19 @@ impl CellTable {
     /// Updates a cell's steps, flags and weight, and returns whether they changed.
     #[inline]
     fn update_cell(&mut self, terrain: &Terrain, cell: Cell) -> bool {
-        let bits = if terrain.surface(cell) == BLOCKED {
-            0
-        } else {
-            let outgoing = terrain.outgoing(cell);
+        let bits = terrain.neighbourhood(cell).map_or(0, |near| {
+            let outgoing = near.outgoing();
             let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
-            let here = kind(cell);
-            let is_boundary =
-                dir::each(outgoing).any(|d| kind(terrain.layout.neighbour(cell, d)) != here);
-            let flags = match terrain.is_linked(cell) {
-                true => WALKABLE | BOUNDARY | LINKED,
-                false if is_boundary => WALKABLE | BOUNDARY,
-                false => WALKABLE,
-            };
-            flags | u32::from(outgoing)
-        };
+            let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
+            let offsets = terrain.layout.offsets_at(cell);
+            let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
+            let flag = |flag, is_set| if is_set { flag } else { 0 };
+            u32::from(outgoing)
+                | WALKABLE
+                | flag(LINKED, is_linked)
+                | flag(BOUNDARY, is_linked || dir::each(outgoing).any(differs))
+                | flag(SYMMETRIC, near.incoming() == outgoing)
+        });
         let bits = bits | terrain.weights[cell] << WEIGHT_SHIFT;
         let info = &mut self.cells[cell];
         let old = std::mem::replace(info, CellInfo { bits, ..*info });
@@ -251,6 +251,23 @@ impl CellTable {
         }
     }
 
+    /// The directions of the walkable neighbours that have a step into a cell.
+    #[inline(always)]
+    pub(crate) fn incoming(&self, terrain: &Terrain, cell: Cell) -> u8 {
+        let info = self.cells[cell];
+        if info.bits & SYMMETRIC != 0 {
+            info.outgoing()
+        } else {
+            uncached_incoming(terrain, cell)
+        }
+    }
+
+    /// The directions of the neighbours that a step in either direction joins to a cell.
+    #[inline(always)]
+    pub(super) fn adjacent(&self, terrain: &Terrain, cell: Cell) -> u8 {
+        self.cells[cell].outgoing() | self.incoming(terrain, cell)
+    }
+
     /// Whether enough of the map has uniform cost for JPS to beat plain A*.
     pub(crate) fn suits_jps(&self) -> bool {
         self.boundaries * 4 <= self.walkable + 256
@@ -268,6 +285,13 @@ impl CellTable {
         let table = &self.cells[first..first + 3];
         [table[0], table[1], table[2]]
     }
+}
+
+#[cold]
+fn uncached_incoming(terrain: &Terrain, cell: Cell) -> u8 {
+    terrain
+        .neighbourhood(cell)
+        .map_or(0, |near| near.incoming())
 }
 
 impl Index<Cell> for CellTable {

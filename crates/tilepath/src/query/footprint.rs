@@ -3,17 +3,24 @@
 //! Its nine footprints, where it stands and one step away, overlap almost wholly. Reading each cell
 //! only once keeps an expansion for the largest walker within a few times the cost of a small one's.
 
-use super::view::{MapView, Steps};
+use super::view::MapView;
 use crate::map::weight::Weight;
 use crate::terrain::dir::{self, DELTAS};
-use crate::terrain::{BLOCKED, Cell};
+use crate::terrain::{BLOCKED, Cell, Neighbourhood};
 
 /// The weight given to a cell of another surface. As the maximum, it marks every footprint that it is in.
 const OTHER_SURFACE: Weight = Weight::MAX;
 
 impl MapView<'_> {
-    /// [`around`](Self::around), unless the walker cannot stand at `corner`.
-    pub(super) fn footprint_steps(&self, corner: Cell) -> Option<Steps> {
+    /// The surfaces and weights of the footprints round `corner`, unless the walker cannot stand there.
+    ///
+    /// A footprint must lie on one surface. Each of the eight overlaps the middle one, so it either
+    /// shares that one's surface or is blocked.
+    #[inline(always)]
+    pub(super) fn footprint_neighbourhood(
+        &self,
+        corner: Cell,
+    ) -> Option<(Neighbourhood, [Weight; 8])> {
         let (size, stride) = (self.options.size as usize, self.layout.stride);
         let surface = self.cell_access(corner).0;
         let top_right = corner + size * stride + size;
@@ -30,14 +37,15 @@ impl MapView<'_> {
         };
         let highest = windows(size, in_row, |a, b| std::array::from_fn(|x| a[x].max(b[x])));
         let weights = DELTAS.map(|(x, y)| highest[(y + 1) as usize][(x + 1) as usize]);
-        let fits = |set, dir| set | u8::from(weights[dir] != OTHER_SURFACE) << dir;
-        (highest[1][1] != OTHER_SURFACE).then(|| Steps {
-            outgoing: self
-                .layout
-                .legal_moves(dir::each(self.directions).fold(0, fits)),
-            weights,
-            can_stand: true,
-        })
+        let surface_of = |dir: usize, _| {
+            if weights[dir] == OTHER_SURFACE {
+                BLOCKED
+            } else {
+                surface
+            }
+        };
+        let near = Neighbourhood::read(self.layout, corner, surface, dir::ALL, surface_of);
+        (highest[1][1] != OTHER_SURFACE).then_some((near, weights))
     }
 }
 

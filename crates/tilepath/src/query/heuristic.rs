@@ -14,7 +14,7 @@ use super::view::MapView;
 use crate::engine::{Cost, Node, Successor};
 use crate::map::GridShape;
 use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
-use crate::terrain::{Axial, Cell, Layout};
+use crate::terrain::{Axial, Cell, Layout, Traversal};
 
 /// Any more boxes on a floor are merged, which bounds the time of an expansion.
 const MAX_BOXES: usize = 12;
@@ -253,7 +253,10 @@ impl Estimator {
                 continue;
             }
             if !leaving {
-                for hop in links.hops(index, false).filter(|&hop| view.permits(hop)) {
+                for hop in links
+                    .hops(index, Traversal::Backward)
+                    .filter(|&hop| view.permits(hop))
+                {
                     relax(&mut queue, cost + hop.cost, hop.far, true);
                 }
                 continue;

@@ -4,8 +4,8 @@ use super::view::MapView;
 use super::{Route, SearchOptions};
 use crate::engine::Cost;
 use crate::map::weight::{STRAIGHT, Weight};
+use crate::terrain::BLOCKED;
 use crate::terrain::dir::{self, DELTAS, Dir};
-use crate::terrain::{BLOCKED, Cell};
 use crate::{NavGrid, NavPos};
 
 /// The most tiles that one line replaces, which bounds the time of a unit of budget.
@@ -22,27 +22,30 @@ impl NavGrid {
 }
 
 impl MapView<'_> {
-    /// The highest weight that a line enters, if it is clear.
+    /// The highest weight that a line enters, if it crosses only edges that a step could.
     pub(super) fn line(&self, from: NavPos, to: NavPos) -> Option<Weight> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
-        let (surface, _) = self.footprint(start);
+        let (mut surface, _) = self.footprint(start);
         if surface == BLOCKED || from.floor != to.floor {
             return None;
         }
         let mut highest = 0;
-        let mut enter = |cell: Cell| {
-            let (under, weight) = self.footprint(cell);
-            highest = highest.max(weight);
-            (under == surface).then_some(cell)
-        };
+
         let (a, b) = (self.layout.axial(start), self.layout.axial(end));
         let (mut cell, mut offset) = (start, (0, 0));
         while cell != end {
             let (exit, touched) = self.exit(offset, (b.q - a.q, b.r - a.r));
+            let mut enter = |dir| {
+                let next = self.layout.neighbour(cell, dir);
+                let (entered, weight) = self.footprint(next);
+                highest = highest.max(weight);
+                self.can_step(cell, dir, [surface, entered])
+                    .then_some((next, entered))
+            };
             if let Some(touched) = touched {
-                enter(self.layout.neighbour(cell, touched))?;
+                enter(touched)?;
             }
-            cell = enter(self.layout.neighbour(cell, exit))?;
+            (cell, surface) = enter(exit)?;
             offset = (offset.0 + DELTAS[exit].0, offset.1 + DELTAS[exit].1);
         }
         Some(highest)

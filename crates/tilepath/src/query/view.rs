@@ -7,7 +7,9 @@ use crate::engine::Cost;
 use crate::map::weight::{self, Weight};
 use crate::map::{LinkKind, NavPos, TileId};
 use crate::terrain::dir::{self, DELTAS, Dir};
-use crate::terrain::{BLOCKED, Cell, CellClass, GROUND, Hop, Layout, Surface, Terrain};
+use crate::terrain::{
+    self, BLOCKED, Cell, CellClass, GROUND, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
+};
 
 /// What a class of cell is to one walker.
 #[derive(Clone, Copy, Debug)]
@@ -110,6 +112,8 @@ pub(super) struct MapView<'a> {
     pub(super) layout: &'a Layout,
     pub(super) options: &'a SearchOptions,
     access_table: &'a [Access],
+    /// Whether anything but a key can make a class differ for this walker.
+    has_access_rules: bool,
     /// The directions that the options allow.
     pub(super) directions: u8,
     /// Whether stairs may change floor.
@@ -130,6 +134,9 @@ impl<'a> MapView<'a> {
             layout,
             options,
             access_table: &[],
+            has_access_rules: options.no_outside
+                || options.accessible_only
+                || options.has_kind_rules(),
             directions,
             stairs: true,
         }
@@ -155,10 +162,18 @@ impl<'a> MapView<'a> {
 
     #[inline]
     fn access(&self, class: usize) -> Access {
-        match self.access_table.get(class) {
-            Some(&known) => known,
-            None => access(self.grid, self.options, &self.terrain.classes()[class]),
+        if let Some(&known) = self.access_table.get(class) {
+            return known;
         }
+        let class = &self.terrain.classes()[class];
+        // Most walkers have no table, and meet most cells as they are.
+        if !self.has_access_rules && class.key.is_none() {
+            return Access {
+                surface: class.surface,
+                weight: None,
+            };
+        }
+        access(self.grid, self.options, class)
     }
 
     /// One cell's surface and weight.
@@ -208,32 +223,50 @@ impl<'a> MapView<'a> {
         self.footprint(cell).0 != BLOCKED
     }
 
+    /// Calls `judge` with what the step rule reads round a cell, and with each neighbour's weight.
+    /// A callback lets the rule be optimised together with each of the two ways of reading.
+    #[inline(always)]
+    fn with_neighbourhood<T>(
+        &self,
+        cell: Cell,
+        judge: impl Fn(Neighbourhood, [Weight; 8]) -> T,
+    ) -> T {
+        if self.options.size > 1
+            && let Some((near, weights)) = self.footprint_neighbourhood(cell)
+        {
+            return judge(near, weights);
+        }
+        let (surface, mut weights) = (self.footprint(cell).0, [0; 8]);
+        let near = Neighbourhood::read(
+            self.layout,
+            cell,
+            surface,
+            self.directions,
+            |dir, neighbour| {
+                let (surface, weight) = self.footprint(neighbour);
+                weights[dir] = weight;
+                surface
+            },
+        );
+        judge(near, weights)
+    }
+
     /// The steps out of a cell of the map, computed without the cell table.
     pub(super) fn steps_from(&self, cell: Cell) -> Steps {
-        if self.options.size > 1
-            && let Some(steps) = self.footprint_steps(cell)
-        {
-            return steps;
-        }
-        let (surface, _) = self.footprint(cell);
-        let can_stand = surface != BLOCKED;
-        let (wanted, directions) = if can_stand {
-            (surface, self.directions)
-        } else {
-            (GROUND, self.layout.edge_dirs)
-        };
-        let offsets = self.layout.offsets_at(cell);
-        let (mut alike, mut weights) = (0, [0; 8]);
-        for dir in dir::each(directions) {
-            let (surface, weight) = self.footprint(cell.wrapping_add_signed(offsets[dir]));
-            alike |= u8::from(surface == wanted) << dir;
-            weights[dir] = weight;
-        }
-        Steps {
-            outgoing: self.layout.legal_moves(alike),
-            weights,
-            can_stand,
-        }
+        self.with_neighbourhood(
+            cell,
+            #[inline(always)]
+            |near, weights| Steps {
+                outgoing: near.outgoing() & self.directions,
+                weights,
+                can_stand: near.can_stand(),
+            },
+        )
+    }
+
+    /// The directions of the neighbours that the walker can stand on, and step into a cell from.
+    pub(super) fn steps_into(&self, cell: Cell) -> u8 {
+        self.with_neighbourhood(cell, |near, _| near.incoming() & self.directions)
     }
 
     /// The cost of one step on foot, if it is legal.
@@ -241,26 +274,24 @@ impl<'a> MapView<'a> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let dir = self.direction(from, to)?;
         let (surface, weight) = self.footprint(end);
-        let here = self.footprint(start).0;
-        let legal = if dir::has(self.layout.edge_dirs, dir) {
-            surface == here.max(GROUND)
-        } else {
-            let beside =
-                |side: Dir| self.footprint(self.layout.neighbour(start, side)).0 == surface;
-            surface != BLOCKED && surface == here && beside(dir & 3) && beside((dir + 1) & 3)
-        };
-        legal.then(|| Cost::from(weight) * self.layout.lengths[dir])
+        self.can_step(start, dir, [self.footprint(start).0, surface])
+            .then(|| Cost::from(weight) * self.layout.lengths[dir])
     }
 
-    /// The direction of a step that the options allow, between two positions on the map.
+    /// Whether the step from a cell in a direction is legal, given the surfaces of its two ends.
+    #[inline(always)]
+    pub(super) fn can_step(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> bool {
+        terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0)
+    }
+
+    /// The direction from one position on the map to the next, if the options allow it.
     fn direction(&self, from: NavPos, to: NavPos) -> Option<Dir> {
         let shape = self.layout.shape;
         let (a, b) = (shape.to_axial(from.x, from.y), shape.to_axial(to.x, to.y));
         let dir = DELTAS
             .iter()
             .position(|&delta| delta == (b.0 - a.0, b.1 - a.1))?;
-        let possible = self.layout.legal_moves(self.directions);
-        (from.floor == to.floor && dir::has(possible, dir)).then_some(dir)
+        (from.floor == to.floor && dir::has(self.directions, dir)).then_some(dir)
     }
 
     /// Whether the walker may use a hop when its link is in service.
@@ -271,18 +302,22 @@ impl<'a> MapView<'a> {
     }
 
     /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on.
-    pub(super) fn hops(&self, cell: Cell, leaving: bool) -> impl Iterator<Item = (Cell, Hop)> {
+    pub(super) fn hops(
+        &self,
+        cell: Cell,
+        traversal: Traversal,
+    ) -> impl Iterator<Item = (Cell, Hop)> {
         let usable = |&(far, hop): &(Cell, Hop)| {
             self.grid.data.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
         };
-        self.terrain.links.ends(cell, leaving).filter(usable)
+        self.terrain.links.ends(cell, traversal).filter(usable)
     }
 
     /// The cost of the cheapest link from one cell to another, if one can be used.
     pub(super) fn link_cost(&self, from: NavPos, to: NavPos) -> Option<Cost> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let costs = self
-            .hops(start, true)
+            .hops(start, Traversal::Forward)
             .filter(|&(far, _)| far == end)
             .map(|(_, hop)| hop.cost);
         costs.min().filter(|_| self.can_stand(start))
@@ -390,7 +425,7 @@ impl<'a> MapView<'a> {
             .flat_map(move |corner| {
                 layout
                     .with_neighbours(corner)
-                    .chain(links.ends(corner, false).map(|(far, _)| far))
+                    .chain(links.ends(corner, Traversal::Backward).map(|(far, _)| far))
             })
     }
 }

@@ -41,15 +41,27 @@ pub(crate) const fn sides(dir: Dir) -> [(Dir, Dir); 2] {
     ]
 }
 
+/// The two straight directions that a diagonal lies between.
+#[inline(always)]
+pub(crate) const fn components(diagonal: Dir) -> [Dir; 2] {
+    [diagonal & 3, (diagonal + 1) & 3]
+}
+
 /// The two directions in which JPS jumps from each cell of a scan: the components of a diagonal, or
 /// east and west for the vertical scans of four-way movement.
 #[inline(always)]
 pub(crate) const fn jump_dirs(dir: Dir) -> [Dir; 2] {
     if dir >= 4 {
-        [dir & 3, (dir + 1) & 3]
+        components(dir)
     } else {
         [EAST, WEST]
     }
+}
+
+/// The set of the directions that pass a test.
+#[inline(always)]
+pub(crate) fn set_where(test: impl Fn(Dir) -> bool) -> u8 {
+    (0..8).fold(0, |set, dir| set | u8::from(test(dir)) << dir)
 }
 
 #[inline]

@@ -226,17 +226,6 @@ impl Layout {
         std::iter::once(cell).chain(around)
     }
 
-    /// The legal steps, given the directions in which the neighbour has the same surface.
-    #[inline]
-    pub(crate) fn legal_moves(&self, alike: u8) -> u8 {
-        if self.shape.is_hex() {
-            return alike & dir::HEX_EDGES;
-        }
-        let straight = alike & dir::STRAIGHTS;
-        let both_ways = straight & (straight >> 1 | straight << 3);
-        straight | alike & both_ways << 4
-    }
-
     /// Twice the dot product of two axial vectors in Euclidean space. Doubling keeps it whole on hex
     /// grids.
     pub(crate) fn dot2(&self, a: (i32, i32), b: (i32, i32)) -> i64 {

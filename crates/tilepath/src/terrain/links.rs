@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Axial, Cell, Terrain};
+use super::{Axial, Cell, Terrain, Traversal};
 use crate::map::weight::{self, STRAIGHT};
 use crate::map::{Link, LinkKind};
 
@@ -143,8 +143,8 @@ impl Links {
         slots.into_iter().flatten().map(|cluster| cluster as usize)
     }
 
-    /// The hops that leave a cluster or, if not `leaving`, those that arrive at it.
-    pub(crate) fn hops(&self, cluster: usize, leaving: bool) -> impl Iterator<Item = Hop> {
+    /// The hops that leave a cluster or, going backward, those that arrive at it.
+    pub(crate) fn hops(&self, cluster: usize, traversal: Traversal) -> impl Iterator<Item = Hop> {
         let near = &self.clusters[cluster];
         near.stops.iter().flat_map(move |&stop| {
             let link = self.stops[stop].link;
@@ -154,8 +154,11 @@ impl Links {
             } else {
                 1
             };
-            let back = if info.one_way && leaving { 0 } else { reach };
-            let forward = if info.one_way && !leaving { 0 } else { reach };
+            let (back, forward) = match traversal {
+                _ if !info.one_way => (reach, reach),
+                Traversal::Forward => (0, reach),
+                Traversal::Backward => (reach, 0),
+            };
             let others = stop.saturating_sub(back).max(info.stops.start)
                 ..(stop + forward + 1).min(info.stops.end);
             others
@@ -174,15 +177,25 @@ impl Links {
     }
 
     /// Each cell at the other end of each hop that leaves, or arrives at, a cell.
-    pub(crate) fn ends(&self, cell: Cell, leaving: bool) -> impl Iterator<Item = (Cell, Hop)> {
+    pub(crate) fn ends(
+        &self,
+        cell: Cell,
+        traversal: Traversal,
+    ) -> impl Iterator<Item = (Cell, Hop)> {
         let hops = self
             .clusters_at(cell)
-            .flat_map(move |cluster| self.hops(cluster, leaving));
+            .flat_map(move |cluster| self.hops(cluster, traversal));
         hops.flat_map(|hop| {
             self.clusters[hop.far]
                 .cells
                 .iter()
                 .map(move |&far| (far, hop))
         })
+    }
+
+    /// The cells that a hop in either direction joins to a cell.
+    pub(crate) fn adjacent(&self, cell: Cell) -> impl Iterator<Item = (Cell, Hop)> {
+        self.ends(cell, Traversal::Forward)
+            .chain(self.ends(cell, Traversal::Backward))
     }
 }

@@ -5,12 +5,14 @@ pub(crate) mod dir;
 mod journal;
 mod layout;
 mod links;
+mod step;
 
 pub(crate) use class::{BLOCKED, CellClass, GROUND, Surface};
 pub(crate) use journal::Journal;
 pub use journal::Revision;
 pub(crate) use layout::{Axial, Cell, Layout};
 pub(crate) use links::{Hop, Links};
+pub(crate) use step::{Neighbourhood, Traversal, can_step};
 
 use std::collections::BTreeMap;
 
@@ -200,17 +202,18 @@ impl Terrain {
         }
     }
 
-    /// The directions in which an unrestricted walker may step from a walkable cell.
-    #[inline]
-    pub(crate) fn outgoing(&self, cell: Cell) -> u8 {
-        let surface = self.surface(cell);
-        if surface == BLOCKED {
-            return 0;
-        }
-        let offsets = self.layout.offsets_at(cell);
-        let alike = |dir: usize| self.surface(cell.wrapping_add_signed(offsets[dir])) == surface;
-        self.layout
-            .legal_moves((0..8).fold(0, |mask, dir| mask | u8::from(alike(dir)) << dir))
+    /// A cell and its neighbours as an unrestricted walker meets them, unless the cell is blocked.
+    #[inline(always)]
+    pub(crate) fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
+        let centre = Some(self.surface(cell)).filter(|&surface| surface != BLOCKED)?;
+        let surface_of = |_, neighbour| self.surface(neighbour);
+        Some(Neighbourhood::read(
+            &self.layout,
+            cell,
+            centre,
+            dir::ALL,
+            surface_of,
+        ))
     }
 
     /// The lowest weight that any override has set.

@@ -18,7 +18,7 @@ use union_find::UnionFind;
 
 use super::CellTable;
 use crate::map::Link;
-use crate::terrain::{Cell, Terrain};
+use crate::terrain::{Cell, Terrain, Traversal};
 
 #[derive(Clone, Debug)]
 pub(super) struct ComponentIds {
@@ -36,7 +36,7 @@ pub(super) struct Components {
 
 impl Components {
     pub(super) fn new(terrain: &Terrain, cell_table: &CellTable) -> Self {
-        let sectors = Sectors::new(&terrain.layout, cell_table);
+        let sectors = Sectors::new(terrain, cell_table);
         Self {
             groups: Groups::new(&sectors),
             sectors,
@@ -115,7 +115,7 @@ impl Components {
             .enumerate()
             .filter(|(_, near)| !near.is_empty())
         {
-            for hop in terrain.links.hops(cluster, true) {
+            for hop in terrain.links.hops(cluster, Traversal::Forward) {
                 let far = &parts[hop.far];
                 if links[hop.link].enabled && !far.is_empty() {
                     near.iter()

@@ -31,7 +31,8 @@ pub(super) struct Sectors {
 }
 
 impl Sectors {
-    pub(super) fn new(layout: &Layout, cell_table: &CellTable) -> Self {
+    pub(super) fn new(terrain: &Terrain, cell_table: &CellTable) -> Self {
+        let layout = &terrain.layout;
         let columns = layout.stride.div_ceil(SIDE);
         let mut sectors = Self {
             list: vec![Sector::default(); columns * layout.rows().div_ceil(SIDE)],
@@ -39,10 +40,10 @@ impl Sectors {
             region_of: vec![0; layout.len()],
         };
         for sector in 0..sectors.list.len() {
-            sectors.label(layout, cell_table, sector);
+            sectors.label(terrain, cell_table, sector);
         }
         for sector in 0..sectors.list.len() {
-            sectors.find_crossings(layout, cell_table, sector);
+            sectors.find_crossings(terrain, cell_table, sector);
         }
         sectors
     }
@@ -63,8 +64,8 @@ impl Sectors {
                 .filter_map(move |back| sector.checked_sub(back))
         };
         let mut stale = distinct(changed.iter().flat_map(bordering));
-        changed.retain(|&sector| self.label(layout, cell_table, sector));
-        stale.retain(|&sector| self.find_crossings(layout, cell_table, sector));
+        changed.retain(|&sector| self.label(terrain, cell_table, sector));
+        stale.retain(|&sector| self.find_crossings(terrain, cell_table, sector));
         changed.append(&mut stale);
         changed
     }
@@ -86,7 +87,8 @@ impl Sectors {
 
     /// Numbers a sector's regions by flood fill. Returns whether their count changed, or the number
     /// of one that holds a link.
-    fn label(&mut self, layout: &Layout, cell_table: &CellTable, sector: usize) -> bool {
+    fn label(&mut self, terrain: &Terrain, cell_table: &CellTable, sector: usize) -> bool {
+        let layout = &terrain.layout;
         let (corner, width, height) = self.extent(layout, sector);
         let mut seen = [[false; SIDE]; SIDE];
         let mut stack = Vec::with_capacity(SIDE * SIDE);
@@ -101,7 +103,7 @@ impl Sectors {
                 let cell = corner + y * layout.stride + x;
                 renumbered |= self.region_of[cell] != count as u8 && cell_table[cell].is_linked();
                 self.region_of[cell] = count as u8;
-                for dir in dir::each(cell_table[cell].outgoing() & layout.edge_dirs) {
+                for dir in dir::each(cell_table.adjacent(terrain, cell) & layout.edge_dirs) {
                     let (x, y) = local_neighbour(layout, x, y, dir);
                     if x < width && y < height && !std::mem::replace(&mut seen[y][x], true) {
                         stack.push((x, y));
@@ -114,13 +116,14 @@ impl Sectors {
     }
 
     /// Lists the crossings from a sector to later ones, and returns whether they changed.
-    fn find_crossings(&mut self, layout: &Layout, cell_table: &CellTable, sector: usize) -> bool {
+    fn find_crossings(&mut self, terrain: &Terrain, cell_table: &CellTable, sector: usize) -> bool {
+        let layout = &terrain.layout;
         let (corner, width, height) = self.extent(layout, sector);
         let sides = (0..height).flat_map(|y| [(0, y), (width - 1, y)]);
         let mut crossings: Vec<SectorCrossing> = Vec::new();
         for (x, y) in sides.chain((0..width).map(|x| (x, height - 1))) {
             let cell = corner + y * layout.stride + x;
-            for dir in dir::each(cell_table[cell].outgoing() & layout.edge_dirs) {
+            for dir in dir::each(cell_table.adjacent(terrain, cell) & layout.edge_dirs) {
                 let (x, y) = local_neighbour(layout, x, y, dir);
                 let later = y == height || (x == width && y < height);
                 if !later {

@@ -185,8 +185,11 @@ impl Landmarks {
 
     fn min_via_neighbours(&self, terrain: &Terrain, cell: Cell, landmark: usize) -> Distance {
         let mut best = UNREACHED;
+        let adjacent = terrain
+            .neighbourhood(cell)
+            .map_or(0, |near| near.outgoing() | near.incoming());
         self.scale
-            .for_each_neighbour(terrain, cell, terrain.outgoing(cell), |other, cost| {
+            .for_each_neighbour(terrain, cell, adjacent, |other, cost| {
                 best = best.min(self.distances[other].0[landmark].saturating_add(cost));
             });
         best
@@ -196,8 +199,12 @@ impl Landmarks {
     fn is_consistent(&self, terrain: &Terrain, cell: Cell) -> bool {
         let mut is_consistent = true;
         for near in terrain.layout.with_neighbours(cell) {
+            // Each such step starts at one of these cells, so following them forward finds all.
+            let outgoing = terrain
+                .neighbourhood(near)
+                .map_or(0, |near| near.outgoing());
             self.scale
-                .for_each_neighbour(terrain, near, terrain.outgoing(near), |other, cost| {
+                .for_each_neighbour(terrain, near, outgoing, |other, cost| {
                     let pairs = self.distances[near].0.iter().zip(self.distances[other].0);
                     is_consistent &= pairs.into_iter().all(|(a, b)| a.abs_diff(b) <= cost);
                 });
@@ -343,10 +350,7 @@ impl Landmarks {
     }
 
     fn requeue_around(&mut self, terrain: &Terrain, cell: Cell, landmark: usize) {
-        let far_ends = terrain
-            .links
-            .ends(cell, true)
-            .chain(terrain.links.ends(cell, false));
+        let far_ends = terrain.links.adjacent(cell);
         for near in terrain
             .layout
             .with_neighbours(cell)
@@ -381,8 +385,9 @@ impl Landmarks {
         self.flood.best = self.flood.best.max((score, cell));
         self.radius = self.radius.max(distance);
         self.flood.cells += 1;
+        let adjacent = cell_table.adjacent(terrain, cell);
         self.scale
-            .for_each_neighbour(terrain, cell, cell_table[cell].outgoing(), |other, cost| {
+            .for_each_neighbour(terrain, cell, adjacent, |other, cost| {
                 let known = &mut self.distances[other].0[landmark];
                 if distance.saturating_add(cost) < *known {
                     *known = distance + cost;

@@ -68,7 +68,7 @@ impl Scale {
         self,
         terrain: &Terrain,
         cell: Cell,
-        outgoing: u8,
+        directions: u8,
         mut visit: impl FnMut(Cell, Distance),
     ) {
         let (layout, ours) = (&terrain.layout, self.potential(terrain, cell));
@@ -76,7 +76,7 @@ impl Scale {
         let into = |cell: Cell, dir: usize| {
             self.units(Cost::from(terrain.weights[cell]) * layout.lengths[dir])
         };
-        for dir in dir::each(outgoing) {
+        for dir in dir::each(directions) {
             let other = cell.wrapping_add_signed(offsets[dir]);
             let theirs = self.potential(terrain, other);
             let (there, back) = (
@@ -87,10 +87,7 @@ impl Scale {
         }
         if terrain.is_linked(cell) && terrain.surface(cell) != BLOCKED {
             // Disabled links count too, so that enabling one needs no repair.
-            let ends = terrain
-                .links
-                .ends(cell, true)
-                .chain(terrain.links.ends(cell, false));
+            let ends = terrain.links.adjacent(cell);
             for (other, hop) in ends.filter(|&(other, _)| terrain.surface(other) != BLOCKED) {
                 visit(other, saturate(self.units(hop.cost)));
             }

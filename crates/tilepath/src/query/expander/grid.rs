@@ -10,7 +10,7 @@ use crate::query::goal::Goal;
 use crate::query::heuristic::Estimator;
 use crate::query::view::{MapView, TableCoverage};
 use crate::terrain::dir;
-use crate::terrain::{Axial, Cell};
+use crate::terrain::{Axial, Cell, Traversal};
 
 /// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
 pub(in crate::query) mod tag {
@@ -151,7 +151,7 @@ impl GridExpander<'_> {
     ) {
         let layout = self.view.layout;
         let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
-        for (cell, hop) in self.view.hops(from.cell, true) {
+        for (cell, hop) in self.view.hops(from.cell, Traversal::Forward) {
             let cost = record.cost() + hop.cost;
             let counted = self.floor_limit.is_some() && hop.changes_floor;
             let changes = from.node / layout.len() as Node + u32::from(counted);

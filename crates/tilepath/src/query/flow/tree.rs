@@ -12,7 +12,7 @@ use crate::query::goal::Goal;
 use crate::query::pass::bucket_queue;
 use crate::query::view::{MapView, TableCoverage};
 use crate::query::{Route, RouteOutcome};
-use crate::terrain::{Cell, dir};
+use crate::terrain::{BLOCKED, Cell, Traversal, dir};
 
 const PAGE: usize = 1024;
 /// How many cells are tested for being in a large goal for one unit of budget.
@@ -179,7 +179,10 @@ impl Tree {
                 by_link: false,
             });
         }
-        for (far, hop) in view.hops(cell, true).filter(|_| steps.can_stand) {
+        for (far, hop) in view
+            .hops(cell, Traversal::Forward)
+            .filter(|_| steps.can_stand)
+        {
             let counted = self.counts_floors && hop.changes_floor;
             if let Some(layer_start) = layer_start.checked_sub(if counted { self.cells } else { 0 })
             {
@@ -231,7 +234,11 @@ impl Tree {
 
     fn detach_children(&mut self, view: &MapView<'_>, node: Node) {
         let cell = self.cell_of(node);
-        let by_link = view.terrain.links.ends(cell, false).map(|(far, _)| far);
+        let by_link = view
+            .terrain
+            .links
+            .ends(cell, Traversal::Backward)
+            .map(|(far, _)| far);
         for near in view.layout.with_neighbours(cell).chain(by_link) {
             for child in self.nodes_of(near) {
                 if self.entries.get(child).next == node {
@@ -281,17 +288,21 @@ impl Tree {
     #[inline]
     fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
         let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
-        let info = tables.cell_table[cell];
-        // A step between two cells that can be stood on is legal both ways or neither.
-        let (outgoing, weight) = if coverage == TableCoverage::Everywhere {
-            (info.outgoing() & view.directions, info.weight())
-        } else if view.can_stand(cell) {
-            (view.steps_from(cell).outgoing, view.footprint(cell).1)
+        let (incoming, weight) = if coverage == TableCoverage::Everywhere {
+            let table = &tables.cell_table;
+            (
+                table.incoming(view.terrain, cell) & view.directions,
+                table[cell].weight(),
+            )
+        } else if let (surface, weight) = view.footprint(cell)
+            && surface != BLOCKED
+        {
+            (view.steps_into(cell), weight)
         } else {
             return;
         };
         let offsets = view.layout.offsets_at(cell);
-        for dir in dir::each(outgoing) {
+        for dir in dir::each(incoming) {
             let entry = Entry {
                 cost: cost + Cost::from(weight) * view.layout.lengths[dir],
                 next: node,
@@ -300,7 +311,7 @@ impl Tree {
             self.relax(node.wrapping_add_signed(offsets[dir] as i32), entry);
         }
         if view.terrain.is_linked(cell) {
-            for (far, hop) in view.hops(cell, false) {
+            for (far, hop) in view.hops(cell, Traversal::Backward) {
                 let layer = node / self.cells + Node::from(self.counts_floors && hop.changes_floor);
                 if layer < self.layers {
                     self.relax(

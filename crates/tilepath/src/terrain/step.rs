@@ -1,0 +1,205 @@
+//! The one rule for a legal step. Searches, cached tables, footprints and lines of sight all ask it.
+//!
+//! The rule is directed. A backward search asks which steps lead *into* a cell, and must not assume
+//! that they mirror those that lead out of it.
+
+use super::dir::{self, Dir};
+use super::{BLOCKED, Cell, GROUND, Layout, Surface};
+
+/// Which way steps and links are followed from a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Traversal {
+    /// Along those that leave it.
+    Forward,
+    /// Against those that arrive at it.
+    Backward,
+}
+
+/// The rule itself, for a step in a direction between cells of two surfaces.
+///
+/// A walker keeps to its surface, and a diagonal step cuts no corner: the two cells beside it, whose
+/// surfaces `sides` gives, must be open to the walker too. A blocked cell can be left across an edge
+/// onto the ground, so that nobody is trapped by something put on top of them.
+#[inline(always)]
+fn is_legal(
+    is_hex: bool,
+    dir: Dir,
+    from: Surface,
+    to: Surface,
+    sides: impl FnOnce() -> [Surface; 2],
+) -> bool {
+    let is_open = |surface| surface == from.max(GROUND);
+    if dir::has(dir::STRAIGHTS, dir) {
+        is_open(to)
+    } else if is_hex {
+        dir::has(dir::HEX_EDGES, dir) & is_open(to)
+    } else {
+        let [left, right] = sides();
+        (from != BLOCKED) & is_open(left) & is_open(right) & is_open(to)
+    }
+}
+
+/// Whether one step from a cell is legal, given the surfaces of its two ends. `surface_of` is asked
+/// only for the cells beside a diagonal.
+#[inline(always)]
+pub(crate) fn can_step(
+    layout: &Layout,
+    cell: Cell,
+    dir: Dir,
+    [from, to]: [Surface; 2],
+    surface_of: impl Fn(Cell) -> Surface,
+) -> bool {
+    let sides = || dir::components(dir).map(|side| surface_of(layout.neighbour(cell, side)));
+    is_legal(layout.shape.is_hex(), dir, from, to, sides)
+}
+
+/// The surfaces of a cell and its neighbours as one walker meets them, for judging all its steps at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Neighbourhood {
+    centre: Surface,
+    neighbours: [Surface; 8],
+    is_hex: bool,
+}
+
+impl Neighbourhood {
+    /// Asks for the surface of the neighbour in each of `directions`. The others count as blocked.
+    #[inline(always)]
+    pub(crate) fn read(
+        layout: &Layout,
+        cell: Cell,
+        centre: Surface,
+        directions: u8,
+        mut surface_of: impl FnMut(Dir, Cell) -> Surface,
+    ) -> Self {
+        let offsets = layout.offsets_at(cell);
+        let mut neighbours = [BLOCKED; 8];
+        for dir in 0..8 {
+            if dir::has(directions, dir) {
+                neighbours[dir] = surface_of(dir, cell.wrapping_add_signed(offsets[dir]));
+            }
+        }
+        Self {
+            centre,
+            neighbours,
+            is_hex: layout.shape.is_hex(),
+        }
+    }
+
+    /// Whether the cell itself is walkable.
+    #[inline]
+    pub(crate) fn can_stand(&self) -> bool {
+        self.centre != BLOCKED
+    }
+
+    /// Whether the step to the neighbour in a direction is legal or, going backward, the step from it.
+    #[inline(always)]
+    fn allows(&self, dir: Dir, traversal: Traversal) -> bool {
+        let (from, to) = match traversal {
+            Traversal::Forward => (self.centre, self.neighbours[dir]),
+            Traversal::Backward => (self.neighbours[dir], self.centre),
+        };
+        let sides = || dir::components(dir).map(|side| self.neighbours[side]);
+        is_legal(self.is_hex, dir, from, to, sides)
+    }
+
+    /// The directions of the legal steps out of the cell.
+    #[inline(always)]
+    pub(crate) fn outgoing(&self) -> u8 {
+        dir::set_where(|dir| self.allows(dir, Traversal::Forward))
+    }
+
+    /// The directions of the walkable neighbours that have a legal step into the cell.
+    #[inline(always)]
+    pub(crate) fn incoming(&self) -> u8 {
+        dir::set_where(|dir| {
+            (self.neighbours[dir] != BLOCKED) & self.allows(dir, Traversal::Backward)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terrain::dir::{EAST, NORTH};
+    use crate::{GridShape, NavPos};
+
+    const RAMPART: Surface = GROUND + 1;
+    const NORTH_EAST: Dir = 4;
+
+    fn square(
+        centre: Surface,
+        east: Surface,
+        north: Surface,
+        north_east: Surface,
+    ) -> Neighbourhood {
+        let mut neighbours = [BLOCKED; 8];
+        (neighbours[EAST], neighbours[NORTH], neighbours[NORTH_EAST]) = (east, north, north_east);
+        Neighbourhood {
+            centre,
+            neighbours,
+            is_hex: false,
+        }
+    }
+
+    #[test]
+    fn a_blocked_cell_is_left_across_an_edge_to_the_ground_and_never_entered() {
+        let blocked = square(BLOCKED, GROUND, GROUND, GROUND);
+        assert_eq!(blocked.outgoing(), 1 << EAST | 1 << NORTH);
+        assert_eq!(blocked.incoming(), 0);
+        assert_eq!(square(BLOCKED, RAMPART, BLOCKED, BLOCKED).outgoing(), 0);
+    }
+
+    #[test]
+    fn a_diagonal_needs_both_ways_round_on_one_surface() {
+        for surface in [GROUND, RAMPART] {
+            let open = square(surface, surface, surface, surface);
+            assert_eq!(open.outgoing(), 1 << EAST | 1 << NORTH | 1 << NORTH_EAST);
+            let other = RAMPART + 1;
+            assert_eq!(
+                square(surface, surface, other, surface).outgoing(),
+                1 << EAST
+            );
+            assert_eq!(
+                square(surface, BLOCKED, surface, surface).outgoing(),
+                1 << NORTH
+            );
+        }
+    }
+
+    #[test]
+    fn a_step_is_judged_alike_from_both_its_ends() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut one_way = 0;
+        for shape in [
+            GridShape::Square,
+            GridShape::Staggered,
+            GridShape::HexOddRows,
+        ] {
+            let layout = Layout::new(shape, [(9, 9)]).unwrap();
+            let cell = layout.cell_unchecked(NavPos::new(4, 4));
+            for _ in 0..500 {
+                let surfaces: Vec<_> = (0..layout.len())
+                    .map(|_| rng.u32(BLOCKED..=RAMPART))
+                    .collect();
+                let read = |cell| {
+                    Neighbourhood::read(&layout, cell, surfaces[cell], dir::ALL, |_, at| {
+                        surfaces[at]
+                    })
+                };
+                for dir in dir::each(dir::ALL) {
+                    let next = layout.neighbour(cell, dir);
+                    let ends = [surfaces[cell], surfaces[next]];
+                    let legal = can_step(&layout, cell, dir, ends, |at| surfaces[at]);
+                    let (here, there) = (read(cell), read(next));
+                    assert_eq!(dir::has(here.outgoing(), dir), legal);
+                    assert_eq!(
+                        dir::has(there.incoming(), dir::rotate(dir, 2)),
+                        legal && here.can_stand()
+                    );
+                    one_way += u32::from(legal != here.allows(dir, Traversal::Backward));
+                }
+            }
+        }
+        assert!(one_way > 100, "{one_way}");
+    }
+}
