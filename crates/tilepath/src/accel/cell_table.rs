@@ -1,12 +1,5 @@
-//! A record for each cell with its legal steps, its weight and its jump distances, as in JPS+.
-//!
-//! A straight *jump* ends at a wall, or at a jump point: a cell with a forced neighbour (Harabor and
-//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, or has a neighbour with
-//! another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door
-//! slows only the searches that meet it.
-//!
-//! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
-//! bit for each cell and direction lets a scan skip them without reading their records.
+//! A packed record for each cell: its legal steps, cached from the step rule, its weight and its
+//! [jump distances](super::jumps). The steps are those of an unrestricted walker.
 
 use std::ops::Index;
 
@@ -17,14 +10,6 @@ use crate::map::GridShape;
 use crate::map::weight::Weight;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Cell, Terrain};
-
-/// Set in a jump distance that ends at a jump point, and not at a wall.
-const JUMP_POINT: u8 = 0x80;
-/// Stands for this distance or more. The cap bounds how many cells one edit changes.
-const MAX_DISTANCE: u8 = 0x7f;
-
-/// The directions that a scan can take: all but east and west.
-const SCAN_DIRS: u8 = !(1 << dir::EAST | 1 << dir::WEST);
 
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
@@ -37,7 +22,7 @@ const WEIGHT_SHIFT: u32 = 12;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(8))]
 pub(crate) struct CellInfo {
-    jumps: [u8; 4],
+    pub(super) jumps: [u8; 4],
     /// From the lowest bit: the outgoing steps, the flags, the weight.
     bits: u32,
 }
@@ -53,6 +38,7 @@ impl CellInfo {
         self.bits >> WEIGHT_SHIFT
     }
 
+    /// Whether the cell belongs to a link, or has a neighbour with another weight or other access rules.
     #[inline]
     pub(crate) fn is_boundary(self) -> bool {
         self.bits & BOUNDARY != 0
@@ -67,44 +53,18 @@ impl CellInfo {
     pub(crate) fn is_walkable(self) -> bool {
         self.bits & WALKABLE != 0
     }
-
-    /// The jump distance in a straight direction and whether it ends at a jump point, or `None` if
-    /// it is too long to store.
-    #[inline(always)]
-    pub(crate) fn jump(self, dir: Dir) -> Option<(i32, bool)> {
-        let jump = self.jumps[dir & 3];
-        (jump != MAX_DISTANCE).then_some(((jump & MAX_DISTANCE).into(), jump & JUMP_POINT != 0))
-    }
-
-    /// Whether a scan may end here, or find a jump point by a jump from here.
-    #[inline]
-    fn stops_scan(self, scan: Dir) -> bool {
-        let [left, right] = dir::jump_dirs(scan).map(|jump| self.jumps[jump]);
-        self.is_boundary() | !dir::has(self.outgoing(), scan) | (left.max(right) >= MAX_DISTANCE)
-    }
-
-    /// Whether a jump in a straight direction must stop here: at a boundary, or for a forced neighbour.
-    #[inline]
-    fn is_jump_point(self, dir: Dir) -> bool {
-        let is_forced =
-            |(side, back)| dir::has(self.outgoing(), side) && !dir::has(self.outgoing(), back);
-        self.is_boundary() || dir::sides(dir::rotate(dir, 2)).into_iter().any(is_forced)
-    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CellTable {
-    cells: Vec<CellInfo>,
-    /// For each direction, the cells that [stop a scan](CellInfo::stops_scan).
-    scan_stops: [LineBitset; 8],
+    pub(super) cells: Vec<CellInfo>,
+    /// For each direction, the cells that a scan must stop at.
+    pub(super) scan_stops: [LineBitset; 8],
     walkable: usize,
     boundaries: usize,
 }
 
 impl CellTable {
-    /// How many cells one call of [`scan_stops`](Self::scan_stops) covers, the first included.
-    pub(crate) const MAX_SCAN_CELLS: u32 = LineBitset::WORD_CELLS;
-
     pub(super) fn new(terrain: &Terrain) -> Self {
         let len = terrain.layout.len();
         let mut table = Self {
@@ -115,23 +75,7 @@ impl CellTable {
             table.update_cell(terrain, cell);
         }
         if terrain.layout.shape == GridShape::Square {
-            let offsets = terrain.layout.offsets_at(0);
-            for cell in 0..len {
-                table.update_jump(cell, dir::WEST, offsets);
-                table.update_jump(cell, dir::SOUTH, offsets);
-            }
-            for cell in (0..len).rev() {
-                table.update_jump(cell, dir::EAST, offsets);
-                table.update_jump(cell, dir::NORTH, offsets);
-            }
-            for scan in dir::each(SCAN_DIRS) {
-                table.scan_stops[scan] = LineBitset::new(len, offsets[scan]);
-            }
-            for cell in 0..len {
-                if table[cell].is_walkable() {
-                    table.update_scan_stops(cell, SCAN_DIRS);
-                }
-            }
+            table.build_jumps(&terrain.layout);
         }
         table
     }
@@ -146,53 +90,9 @@ impl CellTable {
                 changed.push(cell);
             }
         }
-        if terrain.layout.shape != GridShape::Square {
-            return;
+        if terrain.layout.shape == GridShape::Square {
+            self.update_jumps(&terrain.layout, &changed);
         }
-        let offsets = terrain.layout.offsets_at(0);
-        for cell in changed {
-            for dir in 0..4 {
-                self.update_jump(cell, dir, offsets);
-                self.update_jumps_into(cell, dir, offsets);
-            }
-            self.update_scan_stops(cell, SCAN_DIRS);
-        }
-    }
-
-    /// Updates the jumps that lead to a cell, going backwards until one is unchanged.
-    fn update_jumps_into(&mut self, mut cell: Cell, dir: Dir, offsets: &[isize; 8]) {
-        let branching = dir::each(SCAN_DIRS).filter(|&scan| dir::jump_dirs(scan).contains(&dir));
-        let scan_dirs = branching.fold(0, |set, scan| set | 1 << scan);
-        loop {
-            cell = cell.wrapping_add_signed(-offsets[dir]);
-            let old = self.cells[cell].jumps[dir];
-            if !self.update_jump(cell, dir, offsets) {
-                return;
-            }
-            if (old >= MAX_DISTANCE) != (self.cells[cell].jumps[dir] >= MAX_DISTANCE) {
-                self.update_scan_stops(cell, scan_dirs);
-            }
-        }
-    }
-
-    #[inline]
-    fn update_scan_stops(&mut self, cell: Cell, scan_dirs: u8) {
-        let info = self.cells[cell];
-        for scan in dir::each(scan_dirs) {
-            self.scan_stops[scan].set(cell, info.stops_scan(scan));
-        }
-    }
-
-    /// Bit `n` is set if the cell `n` steps along [stops a scan](CellInfo::stops_scan).
-    #[inline(always)]
-    pub(crate) fn scan_stops(&self, cell: Cell, scan: Dir) -> u64 {
-        self.scan_stops[scan & 7].ahead(cell)
-    }
-
-    /// Prefetches the [`scan_stops`](Self::scan_stops) of a cell.
-    #[inline(always)]
-    pub(crate) fn prefetch_scan_stops(&self, cell: Cell, scan: Dir) {
-        self.scan_stops[scan & 7].prefetch(cell);
     }
 
     /// Updates a cell's steps, flags and weight, and returns whether they changed.
@@ -219,36 +119,6 @@ impl CellTable {
         self.boundaries =
             self.boundaries + usize::from(info.is_boundary()) - usize::from(old.is_boundary());
         old.bits != bits
-    }
-
-    /// Derives a cell's jump distance from that of the next cell, and returns whether it changed.
-    #[inline]
-    fn update_jump(&mut self, cell: Cell, dir: Dir, offsets: &[isize; 8]) -> bool {
-        let jump = if dir::has(self.cells[cell].outgoing(), dir) {
-            let ahead = self.cells[cell.wrapping_add_signed(offsets[dir])];
-            match ahead.jumps[dir] {
-                _ if ahead.is_jump_point(dir) => JUMP_POINT | 1,
-                jump if jump & MAX_DISTANCE >= MAX_DISTANCE - 1 => MAX_DISTANCE,
-                jump => jump + 1,
-            }
-        } else {
-            0
-        };
-        std::mem::replace(&mut self.cells[cell].jumps[dir], jump) != jump
-    }
-
-    /// The jump distance from a cell in a straight direction, and whether it ends at a jump point.
-    #[inline]
-    pub(crate) fn jump(&self, mut cell: Cell, dir: Dir, offset: isize) -> (i32, bool) {
-        const STRIDE: u8 = MAX_DISTANCE - 1;
-        let mut length = 0;
-        loop {
-            if let Some((rest, is_jump_point)) = self.cells[cell].jump(dir) {
-                return (length + rest, is_jump_point);
-            }
-            length += i32::from(STRIDE);
-            cell = cell.wrapping_add_signed(offset * isize::from(STRIDE));
-        }
     }
 
     /// The directions of the walkable neighbours that have a step into a cell.
@@ -282,8 +152,8 @@ impl CellTable {
     /// The records of three consecutive cells.
     #[inline(always)]
     pub(crate) fn three_from(&self, first: Cell) -> [CellInfo; 3] {
-        let table = &self.cells[first..first + 3];
-        [table[0], table[1], table[2]]
+        let cells = &self.cells[first..first + 3];
+        [cells[0], cells[1], cells[2]]
     }
 }
 

@@ -1,152 +1,115 @@
 //! The accelerators: connected components, jump tables and landmarks. They are derived from the
 //! terrain, and never change a route's weight.
+//!
+//! | Accelerator | Speeds up | Built | After an edit |
+//! |---|---|---|---|
+//! | [`components`] | rejecting an unreachable target | with the map | updated at the next query |
+//! | [`cell_table`], [`jumps`] | expanding a node | with the map | updated at the next query |
+//! | [`landmarks`] | the heuristic | by [`Accelerators::prepare`] | unused until `prepare` has repaired them, unless they are still consistent |
 
 mod bitset;
 mod cell_table;
 mod components;
+mod jumps;
 mod landmarks;
+mod tables;
 
 pub(crate) use cell_table::{CellInfo, CellTable};
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};
+pub(crate) use tables::Tables;
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::RwLockReadGuard;
 
-use components::Components;
+use tables::LazyTables;
 
-use crate::map::weight::Weight;
-use crate::map::{Link, MapData};
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::map::MapData;
+use crate::terrain::{Cell, Terrain};
 
-/// Past one edited cell in this many, building everything again is quicker than mending it.
-const REBUILD_RATIO: usize = 64;
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tables {
-    pub(crate) cell_table: CellTable,
-    components: Components,
-    /// No walkable cell weighs less.
-    pub(crate) min_weight: Weight,
-    pub(crate) common_weight: Weight,
-    /// Some walkable cell asks for a key.
-    pub(crate) has_locks: bool,
-    dirty: Dirty,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-enum Dirty {
-    #[default]
+/// An edit that has been made to the terrain, as the accelerators need to know it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Change<'a> {
+    /// One cell's class, weight or obstacle.
+    Cell { cell: Cell, weight_changed: bool },
+    /// A link was enabled or disabled.
+    LinkToggled,
+    /// A link was added or removed, or a stop's cluster changed.
+    Links {
+        /// The cells of all stops before the edit.
+        old_cells: &'a [Cell],
+    },
+    /// The terrain was built again, perhaps with another layout.
     Everything,
-    Cells(Vec<Cell>),
 }
 
-impl Tables {
-    fn is_fresh(&self) -> bool {
-        matches!(&self.dirty, Dirty::Cells(cells) if cells.is_empty())
+/// All accelerators of one map. Every edit reaches them through [`update`](Self::update).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Accelerators {
+    tables: LazyTables,
+    landmarks: Option<Landmarks>,
+}
+
+impl Accelerators {
+    /// Builds the tables at once, so that the first query does not pay for them.
+    pub(crate) fn new(data: &MapData, terrain: &Terrain) -> Self {
+        let accelerators = Self::default();
+        accelerators.tables.build_now(data, terrain);
+        accelerators
     }
 
-    fn refresh(&mut self, terrain: &Terrain) {
-        if self.is_fresh() {
-            return;
-        }
-        match std::mem::take(&mut self.dirty) {
-            Dirty::Everything => {
-                self.cell_table = CellTable::new(terrain);
-                self.components = Components::new(terrain, &self.cell_table);
+    /// Takes in an edit. Anything costly is left to the next query, or to [`prepare`](Self::prepare).
+    pub(crate) fn update(&mut self, terrain: &Terrain, change: Change<'_>) {
+        match change {
+            Change::Cell {
+                cell,
+                weight_changed,
+            } => {
+                self.tables.mark_dirty(terrain, cell);
+                if let Some(landmarks) = &mut self.landmarks {
+                    landmarks.cell_changed(terrain, cell, weight_changed);
+                }
             }
-            Dirty::Cells(cells) => {
-                self.cell_table.update(terrain, &cells);
-                self.components.update(terrain, &self.cell_table, &cells);
+            // Landmarks count disabled links too.
+            Change::LinkToggled => self.tables.invalidate_components(),
+            Change::Links { old_cells } => {
+                for cell in old_cells.iter().copied().chain(terrain.links.cells()) {
+                    self.tables.mark_dirty(terrain, cell);
+                }
+                self.tables.invalidate_components();
+                self.landmarks = None;
             }
+            Change::Everything => *self = Self::default(),
         }
-        let classes = terrain.classes().iter();
-        let walkable = || {
-            classes
-                .clone()
-                .filter(|class| class.cell_count > 0 && class.surface != BLOCKED)
+    }
+
+    /// Builds or repairs the landmarks for at most `budget` units of work, and returns how many it did.
+    pub(crate) fn prepare(&mut self, terrain: &Terrain, budget: u32) -> u32 {
+        if budget == 0 {
+            return 0;
+        }
+        let tables = self.tables.read(terrain);
+        let landmarks = match self.landmarks.take() {
+            Some(landmarks) if !landmarks.needs_rebuild(terrain) => landmarks,
+            replaced => Landmarks::new(terrain, &tables, replaced),
         };
-        let weights = walkable().filter_map(|class| match class.weight {
-            Some(weight) => Some(weight + class.door_weight()),
-            None => terrain.min_override(),
-        });
-        self.min_weight = weights.min().unwrap_or(Weight::MAX);
-        self.common_weight = terrain.common_weight();
-        self.has_locks = walkable().any(|class| class.key.is_some());
-        self.dirty = Dirty::Cells(Vec::new());
+        self.landmarks
+            .insert(landmarks)
+            .advance(terrain, &tables.cell_table, budget)
     }
 
-    /// Prefetches a cell's record and region.
-    pub(crate) fn prefetch(&self, cell: Cell) {
-        self.cell_table.prefetch(cell);
-        self.components.prefetch(cell);
+    /// Whether [`prepare`](Self::prepare) has nothing left to do.
+    pub(crate) fn is_prepared(&self, terrain: &Terrain) -> bool {
+        self.landmarks()
+            .is_some_and(|landmarks| landmarks.is_ready() && !landmarks.needs_rebuild(terrain))
     }
 
-    /// A number that two walkable cells share if any steps and links join them, in either direction.
-    pub(crate) fn component(&self, terrain: &Terrain, links: &[Link], cell: Cell) -> Option<u32> {
-        let walkable = terrain.surface(cell) != BLOCKED;
-        walkable.then(|| {
-            self.components
-                .component(terrain, links, &self.cell_table, cell)
-        })
-    }
-}
-
-/// Tables that catch up with edits when they are next read, so that a run of edits is paid for once.
-#[derive(Debug, Default)]
-pub(crate) struct LazyTables(RwLock<Tables>);
-
-impl LazyTables {
-    pub(crate) fn read(&self, terrain: &Terrain) -> RwLockReadGuard<'_, Tables> {
-        let read = || self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let tables = read();
-        if tables.is_fresh() {
-            return tables;
-        }
-        drop(tables);
-        // Another reader may get here first and then hold its lock for a whole search. Waiting for
-        // the write lock would wait for that search, so look again until one of us has done the work.
-        loop {
-            match self.0.try_write() {
-                Ok(mut tables) => tables.refresh(terrain),
-                Err(std::sync::TryLockError::Poisoned(left)) => left.into_inner().refresh(terrain),
-                Err(std::sync::TryLockError::WouldBlock) => std::hint::spin_loop(),
-            }
-            let tables = read();
-            if tables.is_fresh() {
-                return tables;
-            }
-        }
+    /// The tables, brought up to date with every edit.
+    pub(crate) fn tables(&self, terrain: &Terrain) -> RwLockReadGuard<'_, Tables> {
+        self.tables.read(terrain)
     }
 
-    fn get_mut(&mut self) -> &mut Tables {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn cell_changed(&mut self, terrain: &Terrain, cell: Cell) {
-        let dirty = &mut self.get_mut().dirty;
-        match dirty {
-            Dirty::Cells(cells) if cells.len() <= terrain.layout.len() / REBUILD_RATIO + 8 => {
-                cells.push(cell);
-            }
-            _ => *dirty = Dirty::Everything,
-        }
-    }
-
-    pub(crate) fn links_changed(&mut self) {
-        self.get_mut().components.invalidate();
-    }
-
-    /// Does now all that the first query would otherwise pay for.
-    pub(crate) fn warm(&self, data: &MapData, terrain: &Terrain) {
-        let tables = self.read(terrain);
-        tables
-            .components
-            .ids(terrain, &data.links, &tables.cell_table);
-    }
-}
-
-impl Clone for LazyTables {
-    fn clone(&self) -> Self {
-        let tables = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        Self(RwLock::new(tables.clone()))
+    /// The landmarks, if their preparation has begun.
+    #[inline]
+    pub(crate) fn landmarks(&self) -> Option<&Landmarks> {
+        self.landmarks.as_ref()
     }
 }

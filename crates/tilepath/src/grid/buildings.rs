@@ -1,6 +1,7 @@
 //! Edits to links, and to the names of rooms and exits.
 
 use super::NavGrid;
+use crate::accel::Change;
 use crate::map::{Label, Link, MapError, NavPos, Role};
 
 impl NavGrid {
@@ -20,7 +21,7 @@ impl NavGrid {
             self.data.release_name(&refused.name);
             return Err(error);
         }
-        self.rebuild_links(|grid| grid.terrain.push_link(&grid.data, index));
+        self.edit_links(|grid| grid.terrain.push_link(&grid.data, index));
         Ok(())
     }
 
@@ -28,7 +29,7 @@ impl NavGrid {
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
         let link = self.data.links.remove(self.link_index(name)?);
         self.data.release_name(name);
-        self.rebuild_links(|grid| grid.terrain.rebuild_links(&grid.data));
+        self.edit_links(|grid| grid.terrain.rebuild_links(&grid.data));
         Ok(link)
     }
 
@@ -39,7 +40,7 @@ impl NavGrid {
             for cell in self.terrain.links.cells_of(index) {
                 self.journal.record(cell, enabled);
             }
-            self.tables.links_changed();
+            self.accel.update(&self.terrain, Change::LinkToggled);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Edits to tiles, cells and floors, and how each reaches the terrain, the journal and the accelerators.
 
 use super::NavGrid;
-use crate::accel::LazyTables;
+use crate::accel::Change;
 use crate::map::limits::MAX_LAYERS;
 use crate::map::weight::{self, Weight};
 use crate::map::{EMPTY, Floor, GridShape, MapError, NavPos, Override, Role, Tile};
@@ -243,7 +243,7 @@ impl NavGrid {
             || self.data.links.iter().any(|link| link.stops.contains(&pos));
         drop(near);
         if touches {
-            self.rebuild_links(|grid| grid.terrain.rebuild_links(&grid.data));
+            self.edit_links(|grid| grid.terrain.rebuild_links(&grid.data));
         }
     }
 
@@ -269,27 +269,24 @@ impl NavGrid {
                 cell,
                 !(only_costlier || only_blocked && old.weight <= new.weight),
             );
-            self.tables.cell_changed(&self.terrain, cell);
             let weight_changed = old.weight != new.weight;
-            if let Some(landmarks) = &mut self.landmarks
-                && (weight_changed || new.surface != BLOCKED)
-            {
-                landmarks.cell_changed(&self.terrain, cell, weight_changed);
-            }
+            self.accel.update(
+                &self.terrain,
+                Change::Cell {
+                    cell,
+                    weight_changed,
+                },
+            );
         }
         (old, new)
     }
 
     /// Changes the terrain's links. That invalidates every heuristic across links, so a new epoch begins.
-    pub(super) fn rebuild_links(&mut self, edit: impl FnOnce(&mut Self)) {
-        for cell in self.terrain.links.cells() {
-            self.tables.cell_changed(&self.terrain, cell);
-        }
+    pub(super) fn edit_links(&mut self, edit: impl FnOnce(&mut Self)) {
+        let old_cells = &self.terrain.links.cells().collect::<Vec<_>>();
         edit(self);
-        for cell in self.terrain.links.cells() {
-            self.tables.cell_changed(&self.terrain, cell);
-        }
-        self.tables.links_changed();
+        self.accel
+            .update(&self.terrain, Change::Links { old_cells });
         self.begin_epoch();
     }
 
@@ -303,13 +300,12 @@ impl NavGrid {
         {
             self.terrain.set_obstructed(cell, true);
         }
-        self.tables = LazyTables::default();
+        self.accel.update(&self.terrain, Change::Everything);
         self.begin_epoch();
     }
 
     fn begin_epoch(&mut self) {
         self.journal = Journal::new();
-        self.landmarks = None;
         self.directory.take();
     }
 }

@@ -14,7 +14,7 @@ use std::sync::{OnceLock, RwLockReadGuard};
 use destinations::Directory;
 use obstacles::Obstacles;
 
-use crate::accel::{Landmarks, LazyTables, Tables};
+use crate::accel::{Accelerators, Tables};
 use crate::engine::StorePool;
 use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Role, Tile, weight};
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
@@ -45,10 +45,9 @@ pub struct NavGrid {
     pub(crate) data: MapData,
     pub(crate) terrain: Terrain,
     pub(crate) journal: Journal,
-    pub(crate) landmarks: Option<Landmarks>,
+    pub(crate) accel: Accelerators,
     pub(crate) obstacles: Obstacles,
     pub(crate) pool: StorePool,
-    tables: LazyTables,
     directory: OnceLock<Directory>,
 }
 
@@ -69,21 +68,18 @@ impl NavGrid {
         Self::from_data(data)
     }
 
-    /// Builds the tables at once, so that the first query does not pay for them.
     pub(crate) fn from_data(data: MapData) -> Result<Self, MapError> {
         let layout = Layout::new(data.shape, data.floors.iter().map(|f| (f.width, f.height)))?;
-        let grid = Self {
-            terrain: Terrain::new(&data, layout),
+        let terrain = Terrain::new(&data, layout);
+        Ok(Self {
+            accel: Accelerators::new(&data, &terrain),
+            terrain,
             data,
             journal: Journal::new(),
-            landmarks: None,
             obstacles: Obstacles::default(),
             pool: StorePool::default(),
-            tables: LazyTables::default(),
             directory: OnceLock::new(),
-        };
-        grid.tables.warm(&grid.data, &grid.terrain);
-        Ok(grid)
+        })
     }
 
     /// Which cells are neighbours.
@@ -172,28 +168,16 @@ impl NavGrid {
     /// after an eighth of those steps. An edit that opens a short cut leaves some to do again; until then
     /// searches are only slower, never wrong.
     pub fn prepare(&mut self, steps: u32) -> u32 {
-        if steps == 0 {
-            return 0;
-        }
-        let tables = self.tables.read(&self.terrain);
-        let landmarks = match self.landmarks.take() {
-            Some(landmarks) if !landmarks.needs_rebuild(&self.terrain) => landmarks,
-            worn => Landmarks::new(&self.terrain, &tables, worn),
-        };
-        self.landmarks
-            .insert(landmarks)
-            .advance(&self.terrain, &tables.cell_table, steps)
+        self.accel.prepare(&self.terrain, steps)
     }
 
     /// Whether [`prepare`](Self::prepare) has nothing left to do.
     pub fn is_prepared(&self) -> bool {
-        let done =
-            |landmarks: &Landmarks| landmarks.is_ready() && !landmarks.needs_rebuild(&self.terrain);
-        self.landmarks.as_ref().is_some_and(done)
+        self.accel.is_prepared(&self.terrain)
     }
 
     pub(crate) fn tables(&self) -> RwLockReadGuard<'_, Tables> {
-        self.tables.read(&self.terrain)
+        self.accel.tables(&self.terrain)
     }
 
     fn cell(&self, pos: NavPos) -> Result<Cell, MapError> {

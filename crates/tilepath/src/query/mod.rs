@@ -7,6 +7,7 @@
 //! In private code a *step* is a move to a neighbouring cell. The steps that the public API counts,
 //! each about one expansion, are units of *budget*.
 
+mod access;
 mod checks;
 mod expander;
 mod flow;

@@ -5,27 +5,25 @@
 //! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
 //! stands if it is cheaper than that.
 
+use super::expander::ExpanderKind;
+use super::expander::grid::{GridExpander, tag};
 use super::goal::Goal;
 use super::heuristic::Estimator;
 use super::view::{MapView, TableCoverage};
 use super::{Heuristic, Route, RouteOutcome};
 use crate::accel::{LandmarkBounds, Tables};
 use crate::engine::{AStar, AnyOpenList, BucketQueue, Cost, HeapQueue, Node};
+use crate::map::NavPos;
 use crate::map::weight::{STRAIGHT, Weight};
-use crate::map::{GridShape, NavPos};
-use crate::query::expander::grid::{GridExpander, tag};
-use crate::query::expander::jps::JpsExpander;
-use crate::query::expander::square::SquareExpander;
-use crate::terrain::{Cell, Layout, Revision, dir};
 
-/// With more targets, testing each jump against them all costs more than JPS saves.
-const MAX_JUMP_TARGETS: usize = 32;
+use crate::terrain::{Cell, Layout, Revision, dir};
 
 /// The optimisations that a search may still use. Each is dropped once edits have made it a waste.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PassConfig {
-    pub(super) jumps: bool,
-    pub(super) landmarks: bool,
+    /// The expander to use in place of the fastest one.
+    pub(super) forced_expander: Option<ExpanderKind>,
+    pub(super) use_landmarks: bool,
     /// A cap on the minimum weight that the heuristic assumes.
     pub(super) min_weight: Weight,
     /// The cost of the last JPS route that edits invalidated. The next will cost much the same.
@@ -34,8 +32,8 @@ pub(super) struct PassConfig {
 
 impl PassConfig {
     pub(super) const ALL: Self = Self {
-        jumps: true,
-        landmarks: true,
+        forced_expander: None,
+        use_landmarks: true,
         min_weight: Weight::MAX,
         invalidated_cost: None,
     };
@@ -51,7 +49,7 @@ pub(super) struct Pass {
     min_weight: Weight,
     floor_limit: Option<u32>,
     cost_limit: Cost,
-    pub(super) jumps: bool,
+    expander: ExpanderKind,
     pub(super) began: Revision,
     synced: Revision,
     /// A lower bound on the cost of any route that touches a cell edited during the pass.
@@ -74,16 +72,14 @@ impl Pass {
             .min(1_000_000);
         let estimator = Estimator::new(view, &goal, min_weight, !exhaustive);
         let optimal = view.options.heuristic.is_none();
-        let jumps = optimal
-            && config.jumps
-            && !exhaustive
-            && view.layout.shape == GridShape::Square
-            && tables.cell_table.suits_jps()
-            && goal.targets.len() <= MAX_JUMP_TARGETS
-            && view.table_coverage(tables, &starts) != TableCoverage::Nowhere;
+        let expander = match config.forced_expander {
+            Some(forced) => forced,
+            None if optimal && !exhaustive => ExpanderKind::fastest(view, tables, &starts, &goal),
+            None => ExpanderKind::Neighbours,
+        };
         let wants_landmarks =
-            optimal && config.landmarks && goal.is_small() && view.can_use_landmarks(&starts);
-        let landmarks = view.grid.landmarks.as_ref().filter(|_| wants_landmarks);
+            optimal && config.use_landmarks && goal.is_small() && view.can_use_landmarks(&starts);
+        let landmarks = view.grid.accel.landmarks().filter(|_| wants_landmarks);
         let goal_bounds = landmarks
             .and_then(|landmarks| landmarks.goal_bounds(view.terrain, goal.cells(view.layout)));
         let open = if optimal {
@@ -101,7 +97,7 @@ impl Pass {
         Self {
             goal_bounds,
             min_weight,
-            jumps,
+            expander,
             ..pass
         }
     }
@@ -144,7 +140,7 @@ impl Pass {
             min_weight: 0,
             floor_limit,
             cost_limit: Cost::MAX,
-            jumps: false,
+            expander: ExpanderKind::Neighbours,
             began: now,
             synced: now,
             edit_bound: Cost::MAX,
@@ -169,7 +165,7 @@ impl Pass {
             },
             goal: &self.goal,
             estimator: &self.estimator,
-            landmarks: view.grid.landmarks.as_ref().zip(self.goal_bounds.as_ref()),
+            landmarks: view.grid.accel.landmarks().zip(self.goal_bounds.as_ref()),
             floor_limit: self.floor_limit,
             cost_limit: self.cost_limit,
             log,
@@ -188,12 +184,12 @@ impl Pass {
         let journal = &view.grid.journal;
         let is_current = |goal_bounds| {
             view.grid
-                .landmarks
-                .as_ref()
+                .accel
+                .landmarks()
                 .is_some_and(|landmarks| landmarks.is_current(goal_bounds))
         };
         if !self.goal_bounds.as_ref().is_none_or(is_current) {
-            config.landmarks = false;
+            config.use_landmarks = false;
             return false;
         }
         if journal.now() == self.synced {
@@ -210,7 +206,7 @@ impl Pass {
         if self.goal_bounds.is_some() && !view.can_use_landmarks(&self.starts) {
             return false;
         }
-        if self.jumps {
+        if self.expander == ExpanderKind::JumpPoints {
             let cheapest = edits
                 .map(|edit| self.min_cost_through(view, edit.cell()))
                 .min();
@@ -235,7 +231,9 @@ impl Pass {
             for node in (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node) {
                 // Pruning by the arrival direction may no longer be valid, so that tag is replaced
                 // by `ANY`, which needs an explicit parent.
-                if let Some((tag, parent)) = tag_and_parent(astar, view.layout, node, false) {
+                if let Some((tag, parent)) =
+                    tag_and_parent(astar, view.layout, node, ExpanderKind::Neighbours)
+                {
                     astar.expand_again(&mut base, node, tag.max(tag::ANY), parent);
                 }
             }
@@ -266,15 +264,9 @@ impl Pass {
         budget: u32,
         log: Option<&mut Vec<Node>>,
     ) -> u32 {
-        let jumps = self.jumps;
-        let (astar, mut base) = self.split(view, tables, log);
-        if jumps {
-            astar.advance(&mut JpsExpander::new(base), budget, &view.grid.pool)
-        } else if SquareExpander::suits(&base) {
-            astar.advance(&mut SquareExpander::new(base), budget, &view.grid.pool)
-        } else {
-            astar.advance(&mut base, budget, &view.grid.pool)
-        }
+        let expander = self.expander;
+        let (astar, base) = self.split(view, tables, log);
+        expander.advance(astar, base, budget)
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -311,7 +303,8 @@ impl Pass {
         let mut points = Vec::with_capacity(64);
         let mut next = Some(node);
         while let Some(node) = next
-            && let Some((tag, parent)) = tag_and_parent(&self.astar, view.layout, node, self.jumps)
+            && let Some((tag, parent)) =
+                tag_and_parent(&self.astar, view.layout, node, self.expander)
         {
             let cell = if node < len { node } else { node % len };
             points.push((view.layout.pos(cell as Cell), tag == tag::LINK));
@@ -321,20 +314,20 @@ impl Pass {
             cost: self.cost(node).unwrap_or(0),
             ..Route::empty(RouteOutcome::Found)
         };
+        // Manhattan distance bounds the number of tiles between two jump points.
         let span = |pair: &[(NavPos, bool)]| {
             pair[0].0.x.abs_diff(pair[1].0.x) + pair[0].0.y.abs_diff(pair[1].0.y)
         };
-        let filled = if self.jumps {
-            points.windows(2).map(span).sum()
-        } else {
-            0
+        let max_steps = match self.expander {
+            ExpanderKind::JumpPoints => points.windows(2).map(span).sum(),
+            ExpanderKind::Neighbours => 0,
         };
         route
             .tiles
-            .reserve_exact(points.len().max(filled as usize + 1));
+            .reserve_exact(points.len().max(max_steps as usize + 1));
         for (to, by_link) in points.into_iter().rev() {
             match route.tiles.last() {
-                Some(&from) if self.jumps && !by_link => {
+                Some(&from) if self.expander == ExpanderKind::JumpPoints && !by_link => {
                     push_jump_tiles(&mut route.tiles, from, to, view.options.diagonals)
                 }
                 _ => route.push(to, by_link),
@@ -354,9 +347,14 @@ impl Pass {
 
 /// The tag and the parent of a node, if it has been reached.
 #[inline]
-fn tag_and_parent(astar: &AStar, layout: &Layout, node: Node, jumps: bool) -> Option<(u8, Node)> {
+fn tag_and_parent(
+    astar: &AStar,
+    layout: &Layout,
+    node: Node,
+    expander: ExpanderKind,
+) -> Option<(u8, Node)> {
     let tag = astar.record(node)?.tag();
-    if jumps || tag >= tag::ANY {
+    if expander == ExpanderKind::JumpPoints || tag >= tag::ANY {
         return Some((tag, astar.parent(node)));
     }
     let back = layout.offsets_at(node as Cell % layout.len())[dir::rotate(tag.into(), 2)];

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::access::AccessTable;
 use super::pass::Pass;
-use super::view::{AccessTable, MapView};
+use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::{Cost, Node};
 use crate::map::weight;

@@ -1,91 +1,16 @@
 //! The map under one walker's options: where it can stand, which steps it may take, and their costs.
 
+use super::access::{Access, AccessTable};
 use super::{Route, SearchOptions};
 use crate::NavGrid;
 use crate::accel::Tables;
 use crate::engine::Cost;
-use crate::map::weight::{self, Weight};
-use crate::map::{LinkKind, NavPos, TileId};
+use crate::map::weight::Weight;
+use crate::map::{LinkKind, NavPos};
 use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CellClass, GROUND, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
+    self, BLOCKED, Cell, CellClass, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
 };
-
-/// What a class of cell is to one walker.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Access {
-    surface: Surface,
-    /// The walker's own weight for it, with any door.
-    weight: Option<Weight>,
-}
-
-/// The [`Access`] of each class, cached so that an expansion compares no strings.
-#[derive(Clone, Debug, Default)]
-pub(super) struct AccessTable(Vec<Access>);
-
-impl AccessTable {
-    /// Adds the classes that edits have created. The grid must be in the same epoch as before.
-    pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) {
-        if options.has_kind_rules() || !options.keys.is_empty() {
-            let new = &grid.terrain.classes()[self.0.len()..];
-            self.0
-                .extend(new.iter().map(|class| access(grid, options, class)));
-        }
-    }
-}
-
-fn access(grid: &NavGrid, options: &SearchOptions, class: &CellClass) -> Access {
-    let excluded = options.no_outside && class.outside
-        || options.accessible_only && !class.accessible
-        || !options.holds(class.key.as_deref());
-    if excluded {
-        return Access {
-            surface: BLOCKED,
-            weight: None,
-        };
-    }
-    if !options.has_kind_rules() {
-        return Access {
-            surface: class.surface,
-            weight: None,
-        };
-    }
-    let kind = |id: TileId| &grid.data.entry(id).1.name;
-    let is_one_of = |kinds: &[String]| {
-        class
-            .deciding_tile
-            .is_some_and(|id| kinds.contains(kind(id)))
-    };
-    let surface = if class
-        .stack
-        .iter()
-        .any(|&id| options.forbidden_kinds.contains(kind(id)))
-    {
-        BLOCKED
-    } else if is_one_of(&options.allowed_kinds) || is_one_of(&options.only_kinds) {
-        GROUND
-    } else if options.only_kinds.is_empty() {
-        class.surface
-    } else {
-        BLOCKED
-    };
-    let own = |&id: &TileId| {
-        options
-            .kind_weights
-            .iter()
-            .find(|(name, _)| name == kind(id))
-    };
-    let own = class
-        .stack
-        .iter()
-        .find_map(own)
-        .filter(|_| class.weight.is_some());
-    Access {
-        surface,
-        weight: own
-            .map(|&(_, own)| weight::hundredths(own).clamp(1, 1_000_000) + class.door_weight()),
-    }
-}
 
 /// Where the cell table's cached steps and weights are valid for a walker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +69,7 @@ impl<'a> MapView<'a> {
 
     pub(super) fn with_access(self, access_table: &'a AccessTable) -> Self {
         Self {
-            access_table: &access_table.0,
+            access_table: access_table.as_slice(),
             ..self
         }
     }
@@ -173,7 +98,7 @@ impl<'a> MapView<'a> {
                 weight: None,
             };
         }
-        access(self.grid, self.options, class)
+        Access::new(self.grid, self.options, class)
     }
 
     /// One cell's surface and weight.

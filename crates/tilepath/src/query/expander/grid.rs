@@ -38,10 +38,10 @@ pub(super) const UNPRUNED: [u8; 16] = {
 /// A node with its cell and coordinates. Under a limit on floor changes, each cell has a node for
 /// each number of them.
 #[derive(Clone, Copy)]
-pub(in crate::query) struct NodePos {
-    pub(in crate::query) node: Node,
-    pub(in crate::query) cell: Cell,
-    pub(in crate::query) at: Axial,
+pub(super) struct NodePos {
+    pub(super) node: Node,
+    pub(super) cell: Cell,
+    pub(super) at: Axial,
 }
 
 pub(in crate::query) struct GridExpander<'a> {
@@ -69,7 +69,7 @@ impl GridExpander<'_> {
 
     /// Prefetches what estimating and expanding a cell read. An index out of range is harmless.
     #[inline(always)]
-    pub(in crate::query) fn prefetch(&self, cell: Cell) {
+    pub(super) fn prefetch(&self, cell: Cell) {
         self.cell_table.prefetch(cell);
         if let Some((landmarks, _)) = self.landmarks {
             landmarks.prefetch(cell);
@@ -78,7 +78,7 @@ impl GridExpander<'_> {
 
     /// Logs a node that is being expanded, and returns its cell.
     #[inline(always)]
-    pub(in crate::query) fn visit(&mut self, node: Node) -> Cell {
+    pub(super) fn visit(&mut self, node: Node) -> Cell {
         if let Some(log) = &mut self.log {
             log.push(node);
         }
@@ -86,7 +86,7 @@ impl GridExpander<'_> {
     }
 
     #[inline(always)]
-    pub(in crate::query) fn is_goal(&self, pos: NodePos) -> bool {
+    pub(super) fn is_goal(&self, pos: NodePos) -> bool {
         self.goal.contains(pos.cell, pos.at) && self.view.can_stand(pos.cell)
     }
 
@@ -113,7 +113,7 @@ impl GridExpander<'_> {
 
     /// Relaxes the steps and links that the walker's own rules allow.
     #[inline(never)]
-    pub(in crate::query) fn relax_uncached(
+    pub(super) fn relax_uncached(
         &self,
         from: NodePos,
         record: NodeRecord,
@@ -143,7 +143,7 @@ impl GridExpander<'_> {
     }
 
     #[inline(never)]
-    pub(in crate::query) fn relax_links(
+    pub(super) fn relax_links(
         &self,
         from: NodePos,
         record: NodeRecord,

@@ -6,10 +6,10 @@
 //! is cheaper, or as cheap and canonical. That argument is local, so it stays exact where weights
 //! vary.
 
+use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use crate::accel::CellTable;
 use crate::engine::{Cost, Expander, Frontier, Node, NodeRecord, NodeStore, Successor};
 use crate::map::weight::{DIAGONAL, STRAIGHT};
-use crate::query::expander::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use crate::query::view::TableCoverage;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Axial, Cell};
@@ -299,13 +299,13 @@ impl JumpFinder<'_> {
 }
 
 /// Expands a node to the jump points that succeed it.
-pub(in crate::query) struct JpsExpander<'a> {
+pub(super) struct JpsExpander<'a> {
     finder: JumpFinder<'a>,
     points: JumpPoints,
 }
 
 impl<'a> JpsExpander<'a> {
-    pub(in crate::query) fn new(base: GridExpander<'a>) -> Self {
+    pub(super) fn new(base: GridExpander<'a>) -> Self {
         let offsets = *base.view.layout.offsets_at(0);
         Self {
             finder: JumpFinder { base, offsets },

@@ -1,5 +1,60 @@
 //! The ways to generate a node's successors for A*.
 
 pub(super) mod grid;
-pub(super) mod jps;
-pub(super) mod square;
+mod jps;
+mod square;
+
+use grid::GridExpander;
+use jps::JpsExpander;
+use square::SquareExpander;
+
+use super::goal::Goal;
+use super::view::{MapView, TableCoverage};
+use crate::GridShape;
+use crate::accel::Tables;
+use crate::engine::AStar;
+use crate::terrain::Cell;
+
+/// With more targets, testing each jump against them all costs more than JPS saves.
+const MAX_JPS_TARGETS: usize = 32;
+
+/// Which successors a pass gives a node. It is fixed for the pass, as the two read parents differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ExpanderKind {
+    /// The neighbouring cells. It serves every search, and can be repaired after an edit.
+    Neighbours,
+    /// Jump points. It is much faster where cost is mostly uniform, but cannot be repaired.
+    JumpPoints,
+}
+
+impl ExpanderKind {
+    /// The fastest kind for a search that may use any method and need not visit every cell.
+    pub(super) fn fastest(
+        view: &MapView<'_>,
+        tables: &Tables,
+        starts: &[Cell],
+        goal: &Goal,
+    ) -> Self {
+        let suits_jps = view.layout.shape == GridShape::Square
+            && tables.cell_table.suits_jps()
+            && goal.targets.len() <= MAX_JPS_TARGETS
+            && view.table_coverage(tables, starts) != TableCoverage::Nowhere;
+        if suits_jps {
+            Self::JumpPoints
+        } else {
+            Self::Neighbours
+        }
+    }
+
+    /// Runs A* with this kind of expander for at most `budget` nodes, and returns how many it expanded.
+    pub(super) fn advance(self, astar: &mut AStar, mut base: GridExpander<'_>, budget: u32) -> u32 {
+        let pool = &base.view.grid.pool;
+        match self {
+            Self::JumpPoints => astar.advance(&mut JpsExpander::new(base), budget, pool),
+            Self::Neighbours if SquareExpander::suits(&base) => {
+                astar.advance(&mut SquareExpander::new(base), budget, pool)
+            }
+            Self::Neighbours => astar.advance(&mut base, budget, pool),
+        }
+    }
+}

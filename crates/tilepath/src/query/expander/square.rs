@@ -3,17 +3,17 @@
 //! Which neighbours an expansion improves is close to random, so a branch for each would often be
 //! mispredicted. All eight are tested without branches, and only those that pass are relaxed.
 
+use super::grid::{GridExpander, UNPRUNED, tag};
 use crate::GridShape;
 use crate::accel::CellInfo;
 use crate::engine::{
     Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
 };
 use crate::map::weight::{DIAGONAL, STRAIGHT};
-use crate::query::expander::grid::{GridExpander, UNPRUNED, tag};
 use crate::query::view::TableCoverage;
 use crate::terrain::{Cell, dir};
 
-pub(in crate::query) struct SquareExpander<'a> {
+pub(super) struct SquareExpander<'a> {
     base: GridExpander<'a>,
     stride: usize,
     offsets: [isize; 8],
@@ -22,14 +22,14 @@ pub(in crate::query) struct SquareExpander<'a> {
 }
 
 impl<'a> SquareExpander<'a> {
-    pub(in crate::query) fn suits(base: &GridExpander<'_>) -> bool {
+    pub(super) fn suits(base: &GridExpander<'_>) -> bool {
         base.view.layout.shape == GridShape::Square
             && base.coverage != TableCoverage::Nowhere
             && base.floor_limit.is_none()
             && base.log.is_none()
     }
 
-    pub(in crate::query) fn new(base: GridExpander<'a>) -> Self {
+    pub(super) fn new(base: GridExpander<'a>) -> Self {
         let layout = base.view.layout;
         Self {
             base,

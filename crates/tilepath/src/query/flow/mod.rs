@@ -4,8 +4,9 @@ mod tree;
 
 use tree::Tree;
 
+use super::access::AccessTable;
 use super::goal::Goal;
-use super::view::{AccessTable, MapView};
+use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::terrain::Revision;
 use crate::{NavGrid, NavPos};

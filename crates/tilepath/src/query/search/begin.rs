@@ -44,7 +44,7 @@ impl Slice<'_> {
     fn prefetch(&self, cell: Cell) {
         self.view.terrain.prefetch(cell);
         self.tables.prefetch(cell);
-        if let Some(landmarks) = &self.view.grid.landmarks {
+        if let Some(landmarks) = self.view.grid.accel.landmarks() {
             landmarks.prefetch(cell);
         }
     }

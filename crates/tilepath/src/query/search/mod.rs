@@ -16,7 +16,8 @@ mod slice;
 
 use slice::{SearchState, Slice, Stage, Transition};
 
-use super::view::{AccessTable, MapView};
+use super::access::AccessTable;
+use super::view::MapView;
 use super::{Route, SearchOptions};
 use crate::{Destination, MapError, NavGrid, NavPos};
 

@@ -4,6 +4,7 @@ use super::Request;
 use super::passes::ActivePass;
 use crate::NavPos;
 use crate::accel::Tables;
+use crate::query::expander::ExpanderKind;
 use crate::query::goal::Goal;
 use crate::query::nearest::RingSearch;
 use crate::query::pass::PassConfig;
@@ -97,7 +98,9 @@ impl Slice<'_> {
 
     pub(super) fn restart(&mut self) -> Transition {
         self.state.restarts += 1;
-        self.state.config.jumps &= self.state.restarts < MAX_JPS_RESTARTS;
+        if self.state.restarts >= MAX_JPS_RESTARTS {
+            self.state.config.forced_expander = Some(ExpanderKind::Neighbours);
+        }
         Transition::Continue(Stage::Begin)
     }
 
