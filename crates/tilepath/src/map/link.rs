@@ -4,6 +4,7 @@ use super::{NavPos, Role};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::link")]
 #[non_exhaustive]
 pub enum LinkKind {
     /// Joins each stop to the next. A stop stands for its whole cluster of stairs cells.
@@ -44,6 +45,7 @@ impl LinkKind {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::link")]
 pub struct Link {
     pub(crate) name: String,
     pub(crate) kind: LinkKind,

@@ -2,6 +2,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 #[non_exhaustive]
 pub enum Collision {
     /// Ordinary ground.
@@ -21,6 +22,7 @@ pub enum Collision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 #[non_exhaustive]
 pub enum Role {
     /// Makes its cell passable, even in a wall, and adds 3 to its weight.
@@ -54,6 +56,7 @@ impl Role {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 pub struct Tile {
     pub(crate) name: String,
     pub(crate) collision: Collision,

@@ -4,6 +4,7 @@ use crate::ObstacleId;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::options")]
 #[non_exhaustive]
 pub enum Heuristic {
     /// No estimate: Dijkstra's search. Always a cheapest route, and the most tiles visited.
@@ -34,6 +35,7 @@ pub enum Heuristic {
     serde(default)
 )]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::options")]
 pub struct SearchOptions {
     /// `None` leaves the method to the library.
     pub(super) heuristic: Option<Heuristic>,
