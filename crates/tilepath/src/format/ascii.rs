@@ -42,8 +42,8 @@ impl NavGrid {
         Self::from_data(data).map_err(|error| ReadError::after("", error))
     }
 
-    /// Like [`from_ascii`](Self::from_ascii), for a file as it was saved: UTF-8 or UTF-16, with or
-    /// without a byte-order mark.
+    /// Like [`from_ascii`](Self::from_ascii), for a file as it was saved: UTF-8, or UTF-16 with a
+    /// byte-order mark.
     pub fn from_ascii_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         Self::from_ascii(&encoding::decode(bytes)?)
     }

@@ -70,9 +70,19 @@ fn bytes_that_are_not_text_are_refused_where_they_start() {
         (b"\xff\xfe(\0\n\0\0\xd8)\0", (2, 1)),
         (b"\xff\xfe(\0)", (1, 2)),
         (b"\xff\xfe\0\0(\0\0\0", (1, 1)),
+        // UTF-16 with no byte-order mark.
+        (b"(\0)\0", (1, 2)),
+        (b"\0(\0)", (1, 1)),
     ] {
         let error = NavGrid::from_ron_bytes(bytes).unwrap_err();
         assert_eq!((error.line(), error.column()), place, "{bytes:?}");
         assert!(error.cause().contains("save the file as UTF-8"), "{error}");
     }
+}
+
+#[test]
+fn a_replacement_character_that_was_typed_is_text() {
+    let text = VERSION_1.replace("// Every", "// \u{fffd} Every");
+    assert_ne!(text, VERSION_1);
+    assert_eq!(NavGrid::from_ron_bytes(text.as_bytes()), Ok(fixture()));
 }

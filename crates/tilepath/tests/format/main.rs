@@ -29,8 +29,10 @@ fn encodings(text: &str) -> Vec<(String, Vec<u8>)> {
             let text = format!("{mark}{}", text.replace("\r\n", "\n").replace('\n', end));
             let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
             let name = |encoding| format!("{encoding}, mark {mark:?}, line end {end:?}");
-            files.push((name("UTF-16LE"), utf16(u16::to_le_bytes)));
-            files.push((name("UTF-16BE"), utf16(u16::to_be_bytes)));
+            if !mark.is_empty() {
+                files.push((name("UTF-16LE"), utf16(u16::to_le_bytes)));
+                files.push((name("UTF-16BE"), utf16(u16::to_be_bytes)));
+            }
             files.push((name("UTF-8"), text.into_bytes()));
         }
     }

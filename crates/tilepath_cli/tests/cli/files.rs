@@ -4,13 +4,12 @@ use std::fs::File;
 
 use crate::{Folder, HOUSE, YARD, YARD_SCEN};
 
-fn as_saved(text: &str) -> [Vec<u8>; 7] {
+fn as_saved(text: &str) -> [Vec<u8>; 6] {
     let text = text.replace("\r\n", "\n");
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     [
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.into(),
         text.replace('\n', "\r").into(),
         text.trim_end().into(),
@@ -42,6 +41,31 @@ fn scenarios_read_alike_however_they_are_saved() {
             .with("A.SCEN", bytes)
             .run("scen yard.map A.SCEN");
         assert!(run.out.contains("10 rows: 9 matched"), "{run:?}");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused_where_they_start() {
+    for (bytes, place) in [
+        (&b"\n// caf\xe9\n"[..], "line 2, column 7"),
+        (b"\xff\xfet\0\0\xd8y\0", "line 1, column 2"),
+        // UTF-16 with no byte-order mark.
+        (b"t\0y\0", "line 1, column 2"),
+        (b"\0t\0y", "line 1, column 1"),
+    ] {
+        for (name, command) in [
+            ("bad.map", "check"),
+            ("bad.txt", "check"),
+            ("bad.nav.ron", "check"),
+            ("bad.scen", "scen yard.map"),
+        ] {
+            let run = Folder::new()
+                .with(name, bytes)
+                .run(&format!("{command} {name}"));
+            run.assert_refused(&format!(
+                "{name}: {place}: this is neither UTF-8 nor UTF-16"
+            ));
+        }
     }
 }
 

@@ -45,8 +45,8 @@ impl NavGrid {
         })
     }
 
-    /// Like [`from_ron`](Self::from_ron), for a file as it was saved: UTF-8 or UTF-16, with or without
-    /// a byte-order mark.
+    /// Like [`from_ron`](Self::from_ron), for a file as it was saved: UTF-8, or UTF-16 with a
+    /// byte-order mark.
     pub fn from_ron_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         Self::from_ron(&encoding::decode(bytes)?)
     }

@@ -10,7 +10,7 @@ use super::text::{self, Mistake, Span};
 ///
 /// Nothing is allocated on the header's word, so memory follows the length of the file.
 pub fn map(bytes: &[u8]) -> Result<NavGrid, Mistake> {
-    let text = &*text::decode(bytes);
+    let text = &*text::decode(bytes)?;
     let mut lines = text::lines(text);
     let Header { width, height, end } = header(text, &mut lines)?;
     let mut plain = String::new();

@@ -16,7 +16,7 @@ pub struct Query {
 
 /// Reads the rows, of which there is at least one, and checks that they are for a map of this size.
 pub fn scenario(bytes: &[u8], size: (u32, u32)) -> Result<Vec<Query>, Mistake> {
-    let text = &*text::decode(bytes);
+    let text = &*text::decode(bytes)?;
     let mut lines = text::lines(text);
     let no_rows = || text::ends_early(text, "the scenario has no rows");
     check_version(lines.next().ok_or_else(no_rows)?)?;

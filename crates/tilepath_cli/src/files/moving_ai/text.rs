@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+const NOT_TEXT: &str =
+    "this is neither UTF-8 nor UTF-16 with a byte-order mark: save the file as UTF-8";
 
 /// A mistake in a file. It prints as the library's `ReadError` does.
 #[derive(Debug, thiserror::Error)]
@@ -15,20 +16,25 @@ pub struct Mistake {
     cause: String,
 }
 
-/// Decodes UTF-8 or UTF-16. What is neither becomes U+FFFD, so a comment may be in any encoding.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // Both formats start with an ASCII letter, so a zero byte tells the order where no mark does.
-    let guess: &Encoding = match bytes {
-        [0, ..] => UTF_16BE,
-        [_, 0, ..] => UTF_16LE,
-        _ => UTF_8,
-    };
-    let (text, ..) = guess.decode(bytes);
-    if text.contains('\n') {
-        text
-    } else {
-        text.replace('\r', "\n").into()
+/// Decodes UTF-8, or UTF-16 that has a byte-order mark, and converts bare carriage returns.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Mistake> {
+    let (mut text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n").into();
     }
+    // Neither format holds a NUL, and other encodings can pass for well-formed text that is full of them.
+    let is_bad = |c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
+    for (whole, line) in text.lines().zip(1..) {
+        if let Some(at) = whole.find(is_bad) {
+            let span = Span {
+                text: &whole[at..],
+                line,
+                whole,
+            };
+            return Err(span.mistake(NOT_TEXT));
+        }
+    }
+    Ok(text)
 }
 
 /// A line, or a part of one.
