@@ -98,8 +98,8 @@ impl CellTable {
     /// Updates a cell's steps, flags and weight, and returns whether they changed.
     #[inline]
     fn update_cell(&mut self, terrain: &Terrain, cell: Cell) -> bool {
-        let bits = terrain.neighbourhood(cell).map_or(0, |near| {
-            let outgoing = near.outgoing();
+        let bits = terrain.neighbourhood(cell).map_or(0, |around| {
+            let outgoing = around.outgoing();
             let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
             let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
             let offsets = terrain.layout.offsets_at(cell);
@@ -109,7 +109,7 @@ impl CellTable {
                 | WALKABLE
                 | flag(LINKED, is_linked)
                 | flag(BOUNDARY, is_linked || dir::each(outgoing).any(differs))
-                | flag(SYMMETRIC, near.incoming() == outgoing)
+                | flag(SYMMETRIC, around.incoming() == outgoing)
         });
         let bits = bits | terrain.weights[cell] << WEIGHT_SHIFT;
         let info = &mut self.cells[cell];
@@ -161,7 +161,7 @@ impl CellTable {
 fn uncached_incoming(terrain: &Terrain, cell: Cell) -> u8 {
     terrain
         .neighbourhood(cell)
-        .map_or(0, |near| near.incoming())
+        .map_or(0, |around| around.incoming())
 }
 
 impl Index<Cell> for CellTable {

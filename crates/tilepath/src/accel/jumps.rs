@@ -5,6 +5,9 @@
 //! another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door
 //! slows only the searches that meet it.
 //!
+//! Forced neighbours are told from a cell's own outgoing steps, which assumes that steps between
+//! walkable cells are symmetric away from boundaries.
+//!
 //! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
 //! bit for each cell and direction lets a scan skip them without reading their records.
 

@@ -234,7 +234,7 @@ impl AStar {
         }
     }
 
-    /// The parent of a reached node. Meaningless if it was stored as [`IMPLIED_PARENT`].
+    /// The parent of a reached node. Meaningless if the expander left it implied by the tag.
     #[inline]
     pub(crate) fn parent(&self, node: Node) -> Node {
         match &self.nodes {

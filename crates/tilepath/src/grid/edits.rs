@@ -19,7 +19,7 @@ struct CellState {
 }
 
 impl NavGrid {
-    /// Says what a character stands for. Defining one again changes every cell that has it.
+    /// Defines the tile that a symbol stands for. Defining one again changes every cell that has it.
     pub fn define_tile(&mut self, symbol: char, tile: Tile) -> Result<(), MapError> {
         let old = self.tile(symbol).cloned();
         self.data.define_tile(symbol, tile)?;

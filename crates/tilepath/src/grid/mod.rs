@@ -21,7 +21,7 @@ use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
 /// All floors of one map.
 ///
-/// A floor is a stack of layers of [`Tile`]s, each known by a character. Every edit takes effect at once,
+/// A floor is a stack of layers of [`Tile`]s, each known by a symbol. Every edit takes effect at once,
 /// and searches in progress take it into account. The default map has no floors.
 ///
 /// ```
@@ -122,17 +122,17 @@ impl NavGrid {
         self.terrain.class(self.terrain.layout.cell(pos)?).role
     }
 
-    /// Every defined tile, with its character.
+    /// Every defined tile, with its symbol.
     pub fn tiles(&self) -> impl Iterator<Item = (char, &Tile)> {
         self.data.tiles.iter().map(|(symbol, tile)| (*symbol, tile))
     }
 
-    /// The tile that a character stands for.
+    /// The tile that a symbol stands for.
     pub fn tile(&self, symbol: char) -> Option<&Tile> {
         Some(&self.data.entry(self.data.tile_id(symbol).ok()?).1)
     }
 
-    /// The character of the tile on one layer of a cell, if there is one.
+    /// The symbol of the tile on one layer of a cell, if there is one.
     pub fn symbol_at(&self, pos: NavPos, layer: usize) -> Option<char> {
         self.data.check_pos(pos).ok()?;
         let floor = &self.data.floors[usize::from(pos.floor)];

@@ -59,7 +59,7 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Frees an obstacle's cells, but for those that another stands on.
+    /// Frees an obstacle's cells, except those that another obstacle covers.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), MapError> {
         self.obstacles
             .positions
@@ -97,7 +97,7 @@ impl NavGrid {
         }
         match self.terrain.layout.cell(pos) {
             Some(cell) if before.min(after) == 0 => self.set_obstructed(cell, after > 0),
-            // The cell stays blocked to most, but opens or closes to the owner of the other obstacle.
+            // The cell stays obstructed, but opens or closes to the owner of the other obstacle.
             Some(cell) if before.min(after) == 1 => {
                 let opens = after == 1 || self.terrain.class(cell).is_rampart();
                 self.journal.record(cell, opens);

@@ -44,8 +44,8 @@ impl MapView<'_> {
                 surface
             }
         };
-        let near = Neighbourhood::read(self.layout, corner, surface, dir::ALL, surface_of);
-        (highest[1][1] != OTHER_SURFACE).then_some((near, weights))
+        let around = Neighbourhood::read(self.layout, corner, surface, dir::ALL, surface_of);
+        (highest[1][1] != OTHER_SURFACE).then_some((around, weights))
     }
 }
 

@@ -101,7 +101,7 @@ impl<'a> MapView<'a> {
         Access::new(self.grid, self.options, class)
     }
 
-    /// One cell's surface and weight.
+    /// One cell's surface and weight for this walker, whatever its size.
     #[inline]
     pub(super) fn cell_access(&self, cell: Cell) -> (Surface, Weight) {
         if self.terrain.is_obstructed(cell) && !self.is_own(cell) {
@@ -157,12 +157,12 @@ impl<'a> MapView<'a> {
         judge: impl Fn(Neighbourhood, [Weight; 8]) -> T,
     ) -> T {
         if self.options.size > 1
-            && let Some((near, weights)) = self.footprint_neighbourhood(cell)
+            && let Some((around, weights)) = self.footprint_neighbourhood(cell)
         {
-            return judge(near, weights);
+            return judge(around, weights);
         }
         let (surface, mut weights) = (self.footprint(cell).0, [0; 8]);
-        let near = Neighbourhood::read(
+        let around = Neighbourhood::read(
             self.layout,
             cell,
             surface,
@@ -173,7 +173,7 @@ impl<'a> MapView<'a> {
                 surface
             },
         );
-        judge(near, weights)
+        judge(around, weights)
     }
 
     /// The steps out of a cell of the map, computed without the cell table.
@@ -181,17 +181,17 @@ impl<'a> MapView<'a> {
         self.with_neighbourhood(
             cell,
             #[inline(always)]
-            |near, weights| Steps {
-                outgoing: near.outgoing() & self.directions,
+            |around, weights| Steps {
+                outgoing: around.outgoing() & self.directions,
                 weights,
-                can_stand: near.can_stand(),
+                can_stand: around.can_stand(),
             },
         )
     }
 
     /// The directions of the neighbours that the walker can stand on, and step into a cell from.
     pub(super) fn steps_into(&self, cell: Cell) -> u8 {
-        self.with_neighbourhood(cell, |near, _| near.incoming() & self.directions)
+        self.with_neighbourhood(cell, |around, _| around.incoming() & self.directions)
     }
 
     /// The cost of one step on foot, if it is legal.
@@ -219,7 +219,7 @@ impl<'a> MapView<'a> {
         (from.floor == to.floor && dir::has(self.directions, dir)).then_some(dir)
     }
 
-    /// Whether the walker may use a hop when its link is in service.
+    /// Whether the walker may use a hop when its link is enabled.
     pub(super) fn permits(&self, hop: Hop) -> bool {
         let link = &self.grid.data.links[hop.link];
         let by_stairs = link.kind == LinkKind::Stairs && hop.changes_floor;

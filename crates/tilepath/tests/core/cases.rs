@@ -98,7 +98,7 @@ fn a_cheap_row_is_worth_the_detour() {
 }
 
 #[test]
-fn a_dear_portal_is_not_taken() {
+fn a_costly_portal_is_not_taken() {
     let mut case = Case::new("S..G");
     case.grid
         .add_link(Link::new("", LinkKind::Portal, [case.start, case.goal]).with_cost(5.0))

@@ -25,7 +25,7 @@ fn a_map_tells_of_every_changed_cell_and_of_every_opening() {
             if let Some(listed) = world.grid.changed_since(revision) {
                 let listed: BTreeSet<_> = listed.collect();
                 for pos in old.cells() {
-                    let changed = old.ground(pos, &rules) != world.model.ground(pos, &rules);
+                    let changed = old.access(pos, &rules) != world.model.access(pos, &rules);
                     assert!(!changed || listed.contains(&pos), "{pos} is not listed");
                     tally.note("changed", changed);
                 }
@@ -69,9 +69,13 @@ fn a_floor_is_resized_under_a_search_unless_that_would_lose_something() {
         }
         let (width, height) = (rng.i32(1..30), rng.i32(1..30));
         let model = &world.model;
-        let overridden = model.cells().zip(&model.spots).filter_map(|(pos, spot)| {
-            (spot.blocked.is_some() || spot.weight.is_some() || spot.key.is_some()).then_some(pos)
-        });
+        let overridden = model
+            .cells()
+            .zip(&model.cell_data)
+            .filter_map(|(pos, cell)| {
+                (cell.blocked.is_some() || cell.weight.is_some() || cell.key.is_some())
+                    .then_some(pos)
+            });
         let stops = model.links.iter().flat_map(|link| link.stops.clone());
         let loses = overridden
             .chain(stops)

@@ -74,7 +74,7 @@ fn every_room_exit_and_stop_is_listed_once_also_after_edits() {
                         .iter()
                         .map(|&other| distance_squared(model.shape, pos, other))
                         .sum();
-                    (bare.ground(pos, &keyholder).is_none(), spread)
+                    (bare.access(pos, &keyholder).is_none(), spread)
                 };
                 assert_eq!(
                     Some(rank(room.pos())),
@@ -157,7 +157,7 @@ fn door_to_door_is_the_cheapest_between_any_doors_even_if_one_is_shut_or_opened_
 }
 
 #[test]
-fn a_name_anchors_its_room_and_a_slip_in_it_gets_a_hint() {
+fn a_name_anchors_its_room_and_a_typo_in_it_gets_a_hint() {
     let mut world = World::open(GridShape::Square, &[(5, 1)]);
     world.paint(NavPos::new(0, 0), (3, 1), 1, 'r');
     let grid = &mut world.grid;

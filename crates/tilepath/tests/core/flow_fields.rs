@@ -55,7 +55,7 @@ fn a_field_gives_the_reference_answer_and_while_it_lags_a_legal_route() {
 #[test]
 fn a_field_and_a_search_agree_on_a_very_wide_goal() {
     for_seeds(60, |rng, tally| {
-        let world = World::country(rng, 80);
+        let world = World::mostly_uniform(rng, 80);
         let rules = Rules {
             within: rng.u32(16..30),
             nearest: false,
@@ -79,7 +79,7 @@ fn a_field_and_a_search_agree_on_a_very_wide_goal() {
 }
 
 #[test]
-fn a_field_mends_only_what_an_edit_changed() {
+fn a_field_repairs_only_what_an_edit_changed() {
     let mut grid = NavGrid::new(100, 100).unwrap();
     let mut field = FlowField::new([NavPos::new(0, 0)], &SearchOptions::optimal());
     field.advance(&grid, u32::MAX);

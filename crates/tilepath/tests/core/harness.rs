@@ -56,7 +56,7 @@ pub fn one_in(rng: &mut Rng, odds: u32) -> bool {
     rng.u32(..odds) == 0
 }
 
-/// Every method of search, with how much dearer than the cheapest its routes may be.
+/// Every method of search, with how much costlier than the cheapest its routes may be.
 pub fn methods(grid: &NavGrid, rules: &Rules) -> [(SearchOptions, f64); 4] {
     let plain = |heuristic| rules.options().with_heuristic(heuristic);
     let exact = rules.four_way || grid.shape().is_hex();

@@ -1,4 +1,4 @@
-//! `optimal()` on mostly even ground, where it jumps, and on tables that edits have mended.
+//! `optimal()` on mostly even ground, where it jumps, and on tables that edits have updated.
 
 use fastrand::Rng;
 use tilepath::{GridShape, NavPos, RouteOutcome, Search, SearchOptions};
@@ -58,7 +58,7 @@ fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u3
 #[test]
 fn jumps_find_the_cheapest_route_on_a_map_that_keeps_changing() {
     for_seeds(150, |rng, tally| {
-        let world = World::country(rng, 50);
+        let world = World::mostly_uniform(rng, 50);
         query_and_edit(rng, tally, world, 8);
     });
 }
@@ -66,7 +66,7 @@ fn jumps_find_the_cheapest_route_on_a_map_that_keeps_changing() {
 #[test]
 fn jumps_find_the_cheapest_route_on_a_wide_map() {
     for_seeds(30, |rng, tally| {
-        let world = World::country(rng, 300);
+        let world = World::mostly_uniform(rng, 300);
         query_and_edit(rng, tally, world, 4);
     });
 }
@@ -99,7 +99,7 @@ fn jumps_are_exact_where_uneven_cells_crowd_together() {
 }
 
 #[test]
-fn mended_tables_search_as_fresh_ones_do() {
+fn updated_tables_search_as_fresh_ones_do() {
     for_seeds(40, |rng, tally| {
         let mut world = World::open(GridShape::Square, &[(rng.i32(130..400), rng.i32(3..6))]);
         let (from, to) = (

@@ -82,7 +82,7 @@ fn after_two_bursts_of_edits_the_answer_is_that_of_the_final_map() {
                 both && route.total_weight() < query.first.total_weight(),
             );
             tally.note(
-                "dearer",
+                "costlier",
                 both && route.total_weight() > query.first.total_weight(),
             );
             tally.note("opened", route.found() && !query.first.found());
@@ -202,7 +202,7 @@ fn manhattan_on_hexagons_takes_a_short_cut_that_opens_behind_it() {
 }
 
 #[test]
-fn a_route_smoothed_amid_edits_is_not_priced_by_the_stairs_that_it_shuns() {
+fn a_route_smoothed_amid_edits_does_not_get_the_cost_of_the_stairs_that_it_avoids() {
     let mut world = World::open(GridShape::Square, &[(9, 1), (9, 2)]);
     let stops = [NavPos::new(8, 0), NavPos::new(8, 0).on_floor(1)];
     for stop in stops {

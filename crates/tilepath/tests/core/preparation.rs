@@ -12,9 +12,9 @@ fn edits_amid_and_after_preparation_change_no_weight() {
         let mut world = if one_in(rng, 3) {
             World::building(rng)
         } else {
-            World::country_of_any_shape(rng, 44)
+            World::mostly_uniform_of_any_shape(rng, 44)
         };
-        let (area, mut edited) = (world.model.spots.len() as u32, Vec::<NavPos>::new());
+        let (area, mut edited) = (world.model.cell_data.len() as u32, Vec::<NavPos>::new());
         for _ in 0..6 {
             // Edits come back to the same cells, so that what one shuts another opens.
             for _ in 0..pick(rng, &[1, 3, 20]) {
@@ -51,8 +51,8 @@ fn edits_amid_and_after_preparation_change_no_weight() {
 #[test]
 fn unfinished_preparation_saves_steps_and_changes_no_weight() {
     for_seeds(60, |rng, tally| {
-        let mut world = World::country_of_any_shape(rng, 44);
-        let (area, options) = (world.model.spots.len() as u32, SearchOptions::optimal());
+        let mut world = World::mostly_uniform_of_any_shape(rng, 44);
+        let (area, options) = (world.model.cell_data.len() as u32, SearchOptions::optimal());
         let mut was_prepared = false;
         for _ in 0..16 {
             if was_prepared || one_in(rng, 6) {
@@ -72,25 +72,25 @@ fn unfinished_preparation_saves_steps_and_changes_no_weight() {
                 assert_eq!(route.total_weight(), plain.total_weight());
                 let saved = !world.grid.is_prepared() && route.steps() * 2 < plain.steps();
                 tally.note("saved steps while building", saved && !was_prepared);
-                tally.note("saved steps while mending", saved && was_prepared);
+                tally.note("saved steps while repairing", saved && was_prepared);
             }
         }
     });
 }
 
 #[test]
-fn routes_too_dear_for_the_tables_to_count_keep_their_weight() {
+fn routes_too_costly_for_the_tables_to_count_keep_their_weight() {
     for_seeds(60, |rng, tally| {
-        // A few dear bands across a strip put its ends up to a million steps apart.
+        // A few costly bands across a strip put its ends up to a million steps apart.
         let mut bare = NavGrid::new(60, 4).unwrap();
-        let dearest = pick(rng, &[30, 300, 3000, 10_000]);
+        let heaviest = pick(rng, &[30, 300, 3000, 10_000]);
         for _ in 0..rng.u32(1..20) {
             let x = rng.i32(0..60);
             for y in 0..4 {
                 let weight = if one_in(rng, 20) {
                     0.01
                 } else {
-                    rng.u32(dearest / 2..=dearest).into()
+                    rng.u32(heaviest / 2..=heaviest).into()
                 };
                 bare.set_weight(NavPos::new(x, y), weight).unwrap();
             }

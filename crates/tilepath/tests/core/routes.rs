@@ -45,7 +45,7 @@ fn every_method_gives_the_reference_answer_whole_or_in_slices() {
                     "rampart",
                     moved
                         && graph
-                            .footing(from)
+                            .footprint(from)
                             .is_some_and(|ground| ground.rampart.is_some()),
                 );
                 tally.note(
@@ -65,7 +65,7 @@ fn every_method_gives_the_reference_answer_whole_or_in_slices() {
                 tally.note("footprint", moved && rules.extra_size > 0);
                 tally.note("own obstacle", moved && rules.own_obstacle.is_some());
                 tally.note("prepared", moved && world.grid.is_prepared());
-                tally.note("very dear", route.total_weight() > 10_000.0);
+                tally.note("very costly", route.total_weight() > 10_000.0);
                 tally.note("smoothed", route.waypoints().len() < route.tiles().len());
             }
         }
@@ -102,7 +102,7 @@ fn questions_about_one_cell_or_step_agree_with_the_reference() {
                 grid.weight(pos),
                 world
                     .model
-                    .ground(pos, &keyholder)
+                    .access(pos, &keyholder)
                     .map(|ground| ground.weight),
             );
             assert_eq!(grid.is_walkable(pos), grid.weight(pos).is_some());

@@ -1,6 +1,6 @@
 //! Union-find, whose cost follows the number of unions and not the number of elements.
 
-/// Each set is a tree whose root is its lowest member.
+/// Each set is a tree whose root is its lowest element.
 #[derive(Clone, Debug)]
 pub(super) struct UnionFind {
     /// Each element minus its parent. A root is then zero, and zeroed memory is nearly free to allocate.

@@ -170,7 +170,7 @@ impl Landmarks {
         let mut best = UNREACHED;
         let adjacent = terrain
             .neighbourhood(cell)
-            .map_or(0, |near| near.outgoing() | near.incoming());
+            .map_or(0, |around| around.outgoing() | around.incoming());
         self.scale
             .for_each_neighbour(terrain, cell, adjacent, |other, cost| {
                 best = best.min(self.distances[other].0[landmark].saturating_add(cost));
@@ -185,7 +185,7 @@ impl Landmarks {
             // Each such step starts at one of these cells, so following them forward finds all.
             let outgoing = terrain
                 .neighbourhood(near)
-                .map_or(0, |near| near.outgoing());
+                .map_or(0, |around| around.outgoing());
             self.scale
                 .for_each_neighbour(terrain, near, outgoing, |other, cost| {
                     let pairs = self.distances[near].0.iter().zip(self.distances[other].0);

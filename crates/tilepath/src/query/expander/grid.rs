@@ -21,7 +21,8 @@ pub(in crate::query) mod tag {
 }
 
 /// By tag, the directions worth expanding. The rest lead back to the parent, or to a cell that
-/// shares an edge with it and so is cheaper to reach from there.
+/// shares an edge with it and so is cheaper to reach from there. That assumes that the parent may
+/// step to any such cell of its surface.
 pub(super) const UNPRUNED: [u8; 16] = {
     let mut unpruned = [dir::ALL; 16];
     let mut dir = 0;

@@ -11,7 +11,7 @@ use super::{Route, RouteOutcome, SearchOptions};
 use crate::terrain::Revision;
 use crate::{NavGrid, NavPos};
 
-/// The cheapest way from every cell to the nearest of some targets.
+/// The cheapest route from every cell to the nearest of some targets.
 ///
 /// It costs about one search of the whole map, and then gives any number of walkers their routes.
 /// After an edit it repairs only the part that the edit changed.
@@ -66,8 +66,8 @@ impl FlowField {
 
     /// Takes at most `steps` steps, and says whether the field is complete. Pass `u32::MAX` to finish it.
     ///
-    /// Call it again after edits. Those made while it is at work are taken in by the next call after it has
-    /// said yes, so that no stream of edits keeps it from ever doing so. `u32::MAX` takes them in at once.
+    /// Call it again after edits. Those made while it is incomplete wait until it has returned true once,
+    /// so that a stream of edits cannot keep it from completing. `u32::MAX` takes them in at once.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
         let known = |state: &State| grid.journal.since(state.revision).is_some();
         if !self.state.as_ref().is_some_and(known) {

@@ -108,7 +108,7 @@ impl Search {
         }
     }
 
-    /// Keeps a list of the cells that the search examines, for [`visited`](Self::visited).
+    /// Keeps a list of the cells that the search expands, for [`visited`](Self::visited).
     #[must_use]
     pub fn with_visited(mut self, record: bool) -> Self {
         self.state.visited = record.then(Vec::new);
@@ -143,7 +143,7 @@ impl Search {
         self.state.steps
     }
 
-    /// The cells examined so far, in order, if [`with_visited`](Self::with_visited) asked for them.
+    /// The cells expanded so far, in order, if [`with_visited`](Self::with_visited) asked for them.
     pub fn visited(&self) -> &[NavPos] {
         self.state.visited.as_deref().unwrap_or_default()
     }

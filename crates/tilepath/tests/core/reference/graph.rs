@@ -6,7 +6,7 @@ use std::f64::consts::SQRT_2;
 
 use tilepath::{LinkKind, NavPos, Role};
 
-use super::model::Ground;
+use super::model::Access;
 use super::{LinkDef, Model, Rules, empty_map_steps, neighbours};
 
 #[derive(Clone, Copy)]
@@ -19,17 +19,20 @@ struct Hop {
 pub struct Graph<'a> {
     pub model: &'a Model,
     pub rules: &'a Rules,
-    footings: Vec<Option<Ground>>,
+    footprints: Vec<Option<Access>>,
     hops: HashMap<NavPos, Vec<Hop>>,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(model: &'a Model, rules: &'a Rules) -> Self {
-        let footings = model.cells().map(|pos| model.footing(pos, rules)).collect();
+        let footprints = model
+            .cells()
+            .map(|pos| model.footprint(pos, rules))
+            .collect();
         let mut graph = Self {
             model,
             rules,
-            footings,
+            footprints,
             hops: HashMap::new(),
         };
         for link in &model.links {
@@ -71,17 +74,17 @@ impl<'a> Graph<'a> {
         }
     }
 
-    pub fn footing(&self, pos: NavPos) -> Option<Ground> {
-        self.footings[self.model.index(pos)?]
+    pub fn footprint(&self, pos: NavPos) -> Option<Access> {
+        self.footprints[self.model.index(pos)?]
     }
 
     pub fn stands(&self, pos: NavPos) -> bool {
-        self.footing(pos).is_some()
+        self.footprint(pos).is_some()
     }
 
     fn straight_step(&self, from: NavPos, to: NavPos) -> Option<f64> {
-        let rampart = self.footing(from).and_then(|ground| ground.rampart);
-        self.footing(to)
+        let rampart = self.footprint(from).and_then(|ground| ground.rampart);
+        self.footprint(to)
             .filter(|ground| ground.rampart == rampart)
             .map(|ground| ground.weight)
     }
@@ -121,8 +124,8 @@ impl<'a> Graph<'a> {
     /// The cheapest cost of every cell that can be reached, with or without changing floor by stairs.
     pub fn costs(&self, starts: &[NavPos], stairs: bool) -> Vec<(NavPos, f64)> {
         let limit = self.rules.max_floor_changes;
-        // A cell is worth a second, dearer visit only with fewer floor changes.
-        let mut fewest = vec![u32::MAX; self.footings.len()];
+        // A cell is worth a second, costlier visit only with fewer floor changes.
+        let mut fewest = vec![u32::MAX; self.footprints.len()];
         let mut costs = Vec::new();
         // Floats that are not negative sort as their bits do.
         let mut open: BinaryHeap<_> = starts.iter().map(|&pos| Reverse((0, 0, pos))).collect();
@@ -136,10 +139,10 @@ impl<'a> Graph<'a> {
             }
             let steps = neighbours(self.model.shape, true, pos)
                 .filter_map(|to| Some((to, self.step(pos, to)?)));
-            for (to, price) in steps.chain(self.hops(pos, stairs).map(|hop| (hop.to, hop.cost))) {
+            for (to, step) in steps.chain(self.hops(pos, stairs).map(|hop| (hop.to, hop.cost))) {
                 let changes = changes + u32::from(limit.is_some() && to.floor != pos.floor);
                 if changes < fewest[self.model.index(to).unwrap()] {
-                    open.push(Reverse(((cost + price).to_bits(), changes, to)));
+                    open.push(Reverse(((cost + step).to_bits(), changes, to)));
                 }
             }
         }

@@ -121,14 +121,14 @@ impl TileDef {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Spot {
+pub struct CellData {
     pub layers: [Option<char>; 3],
     pub blocked: Option<bool>,
     pub weight: Option<f64>,
     pub key: Option<&'static str>,
 }
 
-impl Spot {
+impl CellData {
     /// The overlays from the top down, and then the deciding tile if there is one.
     fn visible(&self) -> Vec<&'static TileDef> {
         let mut tiles = Vec::new();
@@ -169,7 +169,7 @@ impl LinkDef {
 
 /// A cell that a walker may stand on.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ground {
+pub struct Access {
     pub weight: f64,
     pub rampart: Option<&'static str>,
 }
@@ -179,7 +179,7 @@ pub struct Model {
     pub shape: GridShape,
     pub sizes: Vec<(i32, i32)>,
     /// Floor after floor, row after row.
-    pub spots: Vec<Spot>,
+    pub cell_data: Vec<CellData>,
     pub links: Vec<LinkDef>,
     pub obstacles: Vec<(ObstacleId, Vec<NavPos>)>,
 }
@@ -205,7 +205,7 @@ impl Model {
     }
 
     pub fn role(&self, pos: NavPos) -> Option<Role> {
-        self.spots[self.index(pos)?].role()
+        self.cell_data[self.index(pos)?].role()
     }
 
     /// The cells of one role that are joined to `at` by edges.
@@ -221,14 +221,14 @@ impl Model {
     }
 
     /// What one cell is to a walker, whatever its size.
-    pub fn ground(&self, pos: NavPos, rules: &Rules) -> Option<Ground> {
-        let spot = &self.spots[self.index(pos)?];
-        let tiles = spot.visible();
+    pub fn access(&self, pos: NavPos, rules: &Rules) -> Option<Access> {
+        let cell = &self.cell_data[self.index(pos)?];
+        let tiles = cell.visible();
         let deciding = tiles
             .last()
             .filter(|tile| tile.collision != Collision::Overlay);
         let has_kind = |kinds: &[&str]| tiles.iter().any(|tile| kinds.contains(&tile.kind));
-        let role = spot.role();
+        let role = cell.role();
         let door = matches!(role, Some(Role::Door | Role::ExitDoor));
         let allowed = deciding.is_some_and(|tile| {
             rules.allowed.contains(&tile.kind) || rules.only.contains(&tile.kind)
@@ -240,13 +240,13 @@ impl Model {
                 tile.collision
             }
         });
-        let walkable = spot.blocked.map_or(
+        let walkable = cell.blocked.map_or(
             matches!(collision, Some(Collision::Passable | Collision::Wall)),
             |blocked| !blocked,
         );
         let marked = |mark| tiles.iter().any(|tile| tile.accessible == Some(mark));
         let accessible = !marked(false) && (role != Some(Role::Stairs) || marked(true));
-        let key = spot.key.or(tiles.iter().find_map(|tile| tile.key));
+        let key = cell.key.or(tiles.iter().find_map(|tile| tile.key));
         let excluded = has_kind(&rules.forbidden)
             || (!rules.only.is_empty() && !allowed)
             || (rules.accessible_only && !accessible)
@@ -262,8 +262,8 @@ impl Model {
             .find_map(ruled)
             .map(|&(_, weight)| weight)
             .or(deciding.map(|tile| tile.weight));
-        (walkable && !excluded).then(|| Ground {
-            weight: spot.weight.or(own_weight).unwrap_or(1.0) + if door { 3.0 } else { 0.0 },
+        (walkable && !excluded).then(|| Access {
+            weight: cell.weight.or(own_weight).unwrap_or(1.0) + if door { 3.0 } else { 0.0 },
             rampart: deciding
                 .filter(|_| collision == Some(Collision::Wall))
                 .map(|tile| tile.kind),
@@ -271,19 +271,19 @@ impl Model {
     }
 
     /// What the footprint with this bottom left cell stands on.
-    pub fn footing(&self, pos: NavPos, rules: &Rules) -> Option<Ground> {
-        let mut footing = self.ground(pos, rules)?;
+    pub fn footprint(&self, pos: NavPos, rules: &Rules) -> Option<Access> {
+        let mut footprint = self.access(pos, rules)?;
         let side = rules.extra_size + 1;
         for i in 1..side * side {
-            let ground = self.ground(
+            let ground = self.access(
                 NavPos::new(pos.x + i % side, pos.y + i / side).on_floor(pos.floor),
                 rules,
             )?;
-            if ground.rampart != footing.rampart {
+            if ground.rampart != footprint.rampart {
                 return None;
             }
-            footing.weight = footing.weight.max(ground.weight);
+            footprint.weight = footprint.weight.max(ground.weight);
         }
-        Some(footing)
+        Some(footprint)
     }
 }

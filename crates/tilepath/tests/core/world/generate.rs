@@ -30,8 +30,8 @@ impl World {
             .map(|_| (rng.i32(1..22), rng.i32(1..20)))
             .collect();
         let mut world = Self::open(shape, &sizes);
-        let area = world.model.spots.len();
-        // Without cheap ground the estimates are sharp, and a fault in them shows.
+        let area = world.model.cell_data.len();
+        // Without cheap ground the estimates are sharp, and a mistake in them shows.
         let cheap = rng.bool();
         let symbols = if cheap {
             "###fw,~=-XAaBDKErt"
@@ -51,7 +51,7 @@ impl World {
     }
 
     /// Square floors of mostly even ground, where `optimal()` jumps.
-    pub fn country(rng: &mut Rng, widest: i32) -> Self {
+    pub fn mostly_uniform(rng: &mut Rng, widest: i32) -> Self {
         let size = |rng: &mut Rng| {
             let (long, short) = (rng.i32(widest / 2..=widest), rng.i32(12..40));
             if rng.bool() {
@@ -62,7 +62,7 @@ impl World {
         };
         let sizes: Vec<_> = (0..pick(rng, &[1, 1, 2])).map(|_| size(rng)).collect();
         let mut world = Self::open(GridShape::Square, &sizes);
-        let area = world.model.spots.len();
+        let area = world.model.cell_data.len();
         let (specks, blocks) = (
             area / pick(rng, &[4, 10, 50, 2000]),
             area / pick(rng, &[100, 2000]),
@@ -83,8 +83,8 @@ impl World {
     }
 
     /// The same sort of map in any shape.
-    pub fn country_of_any_shape(rng: &mut Rng, widest: i32) -> Self {
-        let mut world = Self::country(rng, widest);
+    pub fn mostly_uniform_of_any_shape(rng: &mut Rng, widest: i32) -> Self {
+        let mut world = Self::mostly_uniform(rng, widest);
         if rng.bool() {
             world.model.shape = pick(rng, SHAPES);
             world.grid.set_shape(world.model.shape).unwrap();
@@ -95,7 +95,7 @@ impl World {
     /// Either sort of map, small enough for the reference to search many times.
     pub fn any(rng: &mut Rng) -> Self {
         if one_in(rng, 3) {
-            Self::country_of_any_shape(rng, 36)
+            Self::mostly_uniform_of_any_shape(rng, 36)
         } else {
             Self::building(rng)
         }

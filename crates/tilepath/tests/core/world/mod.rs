@@ -8,7 +8,7 @@ use fastrand::Rng;
 use tilepath::{GridShape, NavGrid, NavPos};
 
 use crate::harness::{one_in, pick};
-use crate::reference::{LinkDef, Model, PALETTE, Rules, Spot};
+use crate::reference::{CellData, LinkDef, Model, PALETTE, Rules};
 
 const WEIGHTS: &[f64] = &[
     0.01, 0.3, 0.99, 1.0, 1.01, 1.41, 2.0, 2.01, 3.0, 40.0, 10_000.0,
@@ -35,11 +35,11 @@ impl World {
             sizes: sizes.to_vec(),
             ..Model::default()
         };
-        model.spots = model
+        model.cell_data = model
             .cells()
-            .map(|_| Spot {
+            .map(|_| CellData {
                 layers: [Some('.'), None, None],
-                ..Spot::default()
+                ..CellData::default()
             })
             .collect();
         for pos in model.cells() {
@@ -48,13 +48,13 @@ impl World {
         Self { grid, model }
     }
 
-    fn spot(&mut self, pos: NavPos) -> &mut Spot {
+    fn cell_mut(&mut self, pos: NavPos) -> &mut CellData {
         let index = self.model.index(pos).unwrap();
-        &mut self.model.spots[index]
+        &mut self.model.cell_data[index]
     }
 
     pub fn set_tile(&mut self, pos: NavPos, layer: usize, symbol: Option<char>) {
-        self.spot(pos).layers[layer] = symbol;
+        self.cell_mut(pos).layers[layer] = symbol;
         self.grid.set_tile(pos, layer, symbol).unwrap();
     }
 
@@ -76,7 +76,7 @@ impl World {
     }
 
     pub fn set_blocked(&mut self, pos: NavPos, blocked: Option<bool>) {
-        self.spot(pos).blocked = blocked;
+        self.cell_mut(pos).blocked = blocked;
         match blocked {
             Some(blocked) => self.grid.set_blocked(pos, blocked).unwrap(),
             None => self.grid.clear_blocked(pos).unwrap(),
@@ -84,7 +84,7 @@ impl World {
     }
 
     pub fn set_weight(&mut self, pos: NavPos, weight: Option<f64>) {
-        self.spot(pos).weight = weight;
+        self.cell_mut(pos).weight = weight;
         match weight {
             Some(weight) => self.grid.set_weight(pos, weight).unwrap(),
             None => self.grid.clear_weight(pos).unwrap(),
@@ -92,7 +92,7 @@ impl World {
     }
 
     fn set_key(&mut self, pos: NavPos, key: Option<&'static str>) {
-        self.spot(pos).key = key;
+        self.cell_mut(pos).key = key;
         match key {
             Some(key) => self.grid.set_key(pos, key).unwrap(),
             None => self.grid.clear_key(pos).unwrap(),
@@ -121,7 +121,7 @@ impl World {
     pub fn likely_cell(&self, rng: &mut Rng, rules: &Rules) -> NavPos {
         let found = (0..3)
             .map(|_| self.any_cell(rng))
-            .find(|&pos| self.model.footing(pos, rules).is_some());
+            .find(|&pos| self.model.footprint(pos, rules).is_some());
         found.unwrap_or_else(|| self.any_cell(rng))
     }
 
@@ -185,8 +185,11 @@ impl World {
         }
         let old = self.model.clone();
         self.model.sizes[usize::from(floor)] = (width, height);
-        let kept = |pos| old.index(pos).map_or(Spot::default(), |at| old.spots[at]);
-        self.model.spots = self.model.cells().map(kept).collect();
+        let kept = |pos| {
+            old.index(pos)
+                .map_or(CellData::default(), |at| old.cell_data[at])
+        };
+        self.model.cell_data = self.model.cells().map(kept).collect();
         true
     }
 
@@ -236,7 +239,7 @@ impl World {
 
     /// Prepares the map wholly, in part or no further.
     pub fn maybe_prepare(&mut self, rng: &mut Rng) {
-        let part = rng.u32(..self.model.spots.len() as u32 * 8);
+        let part = rng.u32(..self.model.cell_data.len() as u32 * 8);
         let steps = pick(rng, &[0, part, u32::MAX, u32::MAX]);
         assert!(self.grid.prepare(steps) <= steps);
         assert!(steps < u32::MAX || self.grid.is_prepared());

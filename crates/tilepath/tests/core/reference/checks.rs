@@ -90,7 +90,7 @@ impl Graph<'_> {
         answer
     }
 
-    /// Asserts that a route is the answer, or at most `slack` times as dear.
+    /// Asserts that a route is the answer, or at most `slack` times as costly.
     pub fn assert_answers(&self, route: &Route, answer: &Answer, slack: f64) {
         assert_eq!(route.outcome(), answer.outcome, "{route:?} for {answer:?}");
         assert_eq!(route.found(), answer.outcome == RouteOutcome::Found);
@@ -122,7 +122,7 @@ impl Graph<'_> {
     }
 
     /// What a route's steps cost, if they are all legal.
-    fn price(&self, route: &Route, stairs: bool) -> Option<f64> {
+    fn route_cost(&self, route: &Route, stairs: bool) -> Option<f64> {
         let cost = |(pair, index): (&[NavPos], usize)| {
             if route.link_steps().contains(&index) {
                 self.link(pair[0], pair[1], stairs)
@@ -135,15 +135,15 @@ impl Graph<'_> {
 
     /// Asserts that every step of a route is legal, and that its figures are those of its steps.
     pub fn assert_legal(&self, route: &Route) {
-        // Where stairs and a dearer link join the same cells, the tiles do not say which was taken.
+        // Where stairs and a costlier link join the same cells, the tiles do not say which was taken.
         let without_stairs = self
-            .price(route, false)
+            .route_cost(route, false)
             .is_some_and(|weight| route.total_weight() >= weight * (1.0 - 1e-6));
         self.assert_legal_by(route, !(self.rules.prefer_elevator && without_stairs));
     }
 
     fn assert_legal_by(&self, route: &Route, stairs: bool) {
-        let weight = self.price(route, stairs);
+        let weight = self.route_cost(route, stairs);
         let weight = weight.unwrap_or_else(|| panic!("a step is not legal in {route:?}"));
         assert_close(route.total_weight(), weight);
         let steps = route.tiles().windows(2);
@@ -167,7 +167,7 @@ impl Graph<'_> {
     /// The highest weight that a straight line enters, if it is clear.
     pub fn line(&self, from: NavPos, to: NavPos) -> Option<f64> {
         let rampart = self
-            .footing(from)
+            .footprint(from)
             .filter(|_| from.floor == to.floor)?
             .rampart;
         let around = |a: i32, b: i32| a.min(b) - 2..=a.max(b) + 2;
@@ -177,13 +177,13 @@ impl Graph<'_> {
         let mut touched =
             cells.filter(|&cell| cell != from && touched_by_line(self.model.shape, from, to, cell));
         touched.try_fold(0.0, |highest: f64, cell| {
-            self.footing(cell)
+            self.footprint(cell)
                 .filter(|ground| ground.rampart == rampart)
                 .map(|ground| highest.max(ground.weight))
         })
     }
 
-    /// Each waypoint is a later tile, and a line that skips tiles is clear and no dearer than they are.
+    /// Each waypoint is a later tile, and a line that skips tiles is clear and no costlier than they are.
     fn assert_waypoints(&self, route: &Route) {
         let (tiles, mut at) = (route.tiles(), 0);
         assert_eq!(route.waypoints().first(), tiles.first());
@@ -208,7 +208,7 @@ impl Graph<'_> {
                 let weight = self.line(tiles[at], next).expect("the line is clear");
                 assert!(
                     length * weight <= walked * (1.0 + 1e-6),
-                    "a line is dearer in {route:?}"
+                    "a line is costlier in {route:?}"
                 );
             }
             at += span;
