@@ -1,7 +1,11 @@
-//! Change detection by whole table columns, for the passes that visit every character or tile on every tick.
-//! It is several times as fast as the `Changed` filter.
+//! Whole table columns, for the passes that visit every character or tile on every tick. A query's items, each
+//! with its change ticks, cost several times what those passes do with them.
 
-use bevy::ecs::change_detection::Tick;
+use std::panic::Location;
+
+use bevy::ecs::change_detection::{
+    ContiguousComponentTicksMut, ContiguousMut, MaybeLocation, Tick,
+};
 use bevy::prelude::*;
 
 /// Change ticks are compared this many at a time with no branch, which the compiler turns into vector code.
@@ -35,5 +39,44 @@ pub(crate) fn for_changed<C: Component>(query: &Changes<C>, mut visit: impl FnMu
                 rows &= rows - 1;
             }
         }
+    }
+}
+
+/// A column in which only the rows that are written count as changed.
+pub(crate) struct Column<'a, T> {
+    values: &'a mut [T],
+    ticks: ContiguousComponentTicksMut<'a>,
+    /// A `Mut` also needs an added tick and a caller, which Bevy will not lend along with the change ticks.
+    unused: (Tick, &'static Location<'static>),
+}
+
+impl<'a, T> Column<'a, T> {
+    pub(crate) fn new(column: ContiguousMut<'a, T>) -> Self {
+        let (values, ticks) = ContiguousMut::bypass_change_detection_split(column);
+        Self {
+            values,
+            ticks,
+            unused: (Tick::new(0), Location::caller()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn values(&self) -> &[T] {
+        self.values
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, row: usize) -> Mut<'_, T> {
+        let (last_run, this_run) = (self.ticks.last_run(), self.ticks.this_run());
+        let (value, changed) = (&mut self.values[row], &mut self.ticks.changed_mut()[row]);
+        let (added, caller) = &mut self.unused;
+        Mut::new(
+            value,
+            added,
+            changed,
+            last_run,
+            this_run,
+            MaybeLocation::new_with(|| caller),
+        )
     }
 }

@@ -16,6 +16,10 @@ pub(crate) struct Body {
     pub(crate) last_local: Vec2,
     /// The velocity that its path last gave it, unless the game has since set another.
     pub(crate) path_velocity: Option<Vec2>,
+    /// Copies of its footprint's side and its turn distance. Reading them in its `Pathfinder` at each step
+    /// would miss the cache.
+    pub(crate) size: u32,
+    pub(crate) turn_distance: f32,
     /// From its parent's space to the world's.
     pub(crate) parent: Option<Box<Affine2>>,
     /// Whether it has a path or a point to go to, but no speed, no force or a parent of no size.
@@ -47,6 +51,8 @@ impl Default for Body {
             path_limit: f32::INFINITY,
             last_local: Vec2::ZERO,
             path_velocity: None,
+            size: 1,
+            turn_distance: 0.0,
             parent: None,
             cannot_move: false,
         }

@@ -138,7 +138,7 @@ impl NavMap {
         &mut self.floors[floor]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn grid_transform(&self, floor: u16) -> GridTransform {
         let shape = self.grid.shape();
         let placement = self.floors.get(usize::from(floor)).copied();
@@ -158,10 +158,21 @@ impl NavMap {
         floor: u16,
         options: &'a SearchOptions,
     ) -> FloorView<'a> {
+        self.sized_floor_view(floor, options, options.size())
+    }
+
+    /// The same, for a caller that already has the options' size.
+    #[inline(always)]
+    pub(crate) fn sized_floor_view<'a>(
+        &'a self,
+        floor: u16,
+        options: &'a SearchOptions,
+        size: u32,
+    ) -> FloorView<'a> {
         let transform = self.grid_transform(floor);
         FloorView {
             grid: &self.grid,
-            transform: transform.for_footprint(UVec2::splat(options.size())),
+            transform: transform.for_footprint(UVec2::splat(size)),
             options,
         }
     }

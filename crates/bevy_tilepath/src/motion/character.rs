@@ -32,20 +32,20 @@ pub(super) struct MotionContext<'a> {
 }
 
 #[derive(QueryData)]
-#[query_data(mutable)]
+#[query_data(mutable, contiguous(mutable))]
 pub(super) struct Character {
-    entity: Entity,
-    body: &'static mut Body,
-    transform: &'static mut Transform,
-    moving: &'static mut MovingBehaviour,
-    floor: &'static mut NavFloor,
-    tile: &'static mut CurrentTile,
-    path: Option<&'static mut Path>,
-    pathfinder: &'static Pathfinder,
-    on_map: Option<&'static OnMap>,
-    paused: Has<PathfindingPaused>,
-    velocity_only: Has<VelocityOnly>,
-    is_child: Has<ChildOf>,
+    pub(super) entity: Entity,
+    pub(super) body: &'static mut Body,
+    pub(super) transform: &'static mut Transform,
+    pub(super) moving: &'static mut MovingBehaviour,
+    pub(super) floor: &'static mut NavFloor,
+    pub(super) tile: &'static mut CurrentTile,
+    pub(super) path: Option<&'static mut Path>,
+    pub(super) pathfinder: &'static Pathfinder,
+    pub(super) on_map: Option<&'static OnMap>,
+    pub(super) paused: Has<PathfindingPaused>,
+    pub(super) velocity_only: Has<VelocityOnly>,
+    pub(super) is_child: Has<ChildOf>,
 }
 
 /// What a tick makes of a character, once the constraints have had their say.
@@ -62,7 +62,12 @@ impl CharacterItem<'_, '_> {
     pub(super) fn tick(mut self, context: &mut MotionContext) {
         let map = context.maps.find(self.on_map).map(|found| found.map);
         let pathfinder = self.pathfinder;
-        let view = map.map(|map| map.floor_view(self.floor.0, &pathfinder.options));
+        if !matches!(self.body.mode, Mode::Walking(_)) {
+            self.body.size = pathfinder.options.size();
+            self.body.turn_distance = pathfinder.min_dist_to_move_next_target;
+        }
+        let view =
+            map.map(|map| map.sized_floor_view(self.floor.0, &pathfinder.options, self.body.size));
         let (position, tile) = self.locate(view.as_ref());
         let has_tiles = self.path.as_deref().is_some_and(Path::has_tiles_left);
         // It, its parent or its map may have been moved.
@@ -83,7 +88,7 @@ impl CharacterItem<'_, '_> {
             velocity: self.moving.velocity,
             tile,
         };
-        let motion = match (map.zip(view), limits) {
+        let motion = match (map.zip(view.as_ref()), limits) {
             (Some((map, view)), Some(limits)) if follows => {
                 self.follow_path(context, map, view, limits, start)
             }
@@ -160,7 +165,7 @@ impl CharacterItem<'_, '_> {
         &mut self,
         context: &mut MotionContext,
         map: &NavMap,
-        view: FloorView,
+        view: &FloorView,
         limits: Limits,
         start: Motion,
     ) -> Motion {
@@ -173,13 +178,14 @@ impl CharacterItem<'_, '_> {
             view,
             limits,
             path_limit: body.path_limit,
-            turn_distance: self.pathfinder.min_dist_to_move_next_target,
+            size: body.size,
+            turn_distance: body.turn_distance,
             velocity_only: self.velocity_only,
             position: start.position,
             velocity: start.velocity * seconds,
             here: start.tile,
         };
-        let progress = match follower.intent(&body.mode) {
+        let progress = match follower.intent(&mut body.mode) {
             Intent::Walk(segment) => follower.walk(segment),
             Intent::Skid(velocity) => follower.skid(velocity),
             Intent::TakeLink => follower.take_link(seconds, self.pathfinder.link_pause),
@@ -195,11 +201,11 @@ impl CharacterItem<'_, '_> {
             motion = Motion { velocity, ..start };
         }
         body.path_velocity = Some(motion.velocity);
-        body.mode = match progress {
-            Progress::Walking(segment) => Mode::Walking(segment),
-            Progress::Skidding => Mode::Skidding,
-            Progress::Standing | Progress::Linked(_) => Mode::OnPath,
-        };
+        match progress {
+            Progress::Walking => {}
+            Progress::Skidding => body.mode = Mode::Skidding,
+            Progress::Standing | Progress::Linked(_) => body.mode = Mode::OnPath,
+        }
         if let Progress::Linked(to) = progress {
             let from = std::mem::replace(&mut motion.tile, to);
             let there = map.floor_view(to.floor, view.options);
@@ -215,7 +221,7 @@ impl CharacterItem<'_, '_> {
                 tile,
             }));
         }
-        if !matches!(progress, Progress::Walking(_)) || before != path.state() {
+        if !matches!(progress, Progress::Walking) || before != path.state() {
             context.stale.push(entity);
         }
         motion

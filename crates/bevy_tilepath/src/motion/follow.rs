@@ -12,10 +12,12 @@ use crate::map::{FloorView, NavMap};
 pub(super) struct Follower<'a> {
     pub(super) path: Mut<'a, Path>,
     pub(super) map: &'a NavMap,
-    pub(super) view: FloorView<'a>,
+    pub(super) view: &'a FloorView<'a>,
     pub(super) limits: Limits,
     /// See [`Body::path_limit`](crate::components::Body::path_limit).
     pub(super) path_limit: f32,
+    /// The side of its footprint.
+    pub(super) size: u32,
     /// How far before a centre it may turn to the next.
     pub(super) turn_distance: f32,
     /// Whether the game moves the body, in a straight line and perhaps not exactly.
@@ -27,8 +29,8 @@ pub(super) struct Follower<'a> {
 }
 
 /// The wanted motion of a character on its path.
-pub(super) enum Intent {
-    Walk(Segment),
+pub(super) enum Intent<'a> {
+    Walk(&'a mut Segment),
     /// It cannot turn on to its path in one tick, and goes on at this velocity.
     Skid(Vec2),
     TakeLink,
@@ -38,7 +40,7 @@ pub(super) enum Intent {
 /// How a tick on the path has ended.
 #[derive(Clone, Copy)]
 pub(super) enum Progress {
-    Walking(Segment),
+    Walking,
     Skidding,
     Standing,
     /// A link leads it to this tile.
@@ -46,72 +48,78 @@ pub(super) enum Progress {
 }
 
 impl Follower<'_> {
+    /// A character that is to walk has its segment put in `mode`.
     #[inline]
-    pub(super) fn intent(&mut self, mode: &Mode) -> Intent {
-        match *mode {
+    pub(super) fn intent<'m>(&mut self, mode: &'m mut Mode) -> Intent<'m> {
+        if !matches!(mode, Mode::Walking(_)) {
+            let strayed = matches!(mode, Mode::New | Mode::Resting | Mode::Free);
+            match self.find_segment(strayed, matches!(mode, Mode::Skidding)) {
+                Ok(segment) => *mode = Mode::Walking(segment),
+                Err(other) => return other,
+            }
+        }
+        match mode {
             Mode::Walking(segment) => Intent::Walk(segment),
-            Mode::OnPath => self.find_intent(false, false),
-            Mode::Skidding => self.find_intent(false, true),
-            Mode::New | Mode::Resting | Mode::Free => self.find_intent(true, false),
+            _ => Intent::Stand,
         }
     }
 
-    /// For one with no segment yet. `strayed` says that something other than its path has moved it.
-    fn find_intent(&mut self, strayed: bool, skidding: bool) -> Intent {
+    /// The segment to walk, or else what to do. `strayed` says that something other than its path has moved it.
+    fn find_segment(&mut self, strayed: bool, skidding: bool) -> Result<Segment, Intent<'static>> {
         if !self.rejoin(strayed, skidding) {
             if strayed && self.path.state().has_failed() {
                 self.path.handle(OrderEvent::Displaced);
             }
             if skidding && self.velocity != Vec2::ZERO {
                 let slower = (self.velocity).move_towards(Vec2::ZERO, self.limits.acceleration);
-                return Intent::Skid(slower);
+                return Err(Intent::Skid(slower));
             }
             if !self.lose_path() {
-                return Intent::Stand;
+                return Err(Intent::Stand);
             }
         }
         if self.path.via(self.path.next) == Via::Link {
-            return Intent::TakeLink;
+            return Err(Intent::TakeLink);
         }
         let mut segment = self.enter_segment(self.velocity);
         segment.speed = match self.limits.align(self.velocity, segment.direction) {
             // What turning takes of this tick's force is not there to speed up with.
             Ok((forward, spare)) => forward - (self.limits.acceleration - spare),
             Err(_) if self.is_limited() => self.velocity.dot(segment.direction).max(0.0),
-            Err(velocity) => return Intent::Skid(velocity),
+            Err(velocity) => return Err(Intent::Skid(velocity)),
         };
-        Intent::Walk(segment)
+        Ok(segment)
     }
 
     /// Walks for a tick, no farther than the path limit, on to as many segments as that reaches.
     #[inline]
-    pub(super) fn walk(&mut self, mut segment: Segment) -> Progress {
+    pub(super) fn walk(&mut self, segment: &mut Segment) -> Progress {
         let start = self.position;
         let mut speed = segment.next_speed(self.path_limit);
         let mut distance = speed;
-        while self.advance(&mut segment, &mut distance) {
+        while self.advance(segment, &mut distance) {
             let after = self.path.waypoint_from(self.path.next + 1);
             if after >= self.path.tiles.len() || self.path.via(after) == Via::Link {
-                return self.stop(&segment, after, start);
+                return self.stop(segment, after, start);
             }
             self.path.next = after;
             if !self.is_validated_step() && !self.is_on_path() {
                 self.lose_path();
                 return self.stand();
             }
-            let next = self.enter_next_segment(&segment);
+            let next = self.enter_next_segment(segment);
             let turn_speed = self.limits.turn_speed(segment.direction, next.direction);
             if speed > turn_speed {
                 (distance, speed) = (distance * turn_speed / speed, turn_speed);
             }
-            if self.velocity_only && would_cut_corner(&segment, &next) {
+            if self.velocity_only && would_cut_corner(segment, &next) {
                 distance = 0.0;
             }
-            segment = next;
+            *segment = next;
         }
         segment.set_speed(speed);
         self.velocity = segment.direction * speed;
-        Progress::Walking(segment)
+        Progress::Walking
     }
 
     /// Walls are the only constraint on a skid.
@@ -150,7 +158,7 @@ impl Follower<'_> {
     fn is_validated_step(&self) -> bool {
         let path = &*self.path;
         !path.state().is_searching()
-            && self.view.options.size() == 1
+            && self.size == 1
             && !path.is_line(path.next)
             && path.state().has_route()
             && self.map.changes.is_current(self.view.grid)

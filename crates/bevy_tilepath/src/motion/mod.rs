@@ -14,6 +14,7 @@ mod invalidate;
 mod rejoin;
 mod segments;
 mod steer;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -26,7 +27,6 @@ use crate::events::EventBuffer;
 use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap};
 use character::{Character, MotionContext};
-use cruise::Cruiser;
 use invalidate::Invalidation;
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
@@ -35,10 +35,9 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 
 /// The passes are one system, so that change detection shows it none of its own writes.
 fn move_characters(
-    mut passes: ParamSet<(Invalidation, Query<Cruiser>, Query<Character>)>,
+    mut passes: ParamSet<(Invalidation, Query<Character>)>,
     maps: Query<(Entity, &NavMap)>,
     time: Res<Time>,
-    mut others: Local<Vec<Entity>>,
     mut events: ResMut<EventBuffer>,
     mut stale: ResMut<StaleStatuses>,
     mut log: ResMut<LogOnce>,
@@ -54,10 +53,12 @@ fn move_characters(
     if context.seconds <= 0.0 {
         return;
     }
-    cruise::run(passes.p1(), &mut others);
-    let mut characters = passes.p2();
-    let mut characters = characters.iter_many_mut(others.drain(..));
-    while let Some(character) = characters.fetch_next() {
+    let mut characters = passes.p1();
+    if let Ok(tables) = characters.contiguous_iter_mut() {
+        return tables.for_each(|table| table::tick_table(table, &mut context));
+    }
+    // The game disables entities by a sparse component, so a table's rows do not all match.
+    for character in &mut characters {
         character.tick(&mut context);
     }
 }

@@ -25,7 +25,7 @@ impl Follower<'_> {
 
     /// Whether the way from where it is to its current tile is legal.
     pub(super) fn is_on_path(&self) -> bool {
-        let (path, view, here) = (&self.path, &self.view, self.here);
+        let (path, view, here) = (&self.path, self.view, self.here);
         let to = path.tiles[path.next];
         if path.via(path.next) == Via::Link {
             path.tiles[..path.next].last() == Some(&here) && view.can_link(here, to)

@@ -14,7 +14,7 @@ const EDGE_MARGIN: f32 = 0.005;
 impl Follower<'_> {
     /// The segment from where it is to the path's current tile. `heading` serves if that is too near to give
     /// a direction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter_segment(&self, heading: Vec2) -> Segment {
         let path = &*self.path;
         let tile = path.tiles[path.next];
@@ -41,7 +41,7 @@ impl Follower<'_> {
                 0.0
             },
             cruise_limit: f32::INFINITY,
-            is_single_step: !path.is_line(path.next) && self.view.options.size() == 1,
+            is_single_step: !path.is_line(path.next) && self.size == 1,
             limits: self.limits,
             braking: BrakingCurve::NONE,
         };
@@ -66,7 +66,7 @@ impl Follower<'_> {
     }
 
     /// Adds the braking for the turns ahead, and for the link or the end after them.
-    #[inline]
+    #[inline(always)]
     fn look_ahead(&self, segment: &mut Segment) {
         let (path, limits) = (&*self.path, self.limits);
         let (mut index, mut point, mut direction) = (path.next, segment.end, segment.direction);

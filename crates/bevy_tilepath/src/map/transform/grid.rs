@@ -34,11 +34,14 @@ impl GridTransform {
 
     /// The transform in which a tile's centre is that of the footprint whose bottom left it is.
     #[inline]
-    pub(crate) fn for_footprint(mut self, size: UVec2) -> Self {
-        if size != UVec2::ONE {
-            self.to_world.translation += self.to_world.matrix2 * (size.as_vec2() - 1.0) / 2.0;
-        }
-        self
+    pub(crate) fn for_footprint(self, size: UVec2) -> Self {
+        let Affine2 {
+            matrix2,
+            translation,
+        } = self.to_world;
+        let shift = matrix2 * (size.as_vec2() - 1.0) / 2.0;
+        let to_world = Affine2::from_mat2_translation(matrix2, translation + shift);
+        Self { to_world, ..self }
     }
 
     /// Whether tiles have an area, and distances between them can be measured.

@@ -1,0 +1,58 @@
+//! Ticks the characters of one table, in batches that stay in the cache.
+
+use std::hint::black_box;
+
+use prefetch_index::prefetch_index;
+
+use super::character::{CharacterContiguousItem, CharacterItem, MotionContext};
+use super::cruise::cruise;
+use crate::columns::Column;
+
+const BATCH: usize = 256;
+
+/// First all of a batch that can cruise do, then the others take a full tick.
+pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionContext) {
+    let (mut bodies, mut transforms) = (Column::new(table.body), Column::new(table.transform));
+    let (mut movings, mut floors) = (Column::new(table.moving), Column::new(table.floor));
+    let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
+    let may_walk = !table.paused && !table.velocity_only;
+    let mut others = Vec::with_capacity(BATCH);
+    for start in (0..table.entity.len()).step_by(BATCH) {
+        let batch = start..table.entity.len().min(start + BATCH);
+        others.extend(batch.filter(|&row| {
+            !cruise(
+                bodies.get_mut(row),
+                transforms.get_mut(row),
+                tiles.get_mut(row),
+                may_walk,
+                table.is_child,
+            )
+        }));
+        // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
+        for &row in &others {
+            prefetch_index(movings.values(), row);
+            if let Some(path) = paths.as_ref().map(|paths| &paths.values()[row]) {
+                prefetch_index(&path.tiles, path.next.wrapping_add(1));
+                prefetch_index(&path.tiles, path.next.wrapping_add(3));
+                black_box((path.vias.len(), path.state()));
+            }
+        }
+        for row in others.drain(..) {
+            let character = CharacterItem {
+                entity: table.entity[row],
+                body: bodies.get_mut(row),
+                transform: transforms.get_mut(row),
+                moving: movings.get_mut(row),
+                floor: floors.get_mut(row),
+                tile: tiles.get_mut(row),
+                path: paths.as_mut().map(|paths| paths.get_mut(row)),
+                pathfinder: &table.pathfinder[row],
+                on_map: table.on_map.as_ref().map(|on_maps| &on_maps[row]),
+                paused: table.paused,
+                velocity_only: table.velocity_only,
+                is_child: table.is_child,
+            };
+            character.tick(context);
+        }
+    }
+}
