@@ -32,9 +32,11 @@
 //! | spread a search over frames, or aim at several targets | [`Search`] |
 //! | list the cells within a cost | [`MovementRange`] |
 //! | serve a crowd with one search | [`FlowField`] |
+//! | move many agents with no overlap | [`Crowd`] |
 //! | go to a room by name | [`Destination`] |
 
 mod accel;
+mod crowd;
 mod engine;
 mod format;
 mod grid;
@@ -42,6 +44,7 @@ mod map;
 mod query;
 mod terrain;
 
+pub use crowd::{Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 pub use format::ReadError;
 pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
 pub use map::{Collision, Floor, GridShape, Link, LinkKind, MapError, NavPos, Role, Tile};

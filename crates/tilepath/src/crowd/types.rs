@@ -1,0 +1,192 @@
+//! The public values that go into and come out of a [`Crowd`](super::Crowd).
+
+use crate::{NavPos, SearchOptions};
+
+/// Names one agent of a [`Crowd`](super::Crowd). Once the agent is removed, it names none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CrowdAgentId {
+    pub(super) slot: u32,
+    pub(super) generation: u32,
+}
+
+impl CrowdAgentId {
+    /// A small number that no other agent of the crowd has now, to index data of your own by.
+    /// Agents are numbered from 0 as they are added, and the numbers of removed ones are used again.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.slot as usize
+    }
+}
+
+/// The settings of one agent of a [`Crowd`](super::Crowd).
+///
+/// ```
+/// use tilepath::{CrowdAgent, SearchOptions};
+///
+/// let cart = CrowdAgent::new(SearchOptions::optimal().with_size(2)).with_priority(1);
+/// let bird = CrowdAgent::default().with_layers(0b10);
+/// let guard = CrowdAgent::default().with_team(7);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrowdAgent {
+    options: SearchOptions,
+    priority: i32,
+    layers: u32,
+    team: Option<u32>,
+    holds_ground: bool,
+}
+
+impl Default for CrowdAgent {
+    /// An agent with [`SearchOptions::optimal`].
+    fn default() -> Self {
+        Self::new(SearchOptions::optimal())
+    }
+}
+
+impl CrowdAgent {
+    /// An agent of priority 0 on the first layer, which anyone may nudge. The options give its footprint and
+    /// the steps that it may take.
+    pub fn new(options: SearchOptions) -> Self {
+        Self {
+            options,
+            priority: 0,
+            layers: 1,
+            team: None,
+            holds_ground: false,
+        }
+    }
+
+    /// Goes before agents of a lower priority. Among equals, the one that has been under way longest goes first.
+    #[must_use]
+    pub fn with_priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Sets its layers, one to a bit. Agents that share no layer pass through each other.
+    #[must_use]
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Joins a team. While the agent is at rest, only that team may nudge it.
+    #[must_use]
+    pub fn with_team(self, team: impl Into<Option<u32>>) -> Self {
+        Self {
+            team: team.into(),
+            ..self
+        }
+    }
+
+    /// Never makes way for another agent. It still walks its own route.
+    #[must_use]
+    pub fn with_holds_ground(self, holds_ground: bool) -> Self {
+        Self {
+            holds_ground,
+            ..self
+        }
+    }
+
+    /// Its footprint, and the steps that it may take.
+    pub fn options(&self) -> &SearchOptions {
+        &self.options
+    }
+
+    /// Its priority. The higher goes first.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// Its layers, one to a bit.
+    pub fn layers(&self) -> u32 {
+        self.layers
+    }
+
+    /// The team that alone may nudge it.
+    pub fn team(&self) -> Option<u32> {
+        self.team
+    }
+
+    /// Whether it never makes way.
+    pub fn holds_ground(&self) -> bool {
+        self.holds_ground
+    }
+}
+
+/// What an agent of a [`Crowd`](super::Crowd) is doing.
+///
+/// An agent that is `Idle`, or has arrived, keeps that state while it is nudged aside and returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CrowdState {
+    /// It has no route.
+    Idle,
+    /// It is on its way.
+    Walking,
+    /// It stands still, held up for now.
+    Waiting,
+    /// Other agents leave it no way through. It rests, and goes on by itself when there is one.
+    Blocked {
+        /// An agent that is in the way. It may since have been removed.
+        by: CrowdAgentId,
+    },
+    /// It has reached its goal.
+    Arrived,
+    /// It rests as near to its goal as it can, because another agent has that tile or is its leader.
+    ArrivedNearby,
+    /// The map has no route to where it was sent, or an edit has broken the route that it was given.
+    NoRoute,
+}
+
+/// One step of an agent of a [`Crowd`](super::Crowd).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CrowdStep {
+    // Routes are most of a crowd's memory, and a nested `NavPos` would pad each step by a third.
+    x: i32,
+    y: i32,
+    floor: u16,
+    link: bool,
+}
+
+impl CrowdStep {
+    pub(super) fn new(NavPos { x, y, floor }: NavPos, link: bool) -> Self {
+        Self { x, y, floor, link }
+    }
+
+    /// The tile that the step leads to.
+    #[inline]
+    pub fn to(self) -> NavPos {
+        NavPos::new(self.x, self.y).on_floor(self.floor)
+    }
+
+    /// Whether the step is by a link, and not on foot.
+    #[inline]
+    pub fn is_link(self) -> bool {
+        self.link
+    }
+}
+
+/// Says that a [`Crowd`](super::Crowd) has changed an agent's granted steps, route or state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CrowdChange {
+    pub(super) agent: CrowdAgentId,
+    pub(super) rerouted: bool,
+    pub(super) revoked: bool,
+}
+
+impl CrowdChange {
+    /// The agent that has changed.
+    pub fn agent(self) -> CrowdAgentId {
+        self.agent
+    }
+
+    /// Whether the tiles ahead of it, its granted steps and then its route, are no longer those that they were.
+    pub fn rerouted(self) -> bool {
+        self.rerouted
+    }
+
+    /// Whether granted steps were taken back. If it had begun the first, it has been turned round: its
+    /// position is now the tile that it was entering, and its progress counts from there.
+    pub fn revoked(self) -> bool {
+        self.revoked
+    }
+}

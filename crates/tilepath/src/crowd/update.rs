@@ -1,0 +1,196 @@
+//! One update: notice edits, spend the budget, and grant steps.
+
+use super::agent::{Order, Slot};
+use super::pibt::Turn;
+use super::{Crowd, CrowdChange};
+use crate::NavGrid;
+
+impl Crowd {
+    /// Grants the steps that agents have requested, as far as it can, and returns the work that it did.
+    ///
+    /// Call it once a tick. Work is counted like the steps of a [`Search`](crate::Search), and is never more
+    /// than `budget`: a piece of it that overruns is charged to the next update. A step along a route onto a
+    /// free tile takes none.
+    pub fn update(&mut self, grid: &NavGrid, budget: u32) -> u32 {
+        self.budget = self.budget.min(0) + i64::from(budget);
+        self.lockstep = false;
+        self.plan(grid);
+        self.publish();
+        budget - self.budget.max(0) as u32
+    }
+
+    /// Moves all agents together, each by one step or none, and does all the work that this takes.
+    ///
+    /// No two end on one cell, exchange cells or cross diagonals. Speeds other than 0 make no difference.
+    pub fn step(&mut self, grid: &NavGrid) {
+        (self.budget, self.lockstep) = (i64::MAX, true);
+        self.plan(grid);
+        for slot in 0..self.agents.len() {
+            if self.agents[slot].speed > 0.0 && !self.agents[slot].steps.is_empty() {
+                self.motions[slot].progress = 0.0;
+                while !self.agents[slot].steps.is_empty() {
+                    self.finish_step(slot);
+                }
+                self.note_change(slot);
+            }
+        }
+        self.publish();
+    }
+
+    /// The agents whose granted steps, route or state had changed by the end of the last update or step,
+    /// since the one before. Each is listed once.
+    pub fn changes(&self) -> &[CrowdChange] {
+        &self.published
+    }
+
+    /// Whether no agent will move again until an order is given, or an agent or the map is changed.
+    pub fn is_settled(&self) -> bool {
+        let unfinished =
+            |slot: Slot| !self.agents[slot].steps.is_empty() || self.has_way_to_go(slot);
+        self.placed.is_empty()
+            && self.jobs.is_empty()
+            && self.plans.is_empty()
+            && !(0..self.agents.len())
+                .any(|slot| !self.agents[slot].is_immobile() && unfinished(slot))
+    }
+
+    fn plan(&mut self, grid: &NavGrid) {
+        self.clock += 1;
+        self.notice_edits(grid);
+        self.settle_placed(grid);
+        for id in std::mem::take(&mut self.jobs.recheck) {
+            if let Some(slot) = self.slot(id) {
+                self.revoke_if_closed(grid, slot);
+            }
+        }
+        // Searches and next steps each get half of the budget, and what the other leaves.
+        let kept = self.budget.max(0) / 2;
+        self.budget -= kept;
+        self.run_jobs(grid);
+        self.budget += kept;
+        if self.lockstep {
+            (0..self.agents.len()).for_each(|slot| self.enlist(slot));
+        }
+        self.grant_requests(grid);
+        self.run_jobs(grid);
+    }
+
+    fn notice_edits(&mut self, grid: &NavGrid) {
+        let now = grid.revision();
+        if std::mem::replace(&mut self.shape, grid.shape()) != grid.shape() {
+            self.forget_traffic();
+        }
+        let Some(then) = self.revision.replace(now).filter(|&then| then != now) else {
+            return;
+        };
+        let cells: Option<Vec<_>> = grid.changed_since(then).map(Iterator::collect);
+        self.edits = self.edits.wrapping_add(1);
+        self.graph.forget(cells.is_none());
+        self.goals.forget_surroundings();
+        self.revoke_closed_steps(grid, cells.as_deref());
+        if grid.opened_since(then) {
+            self.wake_for_opening(cells.as_deref());
+        }
+        // With no budget to keep to, nobody need walk up to a new wall to learn of it.
+        if self.lockstep {
+            for slot in 0..self.agents.len() {
+                self.check_route(grid, slot, usize::MAX);
+            }
+        }
+    }
+
+    fn has_way_to_go(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        !agent.is_resting() && !agent.is_immobile()
+    }
+
+    /// Whether an agent is to be granted a step now, if it can be.
+    #[inline]
+    pub(super) fn wants_step(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        let unasked = || {
+            self.lockstep
+                || (!agent.is_travelling() && !agent.holds_ground)
+                || (agent.is_displaced() && self.is_stacked(slot))
+        };
+        self.has_way_to_go(slot)
+            && !agent.in_plan
+            && agent.order != Order::Searching
+            && ((!self.lockstep && agent.steps.len() < self.motions[slot].wanted as usize)
+                || (agent.steps.is_empty() && unasked()))
+    }
+
+    /// Adds an agent to the requests, if it wants a step.
+    #[inline]
+    pub(super) fn enlist(&mut self, slot: Slot) {
+        if !self.agents[slot].requesting && self.wants_step(slot) {
+            self.agents[slot].requesting = true;
+            self.requests.push(slot);
+        }
+    }
+
+    /// Grants steps in rounds. In each an agent gets at most one, and those who want more go again.
+    fn grant_requests(&mut self, grid: &NavGrid) {
+        let mut queue = std::mem::take(&mut self.scratch.queue);
+        queue.extend(
+            self.requests
+                .iter()
+                .map(|&slot| self.agents[slot].rank(slot)),
+        );
+        queue.sort_unstable();
+        self.round += 1;
+        self.advance_plans(grid);
+        let mut starved = false;
+        while !queue.is_empty() {
+            queue.retain(|&(.., slot)| {
+                let slot = slot as Slot;
+                if !self.wants_step(slot) {
+                    return false;
+                }
+                let turn = if self.agents[slot].round == self.round {
+                    Turn::Taken
+                } else {
+                    self.take_turn(grid, slot)
+                };
+                starved |= turn == Turn::NoBudget;
+                let moved = self.agents[slot].moved_in == self.round;
+                if !moved && self.wants_step(slot) {
+                    self.note_wait(slot, turn);
+                }
+                moved && self.wants_step(slot)
+            });
+            self.round += 1;
+        }
+        if !starved {
+            self.rotation += 1;
+        }
+        self.scratch.queue = queue;
+        let mut requests = std::mem::take(&mut self.requests);
+        requests.retain(|&slot| {
+            self.agents[slot].requesting = self.wants_step(slot);
+            self.agents[slot].requesting
+        });
+        self.requests = requests;
+    }
+
+    fn note_wait(&mut self, slot: Slot, turn: Turn) {
+        if self.agents[slot].steps.is_empty() {
+            if !std::mem::replace(&mut self.agents[slot].waiting, true) {
+                self.note_change(slot);
+            }
+            if turn == Turn::Taken {
+                self.note_delay(slot, self.pace(slot).min(1.0));
+            }
+        }
+    }
+
+    fn publish(&mut self) {
+        std::mem::swap(&mut self.changes, &mut self.published);
+        self.changes.clear();
+        let (motions, agents) = (&self.motions, &mut self.agents);
+        self.published.retain(|change| {
+            agents[change.agent.index()].change = 0;
+            motions[change.agent.index()].generation == change.agent.generation
+        });
+    }
+}
