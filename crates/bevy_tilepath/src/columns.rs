@@ -6,17 +6,21 @@ use std::panic::Location;
 use bevy::ecs::change_detection::{
     ContiguousComponentTicksMut, ContiguousMut, MaybeLocation, Tick,
 };
+use bevy::ecs::query::ArchetypeFilter;
 use bevy::prelude::*;
 
 /// Change ticks are compared this many at a time with no branch, which the compiler turns into vector code.
 const CHUNK: usize = 64;
 
 /// Every entity with the component, for [`for_changed`].
-pub(crate) type Changes<'w, 's, C> = Query<'w, 's, (Entity, Ref<'static, C>)>;
+pub(crate) type Changes<'w, 's, C, F = ()> = Query<'w, 's, (Entity, Ref<'static, C>), F>;
 
 /// Visits what `Changed<C>` would find, in the same order.
 #[inline]
-pub(crate) fn for_changed<C: Component>(query: &Changes<C>, mut visit: impl FnMut(Entity, &C)) {
+pub(crate) fn for_changed<C: Component, F: ArchetypeFilter>(
+    query: &Changes<C, F>,
+    mut visit: impl FnMut(Entity, &C),
+) {
     let Ok(tables) = query.contiguous_iter() else {
         // The game disables entities by a sparse component, so a table's rows do not all match.
         let changed = query.iter().filter(|(_, component)| component.is_changed());

@@ -3,6 +3,7 @@
 use bevy::diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy::prelude::*;
 
+use crate::crowd::grant_steps;
 use crate::schedule::{PathfindingSystems, TickSchedule};
 use crate::search::BudgetUsage;
 
@@ -36,7 +37,10 @@ impl Plugin for PathfindingDiagnosticsPlugin {
             );
             return;
         };
-        app.add_systems(schedule, measure.in_set(PathfindingSystems::Move));
+        app.add_systems(
+            schedule,
+            measure.in_set(PathfindingSystems::Move).after(grant_steps),
+        );
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<EventBuffer>()
         .add_message::<ComputedPath>()
         .add_message::<Arrived>()
+        .add_message::<PathBlocked>()
         .add_message::<LinkTaken>()
         .add_message::<FloorChanged>();
 }
@@ -54,6 +55,18 @@ pub struct Arrived {
     pub tile: NavPos,
 }
 
+/// Other occupants leave an [`Occupant`](crate::Occupant) no way through, and its state has become
+/// [`Blocked`](crate::PathState::Blocked).
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct PathBlocked {
+    /// The character.
+    pub entity: Entity,
+    /// An occupant that is in its way.
+    pub blocker: Entity,
+}
+
 /// Stairs, an elevator or a portal has put a character at its far end, on the same floor or another.
 ///
 /// It is the only time that the plugin makes a character jump.
@@ -89,6 +102,7 @@ pub(crate) struct EventBuffer(Vec<AnyEvent>);
 pub(crate) enum AnyEvent {
     ComputedPath(ComputedPath),
     Arrived(Arrived),
+    Blocked(PathBlocked),
     LinkTaken(LinkTaken),
 }
 
@@ -116,6 +130,7 @@ pub(crate) fn send_events(
     mut buffer: ResMut<EventBuffer>,
     mut paths: EventSender<ComputedPath>,
     mut arrivals: EventSender<Arrived>,
+    mut blocks: EventSender<PathBlocked>,
     mut links: EventSender<LinkTaken>,
     mut floor_changes: EventSender<FloorChanged>,
 ) {
@@ -123,6 +138,7 @@ pub(crate) fn send_events(
         match event {
             AnyEvent::ComputedPath(event) => paths.send(event),
             AnyEvent::Arrived(event) => arrivals.send(event),
+            AnyEvent::Blocked(event) => blocks.send(event),
             AnyEvent::LinkTaken(event @ LinkTaken { entity, from, to }) => {
                 links.send(event);
                 if from.floor != to.floor {

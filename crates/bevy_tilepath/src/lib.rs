@@ -67,6 +67,7 @@
 //! | follow an entity, or go to the nearest of several | [`TargetPos`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
+//! | keep characters from overlapping | [`Occupant`] |
 //! | steer a character yourself | [`PathfindingPaused`], [`MovingBehaviour`] |
 //! | let a physics engine move it | [`VelocityOnly`] |
 //! | block the cells under a crate | [`NavObstacle`] |
@@ -97,6 +98,8 @@ mod search;
 
 mod plan;
 
+mod crowd;
+
 mod motion;
 
 mod loading;
@@ -109,11 +112,11 @@ mod gizmos;
 mod plugin;
 
 pub use components::{
-    CurrentTile, MovingBehaviour, NavFloor, NavObstacle, OnMap, Path, PathState, PathStatus,
-    Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
+    CurrentTile, MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path, PathState,
+    PathStatus, Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
-pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken};
+pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken, PathBlocked};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};
 pub use map::NavMap;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::log_once::LogOnce;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
-use crate::{components, disabling, events, loading, map, motion, plan, search, sources};
+use crate::{components, crowd, disabling, events, loading, map, motion, plan, search, sources};
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
 ///
@@ -41,7 +41,14 @@ impl Plugin for PathfindingPlugin {
                 .chain()
                 .in_set(Plan),
             (search::systems(), report()).chain().in_set(Search),
-            (motion::systems(), report()).chain().in_set(Move),
+            (
+                crowd::systems_before_motion(),
+                motion::systems(),
+                crowd::report_progress,
+                report(),
+            )
+                .chain()
+                .in_set(Move),
         );
         let maps = (Sources, Transforms, Obstacles, Changes);
         app.insert_resource(TickSchedule(self.schedule))
@@ -56,6 +63,7 @@ impl Plugin for PathfindingPlugin {
                 sources::plugin,
                 plan::plugin,
                 search::plugin,
+                crowd::plugin,
                 loading::plugin,
             ))
             .add_systems(self.schedule, tick);

@@ -8,6 +8,7 @@ mod body;
 mod location;
 mod moving;
 mod obstacle;
+mod occupant;
 mod order_state;
 mod path;
 mod pathfinder;
@@ -22,11 +23,13 @@ pub use location::{CurrentTile, NavFloor, OnMap};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
 pub use obstacle::NavObstacle;
+pub use occupant::Occupant;
+pub(crate) use occupant::{AgentRef, Control, CrowdMember, Delay, GrantedSteps};
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
 pub(crate) use path::Via;
 pub use pathfinder::{Pathfinder, PathfindingPaused};
-pub(crate) use planner::{Hold, Planner};
+pub(crate) use planner::{GiveWay, Hold, Planner};
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
 pub(crate) use target::Target;
@@ -43,6 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<MovingBehaviour>()
         .register_type::<NavFloor>()
         .register_type::<NavObstacle>()
+        .register_type::<Occupant>()
         .register_type::<OnMap>()
         .register_type::<Path>()
         .register_type::<PathStatus>()

@@ -160,6 +160,23 @@ impl Path {
         index
     }
 
+    /// Whether it has tiles left of a route whose end it has not reached before.
+    #[inline]
+    pub(crate) fn is_on_its_way(&self) -> bool {
+        self.has_tiles_left()
+            && self.state.has_route()
+            && !matches!(self.state, OrderState::Arrived(_))
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, tile: NavPos, by_link: bool) {
+        if by_link {
+            self.vias.resize(self.tiles.len(), Via::Step);
+            self.vias.push(Via::Link);
+        }
+        self.tiles.push(tile);
+    }
+
     pub(crate) fn truncate(&mut self, len: usize) {
         self.tiles.truncate(len);
         self.vias.truncate(len);

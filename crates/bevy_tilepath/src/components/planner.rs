@@ -1,7 +1,7 @@
 //! What planning remembers of a character between reviews of its order. None of it needs saving.
 
 use bevy::prelude::*;
-use tilepath::SearchOptions;
+use tilepath::{NavPos, SearchOptions};
 
 use super::backoff::Backoff;
 
@@ -23,6 +23,16 @@ pub(crate) struct Planner {
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
     pub(crate) backoff: Backoff,
+    pub(crate) give_way: Option<GiveWay>,
+}
+
+/// How a carrier of an obstacle keeps out of the way of the carrier that it follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GiveWay {
+    /// It finishes its path, and takes no new one.
+    Wait,
+    /// It stands on its leader's target, and leaves that for this tile.
+    StepTo(NavPos),
 }
 
 /// Why a character's order cannot be worked on.

@@ -52,6 +52,11 @@ pub enum PathState {
     NoTarget,
     /// Its `max_speed` or `max_force` is not above zero, or its parent is scaled to nothing.
     CannotMove,
+    /// It is an [`Occupant`](crate::Occupant) that others hold up for now.
+    Waiting,
+    /// It is an [`Occupant`](crate::Occupant) that others leave no way through. It rests, and goes on by itself
+    /// when there is one. [`PathBlocked`](crate::PathBlocked) names the blocker.
+    Blocked,
 }
 
 /// The characters whose [`PathStatus`] may be out of date. Some may be listed twice.

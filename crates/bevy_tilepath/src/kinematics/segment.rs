@@ -54,7 +54,7 @@ impl Segment {
     #[inline]
     pub(crate) fn cruises(&self, path_limit: f32) -> bool {
         self.remaining > self.cruise_limit
-            && (path_limit == f32::INFINITY || path_limit >= self.limits.lookahead())
+            && (path_limit >= f32::MAX || path_limit >= self.limits.lookahead())
     }
 
     /// Notes the speed of a tick.

@@ -1,5 +1,6 @@
 //! One floor under one character's rules: legal steps, line casts, and sliding along walls.
 
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tilepath::{NavGrid, NavPos, SearchOptions};
 
@@ -21,6 +22,8 @@ pub(crate) struct FloorView<'a> {
     /// Shifted for the character's footprint.
     pub(crate) transform: GridTransform,
     pub(crate) options: &'a SearchOptions,
+    /// Cells that it may not enter, although the grid has yet to block them.
+    pub(crate) closed: Option<&'a HashSet<NavPos>>,
 }
 
 /// Where a straight move ends.
@@ -35,11 +38,21 @@ struct CastResult {
 impl FloorView<'_> {
     #[inline]
     pub(crate) fn can_step(&self, from: NavPos, to: NavPos) -> bool {
-        self.grid.step_weight(from, to, self.options).is_some()
+        self.grid.step_weight(from, to, self.options).is_some() && !self.is_closed(to)
     }
 
     pub(crate) fn can_link(&self, from: NavPos, to: NavPos) -> bool {
-        self.grid.link_weight(from, to, self.options).is_some()
+        self.grid.link_weight(from, to, self.options).is_some() && !self.is_closed(to)
+    }
+
+    fn is_closed(&self, tile: NavPos) -> bool {
+        let size = UVec2::splat(self.options.size());
+        let mut cells = self
+            .transform
+            .cells(tile, size)
+            .map(|cell| cell.on_floor(tile.floor));
+        self.closed
+            .is_some_and(|closed| cells.any(|cell| closed.contains(&cell)))
     }
 
     /// Whoever is off the map has no rules to keep until it steps on.

@@ -174,6 +174,7 @@ impl NavMap {
             grid: &self.grid,
             transform: transform.for_footprint(UVec2::splat(size)),
             options,
+            closed: None,
         }
     }
 

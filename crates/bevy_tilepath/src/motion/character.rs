@@ -1,19 +1,22 @@
 //! One tick of one character: its wanted motion, the constraints on that, and the writing of its components.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
+use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::follow::{Follower, Intent, Progress};
-use super::steer::{self, Steered};
 use crate::components::{
-    Body, CurrentTile, Mode, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path,
-    Pathfinder, PathfindingPaused, StaleStatuses, Steering, VelocityOnly,
+    Body, Control, CrowdMember, CurrentTile, GrantedSteps, Mode, MovingBehaviour, NavFloor,
+    NavObstacle, OnMap, OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, StaleStatuses,
+    Steering, VelocityOnly,
 };
+use crate::crowd::Crowds;
 use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken};
-use crate::kinematics::{Limits, epsilon};
+use crate::kinematics::Limits;
 use crate::log_once::LogOnce;
-use crate::map::{FloorView, MapLookup, NavMap, OFF_MAP, local_position};
+use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP, local_position};
 
 const NO_SPEED: &str =
     "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
@@ -26,6 +29,9 @@ const NOT_FINITE: &str =
 pub(super) struct MotionContext<'a> {
     pub(super) maps: MapLookup<'a>,
     pub(super) seconds: f32,
+    pub(super) crowds: &'a mut Crowds,
+    /// For each map, the cells that carriers of obstacles have entered in this tick. The next tick blocks them.
+    pub(super) entered: EntityHashMap<HashSet<NavPos>>,
     pub(super) events: &'a mut EventBuffer,
     pub(super) stale: &'a mut StaleStatuses,
     pub(super) log: &'a mut LogOnce,
@@ -43,67 +49,139 @@ pub(super) struct Character {
     pub(super) path: Option<&'static mut Path>,
     pub(super) pathfinder: &'static Pathfinder,
     pub(super) on_map: Option<&'static OnMap>,
+    pub(super) member: Option<&'static CrowdMember>,
+    pub(super) steps: Option<&'static mut GrantedSteps>,
+    pub(super) obstacle: Option<&'static NavObstacle>,
     pub(super) paused: Has<PathfindingPaused>,
     pub(super) velocity_only: Has<VelocityOnly>,
     pub(super) is_child: Has<ChildOf>,
 }
 
 /// What a tick makes of a character, once the constraints have had their say.
-struct Motion {
-    position: Vec2,
+pub(super) struct Motion {
+    pub(super) position: Vec2,
     /// In units a second.
-    velocity: Vec2,
+    pub(super) velocity: Vec2,
     /// It may be off the map.
-    tile: NavPos,
+    pub(super) tile: NavPos,
+}
+
+/// What decides a character's wanted motion.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// Its path, or an occupant's granted steps.
+    Path,
+    /// The game's steering, or its own velocity.
+    Free,
+    /// It is an occupant with no step to take.
+    None,
 }
 
 impl CharacterItem<'_, '_> {
     #[inline]
     pub(super) fn tick(mut self, context: &mut MotionContext) {
-        let map = context.maps.find(self.on_map).map(|found| found.map);
+        let found = context.maps.find(self.on_map).copied();
+        match found.zip(self.obstacle) {
+            Some((found, obstacle)) => self.tick_carrier(context, found, obstacle),
+            None => self.tick_on(context, found.map(|found| found.map), None),
+        }
+    }
+
+    /// Keeps out of the cells that other carriers have just entered, and adds those that it enters.
+    fn tick_carrier(&mut self, context: &mut MotionContext, found: MapRef, obstacle: &NavObstacle) {
+        let mut entered = context.entered.remove(&found.entity).unwrap_or_default();
+        if !entered.is_empty() {
+            self.body.invalidate();
+        }
+        self.tick_on(context, Some(found.map), Some(&entered));
+        let size = obstacle.size(self.body.size);
+        let transform = found.map.grid_transform(self.floor.0).for_footprint(size);
+        let corner = transform.tile(self.body.position(&self.transform));
+        if (found.map.obstacle_of(self.entity)).is_some_and(|placed| placed.corner != corner) {
+            entered.extend(transform.cells(corner, size));
+        }
+        context.entered.insert(found.entity, entered);
+    }
+
+    fn tick_on(
+        &mut self,
+        context: &mut MotionContext,
+        map: Option<&NavMap>,
+        closed: Option<&HashSet<NavPos>>,
+    ) {
         let pathfinder = self.pathfinder;
         if !matches!(self.body.mode, Mode::Walking(_)) {
             self.body.size = pathfinder.options.size();
             self.body.turn_distance = pathfinder.min_dist_to_move_next_target;
         }
-        let view =
-            map.map(|map| map.sized_floor_view(self.floor.0, &pathfinder.options, self.body.size));
+        let view = map.map(|map| FloorView {
+            closed,
+            ..map.sized_floor_view(self.floor.0, &pathfinder.options, self.body.size)
+        });
         let (position, tile) = self.locate(view.as_ref());
-        let has_tiles = self.path.as_deref().is_some_and(Path::has_tiles_left);
         // It, its parent or its map may have been moved.
         let is_displaced = !matches!(self.body.mode, Mode::New) && self.tile.0 != Some(tile);
         if is_displaced {
             self.body.note_push();
         }
-        if matches!(self.body.mode, Mode::New) && has_tiles {
+        if matches!(self.body.mode, Mode::New) && self.has_tiles_left() {
             // It has been loaded or copied in mid-walk.
             (self.body.mode, self.body.path_velocity) = (Mode::OnPath, Some(self.moving.velocity));
         }
         self.drop_non_finite(context);
 
-        let follows = has_tiles && !self.paused && !self.moving.is_steering();
-        let limits = self.limits(context, follows || self.moving.is_steering());
+        let source = self.source();
+        let limits = self.limits(context);
         let start = Motion {
             position,
             velocity: self.moving.velocity,
             tile,
         };
-        let motion = match (map.zip(view.as_ref()), limits) {
-            (Some((map, view)), Some(limits)) if follows => {
+        let is_admitted = self.member.is_none_or(|member| member.agent.is_some());
+        let motion = match (source, map.zip(view.as_ref()), limits) {
+            (Source::Path, Some((map, view)), Some(limits)) if is_admitted => {
                 self.follow_path(context, map, view, limits, start)
             }
-            _ if follows || self.body.cannot_move => {
-                self.body.mode = Mode::OnPath;
+            (Source::Free, ..) if !self.body.cannot_move => {
+                self.move_freely(context, view.as_ref(), limits, start)
+            }
+            _ => {
+                let is_idle = source == Source::None && !self.body.cannot_move;
+                self.body.mode = if is_idle { Mode::Resting } else { Mode::OnPath };
                 Motion {
                     velocity: Vec2::ZERO,
                     ..start
                 }
             }
-            _ => self.move_freely(context.seconds, view.as_ref(), limits, start),
         };
         self.apply(&motion, position, map);
-        if is_displaced && !follows && self.tile.0.is_some() {
+        if is_displaced
+            && (source != Source::Path || self.member.is_some())
+            && self.tile.0.is_some()
+        {
             self.note_displacement(context);
+        }
+    }
+
+    #[inline]
+    fn has_tiles_left(&self) -> bool {
+        self.path.as_deref().is_some_and(Path::has_tiles_left)
+    }
+
+    #[inline]
+    fn source(&self) -> Source {
+        match self
+            .member
+            .filter(|member| member.agent.is_some())
+            .zip(self.steps.as_ref())
+        {
+            Some((member, _)) if member.control == Control::Game => Source::Free,
+            Some((member, steps)) if member.is_moving && steps.has_tiles_left() => Source::Path,
+            Some(_) => Source::None,
+            None if self.has_tiles_left() && !self.paused && !self.moving.is_steering() => {
+                Source::Path
+            }
+            None => Source::Free,
         }
     }
 
@@ -134,9 +212,9 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Its limits, if it can move at all. If not, that is a fault for one that `must_move`.
+    /// Its limits, if it can move at all. If not, that is a fault for one that has somewhere to go.
     #[inline]
-    fn limits(&mut self, context: &mut MotionContext, must_move: bool) -> Option<Limits> {
+    fn limits(&mut self, context: &mut MotionContext) -> Option<Limits> {
         let has_space = self.body.has_invertible_parent();
         let limits = Limits::new(
             self.moving.max_speed,
@@ -144,7 +222,8 @@ impl CharacterItem<'_, '_> {
             context.seconds,
         );
         let limits = limits.filter(|_| has_space);
-        let cannot_move = must_move && limits.is_none();
+        let cannot_move = limits.is_none()
+            && (self.moving.is_steering() || self.has_tiles_left() && !self.paused);
         if std::mem::replace(&mut self.body.cannot_move, cannot_move) != cannot_move {
             context.stale.push(self.entity);
         }
@@ -170,7 +249,11 @@ impl CharacterItem<'_, '_> {
         start: Motion,
     ) -> Motion {
         let (entity, seconds, body) = (self.entity, context.seconds, &mut *self.body);
-        let path = self.path.as_mut().expect("it has tiles left");
+        let mut path = match (&mut self.steps, &mut self.path) {
+            (Some(steps), _) => steps.reborrow().map_unchanged(|steps| &mut steps.0),
+            (None, Some(path)) => path.reborrow(),
+            (None, None) => return start,
+        };
         let before = path.state();
         let mut follower = Follower {
             path: path.reborrow(),
@@ -181,6 +264,7 @@ impl CharacterItem<'_, '_> {
             size: body.size,
             turn_distance: body.turn_distance,
             velocity_only: self.velocity_only,
+            is_granted: self.member.is_some(),
             position: start.position,
             velocity: start.velocity * seconds,
             here: start.tile,
@@ -225,88 +309,6 @@ impl CharacterItem<'_, '_> {
             context.stale.push(entity);
         }
         motion
-    }
-
-    /// Moves as the game has steered it, coasts, or brakes.
-    fn move_freely(
-        &mut self,
-        seconds: f32,
-        view: Option<&FloorView>,
-        limits: Option<Limits>,
-        start: Motion,
-    ) -> Motion {
-        let wanted = self.wanted_free_motion(seconds, limits, start.position);
-        let (mut position, mut velocity) = (start.position, wanted.velocity);
-        if !self.velocity_only && velocity != Vec2::ZERO && self.body.has_invertible_parent() {
-            position = match view.filter(|_| start.tile != OFF_MAP) {
-                Some(view) => {
-                    view.slide(position, velocity, self.moving.wall_margin, &mut velocity)
-                }
-                None => position + velocity,
-            };
-        }
-        match self.moving.steering.filter(|_| wanted.reaches_point) {
-            Some(Steering::Arrive(point)) if self.is_at(position, point) => {
-                position = if self.velocity_only {
-                    start.position
-                } else {
-                    point
-                };
-                (velocity, self.moving.steering) = (Vec2::ZERO, None);
-            }
-            Some(Steering::Seek(_)) => self.moving.steering = None,
-            _ => {}
-        }
-        // Converting to ticks and back must not wear away a velocity that the game has set.
-        let is_unchanged = velocity == start.velocity * seconds;
-        let velocity = if is_unchanged {
-            start.velocity
-        } else {
-            velocity / seconds
-        };
-        self.body.path_velocity = self.body.path_velocity.map(|_| velocity);
-        let is_still =
-            wanted.velocity == Vec2::ZERO && !wanted.reaches_point && !self.moving.is_steering();
-        self.body.mode = if is_still { Mode::Resting } else { Mode::Free };
-        Motion {
-            position,
-            velocity,
-            tile: view.map_or(OFF_MAP, |view| view.transform.tile(position)),
-        }
-    }
-
-    fn wanted_free_motion(
-        &mut self,
-        seconds: f32,
-        limits: Option<Limits>,
-        position: Vec2,
-    ) -> Steered {
-        let (moving, body) = (&*self.moving, &mut *self.body);
-        let last = moving.velocity.clamp_length_max(moving.max_speed.max(0.0)) * seconds;
-        let coasts = (self.path.as_ref()).is_none_or(|path| path.state() == OrderState::Cleared);
-        (body.path_velocity)
-            .take_if(|own| coasts || moving.is_steering() || *own != moving.velocity);
-        let velocity = match (moving.steering.zip(limits), body.path_velocity) {
-            (Some((steering, limits)), _) => return steer::steer(steering, position, last, limits),
-            // Speed that only its path gave it is braked away.
-            (None, Some(_)) => limits.map_or(Vec2::ZERO, |limits| {
-                last.move_towards(Vec2::ZERO, limits.acceleration)
-            }),
-            (None, None) => last,
-        };
-        Steered {
-            velocity,
-            reaches_point: false,
-        }
-    }
-
-    fn is_at(&self, position: Vec2, point: Vec2) -> bool {
-        let slack = if self.velocity_only {
-            self.pathfinder.min_dist_to_move_next_target
-        } else {
-            0.0
-        };
-        position.distance(point) <= slack.max(epsilon(point))
     }
 
     /// Writes only what has changed, so that the game's change detection sees no more.

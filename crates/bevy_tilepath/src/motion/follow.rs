@@ -22,6 +22,8 @@ pub(super) struct Follower<'a> {
     pub(super) turn_distance: f32,
     /// Whether the game moves the body, in a straight line and perhaps not exactly.
     pub(super) velocity_only: bool,
+    /// Whether a crowd has granted the path. It takes back any step that becomes illegal, so none is checked here.
+    pub(super) is_granted: bool,
     pub(super) position: Vec2,
     pub(super) velocity: Vec2,
     /// The tile under `position`.
@@ -66,7 +68,7 @@ impl Follower<'_> {
 
     /// The segment to walk, or else what to do. `strayed` says that something other than its path has moved it.
     fn find_segment(&mut self, strayed: bool, skidding: bool) -> Result<Segment, Intent<'static>> {
-        if !self.rejoin(strayed, skidding) {
+        if !self.is_granted && !self.rejoin(strayed, skidding) {
             if strayed && self.path.state().has_failed() {
                 self.path.handle(OrderEvent::Displaced);
             }
@@ -103,7 +105,7 @@ impl Follower<'_> {
                 return self.stop(segment, after, start);
             }
             self.path.next = after;
-            if !self.is_validated_step() && !self.is_on_path() {
+            if !self.is_granted && !self.is_validated_step() && !self.is_on_path() {
                 self.lose_path();
                 return self.stand();
             }
@@ -159,6 +161,7 @@ impl Follower<'_> {
         let path = &*self.path;
         !path.state().is_searching()
             && self.size == 1
+            && self.view.closed.is_none()
             && !path.is_line(path.next)
             && path.state().has_route()
             && self.map.changes.is_current(self.view.grid)

@@ -5,7 +5,9 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
-use crate::components::{Body, Mode, MovingBehaviour, NavFloor, OnMap, Path, Pathfinder};
+use crate::components::{
+    Body, CrowdMember, Mode, MovingBehaviour, NavFloor, OnMap, Path, Pathfinder,
+};
 use crate::map::{MapChange, MapLookup, MapRef, SeenMaps, WorldTransforms};
 
 /// Parents' transforms cannot be read while their children's are being written, so they are copied first.
@@ -27,7 +29,8 @@ pub(super) fn copy_parents(
 pub(super) struct Invalidation<'w, 's> {
     bodies: Query<'w, 's, (&'static mut Body, Option<&'static OnMap>)>,
     movings: Changes<'w, 's, MovingBehaviour>,
-    paths: Changes<'w, 's, Path>,
+    /// An occupant walks its granted steps, and the crowd invalidates it when those change.
+    paths: Changes<'w, 's, Path, Without<CrowdMember>>,
     pathfinders: Changes<'w, 's, Pathfinder>,
     on_maps: Changes<'w, 's, OnMap>,
     floors: Changes<'w, 's, NavFloor>,

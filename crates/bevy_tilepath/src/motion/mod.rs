@@ -1,7 +1,8 @@
 //! Moves characters. A tick of one has three stages, which `character` runs:
 //!
-//! 1. **Wanted motion.** `follow` says how it would walk its path, or `steer` how the game has it move.
-//! 2. **Constraints.** A walk is held to the body's path limit, and any other motion slides along walls.
+//! 1. **Wanted motion.** `follow` says how it would walk its path, or `free` and `steer` how the game has it move.
+//! 2. **Constraints.** A walk is held to the body's path limit, and any other motion slides along walls
+//!    and occupants.
 //! 3. **Apply.** The result is written to its components, and events are queued.
 //!
 //! Most ticks find a character at rest, or at full speed inside a segment. `cruise` deals with those in one short
@@ -10,6 +11,7 @@
 mod character;
 mod cruise;
 mod follow;
+mod free;
 mod invalidate;
 mod rejoin;
 mod segments;
@@ -23,6 +25,7 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 
 use crate::components::StaleStatuses;
+use crate::crowd::Crowds;
 use crate::events::EventBuffer;
 use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap};
@@ -38,6 +41,7 @@ fn move_characters(
     mut passes: ParamSet<(Invalidation, Query<Character>)>,
     maps: Query<(Entity, &NavMap)>,
     time: Res<Time>,
+    mut crowds: ResMut<Crowds>,
     mut events: ResMut<EventBuffer>,
     mut stale: ResMut<StaleStatuses>,
     mut log: ResMut<LogOnce>,
@@ -45,6 +49,8 @@ fn move_characters(
     let mut context = MotionContext {
         maps: MapLookup::new(maps),
         seconds: time.delta_secs(),
+        crowds: &mut crowds,
+        entered: default(),
         events: &mut events,
         stale: &mut stale,
         log: &mut log,

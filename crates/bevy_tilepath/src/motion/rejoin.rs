@@ -12,7 +12,7 @@ const LINE_WIDTH: f32 = 1.5;
 impl Follower<'_> {
     /// Chooses the tile to walk to, and says whether there is a legal way to it.
     pub(super) fn rejoin(&mut self, strayed: bool, skidding: bool) -> bool {
-        if (strayed || skidding) && !self.is_limited() {
+        if strayed || skidding {
             self.catch_up();
         }
         let has_way =

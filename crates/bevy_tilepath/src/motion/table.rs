@@ -15,7 +15,10 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
     let (mut bodies, mut transforms) = (Column::new(table.body), Column::new(table.transform));
     let (mut movings, mut floors) = (Column::new(table.moving), Column::new(table.floor));
     let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
-    let may_walk = !table.paused && !table.velocity_only;
+    let mut steps = table.steps.map(Column::new);
+    // A paused occupant finishes its granted steps. A carrier must look out for others at each edge.
+    let is_paused = table.paused && steps.is_none();
+    let may_walk = !is_paused && !table.velocity_only && table.obstacle.is_none();
     let mut others = Vec::with_capacity(BATCH);
     for start in (0..table.entity.len()).step_by(BATCH) {
         let batch = start..table.entity.len().min(start + BATCH);
@@ -31,7 +34,8 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
         // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
         for &row in &others {
             prefetch_index(movings.values(), row);
-            if let Some(path) = paths.as_ref().map(|paths| &paths.values()[row]) {
+            let granted = steps.as_ref().map(|steps| &steps.values()[row].0);
+            if let Some(path) = granted.or_else(|| Some(&paths.as_ref()?.values()[row])) {
                 prefetch_index(&path.tiles, path.next.wrapping_add(1));
                 prefetch_index(&path.tiles, path.next.wrapping_add(3));
                 black_box((path.vias.len(), path.state()));
@@ -48,6 +52,9 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 path: paths.as_mut().map(|paths| paths.get_mut(row)),
                 pathfinder: &table.pathfinder[row],
                 on_map: table.on_map.as_ref().map(|on_maps| &on_maps[row]),
+                member: table.member.as_ref().map(|members| &members[row]),
+                steps: steps.as_mut().map(|steps| steps.get_mut(row)),
+                obstacle: table.obstacle.as_ref().map(|obstacles| &obstacles[row]),
                 paused: table.paused,
                 velocity_only: table.velocity_only,
                 is_child: table.is_child,

@@ -5,6 +5,7 @@
 //! a search. `status` derives what the game reads of all this.
 
 mod dirty;
+mod give_way;
 mod replan;
 mod review;
 mod status;
@@ -36,6 +37,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
         validate::validate_paths,
         dirty::find_dirty,
+        give_way::give_way_to_leaders,
         review::review_orders,
     )
         .chain()

@@ -13,8 +13,8 @@ use super::replan::{Replan, Situation, is_restored};
 use super::targets::{self, Goal, Targets};
 use super::validate::Validation;
 use crate::components::{
-    Hold, MovingBehaviour, NavFloor, OnMap, OrderEvent, Path, Pathfinder, PathfindingPaused,
-    Planner, StaleStatuses, TargetPos, Timestamp,
+    GiveWay, Hold, MovingBehaviour, NavFloor, OnMap, OrderEvent, Path, Pathfinder,
+    PathfindingPaused, Planner, StaleStatuses, TargetPos, Timestamp,
 };
 use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap};
@@ -85,6 +85,16 @@ impl ReviewParams<'_, '_> {
         let size = order.pathfinder.options.size();
         (self.targets).resolve(&order.target, found.map, size, &mut self.goal);
         order.planner.has_destination = self.goal.has_destination;
+        match order.planner.give_way.take() {
+            Some(GiveWay::StepTo(tile)) => self.goal.tiles = vec![tile],
+            Some(GiveWay::Wait) if order.planner.hold.is_none() && !order.path.goal.is_empty() => {
+                if !order.path.state().is_searching() {
+                    self.scheduler.cancel(order.entity);
+                }
+                return true;
+            }
+            _ => {}
+        }
         let situation = self.situation(order, found.map);
         if !self.goal.any_exists {
             self.lose_target(order, found.map);

@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use super::replan::is_restored;
 use crate::components::{
-    Body, Hold, OrderState, Path, PathState, PathStatus, Planner, StaleStatuses, TargetPos, Via,
+    Body, CrowdMember, Delay, Hold, OrderState, Path, PathState, PathStatus, Planner,
+    StaleStatuses, TargetPos, Via,
 };
 use crate::search::Scheduler;
 
@@ -18,6 +19,7 @@ pub(crate) struct Inputs {
     path: &'static Path,
     planner: &'static Planner,
     body: &'static Body,
+    member: Option<&'static CrowdMember>,
 }
 
 impl InputsItem<'_, '_> {
@@ -25,6 +27,7 @@ impl InputsItem<'_, '_> {
         let (path, planner) = (self.path, self.planner);
         let has_unread_order = planner.target_inserted
             && (self.target).is_some_and(|target| !is_restored(planner, target, path));
+        let delay = self.member.and_then(|member| member.delay);
         let state = match (planner.hold, path.state()) {
             (Some(Hold::Paused), _) => PathState::Paused,
             (Some(Hold::NoMap), _) => PathState::NoMap,
@@ -37,6 +40,8 @@ impl InputsItem<'_, '_> {
             (None, OrderState::Arrived(_)) => PathState::Arrived,
             (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
             (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,
+            _ if delay == Some(Delay::Blocked) => PathState::Blocked,
+            _ if delay == Some(Delay::Waiting) => PathState::Waiting,
             _ if path.via(path.next) == Via::Link => PathState::AtLink,
             _ => PathState::Walking,
         };

@@ -11,7 +11,7 @@ pub(super) const OVERHEAD: u32 = 8;
 /// The steps of a first slice, and the fewest that are worth the overhead.
 pub(super) const MIN_SLICE: u32 = 64;
 
-/// The steps that all searches, ranges, flow fields and preparation share in a tick.
+/// The steps that all searches, ranges, flow fields, preparation and work on jams share in a tick.
 ///
 /// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
 /// short ones; long ones then take turns.
@@ -65,13 +65,19 @@ impl BudgetUsage {
     }
 
     /// For work that takes time but no steps.
-    pub(super) fn charge(&mut self, worth: u32) {
+    pub(crate) fn charge(&mut self, worth: u32) {
         self.charged += u64::from(worth);
     }
 
     /// Whether work that takes no steps has made this tick twice as long as it should be.
     pub(super) fn is_overdrawn(&self) -> bool {
         self.charged > 2 * u64::from(self.budget)
+    }
+
+    /// What the crowds may use: all that is left, and at least a quarter of the budget, so that a backlog of
+    /// searches keeps no jam from clearing. What that overdraws, the next tick's searches go without.
+    pub(crate) fn for_crowds(&self) -> u32 {
+        self.left().max(self.budget.div_ceil(4))
     }
 
     /// What whoever is served first must leave: half if others are waiting too.

@@ -11,6 +11,7 @@ mod interruptions;
 mod logs;
 mod nonsense;
 mod obstacles;
+mod occupants;
 mod orders;
 mod placement;
 mod random_walks;

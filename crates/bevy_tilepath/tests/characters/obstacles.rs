@@ -79,3 +79,53 @@ fn two_ranks_of_carriers_pass_through_each_other() {
         assert!(ticks < 900, "{ticks}");
     }
 }
+
+#[test]
+fn two_carriers_never_enter_one_cell() {
+    for speed in [100.0, 3000.0] {
+        for (one, other) in [((0, 2), (4, 2)), ((0, 2), (2, 0)), ((0, 0), (4, 0))] {
+            let mut game = Game::on(NavGrid::new(5, 5).unwrap());
+            let pair = [one, other].map(|(x, y)| {
+                let body = (MovingBehaviour::new(speed, 1e6), NavObstacle::default());
+                let order = (Pathfinder::optimal(), TargetPos::tile(at(2, 2)));
+                game.spawn((standing_on(at(x, y)), body, order))
+            });
+            for _ in 0..100 {
+                game.run(1);
+                assert_ne!(game.tile(pair[0]), game.tile(pair[1]));
+            }
+            assert_eq!(game.heard::<Arrived>().len(), 1);
+        }
+    }
+}
+
+#[test]
+fn a_carrier_that_follows_another_does_not_trap_it() {
+    for pathfinder in [Pathfinder::default(), Pathfinder::optimal(), four_way()] {
+        let mut game = Game::on(NavGrid::new(14, 9).unwrap());
+        let carrier = (
+            NavObstacle::default(),
+            pathfinder,
+            MovingBehaviour::default(),
+        );
+        let leader = game.spawn((standing_on(at(2, 4)), carrier.clone()));
+        let follower = game.spawn((standing_on(at(6, 4)), carrier, TargetPos::entity(leader)));
+        for goal in [
+            at(12, 4),
+            at(1, 4),
+            at(7, 0),
+            at(7, 8),
+            at(13, 2),
+            at(0, 8),
+            at(13, 0),
+        ] {
+            game.run(100);
+            game.order(leader, goal);
+            let mut ticks = 0..600;
+            game.until(|game| game.state(leader) == PathState::Arrived || ticks.next().is_none());
+            game.expect_arrived(leader, goal);
+            game.run(100);
+            assert!(game.position(follower).distance(centre(goal)) < 1.5 * TILE);
+        }
+    }
+}

@@ -25,7 +25,7 @@ impl LoadFromPath for NoAssets {
     }
 }
 
-fn save(game: &Game, entities: &[Entity]) -> String {
+pub fn save(game: &Game, entities: &[Entity]) -> String {
     let registry = game.app.world().resource::<AppTypeRegistry>().read();
     let saved = DynamicWorldBuilder::from_world(game.app.world(), &registry)
         .extract_entities(entities.iter().copied())
@@ -47,13 +47,13 @@ fn load(app: &mut App, text: &str, ids: &mut EntityHashMap<Entity>) {
         .unwrap();
 }
 
-fn load_in_place(game: &mut Game, text: &str, entities: &[Entity]) {
+pub fn load_in_place(game: &mut Game, text: &str, entities: &[Entity]) {
     let mut ids = entities.iter().map(|&entity| (entity, entity)).collect();
     load(&mut game.app, text, &mut ids);
 }
 
 /// Writes some entities as text, and reads them into a new app in which they have other ids. The map comes first.
-fn reload<const N: usize>(game: &mut Game, entities: [Entity; N]) -> (Game, [Entity; N]) {
+pub fn reload<const N: usize>(game: &mut Game, entities: [Entity; N]) -> (Game, [Entity; N]) {
     let mut app = new_app(PathfindingPlugin::default());
     app.register_type::<(ChildOf, Children)>();
     app.world_mut()

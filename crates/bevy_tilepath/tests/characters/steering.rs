@@ -114,7 +114,7 @@ fn a_knock_is_shed_and_the_walk_goes_on() {
 }
 
 /// Moves bodies by this share of their velocity.
-fn add_physics(game: &mut Game, grip: f32) {
+pub fn add_physics(game: &mut Game, grip: f32) {
     let integrate = move |mut bodies: Query<(&mut Transform, &MovingBehaviour)>| {
         for (mut transform, moving) in &mut bodies {
             transform.translation += (moving.velocity * grip / HZ).extend(0.0);

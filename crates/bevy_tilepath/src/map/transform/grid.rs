@@ -54,6 +54,19 @@ impl GridTransform {
             && is_small(axes.y_axis)
     }
 
+    pub(crate) fn is_hex(&self) -> bool {
+        self.shape.is_hex()
+    }
+
+    /// The length of the shortest step to a neighbour, in the world.
+    pub(crate) fn shortest_step(&self) -> f32 {
+        let (x, y) = (self.to_world.matrix2.x_axis, self.to_world.matrix2.y_axis);
+        [x, y, x - y, x + y]
+            .map(Vec2::length)
+            .into_iter()
+            .fold(f32::INFINITY, f32::min)
+    }
+
     /// An offset in the world, in tiles along the grid's axes.
     pub(crate) fn to_axial(self, offset: Vec2) -> Vec2 {
         self.to_world.matrix2.inverse() * offset

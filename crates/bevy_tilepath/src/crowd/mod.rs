@@ -1,0 +1,64 @@
+//! Drives each map's [`Crowd`](tilepath::Crowd) for its occupants.
+//!
+//! Before motion, `admit` and `placing` tell the crowd what the game and the searches have changed, and `grant` runs the
+//! solver and hands out its steps and path limits. After motion, `report` tells it how far each has got.
+//! `routes` keeps a character's `Path` and its route in the crowd alike, and `hold` constrains steered ones.
+
+mod admit;
+mod crowds;
+mod grant;
+mod hold;
+mod member;
+mod placing;
+mod report;
+mod routes;
+
+pub(crate) use crowds::Crowds;
+pub(crate) use grant::grant_steps;
+pub(crate) use hold::slide_among_occupants;
+pub(crate) use report::report_progress;
+
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+
+use crate::components::{Body, CrowdMember, GrantedSteps, Occupant, StaleStatuses};
+use crate::disabling;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Crowds>()
+        .add_observer(leave_crowd::<Remove, CrowdMember>)
+        .add_observer(drop_member);
+    disabling::observe(app, || Observer::new(leave_crowd::<Add, ()>));
+}
+
+pub(crate) fn systems_before_motion() -> ScheduleConfigs<ScheduleSystem> {
+    (admit::admit_changes, grant_steps).chain()
+}
+
+/// Frees the tiles of one that is despawned, disabled or no longer an occupant.
+fn leave_crowd<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+    let entity = event.event_target();
+    let Some(mut member) = world.get_mut::<CrowdMember>(entity) else {
+        return;
+    };
+    if let Some(agent) = std::mem::take(&mut *member).agent {
+        world.resource_mut::<Crowds>().remove(agent);
+    }
+    if let Some(mut body) = world.get_mut::<Body>(entity) {
+        body.path_limit = f32::INFINITY;
+        body.note_push();
+    }
+    world.resource_mut::<StaleStatuses>().push(entity);
+}
+
+fn drop_member(removed: On<Remove, Occupant>, mut commands: Commands) {
+    let remove = |mut entity: EntityWorldMut| {
+        // The game may have put it back by now.
+        if !entity.contains::<Occupant>() {
+            entity.remove::<(CrowdMember, GrantedSteps)>();
+        }
+    };
+    commands.entity(removed.entity).queue_silenced(remove);
+}

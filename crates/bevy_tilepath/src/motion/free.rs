@@ -1,0 +1,107 @@
+//! Motion off the path: as the game steers a character, coasting, or braking.
+
+use bevy::prelude::*;
+
+use super::character::{CharacterItem, Motion, MotionContext};
+use super::steer::{self, Steered};
+use crate::components::{Mode, OrderState, Steering};
+use crate::crowd::slide_among_occupants;
+use crate::kinematics::{Limits, epsilon};
+use crate::map::{FloorView, OFF_MAP};
+
+impl CharacterItem<'_, '_> {
+    pub(super) fn move_freely(
+        &mut self,
+        context: &mut MotionContext,
+        view: Option<&FloorView>,
+        limits: Option<Limits>,
+        start: Motion,
+    ) -> Motion {
+        let seconds = context.seconds;
+        let wanted = self.wanted_free_motion(seconds, limits, start.position);
+        let (mut position, mut velocity) = (start.position, wanted.velocity);
+        if velocity != Vec2::ZERO && self.body.has_invertible_parent() {
+            let (agent, margin) = (
+                self.member.and_then(|member| member.agent),
+                self.moving.wall_margin,
+            );
+            let end = match (view.filter(|_| start.tile != OFF_MAP), agent) {
+                (Some(view), Some(agent)) => slide_among_occupants(
+                    context.crowds,
+                    agent,
+                    view,
+                    position,
+                    margin,
+                    &mut velocity,
+                ),
+                (Some(view), None) if !self.velocity_only => {
+                    view.slide(position, velocity, margin, &mut velocity)
+                }
+                _ => position + velocity,
+            };
+            position = if self.velocity_only { position } else { end };
+        }
+        match self.moving.steering.filter(|_| wanted.reaches_point) {
+            Some(Steering::Arrive(point)) if self.is_at(position, point) => {
+                position = if self.velocity_only {
+                    start.position
+                } else {
+                    point
+                };
+                (velocity, self.moving.steering) = (Vec2::ZERO, None);
+            }
+            Some(Steering::Seek(_)) => self.moving.steering = None,
+            _ => {}
+        }
+        // Converting to ticks and back must not wear away a velocity that the game has set.
+        let is_unchanged = velocity == start.velocity * seconds;
+        let velocity = if is_unchanged {
+            start.velocity
+        } else {
+            velocity / seconds
+        };
+        self.body.path_velocity = self.body.path_velocity.map(|_| velocity);
+        let is_still =
+            wanted.velocity == Vec2::ZERO && !wanted.reaches_point && !self.moving.is_steering();
+        self.body.mode = if is_still { Mode::Resting } else { Mode::Free };
+        Motion {
+            position,
+            velocity,
+            tile: view.map_or(OFF_MAP, |view| view.transform.tile(position)),
+        }
+    }
+
+    fn wanted_free_motion(
+        &mut self,
+        seconds: f32,
+        limits: Option<Limits>,
+        position: Vec2,
+    ) -> Steered {
+        let (moving, body) = (&*self.moving, &mut *self.body);
+        let last = moving.velocity.clamp_length_max(moving.max_speed.max(0.0)) * seconds;
+        let coasts = (self.path.as_ref()).is_none_or(|path| path.state() == OrderState::Cleared);
+        (body.path_velocity)
+            .take_if(|own| coasts || moving.is_steering() || *own != moving.velocity);
+        let velocity = match (moving.steering.zip(limits), body.path_velocity) {
+            (Some((steering, limits)), _) => return steer::steer(steering, position, last, limits),
+            // Speed that only its path gave it is braked away.
+            (None, Some(_)) => limits.map_or(Vec2::ZERO, |limits| {
+                last.move_towards(Vec2::ZERO, limits.acceleration)
+            }),
+            (None, None) => last,
+        };
+        Steered {
+            velocity,
+            reaches_point: false,
+        }
+    }
+
+    fn is_at(&self, position: Vec2, point: Vec2) -> bool {
+        let slack = if self.velocity_only {
+            self.pathfinder.min_dist_to_move_next_target
+        } else {
+            0.0
+        };
+        position.distance(point) <= slack.max(epsilon(point))
+    }
+}

@@ -1,0 +1,66 @@
+//! A carrier of an obstacle that follows another carrier must not stand in its way.
+//!
+//! Left alone it would step up beside its leader after each of the leader's steps, and so block the next.
+
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use crate::components::{
+    CurrentTile, GiveWay, NavObstacle, OnMap, Path, Pathfinder, Planner, Target, TargetPos,
+};
+use crate::map::{MapLookup, NavMap};
+
+/// A follower gives way within this many tiles of touching its leader.
+const NEAR: u32 = 1;
+
+type Follower = (
+    &'static mut Planner,
+    &'static TargetPos,
+    &'static CurrentTile,
+    &'static Pathfinder,
+    Option<&'static OnMap>,
+);
+
+pub(super) fn give_way_to_leaders(
+    mut followers: Query<Follower, With<NavObstacle>>,
+    leaders: Query<(&Path, &CurrentTile, &Pathfinder), With<NavObstacle>>,
+    maps: Query<(Entity, &NavMap)>,
+) {
+    if followers.is_empty() {
+        return;
+    }
+    let maps = MapLookup::new(maps);
+    for (mut planner, target, tile, pathfinder, on_map) in &mut followers {
+        let decide = || {
+            let [Target::Entity(leader, _)] = target.aims[..] else {
+                return None;
+            };
+            let (path, leader_tile, leader_pathfinder) = leaders.get(leader).ok()?;
+            let (here, there) = (tile.get()?, leader_tile.get()?);
+            let reach = NEAR
+                + pathfinder
+                    .options
+                    .size()
+                    .max(leader_pathfinder.options.size());
+            let is_near = here != there && distance(here, there)? <= reach;
+            let is_under_way = path.is_on_its_way() || path.state().is_searching();
+            let is_on_its_goal = path.goal.contains(&here) && path.state().missed_target();
+            if is_near && is_on_its_goal && !is_under_way {
+                let mut free = maps
+                    .find(on_map)?
+                    .map
+                    .grid()
+                    .neighbors(here, &pathfinder.options);
+                free.find(|tile| !path.goal.contains(tile))
+                    .map(GiveWay::StepTo)
+            } else {
+                (is_near && (is_under_way || path.state().has_failed())).then_some(GiveWay::Wait)
+            }
+        };
+        planner.give_way = decide();
+    }
+}
+
+fn distance(one: NavPos, other: NavPos) -> Option<u32> {
+    (one.floor == other.floor).then(|| one.x.abs_diff(other.x).max(one.y.abs_diff(other.y)))
+}
