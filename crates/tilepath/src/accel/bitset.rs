@@ -44,6 +44,18 @@ impl LineBitset {
         *byte = *byte & !(1 << (bit_index % 8)) | u8::from(value) << (bit_index % 8);
     }
 
+    /// Copies `count` bits along a line, from a cell of another set to a cell of this one.
+    pub(super) fn copy_line(&mut self, other: &Self, [from, to]: [Cell; 2], count: usize) {
+        let (from, to) = (other.bit_index(from), self.bit_index(to));
+        for done in (0..count).step_by(Self::WORD_CELLS as usize) {
+            let mask = u64::MAX >> (64 - (count - done).min(Self::WORD_CELLS as usize));
+            let (byte, shift) = ((to + done) / 8, (to + done) % 8);
+            let kept = self.word_at(byte * 8) & !(mask << shift);
+            let word = kept | (other.word_at(from + done) & mask) << shift;
+            self.bytes[byte..byte + 8].copy_from_slice(&word.to_le_bytes());
+        }
+    }
+
     /// Prefetches the word that [`ahead`](Self::ahead) reads.
     #[inline(always)]
     pub(super) fn prefetch(&self, cell: Cell) {
@@ -53,7 +65,11 @@ impl LineBitset {
     /// Bit `n` is that of the cell `n` steps ahead, up to the end of the line.
     #[inline(always)]
     pub(super) fn ahead(&self, cell: Cell) -> u64 {
-        let bit_index = self.bit_index(cell);
+        self.word_at(self.bit_index(cell))
+    }
+
+    #[inline(always)]
+    fn word_at(&self, bit_index: usize) -> u64 {
         let word = self.bytes[bit_index / 8..]
             .first_chunk()
             .expect("the last line is padded");

@@ -7,9 +7,9 @@ use prefetch_index::prefetch_index;
 
 use super::bitset::LineBitset;
 use crate::map::GridShape;
-use crate::map::weight::Weight;
+use crate::map::weight::{ONE, Weight};
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Cell, Terrain};
+use crate::terrain::{Cell, Layout, Terrain};
 
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
@@ -80,16 +80,26 @@ impl CellTable {
         table
     }
 
-    pub(super) fn update(&mut self, terrain: &Terrain, edited: &[Cell]) {
+    /// Copies the records to another layout. Jumps are relative, so none changes.
+    pub(super) fn move_cells(&mut self, old: &Layout, new: &Layout) {
+        let empty = CellInfo {
+            jumps: [0; 4],
+            bits: ONE << WEIGHT_SHIFT,
+        };
+        self.cells = new.copy_cells(old, &self.cells, empty);
+        if new.shape == GridShape::Square {
+            self.move_scan_stops(old, new);
+        }
+    }
+
+    /// Derives the records of some cells again, and the jumps that depend on them.
+    pub(super) fn update(&mut self, terrain: &Terrain, cells: impl Iterator<Item = Cell>) {
         let mut changed = Vec::with_capacity(9);
-        for cell in edited
-            .iter()
-            .flat_map(|&cell| terrain.layout.with_neighbours(cell))
-        {
+        cells.for_each(|cell| {
             if self.update_cell(terrain, cell) {
                 changed.push(cell);
             }
-        }
+        });
         if terrain.layout.shape == GridShape::Square {
             self.update_jumps(&terrain.layout, &changed);
         }

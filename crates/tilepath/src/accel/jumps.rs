@@ -11,8 +11,11 @@
 //! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
 //! bit for each cell and direction lets a scan skip them without reading their records.
 
+use std::ops::Range;
+
 use super::bitset::LineBitset;
 use super::{CellInfo, CellTable};
+use crate::map::Rect;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Cell, Layout};
 
@@ -77,12 +80,52 @@ impl CellTable {
     /// Updates the jumps from and into cells whose records have changed.
     pub(super) fn update_jumps(&mut self, layout: &Layout, changed: &[Cell]) {
         let offsets = layout.offsets_at(0);
-        for &cell in changed {
-            for dir in 0..4 {
+        let mut update = |cell, dirs: [Dir; 2]| {
+            for dir in dirs {
                 self.update_jump(cell, dir, offsets);
                 self.update_jumps_into(cell, dir, offsets);
             }
+        };
+        // The cells of a rectangle come in rising order. Starting where the jumps end sets each once.
+        for &cell in changed {
+            update(cell, [dir::WEST, dir::SOUTH]);
+        }
+        for &cell in changed.iter().rev() {
+            update(cell, [dir::EAST, dir::NORTH]);
+        }
+        for &cell in changed {
             self.update_scan_stops(cell, SCAN_DIRS);
+        }
+    }
+
+    /// Copies the scan stops to another layout, a line at a time.
+    pub(super) fn move_scan_stops(&mut self, old: &Layout, new: &Layout) {
+        for scan in dir::each(SCAN_DIRS) {
+            let mut moved = LineBitset::new(new.len(), new.offsets_at(0)[scan]);
+            let (dx, dy) = dir::DELTAS[scan];
+            for (floor, rect) in new.shared_areas(old) {
+                let steps_left = |at: i32, step: i32, line: Range<i32>| match step {
+                    0 => i32::MAX,
+                    1 => line.end - at,
+                    _ => at - line.start + 1,
+                };
+                // A line enters by a cell whose previous one is outside.
+                let behind = Rect {
+                    x: rect.x + dx,
+                    y: rect.y + dy,
+                    ..rect
+                };
+                for pos in rect.without(behind).flat_map(|side| side.positions(floor)) {
+                    let count = steps_left(pos.x, dx, rect.columns()).min(steps_left(
+                        pos.y,
+                        dy,
+                        rect.rows(),
+                    ));
+                    let cells = [old, new].map(|layout| layout.cell_unchecked(pos));
+                    moved.copy_line(&self.scan_stops[scan], cells, count as usize);
+                }
+            }
+            self.scan_stops[scan] = moved;
         }
     }
 

@@ -22,20 +22,24 @@ use std::sync::RwLockReadGuard;
 
 use tables::LazyTables;
 
-use crate::map::MapData;
-use crate::terrain::{Cell, Terrain};
+use crate::map::{MapData, Rect};
+use crate::terrain::{Cell, Layout, Terrain};
 
 /// An edit that has been made to the terrain, as the accelerators need to know it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change<'a> {
     /// One cell's class, weight or obstacle.
     Cell { cell: Cell, weight_changed: bool },
+    /// Every cell of a rectangle.
+    Area { floor: u16, rect: Rect },
+    /// The cells have moved to another layout, unchanged. The tables were up to date before.
+    Moved { old: &'a Layout },
     /// A link was enabled or disabled.
     LinkToggled,
     /// A link was added or removed, or a stop's cluster changed.
     Links {
-        /// The cells of all stops before the edit.
-        old_cells: &'a [Cell],
+        /// The cells that may have joined or left a stop.
+        cells: &'a [Cell],
     },
     /// The terrain was built again, perhaps with another layout.
     Everything,
@@ -68,10 +72,20 @@ impl Accelerators {
                     landmarks.cell_changed(terrain, cell, weight_changed);
                 }
             }
+            Change::Area { floor, rect } => {
+                self.tables.mark_area_dirty(terrain, floor, rect);
+                if let Some(landmarks) = &mut self.landmarks {
+                    landmarks.area_changed(terrain, terrain.layout.cells_in(floor, rect));
+                }
+            }
+            Change::Moved { old } => {
+                self.tables.move_cells(terrain, old);
+                self.landmarks = None;
+            }
             // Landmarks count disabled links too.
             Change::LinkToggled => self.tables.invalidate_components(),
-            Change::Links { old_cells } => {
-                for cell in old_cells.iter().copied().chain(terrain.links.cells()) {
+            Change::Links { cells } => {
+                for &cell in cells {
                     self.tables.mark_dirty(terrain, cell);
                 }
                 self.tables.invalidate_components();

@@ -5,8 +5,8 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use super::CellTable;
 use super::components::Components;
 use crate::map::weight::Weight;
-use crate::map::{Link, MapData};
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::map::{Link, MapData, Rect};
+use crate::terrain::{BLOCKED, Cell, Layout, Terrain};
 
 /// Past one edited cell in this many, building everything again is quicker than updating it.
 const REBUILD_RATIO: usize = 64;
@@ -27,12 +27,20 @@ pub(crate) struct Tables {
 enum Dirty {
     #[default]
     Everything,
-    Cells(Vec<Cell>),
+    Parts(DirtyParts),
+}
+
+/// The edits that the tables have yet to take in.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct DirtyParts {
+    cells: Vec<Cell>,
+    /// The cells of edited rectangles, with all their neighbours.
+    areas: Vec<Cell>,
 }
 
 impl Tables {
     fn is_fresh(&self) -> bool {
-        matches!(&self.dirty, Dirty::Cells(cells) if cells.is_empty())
+        matches!(&self.dirty, Dirty::Parts(parts) if parts.cells.is_empty() && parts.areas.is_empty())
     }
 
     fn refresh(&mut self, terrain: &Terrain) {
@@ -44,8 +52,13 @@ impl Tables {
                 self.cell_table = CellTable::new(terrain);
                 self.components = Components::new(terrain, &self.cell_table);
             }
-            Dirty::Cells(cells) => {
-                self.cell_table.update(terrain, &cells);
+            Dirty::Parts(DirtyParts { mut cells, areas }) => {
+                let near = cells
+                    .iter()
+                    .flat_map(|&cell| terrain.layout.with_neighbours(cell));
+                self.cell_table
+                    .update(terrain, near.chain(areas.iter().copied()));
+                cells.extend(areas);
                 self.components.update(terrain, &self.cell_table, &cells);
             }
         }
@@ -62,7 +75,7 @@ impl Tables {
         self.min_weight = weights.min().unwrap_or(Weight::MAX);
         self.common_weight = terrain.common_weight();
         self.has_locks = walkable().any(|class| class.key.is_some());
-        self.dirty = Dirty::Cells(Vec::new());
+        self.dirty = Dirty::Parts(DirtyParts::default());
     }
 
     /// Prefetches a cell's record and region.
@@ -115,11 +128,32 @@ impl LazyTables {
     pub(super) fn mark_dirty(&mut self, terrain: &Terrain, cell: Cell) {
         let dirty = &mut self.get_mut().dirty;
         match dirty {
-            Dirty::Cells(cells) if cells.len() <= terrain.layout.len() / REBUILD_RATIO + 8 => {
+            Dirty::Parts(DirtyParts { cells, .. })
+                if cells.len() <= terrain.layout.len() / REBUILD_RATIO + 8 =>
+            {
                 cells.push(cell);
             }
             _ => *dirty = Dirty::Everything,
         }
+    }
+
+    pub(super) fn mark_area_dirty(&mut self, terrain: &Terrain, floor: u16, rect: Rect) {
+        let (layout, dirty) = (&terrain.layout, &mut self.get_mut().dirty);
+        match dirty {
+            Dirty::Parts(DirtyParts { areas, .. })
+                if areas.len() + rect.area() <= layout.len() / 2 =>
+            {
+                areas.extend(layout.cells_in(floor, rect.with_neighbours()));
+            }
+            _ => *dirty = Dirty::Everything,
+        }
+    }
+
+    /// Follows the terrain's cells to their new layout.
+    pub(super) fn move_cells(&mut self, terrain: &Terrain, old: &Layout) {
+        let tables = self.get_mut();
+        tables.cell_table.move_cells(old, &terrain.layout);
+        tables.components = Components::new(terrain, &tables.cell_table);
     }
 
     pub(super) fn invalidate_components(&mut self) {

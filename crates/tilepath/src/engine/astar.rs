@@ -217,6 +217,43 @@ impl AStar {
         });
     }
 
+    /// The same search over other node numbers, and with its heuristic computed anew. `renumber` gives
+    /// a reached node's new number, tag and parent, or `None` to forget it.
+    pub(crate) fn renumbered(
+        &self,
+        node_count: usize,
+        open: AnyOpenList,
+        renumber: impl Fn(Node) -> Option<(Node, u8, Node)>,
+    ) -> Self {
+        let mut nodes: Vec<_> = match &self.nodes {
+            AnyStore::Hash(store) => store.nodes().collect(),
+            AnyStore::Array(store) => store.nodes().collect(),
+        };
+        // The order breaks ties, and must not depend on which store the pool happened to have.
+        nodes.sort_unstable();
+        let mut new = Self::new(node_count, open, self.reopens);
+        if nodes.len() >= hash_store_limit(node_count) {
+            new.nodes = AnyStore::Array(ArrayStore::new(node_count));
+        }
+        let reached = nodes
+            .into_iter()
+            .filter_map(|old| self.record(old).zip(renumber(old)));
+        // The best goal so far is opened again, as the new open list must come to its key afresh.
+        let best = self.best().and_then(|(_, node)| Some(renumber(node)?.0));
+        with_frontier!(new, frontier => for (record, (node, tag, parent)) in reached {
+            if record.is_closed() && Some(node) != best {
+                frontier.store.improve(node, record.with_tag(tag), parent, true);
+            } else {
+                frontier.relax(node, NodeRecord::new(record.cost(), tag), parent);
+            }
+        });
+        new
+    }
+
+    pub(crate) fn has_buckets(&self) -> bool {
+        matches!(self.open, AnyOpenList::Buckets(_))
+    }
+
     pub(crate) fn is_finished(&self) -> bool {
         self.outcome.finished
     }

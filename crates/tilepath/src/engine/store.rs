@@ -129,6 +129,10 @@ impl HashStore {
         self.limit = len;
     }
 
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
+        self.filled().map(|slot| slot.node)
+    }
+
     fn filled(&self) -> impl Iterator<Item = Slot> {
         self.slots.iter().copied().filter(|slot| slot.node != 0)
     }
@@ -260,6 +264,10 @@ impl ArrayStore {
 
     pub(super) fn len(&self) -> usize {
         self.len
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
+        (0..self.words.len() as Node).filter(|&node| self.get(node).is_some())
     }
 
     pub(super) fn filled_from(mut self, table: &HashStore) -> Self {

@@ -2,7 +2,7 @@
 
 use super::{ReadError, encoding};
 use crate::map::limits::MAX_SIDE;
-use crate::map::{Collision, Floor, MapData, Tile, TileId};
+use crate::map::{Collision, Floor, MapData, Rect, Tile, TileId};
 use crate::terrain::Layout;
 use crate::{MapError, NavGrid};
 
@@ -33,12 +33,9 @@ impl NavGrid {
                 *id = tile_id(symbol).expect("every row has been checked");
             }
         }
-        data.floors.push(Floor {
-            name: String::new(),
-            width: width as u32,
-            height: height as u32,
-            layers: vec![layer],
-        });
+        let bounds = Rect::sized(width as u32, height as u32);
+        data.floors
+            .push(Floor::new(String::new(), bounds, vec![layer]));
         Self::from_data(data).map_err(|error| ReadError::after("", error))
     }
 
@@ -91,7 +88,7 @@ fn measure(text: &str, data: &MapData) -> Result<(usize, usize), ReadError> {
     if height == 0 {
         return Err(ReadError::after("", "the map is empty: it has no rows"));
     }
-    Layout::new(data.shape, [(width as u32, height as u32)])
+    Layout::new(data.shape, [Rect::sized(width as u32, height as u32)])
         .map_err(|error| ReadError::after("", error))?;
     Ok((width, height))
 }

@@ -29,7 +29,7 @@ impl NavGrid {
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
         let link = self.data.links.remove(self.link_index(name)?);
         self.data.release_name(name);
-        self.edit_links(|grid| grid.terrain.rebuild_links(&grid.data));
+        self.edit_links(|grid| drop(grid.terrain.rebuild_links(&grid.data)));
         Ok(link)
     }
 
@@ -38,7 +38,7 @@ impl NavGrid {
         let index = self.link_index(name)?;
         if std::mem::replace(&mut self.data.links[index].enabled, enabled) != enabled {
             for cell in self.terrain.links.cells_of(index) {
-                self.journal.record(cell, enabled);
+                self.journal.record(self.terrain.layout.pos(cell), enabled);
             }
             self.accel.update(&self.terrain, Change::LinkToggled);
         }

@@ -4,7 +4,7 @@ use super::NavGrid;
 use crate::accel::Change;
 use crate::map::limits::MAX_LAYERS;
 use crate::map::weight::{self, Weight};
-use crate::map::{EMPTY, Floor, GridShape, MapError, NavPos, Override, Role, Tile};
+use crate::map::{EMPTY, Floor, GridShape, MapError, NavPos, Override, Rect, Role, Tile};
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Surface, Terrain};
 
 /// The state of a cell that searches depend on, for comparing before and after an edit.
@@ -24,7 +24,7 @@ impl NavGrid {
         let old = self.tile(symbol).cloned();
         self.data.define_tile(symbol, tile)?;
         if old.is_some_and(|old| self.tile(symbol) != Some(&old)) {
-            self.rebuild(self.terrain.layout.clone());
+            self.rebuild(Layout::clone(&self.terrain.layout));
         }
         Ok(())
     }
@@ -47,10 +47,8 @@ impl NavGrid {
             return Ok(());
         }
         let floor = &mut self.data.floors[usize::from(pos.floor)];
-        let (index, area) = (floor.index_of(pos), floor.area());
-        floor
-            .layers
-            .resize_with(floor.layers.len().max(layer + 1), || vec![EMPTY; area]);
+        let index = floor.index_of(pos);
+        floor.ensure_layers(layer + 1);
         floor.layers[layer][index] = id;
         self.reclassify(pos, cell);
         Ok(())
@@ -114,14 +112,11 @@ impl NavGrid {
         height: u32,
     ) -> Result<u16, MapError> {
         self.data.check_new_floor(width, height)?;
-        let layout = Layout::new(self.shape(), self.sizes().chain([(width, height)]))?;
-        let layers = vec![vec![EMPTY; width as usize * height as usize]];
-        self.data.floors.push(Floor {
-            name: name.into(),
-            width,
-            height,
-            layers,
-        });
+        let bounds = Rect::sized(width, height);
+        let layout = Layout::new(self.shape(), self.bounds().chain([bounds]))?;
+        self.data
+            .floors
+            .push(Floor::filled(name.into(), bounds, EMPTY));
         self.rebuild(layout);
         Ok(self.data.floors.len() as u16 - 1)
     }
@@ -130,29 +125,17 @@ impl NavGrid {
     ///
     /// It refuses to crop away an override, a name or a link's stop.
     pub fn resize_floor(&mut self, floor: u16, width: u32, height: u32) -> Result<(), MapError> {
-        self.data.floor(floor)?;
-        Floor::check_size(width, height)?;
-        let cropped =
-            |pos: &NavPos| pos.floor == floor && (pos.x as u32 >= width || pos.y as u32 >= height);
-        if let Some(pos) = self.referenced_positions().find(cropped) {
-            return Err(MapError::OutOfBounds { pos, width, height });
+        let corner = self.data.floor(floor)?.bounds.corner(floor);
+        let bounds = Rect::new(corner, width, height);
+        Floor::check_bounds(bounds)?;
+        let cropped = |&pos: &NavPos| pos.floor == floor && !bounds.contains(pos);
+        if let Some(pos) = self.data.referenced_positions().find(cropped) {
+            return Err(MapError::out_of_bounds(pos, bounds));
         }
-        let mut sizes: Vec<_> = self.sizes().collect();
-        sizes[usize::from(floor)] = (width, height);
-        let layout = Layout::new(self.shape(), sizes)?;
-        let floor = &mut self.data.floors[usize::from(floor)];
-        for layer in &mut floor.layers {
-            let mut resized = vec![EMPTY; width as usize * height as usize];
-            let kept = width.min(floor.width) as usize;
-            for (new, old) in resized
-                .chunks_mut(width as usize)
-                .zip(layer.chunks(floor.width as usize))
-            {
-                new[..kept].copy_from_slice(&old[..kept]);
-            }
-            *layer = resized;
-        }
-        (floor.width, floor.height) = (width, height);
+        let mut all_bounds: Vec<_> = self.bounds().collect();
+        all_bounds[usize::from(floor)] = bounds;
+        let layout = Layout::new(self.shape(), all_bounds)?;
+        self.data.floors[usize::from(floor)].set_bounds(bounds);
         self.rebuild(layout);
         Ok(())
     }
@@ -160,39 +143,15 @@ impl NavGrid {
     /// Changes which cells are neighbours. Every tile keeps its position.
     pub fn set_shape(&mut self, shape: GridShape) -> Result<(), MapError> {
         if shape != self.shape() {
-            let layout = Layout::new(shape, self.sizes())?;
+            let layout = Layout::new(shape, self.bounds())?;
             self.data.shape = shape;
             self.rebuild(layout);
         }
         Ok(())
     }
 
-    fn sizes(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.data
-            .floors
-            .iter()
-            .map(|floor| (floor.width, floor.height))
-    }
-
-    /// The positions of all overrides, names and link stops.
-    fn referenced_positions(&self) -> impl Iterator<Item = NavPos> {
-        let labels = self
-            .data
-            .rooms
-            .iter()
-            .chain(&self.data.exits)
-            .map(|label| label.at);
-        let stops = self
-            .data
-            .links
-            .iter()
-            .flat_map(|link| link.stops.iter().copied());
-        self.data
-            .overrides
-            .keys()
-            .copied()
-            .chain(labels)
-            .chain(stops)
+    pub(super) fn bounds(&self) -> impl Iterator<Item = Rect> {
+        self.data.floors.iter().map(|floor| floor.bounds)
     }
 
     fn edit_override(
@@ -243,7 +202,7 @@ impl NavGrid {
             || self.data.links.iter().any(|link| link.stops.contains(&pos));
         drop(near);
         if touches {
-            self.edit_links(|grid| grid.terrain.rebuild_links(&grid.data));
+            self.edit_links(|grid| drop(grid.terrain.rebuild_links(&grid.data)));
         }
     }
 
@@ -266,7 +225,7 @@ impl NavGrid {
                 && !self.terrain.classes()[old.class].is_rampart()
                 && (old.class == new.class || !self.terrain.is_obstructed(cell));
             self.journal.record(
-                cell,
+                self.terrain.layout.pos(cell),
                 !(only_costlier || only_blocked && old.weight <= new.weight),
             );
             let weight_changed = old.weight != new.weight;
@@ -283,23 +242,17 @@ impl NavGrid {
 
     /// Changes the terrain's links. That invalidates every heuristic across links, so a new epoch begins.
     pub(super) fn edit_links(&mut self, edit: impl FnOnce(&mut Self)) {
-        let old_cells = &self.terrain.links.cells().collect::<Vec<_>>();
+        let cells = &mut self.terrain.links.cells().collect::<Vec<_>>();
         edit(self);
-        self.accel
-            .update(&self.terrain, Change::Links { old_cells });
+        cells.extend(self.terrain.links.cells());
+        self.accel.update(&self.terrain, Change::Links { cells });
         self.begin_epoch();
     }
 
     /// Derives everything again, after a change to the whole map.
     fn rebuild(&mut self, layout: Layout) {
         self.terrain = Terrain::new(&self.data, layout);
-        for cell in self
-            .obstacles
-            .cells(&self.terrain.layout)
-            .collect::<Vec<_>>()
-        {
-            self.terrain.set_obstructed(cell, true);
-        }
+        self.mark_obstacles();
         self.accel.update(&self.terrain, Change::Everything);
         self.begin_epoch();
     }

@@ -1,6 +1,7 @@
 //! [`NavGrid`]: the map's data, with everything derived from it kept up to date.
 
 mod buildings;
+mod chunks;
 mod destinations;
 mod edits;
 mod obstacles;
@@ -16,7 +17,7 @@ use obstacles::Obstacles;
 
 use crate::accel::{Accelerators, Tables};
 use crate::engine::StorePool;
-use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Role, Tile, weight};
+use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Rect, Role, Tile, weight};
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
 /// All floors of one map.
@@ -49,6 +50,8 @@ pub struct NavGrid {
     pub(crate) obstacles: Obstacles,
     pub(crate) pool: StorePool,
     directory: OnceLock<Directory>,
+    /// The number of tiles and classes at which the unused ones are next dropped.
+    next_compaction: usize,
 }
 
 impl NavGrid {
@@ -56,20 +59,15 @@ impl NavGrid {
     pub fn new(width: u32, height: u32) -> Result<Self, MapError> {
         let mut data = MapData::default();
         data.check_new_floor(width, height)?;
-        Layout::new(data.shape, [(width, height)])?;
+        let bounds = Rect::sized(width, height);
+        Layout::new(data.shape, [bounds])?;
         let tile = data.define_tile('.', Tile::new("floor"))?;
-        let layers = vec![vec![tile; width as usize * height as usize]];
-        data.floors.push(Floor {
-            name: String::new(),
-            width,
-            height,
-            layers,
-        });
+        data.floors.push(Floor::filled(String::new(), bounds, tile));
         Self::from_data(data)
     }
 
     pub(crate) fn from_data(data: MapData) -> Result<Self, MapError> {
-        let layout = Layout::new(data.shape, data.floors.iter().map(|f| (f.width, f.height)))?;
+        let layout = Layout::new(data.shape, data.floors.iter().map(|floor| floor.bounds))?;
         let terrain = Terrain::new(&data, layout);
         Ok(Self {
             accel: Accelerators::new(&data, &terrain),
@@ -79,6 +77,7 @@ impl NavGrid {
             obstacles: Obstacles::default(),
             pool: StorePool::default(),
             directory: OnceLock::new(),
+            next_compaction: chunks::MIN_COMPACTION,
         })
     }
 
@@ -147,13 +146,11 @@ impl NavGrid {
 
     /// The cells whose walkability, weight or links have changed since a revision, perhaps with repeats.
     ///
+    /// They include every cell of a chunk that was inserted or removed, which may now be off the map.
     /// `None` means that any cell may have: the revision is long past, or is another map's.
     pub fn changed_since(&self, revision: Revision) -> Option<impl Iterator<Item = NavPos>> {
-        Some(
-            self.journal
-                .since(revision)?
-                .map(|edit| self.terrain.layout.pos(edit.cell())),
-        )
+        let edits = self.journal.since(revision)?;
+        Some(edits.flat_map(|edit| edit.rect().positions(edit.corner.floor)))
     }
 
     /// Whether an edit since a revision may have opened a route, or made one cheaper.
@@ -203,7 +200,7 @@ impl fmt::Debug for NavGrid {
         let sizes: Vec<_> = self
             .floors()
             .iter()
-            .map(|floor| (floor.width, floor.height))
+            .map(|floor| (floor.width(), floor.height()))
             .collect();
         f.debug_struct("NavGrid")
             .field("shape", &self.data.shape)

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::NavGrid;
 use crate::map::{MapError, NavPos};
-use crate::terrain::{Cell, Layout};
 
 /// An obstacle on one [`NavGrid`], from [`add_obstacle`](NavGrid::add_obstacle).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,10 +17,6 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
-    pub(super) fn cells(&self, layout: &Layout) -> impl Iterator<Item = Cell> {
-        self.counts.keys().filter_map(|&pos| layout.cell(pos))
-    }
-
     pub(crate) fn positions(&self, id: ObstacleId) -> &[NavPos] {
         self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
@@ -74,6 +69,15 @@ impl NavGrid {
         self.obstacles.positions.keys().copied()
     }
 
+    /// Marks the obstructed cells of a terrain that has new ones.
+    pub(super) fn mark_obstacles(&mut self) {
+        for &pos in self.obstacles.counts.keys() {
+            if let Some(cell) = self.terrain.layout.window_cell(pos) {
+                self.terrain.set_obstructed(cell, true);
+            }
+        }
+    }
+
     fn set_positions(&mut self, id: ObstacleId, positions: Option<Vec<NavPos>>) {
         let old = self.obstacles.positions.remove(&id).unwrap_or_default();
         let new = positions.as_deref().unwrap_or_default();
@@ -95,12 +99,14 @@ impl NavGrid {
         if after == 0 {
             self.obstacles.counts.remove(&pos);
         }
-        match self.terrain.layout.cell(pos) {
+        match self.terrain.layout.window_cell(pos) {
+            // The cell is kept ready for a chunk, and nothing depends on it until one comes.
+            Some(cell) if !self.contains(pos) => self.terrain.set_obstructed(cell, after > 0),
             Some(cell) if before.min(after) == 0 => self.set_obstructed(cell, after > 0),
             // The cell stays obstructed, but opens or closes to the owner of the other obstacle.
             Some(cell) if before.min(after) == 1 => {
                 let opens = after == 1 || self.terrain.class(cell).is_rampart();
-                self.journal.record(cell, opens);
+                self.journal.record(pos, opens);
             }
             _ => {}
         }

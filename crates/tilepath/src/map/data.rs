@@ -2,64 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{MAX_FLOORS, MAX_SIDE, MAX_TILES};
+use super::limits::{MAX_FLOORS, MAX_TILES};
 use super::weight::{self, Weight};
-use super::{Collision, GridShape, Link, LinkKind, MapError, NavPos, Tile};
+use super::{Collision, Floor, GridShape, Link, LinkKind, MapError, NavPos, Tile};
 
 /// One more than a tile's index in [`MapData::tiles`].
 pub(crate) type TileId = u16;
 pub(crate) const EMPTY: TileId = 0;
-
-/// One floor of a map: a stack of layers of tiles.
-#[derive(Clone, Debug)]
-pub struct Floor {
-    pub(crate) name: String,
-    pub(crate) width: u32,
-    pub(crate) height: u32,
-    /// At least one. The bottom layer comes first, and in each the bottom row.
-    pub(crate) layers: Vec<Vec<TileId>>,
-}
-
-impl Floor {
-    /// The floor's name, which may be empty.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The number of columns.
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    /// The number of rows.
-    pub fn height(&self) -> u32 {
-        self.height
-    }
-
-    /// The number of layers.
-    pub fn layers(&self) -> usize {
-        self.layers.len()
-    }
-
-    pub(crate) fn check_size(width: u32, height: u32) -> Result<(), MapError> {
-        if width == 0 || height == 0 {
-            return Err(MapError::EmptyFloor { width, height });
-        }
-        let side = width.max(height).into();
-        MapError::check_limit("cells along a side", side, MAX_SIDE.into())
-    }
-
-    pub(crate) fn area(&self) -> usize {
-        self.width as usize * self.height as usize
-    }
-
-    /// Where a cell of this floor is in each layer.
-    pub(crate) fn index_of(&self, pos: NavPos) -> usize {
-        pos.y as usize * self.width as usize + pos.x as usize
-    }
-}
 
 /// What is set for one cell, over and above its tiles.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,6 +41,8 @@ pub(crate) struct MapData {
     ids: FxHashMap<char, TileId>,
     /// The names of the rooms, exits and links.
     names: BTreeSet<String>,
+    /// The symbols that only chunks have defined.
+    pub(super) imported: FxHashSet<char>,
 }
 
 impl MapData {
@@ -109,14 +62,24 @@ impl MapData {
         }
         tile.weight = weight::to_f64(weight::checked(tile.weight)?);
         if let Ok(id) = self.tile_id(symbol) {
+            self.imported.remove(&symbol);
             self.tiles[usize::from(id) - 1].1 = tile;
             return Ok(id);
         }
         MapError::check_limit("tiles", self.tiles.len() as u64 + 1, MAX_TILES as u64)?;
+        Ok(self.push_tile(symbol, tile))
+    }
+
+    pub(super) fn push_tile(&mut self, symbol: char, tile: Tile) -> TileId {
         self.tiles.push((symbol, tile));
         let id = self.tiles.len() as TileId;
         self.ids.insert(symbol, id);
-        Ok(id)
+        id
+    }
+
+    pub(super) fn take_tiles(&mut self) -> Vec<(char, Tile)> {
+        self.ids.clear();
+        std::mem::take(&mut self.tiles)
     }
 
     /// Checks that a floor of this size may be added, before its layers are allocated.
@@ -132,11 +95,22 @@ impl MapData {
     }
 
     pub(crate) fn check_pos(&self, pos: NavPos) -> Result<(), MapError> {
-        let &Floor { width, height, .. } = self.floor(pos.floor)?;
-        if (pos.x as u32) < width && (pos.y as u32) < height {
+        let bounds = self.floor(pos.floor)?.bounds;
+        if bounds.contains(pos) {
             return Ok(());
         }
-        Err(MapError::OutOfBounds { pos, width, height })
+        Err(MapError::out_of_bounds(pos, bounds))
+    }
+
+    /// The positions of all overrides, names and link stops.
+    pub(crate) fn referenced_positions(&self) -> impl Iterator<Item = NavPos> {
+        let labels = self.rooms.iter().chain(&self.exits).map(|label| label.at);
+        let stops = self.links.iter().flat_map(|link| &link.stops);
+        self.overrides
+            .keys()
+            .copied()
+            .chain(labels)
+            .chain(stops.copied())
     }
 
     /// The tiles that count at a cell, top first: the overlays, then the deciding tile if there is one.
@@ -219,8 +193,7 @@ impl MapData {
             .iter()
             .flatten()
             .zip(theirs.layers.iter().flatten());
-        (&ours.name, ours.width, ours.height, ours.layers())
-            == (&theirs.name, theirs.width, theirs.height, theirs.layers())
+        (&ours.name, ours.bounds, ours.layers()) == (&theirs.name, theirs.bounds, theirs.layers())
             && cells
                 .into_iter()
                 .all(|(&a, &b)| symbol(self, a) == symbol(other, b))

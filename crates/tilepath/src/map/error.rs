@@ -1,4 +1,4 @@
-use super::{GridShape, NavPos, Role};
+use super::{GridShape, NavPos, Rect, Role};
 
 /// Why a map refused an edit or a question. A refused edit changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -6,12 +6,13 @@ use super::{GridShape, NavPos, Role};
 #[allow(missing_docs, reason = "each message says what its fields hold")]
 pub enum MapError {
     /// The position is not on its floor.
-    #[error("{pos} is off the map: floor {} is {width}×{height}", pos.floor)]
+    #[error("{pos} is off the map: floor {} is {width}×{height}{}", pos.floor, starting_at(*origin))]
     #[non_exhaustive]
     OutOfBounds {
         pos: NavPos,
         width: u32,
         height: u32,
+        origin: (i32, i32),
     },
     /// The map has no floor of this number.
     #[error("there is no floor {floor}: the map has {floors}, counted from 0")]
@@ -79,9 +80,28 @@ pub enum MapError {
     /// The obstacle was removed, or belongs to another map.
     #[error("the obstacle is not on this map")]
     UnknownObstacle,
+    /// The chunk does not suit the map.
+    #[error("the chunk {problem}")]
+    #[non_exhaustive]
+    BadChunk { problem: String },
 }
 
 impl MapError {
+    pub(crate) fn out_of_bounds(pos: NavPos, bounds: Rect) -> Self {
+        Self::OutOfBounds {
+            pos,
+            width: bounds.width,
+            height: bounds.height,
+            origin: (bounds.x, bounds.y),
+        }
+    }
+
+    pub(crate) fn bad_chunk(problem: impl Into<String>) -> Self {
+        Self::BadChunk {
+            problem: problem.into(),
+        }
+    }
+
     /// An error for a `name` that is none of the `known`, with those that it may be a typo for.
     pub(crate) fn unknown_name<'a>(
         what: &'static str,
@@ -111,6 +131,13 @@ impl MapError {
             return Err(Self::TooLarge { what, found, limit });
         }
         Ok(())
+    }
+}
+
+fn starting_at(origin: (i32, i32)) -> String {
+    match origin {
+        (0, 0) => String::new(),
+        (x, y) => format!(" and starts at ({x}, {y})"),
     }
 }
 

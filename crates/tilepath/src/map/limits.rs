@@ -2,6 +2,8 @@
 
 /// Cells along one side of a floor.
 pub(crate) const MAX_SIDE: u32 = 16_384;
+/// How far a floor reaches from (0, 0). The difference of two axial coordinates then fits 32 bits.
+pub(crate) const MAX_COORDINATE: u32 = 1 << 28;
 /// Cells in all, with every floor counted as wide as the widest, and a border round each.
 pub(crate) const MAX_CELLS: u64 = 1 << 27;
 pub(crate) const MAX_FLOORS: usize = 4096;

@@ -1,18 +1,23 @@
 //! A map as it is authored and saved: positions, tiles, floors, links and names. Nothing here is derived.
 
+mod chunk;
 mod data;
 mod error;
+mod floor;
 pub(crate) mod limits;
 mod link;
 mod pos;
+mod rect;
 mod shape;
 mod tile;
 pub(crate) mod weight;
 
-pub use data::Floor;
+pub(crate) use chunk::Placement;
 pub(crate) use data::{EMPTY, Label, MapData, Override, TileId};
 pub use error::MapError;
+pub use floor::Floor;
 pub use link::{Link, LinkKind};
 pub use pos::NavPos;
+pub(crate) use rect::Rect;
 pub use shape::GridShape;
 pub use tile::{Collision, Role, Tile};

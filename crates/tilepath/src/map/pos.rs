@@ -1,6 +1,7 @@
 use std::fmt;
 
-/// A cell of a map. `x` runs right, `y` runs up, and (0, 0) is the bottom left.
+/// A cell of a map. `x` runs right and `y` runs up. (0, 0) is the bottom left, until a
+/// [chunk](crate::NavGrid::insert_chunk) is put beyond it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]

@@ -4,7 +4,7 @@ use super::SearchOptions;
 use crate::NavGrid;
 use crate::map::TileId;
 use crate::map::weight::{self, Weight};
-use crate::terrain::{BLOCKED, CellClass, GROUND, Surface};
+use crate::terrain::{BLOCKED, CellClass, GROUND, Surface, Terrain};
 
 /// What a class of cell is to one walker.
 #[derive(Clone, Copy, Debug)]
@@ -71,19 +71,29 @@ impl Access {
 
 /// The [`Access`] of each class, cached so that an expansion compares no strings.
 #[derive(Clone, Debug, Default)]
-pub(super) struct AccessTable(Vec<Access>);
+pub(super) struct AccessTable {
+    by_class: Vec<Access>,
+    /// The terrain's numbering that the classes are of.
+    numbering: u64,
+}
 
 impl AccessTable {
-    /// By class. It is empty for a walker that needs no table.
-    pub(super) fn as_slice(&self) -> &[Access] {
-        &self.0
+    /// By class. It is empty for a walker that needs no table, and once the classes are numbered anew.
+    pub(super) fn as_slice(&self, terrain: &Terrain) -> &[Access] {
+        if self.numbering == terrain.numbering {
+            &self.by_class
+        } else {
+            &[]
+        }
     }
 
     /// Adds the classes that edits have created. The grid must be in the same epoch as before.
     pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) {
         if options.has_kind_rules() || !options.keys.is_empty() {
-            let new = &grid.terrain.classes()[self.0.len()..];
-            self.0
+            self.by_class.truncate(self.as_slice(&grid.terrain).len());
+            self.numbering = grid.terrain.numbering;
+            let new = &grid.terrain.classes()[self.by_class.len()..];
+            self.by_class
                 .extend(new.iter().map(|class| Access::new(grid, options, class)));
         }
     }

@@ -45,8 +45,24 @@ pub(super) struct Goal {
 impl Goal {
     /// Targets off the map are left out.
     pub(super) fn new(view: &MapView<'_>, targets: &[NavPos], radius: u32) -> Self {
+        Self::numbered(view, targets.iter().copied().enumerate(), radius)
+    }
+
+    /// The same goal in the view's layout, if all its targets are still on the map.
+    pub(super) fn moved(&self, view: &MapView<'_>, old: &Layout) -> Option<Self> {
+        let targets = self.targets.iter();
+        let targets = targets.map(|target| (target.index, old.pos(target.cell)));
+        Some(Self::numbered(view, targets, self.radius as u32))
+            .filter(|moved| moved.targets.len() == self.targets.len())
+    }
+
+    fn numbered(
+        view: &MapView<'_>,
+        targets: impl Iterator<Item = (usize, NavPos)>,
+        radius: u32,
+    ) -> Self {
         let layout = view.layout;
-        let target = |(index, &pos): (usize, &NavPos)| {
+        let target = |(index, pos): (usize, NavPos)| {
             let (cell, floor) = (layout.cell(pos)?, usize::from(pos.floor));
             Some(Target {
                 cell,
@@ -56,7 +72,7 @@ impl Goal {
                 floor_cells: layout.floor_cells(floor),
             })
         };
-        let mut targets: Vec<_> = targets.iter().enumerate().filter_map(target).collect();
+        let mut targets: Vec<_> = targets.filter_map(target).collect();
         targets.sort_by_key(|target| target.cell);
         targets.dedup_by_key(|target| target.cell);
         let radius = radius.min(MAX_RADIUS) as i32;

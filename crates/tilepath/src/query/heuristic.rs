@@ -99,7 +99,7 @@ impl Metric {
 
     /// The estimate for a cell on the floor that has these boxes.
     #[inline(always)]
-    pub(super) fn estimate(self, boxes: &[GoalBox], at: Axial) -> Cost {
+    fn estimate(self, boxes: &[GoalBox], at: Axial) -> Cost {
         match boxes {
             [only] => self.via_box(at, at, only),
             _ => boxes
@@ -177,6 +177,14 @@ impl Estimator {
         estimator
     }
 
+    /// The same heuristic for the map's present layout and links.
+    pub(super) fn renewed(&self, view: &MapView<'_>, goal: &Goal, weight: Weight) -> Self {
+        if self.floors.is_empty() {
+            return Self::zero();
+        }
+        Self::new(view, goal, weight, self.prunes)
+    }
+
     /// The boxes of a floor, or `None` if no route leads from it to the goal.
     #[inline]
     pub(super) fn boxes(&self, floor: usize) -> Option<&[GoalBox]> {
@@ -185,6 +193,25 @@ impl Estimator {
             .get(floor)
             .map_or(&[][..], |range| &self.boxes[range.clone()]);
         (!self.prunes || !boxes.is_empty()).then_some(boxes)
+    }
+
+    /// A lower bound on the cost from a cell to the goal by way of a box, which is on the cell's floor
+    /// or, with no `start`, anywhere.
+    pub(super) fn estimate_via(
+        &self,
+        start: Option<Axial>,
+        floor: usize,
+        [low, high]: [Axial; 2],
+    ) -> Option<Cost> {
+        let through = GoalBox {
+            low,
+            high,
+            remaining: 0,
+        };
+        let before = start.map_or(0, |start| self.metric.via_box(start, start, &through));
+        let boxes = self.boxes(floor)?.iter();
+        let after = boxes.map(|goal_box| self.metric.via_box(low, high, goal_box));
+        Some(before + after.min().unwrap_or(0))
     }
 
     /// Sets `h` for each successor.

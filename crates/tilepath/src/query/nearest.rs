@@ -115,9 +115,9 @@ impl RingSearch {
         let size = &view.grid.data.floors[floor];
         let skewed = view.layout.shape != crate::GridShape::Square;
         let widest = if skewed {
-            size.width + size.height
+            size.width() + size.height()
         } else {
-            size.width.max(size.height)
+            size.width().max(size.height())
         };
         let mut used = 0;
         while used < budget && !self.finished {

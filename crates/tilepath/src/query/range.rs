@@ -1,5 +1,7 @@
 //! Movement ranges: every cell within a cost, by Dijkstra's algorithm.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::access::AccessTable;
@@ -8,7 +10,7 @@ use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::{Cost, Node};
 use crate::map::weight;
-use crate::terrain::{Cell, Revision};
+use crate::terrain::{Cell, Edit, Revision};
 use crate::{NavGrid, NavPos};
 
 /// Every cell that can be reached within a total weight, each with its cost and its route.
@@ -47,7 +49,8 @@ pub struct MovementRange {
 struct Reached {
     pos: NavPos,
     cost: Cost,
-    node: Node,
+    /// The floor changes on the way there, if they are counted.
+    changes: u32,
     pass: usize,
 }
 
@@ -88,23 +91,33 @@ impl MovementRange {
     /// Whether it has been begun on this map, and no edit since can have changed what it holds.
     pub fn is_current(&self, grid: &NavGrid) -> bool {
         let view = MapView::new(grid, &self.options);
-        let Some(mut edits) = self
+        let Some(edits) = self
             .revision
             .and_then(|revision| grid.journal.since(revision))
         else {
             return false;
         };
-        let is_reached = |cell: Cell| {
-            let layers = view.floor_limit().map_or(1, |limit| limit + 1);
-            let mut nodes =
-                (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node);
-            nodes.any(|node| {
-                self.passes
-                    .iter()
-                    .any(|(pass, _)| pass.cost(node).is_some())
-            })
+        let Some((first, _)) = self.passes.first() else {
+            return !self.has_cells(&view);
         };
-        self.passes.is_empty() || !edits.any(|edit| view.affected_by(edit.cell()).any(is_reached))
+        let mut edits = edits.peekable();
+        if edits.peek().is_none() {
+            return true;
+        }
+        let is_reached = |pos| self.passes.iter().any(|(pass, _)| pass.has_reached(pos));
+        let touches_range = |edit: Edit| {
+            let mut touches = false;
+            view.for_each_affected(edit, |cell| touches |= is_reached(view.layout.pos(cell)));
+            touches
+        };
+        // A removed chunk may have no cells left to be affected.
+        let is_on_map = Arc::ptr_eq(&first.layout, &grid.terrain.layout)
+            || self.cells.iter().all(|cell| grid.contains(cell.pos));
+        is_on_map && self.has_cells(&view) && first.suits_links(&view) && !edits.any(touches_range)
+    }
+
+    fn has_cells(&self, view: &MapView<'_>) -> bool {
+        view.check().is_ok() && view.grid.contains(self.from) && self.max_weight >= 0.0
     }
 
     fn restart(&mut self, grid: &NavGrid) {
@@ -113,10 +126,7 @@ impl MovementRange {
             ..Self::new(self.from, self.max_weight, &self.options)
         };
         let view = MapView::new(grid, &self.options);
-        self.finished = view.check().is_err()
-            || !grid.contains(self.from)
-            || self.max_weight.is_nan()
-            || self.max_weight < 0.0;
+        self.finished = !self.has_cells(&view);
         if !self.finished {
             self.add_pass(grid, !view.avoids_stairs());
         }
@@ -139,8 +149,12 @@ impl MovementRange {
         let view = MapView::new(grid, &self.options)
             .with_access(&self.access_table)
             .with_stairs(*stairs);
-        let mut log = Vec::new();
-        let used = pass.advance(&view, &grid.tables(), steps, Some(&mut log));
+        let (mut log, tables) = (Vec::new(), grid.tables());
+        if !pass.follow_chunks(&view, &tables) {
+            self.restart(grid);
+            return 0;
+        }
+        let used = pass.advance(&view, &tables, steps, Some(&mut log));
         for node in log {
             let pos = view.layout.pos(node as Cell % view.layout.len());
             // Nodes come cheapest first, so the first for a cell is its best.
@@ -148,7 +162,7 @@ impl MovementRange {
                 self.cells.push(Reached {
                     pos,
                     cost: pass.cost(node).unwrap_or(0),
-                    node,
+                    changes: node / view.layout.len() as Node,
                     pass: number,
                 });
                 self.cells.len() - 1
@@ -188,7 +202,7 @@ impl MovementRange {
             .with_stairs(*stairs);
         let mut route = Route {
             outcome: RouteOutcome::Found,
-            ..pass.route_to(&view, reached.node)
+            ..pass.route_to(&view, pass.node_at(pos, reached.changes)?)
         };
         if revision != grid.revision() {
             route.cost = view.route_cost(&route)?;

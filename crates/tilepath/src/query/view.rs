@@ -9,7 +9,7 @@ use crate::map::weight::Weight;
 use crate::map::{LinkKind, NavPos};
 use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CellClass, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
+    self, BLOCKED, Cell, CellClass, Edit, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
 };
 
 /// Where the cell table's cached steps and weights are valid for a walker.
@@ -47,7 +47,7 @@ pub(super) struct MapView<'a> {
 
 impl<'a> MapView<'a> {
     pub(super) fn new(grid: &'a NavGrid, options: &'a SearchOptions) -> Self {
-        let (terrain, layout) = (&grid.terrain, &grid.terrain.layout);
+        let (terrain, layout) = (&grid.terrain, &*grid.terrain.layout);
         let directions = if options.diagonals {
             dir::ALL
         } else {
@@ -69,7 +69,7 @@ impl<'a> MapView<'a> {
 
     pub(super) fn with_access(self, access_table: &'a AccessTable) -> Self {
         Self {
-            access_table: access_table.as_slice(),
+            access_table: access_table.as_slice(self.terrain),
             ..self
         }
     }
@@ -336,21 +336,33 @@ impl<'a> MapView<'a> {
                 .any(|link| link.kind == LinkKind::Stairs)
     }
 
-    /// Every cell with a step that an edit of `cell` can have changed.
-    pub(super) fn affected_by(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<'a> {
-        let (layout, links) = (self.layout, &self.terrain.links);
-        let (pos, size) = (layout.pos(cell), self.options.size as i32);
-        let corners = (0..size * size).map(move |at| NavPos {
-            x: pos.x - at % size,
-            y: pos.y - at / size,
-            ..pos
-        });
-        corners
-            .filter_map(|corner| layout.cell(corner))
-            .flat_map(move |corner| {
-                layout
-                    .with_neighbours(corner)
-                    .chain(links.ends(corner, Traversal::Backward).map(|(far, _)| far))
-            })
+    /// Calls `visit` with every cell that has a step which an edit can have changed.
+    pub(super) fn for_each_affected(&self, edit: Edit, mut visit: impl FnMut(Cell)) {
+        let (layout, pos) = (self.layout, edit.corner);
+        let linked_to = |cell| {
+            let ends = self.terrain.links.ends(cell, Traversal::Backward);
+            ends.map(|(far, _)| far)
+        };
+        let size = self.options.size as i32;
+        if edit.is_one_cell() && layout.cell(pos).is_some() {
+            let corners = (0..size * size).map(|at| NavPos {
+                x: pos.x - at % size,
+                y: pos.y - at / size,
+                ..pos
+            });
+            for corner in corners.filter_map(|corner| layout.window_cell(corner)) {
+                let near = layout.with_neighbours(corner);
+                near.chain(linked_to(corner)).for_each(&mut visit);
+            }
+            return;
+        }
+        let overhang = self.options.size.saturating_sub(1);
+        let corners = edit.rect().grown((overhang, overhang), (0, 0));
+        for cell in layout.cells_in(pos.floor, corners.with_neighbours()) {
+            visit(cell);
+            if self.terrain.is_linked(cell) {
+                linked_to(cell).for_each(&mut visit);
+            }
+        }
     }
 }

@@ -66,7 +66,7 @@ impl CellClass {
     }
 }
 
-/// Every class that the map has had. The first is that of a cell with no tiles.
+/// Every class that the map has had since the unused ones were dropped. The first is that of a cell with no tiles.
 #[derive(Clone, Debug)]
 pub(super) struct Classes {
     list: Vec<CellClass>,
@@ -97,6 +97,30 @@ impl Classes {
     pub(super) fn move_cell(&mut self, from: u32, to: u32) {
         self.list[from as usize].cell_count -= 1;
         self.list[to as usize].cell_count += 1;
+    }
+
+    /// Takes in a change to the number of cells. Those that come or go have no tiles.
+    pub(super) fn resize(&mut self, from: usize, to: usize) {
+        let empty = &mut self.list[0].cell_count;
+        *empty = *empty + to as u32 - from as u32;
+    }
+
+    /// Forgets the classes that no cell has, and returns the new id for each old one.
+    pub(super) fn drop_unused(&mut self, data: &MapData, tile_ids: &[TileId]) -> Vec<u32> {
+        let old = std::mem::replace(self, Self::new(data, 0));
+        let mut ids = vec![0; old.list.len()];
+        for (mut class_key, old_id) in old.ids {
+            let cell_count = old.list[old_id as usize].cell_count;
+            if cell_count > 0 {
+                for tile in &mut class_key.stack {
+                    *tile = tile_ids[usize::from(*tile)];
+                }
+                let id = self.intern(data, &class_key);
+                self.list[id as usize].cell_count = cell_count;
+                ids[old_id as usize] = id;
+            }
+        }
+        ids
     }
 
     pub(super) fn intern(&mut self, data: &MapData, class_key: &ClassKey) -> u32 {

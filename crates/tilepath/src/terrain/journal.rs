@@ -3,31 +3,45 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::Cell;
+use crate::map::{NavPos, Rect};
 
 /// How many edits are remembered. A reader that falls further behind must start again.
 const CAPACITY: usize = 1 << 16;
+/// The edit of a rectangle counts as at most this many, so the last thousand chunks are remembered.
+const MAX_SHARE: usize = 64;
 
 /// One state of one map. Every edit that matters to a route gives the map a new revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Revision {
-    /// Unique to a map. It changes when the links or the whole map do, which invalidates cell indices.
+    /// Unique to a map. It changes when a link is added or removed, or the whole map is derived again.
     epoch: u32,
-    /// How many of the edits may have made a step legal or cheaper.
     edits: u64,
+    /// How many of the edits may have made a step legal or cheaper.
     openings: u64,
 }
 
+/// A change to one cell or to a rectangle. It holds positions, as chunks may renumber the cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edit {
-    cell: u32,
+    pub(crate) corner: NavPos,
+    width: u16,
+    height: u16,
     /// The edit may have made some step legal or cheaper.
     pub(crate) opens: bool,
 }
 
 impl Edit {
-    pub(crate) fn cell(self) -> Cell {
-        self.cell as Cell
+    pub(crate) fn rect(self) -> Rect {
+        Rect::new(self.corner, self.width.into(), self.height.into())
+    }
+
+    pub(crate) fn is_one_cell(self) -> bool {
+        (self.width, self.height) == (1, 1)
+    }
+
+    /// How much of the journal's capacity it takes.
+    fn share(self) -> usize {
+        self.rect().area().min(MAX_SHARE)
     }
 }
 
@@ -35,6 +49,8 @@ impl Edit {
 pub(crate) struct Journal {
     now: Revision,
     recent: VecDeque<Edit>,
+    /// The sum of their shares.
+    used: usize,
 }
 
 impl Journal {
@@ -48,6 +64,7 @@ impl Journal {
                 openings: 0,
             },
             recent: VecDeque::new(),
+            used: 0,
         }
     }
 
@@ -55,19 +72,31 @@ impl Journal {
         self.now
     }
 
-    pub(crate) fn record(&mut self, cell: Cell, opens: bool) {
-        if self.recent.len() == CAPACITY {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(Edit {
-            cell: cell as u32,
+    pub(crate) fn record(&mut self, pos: NavPos, opens: bool) {
+        self.record_area(pos.floor, Rect::of_cell(pos), opens);
+    }
+
+    /// Records an edit to a rectangle that lies within a floor.
+    #[inline]
+    pub(crate) fn record_area(&mut self, floor: u16, rect: Rect, opens: bool) {
+        let edit = Edit {
+            corner: rect.corner(floor),
+            width: rect.width as u16,
+            height: rect.height as u16,
             opens,
-        });
+        };
+        self.used += edit.share();
+        while self.used > CAPACITY
+            && let Some(oldest) = self.recent.pop_front()
+        {
+            self.used -= oldest.share();
+        }
+        self.recent.push_back(edit);
         self.now.edits += 1;
         self.now.openings += u64::from(opens);
     }
 
-    /// Whether the cell indices and link numbers of that revision are still valid.
+    /// Whether that revision is of this map, with nothing but journalled edits since.
     pub(crate) fn same_epoch(&self, then: Revision) -> bool {
         then.epoch == self.now.epoch
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::dir::{self, DELTAS, Dir};
 use crate::map::limits::MAX_CELLS;
 use crate::map::weight::{DIAGONAL, STRAIGHT};
-use crate::map::{GridShape, MapError, NavPos};
+use crate::map::{GridShape, MapError, NavPos, Rect};
 
 /// An index into the per-cell arrays.
 pub(crate) type Cell = usize;
@@ -37,8 +37,9 @@ impl Axial {
 #[derive(Clone, Copy, Debug)]
 struct FloorRect {
     first_row: u32,
-    width: u32,
-    height: u32,
+    bounds: Rect,
+    /// The positions that have a cell. Those outside the bounds are empty.
+    window: Rect,
 }
 
 #[derive(Clone, Debug)]
@@ -58,28 +59,39 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Lays out floors of these widths and heights, or refuses them before anything large is allocated.
+    /// Lays out floors with these bounds, or refuses them before anything large is allocated.
     pub(crate) fn new(
         shape: GridShape,
-        sizes: impl IntoIterator<Item = (u32, u32)>,
+        bounds: impl IntoIterator<Item = Rect>,
+    ) -> Result<Self, MapError> {
+        Self::with_windows(shape, bounds.into_iter().map(|bounds| (bounds, bounds)))
+    }
+
+    /// Lays out floors that each have bounds and a [window](super::window).
+    pub(super) fn with_windows(
+        shape: GridShape,
+        floors: impl Iterator<Item = (Rect, Rect)>,
     ) -> Result<Self, MapError> {
         let mut rects = Vec::new();
         let mut rows = PADDING;
-        for (width, height) in sizes {
-            // Starting on an even row keeps the floor's row parity, which offset hex grids depend on.
+        for (bounds, window) in floors {
+            // Starting on an even row and column keeps the parity that offset hex grids depend on.
+            let window = window.grown((window.x as u32 & 1, window.y as u32 & 1), (0, 0));
             let first_row = rows.next_multiple_of(2);
             rects.push(FloorRect {
                 first_row,
-                width,
-                height,
+                bounds,
+                window,
             });
-            rows = first_row + height + PADDING;
+            rows = first_row + window.height + PADDING;
         }
-        let stride = rects.iter().map(|rect| rect.width).max().unwrap_or(1) as usize + 1;
+        let widest = rects.iter().map(|rect| rect.window.width).max();
+        let stride = widest.unwrap_or(1) as usize + 1;
         MapError::check_limit("cells", stride as u64 * u64::from(rows), MAX_CELLS)?;
         let mut floor_of_row = vec![0; rows as usize];
         for (floor, rect) in rects.iter().enumerate() {
-            floor_of_row[rect.first_row as usize..][..rect.height as usize].fill(floor as u16);
+            floor_of_row[rect.first_row as usize..][..rect.window.height as usize]
+                .fill(floor as u16);
         }
         let offsets = [0, 1].map(|odd| {
             let (q, r) = shape.to_axial(odd, odd);
@@ -125,18 +137,30 @@ impl Layout {
         self.rects.len()
     }
 
+    pub(super) fn window(&self, floor: usize) -> Option<Rect> {
+        Some(self.rects.get(floor)?.window)
+    }
+
+    /// The cell of a position, if it is on the map.
     #[inline]
     pub(crate) fn cell(&self, pos: NavPos) -> Option<Cell> {
         let rect = self.rects.get(usize::from(pos.floor))?;
-        let inside = (pos.x as u32) < rect.width && (pos.y as u32) < rect.height;
-        inside.then(|| self.cell_unchecked(pos))
+        rect.bounds.contains(pos).then(|| self.cell_unchecked(pos))
     }
 
-    /// The cell of a position that is known to be on the map.
+    /// The cell of a position, if it has one. It may be off the map, where a chunk was or may come.
+    #[inline]
+    pub(crate) fn window_cell(&self, pos: NavPos) -> Option<Cell> {
+        let rect = self.rects.get(usize::from(pos.floor))?;
+        rect.window.contains(pos).then(|| self.cell_unchecked(pos))
+    }
+
+    /// The cell of a position that is known to have one.
     #[inline]
     pub(crate) fn cell_unchecked(&self, pos: NavPos) -> Cell {
-        let row = self.rects[usize::from(pos.floor)].first_row as usize + pos.y as usize;
-        row * self.stride + pos.x as usize
+        let rect = &self.rects[usize::from(pos.floor)];
+        let row = rect.first_row + (pos.y - rect.window.y) as u32;
+        row as usize * self.stride + (pos.x - rect.window.x) as u32 as usize
     }
 
     #[inline]
@@ -148,11 +172,16 @@ impl Layout {
     #[inline]
     pub(crate) fn pos(&self, cell: Cell) -> NavPos {
         let (x, row) = self.column_and_row(cell);
-        let floor = self.floor_of_row[row];
-        let y = row as i32 - self.rects[usize::from(floor)].first_row as i32;
+        self.pos_on(self.floor_of_row[row], x as i32, row as i32)
+    }
+
+    /// The position on a floor of a column and a row of the array.
+    #[inline]
+    fn pos_on(&self, floor: u16, column: i32, row: i32) -> NavPos {
+        let rect = &self.rects[usize::from(floor)];
         NavPos {
-            x: x as i32,
-            y,
+            x: column + rect.window.x,
+            y: row - rect.first_row as i32 + rect.window.y,
             floor,
         }
     }
@@ -165,9 +194,9 @@ impl Layout {
     /// The indices of a floor's rows.
     pub(crate) fn floor_cells(&self, floor: usize) -> Range<Cell> {
         let FloorRect {
-            first_row, height, ..
+            first_row, window, ..
         } = self.rects[floor];
-        first_row as usize * self.stride..(first_row + height) as usize * self.stride
+        first_row as usize * self.stride..(first_row + window.height) as usize * self.stride
     }
 
     #[inline]
@@ -187,15 +216,19 @@ impl Layout {
         }
     }
 
+    /// The axial coordinates of a position on a square grid, whether or not it has a cell.
+    pub(crate) fn square_axial_of(&self, pos: NavPos) -> Axial {
+        let rect = &self.rects[usize::from(pos.floor)];
+        Axial {
+            q: pos.x - rect.window.x,
+            r: pos.y - rect.window.y + rect.first_row as i32,
+        }
+    }
+
     /// The cell at some axial coordinates, if it is on the given floor.
     pub(crate) fn cell_at(&self, floor: usize, at: Axial) -> Option<Cell> {
         let (x, row) = self.shape.from_axial(at.q, at.r);
-        let y = row - self.rects[floor].first_row as i32;
-        self.cell(NavPos {
-            x,
-            y,
-            floor: floor as u16,
-        })
+        self.cell(self.pos_on(floor as u16, x, row))
     }
 
     /// What to add to a cell to reach its neighbour in each direction.

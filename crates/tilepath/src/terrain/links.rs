@@ -128,10 +128,15 @@ impl Links {
             .flat_map(|cluster| cluster.cells.iter().copied())
     }
 
+    /// The cells of each of one link's stops.
+    pub(crate) fn stop_cells(&self, link: usize) -> impl Iterator<Item = &[Cell]> {
+        let stops = self.stops[self.infos[link].stops.clone()].iter();
+        stops.map(|stop| &self.clusters[stop.cluster].cells[..])
+    }
+
     /// The cells of all of one link's stops.
     pub(crate) fn cells_of(&self, link: usize) -> impl Iterator<Item = Cell> {
-        let stops = self.stops[self.infos[link].stops.clone()].iter();
-        stops.flat_map(|stop| self.clusters[stop.cluster].cells.iter().copied())
+        self.stop_cells(link).flatten().copied()
     }
 
     fn clusters_at(&self, cell: Cell) -> impl Iterator<Item = usize> {

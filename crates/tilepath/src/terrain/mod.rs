@@ -6,21 +6,23 @@ mod journal;
 mod layout;
 mod links;
 mod step;
+mod window;
 
 pub(crate) use class::{BLOCKED, CellClass, GROUND, Surface};
-pub(crate) use journal::Journal;
 pub use journal::Revision;
+pub(crate) use journal::{Edit, Journal};
 pub(crate) use layout::{Axial, Cell, Layout};
 pub(crate) use links::{Hop, Links};
 pub(crate) use step::{Neighbourhood, Traversal, can_step};
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use class::{ClassKey, Classes};
 use prefetch_index::prefetch_index;
 
 use crate::map::weight::{ONE, Weight};
-use crate::map::{EMPTY, MapData, NavPos, Role};
+use crate::map::{EMPTY, MapData, NavPos, Rect, Role, TileId};
 
 /// An obstacle stands on the cell.
 const OBSTRUCTED: u32 = 1 << 31;
@@ -31,7 +33,10 @@ const CLASS: u32 = LINKED - 1;
 /// Every cell's class and weight, with the links between cells.
 #[derive(Clone, Debug)]
 pub(crate) struct Terrain {
-    pub(crate) layout: Layout,
+    /// Shared with the queries in progress, which need the old one to follow their cells to a new one.
+    pub(crate) layout: Arc<Layout>,
+    /// Changes whenever cells, links or classes are numbered anew.
+    pub(crate) numbering: u64,
     pub(crate) links: Links,
     /// The cost of entering each cell, with its door.
     pub(crate) weights: Vec<Weight>,
@@ -53,10 +58,11 @@ impl Terrain {
             classes: Classes::new(data, layout.len()),
             overridden: BTreeMap::new(),
             class_key: ClassKey::default(),
-            layout,
+            layout: Arc::new(layout),
+            numbering: 0,
         };
-        for floor in 0..data.floors.len() {
-            terrain.classify_floor(data, floor as u16);
+        for (floor, number) in data.floors.iter().zip(0..) {
+            terrain.classify_by_tiles(data, number, floor.bounds);
         }
         for &pos in data.overrides.keys() {
             terrain.classify(data, pos);
@@ -65,14 +71,45 @@ impl Terrain {
         terrain
     }
 
-    /// Classifies a floor's cells by their tiles, ignoring overrides.
-    fn classify_floor(&mut self, data: &MapData, number: u16) {
+    /// Changes to a layout with other windows, and returns the old one. Cells that it lacks must be empty.
+    pub(crate) fn move_cells(&mut self, data: &MapData, layout: Layout) -> Arc<Layout> {
+        self.take_links();
+        self.weights = layout.copy_cells(&self.layout, &self.weights, ONE);
+        self.cells = layout.copy_cells(&self.layout, &self.cells, 0);
+        self.classes.resize(self.layout.len(), layout.len());
+        let old = std::mem::replace(&mut self.layout, Arc::new(layout));
+        self.rebuild_links(data);
+        old
+    }
+
+    /// Forgets the classes that no cell has. `tile_ids` gives each tile's new id.
+    pub(crate) fn drop_unused_classes(&mut self, data: &MapData, tile_ids: &[TileId]) {
+        let ids = self.classes.drop_unused(data, tile_ids);
+        for cell in &mut self.cells {
+            *cell = *cell & !CLASS | ids[(*cell & CLASS) as usize];
+        }
+        self.numbering += 1;
+    }
+
+    /// Applies the map rules again to a rectangle within a floor.
+    pub(crate) fn classify_area(&mut self, data: &MapData, floor: u16, rect: Rect) {
+        self.classify_by_tiles(data, floor, rect);
+        for column in rect.column_ranges(floor) {
+            let overridden = data.overrides.range(column).map(|(&pos, _)| pos);
+            for pos in overridden.filter(|pos| pos.floor == floor) {
+                self.classify(data, pos);
+            }
+        }
+    }
+
+    /// Classifies the cells of a rectangle by their tiles, ignoring overrides.
+    fn classify_by_tiles(&mut self, data: &MapData, number: u16, rect: Rect) {
         let floor = &data.floors[usize::from(number)];
         let (bottom, above) = floor.layers.split_first().expect("a floor has a layer");
         // Most cells have only a bottom tile, and caching their class by tile skips the hashing.
-        let mut class_by_tile = vec![None; data.tiles.len().min(floor.area()) + 1];
-        for y in 0..floor.height as i32 {
-            for x in 0..floor.width as i32 {
+        let mut class_by_tile = vec![None; data.tiles.len().min(rect.area()) + 1];
+        for y in rect.rows() {
+            for x in rect.columns() {
                 let pos = NavPos::new(x, y).on_floor(number);
                 let index = floor.index_of(pos);
                 let bottom_only = above.iter().all(|layer| layer[index] == EMPTY);
@@ -121,14 +158,22 @@ impl Terrain {
         }
     }
 
-    /// Rebuilds the index of links.
-    pub(crate) fn rebuild_links(&mut self, data: &MapData) {
-        for cell in std::mem::take(&mut self.links).cells() {
+    fn take_links(&mut self) -> Links {
+        let links = std::mem::take(&mut self.links);
+        for cell in links.cells() {
             self.cells[cell] &= !LINKED;
         }
+        links
+    }
+
+    /// Rebuilds the index of links, and returns the old one.
+    pub(crate) fn rebuild_links(&mut self, data: &MapData) -> Links {
+        let old = self.take_links();
         for link in 0..data.links.len() {
             self.push_link(data, link);
         }
+        self.numbering += 1;
+        old
     }
 
     /// Adds the map's next link to the index.

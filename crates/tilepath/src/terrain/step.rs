@@ -120,6 +120,7 @@ impl Neighbourhood {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::map::Rect;
     use crate::terrain::dir::{EAST, NORTH};
     use crate::{GridShape, NavPos};
 
@@ -175,7 +176,7 @@ mod tests {
             GridShape::Staggered,
             GridShape::HexOddRows,
         ] {
-            let layout = Layout::new(shape, [(9, 9)]).unwrap();
+            let layout = Layout::new(shape, [Rect::sized(9, 9)]).unwrap();
             let cell = layout.cell_unchecked(NavPos::new(4, 4));
             for _ in 0..500 {
                 let surfaces: Vec<_> = (0..layout.len())

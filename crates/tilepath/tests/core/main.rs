@@ -5,6 +5,7 @@
 mod bad_input;
 mod cases;
 mod changes;
+mod chunks;
 mod destinations;
 mod flow_fields;
 mod harness;
@@ -15,4 +16,5 @@ mod ranges;
 mod reference;
 mod routes;
 mod sight;
+mod streaming;
 mod world;

@@ -166,6 +166,18 @@ impl Landmarks {
         self.edited.push(cell);
     }
 
+    /// Takes in an edit to many cells. Testing each for consistency would cost more than the repair.
+    pub(super) fn area_changed(&mut self, terrain: &Terrain, cells: impl Iterator<Item = Cell>) {
+        self.version += 1;
+        for cell in cells.filter(|&cell| terrain.surface(cell) != BLOCKED) {
+            if self.needs_rebuild(terrain) && !self.edited.is_empty() {
+                return;
+            }
+            self.edit_count += 1;
+            self.edited.push(cell);
+        }
+    }
+
     fn min_via_neighbours(&self, terrain: &Terrain, cell: Cell, landmark: usize) -> Distance {
         let mut best = UNREACHED;
         let adjacent = terrain

@@ -3,7 +3,7 @@
 use super::error::PathSegment::{Cell, Field, Item};
 use super::error::SchemaError;
 use super::{At, FloorEntry, LabelEntry, Layer, LinkEntry, MapFile, OverrideEntry, TileEntry};
-use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
+use crate::map::{EMPTY, Floor, Label, MapData, Override, Rect, TileId, weight};
 use crate::terrain::Layout;
 use crate::{Link, MapError, NavGrid, NavPos, Role, Tile};
 
@@ -84,20 +84,16 @@ fn add_floors(data: &mut MapData, floors: Vec<FloorEntry<'_>>) -> Result<(), Sch
     let sizes = each("floors", &floors, measure)?;
     Layout::new(data.shape, sizes.iter().copied()).map_err(in_field("floors"))?;
     let sized = floors.into_iter().zip(sizes);
-    data.floors = each("floors", sized, |(floor, (width, height))| {
-        let read = |layer| read_layer(data, layer, width as usize);
-        Ok(Floor {
-            layers: each("layers", floor.layers.0, read)?,
-            name: floor.name,
-            width,
-            height,
-        })
+    data.floors = each("floors", sized, |(floor, bounds)| {
+        let read = |layer| read_layer(data, layer, bounds.width as usize);
+        let layers = each("layers", floor.layers.0, read)?;
+        Ok(Floor::new(floor.name, bounds, layers))
     })?;
     Ok(())
 }
 
-/// The width and height of a floor, which all its layers must share.
-fn measure(floor: &FloorEntry<'_>) -> Result<(u32, u32), SchemaError> {
+/// The bounds of a floor, whose size all its layers must share.
+fn measure(floor: &FloorEntry<'_>) -> Result<Rect, SchemaError> {
     let Some(bottom) = floor.layers.0.first() else {
         return Err(SchemaError::new("a floor needs at least one layer").under([Field("layers")]));
     };
@@ -111,7 +107,7 @@ fn measure(floor: &FloorEntry<'_>) -> Result<(u32, u32), SchemaError> {
     each("layers", &floor.layers.0, |layer| {
         check_layer(layer, width, bottom.0.len())
     })?;
-    Ok(size)
+    Ok(Rect::sized(size.0, size.1))
 }
 
 fn check_layer(layer: &Layer<'_>, width: usize, height: usize) -> Result<(), SchemaError> {

@@ -56,7 +56,7 @@ fn tile((symbol, tile): &(char, Tile)) -> (char, TileEntry) {
 fn floor(floor: &Floor, data: &MapData) -> FloorEntry<'static> {
     let symbol = |&id: &TileId| if id == EMPTY { ' ' } else { data.entry(id).0 };
     let row = |ids: &[TileId]| Row(ids.iter().map(symbol).collect());
-    let layer = |ids: &Vec<TileId>| List(ids.rchunks(floor.width as usize).map(row).collect());
+    let layer = |ids: &Vec<TileId>| List(ids.rchunks(floor.width() as usize).map(row).collect());
     FloorEntry {
         name: floor.name.clone(),
         layers: List(floor.layers.iter().map(layer).collect()),

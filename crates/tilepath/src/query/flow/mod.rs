@@ -1,6 +1,9 @@
 //! Flow fields: one backward search from the targets that serves every start.
 
+mod entries;
 mod tree;
+
+use std::sync::Arc;
 
 use tree::Tree;
 
@@ -8,7 +11,7 @@ use super::access::AccessTable;
 use super::goal::Goal;
 use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
-use crate::terrain::Revision;
+use crate::terrain::{Layout, Revision};
 use crate::{NavGrid, NavPos};
 
 /// The cheapest route from every cell to the nearest of some targets.
@@ -39,6 +42,9 @@ pub struct FlowField {
 
 #[derive(Clone, Debug)]
 struct State {
+    /// The layout and the terrain's numbering that the goal and the trees are in.
+    layout: Arc<Layout>,
+    numbering: u64,
     goal: Goal,
     /// One without stairs and one with them, or only the latter. Empty if the options are invalid.
     trees: Vec<Tree>,
@@ -69,8 +75,11 @@ impl FlowField {
     /// Call it again after edits. Those made while it is incomplete wait until it has returned true once,
     /// so that a stream of edits cannot keep it from completing. `u32::MAX` takes them in at once.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
-        let known = |state: &State| grid.journal.since(state.revision).is_some();
-        if !self.state.as_ref().is_some_and(known) {
+        let can_go_on = |state: &mut State| {
+            grid.journal.since(state.revision).is_some()
+                && state.follow_chunks(&MapView::new(grid, &self.options), &self.targets)
+        };
+        if !self.state.as_mut().is_some_and(can_go_on) {
             (self.access_table, self.state) = (AccessTable::default(), None);
         }
         self.access_table.update(grid, &self.options);
@@ -99,7 +108,8 @@ impl FlowField {
         let state = self
             .state
             .as_ref()
-            .filter(|state| state.is_built && grid.journal.same_epoch(state.revision))?;
+            .filter(|state| state.is_built && grid.journal.same_epoch(state.revision))
+            .filter(|state| state.numbering == grid.terrain.numbering)?;
         let view = MapView::new(grid, &self.options).with_access(&self.access_table);
         let current = !state.working && state.revision == grid.revision();
         let Some(start) = view.layout.cell(from).filter(|_| !state.trees.is_empty()) else {
@@ -135,20 +145,26 @@ impl FlowField {
     }
 }
 
+/// Whether each tree that the options call for uses stairs.
+fn use_of_stairs(view: &MapView<'_>) -> &'static [bool] {
+    match view.check() {
+        Err(_) => &[],
+        Ok(()) if view.avoids_stairs() => &[false, true],
+        Ok(()) => &[true],
+    }
+}
+
 impl State {
     fn new(view: &MapView<'_>, targets: &[NavPos]) -> Self {
         let goal = Goal::new(view, targets, view.options.within);
-        let stairs: &[bool] = match view.check() {
-            Err(_) => &[],
-            Ok(()) if view.avoids_stairs() => &[false, true],
-            Ok(()) => &[true],
-        };
-        let trees = stairs
+        let trees = use_of_stairs(view)
             .iter()
             .map(|&stairs| Tree::new(view, &goal, stairs))
             .collect();
         let target_count = targets.len();
         Self {
+            layout: view.terrain.layout.clone(),
+            numbering: view.terrain.numbering,
             goal,
             trees,
             revision: view.grid.revision(),
@@ -158,11 +174,35 @@ impl State {
         }
     }
 
+    /// Follows the map to its present layout and links. Returns false if the field must start again.
+    fn follow_chunks(&mut self, view: &MapView<'_>, targets: &[NavPos]) -> bool {
+        let is_renumbered = self.numbering != view.terrain.numbering;
+        if !is_renumbered && Arc::ptr_eq(&self.layout, &view.terrain.layout) {
+            return true;
+        }
+        // A target that comes or goes lies in an edit, but the cells within reach of it need not.
+        let came_or_went = |&pos| self.layout.cell(pos).is_some() != view.grid.contains(pos);
+        if self.goal.radius > 0 && targets.iter().any(came_or_went)
+            || self.trees.len() != use_of_stairs(view).len()
+            || !self.trees.iter().all(|tree| tree.has_layers_for(view))
+        {
+            return false;
+        }
+        if is_renumbered {
+            for tree in &mut self.trees {
+                tree.renumber(view, &self.layout);
+            }
+        }
+        self.goal = Goal::new(view, targets, view.options.within);
+        (self.layout, self.numbering) = (view.terrain.layout.clone(), view.terrain.numbering);
+        true
+    }
+
     fn begin_round(&mut self, view: &MapView<'_>) {
         for edit in view.grid.journal.since(self.revision).into_iter().flatten() {
-            self.trees
-                .iter_mut()
-                .for_each(|tree| tree.invalidate(view.affected_by(edit.cell())));
+            for tree in &mut self.trees {
+                view.for_each_affected(edit, |cell| tree.invalidate(cell));
+            }
         }
         (self.revision, self.working) = (view.grid.revision(), true);
     }

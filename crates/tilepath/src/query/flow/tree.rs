@@ -6,56 +6,17 @@
 
 use std::ops::Range;
 
+use super::entries::{Entries, Entry, NO_ROUTE};
 use crate::accel::Tables;
 use crate::engine::{BucketQueue, Cost, Node, OpenList};
 use crate::query::goal::Goal;
 use crate::query::pass::bucket_queue;
 use crate::query::view::{MapView, TableCoverage};
 use crate::query::{Route, RouteOutcome};
-use crate::terrain::{BLOCKED, Cell, Traversal, dir};
+use crate::terrain::{BLOCKED, Cell, Layout, Traversal, dir};
 
-const PAGE: usize = 1024;
 /// How many cells are tested for being in a large goal for one unit of budget.
 const CELLS_PER_UNIT: usize = 16;
-
-/// A node's cost to the goal, and the next node of its route. A goal's next node is itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Entry {
-    cost: Cost,
-    next: Node,
-    by_link: bool,
-}
-
-const NO_ROUTE: Entry = Entry {
-    cost: Cost::MAX,
-    next: 0,
-    by_link: false,
-};
-
-/// Allocated a page at a time, so that no one slice pays for the whole map.
-#[derive(Clone, Debug)]
-struct Entries {
-    pages: Vec<Option<Box<[Entry; PAGE]>>>,
-    allocated: usize,
-}
-
-impl Entries {
-    #[inline]
-    fn get(&self, node: Node) -> Entry {
-        self.pages[node as usize / PAGE]
-            .as_ref()
-            .map_or(NO_ROUTE, |page| page[node as usize % PAGE])
-    }
-
-    #[inline]
-    fn get_mut(&mut self, node: Node) -> &mut Entry {
-        let page = self.pages[node as usize / PAGE].get_or_insert_with(|| {
-            self.allocated += 1;
-            Box::new([NO_ROUTE; PAGE])
-        });
-        &mut page[node as usize % PAGE]
-    }
-}
 
 /// Under a limit on floor changes, layer `n` of nodes holds the routes with exactly `n` of them.
 #[derive(Clone, Debug)]
@@ -87,10 +48,7 @@ impl Tree {
             cells: cells as Node,
             layers,
             counts_floors: limit.is_some(),
-            entries: Entries {
-                pages: vec![None; (cells * layers as usize).div_ceil(PAGE)],
-                allocated: 0,
-            },
+            entries: Entries::new(cells * layers as usize),
             unseeded: 0..if listed { 0 } else { cells },
             to_check: Vec::new(),
             to_detach: Vec::new(),
@@ -105,7 +63,7 @@ impl Tree {
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.entries.allocated * size_of::<[Entry; PAGE]>() + self.queue.memory()
+        self.entries.memory() + self.queue.memory()
     }
 
     pub(super) fn is_settled(&self) -> bool {
@@ -126,11 +84,55 @@ impl Tree {
         }) as Cell
     }
 
-    /// Queues cells whose steps may have changed, to be checked.
-    pub(super) fn invalidate(&mut self, cells: impl Iterator<Item = Cell>) {
-        for cell in cells {
-            self.to_check.extend(self.nodes_of(cell));
-            self.is_settled = false;
+    /// Queues a cell whose steps may have changed, to be checked.
+    pub(super) fn invalidate(&mut self, cell: Cell) {
+        self.to_check.extend(self.nodes_of(cell));
+        self.is_settled = false;
+    }
+
+    /// Whether the tree counts floor changes as the view's links call for.
+    pub(super) fn has_layers_for(&self, view: &MapView<'_>) -> bool {
+        view.floor_limit().is_some() == self.counts_floors
+    }
+
+    /// Moves every node from an old layout to the view's, and detaches those whose next node or whose
+    /// link is gone.
+    pub(super) fn renumber(&mut self, view: &MapView<'_>, old: &Layout) {
+        let (cells, moved) = (view.layout.len(), |node| {
+            view.layout.translate_node(old, node)
+        });
+        for list in [&mut self.to_check, &mut self.to_detach, &mut self.to_attach] {
+            *list = list.iter().copied().filter_map(moved).collect();
+        }
+        let queued: Vec<_> = std::iter::from_fn(|| self.queue.pop()).collect();
+        self.queue.rewind();
+        for (cost, node) in queued {
+            if let Some(node) = moved(node) {
+                self.queue.push(cost, 0, node);
+            }
+        }
+        if !self.unseeded.is_empty() {
+            self.unseeded = 0..cells;
+        }
+        self.cells = cells as Node;
+        let entries = Entries::new(cells * self.layers as usize);
+        for (node, entry) in std::mem::replace(&mut self.entries, entries).iter() {
+            let Some(node) = moved(node) else { continue };
+            let is_joined = |&next: &Node| {
+                let ends = || {
+                    view.terrain
+                        .links
+                        .ends(self.cell_of(node), Traversal::Forward)
+                };
+                !entry.by_link || ends().any(|(far, _)| far == self.cell_of(next))
+            };
+            match moved(entry.next).filter(is_joined) {
+                Some(next) => *self.entries.get_mut(node) = Entry { next, ..entry },
+                None => {
+                    self.detach(node);
+                    self.is_settled = false;
+                }
+            }
         }
     }
 

@@ -17,7 +17,7 @@ impl Slice<'_> {
             return self.fail(RouteOutcome::InvalidOptions);
         }
         let (starts, goal) = (self.starts(), self.target_goal());
-        if starts.is_empty() || goal.targets.is_empty() && !self.request.targets.is_empty() {
+        if self.is_off_map(&starts, &goal) {
             return self.fail(RouteOutcome::OutOfBounds);
         }
         let ends = starts
@@ -38,6 +38,10 @@ impl Slice<'_> {
             }
             _ => self.fail(failure),
         }
+    }
+
+    pub(super) fn is_off_map(&self, starts: &[Cell], goal: &Goal) -> bool {
+        starts.is_empty() || goal.targets.is_empty() && !self.request.targets.is_empty()
     }
 
     /// Prefetches all that is read of a start or a target, so that the cache misses overlap.
@@ -71,6 +75,16 @@ impl Slice<'_> {
     }
 
     pub(super) fn search_rings(&mut self, mut rings: Box<RingSearch>) -> Transition {
+        if self.is_edited() {
+            // Chunks may have moved the target's cell, or changed which targets are on the map.
+            let goal = self.target_goal();
+            let indices = |goal: &Goal| goal.targets.iter().map(|target| target.index).collect();
+            let [now, before]: [Vec<_>; 2] = [&goal, &rings.goal].map(indices);
+            if now != before {
+                return self.restart();
+            }
+            rings.goal = goal;
+        }
         let used = rings.advance(
             &self.view,
             self.tables,

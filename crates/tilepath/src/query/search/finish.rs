@@ -12,7 +12,11 @@ impl Slice<'_> {
             return self.restart();
         }
         if route.tiles.is_empty() && self.is_edited() {
-            let now = self.known_failure(&self.starts(), &self.target_goal());
+            let (starts, goal) = (self.starts(), self.target_goal());
+            if self.is_off_map(&starts, &goal) {
+                return self.fail(RouteOutcome::OutOfBounds);
+            }
+            let now = self.known_failure(&starts, &goal);
             return self.fail(now.unwrap_or(RouteOutcome::Unreachable));
         }
         if self.request.options.smoothing && route.tiles.len() > 2 {

@@ -1,5 +1,7 @@
 //! Running one pass of A*, and what follows from its success or failure.
 
+use std::sync::Arc;
+
 use super::slice::{MAX_RESTARTS, Slice, Stage, Transition};
 use crate::NavPos;
 use crate::engine::{Cost, Node};
@@ -86,9 +88,10 @@ impl Slice<'_> {
 
     pub(super) fn run_pass(&mut self, mut active: Box<ActivePass>) -> Transition {
         let view = self.view.with_stairs(active.stairs);
-        if !active
-            .pass
-            .catch_up(&view, self.tables, &mut self.state.config)
+        if self.has_new_target(&active.pass)
+            || !active
+                .pass
+                .catch_up(&view, self.tables, &mut self.state.config)
         {
             active.pass.recycle(&view);
             return self.restart();
@@ -130,13 +133,22 @@ impl Slice<'_> {
         }
     }
 
-    /// Whether an edit has blocked or unblocked one of several starts in a way that invalidates the pass.
+    /// Whether a chunk has brought onto the map a target that the pass does not know.
+    fn has_new_target(&self, pass: &Pass) -> bool {
+        let is_new = |&pos| pass.layout.cell(pos).is_none() && self.view.grid.contains(pos);
+        !Arc::ptr_eq(&pass.layout, &self.view.terrain.layout)
+            && self.state.restarts < MAX_RESTARTS
+            && self.request.targets.iter().any(is_new)
+    }
+
+    /// Whether an edit has blocked or unblocked one of several starts in a way that invalidates the
+    /// pass, or a removed chunk has cut the route off from its start.
     fn has_wrong_starts(&self, pass: &Pass, route: Option<&Route>) -> bool {
         let starts = self.starts();
-        match route {
-            Some(route) if self.state.restarts >= MAX_RESTARTS => {
-                !starts.contains(&self.view.layout.cell_unchecked(route.tiles[0]))
-            }
+        let first = route.map(|route| self.view.layout.cell_unchecked(route.tiles[0]));
+        match first {
+            Some(first) if !starts.contains(&first) => true,
+            Some(_) if self.state.restarts >= MAX_RESTARTS => false,
             _ => starts != pass.starts,
         }
     }

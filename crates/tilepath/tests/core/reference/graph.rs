@@ -128,7 +128,11 @@ impl<'a> Graph<'a> {
         let mut fewest = vec![u32::MAX; self.footprints.len()];
         let mut costs = Vec::new();
         // Floats that are not negative sort as their bits do.
-        let mut open: BinaryHeap<_> = starts.iter().map(|&pos| Reverse((0, 0, pos))).collect();
+        let mut open: BinaryHeap<_> = starts
+            .iter()
+            .filter(|&&pos| self.model.index(pos).is_some())
+            .map(|&pos| Reverse((0, 0, pos)))
+            .collect();
         while let Some(Reverse((bits, changes, pos))) = open.pop() {
             let (cost, index) = (f64::from_bits(bits), self.model.index(pos).unwrap());
             if changes >= fewest[index] || limit.is_some_and(|limit| changes > limit) {

@@ -120,7 +120,7 @@ impl TileDef {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CellData {
     pub layers: [Option<char>; 3],
     pub blocked: Option<bool>,
@@ -177,6 +177,8 @@ pub struct Access {
 #[derive(Clone, Default)]
 pub struct Model {
     pub shape: GridShape,
+    /// The bottom left cell of each floor.
+    pub origins: Vec<(i32, i32)>,
     pub sizes: Vec<(i32, i32)>,
     /// Floor after floor, row after row.
     pub cell_data: Vec<CellData>,
@@ -191,17 +193,18 @@ impl Model {
             .iter()
             .map(|(w, h)| w * h)
             .sum();
-        ((0..width).contains(&pos.x) && (0..height).contains(&pos.y))
-            .then(|| (below + pos.y * width + pos.x) as usize)
+        let (left, bottom) = self.origins[usize::from(pos.floor)];
+        let (x, y) = (pos.x - left, pos.y - bottom);
+        ((0..width).contains(&x) && (0..height).contains(&y))
+            .then(|| (below + y * width + x) as usize)
     }
 
     pub fn cells(&self) -> impl Iterator<Item = NavPos> {
-        self.sizes
-            .iter()
-            .zip(0..)
-            .flat_map(|(&(width, height), floor)| {
-                (0..width * height).map(move |i| NavPos::new(i % width, i / width).on_floor(floor))
-            })
+        let floors = self.origins.iter().zip(&self.sizes).zip(0..);
+        floors.flat_map(|((&(left, bottom), &(width, height)), floor)| {
+            (0..width * height)
+                .map(move |i| NavPos::new(left + i % width, bottom + i / width).on_floor(floor))
+        })
     }
 
     pub fn role(&self, pos: NavPos) -> Option<Role> {

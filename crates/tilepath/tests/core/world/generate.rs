@@ -29,7 +29,11 @@ impl World {
         let sizes: Vec<_> = (0..rng.u32(1..=4))
             .map(|_| (rng.i32(1..22), rng.i32(1..20)))
             .collect();
-        let mut world = Self::open(shape, &sizes);
+        Self::building_of(rng, shape, &sizes)
+    }
+
+    pub(super) fn building_of(rng: &mut Rng, shape: GridShape, sizes: &[(i32, i32)]) -> Self {
+        let mut world = Self::open(shape, sizes);
         let area = world.model.cell_data.len();
         // Without cheap ground the estimates are sharp, and a mistake in them shows.
         let cheap = rng.bool();
@@ -94,11 +98,16 @@ impl World {
 
     /// Either sort of map, small enough for the reference to search many times.
     pub fn any(rng: &mut Rng) -> Self {
-        if one_in(rng, 3) {
+        let mut world = if one_in(rng, 3) {
             Self::mostly_uniform_of_any_shape(rng, 36)
         } else {
             Self::building(rng)
+        };
+        for _ in 0..pick(rng, &[0, 0, 0, 3]) {
+            let pos = world.any_cell(rng);
+            world.edit_chunk(rng, pos);
         }
+        world
     }
 
     fn scatter(&mut self, rng: &mut Rng, patches: usize, widest: i32, symbols: &str) {

@@ -1,5 +1,6 @@
 //! A map kept twice, by the library and by the reference, with every edit made to both.
 
+mod chunks;
 mod generate;
 
 pub use generate::SHAPES;
@@ -32,6 +33,7 @@ impl World {
         }
         let mut model = Model {
             shape,
+            origins: vec![(0, 0); sizes.len()],
             sizes: sizes.to_vec(),
             ..Model::default()
         };
@@ -114,7 +116,8 @@ impl World {
 
     fn cell_on(&self, rng: &mut Rng, floor: usize) -> NavPos {
         let (width, height) = self.model.sizes[floor];
-        NavPos::new(rng.i32(0..width), rng.i32(0..height)).on_floor(floor as u16)
+        let (left, bottom) = self.model.origins[floor];
+        NavPos::new(left + rng.i32(0..width), bottom + rng.i32(0..height)).on_floor(floor as u16)
     }
 
     /// Mostly a cell that the walker can stand on.
@@ -143,7 +146,8 @@ impl World {
             at.y + rng.i32(-reach..=reach),
         )
         .on_floor(at.floor);
-        self.model.index(near).map_or(at, |_| near)
+        let on_map = [near, at].into_iter().find(|&pos| self.grid.contains(pos));
+        on_map.unwrap_or_else(|| self.any_cell(rng))
     }
 
     /// One edit of any sort, to this cell if it is of a cell.
@@ -185,12 +189,17 @@ impl World {
         }
         let old = self.model.clone();
         self.model.sizes[usize::from(floor)] = (width, height);
+        self.keep_cells_of(&old);
+        true
+    }
+
+    /// Fills the reference's new bounds from what it held before.
+    fn keep_cells_of(&mut self, old: &Model) {
         let kept = |pos| {
             old.index(pos)
                 .map_or(CellData::default(), |at| old.cell_data[at])
         };
         self.model.cell_data = self.model.cells().map(kept).collect();
-        true
     }
 
     fn edit_link(&mut self, rng: &mut Rng) {

@@ -1,9 +1,8 @@
-//! One pass of A* over the map: its choice of expander, and how it handles edits between slices.
-//!
-//! A pass that expands neighbours is repaired, by expanding the nodes round an opened cell again.
-//! Its costs are then never too high, so a route that is still legal at its cost is optimal. A JPS
-//! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
-//! stands if it is cheaper than that.
+//! One pass of A* over the map: its choice of expander, its progress and its route.
+
+mod edits;
+
+use std::sync::Arc;
 
 use super::expander::ExpanderKind;
 use super::expander::grid::{GridExpander, tag};
@@ -42,12 +41,16 @@ impl PassConfig {
 #[derive(Clone, Debug)]
 pub(super) struct Pass {
     astar: AStar,
+    /// The layout and the terrain's numbering that the nodes, the starts and the goal are in.
+    pub(super) layout: Arc<Layout>,
+    numbering: u64,
     pub(super) starts: Vec<Cell>,
     pub(super) goal: Goal,
     estimator: Estimator,
     goal_bounds: Option<LandmarkBounds>,
     min_weight: Weight,
     floor_limit: Option<u32>,
+    avoids_stairs: bool,
     cost_limit: Cost,
     expander: ExpanderKind,
     pub(super) began: Revision,
@@ -82,11 +85,7 @@ impl Pass {
         let landmarks = view.grid.accel.landmarks().filter(|_| wants_landmarks);
         let goal_bounds = landmarks
             .and_then(|landmarks| landmarks.goal_bounds(view.terrain, goal.cells(view.layout)));
-        let open = if optimal {
-            AnyOpenList::Buckets(bucket_queue(tables))
-        } else {
-            AnyOpenList::Heap(HeapQueue::default())
-        };
+        let open = open_list(optimal.then_some(tables));
         // Manhattan distance overestimates with diagonals, and its bound of √2 holds without
         // reopening. The pass may then miss a short cut that an edit opens among its closed nodes.
         let overestimates = view.options.heuristic == Some(Heuristic::Manhattan)
@@ -110,7 +109,7 @@ impl Pass {
             vec![start],
             nowhere,
             Estimator::zero(),
-            AnyOpenList::Heap(HeapQueue::default()),
+            open_list(None),
         );
         Self { cost_limit, ..pass }
     }
@@ -133,6 +132,9 @@ impl Pass {
         let now = view.grid.journal.now();
         Self {
             astar,
+            layout: view.terrain.layout.clone(),
+            numbering: view.terrain.numbering,
+            avoids_stairs: view.avoids_stairs(),
             starts,
             goal,
             estimator,
@@ -171,89 +173,6 @@ impl Pass {
             log,
         };
         (&mut self.astar, base)
-    }
-
-    /// Takes in the edits since the last slice. Returns false if the pass must restart, and then
-    /// updates `config` so that the next one is less likely to.
-    pub(super) fn catch_up(
-        &mut self,
-        view: &MapView<'_>,
-        tables: &Tables,
-        config: &mut PassConfig,
-    ) -> bool {
-        let journal = &view.grid.journal;
-        let is_current = |goal_bounds| {
-            view.grid
-                .accel
-                .landmarks()
-                .is_some_and(|landmarks| landmarks.is_current(goal_bounds))
-        };
-        if !self.goal_bounds.as_ref().is_none_or(is_current) {
-            config.use_landmarks = false;
-            return false;
-        }
-        if journal.now() == self.synced {
-            return true;
-        }
-        let Some(edits) = journal.since(self.synced) else {
-            return false;
-        };
-        self.synced = journal.now();
-        if view.min_weight(tables) < self.min_weight {
-            config.min_weight = view.min_weight(tables);
-            return false;
-        }
-        if self.goal_bounds.is_some() && !view.can_use_landmarks(&self.starts) {
-            return false;
-        }
-        if self.expander == ExpanderKind::JumpPoints {
-            let cheapest = edits
-                .map(|edit| self.min_cost_through(view, edit.cell()))
-                .min();
-            self.edit_bound = self.edit_bound.min(cheapest.unwrap_or(Cost::MAX));
-            // If the result is going to be invalid, restart now, with this whole slice to finish in.
-            let will_be_invalid = config
-                .invalidated_cost
-                .is_some_and(|cost| self.edit_bound <= cost);
-            return !will_be_invalid
-                && view.table_coverage(tables, &self.starts) != TableCoverage::Nowhere;
-        }
-        let (layers, starts) = (
-            self.floor_limit.map_or(1, |limit| limit + 1),
-            self.starts.clone(),
-        );
-        let (astar, mut base) = self.split(view, tables, None);
-        // The starts are included because one that has been blocked has new steps out.
-        let opened = edits
-            .filter(|edit| edit.opens)
-            .flat_map(|edit| view.affected_by(edit.cell()));
-        for cell in opened.chain(starts) {
-            for node in (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node) {
-                // Pruning by the arrival direction may no longer be valid, so that tag is replaced
-                // by `ANY`, which needs an explicit parent.
-                if let Some((tag, parent)) =
-                    tag_and_parent(astar, view.layout, node, ExpanderKind::Neighbours)
-                {
-                    astar.expand_again(&mut base, node, tag.max(tag::ANY), parent);
-                }
-            }
-        }
-        true
-    }
-
-    /// A lower bound on the cost of any route through a cell or its neighbours.
-    fn min_cost_through(&self, view: &MapView<'_>, cell: Cell) -> Cost {
-        let (layout, metric) = (view.layout, self.estimator.metric);
-        let (at, floor) = (layout.axial(cell), layout.floor(cell));
-        let Some(boxes) = self.estimator.boxes(floor) else {
-            return Cost::MAX;
-        };
-        let from_start = |&start: &Cell| match layout.axial(start) {
-            _ if !view.terrain.links.is_empty() => 0,
-            start => metric.cost(at.q - start.q, at.r - start.r),
-        };
-        let before = self.starts.iter().map(from_start).min().unwrap_or(0);
-        (before + metric.estimate(boxes, at)).saturating_sub(metric.cost(4, 4))
     }
 
     /// Expands at most `budget` nodes, and returns how many it did.
@@ -297,17 +216,30 @@ impl Pass {
         self.astar.record(node).map(|record| record.cost())
     }
 
+    /// The node of a position with some number of floor changes, if it has a cell in the pass's layout.
+    pub(super) fn node_at(&self, pos: NavPos, changes: u32) -> Option<Node> {
+        Some(changes * self.layout.len() as Node + self.layout.window_cell(pos)? as Node)
+    }
+
+    /// Whether a position has been reached, with any number of floor changes.
+    pub(super) fn has_reached(&self, pos: NavPos) -> bool {
+        (0..=self.floor_limit.unwrap_or(0)).any(|changes| {
+            self.node_at(pos, changes)
+                .and_then(|node| self.cost(node))
+                .is_some()
+        })
+    }
+
     /// The route to a node that has been reached.
     pub(super) fn route_to(&self, view: &MapView<'_>, node: Node) -> Route {
-        let len = view.layout.len() as Node;
+        let (layout, len) = (&*self.layout, self.layout.len() as Node);
         let mut points = Vec::with_capacity(64);
         let mut next = Some(node);
         while let Some(node) = next
-            && let Some((tag, parent)) =
-                tag_and_parent(&self.astar, view.layout, node, self.expander)
+            && let Some((tag, parent)) = tag_and_parent(&self.astar, layout, node, self.expander)
         {
             let cell = if node < len { node } else { node % len };
-            points.push((view.layout.pos(cell as Cell), tag == tag::LINK));
+            points.push((layout.pos(cell as Cell), tag == tag::LINK));
             next = (parent != node).then_some(parent);
         }
         let mut route = Route {
@@ -315,8 +247,9 @@ impl Pass {
             ..Route::empty(RouteOutcome::Found)
         };
         // Manhattan distance bounds the number of tiles between two jump points.
-        let span = |pair: &[(NavPos, bool)]| {
-            pair[0].0.x.abs_diff(pair[1].0.x) + pair[0].0.y.abs_diff(pair[1].0.y)
+        let span = |pair: &[(NavPos, bool)]| match (pair[0], pair[1].0) {
+            ((_, true), _) => 1,
+            ((to, false), from) => to.x.abs_diff(from.x) + to.y.abs_diff(from.y),
         };
         let max_steps = match self.expander {
             ExpanderKind::JumpPoints => points.windows(2).map(span).sum(),
@@ -359,6 +292,14 @@ fn tag_and_parent(
     }
     let back = layout.offsets_at(node as Cell % layout.len())[dir::rotate(tag.into(), 2)];
     Some((tag, node.wrapping_add_signed(back as i32)))
+}
+
+/// Buckets that suit the tables or, without them, a heap.
+fn open_list(tables: Option<&Tables>) -> AnyOpenList {
+    match tables {
+        Some(tables) => AnyOpenList::Buckets(bucket_queue(tables)),
+        None => AnyOpenList::Heap(HeapQueue::default()),
+    }
 }
 
 /// Buckets a fraction of a common step wide, so that few nodes are expanded out of order.
