@@ -28,6 +28,8 @@
 //! | To | Use |
 //! |---|---|
 //! | build or edit a map | [`NavGrid`], [`Tile`], [`Link`] |
+//! | put a thin wall, a ledge or a door between two cells | [`NavEdge`] |
+//! | load and unload parts of an endless world | [`NavGrid::insert_chunk`] |
 //! | say who walks, and how hard to search | [`SearchOptions`] |
 //! | spread a search over frames, or aim at several targets | [`Search`] |
 //! | list the cells within a cost | [`MovementRange`] |
@@ -47,6 +49,8 @@ mod terrain;
 pub use crowd::{Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 pub use format::ReadError;
 pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
-pub use map::{Collision, Floor, GridShape, Link, LinkKind, MapError, NavPos, Role, Tile};
+pub use map::{
+    Collision, Floor, GridShape, Link, LinkKind, MapError, NavEdge, NavPos, Role, Tile, TileSide,
+};
 pub use query::{FlowField, Heuristic, MovementRange, Route, RouteOutcome, Search, SearchOptions};
 pub use terrain::Revision;

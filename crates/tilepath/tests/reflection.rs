@@ -4,8 +4,8 @@
 
 use bevy_reflect::{TypeInfo, Typed};
 use tilepath::{
-    Collision, GridShape, Heuristic, Link, LinkKind, NavPos, Role, RouteOutcome, SearchOptions,
-    Tile,
+    Collision, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role, RouteOutcome,
+    SearchOptions, Tile, TileSide,
 };
 
 /// A type's path, followed by the names of its fields or variants.
@@ -47,7 +47,17 @@ fn reflected_types_keep_the_names_that_saves_hold() {
     );
     assert_eq!(
         saved_names::<Tile>(),
-        "tilepath::map::tile::Tile: name collision weight role outside accessible key texture"
+        "tilepath::map::tile::Tile: name collision weight role outside accessible key texture \
+         sides"
+    );
+    assert_eq!(
+        saved_names::<NavEdge>(),
+        "tilepath::map::edge::NavEdge: forward backward cost key"
+    );
+    assert_eq!(
+        saved_names::<TileSide>(),
+        "tilepath::map::edge::TileSide: East NorthEast North NorthWest West SouthWest South \
+         SouthEast"
     );
     assert_eq!(
         saved_names::<Heuristic>(),

@@ -9,13 +9,14 @@ use super::bitset::LineBitset;
 use crate::map::GridShape;
 use crate::map::weight::{ONE, Weight};
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Cell, Layout, Terrain};
+use crate::terrain::{Cell, Layout, Terrain, Traversal};
 
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
 const LINKED: u32 = 1 << 10;
-/// The steps into the cell mirror those out of it, so one mask serves for both.
-const SYMMETRIC: u32 = 1 << 11;
+/// The cell [has an irregular edge](Terrain::has_irregular_edge). Elsewhere the steps into a cell mirror
+/// those out of it, and cost only its weight.
+const NEAR_EDGE: u32 = 1 << 11;
 const WEIGHT_SHIFT: u32 = 12;
 
 /// All that an expansion reads of a cell, packed into eight bytes.
@@ -38,7 +39,8 @@ impl CellInfo {
         self.bits >> WEIGHT_SHIFT
     }
 
-    /// Whether the cell belongs to a link, or has a neighbour with another weight or other access rules.
+    /// Whether the cell belongs to a link, is near an irregular edge, or has a neighbour with another
+    /// weight or other access rules.
     #[inline]
     pub(crate) fn is_boundary(self) -> bool {
         self.bits & BOUNDARY != 0
@@ -47,6 +49,23 @@ impl CellInfo {
     #[inline]
     pub(crate) fn is_linked(self) -> bool {
         self.bits & LINKED != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_near_edge(self) -> bool {
+        self.bits & NEAR_EDGE != 0
+    }
+
+    /// Whether the record says all there is to say of an unrestricted walker's moves from the cell.
+    #[inline]
+    pub(crate) fn is_complete(self) -> bool {
+        self.bits & (LINKED | NEAR_EDGE) == 0
+    }
+
+    /// Edges do not count against JPS, or ledges in one place would slow the searches everywhere.
+    #[inline]
+    fn counts_as_boundary(self) -> bool {
+        self.bits & (BOUNDARY | NEAR_EDGE) == BOUNDARY
     }
 
     #[inline]
@@ -108,37 +127,41 @@ impl CellTable {
     /// Updates a cell's steps, flags and weight, and returns whether they changed.
     #[inline]
     fn update_cell(&mut self, terrain: &Terrain, cell: Cell) -> bool {
-        let bits = terrain.neighbourhood(cell).map_or(0, |around| {
-            let outgoing = around.outgoing();
-            let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
-            let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
-            let offsets = terrain.layout.offsets_at(cell);
-            let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
-            let flag = |flag, is_set| if is_set { flag } else { 0 };
-            u32::from(outgoing)
-                | WALKABLE
-                | flag(LINKED, is_linked)
-                | flag(BOUNDARY, is_linked || dir::each(outgoing).any(differs))
-                | flag(SYMMETRIC, around.incoming() == outgoing)
-        });
+        let bits = terrain
+            .steps(cell, Traversal::Forward)
+            .map_or(0, |outgoing| {
+                let is_near_edge = terrain.has_edges()
+                    && terrain.is_near_edge(cell)
+                    && terrain.has_irregular_edge(cell);
+                let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
+                let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
+                let offsets = terrain.layout.offsets_at(cell);
+                let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
+                let flag = |flag, is_set| if is_set { flag } else { 0 };
+                u32::from(outgoing)
+                    | WALKABLE
+                    | flag(LINKED, is_linked)
+                    | flag(BOUNDARY, is_linked || dir::each(outgoing).any(differs))
+                    | flag(BOUNDARY | NEAR_EDGE, is_near_edge)
+            });
         let bits = bits | terrain.weights[cell] << WEIGHT_SHIFT;
         let info = &mut self.cells[cell];
         let old = std::mem::replace(info, CellInfo { bits, ..*info });
         self.walkable =
             self.walkable + usize::from(info.is_walkable()) - usize::from(old.is_walkable());
-        self.boundaries =
-            self.boundaries + usize::from(info.is_boundary()) - usize::from(old.is_boundary());
+        self.boundaries = self.boundaries + usize::from(info.counts_as_boundary())
+            - usize::from(old.counts_as_boundary());
         old.bits != bits
     }
 
     /// The directions of the walkable neighbours that have a step into a cell.
     #[inline(always)]
-    pub(crate) fn incoming(&self, terrain: &Terrain, cell: Cell) -> u8 {
+    fn incoming(&self, terrain: &Terrain, cell: Cell) -> u8 {
         let info = self.cells[cell];
-        if info.bits & SYMMETRIC != 0 {
-            info.outgoing()
-        } else {
+        if info.is_near_edge() {
             uncached_incoming(terrain, cell)
+        } else {
+            info.outgoing()
         }
     }
 
@@ -169,9 +192,7 @@ impl CellTable {
 
 #[cold]
 fn uncached_incoming(terrain: &Terrain, cell: Cell) -> u8 {
-    terrain
-        .neighbourhood(cell)
-        .map_or(0, |around| around.incoming())
+    terrain.steps(cell, Traversal::Backward).unwrap_or(0)
 }
 
 impl Index<Cell> for CellTable {

@@ -1,12 +1,12 @@
 //! The jump tables of JPS+, for square grids, updated cell by cell after edits.
 //!
 //! A straight *jump* ends at a wall, or at a jump point: a cell with a forced neighbour (Harabor and
-//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, or has a neighbour with
-//! another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door
+//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, is near an irregular edge, or has
+//! a neighbour with another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door
 //! slows only the searches that meet it.
 //!
-//! Forced neighbours are told from a cell's own outgoing steps, which assumes that steps between
-//! walkable cells are symmetric away from boundaries.
+//! Forced neighbours are told from a cell's own outgoing steps, as steps between walkable cells are
+//! symmetric away from boundaries. That takes in thin walls, which are therefore no boundary.
 //!
 //! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
 //! bit for each cell and direction lets a scan skip them without reading their records.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::NavGrid;
 use crate::accel::Change;
 use crate::engine::StorePool;
-use crate::map::{GridShape, MapError, NavPos, Placement, Rect};
+use crate::map::{Cleared, GridShape, MapError, NavPos, Placement, Rect};
 use crate::terrain::{Cell, Layout};
 
 /// With fewer tiles and classes than this, the unused ones are not worth looking for.
@@ -44,16 +44,16 @@ impl NavGrid {
         let layout = self.terrain.layout.refitted(&placement.bounds)?;
         placement.grow_floors(&mut self.data);
         self.set_layout(layout);
-        let kept_links = self.data.clear_areas(&placement.areas);
+        let cleared = self.data.clear_areas(&placement.areas);
         placement.paste(&mut self.data);
-        self.update_areas(&placement.areas, &kept_links, true);
+        self.update_areas(&placement.areas, &cleared, true);
         self.compact();
         Ok(())
     }
 
     /// Empties a rectangle of one floor, and shrinks the floor to what is left on it.
     ///
-    /// The rectangle loses its tiles, overrides and names, and every link with a stop in it is removed.
+    /// The rectangle loses its tiles, overrides, edges and names, and every link with a stop in it is removed.
     /// Obstacles stay, and block again when their cells come back. Cells off the map are ignored.
     /// A floor with nothing left keeps one empty cell, until the next chunk takes its place.
     pub fn remove_chunk(
@@ -68,12 +68,12 @@ impl NavGrid {
             return Ok(());
         };
         let mut all_bounds: Vec<_> = self.bounds().collect();
-        // Whoever stands on a rampart that is taken away may step down to the ground.
+        // Whoever stands there may now step down from a rampart, or across what was an edge.
         let terrain = &self.terrain;
-        let is_rampart = |cell| terrain.class(cell).is_rampart();
-        let opens = terrain.layout.cells_in(floor, rect).any(is_rampart);
-        let kept_links = self.data.clear_areas(&[(floor, rect)]);
-        self.update_areas(&[(floor, rect)], &kept_links, opens);
+        let confines = |cell| terrain.class(cell).is_rampart() || terrain.declares_edge(cell);
+        let opens = terrain.layout.cells_in(floor, rect).any(confines);
+        let cleared = self.data.clear_areas(&[(floor, rect)]);
+        self.update_areas(&[(floor, rect)], &cleared, opens);
 
         let used = self.data.used_bounds(floor);
         let used = used.unwrap_or(Rect::of_cell(rect.corner(floor)));
@@ -101,8 +101,9 @@ impl NavGrid {
         self.pool = StorePool::default();
     }
 
-    /// Derives the cells of some rectangles again. `kept_links` says which of the old links remain.
-    fn update_areas(&mut self, areas: &[(u16, Rect)], kept_links: &[bool], opens: bool) {
+    /// Derives the cells of some rectangles again.
+    fn update_areas(&mut self, areas: &[(u16, Rect)], cleared: &Cleared, opens: bool) {
+        let kept_links = &cleared.kept_links;
         let mut relinks = kept_links.contains(&false) || kept_links.len() < self.data.links.len();
         for &(floor, rect) in areas {
             let terrain = &self.terrain;
@@ -114,6 +115,7 @@ impl NavGrid {
             self.accel
                 .update(&self.terrain, Change::Area { floor, rect });
         }
+        self.update_edges_of(&cleared.lost_edge, opens);
         if relinks {
             self.relink(kept_links);
         }
@@ -121,6 +123,7 @@ impl NavGrid {
     }
 
     /// Builds the index of links again without a new epoch, and journals the stops that changed.
+    /// `kept_links` says which of the links in the old index remain.
     pub(super) fn relink(&mut self, kept_links: &[bool]) {
         let old = self.terrain.rebuild_links(&self.data);
         let new = &self.terrain.links;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::NavGrid;
 use crate::map::{Label, LinkKind, MapError, NavPos, Role};
-use crate::terrain::{BLOCKED, Cell};
+use crate::terrain::{BLOCKED, Cell, dir};
 
 /// What sort of place a [`Destination`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,8 @@ impl Destination {
         self.pos
     }
 
-    /// The doors that share an edge with a room. Other destinations have none.
+    /// The door cells that share a side with a room, and its own cells at an [edge](crate::NavEdge)
+    /// that leads in or out. Other destinations have none.
     pub fn doors(&self) -> &[NavPos] {
         &self.doors
     }
@@ -181,11 +182,22 @@ impl<'a> Builder<'a> {
 
     fn doors_of(&self, room: &[Cell]) -> Arc<[NavPos]> {
         let terrain = &self.grid.terrain;
-        let around = room
+        let inside: FxHashSet<_> = room.iter().filter(|_| terrain.has_edges()).collect();
+        let door = |cell, dir| {
+            let next = terrain.layout.neighbour(cell, dir);
+            let (beyond, has_edge) = (terrain.class(next), terrain.has_edge(cell, dir));
+            if has_edge && terrain.is_wall(cell, dir, |_| true) {
+                None
+            } else if beyond.role.is_some_and(Role::is_door) {
+                Some(next)
+            } else {
+                (has_edge && beyond.surface != BLOCKED && !inside.contains(&next)).then_some(cell)
+            }
+        };
+        let dirs = || dir::each(terrain.layout.edge_dirs);
+        let mut doors: Vec<_> = room
             .iter()
-            .flat_map(|&cell| terrain.layout.edge_neighbours(cell));
-        let mut doors: Vec<_> = around
-            .filter(|&cell| terrain.class(cell).role.is_some_and(Role::is_door))
+            .flat_map(|&cell| dirs().filter_map(move |dir| door(cell, dir)))
             .collect();
         doors.sort_unstable();
         doors.dedup();

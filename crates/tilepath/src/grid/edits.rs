@@ -123,7 +123,7 @@ impl NavGrid {
 
     /// Grows or crops a floor at its top and right. New cells are empty.
     ///
-    /// It refuses to crop away an override, a name or a link's stop.
+    /// It refuses to crop away an override, an edge, a name or a link's stop.
     pub fn resize_floor(&mut self, floor: u16, width: u32, height: u32) -> Result<(), MapError> {
         let corner = self.data.floor(floor)?.bounds.corner(floor);
         let bounds = Rect::new(corner, width, height);
@@ -141,8 +141,11 @@ impl NavGrid {
     }
 
     /// Changes which cells are neighbours. Every tile keeps its position.
+    ///
+    /// It refuses a shape that lacks a side which a tile declares, or on which an edge's cells share none.
     pub fn set_shape(&mut self, shape: GridShape) -> Result<(), MapError> {
         if shape != self.shape() {
+            self.data.check_edges(shape, |pos| pos)?;
             let layout = Layout::new(shape, self.bounds())?;
             self.data.shape = shape;
             self.rebuild(layout);
@@ -193,6 +196,14 @@ impl NavGrid {
         if old.role != new.role && (clusters(old.role) || clusters(new.role)) {
             self.rebuild_links_near(pos, cell);
         }
+        if !self.has_same_edges(old, new) {
+            self.follow_edges(cell);
+        }
+    }
+
+    fn has_same_edges(&self, old: CellState, new: CellState) -> bool {
+        let classes = self.terrain.classes();
+        !self.terrain.has_edges() || classes[old.class].sides == classes[new.class].sides
     }
 
     /// Rebuilds the links if a change of role at a cell can have changed a stop's cluster.
@@ -223,7 +234,8 @@ impl NavGrid {
                 && old.weight < new.weight;
             let only_blocked = new.impassable
                 && !self.terrain.classes()[old.class].is_rampart()
-                && (old.class == new.class || !self.terrain.is_obstructed(cell));
+                && (old.class == new.class || !self.terrain.is_obstructed(cell))
+                && self.has_same_edges(old, new);
             self.journal.record(
                 self.terrain.layout.pos(cell),
                 !(only_costlier || only_blocked && old.weight <= new.weight),

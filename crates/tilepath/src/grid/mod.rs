@@ -3,6 +3,7 @@
 mod buildings;
 mod chunks;
 mod destinations;
+mod edges;
 mod edits;
 mod obstacles;
 
@@ -144,7 +145,7 @@ impl NavGrid {
         self.journal.now()
     }
 
-    /// The cells whose walkability, weight or links have changed since a revision, perhaps with repeats.
+    /// The cells whose walkability, weight, edges or links have changed since a revision, perhaps with repeats.
     ///
     /// They include every cell of a chunk that was inserted or removed, which may now be off the map.
     /// `None` means that any cell may have: the revision is long past, or is another map's.

@@ -18,6 +18,14 @@ pub(crate) struct Placement<'a> {
     known_tiles: Vec<Option<TileId>>,
 }
 
+/// What clearing some rectangles did beyond them.
+pub(crate) struct Cleared {
+    /// For each link that the map had, whether it remains.
+    pub(crate) kept_links: Vec<bool>,
+    /// The cells outside that had an edge to a cell inside.
+    pub(crate) lost_edge: Vec<NavPos>,
+}
+
 impl<'a> Placement<'a> {
     /// Makes every check, so that pasting cannot fail halfway.
     pub(crate) fn new(
@@ -50,6 +58,7 @@ impl<'a> Placement<'a> {
             let at = placement.place(floor.bounds.corner(number));
             placement.add_area(map, at.floor, Rect::new(at, floor.width(), floor.height()))?;
         }
+        chunk.check_edges(shape, |pos| placement.place(pos))?;
         let new = placement.known_tiles.iter().filter(|id| id.is_none());
         let tiles = map.tiles.len() + new.count();
         MapError::check_limit("tiles", tiles as u64, MAX_TILES as u64)?;
@@ -101,6 +110,10 @@ impl<'a> Placement<'a> {
         }
         for (&pos, custom) in &chunk.overrides {
             map.overrides.insert(self.place(pos), custom.clone());
+        }
+        for (from, to, edge) in chunk.edges.iter() {
+            map.edges
+                .set(self.place(from), self.place(to), Some(edge.clone()));
         }
         let mut labels = |labels: &[Label]| -> Vec<_> {
             let placed = |label: &Label| Label {
@@ -169,13 +182,18 @@ impl MapData {
         found
     }
 
-    /// Removes all that lies in some rectangles of the map. Returns whether each link is kept.
-    pub(crate) fn clear_areas(&mut self, areas: &[(u16, Rect)]) -> Vec<bool> {
+    /// Removes all that lies in some rectangles of the map.
+    pub(crate) fn clear_areas(&mut self, areas: &[(u16, Rect)]) -> Cleared {
+        let mut lost_edge = Vec::new();
         for &(floor, rect) in areas {
             self.floors[usize::from(floor)].clear(rect);
             for column in rect.column_ranges(floor) {
                 let on_floor = |pos: &NavPos, _: &mut _| pos.floor == floor;
                 self.overrides.extract_if(column, on_floor).for_each(drop);
+            }
+            for (from, to) in self.edges.in_area(floor, rect).collect::<Vec<_>>() {
+                self.edges.set(from, to, None);
+                lost_edge.extend((!rect.contains(to)).then_some(to));
             }
         }
         let is_cleared = |pos: NavPos| {
@@ -184,7 +202,7 @@ impl MapData {
         };
         let has_cleared_stop = |link: &Link| link.stops.iter().any(|&stop| is_cleared(stop));
         let kept = self.links.iter().map(|link| !has_cleared_stop(link));
-        let kept = kept.collect();
+        let kept_links = kept.collect();
         let mut names = Vec::new();
         for labels in [&mut self.rooms, &mut self.exits] {
             let cleared = labels.extract_if(.., |label| is_cleared(label.at));
@@ -193,7 +211,10 @@ impl MapData {
         let cleared = self.links.extract_if(.., |link| has_cleared_stop(link));
         names.extend(cleared.map(|link| link.name));
         names.iter().for_each(|name| self.release_name(name));
-        kept
+        Cleared {
+            kept_links,
+            lost_edge,
+        }
     }
 
     /// The smallest rectangle that holds all that is on a floor, unless nothing is.

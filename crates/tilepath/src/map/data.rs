@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{MAX_FLOORS, MAX_TILES};
 use super::weight::{self, Weight};
-use super::{Collision, Floor, GridShape, Link, LinkKind, MapError, NavPos, Tile};
+use super::{Collision, Edges, Floor, GridShape, Link, LinkKind, MapError, NavPos, Tile};
 
 /// One more than a tile's index in [`MapData::tiles`].
 pub(crate) type TileId = u16;
@@ -35,6 +35,7 @@ pub(crate) struct MapData {
     pub(crate) floors: Vec<Floor>,
     /// Holds no entry that sets nothing.
     pub(crate) overrides: BTreeMap<NavPos, Override>,
+    pub(crate) edges: Edges,
     pub(crate) rooms: Vec<Label>,
     pub(crate) exits: Vec<Label>,
     pub(crate) links: Vec<Link>,
@@ -61,6 +62,10 @@ impl MapData {
             return Err(MapError::BadSymbol { symbol });
         }
         tile.weight = weight::to_f64(weight::checked(tile.weight)?);
+        for (side, edge) in std::mem::take(&mut tile.sides) {
+            side.check(self.shape)?;
+            tile = tile.with_side(side, edge.checked()?);
+        }
         if let Ok(id) = self.tile_id(symbol) {
             self.imported.remove(&symbol);
             self.tiles[usize::from(id) - 1].1 = tile;
@@ -102,15 +107,31 @@ impl MapData {
         Err(MapError::out_of_bounds(pos, bounds))
     }
 
-    /// The positions of all overrides, names and link stops.
+    /// The positions of all overrides, edges, names and link stops.
     pub(crate) fn referenced_positions(&self) -> impl Iterator<Item = NavPos> {
         let labels = self.rooms.iter().chain(&self.exits).map(|label| label.at);
         let stops = self.links.iter().flat_map(|link| &link.stops);
         self.overrides
             .keys()
             .copied()
+            .chain(self.edges.cells())
             .chain(labels)
             .chain(stops.copied())
+    }
+
+    /// Checks that the tiles' sides and the edges, moved by `place`, make sense on a grid of a shape.
+    pub(crate) fn check_edges(
+        &self,
+        shape: GridShape,
+        place: impl Fn(NavPos) -> NavPos,
+    ) -> Result<(), MapError> {
+        for (side, _) in self.tiles.iter().flat_map(|(_, tile)| tile.sides()) {
+            side.check(shape)?;
+        }
+        for (from, to, _) in self.edges.iter() {
+            shape.edge_delta(place(from), place(to))?;
+        }
+        Ok(())
     }
 
     /// The tiles that count at a cell, top first: the overlays, then the deciding tile if there is one.
@@ -212,6 +233,7 @@ impl PartialEq for MapData {
             == (other.shape, other.tiles.len(), other.floors.len())
             && (&self.overrides, &self.rooms, &self.exits, &self.links)
                 == (&other.overrides, &other.rooms, &other.exits, &other.links)
+            && self.edges == other.edges
             && self.tiles.iter().all(has_tile)
             && floors.all(|(ours, theirs)| self.same_floor(ours, other, theirs))
     }

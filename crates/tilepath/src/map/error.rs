@@ -84,6 +84,10 @@ pub enum MapError {
     #[error("the chunk {problem}")]
     #[non_exhaustive]
     BadChunk { problem: String },
+    /// The edge, or a tile's side, makes no sense or does not suit the shape of the grid.
+    #[error("the edge {problem}")]
+    #[non_exhaustive]
+    BadEdge { problem: String },
 }
 
 impl MapError {
@@ -93,6 +97,12 @@ impl MapError {
             width: bounds.width,
             height: bounds.height,
             origin: (bounds.x, bounds.y),
+        }
+    }
+
+    pub(crate) fn bad_edge(problem: impl Into<String>) -> Self {
+        Self::BadEdge {
+            problem: problem.into(),
         }
     }
 

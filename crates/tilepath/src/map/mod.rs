@@ -1,7 +1,9 @@
-//! A map as it is authored and saved: positions, tiles, floors, links and names. Nothing here is derived.
+//! A map as it is authored and saved: positions, tiles, floors, edges, links and names. Nothing here is derived.
 
 mod chunk;
 mod data;
+mod edge;
+mod edges;
 mod error;
 mod floor;
 pub(crate) mod limits;
@@ -12,8 +14,10 @@ mod shape;
 mod tile;
 pub(crate) mod weight;
 
-pub(crate) use chunk::Placement;
+pub(crate) use chunk::{Cleared, Placement};
 pub(crate) use data::{EMPTY, Label, MapData, Override, TileId};
+pub use edge::{NavEdge, TileSide};
+use edges::Edges;
 pub use error::MapError;
 pub use floor::Floor;
 pub use link::{Link, LinkKind};

@@ -1,3 +1,5 @@
+use super::{NavEdge, TileSide};
+
 /// What a tile does to those who walk into it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -66,6 +68,9 @@ pub struct Tile {
     pub(crate) accessible: Option<bool>,
     pub(crate) key: Option<String>,
     pub(crate) texture: Option<u32>,
+    /// In the order of the sides.
+    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
+    pub(crate) sides: Vec<(TileSide, NavEdge)>,
 }
 
 impl Tile {
@@ -80,6 +85,7 @@ impl Tile {
             accessible: None,
             key: None,
             texture: None,
+            sides: Vec::new(),
         }
     }
 
@@ -137,6 +143,26 @@ impl Tile {
         }
     }
 
+    /// Declares an edge on one side of the tile. Forward is out of the tile.
+    ///
+    /// Of a cell's tiles, the top one that declares a side counts. If the neighbour declares the edge too,
+    /// both must let a walker across, and the higher cost is paid. A map refuses a tile with a side that
+    /// its shape lacks, so set the shape first.
+    ///
+    /// ```
+    /// use tilepath::{NavEdge, Tile, TileSide};
+    ///
+    /// let ledge = Tile::new("ledge").with_side(TileSide::South, NavEdge::one_way());
+    /// let entrance = Tile::new("turnstile").with_side(TileSide::West, NavEdge::one_way().reversed());
+    /// ```
+    #[must_use]
+    pub fn with_side(mut self, side: TileSide, edge: NavEdge) -> Self {
+        self.sides.retain(|&(other, _)| other != side);
+        let place = self.sides.partition_point(|&(other, _)| other < side);
+        self.sides.insert(place, (side, edge));
+        self
+    }
+
     /// The tile's kind.
     pub fn name(&self) -> &str {
         &self.name
@@ -175,5 +201,10 @@ impl Tile {
     /// Which picture of a tileset draws the tile.
     pub fn texture(&self) -> Option<u32> {
         self.texture
+    }
+
+    /// The sides on which the tile declares an edge.
+    pub fn sides(&self) -> impl Iterator<Item = (TileSide, &NavEdge)> {
+        self.sides.iter().map(|(side, edge)| (*side, edge))
     }
 }

@@ -9,6 +9,7 @@
 
 mod access;
 mod checks;
+mod edges;
 mod expander;
 mod flow;
 mod footprint;

@@ -4,8 +4,8 @@ use super::view::MapView;
 use super::{Route, SearchOptions};
 use crate::engine::Cost;
 use crate::map::weight::{STRAIGHT, Weight};
-use crate::terrain::BLOCKED;
 use crate::terrain::dir::{self, DELTAS, Dir};
+use crate::terrain::{BLOCKED, Cell};
 use crate::{NavGrid, NavPos};
 
 /// The most tiles that one line replaces, which bounds the time of a unit of budget.
@@ -13,7 +13,8 @@ const MAX_SPAN: usize = 128;
 
 impl NavGrid {
     /// Whether a walker with these options could go from the centre of one cell straight to the centre of
-    /// another, touching no cell that it may not enter, not even at a corner.
+    /// another, touching no cell that it may not enter, not even at a corner, and no [edge](crate::NavEdge)
+    /// that it may not cross in that direction.
     ///
     /// To see across water or over fences, [allow](SearchOptions::with_allowed_kinds) those kinds.
     pub fn line_of_sight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
@@ -21,34 +22,73 @@ impl NavGrid {
     }
 }
 
+/// The highest weight that a clear line enters, and the highest cost of an edge that it touches.
+#[derive(Clone, Copy, Default)]
+struct Line {
+    weight: Weight,
+    edge_cost: Weight,
+}
+
 impl MapView<'_> {
-    /// The highest weight that a line enters, if it crosses only edges that a step could.
-    pub(super) fn line(&self, from: NavPos, to: NavPos) -> Option<Weight> {
+    /// A line between two centres, if it crosses only sides that a step could.
+    fn line(&self, from: NavPos, to: NavPos) -> Option<Line> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let (mut surface, _) = self.footprint(start);
         if surface == BLOCKED || from.floor != to.floor {
             return None;
         }
-        let mut highest = 0;
+        let mut line = Line::default();
 
         let (a, b) = (self.layout.axial(start), self.layout.axial(end));
-        let (mut cell, mut offset) = (start, (0, 0));
+        let (mut cell, mut offset, along) = (start, (0, 0), (b.q - a.q, b.r - a.r));
         while cell != end {
-            let (exit, touched) = self.exit(offset, (b.q - a.q, b.r - a.r));
+            let (exit, touched) = self.exit(offset, along);
             let mut enter = |dir| {
                 let next = self.layout.neighbour(cell, dir);
                 let (entered, weight) = self.footprint(next);
-                highest = highest.max(weight);
-                self.can_step(cell, dir, [surface, entered])
-                    .then_some((next, entered))
+                let edge_cost = self.check_step(cell, dir, [surface, entered])?;
+                line.weight = line.weight.max(weight);
+                line.edge_cost = line.edge_cost.max(edge_cost);
+                Some((next, entered))
             };
+            let next = enter(exit)?;
             if let Some(touched) = touched {
                 enter(touched)?;
+                if self.terrain.has_edges() {
+                    let beyond = self.cross_corner(cell, [exit, touched], along)?;
+                    line.edge_cost = line.edge_cost.max(beyond);
+                }
             }
-            (cell, surface) = enter(exit)?;
+            (cell, surface) = next;
             offset = (offset.0 + DELTAS[exit].0, offset.1 + DELTAS[exit].1);
         }
-        Some(highest)
+        Some(line)
+    }
+
+    /// Checks the far edges of the cell that a line touches as it leaves `cell` by a corner, and returns
+    /// their highest cost.
+    fn cross_corner(
+        &self,
+        cell: Cell,
+        [exit, touched]: [Dir; 2],
+        line: (i32, i32),
+    ) -> Option<Weight> {
+        let beside = self.layout.neighbour(cell, touched);
+        if !self.layout.shape.is_hex() {
+            return self.cross(beside, exit);
+        }
+        let between = (
+            DELTAS[exit].0 - DELTAS[touched].0,
+            DELTAS[exit].1 - DELTAS[touched].1,
+        );
+        let across = dir::of_delta(between)?;
+        let cost = self.cross(beside, across)?;
+        if self.layout.dot2(line, between) != 0 {
+            return Some(cost);
+        }
+        // The line runs along the edge between the two hexagons, and on to the corner at its other end.
+        let back = self.cross(self.layout.neighbour(cell, exit), dir::rotate(across, 2))?;
+        Some(cost.max(back).max(self.cross(beside, exit)?))
     }
 
     /// The edge by which `line` leaves the cell at `offset` from its start. If it leaves by a
@@ -74,11 +114,15 @@ impl MapView<'_> {
         (exit, touched)
     }
 
-    /// Whether the line between the first and the last of some tiles is clear and, even at its
-    /// highest weight, costs no more than their steps.
+    /// Whether the line between the first and the last of some tiles is clear, touches no edge
+    /// that has a cost and, even at its highest weight, costs no more than their steps.
     fn can_shortcut(&self, tiles: &[NavPos]) -> bool {
         let (from, to) = (tiles[0], tiles[tiles.len() - 1]);
-        let Some(weight) = self.line(from, to) else {
+        let Some(Line {
+            weight,
+            edge_cost: 0,
+        }) = self.line(from, to)
+        else {
             return false;
         };
         let walked: Option<Cost> = tiles

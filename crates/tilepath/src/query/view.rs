@@ -5,11 +5,12 @@ use super::{Route, SearchOptions};
 use crate::NavGrid;
 use crate::accel::Tables;
 use crate::engine::Cost;
-use crate::map::weight::Weight;
+use crate::map::weight::{STRAIGHT, Weight};
 use crate::map::{LinkKind, NavPos};
-use crate::terrain::dir::{self, DELTAS, Dir};
+use crate::terrain::dir::{self, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CellClass, Edit, Hop, Layout, Neighbourhood, Surface, Terrain, Traversal,
+    self, BLOCKED, Cell, CellClass, EdgeCosts, Edit, Hop, Layout, Neighbourhood, Surface, Terrain,
+    Traversal,
 };
 
 /// Where the cell table's cached steps and weights are valid for a walker.
@@ -28,6 +29,22 @@ pub(super) struct Steps {
     pub(super) weights: [Weight; 8],
     /// False for a blocked or excluded cell, which can only be left.
     pub(super) can_stand: bool,
+    /// `None` away from edges.
+    pub(super) edge_costs: Option<EdgeCosts>,
+}
+
+impl Steps {
+    #[inline(always)]
+    pub(super) fn cost(&self, layout: &Layout, dir: Dir) -> Cost {
+        let added = self.edge_costs.as_ref().map_or(0, |costs| costs[dir]);
+        cost_of_step(layout, dir, self.weights[dir], added)
+    }
+}
+
+/// The cost of a step into a cell of some weight, with what edges add.
+#[inline(always)]
+pub(super) fn cost_of_step(layout: &Layout, dir: Dir, weight: Weight, added: Weight) -> Cost {
+    Cost::from(weight) * layout.lengths[dir] + Cost::from(added) * STRAIGHT
 }
 
 #[derive(Clone, Copy)]
@@ -140,7 +157,7 @@ impl<'a> MapView<'a> {
                 highest = highest.max(weight);
             }
         }
-        Some(highest)
+        (!(self.terrain.has_edges() && self.is_divided(corner))).then_some(highest)
     }
 
     #[inline]
@@ -154,9 +171,11 @@ impl<'a> MapView<'a> {
     fn with_neighbourhood<T>(
         &self,
         cell: Cell,
+        is_near_edge: bool,
         judge: impl Fn(Neighbourhood, [Weight; 8]) -> T,
     ) -> T {
         if self.options.size > 1
+            && !is_near_edge
             && let Some((around, weights)) = self.footprint_neighbourhood(cell)
         {
             return judge(around, weights);
@@ -178,20 +197,35 @@ impl<'a> MapView<'a> {
 
     /// The steps out of a cell of the map, computed without the cell table.
     pub(super) fn steps_from(&self, cell: Cell) -> Steps {
-        self.with_neighbourhood(
+        let is_near_edge = self.is_near_edge(cell);
+        let mut steps = self.with_neighbourhood(
             cell,
+            is_near_edge,
             #[inline(always)]
             |around, weights| Steps {
                 outgoing: around.outgoing() & self.directions,
                 weights,
                 can_stand: around.can_stand(),
+                edge_costs: None,
             },
-        )
+        );
+        if is_near_edge {
+            let (outgoing, costs) = self.across_edges(cell, steps.outgoing, Traversal::Forward);
+            (steps.outgoing, steps.edge_costs) = (outgoing, Some(costs));
+        }
+        steps
     }
 
-    /// The directions of the neighbours that the walker can stand on, and step into a cell from.
-    pub(super) fn steps_into(&self, cell: Cell) -> u8 {
-        self.with_neighbourhood(cell, |around, _| around.incoming() & self.directions)
+    /// The directions of the neighbours that the walker can stand on, and step into a cell from, with what
+    /// edges add to each step.
+    pub(super) fn steps_into(&self, cell: Cell) -> (u8, EdgeCosts) {
+        let is_near_edge = self.is_near_edge(cell);
+        let incoming = self.directions
+            & self.with_neighbourhood(cell, is_near_edge, |around, _| around.incoming());
+        if is_near_edge {
+            return self.across_edges(cell, incoming, Traversal::Backward);
+        }
+        (incoming, [0; 8])
     }
 
     /// The cost of one step on foot, if it is legal.
@@ -199,23 +233,27 @@ impl<'a> MapView<'a> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let dir = self.direction(from, to)?;
         let (surface, weight) = self.footprint(end);
-        self.can_step(start, dir, [self.footprint(start).0, surface])
-            .then(|| Cost::from(weight) * self.layout.lengths[dir])
+        let added = self.check_step(start, dir, [self.footprint(start).0, surface])?;
+        Some(cost_of_step(self.layout, dir, weight, added))
     }
 
-    /// Whether the step from a cell in a direction is legal, given the surfaces of its two ends.
+    /// What edges add to the step from a cell in a direction if it is legal, given the surfaces of its ends.
     #[inline(always)]
-    pub(super) fn can_step(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> bool {
-        terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0)
+    pub(super) fn check_step(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> Option<Weight> {
+        if !terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0) {
+            return None;
+        }
+        if !self.terrain.has_edges() {
+            return Some(0);
+        }
+        terrain::edge_cost(self.layout, cell, dir, |cell, dir| self.cross(cell, dir))
     }
 
     /// The direction from one position on the map to the next, if the options allow it.
     fn direction(&self, from: NavPos, to: NavPos) -> Option<Dir> {
         let shape = self.layout.shape;
         let (a, b) = (shape.to_axial(from.x, from.y), shape.to_axial(to.x, to.y));
-        let dir = DELTAS
-            .iter()
-            .position(|&delta| delta == (b.0 - a.0, b.1 - a.1))?;
+        let dir = dir::of_delta((b.0 - a.0, b.1 - a.1))?;
         (from.floor == to.floor && dir::has(self.directions, dir)).then_some(dir)
     }
 

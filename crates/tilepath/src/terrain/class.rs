@@ -1,9 +1,10 @@
-//! Cells with the same tiles and overrides share a class, so the rules are applied once for each.
+//! Cells with the same tiles, overrides and edges share a class, so the rules are applied once for each.
 
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+use super::edges::Side;
 use crate::map::weight::{self, DOOR, ONE, Weight};
 use crate::map::{Collision, MapData, NavPos, Override, Role, Tile, TileId};
 
@@ -19,6 +20,7 @@ pub(super) struct ClassKey {
     blocked: Option<bool>,
     has_weight_override: bool,
     key: Option<String>,
+    set_edges: Vec<Side>,
 }
 
 impl ClassKey {
@@ -27,6 +29,13 @@ impl ClassKey {
         self.blocked = custom.and_then(|custom| custom.blocked);
         self.has_weight_override = custom.is_some_and(|custom| custom.weight.is_some());
         self.key = custom.and_then(|custom| custom.key.clone());
+        self.set_edges.clear();
+    }
+
+    pub(super) fn read_edges(&mut self, data: &MapData, pos: NavPos) {
+        let side = |(from, to, edge)| Some(Side::new(data.shape.edge_delta(from, to).ok()?, edge));
+        self.set_edges
+            .extend(data.edges.of_cells(pos..=pos).filter_map(side));
     }
 }
 
@@ -46,6 +55,8 @@ pub(crate) struct CellClass {
     pub(crate) stack: Vec<TileId>,
     /// The tile that decides the cell, unless there is none or an override has blocked the cell.
     pub(crate) deciding_tile: Option<TileId>,
+    /// The edges that the cell declares, at most one in each direction.
+    pub(crate) sides: Vec<Side>,
     /// How many cells are of this class.
     pub(crate) cell_count: u32,
 }
@@ -70,6 +81,8 @@ impl CellClass {
 #[derive(Clone, Debug)]
 pub(super) struct Classes {
     list: Vec<CellClass>,
+    /// Whether any of them declares an edge.
+    pub(super) has_sides: bool,
     ids: FxHashMap<ClassKey, u32>,
     /// By kind, or by tile for one that has no name.
     ramparts: FxHashMap<(String, Option<TileId>), Surface>,
@@ -80,6 +93,7 @@ impl Classes {
     pub(super) fn new(data: &MapData, cell_count: usize) -> Self {
         let mut classes = Self {
             list: Vec::new(),
+            has_sides: false,
             ids: FxHashMap::default(),
             ramparts: FxHashMap::default(),
             access_ids: FxHashMap::default(),
@@ -129,6 +143,7 @@ impl Classes {
         }
         let id = self.list.len() as u32;
         let class = self.apply_rules(data, class_key);
+        self.has_sides |= !class.sides.is_empty();
         self.list.push(class);
         self.ids.insert(class_key.clone(), id);
         id
@@ -160,6 +175,14 @@ impl Classes {
                 }
             }
         };
+        let mut sides = class_key.set_edges.clone();
+        let by_tiles = tiles().flat_map(Tile::sides);
+        sides.extend(
+            by_tiles.filter_map(|(side, edge)| Some(Side::new(side.delta(data.shape)?, edge))),
+        );
+        // The sort is stable, so a set edge comes before a tile's, and a tile before those under it.
+        sides.sort_by_key(|side| side.dir);
+        sides.dedup_by_key(|side| side.dir);
         let next_access_id = self.access_ids.len() as u32;
         let weight = deciding_tile.map_or(ONE, |id| weight::hundredths(tile(id).weight));
         CellClass {
@@ -175,6 +198,7 @@ impl Classes {
             key,
             stack: class_key.stack.clone(),
             deciding_tile: deciding_tile.filter(|_| class_key.blocked != Some(true)),
+            sides,
             cell_count: 0,
         }
     }

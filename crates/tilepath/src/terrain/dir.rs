@@ -26,6 +26,12 @@ pub(crate) const STRAIGHTS: u8 = 0x0f;
 /// A hexagon has an edge to the north-west and to the south-east as well.
 pub(crate) const HEX_EDGES: u8 = 0xaf;
 
+/// The direction of a step in axial coordinates, if it leads to a neighbour.
+#[inline]
+pub(crate) fn of_delta(delta: (i32, i32)) -> Option<Dir> {
+    DELTAS.iter().position(|&known| known == delta)
+}
+
 /// Rotates a direction anticlockwise by quarter turns.
 #[inline]
 pub(crate) const fn rotate(dir: Dir, quarters: usize) -> Dir {

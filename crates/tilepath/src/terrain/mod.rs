@@ -2,6 +2,7 @@
 
 mod class;
 pub(crate) mod dir;
+mod edges;
 mod journal;
 mod layout;
 mod links;
@@ -13,7 +14,7 @@ pub use journal::Revision;
 pub(crate) use journal::{Edit, Journal};
 pub(crate) use layout::{Axial, Cell, Layout};
 pub(crate) use links::{Hop, Links};
-pub(crate) use step::{Neighbourhood, Traversal, can_step};
+pub(crate) use step::{EdgeCosts, Neighbourhood, Traversal, across_edges, can_step, edge_cost};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,7 +29,9 @@ use crate::map::{EMPTY, MapData, NavPos, Rect, Role, TileId};
 const OBSTRUCTED: u32 = 1 << 31;
 /// The cell belongs to a link's stop.
 const LINKED: u32 = 1 << 30;
-const CLASS: u32 = LINKED - 1;
+/// The cell's class declares an edge.
+const EDGED: u32 = 1 << 29;
+const CLASS: u32 = EDGED - 1;
 
 /// Every cell's class and weight, with the links between cells.
 #[derive(Clone, Debug)]
@@ -64,7 +67,7 @@ impl Terrain {
         for (floor, number) in data.floors.iter().zip(0..) {
             terrain.classify_by_tiles(data, number, floor.bounds);
         }
-        for &pos in data.overrides.keys() {
+        for pos in data.overrides.keys().copied().chain(data.edges.cells()) {
             terrain.classify(data, pos);
         }
         terrain.rebuild_links(data);
@@ -100,9 +103,12 @@ impl Terrain {
                 self.classify(data, pos);
             }
         }
+        for (pos, _) in data.edges.in_area(floor, rect) {
+            self.classify(data, pos);
+        }
     }
 
-    /// Classifies the cells of a rectangle by their tiles, ignoring overrides.
+    /// Classifies the cells of a rectangle by their tiles, ignoring overrides and set edges.
     fn classify_by_tiles(&mut self, data: &MapData, number: u16, rect: Rect) {
         let floor = &data.floors[usize::from(number)];
         let (bottom, above) = floor.layers.split_first().expect("a floor has a layer");
@@ -130,6 +136,9 @@ impl Terrain {
     pub(crate) fn classify(&mut self, data: &MapData, pos: NavPos) {
         let custom = data.overrides.get(&pos);
         self.class_key.read(data, pos, custom);
+        if !data.edges.is_empty() {
+            self.class_key.read_edges(data, pos);
+        }
         let class = self.classes.intern(data, &self.class_key);
         let weight = custom.and_then(|custom| custom.weight);
         self.assign(self.layout.cell_unchecked(pos), class, weight);
@@ -150,8 +159,9 @@ impl Terrain {
             }
         }
         self.classes.move_cell(old, id);
-        self.cells[cell] = self.cells[cell] & !CLASS | id;
         let class = &self.classes[id];
+        let edged = if class.sides.is_empty() { 0 } else { EDGED };
+        self.cells[cell] = self.cells[cell] & !(CLASS | EDGED) | edged | id;
         self.weights[cell] = weight.or(class.weight).unwrap_or(ONE) + class.door_weight();
         if weight.is_some() {
             *self.overridden.entry(self.weights[cell]).or_default() += 1;
@@ -186,14 +196,18 @@ impl Terrain {
         }
     }
 
-    /// Flood-fills across edges from `seed`, through the cells that share its `role`.
+    /// Flood-fills from `seed` through the cells of its `role` that share a side with no edge on it.
     pub(crate) fn flood_role(&self, seed: Cell, role: Role) -> Vec<Cell> {
         let mut seen = rustc_hash::FxHashSet::from_iter([seed]);
         let mut cells = vec![seed];
         let mut next = 0;
         while let Some(&cell) = cells.get(next) {
             let alike = |&other: &Cell| self.class(other).role == Some(role) && seen.insert(other);
-            cells.extend(self.layout.edge_neighbours(cell).filter(alike));
+            let dirs = dir::each(self.layout.edge_dirs).filter(|&dir| !self.has_edge(cell, dir));
+            cells.extend(
+                dirs.map(|dir| self.layout.neighbour(cell, dir))
+                    .filter(alike),
+            );
             next += 1;
         }
         cells
@@ -249,7 +263,7 @@ impl Terrain {
 
     /// A cell and its neighbours as an unrestricted walker meets them, unless the cell is blocked.
     #[inline(always)]
-    pub(crate) fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
+    fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
         let centre = Some(self.surface(cell)).filter(|&surface| surface != BLOCKED)?;
         let surface_of = |_, neighbour| self.surface(neighbour);
         Some(Neighbourhood::read(
@@ -259,6 +273,22 @@ impl Terrain {
             dir::ALL,
             surface_of,
         ))
+    }
+
+    /// The directions of an unrestricted walker's steps out of a cell or, going backward, into it,
+    /// unless the cell is blocked.
+    #[inline(always)]
+    pub(crate) fn steps(&self, cell: Cell, traversal: Traversal) -> Option<u8> {
+        let around = self.neighbourhood(cell)?;
+        let dirs = match traversal {
+            Traversal::Forward => around.outgoing(),
+            Traversal::Backward => around.incoming(),
+        };
+        if !(self.has_edges() && self.is_near_edge(cell)) {
+            return Some(dirs);
+        }
+        let cross = |cell, dir| self.cross(cell, dir, |_| true);
+        Some(across_edges(&self.layout, cell, dirs, traversal, cross).0)
     }
 
     /// The lowest weight that any override has set.

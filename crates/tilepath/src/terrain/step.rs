@@ -1,10 +1,14 @@
 //! The one rule for a legal step. Searches, cached tables, footprints and lines of sight all ask it.
 //!
+//! It has two parts. The surfaces of the cells must allow the step ([`is_legal`]), and so must the edges
+//! between them ([`edge_cost`]), which only cells near an edge need to ask.
+//!
 //! The rule is directed. A backward search asks which steps lead *into* a cell, and must not assume
 //! that they mirror those that lead out of it.
 
 use super::dir::{self, Dir};
 use super::{BLOCKED, Cell, GROUND, Layout, Surface};
+use crate::map::weight::Weight;
 
 /// Which way steps and links are followed from a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +19,7 @@ pub(crate) enum Traversal {
     Backward,
 }
 
-/// The rule itself, for a step in a direction between cells of two surfaces.
+/// The rule for surfaces, for a step in a direction between cells of two surfaces.
 ///
 /// A walker keeps to its surface, and a diagonal step cuts no corner: the two cells beside it, whose
 /// surfaces `sides` gives, must be open to the walker too. A blocked cell can be left across an edge
@@ -39,7 +43,51 @@ fn is_legal(
     }
 }
 
-/// Whether one step from a cell is legal, given the surfaces of its two ends. `surface_of` is asked
+/// The rule for edges: what they add to a step that the surfaces allow, unless one forbids it.
+///
+/// `cross` answers for one edge. A diagonal needs both ways round it, and pays for the costlier.
+#[inline]
+pub(crate) fn edge_cost(
+    layout: &Layout,
+    cell: Cell,
+    dir: Dir,
+    cross: impl Fn(Cell, Dir) -> Option<Weight>,
+) -> Option<Weight> {
+    if dir::has(layout.edge_dirs, dir) {
+        return cross(cell, dir);
+    }
+    let way = |first, then| Some(cross(cell, first)? + cross(layout.neighbour(cell, first), then)?);
+    let [left, right] = dir::components(dir);
+    Some(way(left, right)?.max(way(right, left)?))
+}
+
+/// By direction, what edges add to a step.
+pub(crate) type EdgeCosts = [Weight; 8];
+
+/// Applies [`edge_cost`] to the steps out of a cell or, going backward, into it. Returns those that remain.
+#[inline(never)]
+pub(crate) fn across_edges(
+    layout: &Layout,
+    cell: Cell,
+    mut dirs: u8,
+    traversal: Traversal,
+    cross: impl Fn(Cell, Dir) -> Option<Weight>,
+) -> (u8, EdgeCosts) {
+    let mut costs = [0; 8];
+    for dir in dir::each(dirs) {
+        let (from, towards) = match traversal {
+            Traversal::Forward => (cell, dir),
+            Traversal::Backward => (layout.neighbour(cell, dir), dir::rotate(dir, 2)),
+        };
+        match edge_cost(layout, from, towards, &cross) {
+            Some(cost) => costs[dir] = cost,
+            None => dirs &= !(1 << dir),
+        }
+    }
+    (dirs, costs)
+}
+
+/// Whether the surfaces allow one step from a cell, given those of its two ends. `surface_of` is asked
 /// only for the cells beside a diagonal.
 #[inline(always)]
 pub(crate) fn can_step(

@@ -29,6 +29,14 @@ fn a_map_tells_of_every_changed_cell_and_of_every_opening() {
                     assert!(!changed || listed.contains(&pos), "{pos} is not listed");
                     tally.note("changed", changed);
                 }
+                for (a, b) in [old.pairs_with_edges(), world.model.pairs_with_edges()].concat() {
+                    let changed = old.crossing(a, b, &rules) != world.model.crossing(a, b, &rules);
+                    assert!(
+                        !changed || listed.contains(&a) || listed.contains(&b),
+                        "{a} is not listed"
+                    );
+                    tally.note("changed edge", changed);
+                }
             }
             if !world.grid.opened_since(revision) {
                 let costs = |model| Graph::new(model, &rules).costs(&[from], true);
@@ -79,6 +87,7 @@ fn a_floor_is_resized_under_a_search_unless_that_would_lose_something() {
         let stops = model.links.iter().flat_map(|link| link.stops.clone());
         let loses = overridden
             .chain(stops)
+            .chain(model.edges.keys().map(|&(pos, _)| pos))
             .any(|pos| pos.floor == from.floor && (pos.x >= width || pos.y >= height));
         assert_eq!(world.resize(from.floor, (width, height)), !loses);
 

@@ -12,12 +12,36 @@ use crate::reference::{Graph, Model, Rules, distance_squared, neighbours};
 use crate::world::World;
 
 fn doors_of(model: &Model, room: &[NavPos]) -> BTreeSet<NavPos> {
-    let around = room
-        .iter()
-        .flat_map(|&cell| neighbours(model.shape, false, cell));
-    around
-        .filter(|&cell| matches!(model.role(cell), Some(Role::Door | Role::ExitDoor)))
-        .collect()
+    let (bare, keyholder) = (without_obstacles(model), keyholder());
+    let mut doors = BTreeSet::new();
+    for &cell in room {
+        let around = neighbours(model.shape, false, cell);
+        for next in around.filter(|&next| !model.is_wall(cell, next, &keyholder)) {
+            if matches!(model.role(next), Some(Role::Door | Role::ExitDoor)) {
+                doors.insert(next);
+            } else if !model.edges_between(cell, next).is_empty()
+                && !room.contains(&next)
+                && bare.access(next, &keyholder).is_some()
+            {
+                doors.insert(cell);
+            }
+        }
+    }
+    doors
+}
+
+fn without_obstacles(model: &Model) -> Model {
+    Model {
+        obstacles: Vec::new(),
+        ..model.clone()
+    }
+}
+
+fn keyholder() -> Rules {
+    Rules {
+        keys: vec!["red", "blue"],
+        ..Rules::default()
+    }
 }
 
 fn ends(place: &Destination) -> Vec<NavPos> {
@@ -61,14 +85,7 @@ fn every_room_exit_and_stop_is_listed_once_also_after_edits() {
                     doors_of(model, &cells)
                 );
                 // The cell nearest the centroid has the least sum of squared distances to them all.
-                let bare = Model {
-                    obstacles: Vec::new(),
-                    ..model.clone()
-                };
-                let keyholder = Rules {
-                    keys: vec!["red", "blue"],
-                    ..Rules::default()
-                };
+                let (bare, keyholder) = (without_obstacles(model), keyholder());
                 let rank = |pos| {
                     let spread: i64 = cells
                         .iter()
@@ -81,6 +98,10 @@ fn every_room_exit_and_stop_is_listed_once_also_after_edits() {
                     cells.iter().map(|&pos| rank(pos)).min()
                 );
                 tally.note("doors", room.doors().len() > 1);
+                tally.note(
+                    "a door in a thin wall",
+                    room.doors().iter().any(|door| cells.contains(door)),
+                );
                 covered.extend(cells);
             }
             assert_eq!(covered.len(), with_role(Role::Room).count());

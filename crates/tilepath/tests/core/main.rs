@@ -7,6 +7,7 @@ mod cases;
 mod changes;
 mod chunks;
 mod destinations;
+mod edges;
 mod flow_fields;
 mod harness;
 mod large_maps;

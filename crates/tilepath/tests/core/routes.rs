@@ -3,7 +3,7 @@
 use tilepath::{NavGrid, NavPos, RouteOutcome, Search, SearchOptions};
 
 use crate::harness::{for_seeds, in_slices, methods, one_in, pick};
-use crate::reference::{Graph, Rules, assert_close, neighbours};
+use crate::reference::{EdgeDef, Graph, Rules, assert_close, neighbours};
 use crate::world::World;
 
 #[test]
@@ -61,6 +61,17 @@ fn every_method_gives_the_reference_answer_whole_or_in_slices() {
                 tally.note(
                     "many portals",
                     route.link_steps().len() > 1 && world.model.links.len() > 64,
+                );
+                let by_edge = (route.tiles().windows(2))
+                    .any(|step| world.model.edges.contains_key(&(step[0], step[1])));
+                tally.note("across an edge", by_edge && !world.grid.shape().is_hex());
+                tally.note(
+                    "across an edge of a hexagon",
+                    by_edge && world.grid.shape().is_hex(),
+                );
+                tally.note(
+                    "a footprint across an edge",
+                    by_edge && rules.extra_size > 0,
                 );
                 tally.note("footprint", moved && rules.extra_size > 0);
                 tally.note("own obstacle", moved && rules.own_obstacle.is_some());
@@ -217,12 +228,26 @@ fn a_cut_off_target_takes_no_steps_also_after_edits() {
                 _ => world.edit(rng, at),
             }
             let mut two_way = world.model.clone();
+            for (a, b) in world.model.pairs_with_edges() {
+                let is_wall = world.model.is_wall(a, b, &rules);
+                let edge = if is_wall {
+                    EdgeDef::WALL
+                } else {
+                    EdgeDef::OPEN
+                };
+                two_way.edges.insert((a, b), edge);
+            }
             two_way
                 .links
                 .iter_mut()
                 .for_each(|link| link.one_way = false);
             let (graph, from) = (Graph::new(&two_way, &rules), world.likely_cell(rng, &rules));
-            let joined = graph.costs(&[from], true);
+            // A blocked start is left only by the steps that it really has.
+            let real = Graph::new(&world.model, &rules);
+            let mut starts: Vec<_> = neighbours(two_way.shape, false, from).collect();
+            starts.retain(|&to| real.step(from, to).is_some());
+            starts.extend(real.stands(from).then_some(from));
+            let joined = graph.costs(&starts, true);
             for _ in 0..10 {
                 let to = world.likely_cell(rng, &rules);
                 if !graph.stands(to) {

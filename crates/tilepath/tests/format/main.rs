@@ -8,10 +8,12 @@ mod plain_text;
 mod random;
 mod round_trip;
 mod version_1;
+mod version_2;
 
 use tilepath::{NavGrid, NavPos};
 
 const VERSION_1: &str = include_str!("../fixtures/version_1.nav.ron");
+const VERSION_2: &str = include_str!("../fixtures/version_2.nav.ron");
 
 fn fixture() -> NavGrid {
     NavGrid::from_ron(VERSION_1).unwrap()

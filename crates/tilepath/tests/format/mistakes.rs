@@ -4,12 +4,16 @@ use tilepath::NavGrid;
 
 use crate::VERSION_1;
 
-/// Each case spoils the fixture in one way. `‸` marks the place that the error must name.
 fn check(cases: &[(&str, &str, &str)]) {
+    check_in(VERSION_1, cases);
+}
+
+/// Each case spoils a file in one way. `‸` marks the place that the error must name.
+pub fn check_in(file: &str, cases: &[(&str, &str, &str)]) {
     let mut wrong = Vec::new();
     for (sound, spoilt, cause) in cases {
-        assert!(VERSION_1.contains(sound), "{sound:?}");
-        let marked = VERSION_1.replacen(sound, spoilt, 1);
+        assert!(file.contains(sound), "{sound:?}");
+        let marked = file.replacen(sound, spoilt, 1);
         let (before, after) = marked.split_once('‸').unwrap();
         let line = before.split('\n').count();
         let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
@@ -218,13 +222,13 @@ fn another_version_is_named_whatever_else_has_changed() {
     check(&[
         (
             "version: 1,",
-            "version: ‸2,",
-            "this map is version 2, which is newer",
+            "version: ‸3,",
+            "this map is version 3, which is newer",
         ),
         (
             "version: 1,",
-            "chunks: [(1, 2)], version: ‸3,",
-            "this map is version 3, which is newer",
+            "chunks: [(1, 2)], version: ‸4,",
+            "this map is version 4, which is newer",
         ),
         ("version: 1,", "version: ‸0,", "there is no version 0"),
     ]);

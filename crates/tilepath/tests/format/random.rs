@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 use tilepath::{
-    Collision, GridShape, Link, LinkKind, MapError, NavGrid, NavPos, ReadError, Role, Tile,
+    Collision, GridShape, Link, LinkKind, MapError, NavEdge, NavGrid, NavPos, ReadError, Role,
+    Tile, TileSide,
 };
 
-use crate::{VERSION_1, at, encodings, round_trip};
+use crate::{VERSION_1, VERSION_2, at, encodings, round_trip};
 
 const SYMBOLS: [char; 12] = [
     '.', '#', 'r', '"', '\'', '\\', '/', '*', 'é', '\u{301}', '\u{feff}', '🌲',
@@ -44,11 +45,7 @@ fn tile(rng: &mut Rng) -> Tile {
 fn pos(rng: &mut Rng, grid: &NavGrid) -> NavPos {
     let floor = rng.usize(..grid.floors().len());
     let size = &grid.floors()[floor];
-    at(
-        rng.u32(..size.width()) as i32,
-        rng.u32(..size.height()) as i32,
-        floor as u16,
-    )
+    at(rng.i32(size.columns()), rng.i32(size.rows()), floor as u16)
 }
 
 fn link(rng: &mut Rng, grid: &NavGrid) -> Link {
@@ -100,6 +97,34 @@ fn edit(rng: &mut Rng, grid: &mut NavGrid) -> Result<(), MapError> {
     }
 }
 
+fn edge(rng: &mut Rng) -> NavEdge {
+    let edge = pick(rng, [NavEdge::wall, NavEdge::one_way, NavEdge::open])();
+    (0..rng.usize(..3)).fold(edge, |edge, _| match rng.u8(..3) {
+        0 => edge.with_cost(weight(rng)),
+        1 => edge.with_key(name(rng)),
+        _ => edge.reversed(),
+    })
+}
+
+/// An edit that version 1 may be unable to hold.
+fn newer_edit(rng: &mut Rng, grid: &mut NavGrid) -> Result<(), MapError> {
+    use TileSide::*;
+    let from = pos(rng, grid);
+    let to = at(
+        from.x + rng.i32(-1..=1),
+        from.y + rng.i32(-1..=1),
+        from.floor,
+    );
+    let side = pick(rng, [East, North, South, NorthWest, SouthEast]);
+    match rng.u8(..10) {
+        0 => grid.define_tile(pick(rng, SYMBOLS), tile(rng).with_side(side, edge(rng))),
+        1 => grid.insert_chunk(at(from.x - 2, from.y - 2, from.floor), &NavGrid::new(2, 3)?),
+        2 => grid.remove_chunk(from, rng.u32(..3), rng.u32(..3)),
+        3 => grid.clear_edge(from, to),
+        _ => grid.set_edge(from, to, edge(rng)),
+    }
+}
+
 #[test]
 fn any_map_that_edits_can_build_is_kept() {
     let mut written = String::new();
@@ -108,9 +133,11 @@ fn any_map_that_edits_can_build_is_kept() {
         let mut grid = NavGrid::new(4, 3).unwrap();
         for _ in 0..rng.usize(..250) {
             // A refused edit is part of the history too: it must leave nothing that cannot be saved.
-            let _ = edit(&mut rng, &mut grid);
+            let is_newer = seed % 2 == 1 && rng.u8(..5) == 0;
+            let _ = if is_newer { newer_edit } else { edit }(&mut rng, &mut grid);
         }
         round_trip::check(&grid);
+        assert!(seed % 2 == 1 || grid.to_ron().contains("version: 1,"));
         written += &grid.to_ron();
     }
     for field in [
@@ -121,6 +148,9 @@ fn any_map_that_edits_can_build_is_kept() {
         "enabled:",
         "cost:",
         "kind: Elevator",
+        "origin:",
+        "sides:",
+        "kind: OneWayBack",
     ] {
         assert!(written.contains(field), "no map had {field}");
     }
@@ -173,6 +203,7 @@ fn check_damaged(clean: &str, read: fn(&[u8]) -> Result<NavGrid, ReadError>) {
 #[test]
 fn a_damaged_map_file_is_refused_or_is_a_sound_map() {
     check_damaged(VERSION_1, NavGrid::from_ron_bytes);
+    check_damaged(VERSION_2, NavGrid::from_ron_bytes);
 }
 
 #[test]

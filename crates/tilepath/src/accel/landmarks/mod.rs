@@ -14,7 +14,7 @@ use scale::{Distance, Scale};
 use super::Tables;
 use crate::engine::{BucketQueue, Cost};
 use crate::map::weight::{STRAIGHT, Weight};
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::terrain::{BLOCKED, Cell, Terrain, Traversal};
 
 const COUNT: usize = 16;
 /// Distances saturate here, which keeps them consistent on routes too long to count.
@@ -180,9 +180,8 @@ impl Landmarks {
 
     fn min_via_neighbours(&self, terrain: &Terrain, cell: Cell, landmark: usize) -> Distance {
         let mut best = UNREACHED;
-        let adjacent = terrain
-            .neighbourhood(cell)
-            .map_or(0, |around| around.outgoing() | around.incoming());
+        let steps = |traversal| terrain.steps(cell, traversal).unwrap_or(0);
+        let adjacent = steps(Traversal::Forward) | steps(Traversal::Backward);
         self.scale
             .for_each_neighbour(terrain, cell, adjacent, |other, cost| {
                 best = best.min(self.distances[other].0[landmark].saturating_add(cost));
@@ -195,9 +194,7 @@ impl Landmarks {
         let mut is_consistent = true;
         for near in terrain.layout.with_neighbours(cell) {
             // Each such step starts at one of these cells, so following them forward finds all.
-            let outgoing = terrain
-                .neighbourhood(near)
-                .map_or(0, |around| around.outgoing());
+            let outgoing = terrain.steps(near, Traversal::Forward).unwrap_or(0);
             self.scale
                 .for_each_neighbour(terrain, near, outgoing, |other, cost| {
                     let pairs = self.distances[near].0.iter().zip(self.distances[other].0);

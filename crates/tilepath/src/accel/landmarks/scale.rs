@@ -62,7 +62,7 @@ impl Scale {
     }
 
     /// Calls `visit` with the neighbours in `directions` and across links, and the cheaper
-    /// direction's cost.
+    /// direction's cost. What edges add is left out, which only lowers the bounds.
     #[inline(always)]
     pub(super) fn for_each_neighbour(
         self,

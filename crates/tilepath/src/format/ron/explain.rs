@@ -35,6 +35,9 @@ pub(super) fn syntax(text: &str, SpannedError { code, span }: SpannedError) -> R
             (before, cause.to_owned())
         }
         Error::Message(message) => (before, message.clone()),
+        Error::ExpectedDifferentLength { expected, .. } if expected.ends_with('2') => {
+            (before, "an origin is `(x, y)`".to_owned())
+        }
         Error::ExpectedDifferentLength { .. } => {
             (before, "a position is `(x, y, floor)`".to_owned())
         }

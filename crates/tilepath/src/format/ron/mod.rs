@@ -37,7 +37,7 @@ impl NavGrid {
     /// ```
     pub fn from_ron(text: &str) -> Result<Self, ReadError> {
         let text = &*encoding::normalize(text);
-        let file: MapFile<'_> = options()
+        let file: MapFile<'_, 2> = options()
             .from_str(text)
             .map_err(|error| wrong_version(text).unwrap_or_else(|| explain::syntax(text, error)))?;
         file.into_grid().map_err(|SchemaError { path, cause }| {
@@ -53,7 +53,8 @@ impl NavGrid {
 
     /// The text of a `*.nav.ron` file that reads back as an equal map.
     ///
-    /// Each row and each entry has a line of its own, and fields at their defaults are left out.
+    /// Each row and each entry has a line of its own, and fields at their defaults are left out. The
+    /// version is 1, unless the map has edges, tiles with sides or a floor that does not start at (0, 0).
     pub fn to_ron(&self) -> String {
         write::file(&MapFile::of(self))
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::GridShape;
 use crate::format::schema::{FloorEntry, MapFile};
 
-pub(super) fn file(file: &MapFile<'_>) -> String {
+pub(super) fn file(file: &MapFile<'_, 2>) -> String {
     let mut out = Writer::default();
     out.line(0, "(");
     out.line(1, &format!("version: {},", inline(&file.version)));
@@ -24,6 +24,7 @@ pub(super) fn file(file: &MapFile<'_>) -> String {
     file.floors.0.iter().for_each(|floor| out.floor(floor));
     out.line(1, "],");
     out.list("overrides", &file.overrides);
+    out.list("edges", &file.edges);
     out.list("rooms", &file.rooms);
     out.list("exits", &file.exits);
     out.list("links", &file.links);
@@ -40,11 +41,15 @@ impl Writer {
         self.0.extend([text, "\n"]);
     }
 
-    fn floor(&mut self, floor: &FloorEntry<'_>) {
-        match floor.name.as_str() {
-            "" => self.line(2, "(layers: ["),
-            name => self.line(2, &format!("(name: {}, layers: [", inline(&name))),
+    fn floor(&mut self, floor: &FloorEntry<'_, 2>) {
+        let mut head = "(".to_owned();
+        if !floor.name.is_empty() {
+            head += &format!("name: {}, ", inline(&floor.name));
         }
+        if floor.origin != (0, 0) {
+            head += &format!("origin: {}, ", inline(&floor.origin));
+        }
+        self.line(2, &(head + "layers: ["));
         for layer in &floor.layers.0 {
             self.line(3, "[");
             for row in &layer.0 {

@@ -2,18 +2,23 @@
 
 use super::error::PathSegment::{Cell, Field, Item};
 use super::error::SchemaError;
-use super::{At, FloorEntry, LabelEntry, Layer, LinkEntry, MapFile, OverrideEntry, TileEntry};
+use super::{
+    At, EdgeEntry, EdgeKind, FloorEntry, LabelEntry, Layer, LinkEntry, MapFile, OverrideEntry,
+    SideEntry, TileEntry, Version,
+};
 use crate::map::{EMPTY, Floor, Label, MapData, Override, Rect, TileId, weight};
 use crate::terrain::Layout;
-use crate::{Link, MapError, NavGrid, NavPos, Role, Tile};
+use crate::{GridShape, Link, MapError, NavEdge, NavGrid, NavPos, Role, Tile, TileSide};
 
-impl MapFile<'_> {
+impl<const V: u32> MapFile<'_, V> {
     pub(in crate::format) fn into_grid(self) -> Result<NavGrid, SchemaError> {
+        self.check_version()?;
         let mut data = MapData::default();
         data.shape = self.shape;
         each("tiles", self.tiles.0, |tile| add_tile(&mut data, tile))?;
         add_floors(&mut data, self.floors.0)?;
         each("overrides", self.overrides, |o| add_override(&mut data, o))?;
+        each("edges", self.edges, |edge| add_edge(&mut data, edge))?;
         data.rooms = each("rooms", &self.rooms, |room| label(&mut data, room))?;
         data.exits = each("exits", &self.exits, |exit| label(&mut data, exit))?;
         // Given names are claimed first, so that no generated name takes one of them.
@@ -38,6 +43,24 @@ impl MapFile<'_> {
         })?;
         Ok(grid)
     }
+
+    /// A file that says version 1 must open in every release that reads version 1.
+    fn check_version(&self) -> Result<(), SchemaError> {
+        let check = |field: &'static str, is_used: bool| {
+            if is_used && self.version == Version::One {
+                let cause = format!("`{field}` is new in version 2: write `version: 2`");
+                return Err(SchemaError::new(cause).under([Field(field)]));
+            }
+            Ok(())
+        };
+        each("tiles", &self.tiles.0, |(_, tile)| {
+            check("sides", !tile.sides.is_empty())
+        })?;
+        each("floors", &self.floors.0, |floor| {
+            check("origin", floor.origin != (0, 0))
+        })?;
+        check("edges", !self.edges.is_empty())
+    }
 }
 
 /// Runs `read` on each item of a field's list, and adds the item's path to any error.
@@ -58,7 +81,55 @@ fn pos((x, y, floor): At) -> NavPos {
     NavPos::new(x, y).on_floor(floor)
 }
 
-fn add_tile(data: &mut MapData, (symbol, entry): (char, TileEntry)) -> Result<(), SchemaError> {
+fn edge(kind: EdgeKind, cost: f64, key: Option<String>) -> Result<NavEdge, SchemaError> {
+    let edge = match kind {
+        EdgeKind::Wall => NavEdge::wall(),
+        EdgeKind::Open => NavEdge::open(),
+        EdgeKind::OneWay => NavEdge::one_way(),
+        EdgeKind::OneWayBack => NavEdge::one_way().reversed(),
+    };
+    let field = if cost == 0.0 { "key" } else { "cost" };
+    NavEdge { cost, key, ..edge }
+        .checked()
+        .map_err(in_field(field))
+}
+
+fn add_edge(data: &mut MapData, entry: EdgeEntry) -> Result<(), SchemaError> {
+    let (from, to) = (pos(entry.from), pos(entry.to));
+    data.check_pos(from).map_err(in_field("from"))?;
+    data.check_pos(to).map_err(in_field("to"))?;
+    data.shape.edge_delta(from, to).map_err(in_field("to"))?;
+    let edge = edge(entry.kind, entry.cost, entry.key)?;
+    match data.edges.set(from, to, Some(edge)) {
+        Some(_) => Err(SchemaError::new(format!(
+            "the edge between {from} and {to} is given twice"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn sides(
+    shape: GridShape,
+    entries: Vec<SideEntry>,
+) -> Result<Vec<(TileSide, NavEdge)>, SchemaError> {
+    let mut seen = Vec::new();
+    each("sides", entries, |entry| {
+        let side = entry.side;
+        side.check(shape).map_err(in_field("side"))?;
+        if seen.contains(&side) {
+            return Err(SchemaError::new(format!(
+                "the side {side:?} is given twice"
+            )));
+        }
+        seen.push(side);
+        Ok((side, edge(entry.kind, entry.cost, entry.key)?))
+    })
+}
+
+fn add_tile<const V: u32>(
+    data: &mut MapData,
+    (symbol, entry): (char, TileEntry<V>),
+) -> Result<(), SchemaError> {
     if data.tile_id(symbol).is_ok() {
         return Err(SchemaError::new(format!(
             "the tile {symbol:?} is defined twice"
@@ -73,6 +144,7 @@ fn add_tile(data: &mut MapData, (symbol, entry): (char, TileEntry)) -> Result<()
         accessible: entry.accessible,
         key: entry.key,
         texture: entry.texture,
+        sides: sides(data.shape, entry.sides)?,
     };
     weight::checked(tile.weight).map_err(in_field("weight"))?;
     data.define_tile(symbol, tile).map_err(SchemaError::new)?;
@@ -80,7 +152,10 @@ fn add_tile(data: &mut MapData, (symbol, entry): (char, TileEntry)) -> Result<()
 }
 
 /// Checks the sizes of all floors before it allocates any.
-fn add_floors(data: &mut MapData, floors: Vec<FloorEntry<'_>>) -> Result<(), SchemaError> {
+fn add_floors<const V: u32>(
+    data: &mut MapData,
+    floors: Vec<FloorEntry<'_, V>>,
+) -> Result<(), SchemaError> {
     let sizes = each("floors", &floors, measure)?;
     Layout::new(data.shape, sizes.iter().copied()).map_err(in_field("floors"))?;
     let sized = floors.into_iter().zip(sizes);
@@ -93,7 +168,7 @@ fn add_floors(data: &mut MapData, floors: Vec<FloorEntry<'_>>) -> Result<(), Sch
 }
 
 /// The bounds of a floor, whose size all its layers must share.
-fn measure(floor: &FloorEntry<'_>) -> Result<Rect, SchemaError> {
+fn measure<const V: u32>(floor: &FloorEntry<'_, V>) -> Result<Rect, SchemaError> {
     let Some(bottom) = floor.layers.0.first() else {
         return Err(SchemaError::new("a floor needs at least one layer").under([Field("layers")]));
     };
@@ -107,7 +182,9 @@ fn measure(floor: &FloorEntry<'_>) -> Result<Rect, SchemaError> {
     each("layers", &floor.layers.0, |layer| {
         check_layer(layer, width, bottom.0.len())
     })?;
-    Ok(Rect::sized(size.0, size.1))
+    let bounds = Rect::new(NavPos::new(floor.origin.0, floor.origin.1), size.0, size.1);
+    Floor::check_bounds(bounds).map_err(in_field("origin"))?;
+    Ok(bounds)
 }
 
 fn check_layer(layer: &Layer<'_>, width: usize, height: usize) -> Result<(), SchemaError> {

@@ -1,6 +1,10 @@
-//! Version 1 of a saved map, field for field. Every map ever saved in it must keep opening.
+//! A saved map, field for field. Every map ever saved must keep opening.
+//!
+//! Version 2 adds fields to the ends of some records. Those records take the newest version that they
+//! may hold as the parameter `V`.
 
 mod error;
+mod grid;
 mod load;
 mod parts;
 mod save;
@@ -8,46 +12,32 @@ mod save;
 #[cfg(feature = "ron")]
 pub(super) use error::{PathSegment, SchemaError};
 pub(super) use parts::Version;
-use parts::{List, Row, TileTable};
+use parts::{List, Row, TileTable, since_2};
 
 use serde::ser::SerializeStruct;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::map::limits::{MAX_FLOORS, MAX_LAYERS, MAX_SIDE};
-use crate::{Collision, GridShape, LinkKind, NavGrid, Role};
-
-/// Saves a map with the fields of a `*.nav.ron` file.
-impl Serialize for NavGrid {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        MapFile::of(self).serialize(serializer)
-    }
-}
-
-/// Restores a map, with all the checks that a `*.nav.ron` file gets.
-impl<'de> Deserialize<'de> for NavGrid {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let file = MapFile::deserialize(deserializer)?;
-        file.into_grid().map_err(de::Error::custom)
-    }
-}
+use crate::{Collision, GridShape, LinkKind, Role, TileSide};
 
 /// Declares a record that refuses unknown fields and leaves its `optional` ones out at their defaults.
 ///
 /// `skip_serializing_if` would leave them out of binary formats too, which could then not be read back.
 macro_rules! record {
-    ($name:ident $(<$text:lifetime>)? as $saved:literal {
+    ($(#[$derive:meta])? $name:ident $([$($parameters:tt)*] [$($arguments:tt)*])? as $saved:literal {
         $($(#[$meta:meta])* $need:ident $field:ident: $type:ty,)*
     }) => {
         #[derive(Deserialize)]
+        $(#[$derive])?
         #[serde(rename = $saved, deny_unknown_fields)]
-        pub(super) struct $name $(<$text>)? {
+        pub(super) struct $name $(<$($parameters)*>)? {
             $($(#[$meta])* pub(super) $field: $type,)*
         }
 
-        impl $(<$text>)? Serialize for $name $(<$text>)? {
+        impl $(<$($parameters)*>)? Serialize for $name $(<$($arguments)*>)? {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let all = !serializer.is_human_readable();
-                $(let $field = all || record!(@kept $need self.$field);)*
+                $(let $field = record!(@known $need) && (all || record!(@kept $need self.$field));)*
                 let mut fields = serializer.serialize_struct($saved, 0 $(+ usize::from($field))*)?;
                 $(if $field {
                     fields.serialize_field(stringify!($field), &self.$field)?;
@@ -56,6 +46,9 @@ macro_rules! record {
             }
         }
     };
+    (@known since_2) => { V >= 2 };
+    (@known $need:ident) => { true };
+    (@kept since_2 $value:expr) => { !is_default(&$value) };
     (@kept required $value:expr) => { true };
     (@kept optional $value:expr) => { !is_default(&$value) };
     (@kept list $value:expr) => { !$value.is_empty() };
@@ -70,18 +63,33 @@ type At = (i32, i32, u16);
 /// Rows, top first.
 type Layer<'a> = List<Row<'a>, { MAX_SIDE as usize }>;
 
-record!(MapFile<'a> as "NavGrid" {
+record!(MapFile['a, const V: u32]['a, V] as "NavGrid" {
     required version: Version,
     #[serde(default)] optional shape: GridShape,
-    required tiles: TileTable,
-    #[serde(borrow)] required floors: List<FloorEntry<'a>, MAX_FLOORS>,
+    required tiles: TileTable<V>,
+    #[serde(borrow)] required floors: List<FloorEntry<'a, V>, MAX_FLOORS>,
     #[serde(default)] list overrides: Vec<OverrideEntry>,
     #[serde(default)] list rooms: Vec<LabelEntry>,
     #[serde(default)] list exits: Vec<LabelEntry>,
     #[serde(default)] list links: Vec<LinkEntry>,
+    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 edges: Vec<EdgeEntry>,
 });
 
-record!(TileEntry as "Tile" {
+impl MapFile<'_, 2> {
+    const FIELDS: &'static [&'static str] = &[
+        "version",
+        "shape",
+        "tiles",
+        "floors",
+        "overrides",
+        "rooms",
+        "exits",
+        "links",
+        "edges",
+    ];
+}
+
+record!(TileEntry[const V: u32][V] as "Tile" {
     /// The tile's own character if left out, so that two unnamed tiles are two kinds.
     optional name: Option<String>,
     #[serde(default)] optional collision: Collision,
@@ -91,11 +99,38 @@ record!(TileEntry as "Tile" {
     optional accessible: Option<bool>,
     optional key: Option<String>,
     optional texture: Option<u32>,
+    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 sides: Vec<SideEntry>,
 });
 
-record!(FloorEntry<'a> as "Floor" {
+record!(FloorEntry['a, const V: u32]['a, V] as "Floor" {
     #[serde(default)] optional name: String,
     #[serde(borrow)] required layers: List<Layer<'a>, MAX_LAYERS>,
+    /// The `(x, y)` of the bottom left cell.
+    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 origin: (i32, i32),
+});
+
+/// The ways in which an edge may be crossed.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum EdgeKind {
+    Wall,
+    Open,
+    OneWay,
+    OneWayBack,
+}
+
+record!(#[derive(PartialEq)] EdgeEntry as "Edge" {
+    required from: At,
+    required to: At,
+    required kind: EdgeKind,
+    #[serde(default)] optional cost: f64,
+    optional key: Option<String>,
+});
+
+record!(#[derive(PartialEq)] SideEntry as "Side" {
+    required side: TileSide,
+    required kind: EdgeKind,
+    #[serde(default)] optional cost: f64,
+    optional key: Option<String>,
 });
 
 record!(OverrideEntry as "Override" {

@@ -10,14 +10,17 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{FloorEntry, Layer, TileEntry};
 use crate::map::limits::MAX_TILES;
 
-/// The one version that there is. Any other is refused as soon as it is seen.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// The versions that there are. Any other is refused as soon as it is seen.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
-pub(in crate::format) struct Version;
+pub(in crate::format) enum Version {
+    One = 1,
+    Two = 2,
+}
 
 impl From<Version> for u32 {
-    fn from(_: Version) -> Self {
-        1
+    fn from(version: Version) -> Self {
+        version as Self
     }
 }
 
@@ -27,13 +30,24 @@ impl TryFrom<u32> for Version {
     fn try_from(version: u32) -> Result<Self, String> {
         match version {
             0 => Err("there is no version 0: write `version: 1`".to_owned()),
-            1 => Ok(Self),
+            1 => Ok(Self::One),
+            2 => Ok(Self::Two),
             _ => Err(format!(
-                "this map is version {version}, which is newer than the version 1 that this \
+                "this map is version {version}, which is newer than the version 2 that this \
                  release reads: update Tilepath"
             )),
         }
     }
+}
+
+/// Reads a field that version 2 added. In a record of version 1 it takes up no bytes.
+pub(super) fn since_2<'de, const V: u32, T: Default + Deserialize<'de>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    if V < 2 {
+        return Ok(T::default());
+    }
+    T::deserialize(deserializer)
 }
 
 /// One row of a layer, borrowed from the input where the format allows.
@@ -54,7 +68,7 @@ impl Counted for Layer<'_> {
     const PLURAL: &'static str = "layers";
 }
 
-impl Counted for FloorEntry<'_> {
+impl<const V: u32> Counted for FloorEntry<'_, V> {
     const PLURAL: &'static str = "floors";
 }
 
@@ -95,26 +109,28 @@ impl<'de, T: Counted + Deserialize<'de>, const MAX: usize> Deserialize<'de> for 
 }
 
 /// The tiles by character. Unlike a map type, it keeps their order and hides no repeat.
-pub(in crate::format) struct TileTable(pub(in crate::format) Vec<(char, TileEntry)>);
+pub(in crate::format) struct TileTable<const V: u32>(
+    pub(in crate::format) Vec<(char, TileEntry<V>)>,
+);
 
-impl Serialize for TileTable {
+impl<const V: u32> Serialize for TileTable<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(symbol, tile)| (symbol, tile)))
     }
 }
 
-impl<'de> Deserialize<'de> for TileTable {
+impl<'de, const V: u32> Deserialize<'de> for TileTable<V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries;
+        struct Entries<const V: u32>;
 
-        impl<'de> Visitor<'de> for Entries {
-            type Value = TileTable;
+        impl<'de, const V: u32> Visitor<'de> for Entries<V> {
+            type Value = TileTable<V>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a map from characters to tiles")
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<TileTable, A::Error> {
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<TileTable<V>, A::Error> {
                 let mut entries = Vec::new();
                 while let Some(entry) = map.next_entry()? {
                     if entries.len() == MAX_TILES {

@@ -1,13 +1,23 @@
 //! From a map to its records.
 
 use super::{
-    At, FloorEntry, LabelEntry, LinkEntry, List, MapFile, OverrideEntry, Row, TileEntry, TileTable,
-    Version,
+    At, EdgeEntry, EdgeKind, FloorEntry, LabelEntry, LinkEntry, List, MapFile, OverrideEntry, Row,
+    SideEntry, TileEntry, TileTable, Version,
 };
 use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
-use crate::{Link, NavGrid, NavPos, Role, Tile};
+use crate::{Link, NavEdge, NavGrid, NavPos, Role, Tile};
 
-impl MapFile<'static> {
+impl Version {
+    /// The oldest version that can hold a map, so that older releases open all that they can.
+    pub(super) fn needed_by(grid: &NavGrid) -> Self {
+        let is_plain = grid.data.edges.is_empty()
+            && grid.tiles().all(|(_, tile)| tile.sides.is_empty())
+            && grid.floors().iter().all(|floor| origin(floor) == (0, 0));
+        if is_plain { Self::One } else { Self::Two }
+    }
+}
+
+impl<const V: u32> MapFile<'static, V> {
     pub(in crate::format) fn of(grid: &NavGrid) -> Self {
         let data = &grid.data;
         let labels = |labels: &[Label], role| {
@@ -19,7 +29,7 @@ impl MapFile<'static> {
             labels.iter().map(entry).collect()
         };
         Self {
-            version: Version,
+            version: Version::needed_by(grid),
             shape: data.shape,
             tiles: TileTable(data.tiles.iter().map(tile).collect()),
             floors: List(data.floors.iter().map(|f| floor(f, data)).collect()),
@@ -27,6 +37,7 @@ impl MapFile<'static> {
             rooms: labels(&data.rooms, Role::Room),
             exits: labels(&data.exits, Role::ExitDoor),
             links: data.links.iter().map(|l| link(l, grid)).collect(),
+            edges: grid.edges().map(edge).collect(),
         }
     }
 }
@@ -39,7 +50,36 @@ fn unless<T: PartialEq>(value: T, default: T) -> Option<T> {
     (value != default).then_some(value)
 }
 
-fn tile((symbol, tile): &(char, Tile)) -> (char, TileEntry) {
+fn origin(floor: &Floor) -> (i32, i32) {
+    (floor.bounds.x, floor.bounds.y)
+}
+
+fn edge_kind(edge: &NavEdge) -> EdgeKind {
+    match (edge.forward, edge.backward) {
+        (false, false) => EdgeKind::Wall,
+        (true, true) => EdgeKind::Open,
+        (true, false) => EdgeKind::OneWay,
+        (false, true) => EdgeKind::OneWayBack,
+    }
+}
+
+fn edge((from, to, edge): (NavPos, NavPos, &NavEdge)) -> EdgeEntry {
+    EdgeEntry {
+        from: at(from),
+        to: at(to),
+        kind: edge_kind(edge),
+        cost: edge.cost,
+        key: edge.key.clone(),
+    }
+}
+
+fn tile<const V: u32>((symbol, tile): &(char, Tile)) -> (char, TileEntry<V>) {
+    let sides = tile.sides().map(|(side, edge)| SideEntry {
+        side,
+        kind: edge_kind(edge),
+        cost: edge.cost,
+        key: edge.key.clone(),
+    });
     let entry = TileEntry {
         name: unless(tile.name.clone(), symbol.to_string()),
         collision: tile.collision,
@@ -49,17 +89,19 @@ fn tile((symbol, tile): &(char, Tile)) -> (char, TileEntry) {
         accessible: tile.accessible,
         key: tile.key.clone(),
         texture: tile.texture,
+        sides: sides.collect(),
     };
     (*symbol, entry)
 }
 
-fn floor(floor: &Floor, data: &MapData) -> FloorEntry<'static> {
+fn floor<const V: u32>(floor: &Floor, data: &MapData) -> FloorEntry<'static, V> {
     let symbol = |&id: &TileId| if id == EMPTY { ' ' } else { data.entry(id).0 };
     let row = |ids: &[TileId]| Row(ids.iter().map(symbol).collect());
     let layer = |ids: &Vec<TileId>| List(ids.rchunks(floor.width() as usize).map(row).collect());
     FloorEntry {
         name: floor.name.clone(),
         layers: List(floor.layers.iter().map(layer).collect()),
+        origin: origin(floor),
     }
 }
 

@@ -21,8 +21,8 @@ pub(in crate::query) mod tag {
 }
 
 /// By tag, the directions worth expanding. The rest lead back to the parent, or to a cell that
-/// shares an edge with it and so is cheaper to reach from there. That assumes that the parent may
-/// step to any such cell of its surface.
+/// shares an edge with it and so is cheaper to reach from there. That needs the parent to have a
+/// step to any such cell of its surface, so nothing is pruned near an irregular edge.
 pub(super) const UNPRUNED: [u8; 16] = {
     let mut unpruned = [dir::ALL; 16];
     let mut dir = 0;
@@ -124,14 +124,26 @@ impl GridExpander<'_> {
         if !steps.can_stand && record.tag() != tag::START {
             return;
         }
-        for dir in dir::each(steps.outgoing & UNPRUNED[usize::from(record.tag())]) {
+        let is_near_edge = steps.edge_costs.is_some();
+        let unpruned = if is_near_edge {
+            dir::ALL
+        } else {
+            UNPRUNED[usize::from(record.tag())]
+        };
+        // JPS comes here near an edge, and reads no parent from a tag.
+        let parent = if is_near_edge {
+            from.node
+        } else {
+            IMPLIED_PARENT
+        };
+        for dir in dir::each(steps.outgoing & unpruned) {
             let offset = layout.offsets_at(from.cell)[dir];
-            let cost = record.cost() + Cost::from(steps.weights[dir]) * layout.lengths[dir];
+            let cost = record.cost() + steps.cost(layout, dir);
             // The start may be blocked, so its successors must not prune by it.
             let (tag, parent) = if record.tag() == tag::START {
                 (tag::ANY, from.node)
             } else {
-                (dir as u8, IMPLIED_PARENT)
+                (dir as u8, parent)
             };
             if cost <= self.cost_limit {
                 let node = from.node.wrapping_add_signed(offset as i32);
@@ -197,7 +209,7 @@ impl Expander for GridExpander<'_> {
         }
         let info = self.cell_table[pos.cell];
         let is_cached = match self.coverage {
-            TableCoverage::Everywhere => !info.is_linked(),
+            TableCoverage::Everywhere => info.is_complete(),
             TableCoverage::ExceptBoundaries => !info.is_boundary(),
             TableCoverage::Nowhere => false,
         };

@@ -4,7 +4,7 @@
 //! last. With diagonals a scan is diagonal and a jump is straight; without, a scan is vertical and a
 //! jump is horizontal. A step is pruned only if the previous cell has a route to the same place that
 //! is cheaper, or as cheap and canonical. That argument is local, so it stays exact where weights
-//! vary.
+//! vary. Near an edge that is one-way or has a cost or a key, every step is taken singly.
 
 use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use crate::accel::CellTable;
@@ -338,7 +338,8 @@ impl Expander for JpsExpander<'_> {
             return true;
         }
         let info = base.cell_table[cell];
-        if record.tag() == tag::START && !(info.is_walkable() && base.view.can_stand(cell)) {
+        let is_blocked_start = || !(info.is_walkable() && base.view.can_stand(cell));
+        if info.is_near_edge() || record.tag() == tag::START && is_blocked_start() {
             base.relax_uncached(from, record, frontier);
             return false;
         }

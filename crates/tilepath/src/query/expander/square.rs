@@ -86,7 +86,7 @@ impl Expander for SquareExpander<'_> {
         let at = base.view.layout.square_axial(cell);
         let is_restricted = base.coverage == TableCoverage::ExceptBoundaries && info.is_boundary();
         if is_restricted
-            || info.is_linked()
+            || !info.is_complete()
             || record.tag() == tag::START
             || base.goal.contains(cell, at)
         {

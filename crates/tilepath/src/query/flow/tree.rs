@@ -11,7 +11,7 @@ use crate::accel::Tables;
 use crate::engine::{BucketQueue, Cost, Node, OpenList};
 use crate::query::goal::Goal;
 use crate::query::pass::bucket_queue;
-use crate::query::view::{MapView, TableCoverage};
+use crate::query::view::{MapView, TableCoverage, cost_of_step};
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::{BLOCKED, Cell, Layout, Traversal, dir};
 
@@ -176,7 +176,7 @@ impl Tree {
         for dir in dir::each(steps.outgoing) {
             let next = layer_start + view.layout.neighbour(cell, dir) as Node;
             visit(Entry {
-                cost: Cost::from(steps.weights[dir]) * view.layout.lengths[dir],
+                cost: steps.cost(view.layout, dir),
                 next,
                 by_link: false,
             });
@@ -290,27 +290,29 @@ impl Tree {
     #[inline]
     fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
         let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
-        let (incoming, weight) = if coverage == TableCoverage::Everywhere {
-            let table = &tables.cell_table;
-            (
-                table.incoming(view.terrain, cell) & view.directions,
-                table[cell].weight(),
-            )
-        } else if let (surface, weight) = view.footprint(cell)
-            && surface != BLOCKED
-        {
-            (view.steps_into(cell), weight)
-        } else {
-            return;
-        };
         let offsets = view.layout.offsets_at(cell);
-        for dir in dir::each(incoming) {
+        let mut relax_step = |dir: usize, step: Cost| {
             let entry = Entry {
-                cost: cost + Cost::from(weight) * view.layout.lengths[dir],
+                cost: cost + step,
                 next: node,
                 by_link: false,
             };
             self.relax(node.wrapping_add_signed(offsets[dir] as i32), entry);
+        };
+        let info = tables.cell_table[cell];
+        if coverage == TableCoverage::Everywhere && !info.is_near_edge() {
+            for dir in dir::each(info.outgoing() & view.directions) {
+                relax_step(dir, cost_of_step(view.layout, dir, info.weight(), 0));
+            }
+        } else if let (surface, weight) = view.footprint(cell)
+            && surface != BLOCKED
+        {
+            let (incoming, added) = view.steps_into(cell);
+            for dir in dir::each(incoming) {
+                relax_step(dir, cost_of_step(view.layout, dir, weight, added[dir]));
+            }
+        } else {
+            return;
         }
         if view.terrain.is_linked(cell) {
             for (far, hop) in view.hops(cell, Traversal::Backward) {

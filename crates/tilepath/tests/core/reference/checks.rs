@@ -2,7 +2,10 @@
 
 use tilepath::{NavPos, Route, RouteOutcome};
 
-use super::{Graph, distance_squared, empty_map_steps, touched_by_line};
+use super::{
+    Graph, alignment, distance_squared, edge_touched_by_line, empty_map_steps, neighbours,
+    touched_by_line,
+};
 
 #[track_caller]
 pub fn assert_close(got: f64, wanted: f64) {
@@ -164,8 +167,9 @@ impl Graph<'_> {
         self.assert_waypoints(route);
     }
 
-    /// The highest weight that a straight line enters, if it is clear.
-    pub fn line(&self, from: NavPos, to: NavPos) -> Option<f64> {
+    /// The highest weight that a straight line enters and the highest cost of an edge that it touches,
+    /// if it is clear.
+    pub fn line(&self, from: NavPos, to: NavPos) -> Option<(f64, f64)> {
         let rampart = self
             .footprint(from)
             .filter(|_| from.floor == to.floor)?
@@ -174,13 +178,24 @@ impl Graph<'_> {
         let cells = around(from.x, to.x).flat_map(|x| {
             around(from.y, to.y).map(move |y| NavPos::new(x, y).on_floor(from.floor))
         });
-        let mut touched =
-            cells.filter(|&cell| cell != from && touched_by_line(self.model.shape, from, to, cell));
-        touched.try_fold(0.0, |highest: f64, cell| {
-            self.footprint(cell)
-                .filter(|ground| ground.rampart == rampart)
-                .map(|ground| highest.max(ground.weight))
-        })
+        let (shape, mut weight, mut edge_cost) = (self.model.shape, 0.0_f64, 0.0_f64);
+        for cell in cells.filter(|&cell| from != to && touched_by_line(shape, from, to, cell)) {
+            let ground = self
+                .footprint(cell)
+                .filter(|ground| ground.rampart == rampart)?;
+            if cell != from {
+                weight = weight.max(ground.weight);
+            }
+            // A line that runs along an edge crosses it both ways.
+            let is_crossed = |&next: &NavPos| {
+                alignment(shape, [from, to], [cell, next]) >= 0
+                    && edge_touched_by_line(shape, [from, to], [cell, next])
+            };
+            for next in neighbours(shape, false, cell).filter(is_crossed) {
+                edge_cost = edge_cost.max(self.crossing(cell, next)?);
+            }
+        }
+        Some((weight, edge_cost))
     }
 
     /// Each waypoint is a later tile, and a line that skips tiles is clear and no costlier than they are.
@@ -205,9 +220,9 @@ impl Graph<'_> {
                 let unit = if self.model.shape.is_hex() { 2.0 } else { 1.0 };
                 let length =
                     (distance_squared(self.model.shape, tiles[at], next) as f64).sqrt() / unit;
-                let weight = self.line(tiles[at], next).expect("the line is clear");
+                let (weight, edge_cost) = self.line(tiles[at], next).expect("the line is clear");
                 assert!(
-                    length * weight <= walked * (1.0 + 1e-6),
+                    length * weight <= walked * (1.0 + 1e-6) && edge_cost == 0.0,
                     "a line is costlier in {route:?}"
                 );
             }

@@ -1,6 +1,6 @@
 //! Neighbours and distances, worked out from where the centres of cells are drawn.
 
-use tilepath::{GridShape, NavPos};
+use tilepath::{GridShape, NavPos, TileSide};
 
 /// A cell's centre. For hexagons: in half tiles along the rows (or columns), and in rows (or columns).
 fn centre(shape: GridShape, pos: NavPos) -> (i64, i64) {
@@ -48,17 +48,85 @@ pub fn neighbours(shape: GridShape, diagonals: bool, pos: NavPos) -> impl Iterat
         .filter(move |&next| empty_map_steps(shape, diagonals, pos, next) == 1)
 }
 
-/// Whether the line between two centres touches a cell, if only at a corner.
-pub fn touched_by_line(shape: GridShape, from: NavPos, to: NavPos, cell: NavPos) -> bool {
-    // In this scale every corner is a whole point. Stretching a picture changes no contact.
-    let (scale, corners): (_, &[(i64, i64)]) = if shape.is_hex() {
+fn is_in_columns(shape: GridShape) -> bool {
+    use GridShape::{HexColumns, HexEvenColumns, HexOddColumns};
+    matches!(shape, HexColumns | HexOddColumns | HexEvenColumns)
+}
+
+pub fn sides_of(shape: GridShape) -> &'static [TileSide] {
+    use TileSide::*;
+    match (shape.is_hex(), is_in_columns(shape)) {
+        (false, _) => &[East, North, West, South],
+        (true, false) => &[East, NorthEast, NorthWest, West, SouthWest, SouthEast],
+        (true, true) => &[NorthEast, North, NorthWest, SouthWest, South, SouthEast],
+    }
+}
+
+/// The point of the compass at which a neighbour's centre is drawn.
+pub fn side_towards(shape: GridShape, from: NavPos, to: NavPos) -> TileSide {
+    use TileSide::*;
+    let (u, v) = offset(shape, from, to);
+    let (right, up) = if is_in_columns(shape) { (v, u) } else { (u, v) };
+    match (right.signum(), up.signum()) {
+        (1, 0) => East,
+        (1, 1) => NorthEast,
+        (0, 1) => North,
+        (-1, 1) => NorthWest,
+        (-1, 0) => West,
+        (-1, -1) => SouthWest,
+        (0, -1) => South,
+        _ => SouthEast,
+    }
+}
+
+/// Positive if two lines between centres point the same way, and zero if they are at right angles.
+pub fn alignment(shape: GridShape, a: [NavPos; 2], b: [NavPos; 2]) -> i64 {
+    let (a, b) = (offset(shape, a[0], a[1]), offset(shape, b[0], b[1]));
+    a.0 * b.0 + a.1 * b.1 * if shape.is_hex() { 3 } else { 1 }
+}
+
+type Point = (i64, i64);
+
+/// A scale in which every corner is a whole point, and the corners round a centre. Stretching a picture
+/// changes no contact.
+fn outline(shape: GridShape) -> (Point, &'static [Point]) {
+    if shape.is_hex() {
         (
             (1, 3),
             &[(0, 2), (1, 1), (1, -1), (0, -2), (-1, -1), (-1, 1)],
         )
     } else {
         ((2, 2), &[(1, 1), (1, -1), (-1, -1), (-1, 1)])
+    }
+}
+
+/// Whether the line between two centres touches the side that two cells share, if only at its end.
+pub fn edge_touched_by_line(shape: GridShape, line: [NavPos; 2], cells: [NavPos; 2]) -> bool {
+    let (scale, corners) = outline(shape);
+    let place = |pos| {
+        let (u, v) = offset(shape, cells[0], pos);
+        (u * scale.0, v * scale.1)
     };
+    let (line, other) = (line.map(place), place(cells[1]));
+    let is_shared = |&(u, v): &Point| corners.contains(&(u - other.0, v - other.1));
+    let side: Vec<_> = corners.iter().copied().filter(is_shared).collect();
+    let straddles = |[a, b]: [Point; 2], ends: [Point; 2]| {
+        let [p, q] = ends.map(|p| (p.0 - a.0) * (b.1 - a.1) - (p.1 - a.1) * (b.0 - a.0));
+        p * q <= 0
+    };
+    let overlaps = |axis: fn(Point) -> i64| {
+        let ([a, b], c, d) = (line.map(axis), axis(side[0]), axis(side[1]));
+        a.min(b) <= c.max(d) && c.min(d) <= a.max(b)
+    };
+    straddles(line, [side[0], side[1]])
+        && straddles([side[0], side[1]], line)
+        && overlaps(|point| point.0)
+        && overlaps(|point| point.1)
+}
+
+/// Whether the line between two centres touches a cell, if only at a corner.
+pub fn touched_by_line(shape: GridShape, from: NavPos, to: NavPos, cell: NavPos) -> bool {
+    let (scale, corners) = outline(shape);
     let place = |pos| {
         let (u, v) = offset(shape, cell, pos);
         (u * scale.0, v * scale.1)

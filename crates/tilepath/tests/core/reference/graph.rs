@@ -20,6 +20,8 @@ pub struct Graph<'a> {
     pub model: &'a Model,
     pub rules: &'a Rules,
     footprints: Vec<Option<Access>>,
+    /// [`Model::crossing`], for the neighbours that have an edge between them.
+    crossings: HashMap<(NavPos, NavPos), Option<f64>>,
     hops: HashMap<NavPos, Vec<Hop>>,
 }
 
@@ -29,10 +31,12 @@ impl<'a> Graph<'a> {
             .cells()
             .map(|pos| model.footprint(pos, rules))
             .collect();
+        let crossing = |(from, to)| ((from, to), model.crossing(from, to, rules));
         let mut graph = Self {
             model,
             rules,
             footprints,
+            crossings: model.pairs_with_edges().into_iter().map(crossing).collect(),
             hops: HashMap::new(),
         };
         for link in &model.links {
@@ -82,6 +86,20 @@ impl<'a> Graph<'a> {
         self.footprint(pos).is_some()
     }
 
+    /// What the edges add to a move across one side, if every cell of the footprint may make it.
+    pub fn crossing(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        let of_cell = |from, to| self.crossings.get(&(from, to)).map_or(Some(0.0), |&it| it);
+        let inside = 0..=self.rules.extra_size;
+        let mut moves = self.rules.cells_under(from).zip(self.rules.cells_under(to));
+        moves.try_fold(0.0, |highest: f64, (cell, next)| {
+            if !inside.contains(&(next.x - from.x)) || !inside.contains(&(next.y - from.y)) {
+                return Some(highest.max(of_cell(cell, next)?));
+            }
+            // An edge under the walker is paid for, and a wall that was put there does not hold it.
+            (of_cell(cell, next).is_some() || of_cell(next, cell).is_none()).then_some(highest)
+        })
+    }
+
     fn straight_step(&self, from: NavPos, to: NavPos) -> Option<f64> {
         let rampart = self.footprint(from).and_then(|ground| ground.rampart);
         self.footprint(to)
@@ -97,12 +115,15 @@ impl<'a> Graph<'a> {
         }
         let weight = self.straight_step(from, to)?;
         if apart(false, from) == 1 {
-            return Some(weight);
+            return Some(weight + self.crossing(from, to)?);
         }
         let mut corners =
             neighbours(self.model.shape, false, from).filter(|&corner| apart(false, corner) == 1);
-        let clear = corners.all(|corner| self.straight_step(from, corner).is_some());
-        (clear && self.stands(from)).then_some(weight * SQRT_2)
+        let added = corners.try_fold(0.0, |highest: f64, corner| {
+            self.straight_step(from, corner)?;
+            Some(highest.max(self.crossing(from, corner)? + self.crossing(corner, to)?))
+        })?;
+        self.stands(from).then_some(weight * SQRT_2 + added)
     }
 
     fn hops(&self, from: NavPos, stairs: bool) -> impl Iterator<Item = &Hop> {

@@ -1,8 +1,10 @@
 //! A map as plain data, and what each of its cells means to one walker.
 
+use std::collections::BTreeMap;
+
 use tilepath::{Collision, GridShape, Link, LinkKind, NavPos, ObstacleId, Role, Tile};
 
-use super::{Rules, neighbours};
+use super::{EdgeDef, Rules, neighbours, sides_of};
 
 #[derive(Clone, Copy)]
 pub struct TileDef {
@@ -14,6 +16,8 @@ pub struct TileDef {
     outside: bool,
     accessible: Option<bool>,
     key: Option<&'static str>,
+    /// Each by its place in [`sides_of`] the shape. A square has no fifth or sixth.
+    pub(super) sides: &'static [(usize, EdgeDef)],
 }
 
 const fn tile(symbol: char, kind: &'static str, collision: Collision) -> TileDef {
@@ -26,6 +30,7 @@ const fn tile(symbol: char, kind: &'static str, collision: Collision) -> TileDef
         outside: false,
         accessible: None,
         key: None,
+        sides: &[],
     }
 }
 
@@ -101,11 +106,43 @@ pub const PALETTE: &[TileDef] = {
             weight: 7.0,
             ..tile('t', "tree", Overlay)
         },
+        TileDef {
+            sides: &[(0, EdgeDef::WALL), (1, EdgeDef::WALL), (4, EdgeDef::WALL)],
+            ..tile('|', "railing", Overlay)
+        },
+        TileDef {
+            sides: &[
+                (3, EdgeDef::ONE_WAY),
+                (1, EdgeDef::ONE_WAY.reversed()),
+                (5, EdgeDef::ONE_WAY),
+            ],
+            ..tile('v', "ledge", Passable)
+        },
+        TileDef {
+            sides: &[
+                (
+                    0,
+                    EdgeDef {
+                        cost: 0.75,
+                        ..EdgeDef::OPEN
+                    },
+                ),
+                (
+                    2,
+                    EdgeDef {
+                        cost: 2.0,
+                        key: Some("blue"),
+                        ..EdgeDef::OPEN
+                    },
+                ),
+            ],
+            ..tile('g', "wicket", Overlay)
+        },
     ]
 };
 
 impl TileDef {
-    pub fn to_tile(self) -> Tile {
+    pub fn to_tile(self, shape: GridShape) -> Tile {
         let mut tile = Tile::new(self.kind)
             .with_collision(self.collision)
             .with_weight(self.weight)
@@ -115,6 +152,11 @@ impl TileDef {
         }
         if let Some(accessible) = self.accessible {
             tile = tile.with_accessible(accessible);
+        }
+        for &(number, edge) in self.sides {
+            if let Some(&side) = sides_of(shape).get(number) {
+                tile = tile.with_side(side, edge.to_edge());
+            }
         }
         self.key.into_iter().fold(tile, Tile::with_key)
     }
@@ -130,7 +172,7 @@ pub struct CellData {
 
 impl CellData {
     /// The overlays from the top down, and then the deciding tile if there is one.
-    fn visible(&self) -> Vec<&'static TileDef> {
+    pub(super) fn visible(&self) -> Vec<&'static TileDef> {
         let mut tiles = Vec::new();
         for &symbol in self.layers.iter().rev().flatten() {
             let tile = PALETTE.iter().find(|tile| tile.symbol == symbol).unwrap();
@@ -182,6 +224,8 @@ pub struct Model {
     pub sizes: Vec<(i32, i32)>,
     /// Floor after floor, row after row.
     pub cell_data: Vec<CellData>,
+    /// Each from both its cells.
+    pub edges: BTreeMap<(NavPos, NavPos), EdgeDef>,
     pub links: Vec<LinkDef>,
     pub obstacles: Vec<(ObstacleId, Vec<NavPos>)>,
 }
@@ -211,13 +255,14 @@ impl Model {
         self.cell_data[self.index(pos)?].role()
     }
 
-    /// The cells of one role that are joined to `at` by edges.
+    /// The cells of one role that are joined to `at` by sides with no edge on them.
     pub fn patch(&self, at: NavPos, role: Role) -> Vec<NavPos> {
         let (mut patch, mut open) = (Vec::new(), vec![at]);
         while let Some(pos) = open.pop() {
             if self.role(pos) == Some(role) && !patch.contains(&pos) {
                 patch.push(pos);
-                open.extend(neighbours(self.shape, false, pos));
+                let is_joined = |&next: &NavPos| self.edges_between(pos, next).is_empty();
+                open.extend(neighbours(self.shape, false, pos).filter(is_joined));
             }
         }
         patch
@@ -276,13 +321,21 @@ impl Model {
     /// What the footprint with this bottom left cell stands on.
     pub fn footprint(&self, pos: NavPos, rules: &Rules) -> Option<Access> {
         let mut footprint = self.access(pos, rules)?;
-        let side = rules.extra_size + 1;
-        for i in 1..side * side {
-            let ground = self.access(
-                NavPos::new(pos.x + i % side, pos.y + i / side).on_floor(pos.floor),
-                rules,
-            )?;
-            if ground.rampart != footprint.rampart {
+        for cell in rules.cells_under(pos).skip(1) {
+            let ground = self.access(cell, rules)?;
+            let (left, below) = (
+                NavPos {
+                    x: cell.x - 1,
+                    ..cell
+                },
+                NavPos {
+                    y: cell.y - 1,
+                    ..cell
+                },
+            );
+            let is_divided = cell.x > pos.x && self.is_wall(left, cell, rules)
+                || cell.y > pos.y && self.is_wall(below, cell, rules);
+            if ground.rampart != footprint.rampart || is_divided {
                 return None;
             }
             footprint.weight = footprint.weight.max(ground.weight);

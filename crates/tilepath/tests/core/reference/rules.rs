@@ -1,6 +1,6 @@
 //! Who walks: the options of a search, in a form that the reference can read.
 
-use tilepath::{ObstacleId, SearchOptions};
+use tilepath::{NavPos, ObstacleId, SearchOptions};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -22,6 +22,13 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The cells of the footprint with this bottom left cell.
+    pub fn cells_under(&self, pos: NavPos) -> impl Iterator<Item = NavPos> + use<> {
+        let side = self.extra_size + 1;
+        (0..side * side)
+            .map(move |i| NavPos::new(pos.x + i % side, pos.y + i / side).on_floor(pos.floor))
+    }
+
     /// The same rules for the library, by the method of `optimal()`.
     pub fn options(&self) -> SearchOptions {
         let options = SearchOptions::optimal()

@@ -1,23 +1,32 @@
 //! Chunks, pasted into both copies of a map and taken out of them.
 
 use fastrand::Rng;
-use tilepath::NavPos;
+use tilepath::{MapError, NavPos};
 
 use super::World;
 use crate::harness::{one_in, pick};
-use crate::reference::{CellData, LinkDef};
+use crate::reference::{CellData, LinkDef, Model, empty_map_steps};
 
 impl World {
     /// Pastes another map, whose floors all start at (0, 0).
     pub fn insert_chunk(&mut self, corner: NavPos, chunk: &Self) {
-        self.grid.insert_chunk(corner, &chunk.grid).unwrap();
+        let place = |pos: NavPos| {
+            NavPos::new(pos.x + corner.x, pos.y + corner.y).on_floor(pos.floor + corner.floor)
+        };
+        let edges = chunk.model.edges.iter();
+        let edges = edges.map(|(&(from, to), &edge)| ((place(from), place(to)), edge));
+        let result = self.grid.insert_chunk(corner, &chunk.grid);
+        // Where rows or columns are offset, an odd corner gives the cells other neighbours.
+        let shape = self.model.shape;
+        if (edges.clone()).any(|((from, to), _)| empty_map_steps(shape, false, from, to) != 1) {
+            return assert!(matches!(result, Err(MapError::BadEdge { .. })));
+        }
+        result.unwrap();
         for (&size, floor) in chunk.model.sizes.iter().zip(corner.floor..) {
             self.clear_model(corner.on_floor(floor), size);
         }
         self.take_bounds();
-        let place = |pos: NavPos| {
-            NavPos::new(pos.x + corner.x, pos.y + corner.y).on_floor(pos.floor + corner.floor)
-        };
+        self.model.edges.extend(edges);
         for (pos, &cell) in chunk.model.cells().zip(&chunk.model.cell_data) {
             *self.cell_mut(place(pos)) = cell;
         }
@@ -45,7 +54,8 @@ impl World {
         for pos in self.model.cells().filter(inside).collect::<Vec<_>>() {
             *self.cell_mut(pos) = CellData::default();
         }
-        let links = &mut self.model.links;
+        let Model { edges, links, .. } = &mut self.model;
+        edges.retain(|(from, to), _| !inside(from) && !inside(to));
         links.retain(|link| !link.stops.iter().any(inside));
     }
 
@@ -59,6 +69,7 @@ impl World {
         for (pos, cell) in old.cells().zip(&old.cell_data) {
             assert!(self.grid.contains(pos) || *cell == CellData::default());
         }
+        assert!(old.edges.keys().all(|&(pos, _)| self.grid.contains(pos)));
     }
 
     /// Inserts or removes a chunk: at a cell, or at or beyond a side of its floor.

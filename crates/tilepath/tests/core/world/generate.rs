@@ -49,6 +49,10 @@ impl World {
             let pos = world.any_cell(rng);
             world.edit(rng, pos);
         }
+        if rng.bool() {
+            let singles = area / pick(rng, &[3, 10, 50]);
+            world.scatter_edges(rng, singles);
+        }
         let portals = pick(rng, &[0, 0, 1, 3, 3, 20, 90]);
         world.connect(rng, portals);
         world
@@ -56,6 +60,10 @@ impl World {
 
     /// Square floors of mostly even ground, where `optimal()` jumps.
     pub fn mostly_uniform(rng: &mut Rng, widest: i32) -> Self {
+        Self::mostly_uniform_of(rng, GridShape::Square, widest)
+    }
+
+    fn mostly_uniform_of(rng: &mut Rng, shape: GridShape, widest: i32) -> Self {
         let size = |rng: &mut Rng| {
             let (long, short) = (rng.i32(widest / 2..=widest), rng.i32(12..40));
             if rng.bool() {
@@ -65,7 +73,7 @@ impl World {
             }
         };
         let sizes: Vec<_> = (0..pick(rng, &[1, 1, 2])).map(|_| size(rng)).collect();
-        let mut world = Self::open(GridShape::Square, &sizes);
+        let mut world = Self::open(shape, &sizes);
         let area = world.model.cell_data.len();
         let (specks, blocks) = (
             area / pick(rng, &[4, 10, 50, 2000]),
@@ -79,6 +87,10 @@ impl World {
         }
         let symbols = pick(rng, &["#", "~,DKt", "~,=DKX"]);
         world.scatter(rng, area / 400 + 1, 4, symbols);
+        if rng.bool() {
+            let singles = area / pick(rng, &[10, 100, 1000]);
+            world.scatter_edges(rng, singles);
+        }
         if sizes.len() > 1 || rng.bool() {
             let portals = rng.usize(..4);
             world.connect(rng, portals);
@@ -88,12 +100,12 @@ impl World {
 
     /// The same sort of map in any shape.
     pub fn mostly_uniform_of_any_shape(rng: &mut Rng, widest: i32) -> Self {
-        let mut world = Self::mostly_uniform(rng, widest);
-        if rng.bool() {
-            world.model.shape = pick(rng, SHAPES);
-            world.grid.set_shape(world.model.shape).unwrap();
-        }
-        world
+        let shape = if rng.bool() {
+            pick(rng, SHAPES)
+        } else {
+            GridShape::Square
+        };
+        Self::mostly_uniform_of(rng, shape, widest)
     }
 
     /// Either sort of map, small enough for the reference to search many times.

@@ -1,6 +1,7 @@
 //! A map kept twice, by the library and by the reference, with every edit made to both.
 
 mod chunks;
+mod edges;
 mod generate;
 
 pub use generate::SHAPES;
@@ -26,7 +27,7 @@ impl World {
         let mut grid = NavGrid::default();
         grid.set_shape(shape).unwrap();
         for tile in PALETTE {
-            grid.define_tile(tile.symbol, tile.to_tile()).unwrap();
+            grid.define_tile(tile.symbol, tile.to_tile(shape)).unwrap();
         }
         for &(width, height) in sizes {
             grid.add_floor("", width as u32, height as u32).unwrap();
@@ -152,7 +153,7 @@ impl World {
 
     /// One edit of any sort, to this cell if it is of a cell.
     pub fn edit(&mut self, rng: &mut Rng, pos: NavPos) {
-        match rng.u32(..16) {
+        match rng.u32(..20) {
             0..4 => self.set_blocked(pos, pick(rng, &[Some(true), Some(true), Some(false), None])),
             4..6 => self.set_weight(pos, Some(pick(rng, WEIGHTS)).filter(|_| !one_in(rng, 4))),
             6 => self.set_key(pos, pick(rng, &[Some("red"), Some("blue"), None])),
@@ -165,13 +166,14 @@ impl World {
             13 if one_in(rng, 8) => self.grid = self.rebuilt(),
             13 if one_in(rng, 8) => self.add_portal(rng, pos),
             13 => self.edit_link(rng),
-            _ => self.edit_obstacle(rng, pos),
+            14..16 => self.edit_obstacle(rng, pos),
+            _ => self.edit_edge(rng, pos),
         }
     }
 
     /// A copy with every table built anew and no preparation, got by changing a tile and changing it back.
     pub fn rebuilt(&self) -> NavGrid {
-        let (mut grid, floor) = (self.grid.clone(), PALETTE[0].to_tile());
+        let (mut grid, floor) = (self.grid.clone(), PALETTE[0].to_tile(self.model.shape));
         for tile in [floor.clone().with_weight(2.0), floor] {
             grid.define_tile(PALETTE[0].symbol, tile).unwrap();
         }

@@ -1,0 +1,109 @@
+//! Edits to the edges between cells.
+
+use super::NavGrid;
+use crate::accel::Change;
+use crate::map::{MapError, NavEdge, NavPos};
+use crate::terrain::{Cell, dir};
+
+impl NavGrid {
+    /// Puts a wall, a ledge or a door between two cells that share a side, until
+    /// [`clear_edge`](Self::clear_edge).
+    ///
+    /// It replaces any edge set between them, in either direction, and whatever their tiles declare there.
+    ///
+    /// ```
+    /// use tilepath::{NavEdge, NavGrid, NavPos, SearchOptions};
+    ///
+    /// let mut grid = NavGrid::new(2, 2)?;
+    /// let (top, foot) = (NavPos::new(0, 1), NavPos::new(0, 0));
+    /// grid.set_edge(top, foot, NavEdge::one_way())?;
+    /// assert_eq!(grid.find_route(top, foot, &SearchOptions::optimal()).total_weight(), 1.0);
+    /// assert_eq!(grid.find_route(foot, top, &SearchOptions::optimal()).total_weight(), 3.0);
+    /// # Ok::<(), tilepath::MapError>(())
+    /// ```
+    pub fn set_edge(&mut self, from: NavPos, to: NavPos, edge: NavEdge) -> Result<(), MapError> {
+        self.edit_edge(from, to, Some(edge.checked()?))
+    }
+
+    /// Lets the tiles of two cells decide again what lies between them.
+    pub fn clear_edge(&mut self, from: NavPos, to: NavPos) -> Result<(), MapError> {
+        self.edit_edge(from, to, None)
+    }
+
+    /// What [`set_edge`](Self::set_edge) has set between two cells, as seen from the first.
+    ///
+    /// [`step_weight`](Self::step_weight) says whether a step is legal, which tiles' sides decide too.
+    pub fn edge(&self, from: NavPos, to: NavPos) -> Option<&NavEdge> {
+        self.data.edges.get(from, to)
+    }
+
+    /// Every edge that is set, once each, with its two cells. A one-way edge leads from the first.
+    pub fn edges(&self) -> impl Iterator<Item = (NavPos, NavPos, &NavEdge)> {
+        self.data.edges.iter()
+    }
+
+    /// Every side that a tile declares and that counts, from the tile's cell to its neighbour, which may
+    /// be off the map. It reads every cell, unless no tile has a side.
+    pub fn tile_edges(&self) -> impl Iterator<Item = (NavPos, NavPos, &NavEdge)> {
+        let terrain = &self.terrain;
+        let has_sides = self.tiles().any(|(_, tile)| !tile.sides.is_empty());
+        let cells = 0..if has_sides { terrain.layout.len() } else { 0 };
+        cells
+            .filter(|&cell| terrain.declares_edge(cell))
+            .flat_map(move |cell| {
+                let (from, stack) = (terrain.layout.pos(cell), &terrain.class(cell).stack);
+                let mut seen = 0_u8;
+                let sides = stack.iter().flat_map(|&id| self.data.entry(id).1.sides());
+                sides.filter_map(move |(side, edge)| {
+                    let is_covered = seen & 1 << side as u8 != 0;
+                    seen |= 1 << side as u8;
+                    let to = side.neighbor(self.shape(), from)?;
+                    (!is_covered && self.edge(from, to).is_none()).then_some((from, to, edge))
+                })
+            })
+    }
+
+    fn edit_edge(
+        &mut self,
+        from: NavPos,
+        to: NavPos,
+        edge: Option<NavEdge>,
+    ) -> Result<(), MapError> {
+        let cells = [self.cell(from)?, self.cell(to)?];
+        let dir = dir::of_delta(self.shape().edge_delta(from, to)?);
+        if self.edge(from, to) == edge.as_ref() {
+            return Ok(());
+        }
+        // An edge where there was none only takes steps away, or makes them costlier.
+        let opens = dir.is_some_and(|dir| self.terrain.has_edge(cells[0], dir));
+        self.data.edges.set(from, to, edge);
+        self.update_edges_of(&[from, to], opens);
+        self.follow_edges(cells[0]);
+        Ok(())
+    }
+
+    /// Derives again some cells whose set edges have changed, and nothing else.
+    pub(super) fn update_edges_of(&mut self, cells: &[NavPos], opens: bool) {
+        for &pos in cells {
+            self.terrain.classify(&self.data, pos);
+        }
+        for &pos in cells {
+            self.journal.record(pos, opens);
+            let change = Change::Cell {
+                cell: self.terrain.layout.cell_unchecked(pos),
+                weight_changed: false,
+            };
+            self.accel.update(&self.terrain, change);
+        }
+    }
+
+    /// Updates the rooms and the stops, which end at edges, after a change to one of a cell's.
+    pub(super) fn follow_edges(&mut self, cell: Cell) {
+        self.directory.take();
+        let mut near = self.terrain.layout.with_neighbours(cell);
+        let is_cluster = |cell| self.terrain.class(cell).role.is_some();
+        if near.any(|near| self.terrain.is_linked(near) && is_cluster(near)) {
+            self.relink(&vec![true; self.data.links.len()]);
+        }
+    }
+}

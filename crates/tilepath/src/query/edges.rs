@@ -1,0 +1,75 @@
+//! Edges as one walker meets them, with its keys and its footprint.
+
+use super::view::MapView;
+use crate::map::weight::Weight;
+use crate::terrain::dir::{DELTAS, Dir, EAST, NORTH};
+use crate::terrain::{self, Cell, EdgeCosts, Traversal};
+
+impl MapView<'_> {
+    /// Whether an edge may affect the walker's steps round a cell of the map.
+    #[inline]
+    pub(super) fn is_near_edge(&self, cell: Cell) -> bool {
+        self.terrain.has_edges()
+            && match self.options.size {
+                0 | 1 => self.terrain.is_near_edge(cell),
+                size => self.terrain.is_footprint_near_edge(cell, size as usize),
+            }
+    }
+
+    /// Of some steps that the surfaces allow, those that the edges allow too, and what each adds.
+    #[cold]
+    pub(super) fn across_edges(
+        &self,
+        cell: Cell,
+        dirs: u8,
+        traversal: Traversal,
+    ) -> (u8, EdgeCosts) {
+        terrain::across_edges(self.layout, cell, dirs, traversal, |cell, dir| {
+            self.cross(cell, dir)
+        })
+    }
+
+    /// What moving across one side adds, unless an edge forbids it.
+    ///
+    /// Every cell of a footprint must be able to make the move. The costliest edge at its front counts,
+    /// so each is paid for once.
+    pub(super) fn cross(&self, corner: Cell, dir: Dir) -> Option<Weight> {
+        let holds = |key: Option<&str>| self.options.holds(key);
+        if self.options.size <= 1 {
+            return self.terrain.cross(corner, dir, holds);
+        }
+        let mut highest = 0;
+        for (cell, leaves) in self.footprint_cells(corner, dir) {
+            match self.terrain.cross(cell, dir, holds) {
+                Some(cost) if leaves => highest = highest.max(cost),
+                Some(_) => {}
+                // A wall that was put through the footprint does not trap it.
+                None if !leaves && self.terrain.is_wall(cell, dir, holds) => {}
+                None => return None,
+            }
+        }
+        Some(highest)
+    }
+
+    /// Whether a wall, or a door that the walker has no key to, runs through a footprint on the map.
+    #[cold]
+    pub(super) fn is_divided(&self, corner: Cell) -> bool {
+        let holds = |key: Option<&str>| self.options.holds(key);
+        self.is_near_edge(corner)
+            && [EAST, NORTH].into_iter().any(|dir| {
+                let mut cells = self.footprint_cells(corner, dir);
+                cells.any(|(cell, leaves)| !leaves && self.terrain.is_wall(cell, dir, holds))
+            })
+    }
+
+    /// Each cell of a footprint, and whether a step in a direction takes it out of the footprint.
+    fn footprint_cells(&self, corner: Cell, dir: Dir) -> impl Iterator<Item = (Cell, bool)> {
+        let (size, stride, (dx, dy)) = (self.options.size as i32, self.layout.stride, DELTAS[dir]);
+        (0..size).flat_map(move |y| {
+            (0..size).map(move |x| {
+                let stays = (0..size).contains(&(x + dx)) && (0..size).contains(&(y + dy));
+                (corner + y as usize * stride + x as usize, !stays)
+            })
+        })
+    }
+}
