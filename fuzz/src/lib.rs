@@ -3,6 +3,10 @@
 // The command has no library, so that its insides are no public API.
 #[path = "../../crates/tilepath_cli/src/files/moving_ai/mod.rs"]
 pub mod moving_ai;
+#[path = "../../crates/tilepath_cli/src/files/roguelike.rs"]
+pub mod roguelike;
+#[path = "../../crates/tilepath_cli/src/files/text.rs"]
+pub mod text;
 
 use tilepath::{NavGrid, ReadError};
 

@@ -3,24 +3,26 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use tilepath::{Destination, DestinationKind, Link, NavGrid, NavPos, Role, SearchOptions};
+use tilepath::{Destination, DestinationKind, Link, NavEdge, NavGrid, NavPos, Role, SearchOptions};
 
-use super::{Status, counted};
+use super::{Status, counted, extent};
 use crate::console::Console;
-use crate::files;
+use crate::files::MapArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// *.nav.ron, *.txt or *.map files
     #[arg(required = true, value_name = "MAP")]
     maps: Vec<PathBuf>,
+    #[command(flatten)]
+    reader: MapArgs,
 }
 
 /// Checks every map, even after a bad one, and returns the worst status.
 pub fn run(args: &Args, console: &mut Console) -> Status {
     let check = |path: &PathBuf| {
-        let grid = match files::map(path) {
-            Ok(grid) => grid,
+        let (grid, mut warnings) = match args.reader.read_with_warnings(path) {
+            Ok(read) => read,
             Err(error) => return Status::refuse(error, console),
         };
         console.say(format_args!("{}: {}", path.display(), summary(&grid)));
@@ -29,7 +31,7 @@ pub fn run(args: &Args, console: &mut Console) -> Status {
             let pos = place.pos().to_string();
             console.say(format_args!("  {kind:<8}  {pos:<13}  {:?}", place.name()));
         }
-        let warnings = warnings(&grid);
+        warnings.extend(flaws(&grid));
         for warning in &warnings {
             console.warn(format_args!("{}: {warning}", path.display()));
         }
@@ -42,8 +44,7 @@ pub fn run(args: &Args, console: &mut Console) -> Status {
 }
 
 fn summary(grid: &NavGrid) -> String {
-    let size = |floor: &tilepath::Floor| format!("{}×{}", floor.width(), floor.height());
-    let mut sizes: Vec<_> = grid.floors().iter().map(size).collect();
+    let mut sizes: Vec<_> = grid.floors().iter().map(extent).collect();
     sizes.dedup();
     format!(
         "{} ({}), {}, {}",
@@ -54,7 +55,7 @@ fn summary(grid: &NavGrid) -> String {
     )
 }
 
-fn warnings(grid: &NavGrid) -> Vec<String> {
+fn flaws(grid: &NavGrid) -> Vec<String> {
     if grid.floors().is_empty() {
         return vec!["the map has no floors".to_owned()];
     }
@@ -98,7 +99,8 @@ fn cut_off(grid: &NavGrid, places: &[&Destination]) -> Vec<String> {
     let leads = |from: &Destination, to: &Destination| {
         grid.find_route(from.pos(), to.pos(), &options).found()
     };
-    let both_ways = !grid.links().iter().any(Link::is_one_way);
+    let both_ways = !grid.links().iter().any(Link::is_one_way)
+        && edges(grid).all(|edge| edge.allows_forward() == edge.allows_backward());
     let group = largest_group(places, |a, b| leads(a, b) && (both_ways || leads(b, a)));
 
     let hub = places[group[0]];
@@ -138,12 +140,19 @@ fn largest_group<T: Copy>(items: &[T], joined: impl Fn(T, T) -> bool) -> Vec<usi
     largest
 }
 
-/// Every key that a cell or a link asks for. A locked room is not a mistake.
+fn edges(grid: &NavGrid) -> impl Iterator<Item = &NavEdge> {
+    grid.edges()
+        .chain(grid.tile_edges())
+        .map(|(_, _, edge)| edge)
+}
+
+/// Every key that a cell, an edge or a link asks for. A locked room is not a mistake.
 fn keys(grid: &NavGrid) -> BTreeSet<&str> {
     let mut keys: BTreeSet<_> = grid.links().iter().filter_map(Link::key).collect();
+    keys.extend(edges(grid).filter_map(NavEdge::key));
     for (floor, number) in grid.floors().iter().zip(0..) {
-        for y in 0..floor.height() as i32 {
-            let row = (0..floor.width() as i32).map(|x| NavPos::new(x, y).on_floor(number));
+        for y in floor.rows() {
+            let row = floor.columns().map(|x| NavPos::new(x, y).on_floor(number));
             keys.extend(row.filter_map(|pos| grid.key(pos)));
         }
     }

@@ -6,6 +6,8 @@ pub mod scen;
 
 use std::fmt::Display;
 
+use tilepath::Floor;
+
 use crate::console::Console;
 
 /// The exit status, from best to worst.
@@ -36,4 +38,13 @@ impl Status {
 /// `1 floor`, `2 floors`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `10×3`, or `10×3 from -4,0` for a floor that does not start at 0,0.
+fn extent(floor: &Floor) -> String {
+    let size = format!("{}×{}", floor.width(), floor.height());
+    match (floor.columns().start, floor.rows().start) {
+        (0, 0) => size,
+        (x, y) => format!("{size} from {x},{y}"),
+    }
 }

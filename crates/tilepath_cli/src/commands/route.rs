@@ -7,10 +7,10 @@ use tilepath::{
     DestinationKind, Heuristic, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions,
 };
 
-use super::{Status, counted};
+use super::{Status, counted, extent};
 use crate::console::Console;
 use crate::drawing;
-use crate::files::{self, FileError};
+use crate::files::{FileError, MapArgs};
 
 const PLACE: &str = "X,Y[,FLOOR]|NAME";
 
@@ -57,6 +57,8 @@ pub struct Args {
     /// Goes from any door of one room to any door of another; takes two room names
     #[arg(long)]
     door_to_door: bool,
+    #[command(flatten)]
+    reader: MapArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -87,7 +89,7 @@ impl Args {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
-    let grid = files::map(&args.map)?;
+    let grid = args.reader.read(&args.map, console)?;
     let refuse = |cause| FileError::new(&args.map, cause);
     let options = args.options();
     let misfit = |error: tilepath::MapError| refuse(error.to_string());
@@ -169,19 +171,14 @@ fn room(grid: &NavGrid, name: &str) -> Result<NavPos, String> {
 }
 
 fn off_the_map(grid: &NavGrid, pos: NavPos) -> String {
-    let extent = match grid.floors().get(usize::from(pos.floor)) {
-        Some(floor) => format!(
-            "floor {} is {}×{}",
-            pos.floor,
-            floor.width(),
-            floor.height()
-        ),
+    let bounds = match grid.floors().get(usize::from(pos.floor)) {
+        Some(floor) => format!("floor {} is {}", pos.floor, extent(floor)),
         None => format!(
             "it has {}, counted from 0",
             counted(grid.floors().len(), "floor")
         ),
     };
-    format!("{pos} is off the map: {extent}")
+    format!("{pos} is off the map: {bounds}")
 }
 
 fn summary(route: &Route) -> String {

@@ -9,7 +9,7 @@ use tilepath::{NavGrid, SearchOptions};
 
 use super::{Status, counted};
 use crate::console::Console;
-use crate::files::{self, FileError, Query};
+use crate::files::{self, FileError, MapArgs, Query};
 
 /// Published lengths are rounded to two decimals at worst.
 const TOLERANCE: f64 = 0.006;
@@ -26,14 +26,29 @@ pub struct Args {
     /// Runs only the first row and every Nth after it
     #[arg(long, value_name = "N", default_value = "1")]
     every: NonZeroUsize,
+    #[command(flatten)]
+    reader: MapArgs,
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
-    let mut grid = files::map(&args.map)?;
+    let mut grid = args.reader.read(&args.map, console)?;
     let Some(floor) = grid.floors().first() else {
         return Err(FileError::new(&args.map, "the map has no floors"));
     };
-    let queries = files::scenario(&args.scen, (floor.width(), floor.height()))?;
+    let mut queries = files::scenario(&args.scen, (floor.width(), floor.height()))?;
+    for pos in queries
+        .iter_mut()
+        .flat_map(|query| [&mut query.from, &mut query.to])
+    {
+        (pos.x, pos.y) = (pos.x + floor.columns().start, pos.y + floor.rows().start);
+    }
+    if let Some(length) = placeholder(&queries) {
+        console.warn(format_args!(
+            "{}: every length is {length}, which is a placeholder, so nothing can be compared",
+            args.scen.display()
+        ));
+        return Ok(Status::Failure);
+    }
     if args.prepare {
         let began = Instant::now();
         grid.prepare(u32::MAX);
@@ -51,6 +66,16 @@ pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     }
     progress.finish_and_clear();
     Ok(tally.report(console))
+}
+
+/// The length that every row states, if it is 0 or is repeated, and some row's ends lie further apart.
+fn placeholder(queries: &[Query]) -> Option<f64> {
+    let length = queries.first()?.length;
+    let steps = |Query { from, to, .. }: &Query| from.x.abs_diff(to.x).max(from.y.abs_diff(to.y));
+    let is_placeholder = (length == 0.0 || queries.len() > 1)
+        && queries.iter().all(|query| query.length == length)
+        && queries.iter().any(|query| f64::from(steps(query)) > length);
+    is_placeholder.then_some(length)
 }
 
 /// It draws on standard error, and only if that is a terminal.

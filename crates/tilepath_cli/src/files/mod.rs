@@ -1,6 +1,10 @@
 //! From a path to a map or a scenario.
+//!
+//! The fuzz targets compile the readers by themselves, so they use nothing else of the command.
 
 mod moving_ai;
+mod roguelike;
+mod text;
 
 pub use moving_ai::Query;
 
@@ -8,7 +12,10 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clap::builder::NonEmptyStringValueParser;
 use tilepath::NavGrid;
+
+use crate::console::Console;
 
 /// The longest file that is read. One layer of 4096×4096 takes a sixty-fourth of it.
 const MAX_BYTES: u64 = 1 << 30;
@@ -30,21 +37,58 @@ impl FileError {
     }
 }
 
-/// Reads a map in the format that its name's ending gives, in upper or lower case.
-pub fn map(path: &Path) -> Result<NavGrid, FileError> {
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    match ending.to_str() {
-        Some("ron") => read(path, NavGrid::from_ron_bytes),
-        Some("txt") => read(path, NavGrid::from_ascii_bytes),
-        Some("map") => read(path, moving_ai::map),
-        _ => {
-            check_path(path)?;
-            Err(FileError::new(
-                path,
-                "a map's name must end in .nav.ron, .txt or .map",
-            ))
+/// How to read maps.
+#[derive(clap::Args)]
+pub struct MapArgs {
+    /// The walkable symbols of a *.txt map that has its own, such as ".+<>"; or more of them for a *.map
+    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    walkable: Option<String>,
+}
+
+impl MapArgs {
+    /// Reads a map, and prints what is doubtful in it.
+    pub fn read(&self, path: &Path, console: &Console) -> Result<NavGrid, FileError> {
+        let (grid, warnings) = self.read_with_warnings(path)?;
+        for warning in warnings {
+            console.warn(FileError::new(path, warning));
         }
+        Ok(grid)
     }
+
+    /// Reads a map in the format that its name's ending gives, in upper or lower case.
+    pub fn read_with_warnings(&self, path: &Path) -> Result<(NavGrid, Vec<String>), FileError> {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let refuse = |cause| check_path(path).and(Err(FileError::new(path, cause)));
+        let grid = match (ending.to_str(), self.walkable.as_deref()) {
+            (Some("map"), walkable) => {
+                let (grid, warnings) =
+                    read(path, |bytes| moving_ai::map(bytes, walkable.unwrap_or("")))?;
+                return Ok((grid, warnings.iter().map(ToString::to_string).collect()));
+            }
+            (Some("txt"), Some(walkable)) => read(path, |bytes| roguelike::map(bytes, walkable)),
+            (Some("txt"), None) => read(path, plain_text),
+            (Some("ron"), None) => read(path, NavGrid::from_ron_bytes),
+            (Some("ron"), Some(_)) => {
+                refuse("--walkable is for text maps, and this one defines its own tiles")
+            }
+            _ => refuse("a map's name must end in .nav.ron, .txt or .map"),
+        }?;
+        Ok((grid, Vec::new()))
+    }
+}
+
+/// A roguelike's map fails here by its symbols or by its ragged rows, so those errors say how to read one.
+fn plain_text(bytes: &[u8]) -> Result<NavGrid, String> {
+    NavGrid::from_ascii_bytes(bytes).map_err(|error| {
+        if ["is not a tile", "this row is"]
+            .iter()
+            .any(|cause| error.cause().contains(cause))
+        {
+            format!("{error}; for a roguelike's map, name its walkable symbols with --walkable")
+        } else {
+            error.to_string()
+        }
+    })
 }
 
 /// Reads the rows of a scenario for a map of this width and height.

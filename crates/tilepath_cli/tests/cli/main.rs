@@ -1,10 +1,12 @@
 //! The `tilepath` binary, run as a user runs it.
 
 mod check;
+mod edges;
 mod files;
 mod output;
 mod route;
 mod scen;
+mod symbols;
 
 use std::fs;
 use std::path::Path;

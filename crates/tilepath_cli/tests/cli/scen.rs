@@ -62,6 +62,19 @@ fn a_run_that_compares_nothing_does_not_pass() {
 }
 
 #[test]
+fn lengths_that_are_placeholders_are_called_so() {
+    for length in ["0.0", "1"] {
+        let run = run(&format!(
+            "version 1\n0 m 10 6 0 0 3 0 {length}\n0 m 10 6 0 0 0 2 {length}"
+        ));
+        assert_eq!((run.status, &*run.out), (1, ""));
+        assert!(run.err.contains("which is a placeholder"), "{run:?}");
+    }
+    let alike = run("version 1\n0 m 10 6 0 0 3 0 3\n0 m 10 6 0 0 0 3 3");
+    assert_eq!((alike.status, &*alike.err), (0, ""));
+}
+
+#[test]
 fn the_map_column_may_hold_any_path() {
     assert_eq!(
         run("Version 1.0\n0 my maps//the yard.map 10 6 0 0 3 0 3").status,

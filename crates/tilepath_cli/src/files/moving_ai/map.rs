@@ -1,31 +1,48 @@
 //! `*.map`: a header, then the rows.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use tilepath::NavGrid;
+use tilepath::{Collision, MapError, NavGrid, NavPos, Tile};
 
 use super::text::{self, Mistake, Span};
 
-/// Reads a map. `.`, `G` and `S` are walkable, and every other ASCII symbol is blocked.
+/// Terrain, swamp, and the `E` of the League of Robot Runners' maps.
+const WALKABLE: &str = ".GSE";
+const BLOCKED: &str = "@OT";
+const WATER: char = 'W';
+
+/// Reads a map, on which the symbols of `also_walkable` are ground too. With it comes a warning for each
+/// symbol that the format lacks, which is read as blocked.
 ///
 /// Nothing is allocated on the header's word, so memory follows the length of the file.
-pub fn map(bytes: &[u8]) -> Result<NavGrid, Mistake> {
+pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>), Mistake> {
     let text = &*text::decode(bytes)?;
     let mut lines = text::lines(text);
     let Header { width, height, end } = header(text, &mut lines)?;
-    let mut plain = String::new();
+    let (mut plain, mut water, mut unknown) = (String::new(), Vec::new(), BTreeMap::new());
+    let walkable: [bool; 128] = std::array::from_fn(|code| {
+        let symbol = char::from(code as u8);
+        WALKABLE.contains(symbol) || also_walkable.contains(symbol)
+    });
     for done in 0..height {
         let missing = || format!("the header says height {height}, but the rows end after {done}");
         let row = lines
             .next()
             .ok_or_else(|| text::ends_early(text, missing()))?;
         check_row(row, width)?;
-        let walkable = |symbol| matches!(symbol, b'.' | b'G' | b'S');
-        plain.extend(
-            row.text
-                .bytes()
-                .map(|symbol| if walkable(symbol) { '.' } else { '#' }),
-        );
+        for (x, symbol) in row.text.char_indices() {
+            if walkable[symbol as usize] {
+                plain.push('.');
+                continue;
+            }
+            plain.push('#');
+            if symbol == WATER {
+                water.push(NavPos::new(x as i32, (height - 1 - done) as i32));
+            } else if !BLOCKED.contains(symbol) {
+                unknown.entry(symbol).or_insert((row.rest(x), 0_usize)).1 += 1;
+            }
+        }
         plain.push('\n');
     }
     if let Some(extra) = lines.next() {
@@ -34,7 +51,21 @@ pub fn map(bytes: &[u8]) -> Result<NavGrid, Mistake> {
         )));
     }
     // The rows are sound by now, so only their size can be refused.
-    NavGrid::from_ascii(&plain).map_err(|error| end.mistake(error.cause()))
+    let mut grid = NavGrid::from_ascii(&plain).map_err(|error| end.mistake(error.cause()))?;
+    add_water(&mut grid, &water).map_err(|error| end.mistake(error))?;
+    let warning = |(symbol, (first, count)): (char, (Span<'_>, _))| {
+        first.mistake(format!(
+            "{symbol:?} is no Moving AI symbol, so it is read as blocked ({count} in all); \
+             if it is ground, name it with --walkable"
+        ))
+    };
+    Ok((grid, unknown.into_iter().map(warning).collect()))
+}
+
+/// Water can be entered only from water, as the top of a rampart only from that rampart.
+fn add_water(grid: &mut NavGrid, cells: &[NavPos]) -> Result<(), MapError> {
+    grid.define_tile(WATER, Tile::new("water").with_collision(Collision::Wall))?;
+    (cells.iter()).try_for_each(|&pos| grid.set_tile(pos, 0, Some(WATER)))
 }
 
 struct Header<'a> {

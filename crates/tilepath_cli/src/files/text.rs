@@ -22,7 +22,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Mistake> {
     if !text.contains('\n') {
         text = text.replace('\r', "\n").into();
     }
-    // Neither format holds a NUL, and other encodings can pass for well-formed text that is full of them.
+    // No format holds a NUL, and other encodings can pass for well-formed text that is full of them.
     let is_bad = |c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
     for (whole, line) in text.lines().zip(1..) {
         if let Some(at) = whole.find(is_bad) {
@@ -48,17 +48,20 @@ pub struct Span<'a> {
 
 /// The lines that hold something, trimmed and without their `//` comments.
 pub fn lines(text: &str) -> impl Iterator<Item = Span<'_>> {
-    let spans = text.lines().zip(1..).map(|(whole, line)| {
-        // A path may hold `//`, so a comment starts a word.
-        let starts_word = |&at: &usize| at == 0 || whole[..at].ends_with(char::is_whitespace);
-        let comment = whole
-            .match_indices("//")
-            .map(|(at, _)| at)
-            .find(starts_word);
-        let text = whole[..comment.unwrap_or(whole.len())].trim();
-        Span { text, line, whole }
+    let spans = whole_lines(text).map(|line| Span {
+        text: line.without_comment().text.trim(),
+        ..line
     });
     spans.filter(|span| !span.text.is_empty())
+}
+
+/// Every line, as it is.
+pub fn whole_lines(text: &str) -> impl Iterator<Item = Span<'_>> {
+    text.lines().zip(1..).map(|(whole, line)| Span {
+        text: whole,
+        line,
+        whole,
+    })
 }
 
 /// Something is missing at the end of the file.
@@ -78,6 +81,21 @@ impl Span<'_> {
         self.text
             .split_whitespace()
             .map(move |text| Self { text, ..self })
+    }
+
+    /// The part before any `//` comment, and before the white space that leads up to it.
+    pub fn without_comment(self) -> Self {
+        // A path may hold `//`, so a comment starts a word.
+        let before = self
+            .text
+            .match_indices("//")
+            .map(|(at, _)| &self.text[..at]);
+        let mut before =
+            before.filter(|text| text.is_empty() || text.ends_with(char::is_whitespace));
+        Self {
+            text: before.next().map_or(self.text, str::trim_end),
+            ..self
+        }
     }
 
     /// The part from this byte on.
