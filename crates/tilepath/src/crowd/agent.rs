@@ -135,6 +135,14 @@ pub(super) struct Agent {
     pub(super) waiting: bool,
     /// It has met another agent within this many of its steps.
     pub(super) contested: u8,
+    /// It is in a passage, or left one within this many steps.
+    pub(super) right_of_way: u8,
+    /// It has waited so long that it goes first for this many more steps.
+    pub(super) urgency: u8,
+    /// The last update in which it waited behind others who were on the move, or for its turn at a passage.
+    pub(super) queued_at: u64,
+    /// It has met a delay, and weighs this many more routes against the traffic before it sets out.
+    pub(super) wary_routes: u8,
     pub(super) delays: Delays,
     pub(super) choices: Option<Box<Choices>>,
     /// The part of its route that is counted in the traffic, from its first tile.
@@ -213,9 +221,19 @@ impl Agent {
         self.order != Order::Active || self.is_displaced()
     }
 
+    pub(super) fn is_queueing(&self, clock: u64) -> bool {
+        self.queued_at + 1 >= clock && self.queued_at > self.granted_at
+    }
+
     pub(super) fn rank(&self, slot: Slot) -> Rank {
         // One that never makes way can pass only by going first.
         let class = i64::from(self.priority) + (i64::from(self.holds_ground) << 32);
+        let class = 4 * class
+            + if self.urgency > 0 {
+                2
+            } else {
+                i64::from(self.right_of_way > 0)
+            };
         (Reverse(class), self.since, self.tie_break, slot as u32)
     }
 

@@ -21,6 +21,12 @@ const LIFETIME: f32 = 3.0;
 const OFF_ROUTE: Cost = 1;
 /// The steps that it is worth going out of the way to leave a resting agent in peace.
 const NUDGE: f32 = 2.5;
+/// The same, to keep clear of one that is coming the other way.
+const ONCOMING: f32 = 3.0;
+/// The same, for any other that is under way.
+const IN_FRONT: f32 = 0.7;
+/// The same, for each tile along a wall on the left. Opposed streams that keep right do not meet.
+const WRONG_LANE: f32 = 0.5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Choices {
@@ -47,7 +53,8 @@ pub(super) struct Choice {
 impl Crowd {
     pub(super) fn has_choices(&self, slot: Slot) -> bool {
         let fresh = |known: &Choices| {
-            known.edits == self.edits && self.steps_since(slot, known.made_at) < LIFETIME
+            known.edits == self.edits
+                && (self.budget <= 0 || self.steps_since(slot, known.made_at) < LIFETIME)
         };
         self.agents[slot].choices.as_deref().is_some_and(fresh)
     }
@@ -69,7 +76,11 @@ impl Crowd {
             }
             let agent = &self.agents[other];
             if agent.claim == Claim::Held(agent.head) && !self.may_trade(slot, other) {
-                toll = NUDGE;
+                toll = if self.has_goal_of(other, slot) {
+                    4.0 * NUDGE
+                } else {
+                    NUDGE
+                };
             }
         }
         Some(toll)
@@ -80,7 +91,8 @@ impl Crowd {
         let rest = self.rejoin_point(slot);
         let connected = rest.is_some_and(|rest| self.search_back(grid, slot, rest, unit));
         let agent = &self.agents[slot];
-        let (head, profile) = (agent.head, agent.profile);
+        let (head, profile, detached, next) =
+            (agent.head, agent.profile, agent.detached, agent.next());
         let mut choices = Choices {
             rest: rest.unwrap_or(0),
             connected,
@@ -105,7 +117,7 @@ impl Crowd {
                     choices.ways.extend(self.flood.trace(tile));
                     (edge.cost + onward, Some(start..choices.ways.len()))
                 }
-                _ if !connected && !agent.detached && agent.next() == Some(step) => (0, None),
+                _ if !connected && !detached && next == Some(step) => (0, None),
                 // An agent is never pushed where it has no way back.
                 _ => match by_head {
                     Some(by_head) => (edge.cost + by_head, None),
@@ -113,16 +125,10 @@ impl Crowd {
                 },
             };
             let toll = if connected || total > 0 { toll } else { 0.0 };
-            let extra = total as f32 / unit as f32 + toll;
+            let extra = total as f32 / unit as f32 + toll + self.packing(grid, slot, step);
             choices.list.push(Choice { step, extra, way });
         }
-        if connected
-            || (!agent.detached
-                && choices
-                    .list
-                    .iter()
-                    .any(|choice| Some(choice.step) == agent.next()))
-        {
+        if connected || (!detached && choices.list.iter().any(|choice| Some(choice.step) == next)) {
             let least = choices
                 .list
                 .iter()
@@ -150,9 +156,7 @@ impl Crowd {
             .enumerate()
         {
             let joins = count == 0 && agent.detached;
-            if (step.is_link() && !joins)
-                || (count >= (LOOKAHEAD as f32) as usize && found.is_some())
-            {
+            if (step.is_link() && !joins) || (count >= LOOKAHEAD && found.is_some()) {
                 break;
             }
             // A tile short of an obstruction would lead up to it, and not round it.
@@ -190,11 +194,30 @@ impl Crowd {
             };
             let on_route = route.iter().any(|step| step.to() == tile);
             let cost = cost + (toll * unit as f32) as Cost + if on_route { 0 } else { OFF_ROUTE };
-            let flows = self.traffic.at(tile);
+            let wrong_lane = self.graph.wrong_lane(grid, profile, tile);
+            let met = self.occupants(slot, tile).next().and_then(|other| {
+                let other = &self.agents[other];
+                let next = other
+                    .next()
+                    .filter(|_| other.is_travelling() && !other.is_resting())?;
+                Some(geometry::offset(shape, other.head, next.to()))
+            });
             for edge in self.graph.on_foot(grid, profile, tile, Heading::Backward) {
                 let from = edge.step.to();
                 let step = CrowdStep::new(tile, false);
-                let delay = flows.map_or(0.0, |flows| flows.delay(shape, from, step)) * 0.0;
+                let heading = geometry::offset(shape, from, tile);
+                let mut delay = if wrong_lane.has(heading) {
+                    WRONG_LANE
+                } else {
+                    0.0
+                };
+                if let Some(theirs) = met {
+                    delay += if geometry::is_sharp_turn(shape, heading, theirs) {
+                        ONCOMING
+                    } else {
+                        IN_FRONT
+                    };
+                }
                 self.flood.reach(
                     from,
                     Some(step),
@@ -203,7 +226,9 @@ impl Crowd {
                 );
             }
         }
+        // A long way round is for a detour to weigh against waiting.
         enough.is_some()
+            && (agent.detached || self.flood.trace(head).count() <= route.len() + LOOKAHEAD)
     }
 
     /// Makes one of an agent's choices the next step of its route.
@@ -253,13 +278,13 @@ impl Crowd {
     }
 
     /// Connects a detached route to the agent's head, if a small search can.
-    pub(super) fn join_route(&mut self, grid: &NavGrid, slot: Slot) {
+    pub(super) fn join_route(&mut self, grid: &NavGrid, slot: Slot) -> bool {
         let Some(choices) = self.agents[slot]
             .choices
             .as_deref()
             .filter(|choices| choices.connected)
         else {
-            return;
+            return false;
         };
         let ways = choices
             .list
@@ -274,5 +299,6 @@ impl Crowd {
                 agent.delays.nearest += agent.route.len().saturating_sub(before);
             }
         }
+        !self.agents[slot].detached
     }
 }

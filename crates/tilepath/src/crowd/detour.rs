@@ -148,10 +148,7 @@ impl Crowd {
         for &step in &steps {
             let cost = self.graph.cost(grid, profile, from, step)?;
             let delay = self.toll(slot, from)?
-                + self
-                    .traffic
-                    .at(from)
-                    .map_or(0.0, |flows| flows.delay_leaving(self.shape, from, step));
+                + self.congestion(grid, profile, from).delay(self.shape, step);
             (from, plain, total) = (
                 step.to(),
                 plain + cost,
@@ -161,24 +158,17 @@ impl Crowd {
         self.budget -= steps.len() as i64 / 2;
         self.count_route(slot);
         // A route is changed only for a clear gain, so that it does not flit between two.
-        let to_beat = total.saturating_sub((1.0 * unit as f32) as Cost);
-        (to_beat
-            > plain.min(
-                geometry::distance(self.shape, true, self.agents[slot].head, end) * unit / STRAIGHT,
-            )
-            && total > plain)
-            .then(|| {
-                self.uncount_route(slot);
-                self.new_detour(
-                    grid,
-                    slot,
-                    &[end],
-                    Purpose::Traffic {
-                        to_beat,
-                        tiles_left: REPLAN_TILES,
-                    },
-                )
-            })
+        let to_beat = total.saturating_sub(unit);
+        let straight = geometry::distance(self.shape, true, self.agents[slot].head, end);
+        if total == plain || to_beat <= plain.min(straight * unit / STRAIGHT) {
+            return None;
+        }
+        self.uncount_route(slot);
+        let purpose = Purpose::Traffic {
+            to_beat,
+            tiles_left: REPLAN_TILES,
+        };
+        Some(self.new_detour(grid, slot, &[end], purpose))
     }
 
     fn new_detour(
@@ -251,13 +241,13 @@ impl Crowd {
                 continue;
             };
             let by_traffic = matches!(detour.purpose, Purpose::Traffic { .. });
-            let flows = self.traffic.at(tile).filter(|_| by_traffic);
+            let congestion = by_traffic.then(|| self.congestion(grid, profile, tile));
             for edge in self.graph.edges(grid, profile, tile, Heading::Forward) {
                 let (next, link) = (edge.step.to(), edge.step.is_link());
                 if !link || (!by_traffic && (links || self.agents[slot].route.contains(&edge.step)))
                 {
-                    let delay = toll
-                        + flows.map_or(0.0, |flows| flows.delay_leaving(shape, tile, edge.step));
+                    let delay =
+                        toll + congestion.map_or(0.0, |found| found.delay(shape, edge.step));
                     let cost = cost + edge.cost + (delay * unit as f32) as Cost;
                     detour.forward.reach(
                         next,

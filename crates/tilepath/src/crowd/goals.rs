@@ -265,6 +265,16 @@ impl Crowd {
         true
     }
 
+    /// Whether `holder` stands on the goal that it has won from another agent.
+    #[inline]
+    pub(super) fn has_goal_of(&self, holder: Slot, slot: Slot) -> bool {
+        let (holder, agent) = (&self.agents[holder], &self.agents[slot]);
+        holder.head == agent.goal
+            && holder.goal == agent.goal
+            && holder.claim == Claim::Held(holder.head)
+            && (holder.order == Order::Active || agent.is_displaced())
+    }
+
     /// Whether two agents rest round one goal, and could each as well have the other's tile.
     #[inline]
     pub(super) fn may_trade(&self, slot: Slot, other: Slot) -> bool {

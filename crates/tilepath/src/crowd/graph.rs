@@ -26,10 +26,23 @@ pub(super) struct Edge {
     pub(super) cost: Cost,
 }
 
+/// For each axis, the side on which a tile is open if it is closed on the other, or else 0.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WrongLane([i32; 2]);
+
+impl WrongLane {
+    #[inline]
+    pub(super) fn has(self, (x, y): (i32, i32)) -> bool {
+        self.0[0] * y > 0 || self.0[1] * x < 0
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
     /// Each set of options, with the number of agents that have it.
     profiles: Vec<(SearchOptions, u32)>,
+    /// The same options, with diagonals on.
+    with_diagonals: Vec<SearchOptions>,
     /// For each heading and direction, the cost of the step on foot, or 0 if it is not legal.
     costs: FxHashMap<(NavPos, Profile), [[u32; 8]; 2]>,
     /// For each cell of a link's stop, the cells of that link's stops. Built on first use.
@@ -48,9 +61,12 @@ impl Graph {
         let index = known.unwrap_or_else(|| {
             let Some(unused) = self.profiles.iter().position(|&(_, users)| users == 0) else {
                 self.profiles.push((options.clone(), 0));
+                self.with_diagonals
+                    .push(options.clone().with_diagonals(true));
                 return self.profiles.len() - 1;
             };
             self.profiles[unused].0 = options.clone();
+            self.with_diagonals[unused] = options.clone().with_diagonals(true);
             self.costs.clear();
             unused
         });
@@ -94,6 +110,35 @@ impl Graph {
         step: CrowdStep,
     ) -> Option<Cost> {
         step_cost(grid, self.options(profile), from, step)
+    }
+
+    /// Whether a tile leaves an agent no room to step aside.
+    #[inline]
+    pub(super) fn is_narrow(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> bool {
+        // With diagonals, a corner of a room is not taken for a bend in a corridor.
+        grid.neighbors(tile, &self.with_diagonals[profile as usize])
+            .nth(2)
+            .is_none()
+    }
+
+    /// The headings in which a tile is hard by a wall on the left, with room on the right.
+    pub(super) fn wrong_lane(
+        &mut self,
+        grid: &NavGrid,
+        profile: Profile,
+        tile: NavPos,
+    ) -> WrongLane {
+        let mut sides = [0, 0];
+        if !grid.shape().is_hex() {
+            for edge in self.on_foot(grid, profile, tile, Heading::Forward) {
+                match geometry::offset(grid.shape(), tile, edge.step.to()) {
+                    (x, 0) => sides[0] += x,
+                    (0, y) => sides[1] += y,
+                    _ => {}
+                }
+            }
+        }
+        WrongLane(sides)
     }
 
     /// The legal steps on foot from a tile, or to it.

@@ -10,6 +10,8 @@ use crate::{NavGrid, NavPos, Search};
 
 /// An opening further than this from a jam, along either axis, cannot change what a joint search finds.
 const JAM_RADIUS: u32 = 256;
+/// The steps for which a blocked agent tries to get off a tile that it shares.
+const UNSTACKING: f32 = 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Task {
@@ -59,11 +61,13 @@ pub(super) struct Jobs {
     lanes: [Lane; 4],
     /// Agents whose options have changed, so that their granted steps may no longer be legal.
     pub(super) recheck: Vec<CrowdAgentId>,
+    /// Agents that were blocked while they shared a tile, each with the update in which that was.
+    stacked: Vec<(CrowdAgentId, u64)>,
 }
 
 impl Jobs {
     pub(super) fn is_empty(&self) -> bool {
-        self.lanes.iter().all(Lane::is_empty)
+        self.lanes.iter().all(Lane::is_empty) && self.stacked.is_empty()
     }
 }
 
@@ -164,11 +168,9 @@ impl Crowd {
             let agent = &mut self.agents[slot];
             (agent.target, agent.falls_short) = (target, !route.found());
             self.note_change(slot).rerouted = true;
-            if self.lockstep && 1.0 > 0.0 {
+            // With no budget to keep to, every route can be known to those who look for less traffic.
+            if self.lockstep {
                 self.count_route(slot);
-                if 1.0 > 1.0 {
-                    self.queue_job(slot, Task::Replan);
-                }
             }
         }
         true
@@ -186,6 +188,9 @@ impl Crowd {
             }
         }
         self.uncount_route(slot);
+        if self.is_stacked(slot) {
+            self.jobs.stacked.push((id, self.clock));
+        }
         let agent = &mut self.agents[slot];
         (agent.choices, agent.waiting) = (None, false);
         if agent
@@ -194,6 +199,28 @@ impl Crowd {
             .is_none_or(|old| old.by != by)
         {
             self.note_change(slot);
+        }
+    }
+
+    /// Moves blocked agents off the tiles that they share, as their routes will not.
+    pub(super) fn spread_blocked(&mut self, grid: &NavGrid) {
+        for (id, since) in std::mem::take(&mut self.jobs.stacked) {
+            let Some(slot) = self.slot(id) else { continue };
+            let agent = &self.agents[slot];
+            if agent.block.is_some()
+                && !agent.is_immobile()
+                && self.is_stacked(slot)
+                && self.steps_since(slot, since) < UNSTACKING
+            {
+                if self.budget > 0
+                    && agent.steps.is_empty()
+                    && !agent.in_plan
+                    && agent.round != self.round
+                {
+                    self.push(grid, slot);
+                }
+                self.jobs.stacked.push((id, since));
+            }
         }
     }
 

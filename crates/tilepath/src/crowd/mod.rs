@@ -1,4 +1,4 @@
-//! Who may step where: multi-agent pathfinding MAPF for agents that come, go and change their minds.
+//! Who may step where: multi-agent pathfinding (MAPF) for agents that come, go and change their minds.
 //!
 //! The solver plans with each agent's *head*, the tile where its granted steps end, and never lets two heads
 //! overlap. Each cell queues its reservations in the order of granting, and agents pass through it in that
@@ -8,7 +8,8 @@
 //! |---|---|
 //! | `orders`, `placing`, `motion`, `update` | the public calls |
 //! | `reservations`, `revoke` | granting steps, and taking them back |
-//! | `pibt`, `choices`, `swap` | choosing each next step, by priority inheritance with backtracking |
+//! | `turn`, `pibt`, `choices`, `scoring` | choosing each next step, by priority inheritance with backtracking |
+//! | `swap`, `passages` | changing places, and taking turns, where there is room for one |
 //! | `goals` | who rests where |
 //! | `jobs`, `detour`, `traffic`, `joint` | sliced searches: long ways round, and joint moves out of a jam |
 //! | `graph`, `geometry` | the map |
@@ -25,6 +26,7 @@ mod jobs;
 mod joint;
 mod motion;
 mod orders;
+mod passages;
 mod pibt;
 mod placing;
 mod reservations;
@@ -32,6 +34,7 @@ mod revoke;
 mod scoring;
 mod swap;
 mod traffic;
+mod turn;
 mod types;
 mod update;
 
@@ -129,6 +132,7 @@ pub struct Crowd {
     goals: goals::Goals,
     jobs: jobs::Jobs,
     plans: joint::Plans,
+    turn_requests: passages::TurnRequests,
     traffic: traffic::Traffic,
     scratch: pibt::Scratch,
     flood: flood::Flood,

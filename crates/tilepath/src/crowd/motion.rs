@@ -118,6 +118,10 @@ impl Crowd {
         (motion.clear as f32 + part).max(motion.progress)
     }
 
+    pub(super) fn has_asked_for_step(&self, slot: Slot) -> bool {
+        self.agents[slot].steps.len() < self.motions[slot].wanted as usize
+    }
+
     /// Moves an agent to the end of its first granted step, and lets on those who waited for that.
     pub(super) fn finish_step(&mut self, slot: Slot) {
         let agent = &mut self.agents[slot];

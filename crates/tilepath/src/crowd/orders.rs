@@ -80,6 +80,7 @@ impl Crowd {
         ) = (false, false, false, false);
         (agent.route, agent.goal) = (Vec::new(), agent.head);
         (agent.since, agent.priority) = (self.clock, self.settings[slot].priority());
+        (agent.right_of_way, agent.urgency) = (0, 0);
         (agent.delays, agent.queued) = (Delays::default(), 0);
         self.note_change(slot);
     }
@@ -110,7 +111,8 @@ impl Crowd {
         // A fresh route to the same end must not send an agent to the back of the queue.
         let same_end = agent.leader == leader && (leader.is_some() || agent.goal == goal);
         let continues = agent.order == Order::Searching || (agent.is_travelling() && same_end);
-        let kept = continues.then_some((agent.since, agent.delays));
+        let kept =
+            continues.then_some((agent.since, agent.delays, agent.right_of_way, agent.urgency));
         let keeps_plan = same_end && agent.in_plan && agent.order == Order::Active;
         self.agents[slot].in_plan &= !keeps_plan;
         self.drop_order(slot);
@@ -139,13 +141,19 @@ impl Crowd {
             agent.detached = true;
         }
         (agent.order, agent.leader, agent.goal) = (Order::Active, leader, goal);
-        (agent.since, agent.delays) = kept.unwrap_or((self.clock, agent.delays));
+        if let Some(kept) = kept {
+            (agent.since, agent.delays, agent.right_of_way, agent.urgency) = kept;
+        }
         if kept.is_none() || leader.is_some() || agent.delays.nearest == 0 {
             agent.delays.advanced_at = self.clock;
         }
         agent.delays.nearest = agent.route.len();
         agent.tie_break = u32::MAX - agent.route.len() as u32;
         agent.checked = self.edits;
+        if agent.wary_routes > 0 {
+            agent.wary_routes -= 1;
+            self.queue_job(slot, Task::Replan);
+        }
         self.claim_goal(slot);
         self.check_arrival(slot);
         self.enlist(slot);
@@ -223,6 +231,7 @@ impl Crowd {
         {
             (agent.arrived, agent.waiting, agent.block) = (true, false, None);
             (agent.route, agent.delays.nearest) = (Vec::new(), 0);
+            (agent.right_of_way, agent.urgency) = (0, 0);
             self.uncount_route(slot);
             self.note_change(slot);
         }

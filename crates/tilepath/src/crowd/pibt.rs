@@ -3,32 +3,30 @@
 //! An agent tries its choices from the best down. One that is in the way inherits its priority and must
 //! move first; if it cannot, the next choice is tried. Chains of pushes run to hundreds, hence the explicit stack.
 
-use super::agent::{Claim, Rank, Slot};
+use super::agent::{Rank, Slot};
 use super::reservations::Conflict;
+use super::turn::Turn;
 use super::{Crowd, CrowdStep, geometry};
 use crate::NavGrid;
 
 /// The steps for which an agent looks about it after meeting another.
 const WARY_STEPS: u8 = 3;
-/// The steps ahead that are checked against a map that has been edited.
-const CHECKED_STEPS: usize = 8;
 /// The steps of pushing in vain after which an agent goes to the back of the queue.
 const FAILED_PUSHES: f32 = 8.0;
 /// The steps for which one that holds its ground may stand before others go round it.
 const STANDING: f32 = 3.0;
 /// The steps of rest after which an agent's earlier delays are forgotten.
 const RESTED: f32 = 24.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Turn {
-    /// The agent has moved, or must wait for others.
-    Taken,
-    /// It waits for a search.
-    Deferred,
-    /// It has had its share of the budget, and waits until all others have.
-    Served,
-    NoBudget,
-}
+/// The work by which a chain of pushes may overrun the budget.
+const OVERRUN: i64 = 500;
+/// The steps without progress after which an agent shoves those ahead of it out of their queue.
+const POLITE_STEPS: f32 = 32.0;
+/// The steps for which one that is nearly home waits for others to move by themselves.
+const PATIENT_STEPS: f32 = 8.0;
+/// An agent waits for its best step rather than take one that is worse by this many steps.
+const WORSE_THAN_WAITING: f32 = 1.0;
+/// The same, for one that is pushed from behind in a queue.
+const WORSE_THAN_QUEUEING: f32 = 0.5;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
@@ -81,16 +79,13 @@ impl Crowd {
             || agent.in_plan
             || self.is_fixed(pusher, other)
             || self.agents[root].leader == Some(self.id(other))
+            || self.has_goal_of(other, root)
         {
             return false;
         }
         // Steps granted far ahead would bind it to moves whose reason has passed.
-        let most = if self.lockstep {
-            0
-        } else {
-            self.motions[other].wanted.max(1) as usize + 0.0 as usize
-        };
-        agent.steps.len() <= most
+        let ready = agent.steps.is_empty() || (!self.lockstep && self.has_asked_for_step(other));
+        ready
             && (self.lockstep
                 || agent.is_resting()
                 || agent.steps.is_empty()
@@ -98,101 +93,8 @@ impl Crowd {
                 || self.agents[root].rank(root) < agent.rank(other))
     }
 
-    /// Grants an agent its best step, if there is one that is better than to wait.
-    pub(super) fn take_turn(&mut self, grid: &NavGrid, slot: Slot) -> Turn {
-        let agent = &self.agents[slot];
-        let has_share = agent.served <= self.rotation || agent.served_at == self.clock;
-        if self.take_plain_step(grid, slot, has_share && self.budget > 0) || !self.wants_step(slot)
-        {
-            return Turn::Taken;
-        }
-        if !has_share {
-            return Turn::Served;
-        }
-        if self.budget <= 0 {
-            return Turn::NoBudget;
-        }
-        let turn = self.take_contested_step(grid, slot);
-        if turn != Turn::NoBudget {
-            (self.agents[slot].served, self.agents[slot].served_at) =
-                (self.rotation + 1, self.clock);
-        }
-        turn
-    }
-
-    /// Grants the next step of an agent's route if nothing speaks against it.
-    fn take_plain_step(&mut self, grid: &NavGrid, slot: Slot, may_work: bool) -> bool {
-        let agent = &self.agents[slot];
-        let steps = if agent.checked == self.edits {
-            1
-        } else {
-            CHECKED_STEPS
-        };
-        if !self.check_route(grid, slot, steps) {
-            return false;
-        }
-        let agent = &self.agents[slot];
-        let Some(step) = agent
-            .next()
-            .filter(|_| !agent.detached && agent.claim != Claim::Wanted)
-        else {
-            return false;
-        };
-        if self.conflict(slot, step).is_some()
-            || (agent.route.len() == 1 && self.must_yield_goal(slot))
-        {
-            return false;
-        }
-        if may_work
-            && (self.expected_wait(slot, step) > 0.5
-                || (!agent.is_travelling() && self.is_in_anothers_way(slot, step))
-                || (agent.contested > 0 && self.swap_partner(grid, slot).is_some()))
-        {
-            return false;
-        }
-        let agent = &mut self.agents[slot];
-        agent.contested = agent.contested.saturating_sub(1);
-        self.grant(slot);
-        true
-    }
-
-    fn take_contested_step(&mut self, grid: &NavGrid, slot: Slot) -> Turn {
-        if self.must_yield_goal(slot) && !self.claim_nearby_tile(grid, slot) {
-            return Turn::NoBudget;
-        }
-        self.trade_with_next(slot);
-        if self.agents[slot].route.is_empty() {
-            return Turn::Taken;
-        }
-        if self.agents[slot].detached {
-            if !self.has_choices(slot) {
-                self.rank_choices(grid, slot);
-            }
-            self.join_route(grid, slot);
-            if self.agents[slot].detached {
-                self.seek_detour(slot);
-                return Turn::Deferred;
-            }
-            if self.take_plain_step(grid, slot, true)
-                || !self.wants_step(slot)
-                || self.agents[slot].detached
-            {
-                return Turn::Taken;
-            }
-            self.trade_with_next(slot);
-        }
-        if !self.has_choices(slot) {
-            self.rank_choices(grid, slot);
-        }
-        if self.is_obstructed(slot) {
-            self.seek_detour(slot);
-            return Turn::Deferred;
-        }
-        self.push(grid, slot)
-    }
-
     /// Runs one chain of pushes. Each step is granted once its tile is free, so the furthest comes first.
-    fn push(&mut self, grid: &NavGrid, root: Slot) -> Turn {
+    pub(super) fn push(&mut self, grid: &NavGrid, root: Slot) -> Turn {
         let mut pushed = false;
         self.open_frame(grid, root);
         while let Some(&frame) = self.scratch.stack.last() {
@@ -206,8 +108,8 @@ impl Crowd {
                     self.close_frame(grid, next)
                 }
                 Some(Conflict::Agent(other)) if self.may_push(root, frame.slot, other) => {
-                    // A chain may overrun the budget only with work that is done again if it is cut short.
-                    if self.budget <= 0 && !self.has_choices(other) {
+                    // The rankings are kept, so a chain that is cut short gets further the next time.
+                    if self.budget <= -OVERRUN && !self.has_choices(other) {
                         self.scratch.stack.clear();
                         self.scratch.moves.clear();
                         return Turn::NoBudget;
@@ -215,13 +117,21 @@ impl Crowd {
                     pushed = true;
                     self.open_frame(grid, other);
                 }
+                Some(Conflict::Agent(other)) if self.queues_behind(root, other) => {
+                    let moves = &mut self.scratch.moves;
+                    moves.pop();
+                    let worse = moves[frame.first..]
+                        .partition_point(|found| found.score >= next.score + WORSE_THAN_QUEUEING);
+                    moves.drain(frame.first..frame.first + worse);
+                    self.agents[frame.slot].queued_at = self.clock;
+                }
                 Some(_) => _ = self.scratch.moves.pop(),
             }
         }
         let (pace, agent) = (self.pace(root).min(1.0), &mut self.agents[root]);
         if agent.moved_in == self.round {
             agent.delays.failed_pushes = 0.0;
-        } else if pushed {
+        } else if pushed && agent.queued_at != self.clock {
             // Those that it is packing into a dead end may need it to give way.
             agent.delays.failed_pushes += pace;
             if agent.delays.failed_pushes >= FAILED_PUSHES {
@@ -229,6 +139,23 @@ impl Crowd {
             }
         }
         Turn::Taken
+    }
+
+    fn is_polite(&self, root: Slot) -> bool {
+        self.agents[root].delays.stall < POLITE_STEPS
+    }
+
+    /// Whether the top frame's agent had better wait behind another than be shoved out of the queue.
+    fn queues_behind(&self, root: Slot, other: Slot) -> bool {
+        let (found, stack) = (&self.agents[other], &self.scratch.stack);
+        let slot = stack[stack.len() - 1].slot;
+        self.is_polite(root)
+            && (!found.steps.is_empty() || found.queued_at == self.clock)
+            && self.is_walking_away(slot, other)
+            && stack
+                .len()
+                .checked_sub(2)
+                .is_none_or(|below| self.goes_same_way(stack[below].slot, slot))
     }
 
     /// Whether the chain may close into a ring. In real time each of a ring would wait for the next for ever.
@@ -253,80 +180,124 @@ impl Crowd {
     /// Puts an agent on the stack, with the moves that it is to try.
     fn open_frame(&mut self, grid: &NavGrid, slot: Slot) {
         let pusher = self.scratch.stack.last().map(|frame| frame.slot);
+        // One that is pushed gets no turn of its own in this round.
+        if pusher.is_some() && self.agents[slot].block.is_none() && self.must_yield_goal(slot) {
+            self.claim_nearby_tile(grid, slot);
+        }
         self.trade_with_next(slot);
         if !self.has_choices(slot) {
             self.rank_choices(grid, slot);
+            if self.agents[slot].detached && self.join_route(grid, slot) {
+                self.trade_with_next(slot);
+                self.rank_choices(grid, slot);
+            }
         }
-        let partner = self
-            .swap_partner(grid, slot)
-            .filter(|&other| Some(other) != pusher || 1.0 > 0.0);
+        if pusher.is_some()
+            && self.agents[slot].block.is_none()
+            && (self.agents[slot].detached || self.is_obstructed(slot))
+        {
+            self.seek_detour(slot);
+        }
+        let queues = pusher.is_some_and(|pusher| {
+            self.is_polite(self.scratch.stack[0].slot) && self.goes_same_way(pusher, slot)
+        }) && self.must_queue(grid, slot, false);
+        let frame = Frame {
+            slot,
+            first: self.scratch.moves.len(),
+            partner: self.swap_partner(grid, slot),
+        };
         (self.agents[slot].round, self.agents[slot].contested) = (self.round, WARY_STEPS);
         self.budget -= 3;
-
-        let mut moves = std::mem::take(&mut self.scratch.moves);
-        let (first, agent) = (moves.len(), &self.agents[slot]);
-        let wanted = pusher
-            .zip(moves.last())
-            .map(|(pusher, last)| (last.step.to(), self.agents[pusher].size));
-        // The score of waiting, which a move must beat.
-        let mut stay = if pusher.is_some() || partner.is_some() {
-            f32::MAX
-        } else {
-            1.0
-        };
-        for (choice, found) in agent
-            .choices
-            .iter()
-            .flat_map(|choices| &choices.list)
-            .enumerate()
-        {
-            let step = found.step;
-            if wanted.is_some_and(|wanted| geometry::overlap(wanted, (step.to(), agent.size))) {
-                continue;
-            }
-            let conflict = self.conflict(slot, step);
-            let mut score = self.friction(slot, step, conflict, pusher.or(partner));
-            match partner {
-                Some(_) if agent.next() == Some(step) => score += 100.0,
-                Some(_) => score += f32::from(step.is_link()) + found.extra / 64.0,
-                None => score += found.extra,
-            }
-            let diagonal = geometry::corners(self.shape, agent.head, step).is_some();
-            match conflict {
-                Some(Conflict::Agent(other))
-                    if pusher.is_none() && partner.is_none() && self.is_passing(slot, other) =>
-                {
-                    stay = stay.min(score);
-                }
-                Some(Conflict::Agent(other))
-                    if diagonal && (1.0 == 0.0 || !self.is_walking_away(slot, other)) => {}
-                None if pusher.is_none()
-                    && !agent.is_travelling()
-                    && self.is_in_anothers_way(slot, step) => {}
-                _ => moves.push(Move {
-                    step,
-                    choice,
-                    score,
-                }),
-            }
+        if !queues {
+            self.list_moves(frame, pusher);
         }
-        moves[first..].sort_by(|a, b| b.score.total_cmp(&a.score));
-        let best = moves[first..].last().map_or(0.0, |best| best.score);
-        let worse = moves[first..].partition_point(|found| {
-            found.score
-                >= if stay == 1.0 {
-                    stay + best.min(0.5)
-                } else {
-                    stay
-                }
-        });
-        moves.drain(first..first + worse);
-        self.scratch.moves = moves;
-        self.scratch.stack.push(Frame {
+        self.scratch.stack.push(frame);
+    }
+
+    /// Lists the choices of a frame's agent that are better than to wait, the best last.
+    fn list_moves(&mut self, frame: Frame, pusher: Option<Slot>) {
+        let Frame {
             slot,
             first,
             partner,
-        });
+        } = frame;
+        let mut moves = std::mem::take(&mut self.scratch.moves);
+        let agent = &self.agents[slot];
+        let wanted = pusher
+            .zip(moves.last())
+            .map(|(pusher, last)| (last.step.to(), self.agents[pusher].size));
+        let must_move = pusher.is_some() || partner.is_some() || agent.block.is_some();
+        // The score of waiting, which a move must beat.
+        let mut stay = f32::MAX;
+        let choices = agent.choices.iter().flat_map(|choices| &choices.list);
+        for (choice, found) in choices.enumerate() {
+            let step = found.step;
+            if wanted.is_some_and(|wanted| geometry::overlap(wanted, (step.to(), agent.size)))
+                || self.is_contended_diagonal(slot, step)
+            {
+                continue;
+            }
+            let conflict = self.conflict(slot, step);
+            let score = self.friction(slot, step, conflict, pusher.or(partner))
+                + match partner {
+                    // For a swap it backs away, and goes on only if it cannot.
+                    Some(_) if agent.next() == Some(step) => 100.0,
+                    Some(_) => f32::from(step.is_link()) + found.extra / 64.0,
+                    None => found.extra,
+                };
+            if !must_move && self.is_worth_waiting_for(slot, step, conflict) {
+                stay = stay.min(score);
+            } else if conflict != Some(Conflict::Crossing)
+                && (must_move || !self.disturbs_gathering(slot, step, conflict))
+            {
+                moves.push(Move {
+                    step,
+                    choice,
+                    score,
+                });
+            }
+        }
+        moves[first..].sort_by(|a, b| b.score.total_cmp(&a.score));
+        if let Some(best) = moves[first..].last().filter(|_| !must_move) {
+            stay = stay.min(best.score + WORSE_THAN_WAITING);
+        }
+        let worse = moves[first..].partition_point(|found| found.score >= stay);
+        moves.drain(first..first + worse);
+        self.scratch.moves = moves;
+    }
+
+    /// Whether a step will soon be open with no push.
+    fn is_worth_waiting_for(
+        &self,
+        slot: Slot,
+        step: CrowdStep,
+        conflict: Option<Conflict>,
+    ) -> bool {
+        let agent = &self.agents[slot];
+        let is_nearly_home = !agent.is_travelling() || agent.is_displaced();
+        match conflict {
+            None => !agent.is_travelling() && self.is_in_anothers_way(slot, step),
+            // In a pack, each push unsettles several who then push their own way back, and none ever rests.
+            Some(Conflict::Agent(other)) => {
+                self.is_passing(slot, other)
+                    || (is_nearly_home
+                        && !self.lockstep
+                        && self.is_patient(slot)
+                        && self.will_make_way(slot, other))
+            }
+            Some(_) => false,
+        }
+    }
+
+    /// Whether a step would leave an agent's route only to push one with which it could trade places.
+    fn disturbs_gathering(&self, slot: Slot, step: CrowdStep, conflict: Option<Conflict>) -> bool {
+        matches!(conflict, Some(Conflict::Agent(other)) if self.may_trade(slot, other))
+            && self.agents[slot].next() != Some(step)
+            && self.is_patient(slot)
+    }
+
+    fn is_patient(&self, slot: Slot) -> bool {
+        self.steps_since(slot, self.agents[slot].granted_at) < PATIENT_STEPS
     }
 
     /// Grants the top frame's move, and draws its partner into the tile that it leaves.
@@ -348,6 +319,7 @@ impl Crowd {
         let lost = (self.agents[slot].route.len() + 1)
             .saturating_sub(before)
             .min(2) as f32;
+        self.note_passage(grid, slot, lost == 0.0);
         // A swap is slow, but it is on course.
         self.note_delay(slot, if partner.is_some() { lost / 4.0 } else { lost });
 

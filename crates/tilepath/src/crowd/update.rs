@@ -1,7 +1,7 @@
 //! One update: notice edits, spend the budget, and grant steps.
 
 use super::agent::{Order, Slot};
-use super::pibt::Turn;
+use super::turn::Turn;
 use super::{Crowd, CrowdChange};
 use crate::NavGrid;
 
@@ -116,7 +116,7 @@ impl Crowd {
         self.has_way_to_go(slot)
             && !agent.in_plan
             && agent.order != Order::Searching
-            && ((!self.lockstep && agent.steps.len() < self.motions[slot].wanted as usize)
+            && ((!self.lockstep && self.has_asked_for_step(slot))
                 || (agent.steps.is_empty() && unasked()))
     }
 
@@ -140,6 +140,7 @@ impl Crowd {
         queue.sort_unstable();
         self.round += 1;
         self.advance_plans(grid);
+        self.spread_blocked(grid);
         let mut starved = false;
         while !queue.is_empty() {
             queue.retain(|&(.., slot)| {

@@ -111,6 +111,11 @@ impl Crowd {
             delays.patience = delays.stall + PATIENCE * f32::from(attempts);
         }
         self.agents[slot].delays.attempts = attempts + u8::from(!woken);
+        // A corner of a great pack has no room to solve anything in, and to freeze it holds up the rest.
+        let is_packed = window.tiles.len() < window.members.len() * 3 / 2;
+        if is_packed && !window.complete && !woken {
+            return None;
+        }
         let pieces = self.pieces(grid, &window);
         let nodes = if window.complete {
             EFFORTS[EFFORTS.len() - 1].nodes
@@ -131,7 +136,12 @@ impl Crowd {
         let (slot, others) = (window.members[0], &window.members[1..]);
         let agent = &self.agents[slot];
         let advances = |&other: &Slot| {
+            // To keep up with a leader that is itself in the jam is no progress.
+            let leader = self.agents[other]
+                .leader
+                .and_then(|leader| self.slot(leader));
             self.steps_since(other, self.agents[other].delays.advanced_at) < PATIENCE
+                && leader.is_none_or(|leader| !window.members.contains(&leader))
         };
         let is_slow = |&other: &Slot| {
             !self.agents[other].steps.is_empty()

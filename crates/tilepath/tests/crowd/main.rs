@@ -1,0 +1,12 @@
+//! Agents that share a map, step by step and in real time.
+
+mod bad_input;
+mod brute_force;
+mod cases;
+mod edits;
+mod game;
+mod placing;
+mod rules;
+mod seeds;
+mod soak;
+mod spacing;
