@@ -92,6 +92,30 @@ click Save
 expect 'Saved'
 check 'the map is as it was' cmp "$saved" "$scratch/unedited"
 
+step 'a thin wall is gone round'
+click Edge
+drag_east_side "$column" $((row - 2)) $((row + 2))
+expect 'Set an edge of 5 cells'
+expect 'path: .* 27,14$'
+crossing="path:.* ($column,$row $((column + 1)),$row|$((column + 1)),$row $column,$row) "
+refute "$crossing"
+
+step 'a door in it is taken, and the edges are saved'
+click Door
+drag_east_side "$column" "$row" "$row"
+expect "Set an edge of \($column, $row, 0\)"
+click Ledge
+drag_east_side $((column + 3)) $((row - 3)) $((row - 2))
+expect 'Set an edge of 2 cells'
+click Diagonals
+click Diagonals
+expect "$crossing"
+screenshot demo5-edges
+click Save
+expect 'Saved'
+check 'the file has seven edges' test "$(grep -cE 'kind: (Wall|Open|OneWay)' "$saved")" -eq 7
+click Paint
+
 step 'the saved wall loads'
 cp "$scratch/walled" "$saved"
 click Load

@@ -157,6 +157,14 @@ drag() {
     mouse mousemove "${from[@]}" mousedown "${5:-1}" mousemove "$x" "$y" mouseup "${5:-1}"
 }
 
+# drag_east_side X Y1 Y2 [BUTTON]: along the east side of a column of tiles, just inside it.
+drag_east_side() {
+    locate_tile "$1" "$2"
+    local side=$((x + BASH_REMATCH[4] * 2 / 5)) from=$y
+    locate_tile "$1" "$3"
+    mouse mousemove "$side" "$from" mousedown "${4:-1}" mousemove "$side" "$y" mouseup "${4:-1}"
+}
+
 # snap NAME: a picture of the screen, which may be some frames behind the log.
 snap() {
     import -window root "$screenshots/$1.png"

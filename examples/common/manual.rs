@@ -15,6 +15,9 @@ struct Buildings;
 #[doc = include_str!("../../docs/command.md")]
 struct Command;
 
+#[doc = include_str!("../../docs/edges.md")]
+struct Edges;
+
 #[doc = include_str!("../../docs/file-format.md")]
 struct FileFormat;
 

@@ -1,10 +1,12 @@
 //! The maps and queries that the tables run on, in a form that favours none of the crates.
 
+mod edges;
 mod generated;
 mod movingai;
 mod trace;
 pub mod variants;
 
+pub use edges::Edges;
 pub use trace::{Command, Trace};
 
 use std::fs;

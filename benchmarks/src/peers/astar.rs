@@ -1,6 +1,7 @@
 //! The `pathfinding` crate at its best: `u32` cells, move masks made ahead of time, integer costs, the
 //! tightest plain heuristic, and successors that allocate nothing. Its weights are the optimum.
 
+use std::collections::HashSet;
 use std::hint::black_box;
 
 use pathfinding::prelude::{astar, dijkstra_all};
@@ -57,6 +58,20 @@ impl AStar {
                 .then(|| map.weights.clone()),
             diagonals,
         }
+    }
+
+    /// Forbids some straight steps, and each diagonal that has one of them on a way round it.
+    pub fn without_steps(mut self, map: &Map, closed: &HashSet<(NavPos, NavPos)>) -> Self {
+        for (from, mask) in map.cells().zip(&mut self.masks) {
+            for (bit, (x, y)) in MOVES.into_iter().enumerate() {
+                let to = NavPos::new(from.x + x, from.y + y);
+                let is_closed = |via| closed.contains(&(from, via)) || closed.contains(&(via, to));
+                if is_closed(NavPos::new(to.x, from.y)) || is_closed(NavPos::new(from.x, to.y)) {
+                    *mask &= !(1 << bit);
+                }
+            }
+        }
+        self
     }
 
     pub fn lap(&self, queries: &[Query]) -> Lap {

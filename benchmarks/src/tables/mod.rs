@@ -4,6 +4,7 @@ mod budget;
 mod check;
 mod churn;
 mod cliff;
+mod edges;
 mod edits;
 mod exact;
 mod flow;
@@ -45,6 +46,8 @@ pub const ALL: &[Entry] = &[
     entry("cells", "Weights 1 to 4 cell by cell", speed::cells),
     entry("doors", "Twenty doors and twenty swamps", cliff::doors),
     entry("floors", "A second floor and stairs", cliff::floors),
+    entry("rooms", "Twenty thin-walled rooms", edges::rooms),
+    entry("ledges", "Four thousand ledges", edges::ledges),
     entry("four-way", "Four-way, even weights", speed::four_way),
     entry("plain", "Plain A* with `Diagonal`", speed::plain),
     entry("sliced", "Sliced at 1000 steps", sliced::run),

@@ -3,60 +3,77 @@
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
+use super::edges::GridLine;
 use super::{Editor, Tool};
-use crate::{Cursor, View};
+use crate::{Cursor, Drag, View};
 
 /// The cells changed since the button went down. They are undone together.
 #[derive(Default)]
 pub(super) struct Stroke {
     cells: Vec<NavPos>,
     verb: &'static str,
+    pub(super) line: Option<GridLine>,
 }
 
 /// What a stroke does to each cell.
-#[derive(Clone, Copy)]
 enum Dab {
     Tile(usize, Option<char>),
     Weight(Option<f64>),
+    /// The edge from the cell to this neighbour.
+    Edge(NavPos, Option<NavEdge>),
 }
 
 impl Dab {
-    /// The right button undoes what the left one does.
-    fn of(editor: &Editor, button: MouseButton) -> Option<Self> {
-        let adds = match button {
+    /// Each cell that a drag passes, with what is done to it. The right button undoes what the left one does.
+    fn along(editor: &mut Editor, drag: &Drag, floor: u16) -> Vec<(NavPos, Self)> {
+        let adds = match drag.button {
             MouseButton::Left => true,
             MouseButton::Right => false,
-            _ => return None,
+            _ => return Vec::new(),
         };
-        match editor.tool {
-            Tool::Paint => Some(Self::Tile(editor.layer, adds.then_some(editor.tile))),
-            Tool::Erase => Some(Self::Tile(editor.layer, None)),
-            Tool::Weight => Some(Self::Weight(adds.then_some(editor.weight))),
-            Tool::Link => None,
-        }
+        let dab = |cell: IVec2| {
+            let pos = NavPos::new(cell.x, cell.y).on_floor(floor);
+            Some(match editor.tool {
+                Tool::Paint => (pos, Self::Tile(editor.layer, adds.then_some(editor.tile))),
+                Tool::Erase => (pos, Self::Tile(editor.layer, None)),
+                Tool::Weight => (pos, Self::Weight(adds.then_some(editor.weight))),
+                Tool::Edge => {
+                    let line = editor.stroke.line.get_or_insert(GridLine::near(drag.from));
+                    let [from, to] = line.edge_at(cell, floor);
+                    (from, Self::Edge(to, adds.then(|| editor.edge.edge())))
+                }
+                Tool::Link => return None,
+            })
+        };
+        drag.cells().filter_map(dab).collect()
     }
 
-    fn changes(self, grid: &NavGrid, pos: NavPos) -> bool {
-        match self {
+    fn changes(&self, grid: &NavGrid, pos: NavPos) -> bool {
+        match *self {
             Self::Tile(layer, symbol) => grid.symbol_at(pos, layer) != symbol,
             Self::Weight(weight) => grid.weight_override(pos) != weight,
+            Self::Edge(to, ref edge) => grid.contains(to) && grid.edge(pos, to) != edge.as_ref(),
         }
     }
 
-    fn apply(self, grid: &mut NavGrid, pos: NavPos) -> Result<(), MapError> {
-        match self {
+    fn apply(&self, grid: &mut NavGrid, pos: NavPos) -> Result<(), MapError> {
+        match *self {
             Self::Tile(layer, symbol) => grid.set_tile(pos, layer, symbol),
             Self::Weight(Some(weight)) => grid.set_weight(pos, weight),
             Self::Weight(None) => grid.clear_weight(pos),
+            Self::Edge(to, Some(ref edge)) => grid.set_edge(pos, to, edge.clone()),
+            Self::Edge(to, None) => grid.clear_edge(pos, to),
         }
     }
 
-    fn verb(self) -> &'static str {
+    fn verb(&self) -> &'static str {
         match self {
             Self::Tile(_, Some(_)) => "Painted",
             Self::Tile(_, None) => "Erased",
             Self::Weight(Some(_)) => "Set the weight of",
             Self::Weight(None) => "Cleared the weight of",
+            Self::Edge(_, Some(_)) => "Set an edge of",
+            Self::Edge(_, None) => "Cleared an edge of",
         }
     }
 }
@@ -77,11 +94,7 @@ pub(super) fn apply(
         if drag.is_press {
             editor.end_stroke();
         }
-        let Some(dab) = Dab::of(&editor, drag.button) else {
-            continue;
-        };
-        for at in drag.cells() {
-            let pos = NavPos::new(at.x, at.y).on_floor(view.floor);
+        for (pos, dab) in Dab::along(&mut editor, drag, view.floor) {
             if map.grid().contains(pos) && dab.changes(map.grid(), pos) {
                 editor.dab(dab, map.grid_mut(), pos);
             }
@@ -108,7 +121,7 @@ impl Editor {
     }
 
     pub(super) fn end_stroke(&mut self) {
-        let Stroke { cells, verb } = std::mem::take(&mut self.stroke);
+        let Stroke { cells, verb, .. } = std::mem::take(&mut self.stroke);
         match cells[..] {
             [] => {}
             [only] => self.report(Ok(format!("{verb} {only}"))),

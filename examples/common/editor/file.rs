@@ -25,6 +25,9 @@ fn read(path: &Path) -> Result<NavGrid, Box<dyn Error>> {
     if grid.shape() != GridShape::default() {
         return Err("this example draws only square grids".into());
     }
+    if (grid.floors().iter()).any(|floor| (floor.columns().start, floor.rows().start) != (0, 0)) {
+        return Err("this example draws only floors that start at (0, 0)".into());
+    }
     let size = |floor: &Floor| {
         u64::from(floor.width()) * u64::from(floor.height()) * floor.layers() as u64
     };

@@ -1,13 +1,20 @@
-//! What the editor draws on the map: weights, stops and the brush.
+//! What the editor draws on the map: weights, edges, stops and the brush.
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
 use bevy_egui::{EguiContexts, EguiTextureHandle};
 use bevy_tilepath::prelude::*;
 
+use super::edges::{self, GridLine};
 use super::{Editor, Tool, palette};
 use crate::ui::{self, MapPainter};
 use crate::{Art, Cursor, TILE, View};
+
+/// Edges have no pictures of their own, so they are drawn while the editor is closed too.
+pub(super) fn show_edges(mut egui: EguiContexts, map: Single<&NavMap>, view: Res<View>) -> Result {
+    edges::mark_all(&MapPainter::new(egui.ctx_mut()?, &view), &map, view.floor);
+    Ok(())
+}
 
 pub(super) fn show(
     mut egui: EguiContexts,
@@ -27,7 +34,11 @@ pub(super) fn show(
             painter.label(map.tile_to_world(stop), &format!("{number}"), ui::GOLD);
         }
     }
-    if let Some(centre) = cursor.tile.map(|tile| map.tile_to_world(tile)) {
+    if let (Tool::Edge, Some(world), Some(tile)) = (editor.tool, cursor.world, cursor.tile) {
+        let line = editor.stroke.line.unwrap_or(GridLine::near(world));
+        let cells = line.edge_at(IVec2::new(tile.x, tile.y), view.floor);
+        edges::mark(&painter, &map, cells, Color32::WHITE);
+    } else if let Some(centre) = cursor.tile.map(|tile| map.tile_to_world(tile)) {
         if let (Tool::Paint, Some(tile)) = (editor.tool, map.grid().tile(editor.tile)) {
             painter.stamp_tile(centre, sheet, palette::part_of_sheet(tile));
         }

@@ -1,6 +1,7 @@
 //! An in-game map editor. It edits the `NavGrid`; the picture and the characters follow by themselves.
 
 mod brush;
+mod edges;
 mod file;
 mod history;
 mod links;
@@ -35,7 +36,11 @@ impl Plugin for EditorPlugin {
         .add_systems(Update, (leave_wheel_to_panel, brush::apply))
         .add_systems(
             EguiPrimaryContextPass,
-            (panel::show, marks::show).run_if(Editor::is_open_system),
+            (
+                marks::show_edges,
+                (panel::show, marks::show).run_if(Editor::is_open_system),
+            )
+                .chain(),
         );
     }
 }
@@ -48,6 +53,7 @@ pub struct Editor {
     tile: char,
     layer: usize,
     weight: f64,
+    edge: edges::EdgeBrush,
     stroke: brush::Stroke,
     draft: links::Draft,
     history: history::History,
@@ -62,6 +68,7 @@ enum Tool {
     Paint,
     Erase,
     Weight,
+    Edge,
     Link,
 }
 

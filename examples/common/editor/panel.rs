@@ -47,7 +47,13 @@ impl Editor {
     fn tools(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>, sheet: egui::TextureId) {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.horizontal(|ui| {
-            for tool in [Tool::Paint, Tool::Erase, Tool::Weight, Tool::Link] {
+            for tool in [
+                Tool::Paint,
+                Tool::Erase,
+                Tool::Weight,
+                Tool::Edge,
+                Tool::Link,
+            ] {
                 ui.selectable_value(&mut self.tool, tool, format!("{tool:?}"));
             }
         });
@@ -63,6 +69,7 @@ impl Editor {
                 ui.add(slider.logarithmic(true).max_decimals(2));
                 ui.weak("What it costs to enter a cell, in place of its tile's weight.");
             }
+            Tool::Edge => self.edge.form(ui),
             Tool::Link => self.link_tools(ui, map),
         }
     }

@@ -4,6 +4,7 @@ mod budget;
 mod changing_world;
 mod crowds;
 mod disabling;
+mod edges;
 mod floors;
 mod game;
 mod imports;

@@ -9,13 +9,13 @@ use super::bitset::LineBitset;
 use crate::map::GridShape;
 use crate::map::weight::{ONE, Weight};
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Cell, Layout, Terrain, Traversal};
+use crate::terrain::{Cell, EdgeEffect, Layout, Terrain, Traversal};
 
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
 const LINKED: u32 = 1 << 10;
-/// The cell [has an irregular edge](Terrain::has_irregular_edge). Elsewhere the steps into a cell mirror
-/// those out of it, and cost only its weight.
+/// Alone it stands for [`EdgeEffect::OneWay`], and with `BOUNDARY` for [`EdgeEffect::Irregular`]. Without
+/// it, the steps into a cell mirror those out of it and cost only its weight.
 const NEAR_EDGE: u32 = 1 << 11;
 const WEIGHT_SHIFT: u32 = 12;
 
@@ -51,6 +51,13 @@ impl CellInfo {
         self.bits & LINKED != 0
     }
 
+    /// Whether the cell is neither a boundary nor near a one-way edge.
+    #[inline]
+    pub(crate) fn is_regular(self) -> bool {
+        self.bits & (BOUNDARY | NEAR_EDGE) == 0
+    }
+
+    /// Whether an edge does more to the cell's steps than a blocked neighbour could.
     #[inline]
     pub(crate) fn is_near_edge(self) -> bool {
         self.bits & NEAR_EDGE != 0
@@ -59,10 +66,10 @@ impl CellInfo {
     /// Whether the record says all there is to say of an unrestricted walker's moves from the cell.
     #[inline]
     pub(crate) fn is_complete(self) -> bool {
-        self.bits & (LINKED | NEAR_EDGE) == 0
+        self.bits & (LINKED | NEAR_EDGE) == 0 || !self.is_boundary()
     }
 
-    /// Edges do not count against JPS, or ledges in one place would slow the searches everywhere.
+    /// Edges do not count against JPS, or doors in one place would slow the searches everywhere.
     #[inline]
     fn counts_as_boundary(self) -> bool {
         self.bits & (BOUNDARY | NEAR_EDGE) == BOUNDARY
@@ -125,25 +132,33 @@ impl CellTable {
     }
 
     /// Updates a cell's steps, flags and weight, and returns whether they changed.
-    #[inline]
+    #[inline(always)]
     fn update_cell(&mut self, terrain: &Terrain, cell: Cell) -> bool {
-        let bits = terrain
-            .steps(cell, Traversal::Forward)
-            .map_or(0, |outgoing| {
-                let is_near_edge = terrain.has_edges()
-                    && terrain.is_near_edge(cell)
-                    && terrain.has_irregular_edge(cell);
-                let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
-                let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
-                let offsets = terrain.layout.offsets_at(cell);
-                let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
-                let flag = |flag, is_set| if is_set { flag } else { 0 };
-                u32::from(outgoing)
-                    | WALKABLE
-                    | flag(LINKED, is_linked)
-                    | flag(BOUNDARY, is_linked || dir::each(outgoing).any(differs))
-                    | flag(BOUNDARY | NEAR_EDGE, is_near_edge)
-            });
+        let bits = terrain.neighbourhood(cell).map_or(0, |around| {
+            let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
+            let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
+            let offsets = terrain.layout.offsets_at(cell);
+            let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
+            let flag = |flag, is_set| if is_set { flag } else { 0 };
+            let by_surface = around.outgoing();
+            let (outgoing, effect) = if terrain.has_edges() && terrain.is_near_edge(cell) {
+                terrain.edge_effect(cell, by_surface)
+            } else {
+                (by_surface, EdgeEffect::Regular)
+            };
+            // Near a one-way edge, pruning counts on cells that this one has no step to.
+            let compared = if effect == EdgeEffect::OneWay {
+                by_surface
+            } else {
+                outgoing
+            };
+            u32::from(outgoing)
+                | WALKABLE
+                | flag(LINKED, is_linked)
+                | flag(BOUNDARY, is_linked || dir::each(compared).any(differs))
+                | flag(NEAR_EDGE, effect == EdgeEffect::OneWay)
+                | flag(BOUNDARY | NEAR_EDGE, effect == EdgeEffect::Irregular)
+        });
         let bits = bits | terrain.weights[cell] << WEIGHT_SHIFT;
         let info = &mut self.cells[cell];
         let old = std::mem::replace(info, CellInfo { bits, ..*info });

@@ -1,12 +1,12 @@
 //! The jump tables of JPS+, for square grids, updated cell by cell after edits.
 //!
 //! A straight *jump* ends at a wall, or at a jump point: a cell with a forced neighbour (Harabor and
-//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, is near an irregular edge, or has
-//! a neighbour with another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door
-//! slows only the searches that meet it.
+//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, has a step across an edge with a
+//! cost or a key, or has a neighbour with another weight or other access rules. Cost is uniform between
+//! boundaries, so a swamp or a door slows only the searches that meet it.
 //!
-//! Forced neighbours are told from a cell's own outgoing steps, as steps between walkable cells are
-//! symmetric away from boundaries. That takes in thin walls, which are therefore no boundary.
+//! Forced neighbours are told from a cell's own outgoing steps and, near a one-way edge, from those of
+//! the cell before it. Thin walls and ledges are therefore no boundary.
 //!
 //! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
 //! bit for each cell and direction lets a scan skip them without reading their records.
@@ -43,12 +43,31 @@ impl CellInfo {
         self.is_boundary() | !dir::has(self.outgoing(), scan) | (left.max(right) >= MAX_DISTANCE)
     }
 
-    /// Whether a jump in a straight direction must stop here: at a boundary, or for a forced neighbour.
-    #[inline]
-    fn is_jump_point(self, dir: Dir) -> bool {
-        let is_forced =
-            |(side, back)| dir::has(self.outgoing(), side) && !dir::has(self.outgoing(), back);
-        self.is_boundary() || dir::sides(dir::rotate(dir, 2)).into_iter().any(is_forced)
+    /// The outgoing steps as pruning reads them, after a straight step from `previous`.
+    ///
+    /// A diagonal backwards stands for the previous cell's diagonal across the same corner, which makes
+    /// a step aside needless. A one-way edge may close either one alone.
+    #[inline(never)]
+    pub(crate) fn outgoing_after(self, previous: Self, dir: Dir) -> u8 {
+        let behind = dir::sides(dir::rotate(dir, 2)).into_iter().rev();
+        let pairs = dir::sides(dir).into_iter().zip(behind);
+        pairs.fold(self.outgoing(), |set, ((_, corner), (_, back))| {
+            set & !(1 << back) | u8::from(dir::has(previous.outgoing(), corner)) << back
+        })
+    }
+
+    /// Whether a straight jump from `previous` must stop here: at a boundary, or for a forced neighbour.
+    #[inline(always)]
+    fn is_jump_point(self, previous: Self, dir: Dir) -> bool {
+        let has_forced = |outgoing| {
+            let is_forced = |(side, back)| dir::has(outgoing, side) && !dir::has(outgoing, back);
+            dir::sides(dir::rotate(dir, 2)).into_iter().any(is_forced)
+        };
+        if self.is_regular() {
+            has_forced(self.outgoing())
+        } else {
+            self.is_boundary() || has_forced(self.outgoing_after(previous, dir))
+        }
     }
 }
 
@@ -166,12 +185,12 @@ impl CellTable {
     }
 
     /// Derives a cell's jump distance from that of the next cell, and returns whether it changed.
-    #[inline]
+    #[inline(always)]
     fn update_jump(&mut self, cell: Cell, dir: Dir, offsets: &[isize; 8]) -> bool {
         let jump = if dir::has(self.cells[cell].outgoing(), dir) {
             let ahead = self.cells[cell.wrapping_add_signed(offsets[dir])];
             match ahead.jumps[dir] {
-                _ if ahead.is_jump_point(dir) => JUMP_POINT | 1,
+                _ if ahead.is_jump_point(self.cells[cell], dir) => JUMP_POINT | 1,
                 jump if jump & MAX_DISTANCE >= MAX_DISTANCE - 1 => MAX_DISTANCE,
                 jump => jump + 1,
             }

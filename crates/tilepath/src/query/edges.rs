@@ -17,7 +17,7 @@ impl MapView<'_> {
     }
 
     /// Of some steps that the surfaces allow, those that the edges allow too, and what each adds.
-    #[cold]
+    #[inline(never)]
     pub(super) fn across_edges(
         &self,
         cell: Cell,
@@ -29,15 +29,27 @@ impl MapView<'_> {
         })
     }
 
+    /// What edges add to one step that the surfaces allow, unless they forbid it.
+    #[inline(never)]
+    pub(super) fn edge_cost(&self, cell: Cell, dir: Dir) -> Option<Weight> {
+        terrain::edge_cost(self.layout, cell, dir, |cell, dir| self.cross(cell, dir))
+    }
+
     /// What moving across one side adds, unless an edge forbids it.
     ///
     /// Every cell of a footprint must be able to make the move. The costliest edge at its front counts,
     /// so each is paid for once.
+    #[inline(always)]
     pub(super) fn cross(&self, corner: Cell, dir: Dir) -> Option<Weight> {
-        let holds = |key: Option<&str>| self.options.holds(key);
-        if self.options.size <= 1 {
-            return self.terrain.cross(corner, dir, holds);
+        match self.options.size {
+            0 | 1 => (self.terrain).cross(corner, dir, |key| self.options.holds(key)),
+            _ => self.cross_with_footprint(corner, dir),
         }
+    }
+
+    #[inline(never)]
+    fn cross_with_footprint(&self, corner: Cell, dir: Dir) -> Option<Weight> {
+        let holds = |key: Option<&str>| self.options.holds(key);
         let mut highest = 0;
         for (cell, leaves) in self.footprint_cells(corner, dir) {
             match self.terrain.cross(cell, dir, holds) {

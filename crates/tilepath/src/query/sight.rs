@@ -18,26 +18,22 @@ impl NavGrid {
     ///
     /// To see across water or over fences, [allow](SearchOptions::with_allowed_kinds) those kinds.
     pub fn line_of_sight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
-        MapView::new(self, options).line(from, to).is_some()
+        MapView::new(self, options)
+            .line(from, to, Weight::MAX)
+            .is_some()
     }
 }
 
-/// The highest weight that a clear line enters, and the highest cost of an edge that it touches.
-#[derive(Clone, Copy, Default)]
-struct Line {
-    weight: Weight,
-    edge_cost: Weight,
-}
-
 impl MapView<'_> {
-    /// A line between two centres, if it crosses only sides that a step could.
-    fn line(&self, from: NavPos, to: NavPos) -> Option<Line> {
+    /// The highest weight that a line enters, if it crosses only sides that a step could, and no edge
+    /// that costs more than `max_edge_cost`.
+    fn line(&self, from: NavPos, to: NavPos, max_edge_cost: Weight) -> Option<Weight> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let (mut surface, _) = self.footprint(start);
         if surface == BLOCKED || from.floor != to.floor {
             return None;
         }
-        let mut line = Line::default();
+        let (mut highest, has_edges) = (0, self.terrain.has_edges());
 
         let (a, b) = (self.layout.axial(start), self.layout.axial(end));
         let (mut cell, mut offset, along) = (start, (0, 0), (b.q - a.q, b.r - a.r));
@@ -46,23 +42,38 @@ impl MapView<'_> {
             let mut enter = |dir| {
                 let next = self.layout.neighbour(cell, dir);
                 let (entered, weight) = self.footprint(next);
-                let edge_cost = self.check_step(cell, dir, [surface, entered])?;
-                line.weight = line.weight.max(weight);
-                line.edge_cost = line.edge_cost.max(edge_cost);
-                Some((next, entered))
+                highest = highest.max(weight);
+                self.surfaces_allow(cell, dir, [surface, entered])
+                    .then_some((next, entered))
             };
-            let next = enter(exit)?;
             if let Some(touched) = touched {
                 enter(touched)?;
-                if self.terrain.has_edges() {
-                    let beyond = self.cross_corner(cell, [exit, touched], along)?;
-                    line.edge_cost = line.edge_cost.max(beyond);
-                }
+            }
+            let next = enter(exit)?;
+            if has_edges && self.exit_cost(cell, exit, touched, along)? > max_edge_cost {
+                return None;
             }
             (cell, surface) = next;
             offset = (offset.0 + DELTAS[exit].0, offset.1 + DELTAS[exit].1);
         }
-        Some(line)
+        Some(highest)
+    }
+
+    /// The highest cost of the edges that a line touches as it leaves a cell, if it may cross them all.
+    #[inline(never)]
+    fn exit_cost(
+        &self,
+        cell: Cell,
+        exit: Dir,
+        touched: Option<Dir>,
+        line: (i32, i32),
+    ) -> Option<Weight> {
+        let cost = self.cross(cell, exit)?;
+        let Some(touched) = touched else {
+            return Some(cost);
+        };
+        let beyond = self.cross_corner(cell, [exit, touched], line)?;
+        Some(cost.max(self.cross(cell, touched)?).max(beyond))
     }
 
     /// Checks the far edges of the cell that a line touches as it leaves `cell` by a corner, and returns
@@ -91,10 +102,10 @@ impl MapView<'_> {
         Some(cost.max(back).max(self.cross(beside, exit)?))
     }
 
-    /// The edge by which `line` leaves the cell at `offset` from its start. If it leaves by a
-    /// corner, also the other edge there.
+    /// The side by which `line` leaves the cell at `offset` from its start. If it leaves by a
+    /// corner, also the other side there.
     fn exit(&self, offset: (i32, i32), line: (i32, i32)) -> (Dir, Option<Dir>) {
-        // The line meets an edge at the fraction `distance / speed` of its length.
+        // The line meets a side at the fraction `distance / speed` of its length.
         let (mut exit, mut touched, mut first) = (0, None, (1, 0));
         for dir in dir::each(self.layout.edge_dirs) {
             let speed = self.layout.dot2(line, DELTAS[dir]);
@@ -118,11 +129,7 @@ impl MapView<'_> {
     /// that has a cost and, even at its highest weight, costs no more than their steps.
     fn can_shortcut(&self, tiles: &[NavPos]) -> bool {
         let (from, to) = (tiles[0], tiles[tiles.len() - 1]);
-        let Some(Line {
-            weight,
-            edge_cost: 0,
-        }) = self.line(from, to)
-        else {
+        let Some(weight) = self.line(from, to, 0) else {
             return false;
         };
         let walked: Option<Cost> = tiles

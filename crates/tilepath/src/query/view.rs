@@ -233,20 +233,21 @@ impl<'a> MapView<'a> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let dir = self.direction(from, to)?;
         let (surface, weight) = self.footprint(end);
-        let added = self.check_step(start, dir, [self.footprint(start).0, surface])?;
+        if !self.surfaces_allow(start, dir, [self.footprint(start).0, surface]) {
+            return None;
+        }
+        let added = if self.terrain.has_edges() {
+            self.edge_cost(start, dir)?
+        } else {
+            0
+        };
         Some(cost_of_step(self.layout, dir, weight, added))
     }
 
-    /// What edges add to the step from a cell in a direction if it is legal, given the surfaces of its ends.
+    /// Whether the step from a cell in a direction is legal but for edges, given the surfaces of its ends.
     #[inline(always)]
-    pub(super) fn check_step(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> Option<Weight> {
-        if !terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0) {
-            return None;
-        }
-        if !self.terrain.has_edges() {
-            return Some(0);
-        }
-        terrain::edge_cost(self.layout, cell, dir, |cell, dir| self.cross(cell, dir))
+    pub(super) fn surfaces_allow(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> bool {
+        terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0)
     }
 
     /// The direction from one position on the map to the next, if the options allow it.

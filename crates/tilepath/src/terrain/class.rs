@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::edges::Side;
+use super::edges::{Side, SideMasks};
 use crate::map::weight::{self, DOOR, ONE, Weight};
 use crate::map::{Collision, MapData, NavPos, Override, Role, Tile, TileId};
 
@@ -57,6 +57,7 @@ pub(crate) struct CellClass {
     pub(crate) deciding_tile: Option<TileId>,
     /// The edges that the cell declares, at most one in each direction.
     pub(crate) sides: Vec<Side>,
+    pub(super) side_masks: SideMasks,
     /// How many cells are of this class.
     pub(crate) cell_count: u32,
 }
@@ -198,6 +199,7 @@ impl Classes {
             key,
             stack: class_key.stack.clone(),
             deciding_tile: deciding_tile.filter(|_| class_key.blocked != Some(true)),
+            side_masks: SideMasks::of(&sides),
             sides,
             cell_count: 0,
         }

@@ -1,7 +1,7 @@
 //! The edges round a cell. They are part of its class, so a map pays nothing for those it lacks.
 
 use super::dir::{self, Dir};
-use super::{Cell, EDGED, Terrain};
+use super::{Cell, EDGED, Terrain, Traversal, across_edges};
 use crate::map::NavEdge;
 use crate::map::weight::{self, Weight};
 
@@ -26,6 +26,38 @@ impl Side {
             key: edge.key.clone(),
         }
     }
+}
+
+/// A cell's sides as sets of directions, which answer for all but the few with a cost or a key.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SideMasks {
+    closed_outward: u8,
+    closed_inward: u8,
+    tolls: u8,
+}
+
+impl SideMasks {
+    pub(super) fn of(sides: &[Side]) -> Self {
+        let set = |test: fn(&Side) -> bool| {
+            (sides.iter()).fold(0, |set, side| set | u8::from(test(side)) << side.dir)
+        };
+        Self {
+            closed_outward: set(|side| !side.outward),
+            closed_inward: set(|side| !side.inward),
+            tolls: set(|side| side.cost > 0 || side.key.is_some()),
+        }
+    }
+}
+
+/// What a cell's mask of outgoing steps leaves unsaid about the edges round it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EdgeEffect {
+    /// Nothing. Between squares a wall closes each diagonal that touches it, just as a blocked cell does.
+    Regular,
+    /// The steps into the cell do not mirror those out of it.
+    OneWay,
+    /// Its steps may also cost more, ask for a key or be wrong to prune.
+    Irregular,
 }
 
 impl Terrain {
@@ -80,19 +112,37 @@ impl Terrain {
 
     /// What crossing from a cell to its neighbour adds, unless the edge is closed that way or asks for
     /// a key that is not held. Both cells must allow it, and the higher cost counts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cross(
         &self,
         cell: Cell,
         dir: Dir,
         holds: impl Fn(Option<&str>) -> bool,
     ) -> Option<Weight> {
-        let cost = |side: Option<&Side>, allows: fn(&Side) -> bool| match side {
-            None => Some(0),
-            Some(side) => (allows(side) && holds(side.key.as_deref())).then_some(side.cost),
-        };
-        let [ours, theirs] = self.sides(cell, dir);
-        Some(cost(ours, |side| side.outward)?.max(cost(theirs, |side| side.inward)?))
+        match self.edge_kind(cell, dir) {
+            (false, _) => None,
+            (true, false) => Some(0),
+            (true, true) => self.toll(cell, dir, holds),
+        }
+    }
+
+    /// Whether the edge from a cell to its neighbour is open that way, and whether it has a cost or a key.
+    #[inline(always)]
+    fn edge_kind(&self, cell: Cell, dir: Dir) -> (bool, bool) {
+        let (next, back) = (self.layout.neighbour(cell, dir), dir::rotate(dir, 2));
+        let [ours, theirs] = [cell, next].map(|cell| self.class(cell).side_masks);
+        (
+            !(dir::has(ours.closed_outward, dir) | dir::has(theirs.closed_inward, back)),
+            dir::has(ours.tolls, dir) | dir::has(theirs.tolls, back),
+        )
+    }
+
+    #[inline(never)]
+    fn toll(&self, cell: Cell, dir: Dir, holds: impl Fn(Option<&str>) -> bool) -> Option<Weight> {
+        let mut sides = self.sides(cell, dir).into_iter().flatten();
+        sides.try_fold(0, |highest, side| {
+            holds(side.key.as_deref()).then_some(side.cost.max(highest))
+        })
     }
 
     /// Whether an edge is closed both ways to whoever holds some keys.
@@ -106,18 +156,40 @@ impl Terrain {
         self.cross(cell, dir, holds).is_none() && self.cross(next, back, holds).is_none()
     }
 
-    /// Whether edges make it wrong to prune a cell's steps, or to judge them by its mask alone.
-    ///
-    /// Between squares a wall closes each diagonal that touches it, as a blocked cell does, so pruning
-    /// stays right. A one-way edge, a cost or a key breaks that, and between hexagons so does a wall.
-    pub(crate) fn has_irregular_edge(&self, cell: Cell) -> bool {
-        let is_irregular =
-            |cell, dir| self.has_edge(cell, dir) && !self.is_wall(cell, dir, |_| true);
-        self.layout.shape.is_hex()
-            || dir::each(dir::STRAIGHTS).any(|dir| {
-                let next = self.layout.neighbour(cell, dir);
-                let mut across = dir::sides(dir).into_iter();
-                is_irregular(cell, dir) || across.any(|(side, _)| is_irregular(next, side))
-            })
+    /// How the edges round a cell bear on its steps, given those that the surfaces allow.
+    #[cold]
+    pub(crate) fn edge_effect(&self, cell: Cell, by_surface: u8) -> (u8, EdgeEffect) {
+        let steps = |traversal, has_keys: bool| {
+            let holds = |key: Option<&str>| has_keys || key.is_none();
+            let cross = |cell, dir| self.cross(cell, dir, holds);
+            across_edges(&self.layout, cell, by_surface, traversal, cross)
+        };
+        let (outgoing, costs) = steps(Traversal::Forward, true);
+        let is_symmetric = steps(Traversal::Backward, true).0 == outgoing;
+        let effect = if self.layout.shape.is_hex() {
+            // A wall between two of a hexagon's neighbours closes no step of its own, yet undoes pruning.
+            EdgeEffect::Irregular
+        } else if !self.is_near_toll(cell) {
+            if is_symmetric {
+                EdgeEffect::Regular
+            } else {
+                EdgeEffect::OneWay
+            }
+        } else if is_symmetric && costs == [0; 8] && steps(Traversal::Forward, false).0 == outgoing
+        {
+            EdgeEffect::Regular
+        } else {
+            EdgeEffect::Irregular
+        };
+        (outgoing, effect)
+    }
+
+    /// Whether an edge of a square, or one between two of its neighbours, has a cost or a key.
+    fn is_near_toll(&self, cell: Cell) -> bool {
+        let is_toll = |cell, dir| self.edge_kind(cell, dir).1;
+        dir::each(dir::STRAIGHTS).any(|dir| {
+            let next = self.layout.neighbour(cell, dir);
+            is_toll(cell, dir) || dir::sides(dir).iter().any(|&(side, _)| is_toll(next, side))
+        })
     }
 }

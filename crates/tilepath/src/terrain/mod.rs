@@ -10,6 +10,7 @@ mod step;
 mod window;
 
 pub(crate) use class::{BLOCKED, CellClass, GROUND, Surface};
+pub(crate) use edges::EdgeEffect;
 pub use journal::Revision;
 pub(crate) use journal::{Edit, Journal};
 pub(crate) use layout::{Axial, Cell, Layout};
@@ -114,10 +115,10 @@ impl Terrain {
         let (bottom, above) = floor.layers.split_first().expect("a floor has a layer");
         // Most cells have only a bottom tile, and caching their class by tile skips the hashing.
         let mut class_by_tile = vec![None; data.tiles.len().min(rect.area()) + 1];
-        for y in rect.rows() {
-            for x in rect.columns() {
-                let pos = NavPos::new(x, y).on_floor(number);
-                let index = floor.index_of(pos);
+        for start in rect.row_starts(number) {
+            let (first, first_cell) = (floor.index_of(start), self.layout.cell_unchecked(start));
+            for (along, x) in rect.columns().enumerate() {
+                let (pos, index) = (NavPos { x, ..start }, first + along);
                 let bottom_only = above.iter().all(|layer| layer[index] == EMPTY);
                 let mut find = || {
                     self.class_key.read(data, pos, None);
@@ -127,7 +128,7 @@ impl Terrain {
                     Some(known) if bottom_only => *known.get_or_insert_with(find),
                     _ => find(),
                 };
-                self.assign(self.layout.cell_unchecked(pos), class, None);
+                self.assign(first_cell + along, class, None);
             }
         }
     }
@@ -144,7 +145,7 @@ impl Terrain {
         self.assign(self.layout.cell_unchecked(pos), class, weight);
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign(&mut self, cell: Cell, id: u32, weight: Option<Weight>) {
         let old = self.cells[cell] & CLASS;
         if self.classes[old].weight.is_none() {
@@ -263,7 +264,7 @@ impl Terrain {
 
     /// A cell and its neighbours as an unrestricted walker meets them, unless the cell is blocked.
     #[inline(always)]
-    fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
+    pub(crate) fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
         let centre = Some(self.surface(cell)).filter(|&surface| surface != BLOCKED)?;
         let surface_of = |_, neighbour| self.surface(neighbour);
         Some(Neighbourhood::read(

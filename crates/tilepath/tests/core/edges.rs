@@ -6,7 +6,7 @@ use tilepath::{
     GridShape, MapError, NavEdge, NavGrid, NavPos, RouteOutcome, SearchOptions, Tile, TileSide,
 };
 
-use crate::harness::{for_seeds, one_in};
+use crate::harness::{for_seeds, one_in, pick};
 use crate::reference::{EdgeDef, Graph, assert_close, neighbours, side_towards, sides_of};
 use crate::world::{SHAPES, World};
 
@@ -72,16 +72,41 @@ fn thin_walls_are_jumped_along() {
 }
 
 #[test]
+fn a_long_ledge_is_jumped_across() {
+    let mut grid = NavGrid::new(60, 60).unwrap();
+    for x in 0..59 {
+        grid.set_edge(at(x, 30), at(x, 29), NavEdge::one_way())
+            .unwrap();
+    }
+    for options in [SearchOptions::optimal(), four_way()] {
+        for (from, to) in [(at(3, 50), at(40, 2)), (at(3, 2), at(20, 50))] {
+            let route = grid.find_route(from, to, &options);
+            assert!(route.found() && route.steps() < 20, "{}", route.steps());
+        }
+    }
+}
+
+#[test]
 fn jumps_are_exact_where_edges_crowd_together() {
-    for_seeds(800, |rng, tally| {
+    for_seeds(1500, |rng, tally| {
         let mut world = World::open(GridShape::Square, &[(rng.i32(3..9), rng.i32(3..7))]);
-        let only_walls = one_in(rng, 3);
+        let plain = pick(
+            rng,
+            &[
+                &[EdgeDef::WALL][..],
+                &[EdgeDef::ONE_WAY],
+                &[EdgeDef::WALL, EdgeDef::ONE_WAY],
+            ],
+        );
+        let others = pick(rng, &[1, 4, 1000]);
         for _ in 0..rng.u32(1..16) {
             let pos = world.any_cell(rng);
             let next = rng.choice(neighbours(GridShape::Square, false, pos).collect::<Vec<_>>());
-            match rng.u32(..6) {
+            match rng.u32(..8) {
                 0 => world.set_weight(pos, rng.choice([0.5, 1.4, 2.0, 3.0])),
-                _ if only_walls => world.set_edge(pos, next.unwrap(), Some(EdgeDef::WALL)),
+                _ if !one_in(rng, others) => {
+                    world.set_edge(pos, next.unwrap(), Some(pick(rng, plain)))
+                }
                 1 => world.edit(rng, pos),
                 _ => world.edit_edge(rng, pos),
             }

@@ -1,6 +1,7 @@
 //! Characters that share the map. Every tick of every test checks that no two overlap.
 
 mod control;
+mod edges;
 mod meetings;
 mod rules;
 #[cfg(feature = "serde")]

@@ -22,7 +22,8 @@ pub(in crate::query) mod tag {
 
 /// By tag, the directions worth expanding. The rest lead back to the parent, or to a cell that
 /// shares an edge with it and so is cheaper to reach from there. That needs the parent to have a
-/// step to any such cell of its surface, so nothing is pruned near an irregular edge.
+/// step to any such cell of its surface. Between squares a legal diagonal implies one, whatever the edges;
+/// between hexagons a wall may close it, so the uncached steps near an edge are not pruned.
 pub(super) const UNPRUNED: [u8; 16] = {
     let mut unpruned = [dir::ALL; 16];
     let mut dir = 0;
@@ -124,17 +125,10 @@ impl GridExpander<'_> {
         if !steps.can_stand && record.tag() != tag::START {
             return;
         }
-        let is_near_edge = steps.edge_costs.is_some();
-        let unpruned = if is_near_edge {
+        let unpruned = if steps.edge_costs.is_some() {
             dir::ALL
         } else {
             UNPRUNED[usize::from(record.tag())]
-        };
-        // JPS comes here near an edge, and reads no parent from a tag.
-        let parent = if is_near_edge {
-            from.node
-        } else {
-            IMPLIED_PARENT
         };
         for dir in dir::each(steps.outgoing & unpruned) {
             let offset = layout.offsets_at(from.cell)[dir];
@@ -143,7 +137,7 @@ impl GridExpander<'_> {
             let (tag, parent) = if record.tag() == tag::START {
                 (tag::ANY, from.node)
             } else {
-                (dir as u8, parent)
+                (dir as u8, IMPLIED_PARENT)
             };
             if cost <= self.cost_limit {
                 let node = from.node.wrapping_add_signed(offset as i32);

@@ -4,7 +4,7 @@
 //! last. With diagonals a scan is diagonal and a jump is straight; without, a scan is vertical and a
 //! jump is horizontal. A step is pruned only if the previous cell has a route to the same place that
 //! is cheaper, or as cheap and canonical. That argument is local, so it stays exact where weights
-//! vary. Near an edge that is one-way or has a cost or a key, every step is taken singly.
+//! vary, and where edges are one-way.
 
 use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use crate::accel::CellTable;
@@ -12,7 +12,7 @@ use crate::engine::{Cost, Expander, Frontier, Node, NodeRecord, NodeStore, Succe
 use crate::map::weight::{DIAGONAL, STRAIGHT};
 use crate::query::view::TableCoverage;
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Axial, Cell};
+use crate::terrain::{Axial, Cell, Traversal};
 
 /// A scan becomes a node after this many cells. That bounds the time of an expansion, and defers
 /// scans that lead away from the goal.
@@ -270,6 +270,9 @@ impl JumpFinder<'_> {
     fn find_successors(&self, cell: Cell, at: Axial, record: NodeRecord, points: &mut JumpPoints) {
         let (cell_table, diagonals) = (self.base.cell_table, self.base.view.options.diagonals);
         let (info, arrival) = (cell_table[cell], Dir::from(record.tag()));
+        if info.is_near_edge() {
+            return self.find_successors_near_edge(cell, at, record, points);
+        }
         let dirs = if info.is_boundary() {
             self.boundary_dirs(cell, arrival)
         } else {
@@ -287,7 +290,67 @@ impl JumpFinder<'_> {
                 weight: first.weight().into(),
             }
         };
-        let scan_dirs = scan_dirs(diagonals);
+        self.jump_and_scan(at, dirs, start, points);
+    }
+
+    /// [`find_successors`](Self::find_successors), near an edge that is one-way or has a cost or a key.
+    #[inline(never)]
+    fn find_successors_near_edge(
+        &self,
+        cell: Cell,
+        at: Axial,
+        record: NodeRecord,
+        points: &mut JumpPoints,
+    ) {
+        let GridExpander {
+            view, cell_table, coverage, ..
+        } = &self.base;
+        let (info, arrival) = (cell_table[cell], Dir::from(record.tag()));
+        let neighbour = |dir: Dir| cell_table[cell.wrapping_add_signed(self.offsets[dir])];
+        let mut dirs = info.outgoing() & view.directions & UNPRUNED[arrival];
+        // The routes that justify pruning are the previous cell's, so one of the two must be free of tolls.
+        let previous = (arrival < 8).then(|| neighbour(dir::rotate(arrival, 2)));
+        if let Some(previous) = previous.filter(|last| !(last.is_boundary() && info.is_boundary())) {
+            let outgoing = match arrival {
+                0..4 => info.outgoing_after(previous, arrival),
+                _ => info.outgoing(),
+            };
+            let by_arrival = &PRUNED_DIRS[usize::from(view.options.diagonals)][arrival];
+            let unforced = dirs & !by_arrival[usize::from(outgoing)];
+            // A diagonal into a lighter cell beats the previous cell's, which enters a heavier one.
+            for dir in dir::each(unforced) {
+                dirs &= !(u8::from(dir < 4 || neighbour(dir).weight() >= info.weight()) << dir);
+            }
+        }
+        let (dirs, edge_costs) = match coverage {
+            _ if !info.is_boundary() => (dirs, None),
+            TableCoverage::Everywhere => {
+                let (dirs, costs) = view.across_edges(cell, dirs, Traversal::Forward);
+                (dirs, Some(costs))
+            }
+            _ => {
+                let steps = view.steps_from(cell);
+                (dirs & steps.outgoing, steps.edge_costs)
+            }
+        };
+        // A step that costs more ends on a boundary, so only the first of a jump or a scan can.
+        let start = |dir: Dir| Cursor {
+            cell,
+            cost: record.cost() + edge_costs.map_or(0, |costs| Cost::from(costs[dir]) * STRAIGHT),
+            weight: neighbour(dir).weight().into(),
+        };
+        self.jump_and_scan(at, dirs, start, points);
+    }
+
+    #[inline(always)]
+    fn jump_and_scan(
+        &self,
+        at: Axial,
+        dirs: u8,
+        start: impl Fn(Dir) -> Cursor,
+        points: &mut JumpPoints,
+    ) {
+        let scan_dirs = scan_dirs(self.base.view.options.diagonals);
         points.len = 0;
         for dir in dir::each(dirs & !scan_dirs) {
             self.jump(start(dir), at, dir, points);
@@ -338,8 +401,7 @@ impl Expander for JpsExpander<'_> {
             return true;
         }
         let info = base.cell_table[cell];
-        let is_blocked_start = || !(info.is_walkable() && base.view.can_stand(cell));
-        if info.is_near_edge() || record.tag() == tag::START && is_blocked_start() {
+        if record.tag() == tag::START && !(info.is_walkable() && base.view.can_stand(cell)) {
             base.relax_uncached(from, record, frontier);
             return false;
         }

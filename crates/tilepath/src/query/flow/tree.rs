@@ -13,7 +13,8 @@ use crate::query::goal::Goal;
 use crate::query::pass::bucket_queue;
 use crate::query::view::{MapView, TableCoverage, cost_of_step};
 use crate::query::{Route, RouteOutcome};
-use crate::terrain::{BLOCKED, Cell, Layout, Traversal, dir};
+use crate::terrain::dir::{self, Dir};
+use crate::terrain::{BLOCKED, Cell, Layout, Traversal};
 
 /// How many cells are tested for being in a large goal for one unit of budget.
 const CELLS_PER_UNIT: usize = 16;
@@ -286,31 +287,43 @@ impl Tree {
             .map(|(_, node)| node)
     }
 
-    /// Relaxes every step and hop that leads into a node.
-    #[inline]
-    fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
-        let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
-        let offsets = view.layout.offsets_at(cell);
-        let mut relax_step = |dir: usize, step: Cost| {
+    /// Offers a node as the next one to its neighbours in some directions.
+    #[inline(always)]
+    fn relax_steps(
+        &mut self,
+        layout: &Layout,
+        (node, cell): (Node, Cell),
+        dirs: u8,
+        cost_from: impl Fn(Dir) -> Cost,
+    ) {
+        let offsets = layout.offsets_at(cell);
+        for dir in dir::each(dirs) {
             let entry = Entry {
-                cost: cost + step,
+                cost: cost_from(dir),
                 next: node,
                 by_link: false,
             };
             self.relax(node.wrapping_add_signed(offsets[dir] as i32), entry);
-        };
+        }
+    }
+
+    /// Relaxes every step and hop that leads into a node.
+    #[inline]
+    fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
+        let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
         let info = tables.cell_table[cell];
         if coverage == TableCoverage::Everywhere && !info.is_near_edge() {
-            for dir in dir::each(info.outgoing() & view.directions) {
-                relax_step(dir, cost_of_step(view.layout, dir, info.weight(), 0));
-            }
+            let incoming = info.outgoing() & view.directions;
+            self.relax_steps(view.layout, (node, cell), incoming, |dir| {
+                cost + cost_of_step(view.layout, dir, info.weight(), 0)
+            });
         } else if let (surface, weight) = view.footprint(cell)
             && surface != BLOCKED
         {
             let (incoming, added) = view.steps_into(cell);
-            for dir in dir::each(incoming) {
-                relax_step(dir, cost_of_step(view.layout, dir, weight, added[dir]));
-            }
+            self.relax_steps(view.layout, (node, cell), incoming, |dir| {
+                cost + cost_of_step(view.layout, dir, weight, added[dir])
+            });
         } else {
             return;
         }
