@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gives a crowd new orders, and cuts its town in two. See lib.sh for the settings.
+# Gives a crowd new orders, cuts its town in two, and watches occupants share a depot. See lib.sh for the settings.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
@@ -13,7 +13,7 @@ cut_town() {
 
 erase_wall() {
     drag 256 0 256 319 3
-    expect 'searching: 0, cut_off: 0 '
+    expect 'searching: 0, cut_off: 0,'
 }
 
 needs_display crowd
@@ -30,7 +30,7 @@ step 'a wall across the town cuts hundreds off, and a gap lets them through'
 cut_town
 drag 256 150 256 170 3
 # A few may have been painted in beside a house.
-expect 'searching: 0, cut_off: 1?[0-9] '
+expect 'searching: 0, cut_off: 1?[0-9],'
 screenshot crowd
 erase_wall
 
@@ -41,4 +41,41 @@ check 'nearly all used a flow field' test $((BASH_REMATCH[3] * 10)) -gt $((BASH_
 screenshot crowd-flow-fields
 cut_town
 erase_wall
+
+step 'as occupants they wait for each other'
+click 'Occupants'
+expect 'waiting: [1-9]'
+
+step 'in the depot haulers queue at the doors, and make their trips'
+click 'Depot'
+depot=$since
+click 'Held tiles'
+click 'Waiters'
+expect 'trip ([4-9][0-9]|[0-9]{3,})$'
+screenshot crowd-depot
+
+step 'a click gathers all of them, and they come to rest'
+click_tile 20 10
+expect 'arrived: 40 '
+screenshot crowd-meeting
+refute 'cut_off: [1-9]'
+
+step 'a guard in the only door of a store blocks them, until he is dismissed'
+click_tile 28 4 3
+click_tile 35 4
+expect 'blocked: 40,'
+screenshot crowd-blocked
+click_tile 28 4 3
+expect 'arrived: 40 '
+
+step 'no two have overlapped, as they do once they are no occupants'
+since=$depot
+refute '[1-9][0-9]* pairs overlap'
+click 'Occupants'
+click 'Back to work'
+expect '[1-9][0-9]* pairs overlap'
+
+step 'the town is there to go back to'
+click 'Town'
+expect "$answered"
 finish

@@ -143,10 +143,10 @@ choose() {
     wait_for 'the drop-down to close' has_logged "widget \[$2\] is gone"
 }
 
-# click_tile X Y
+# click_tile X Y [BUTTON]
 click_tile() {
     locate_tile "$1" "$2"
-    mouse mousemove "$x" "$y" click 1
+    mouse mousemove "$x" "$y" click "${3:-1}"
 }
 
 # drag X1 Y1 X2 Y2 [BUTTON]: from one tile to another in a single move of the mouse.

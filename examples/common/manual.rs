@@ -36,6 +36,9 @@ struct Tilemaps;
 #[doc = include_str!("../../docs/characters.md")]
 struct Characters;
 
+#[doc = include_str!("../../docs/occupants.md")]
+struct Occupants;
+
 #[doc = include_str!("../../docs/troubleshooting.md")]
 struct Troubleshooting;
 

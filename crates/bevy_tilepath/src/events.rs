@@ -56,7 +56,7 @@ pub struct Arrived {
 }
 
 /// Other occupants leave an [`Occupant`](crate::Occupant) no way through, and its state has become
-/// [`Blocked`](crate::PathState::Blocked).
+/// [`Blocked`](crate::PathState::Blocked). It fires again if another becomes the blocker.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]

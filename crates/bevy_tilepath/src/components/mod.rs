@@ -24,7 +24,7 @@ pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
 pub use obstacle::NavObstacle;
 pub use occupant::Occupant;
-pub(crate) use occupant::{AgentRef, Control, CrowdMember, Delay, GrantedSteps};
+pub(crate) use occupant::{AgentRef, Control, CrowdMember, Delay, GrantedSteps, SteeredLast};
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
 pub(crate) use path::Via;
@@ -52,6 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PathStatus>()
         .register_type::<Pathfinder>()
         .register_type::<PathfindingPaused>()
+        .register_type::<SteeredLast>()
         .register_type::<TargetPos>()
         .register_type::<VelocityOnly>();
     // Planning and motion both read a character afresh when its `Pathfinder` has changed.

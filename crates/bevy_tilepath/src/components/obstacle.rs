@@ -8,6 +8,9 @@ use super::NavFloor;
 ///
 /// Obstacles may overlap, never block the character that carries them, and are never saved into the map.
 /// The default covers one cell, or the footprint of its character.
+///
+/// To keep characters from overlapping, use [`Occupant`](crate::Occupant): carriers of obstacles make no room for
+/// each other.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::obstacle"]
 #[require(Transform, NavFloor)]

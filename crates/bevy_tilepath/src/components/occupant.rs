@@ -27,7 +27,7 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// if they leave it no way through. It walks from centre to centre, with no smoothing or corner cutting.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
-#[require(MovingBehaviour, Path, PathStatus, Planner, CrowdMember)]
+#[require(MovingBehaviour, Path, PathStatus, Planner, CrowdMember, SteeredLast)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -90,6 +90,13 @@ impl Occupant {
     }
 }
 
+/// Whether the game has steered an occupant since it last walked a route. It is saved, so that a loaded one stays
+/// where it was left, and does not walk to the centre of its tile.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+pub(crate) struct SteeredLast(pub(crate) bool);
+
 /// An occupant's place in its map's crowd. It is rebuilt from its position and its `Path`, so none is saved.
 #[derive(Component, Debug, Default)]
 #[require(GrantedSteps)]
@@ -143,5 +150,6 @@ pub(crate) enum Control {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Delay {
     Waiting,
-    Blocked,
+    /// By this agent.
+    Blocked(CrowdAgentId),
 }

@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use tilepath::{CrowdAgent, CrowdAgentId, NavPos};
 
 use super::crowds::Crowds;
-use super::hold;
 use super::member::{Member, MemberItem, Output};
 use super::placing::TOLERANCE;
 use super::routes;
@@ -32,6 +31,13 @@ pub(super) struct Settings {
     is_child: Has<ChildOf>,
 }
 
+/// A load moves many occupants at once, and the crowd learns of them one by one.
+#[derive(Clone, Copy, PartialEq)]
+enum Try {
+    First { has_new_settings: bool },
+    Last,
+}
+
 #[derive(SystemParam)]
 pub(super) struct AdmitParams<'w, 's> {
     crowds: ResMut<'w, Crowds>,
@@ -40,6 +46,8 @@ pub(super) struct AdmitParams<'w, 's> {
     time: Res<'w, Time>,
     /// Those whose `Path` the crowd must take up, each with whether it has been placed anew.
     rerouted: Local<'s, Vec<(Entity, bool)>>,
+    /// Steered ones that could not hold the tiles round them, from which others may be about to be moved.
+    crowded: Local<'s, Vec<Entity>>,
 }
 
 pub(super) fn admit_changes(
@@ -56,7 +64,14 @@ pub(super) fn admit_changes(
     for (mut member, settings) in &mut occupants {
         params.admit(&mut member, &settings, maps.find(settings.on_map));
     }
-    // Routes come second, as a follower's names its leader, who may have been added after it.
+    for entity in std::mem::take(&mut *params.crowded) {
+        if let Ok((mut member, settings)) = occupants.get_mut(entity)
+            && let Some(found) = maps.find(settings.on_map)
+        {
+            params.locate(&mut member, &settings, found, Try::Last);
+        }
+    }
+    // Routes come last, as a follower's names its leader, who may have been added after it.
     for (entity, is_placed) in std::mem::take(&mut *params.rerouted) {
         let Ok((member, settings)) = occupants.get(entity) else {
             continue;
@@ -104,7 +119,7 @@ impl AdmitParams<'_, '_> {
             || settings.occupant.is_changed()
             || settings.pathfinder.is_changed();
         if member.member.agent.is_none() || may_have_moved || has_new_settings {
-            self.locate(member, settings, found, has_new_settings);
+            self.locate(member, settings, found, Try::First { has_new_settings });
         }
         let Some(agent) = member.member.agent else {
             return;
@@ -139,7 +154,7 @@ impl AdmitParams<'_, '_> {
         member: &mut MemberItem,
         settings: &SettingsItem,
         found: &MapRef,
-        has_new_settings: bool,
+        attempt: Try,
     ) {
         member.body.size = settings.pathfinder.options.size();
         let transform = member.grid_transform(found.map, settings.floor.0);
@@ -160,7 +175,10 @@ impl AdmitParams<'_, '_> {
             (Some(agent), transform.shortest_step());
         let crowd = self.crowds.of(agent);
         let was_paused = std::mem::replace(&mut member.member.paused, settings.paused);
-        if has_new_settings {
+        if let Try::First {
+            has_new_settings: true,
+        } = attempt
+        {
             crowd.set_agent(agent.id, settings.agent());
         }
         if settings.paused && !was_paused {
@@ -171,12 +189,22 @@ impl AdmitParams<'_, '_> {
         } else {
             TOLERANCE
         };
-        let is_in_place = known.is_some()
-            && match member.member.control {
-                Control::Crowd => member.is_on_its_steps(&transform, position, tolerance),
-                Control::Game => hold::hold(crowd, agent.id, &transform, position),
-                Control::Returning => member.steps.tiles == [tile],
-            };
+        // A load may have changed `SteeredLast`, and then that counts.
+        let is_in_place = match member.member.control {
+            Control::Returning => member.steps.tiles == [tile],
+            _ if member.steered_last.0 => {
+                let holds = member.hold_for_game(crowd, agent.id, &transform, position);
+                if !holds && attempt != Try::Last {
+                    crowd.place(agent.id, tile);
+                    return self.crowded.push(member.entity);
+                }
+                holds
+            }
+            Control::Game => false,
+            Control::Crowd => {
+                known.is_some() && member.is_on_its_steps(&transform, position, tolerance)
+            }
+        };
         if !is_in_place {
             member.place(crowd, agent.id, &transform, position);
         }
@@ -223,9 +251,7 @@ impl AdmitParams<'_, '_> {
                 member.stop_asking(crowd, agent.id);
                 // Its route is taken up again if the steering ends first.
                 member.member.path_changed = default();
-                if hold::hold(crowd, agent.id, &transform, position) {
-                    (member.member.control, member.member.is_moving) = (Control::Game, false);
-                }
+                member.hold_for_game(crowd, agent.id, &transform, position);
             }
         }
         member.body.note_push();

@@ -21,7 +21,7 @@ pub(crate) struct MapCrowd {
 
 impl MapCrowd {
     /// `None` if the agent has been removed.
-    pub(super) fn entity(&self, id: CrowdAgentId) -> Option<Entity> {
+    pub(crate) fn entity(&self, id: CrowdAgentId) -> Option<Entity> {
         self.crowd.state(id).map(|_| self.entities[id.index()])
     }
 }

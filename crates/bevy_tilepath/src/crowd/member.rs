@@ -9,7 +9,7 @@ use super::crowds::MapCrowd;
 use super::routes;
 use crate::components::{
     Body, Control, CrowdMember, Delay, GrantedSteps, MovingBehaviour, OrderEvent, OrderState, Path,
-    StaleStatuses, Via,
+    StaleStatuses, SteeredLast, Via,
 };
 use crate::events::{AnyEvent, Arrived, EventBuffer, PathBlocked};
 use crate::kinematics::Limits;
@@ -25,6 +25,7 @@ pub(crate) struct Member {
     pub(super) entity: Entity,
     pub(super) member: &'static mut CrowdMember,
     pub(super) steps: &'static mut GrantedSteps,
+    pub(super) steered_last: &'static mut SteeredLast,
     pub(super) path: &'static mut Path,
     pub(super) body: &'static mut Body,
     pub(super) moving: &'static MovingBehaviour,
@@ -131,7 +132,7 @@ impl MemberItem<'_, '_> {
                 routes::lose_route(&mut self.path);
                 output.stale.push(entity);
             }
-            (CrowdState::Blocked { by }, _) if self.member.delay != Some(Delay::Blocked) => {
+            (CrowdState::Blocked { by }, _) if self.member.delay != Some(Delay::Blocked(by)) => {
                 if let Some(blocker) = crowd.entity(by).filter(|_| self.path.is_on_its_way()) {
                     output
                         .events
@@ -142,7 +143,7 @@ impl MemberItem<'_, '_> {
         }
         let delay = match state {
             CrowdState::Waiting => Some(Delay::Waiting),
-            CrowdState::Blocked { .. } => Some(Delay::Blocked),
+            CrowdState::Blocked { by } => Some(Delay::Blocked(by)),
             // Whether one with granted steps is held up shows only as it moves.
             _ => (self.member.delay)
                 .filter(|&delay| delay == Delay::Waiting && self.member.is_moving),

@@ -23,7 +23,7 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::components::{Body, CrowdMember, GrantedSteps, Occupant, StaleStatuses};
+use crate::components::{Body, CrowdMember, GrantedSteps, Occupant, StaleStatuses, SteeredLast};
 use crate::disabling;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -57,7 +57,7 @@ fn drop_member(removed: On<Remove, Occupant>, mut commands: Commands) {
     let remove = |mut entity: EntityWorldMut| {
         // The game may have put it back by now.
         if !entity.contains::<Occupant>() {
-            entity.remove::<(CrowdMember, GrantedSteps)>();
+            entity.remove::<(CrowdMember, GrantedSteps, SteeredLast)>();
         }
     };
     commands.entity(removed.entity).queue_silenced(remove);

@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgentId, NavPos};
 
+use super::hold::hold;
 use super::member::MemberItem;
 use super::routes;
-use crate::components::{Control, OrderEvent, Via};
+use crate::components::{Control, OrderEvent, SteeredLast, Via};
 use crate::kinematics::epsilon;
 use crate::map::{GridTransform, NavMap};
 
@@ -59,12 +60,30 @@ impl MemberItem<'_, '_> {
             }
         };
         (self.member.control, self.member.has_route) = (Control::Crowd, false);
+        self.steered_last.set_if_neq(SteeredLast(false));
         self.steps.link_wait = self.path.link_wait;
         if self.path.has_tiles_left() {
             // The velocity of one that was saved in mid-walk is not the game's steering.
             self.body.path_velocity = Some(self.moving.velocity);
         }
         self.body.note_push();
+    }
+
+    /// Hands it to the game, if it can hold the tiles round it, and says whether it can.
+    pub(super) fn hold_for_game(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        transform: &GridTransform,
+        position: Vec2,
+    ) -> bool {
+        let holds = hold(crowd, id, transform, position);
+        if holds {
+            (self.member.control, self.member.is_moving) = (Control::Game, false);
+            self.member.has_route = false;
+            self.steered_last.set_if_neq(SteeredLast(true));
+        }
+        holds
     }
 
     /// After a placing or a pause, asks for a new search if its path no longer leads from here to its target.

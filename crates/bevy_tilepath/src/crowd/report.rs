@@ -30,6 +30,7 @@ pub(crate) fn report_progress(
         {
             member.finish_steps(crowd, id, map, &mut output);
         }
+        let is_blocked = matches!(member.member.delay, Some(Delay::Blocked(_)));
         if let Mode::Walking(segment) = &member.body.mode
             && member.member.progress >= 0.0
             && member.member.step_length > 0.0
@@ -38,10 +39,10 @@ pub(crate) fn report_progress(
             let delay = (segment.speed == 0.0).then_some(Delay::Waiting);
             member.member.progress = done.clamp(0.0, ALMOST_ONE);
             crowd.set_progress(id, member.member.progress);
-            if member.member.delay != Some(Delay::Blocked) {
+            if !is_blocked {
                 member.set_delay(delay, &mut output);
             }
-        } else if member.member.is_moving && member.member.delay != Some(Delay::Blocked) {
+        } else if member.member.is_moving && !is_blocked {
             // At a link it is held up only once its own pause is over.
             let is_held = member.body.path_limit == 0.0;
             member.set_delay(is_held.then_some(Delay::Waiting), &mut output);

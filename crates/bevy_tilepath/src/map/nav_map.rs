@@ -58,7 +58,7 @@ struct FloorPlacement {
 }
 
 impl NavMap {
-    /// WorldTransforms a grid whose tiles are each `tile_size` wide and high.
+    /// Places a grid whose tiles are each `tile_size` wide and high.
     ///
     /// Hexagons interlock, and a staggered grid's tiles are isometric diamonds, as `bevy_ecs_tilemap` draws them.
     pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {

@@ -40,7 +40,7 @@ impl InputsItem<'_, '_> {
             (None, OrderState::Arrived(_)) => PathState::Arrived,
             (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
             (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,
-            _ if delay == Some(Delay::Blocked) => PathState::Blocked,
+            _ if matches!(delay, Some(Delay::Blocked(_))) => PathState::Blocked,
             _ if delay == Some(Delay::Waiting) => PathState::Waiting,
             _ if path.via(path.next) == Via::Link => PathState::AtLink,
             _ => PathState::Walking,

@@ -23,4 +23,5 @@ mod second_tries;
 mod soak;
 mod steering;
 mod tangles;
+mod threads;
 mod walking;

@@ -1,5 +1,7 @@
 //! Worlds saved mid-walk, and characters rolled back.
 
+use std::collections::BTreeMap;
+
 use bevy::asset::{AssetPath, LoadFromPath, UntypedHandle};
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
@@ -63,6 +65,33 @@ pub fn reload<const N: usize>(game: &mut Game, entities: [Entity; N]) -> (Game, 
     let entities = entities.map(|entity| ids[&entity]);
     let map = entities[0];
     (Game { app, map, ..*game }, entities)
+}
+
+/// Loads a save whose entities all have names, one of them "map", and checks that saving it again loses nothing.
+pub fn load_fixture(text: &str) -> (Game, BTreeMap<String, Entity>) {
+    let mut game = Game::new(".");
+    game.entity(game.map).despawn();
+    game.app.register_type::<(Name, ChildOf, Children)>();
+    let mut ids = default();
+    load(&mut game.app, text, &mut ids);
+    let entities: Vec<_> = ids.values().copied().collect();
+    let again = save(&game, &entities);
+    let mut kept = data_lines(&again).into_iter();
+    for line in data_lines(text) {
+        assert!(kept.any(|kept| kept == line), "it has lost: {line}");
+    }
+    let name = |&entity: &Entity| (game.get::<Name>(entity).to_string(), entity);
+    let named: BTreeMap<_, _> = entities.iter().map(name).collect();
+    game.map = named["map"];
+    (game, named)
+}
+
+/// A save's lines in sorted order, without comments or those that hold an entity's id.
+fn data_lines(save: &str) -> Vec<&str> {
+    let is_data = |line: &&str| !line.starts_with("//") && !line.contains("429496");
+    let mut lines: Vec<_> = save.lines().filter(is_data).collect();
+    lines.sort_unstable();
+    lines
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bevy::prelude::*;
-use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_tilepath::prelude::*;
 use fastrand::Rng;
 
 use crate::game::*;
 use crate::random_walks::{any_pathfinder, any_tile, pick, rough_grid, seeds};
+use crate::threads::expect_same_on_any_threads;
 
 const SIDE: i32 = 20;
 const NONSENSE: [f32; 7] = [
@@ -239,42 +239,14 @@ fn nobody_walks_into_a_wall_and_everybody_with_a_route_arrives() {
     assert!(arrivals.sum::<usize>() > 5 * seeds as usize);
 }
 
-/// The task pool is set once for a process, so this test runs itself in others.
 #[test]
 fn any_number_of_threads_ends_in_the_same_state() {
-    const THREADS: &str = "TILEPATH_TEST_THREADS";
-    if let Ok(threads) = std::env::var(THREADS) {
-        ComputeTaskPool::get_or_init(|| {
-            TaskPoolBuilder::new()
-                .num_threads(threads.parse().unwrap())
-                .build()
-        });
+    expect_same_on_any_threads("soak::any_number_of_threads_ends_in_the_same_state", || {
         // Enough for searches to be spread over threads.
         let mut soak = Soak::new(1, 800);
         log::set_max_level(log::LevelFilter::Trace);
         soak.run(40);
-        let on_threads = format!("searches on {threads} threads");
-        let lines = crate::logs::take();
-        assert!(lines.iter().any(|line| line.ends_with(&on_threads)));
-        return println!(
-            "digest {} after {}",
-            soak.digest(),
-            soak.game.heard::<Arrived>().len()
-        );
-    }
-    let digest = |threads| {
-        let test = "soak::any_number_of_threads_ends_in_the_same_state";
-        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = command
-            .args([test, "--exact", "--nocapture"])
-            .env(THREADS, threads)
-            .output()
-            .unwrap();
-        let text = String::from_utf8(output.stdout).unwrap();
-        let (_, rest) = text
-            .split_once("digest ")
-            .expect("the run prints its digest");
-        rest.lines().next().unwrap().to_owned()
-    };
-    assert_eq!(digest("1"), digest("4"));
+        let arrivals = soak.game.heard::<Arrived>().len();
+        format!("{} after {arrivals}", soak.digest())
+    });
 }

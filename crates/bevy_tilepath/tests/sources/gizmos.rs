@@ -183,3 +183,73 @@ fn paths_and_visited_cells_can_be_limited_to_one_character() {
         );
     }
 }
+
+#[track_caller]
+fn run_until(game: &mut Game, who: Entity, state: PathState) {
+    let is_so = |_| {
+        game.update();
+        game.state(who) == state
+    };
+    assert!((0..500).any(is_so), "it is never {state:?}");
+}
+
+#[test]
+fn one_that_waits_has_a_ring_and_no_line() {
+    let mut game = game();
+    let (map, _) = game.level("..#../...../..#..");
+    let trips = [0, 1, 2].map(|y| [(at(1, y), at(4, y)), (at(3, y), at(0, y))]);
+    let send = |&(from, to): &_| {
+        let who = game.send(map, from, to);
+        game.entity(who).insert(Occupant::default()).id()
+    };
+    let crowd: Vec<_> = trips.concat().iter().map(send).collect();
+    game.ticks(6);
+    let waits = |&&who: &&Entity| game.state(who) == PathState::Waiting;
+    let waiting = crowd.iter().filter(waits);
+    let places: Vec<_> = waiting.map(|&who| game.position(who)).collect();
+    let drawn = draw(&mut game, |gizmos| {
+        (gizmos.paths, gizmos.waiting) = (false, true)
+    });
+    let rings = drawn.outline_centres();
+    assert!(rings.len() == places.len() && (1..crowd.len()).contains(&rings.len()));
+    assert!((places.iter()).all(|place| rings.iter().any(|ring| ring.distance(*place) < 1.0)));
+    assert!(drawn.lines.is_empty());
+}
+
+#[test]
+fn held_tiles_and_those_who_are_held_up_are_drawn_on_request() {
+    let mut game = game();
+    let (map, _) = game.level("......");
+    let guard = Occupant::default().with_holds_ground(true);
+    game.spawn((guard, Transform::from_xyz(48.0, 0.0, 0.0)));
+    let walker = game.send(map, at(0, 0), at(5, 0));
+    game.entity(walker).insert(Occupant::default());
+    game.ticks(2);
+    assert!(draw(&mut game, |_| {}).outlines.is_empty());
+    let held = draw(&mut game, |gizmos| {
+        (gizmos.paths, gizmos.held, gizmos.waiting) = (false, true, true)
+    });
+    let centres = held.outline_centres();
+    assert!(
+        [0.0, 16.0, 48.0]
+            .iter()
+            .all(|&x| centres.contains(&vec2(x, 0.0))),
+        "{centres:?}"
+    );
+    assert!(held.lines.is_empty() && held.outlines.iter().all(|corners| corners.len() == 4));
+
+    run_until(&mut game, walker, PathState::Blocked);
+    game.ticks(10);
+    let drawn = draw(&mut game, |gizmos| gizmos.held = false);
+    assert_eq!(drawn.outline_centres(), [game.position(walker)]);
+    assert_eq!(drawn.lines, [[game.position(walker), vec2(48.0, 0.0)]]);
+
+    let elsewhere = draw(&mut game, |gizmos| {
+        (gizmos.held, gizmos.floor) = (true, Some(1))
+    });
+    assert!(elsewhere.outlines.is_empty() && elsewhere.lines.is_empty());
+    let own = draw(&mut game, |gizmos| {
+        (gizmos.floor, gizmos.waiting, gizmos.character) = (None, false, Some(walker))
+    });
+    assert_eq!(own.outline_centres(), [game.position(walker)]);
+}

@@ -211,3 +211,20 @@ fn those_put_on_one_tile_spread_out() {
         assert_eq!(game.position(who), centre(game.tile(who)));
     }
 }
+
+#[test]
+fn when_its_blocker_goes_it_learns_of_the_next() {
+    let mut game = Game::new("..........");
+    let guard = Occupant::default().with_holds_ground(true);
+    let guards = [3, 8].map(|x| game.occupant(at(x, 0), guard));
+    let walker = game.trip(at(0, 0), at(9, 0), &Pathfinder::optimal());
+    for guard in guards {
+        game.settle(&[walker]);
+        assert_eq!(game.state(walker), PathState::Blocked);
+        game.entity(guard).despawn();
+    }
+    game.settle(&[walker]);
+    game.expect_arrived(walker, at(9, 0));
+    let blockers = game.heard::<PathBlocked>().iter().map(|it| it.blocker);
+    assert_eq!(blockers.collect::<Vec<_>>(), guards);
+}

@@ -2,11 +2,14 @@
 
 mod control;
 mod edges;
+#[cfg(feature = "serde")]
+mod fixture;
 mod meetings;
 mod rules;
 #[cfg(feature = "serde")]
 mod saving;
 mod soak;
+mod threads;
 mod traffic;
 
 use bevy::prelude::*;

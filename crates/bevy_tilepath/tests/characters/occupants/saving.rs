@@ -73,3 +73,33 @@ fn a_crowd_rolled_back_never_overlaps_and_each_arrives_once() {
         expect_ends(&mut game, &entities[1..], &trips, arrived);
     }
 }
+
+#[test]
+fn a_steered_one_is_loaded_where_it_was_left_and_still_holds_its_ground() {
+    let mut game = Game::new("......");
+    let (player, point) = (game.occupant(at(3, 0), ()), Vec2::new(53.0, 2.0));
+    let walker = game.occupant(at(0, 0), ());
+    let entities = [game.map, player, walker];
+    game.run(1);
+    let unsteered = save(&game, &entities);
+    game.get_mut::<MovingBehaviour>(player).arrive(point);
+    game.settle(&[player]);
+    let steered = save(&game, &entities);
+    let expect_held = |game: &mut Game, player, walker| {
+        game.order(walker, at(5, 0));
+        game.settle(&[player, walker]);
+        assert_eq!(
+            (game.position(player), game.state(walker)),
+            (point, PathState::Blocked)
+        );
+    };
+    let (mut loaded, [_, twin, other]) = reload(&mut game, entities);
+    expect_held(&mut loaded, twin, other);
+
+    load_in_place(&mut game, &unsteered, &entities);
+    game.order(walker, at(3, 0));
+    game.settle(&[player, walker]);
+    game.expect_arrived(walker, at(3, 0));
+    load_in_place(&mut game, &steered, &entities);
+    expect_held(&mut game, player, walker);
+}

@@ -1,4 +1,6 @@
-//! Draws paths, blocked cells and visited cells.
+//! Draws paths, blocked cells, visited cells and occupants.
+
+mod occupants;
 
 use bevy::gizmos::{GizmoMeshSystems, GizmoPlugin};
 use bevy::prelude::*;
@@ -52,6 +54,8 @@ impl Plugin for PathGizmosPlugin {
             .config::<PathGizmos>();
         let (config, settings) = (config.clone(), settings.clone());
         let draw = (draw_blocked, draw_visited, draw_paths).chain_ignore_deferred();
+        let occupants = (occupants::draw_held, occupants::draw_waiting).chain_ignore_deferred();
+        let draw = (draw, occupants).chain_ignore_deferred();
         app.insert_gizmo_config(settings, config)
             .add_systems(Last, draw.before(GizmoMeshSystems));
     }
@@ -79,9 +83,14 @@ pub struct PathGizmos {
     /// Whether to outline the cells that searches have visited, for characters with
     /// [`Pathfinder::record_visited`].
     pub visited: bool,
+    /// Whether to outline the tiles that each [`Occupant`](crate::Occupant) stands on or has been granted.
+    pub held: bool,
+    /// Whether to ring each occupant that is [`Waiting`](crate::PathState::Waiting) or
+    /// [`Blocked`](crate::PathState::Blocked), with a line from a blocked one to its blocker.
+    pub waiting: bool,
     /// The only floor to draw, or `None` for all.
     pub floor: Option<u16>,
-    /// The only character whose path and visited cells to draw, or `None` for all.
+    /// The only character whose path, cells and ring to draw, or `None` for all.
     pub character: Option<Entity>,
     /// The colour of paths.
     pub path_color: Color,
@@ -89,6 +98,12 @@ pub struct PathGizmos {
     pub blocked_color: Color,
     /// The colour of visited cells.
     pub visited_color: Color,
+    /// The colour of held tiles.
+    pub held_color: Color,
+    /// The colour of a waiting occupant's ring.
+    pub waiting_color: Color,
+    /// The colour of a blocked occupant's ring, and of the line to its blocker.
+    pub blocker_color: Color,
 }
 
 impl Default for PathGizmos {
@@ -97,11 +112,16 @@ impl Default for PathGizmos {
             paths: true,
             blocked: false,
             visited: false,
+            held: false,
+            waiting: false,
             floor: None,
             character: None,
             path_color: Color::srgb(1.0, 0.0, 0.0),
             blocked_color: Color::srgba(1.0, 0.6, 0.1, 0.7),
             visited_color: Color::srgba(0.6, 0.9, 1.0, 0.5),
+            held_color: Color::srgba(0.4, 1.0, 0.6, 0.4),
+            waiting_color: Color::srgb(1.0, 0.9, 0.2),
+            blocker_color: Color::srgb(1.0, 0.2, 0.8),
         }
     }
 }
