@@ -24,6 +24,7 @@
 
 mod app;
 mod art;
+mod blocks;
 mod cursor;
 mod editor;
 mod errand;
@@ -37,6 +38,7 @@ mod view;
 
 pub use app::{asset_folder, explain_missing_display, shipped_map, try_window_app, window_app};
 pub use art::{Art, Costume, Prop, TILE};
+pub use blocks::Blocks;
 pub use cursor::{Cursor, Drag, Spot};
 pub use editor::{Editor, EditorPlugin};
 pub use errand::{ErrandPlugin, click_to_walk};

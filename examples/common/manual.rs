@@ -39,6 +39,9 @@ struct Characters;
 #[doc = include_str!("../../docs/occupants.md")]
 struct Occupants;
 
+#[doc = include_str!("../../docs/3d.md")]
+struct MapsIn3d;
+
 #[doc = include_str!("../../docs/troubleshooting.md")]
 struct Troubleshooting;
 

@@ -166,7 +166,11 @@ fn aim(
     view.focus = bounds.map_or(focus, |map| view.confine(focus, map));
 }
 
-fn place_camera(view: Res<View>, mut camera: Single<&mut Transform, With<Camera2d>>) {
+/// An example that gives the camera a perspective places it too.
+fn place_camera(view: Res<View>, camera: Single<(&mut Transform, &Projection)>) {
+    let (mut camera, Projection::Orthographic(_)) = camera.into_inner() else {
+        return;
+    };
     camera.translation = view.to_world(view.window / 2.0).extend(0.0);
     camera.scale = Vec2::splat(view.scale.recip()).extend(1.0);
 }

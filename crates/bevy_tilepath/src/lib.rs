@@ -68,6 +68,7 @@
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
 //! | keep characters from overlapping | [`Occupant`] |
+//! | walk on x and z, or on floors at different heights | [`NavMap`](NavMap#in-3d), [`FloorHeights`] |
 //! | steer a character yourself | [`PathfindingPaused`], [`MovingBehaviour`] |
 //! | let a physics engine move it | [`VelocityOnly`] |
 //! | block the cells under a crate | [`NavObstacle`] |
@@ -79,6 +80,8 @@
 mod columns;
 
 mod kinematics;
+
+mod space;
 
 mod log_once;
 
@@ -112,8 +115,8 @@ mod gizmos;
 mod plugin;
 
 pub use components::{
-    CurrentTile, MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path, PathState,
-    PathStatus, Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
+    CurrentTile, FloorHeights, MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path,
+    PathState, PathStatus, Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
 pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken, PathBlocked};

@@ -8,10 +8,11 @@ use bevy::ecs::reflect::ReflectComponentFns;
 use bevy::prelude::*;
 use bevy::reflect::{GetTypeRegistration, ReflectMut, ReflectRef};
 
-use crate::components::{Path, Pathfinder, TargetPos};
+use crate::components::{FloorHeights, Path, Pathfinder, TargetPos};
 use crate::map::{self, MAX_DEPTH, NavMap};
 
 pub(crate) fn plugin(app: &mut App) {
+    wrap::<FloorHeights>(app);
     wrap::<NavMap>(app);
     wrap::<Path>(app);
     wrap::<Pathfinder>(app);
@@ -45,6 +46,12 @@ impl Loaded for Path {
 }
 
 impl Loaded for NavMap {
+    fn after_load(entity: &mut EntityWorldMut) {
+        place_maps_under(entity);
+    }
+}
+
+impl Loaded for FloorHeights {
     fn after_load(entity: &mut EntityWorldMut) {
         place_maps_under(entity);
     }

@@ -1,9 +1,9 @@
 //! What motion remembers of a character between ticks. All of it can be worked out again, so none is saved.
 
-use bevy::math::Affine2;
 use bevy::prelude::*;
 
 use crate::kinematics::Segment;
+use crate::space::ParentSpace;
 
 #[derive(Component, Debug)]
 pub(crate) struct Body {
@@ -12,16 +12,18 @@ pub(crate) struct Body {
     ///
     /// While this is finite it keeps exactly to its path: it cuts no corner and never skids. At 0 it takes no link.
     pub(crate) path_limit: f32,
-    /// Its position in its parent's space after the last tick. If that differs now, the game has moved it.
-    pub(crate) last_local: Vec2,
+    /// Its translation after the last tick. If that differs now, the game has moved it.
+    pub(crate) last_local: Vec3,
     /// The velocity that its path last gave it, unless the game has since set another.
     pub(crate) path_velocity: Option<Vec2>,
     /// Copies of its footprint's side and its turn distance. Reading them in its `Pathfinder` at each step
     /// would miss the cache.
     pub(crate) size: u32,
     pub(crate) turn_distance: f32,
-    /// From its parent's space to the world's.
-    pub(crate) parent: Option<Box<Affine2>>,
+    /// How its translation lies on its map's plane. With `None`, its x and y are the plane's.
+    pub(crate) space: Option<Box<ParentSpace>>,
+    /// Whether that is a parent's space.
+    pub(crate) has_parent: bool,
     /// Whether it has a path or a point to go to, but no speed, no force or a parent of no size.
     pub(crate) cannot_move: bool,
 }
@@ -49,11 +51,12 @@ impl Default for Body {
         Self {
             mode: Mode::New,
             path_limit: f32::INFINITY,
-            last_local: Vec2::ZERO,
+            last_local: Vec3::ZERO,
             path_velocity: None,
             size: 1,
             turn_distance: 0.0,
-            parent: None,
+            space: None,
+            has_parent: false,
             cannot_move: false,
         }
     }

@@ -5,6 +5,7 @@
 
 mod backoff;
 mod body;
+mod floor_heights;
 mod location;
 mod moving;
 mod obstacle;
@@ -19,6 +20,7 @@ mod target;
 mod timestamp;
 
 pub(crate) use body::{Body, Mode};
+pub use floor_heights::FloorHeights;
 pub use location::{CurrentTile, NavFloor, OnMap};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
@@ -43,6 +45,7 @@ use crate::disabling::{self, mark_changed};
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<StaleStatuses>()
         .register_type::<CurrentTile>()
+        .register_type::<FloorHeights>()
         .register_type::<MovingBehaviour>()
         .register_type::<NavFloor>()
         .register_type::<NavObstacle>()

@@ -33,7 +33,8 @@ pub struct MovingBehaviour {
     /// Its acceleration and braking. It takes more only to keep to its path, or out of a blocked cell, where
     /// braking ahead could not suffice.
     pub max_force: f32,
-    /// How it is moving.
+    /// How it is moving, along its map. On ground in 3D that is along x and z, and for any map
+    /// [`NavMap::velocity_to_3d`](crate::NavMap::velocity_to_3d) gives the vector of the world.
     pub velocity: Vec2,
     /// How far it keeps from walls when the game steers it, in tiles, up to 0.5.
     pub wall_margin: f32,
@@ -47,12 +48,21 @@ pub struct MovingBehaviour {
 pub(crate) enum Steering {
     Seek(Vec2),
     Arrive(Vec2),
+    Seek3d(Vec3),
+    Arrive3d(Vec3),
 }
 
 impl Steering {
-    pub(crate) fn point(self) -> Vec2 {
-        let (Self::Seek(point) | Self::Arrive(point)) = self;
-        point
+    /// Whether it is to stop on its point.
+    pub(crate) fn stops(self) -> bool {
+        matches!(self, Self::Arrive(_) | Self::Arrive3d(_))
+    }
+
+    pub(crate) fn is_finite(self) -> bool {
+        match self {
+            Self::Seek(point) | Self::Arrive(point) => point.is_finite(),
+            Self::Seek3d(point) | Self::Arrive3d(point) => point.is_finite(),
+        }
     }
 }
 
@@ -95,6 +105,16 @@ impl MovingBehaviour {
     /// As [`seek`](Self::seek), but brakes and stops exactly on the point.
     pub fn arrive(&mut self, point: Vec2) {
         self.steering = Some(Steering::Arrive(point));
+    }
+
+    /// As [`seek`](Self::seek), for the point of its map that lies over or under this one.
+    pub fn seek_3d(&mut self, point: Vec3) {
+        self.steering = Some(Steering::Seek3d(point));
+    }
+
+    /// As [`arrive`](Self::arrive), for the point of its map that lies over or under this one.
+    pub fn arrive_3d(&mut self, point: Vec3) {
+        self.steering = Some(Steering::Arrive3d(point));
     }
 
     /// Whether a [`seek`](Self::seek) or an [`arrive`](Self::arrive) is still under way.

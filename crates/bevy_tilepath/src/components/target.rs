@@ -48,6 +48,7 @@ pub(crate) enum Target {
     Tile(NavPos),
     Entity(Entity, Option<u16>),
     Destination(String),
+    Point3d(Vec3, Option<u16>),
 }
 
 impl TargetPos {
@@ -56,12 +57,19 @@ impl TargetPos {
         Self::from_targets(vec![Target::Point(point, None)])
     }
 
+    /// The tile that a point is over or under. Where floors are at [different heights](crate::FloorHeights) it is
+    /// on the nearest, and otherwise on the floor that the character is on when it gets the order.
+    pub fn new_3d(point: Vec3) -> Self {
+        Self::from_targets(vec![Target::Point3d(point, None)])
+    }
+
     /// A tile. A larger character puts the bottom left of its footprint there.
     pub fn tile(tile: NavPos) -> Self {
         Self::from_targets(vec![Target::Tile(tile)])
     }
 
     /// The tile under an entity, wherever it goes, on its [`NavFloor`](crate::NavFloor) if it has one.
+    /// If not, its floor is chosen as by [`new_3d`](Self::new_3d).
     ///
     /// One that is a [`NavObstacle`](crate::NavObstacle) is approached as near as can be.
     pub fn entity(entity: Entity) -> Self {
@@ -84,7 +92,9 @@ impl TargetPos {
     pub fn on_floor(mut self, floor: u16) -> Self {
         for target in &mut self.aims {
             match target {
-                Target::Point(_, own) | Target::Entity(_, own) => *own = Some(floor),
+                Target::Point(_, own) | Target::Point3d(_, own) | Target::Entity(_, own) => {
+                    *own = Some(floor)
+                }
                 Target::Tile(tile) => tile.floor = floor,
                 Target::Destination(_) => {}
             }

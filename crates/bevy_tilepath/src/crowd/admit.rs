@@ -13,7 +13,7 @@ use crate::components::{
     AgentRef, Control, CrowdMember, NavFloor, Occupant, OnMap, OrderState, Pathfinder,
     PathfindingPaused, Target, TargetPos, VelocityOnly,
 };
-use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms, local_position};
+use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
 
 /// A body that the game moves lags and is jostled. It is placed anew once it is this many tiles from its step.
 const PHYSICS_TOLERANCE: f32 = 0.75;
@@ -110,9 +110,9 @@ impl AdmitParams<'_, '_> {
             self.leave(member, agent);
         }
         let Some(found) = found else { return };
-        let may_have_moved = member.body.last_local != local_position(settings.transform)
+        let may_have_moved = !member.body.is_where_it_was_left(settings.transform)
             || settings.is_child
-            || member.body.parent.is_some()
+            || member.body.has_parent
             || settings.floor.is_changed()
             || found.change == MapChange::All;
         let has_new_settings = settings.paused != member.member.paused
@@ -144,8 +144,10 @@ impl AdmitParams<'_, '_> {
         self.output.stale.push(member.entity);
     }
 
-    fn position(&self, member: &MemberItem) -> Vec2 {
-        self.transforms.position(member.entity).unwrap_or(Vec2::NAN)
+    fn position(&self, member: &MemberItem, map: &NavMap) -> Vec2 {
+        self.transforms
+            .position(member.entity, map)
+            .unwrap_or(Vec2::NAN)
     }
 
     /// Adds it to the crowd, updates its settings there, and places it anew if the game has moved it.
@@ -158,7 +160,7 @@ impl AdmitParams<'_, '_> {
     ) {
         member.body.size = settings.pathfinder.options.size();
         let transform = member.grid_transform(found.map, settings.floor.0);
-        let position = self.position(member);
+        let position = self.position(member, found.map);
         let tile = transform.tile(position);
         let known = member.member.agent;
         if !found.map.grid().contains(tile) {
@@ -227,7 +229,7 @@ impl AdmitParams<'_, '_> {
         map: &NavMap,
     ) {
         let (position, transform) = (
-            self.position(member),
+            self.position(member, map),
             member.grid_transform(map, settings.floor.0),
         );
         let crowd = self.crowds.of(agent);

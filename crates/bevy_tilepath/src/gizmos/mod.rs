@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use crate::components::{NavFloor, OnMap, Path, Pathfinder};
-use crate::map::{MapLookup, NavMap, drawn_position};
+use crate::map::{MapLookup, NavMap};
 
 /// A cell's corners, as axial offsets from its centre.
 const SQUARE: [Vec2; 4] = [
@@ -158,7 +158,7 @@ fn draw_paths(
             continue;
         };
         let footprint = UVec2::splat(pathfinder.options.size());
-        let (mut from, mut from_floor) = (drawn_position(transform), floor.0);
+        let (mut from, mut from_floor) = (drawn_position(found.map, transform), floor.0);
         for (tile, by_link) in path.waypoints() {
             let to = found
                 .map
@@ -166,7 +166,8 @@ fn draw_paths(
                 .for_footprint(footprint)
                 .centre(tile);
             if !by_link && tile.floor == from_floor && settings.shows(tile.floor) {
-                gizmos.line_2d(from, to, settings.path_color);
+                let [from, to] = [from, to].map(|point| found.map.on_floor(point, tile.floor));
+                gizmos.line(from, to, settings.path_color);
             }
             (from, from_floor) = (to, tile.floor);
         }
@@ -225,5 +226,10 @@ fn outline(gizmos: &mut Gizmos<PathGizmos>, map: &NavMap, cell: NavPos, color: C
     };
     let closed = corners.iter().chain(&corners[..1]);
     let points = closed.map(|&corner| centre + transform.to_world.matrix2 * corner * INSET);
-    gizmos.linestrip_2d(points, color);
+    gizmos.linestrip(points.map(|point| map.on_floor(point, cell.floor)), color);
+}
+
+/// The point of a map's plane that an entity is drawn over in this frame.
+fn drawn_position(map: &NavMap, transform: &GlobalTransform) -> Vec2 {
+    map.plane().project(transform.translation()).xy()
 }

@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 use tilepath::CrowdState;
 
-use super::{PathGizmos, outline};
+use super::{PathGizmos, drawn_position, outline};
 use crate::components::{Body, CrowdMember, NavFloor, PathState, PathStatus};
 use crate::crowd::Crowds;
-use crate::map::{NavMap, drawn_position};
+use crate::map::NavMap;
 
 const RING_SIDES: u8 = 16;
 
@@ -69,16 +69,18 @@ pub(super) fn draw_waiting(
         ) else {
             continue;
         };
-        let centre = drawn_position(place);
+        let centre = drawn_position(map, place);
+        let on_floor = |point| map.on_floor(point, floor.0);
         let radius = map.grid_transform(floor.0).shortest_step() * body.size as f32 / 2.0;
         let corner = |side| Vec2::from_angle(TAU * f32::from(side) / f32::from(RING_SIDES));
         let ring = (0..=RING_SIDES).map(|side| centre + corner(side) * radius);
-        gizmos.linestrip_2d(ring, color);
+        gizmos.linestrip(ring.map(on_floor), color);
         if let Some(CrowdState::Blocked { by }) = crowd.state(agent.id)
             && let Some((blocker, own_floor)) = crowd.entity(by).and_then(|by| places.get(by).ok())
             && own_floor == floor
         {
-            gizmos.line_2d(centre, drawn_position(blocker), color);
+            let [from, to] = [centre, drawn_position(map, blocker)].map(on_floor);
+            gizmos.line(from, to, color);
         }
     }
 }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::NavMap;
 use crate::components::{OnMap, Timestamp};
+use crate::space::Plane;
 
 /// Every map, gathered once for a system: looking one up in a query would cost more than moving a character.
 pub(crate) struct MapLookup<'a>(Vec<MapRef<'a>>);
@@ -37,7 +38,9 @@ impl<'a> MapLookup<'a> {
             entity,
             map,
             change: MapChange::None,
-            is_usable: !map.grid().floors().is_empty() && map.grid_transform(0).is_usable(),
+            is_usable: !map.grid().floors().is_empty()
+                && map.grid_transform(0).is_usable()
+                && map.heights.are_finite(),
         };
         let mut maps: Vec<_> = maps.into_iter().map(map_ref).collect();
         maps.sort_unstable_by_key(|found| found.entity);
@@ -78,6 +81,11 @@ impl<'a> MapLookup<'a> {
         self.find_any(named).filter(|found| found.is_usable)
     }
 
+    /// The plane of that map, which it has even before it can be walked on.
+    pub(crate) fn plane(&self, named: Option<&OnMap>) -> Option<&'a Plane> {
+        self.find_any(named).map(|found| found.map.plane())
+    }
+
     #[inline]
     fn find_any(&self, named: Option<&OnMap>) -> Option<&MapRef<'a>> {
         match (named, &self.0[..]) {
@@ -96,6 +104,10 @@ impl<'a> MapLookup<'a> {
             (Some(found), _) if found.map.grid().floors().is_empty() => {
                 ("its `NavMap` has no floors: give it a grid", true)
             }
+            (Some(found), _) if !found.map.heights.are_finite() => (
+                "the `FloorHeights` of its map are not all finite: give them numbers",
+                false,
+            ),
             (Some(_), _) => (
                 "the tiles of its `NavMap` have no area, or too much to measure: give it a tile size and a scale \
                  that are not zero, NaN or above 1e12",

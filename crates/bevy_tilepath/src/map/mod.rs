@@ -1,6 +1,7 @@
 //! Maps placed in the world: finding a character's map, converting positions, and noting edits.
 
 mod change_log;
+mod conversions;
 mod floor_view;
 mod lookup;
 mod nav_map;
@@ -11,14 +12,16 @@ pub(crate) use floor_view::FloorView;
 pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
-#[cfg(feature = "gizmos")]
-pub(crate) use transform::drawn_position;
-pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms, local_position};
+pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 
 use bevy::prelude::*;
 
+use crate::components::FloorHeights;
 use crate::disabling;
 use crate::schedule::{MapSystems, TickSchedule};
+use transform::MapPose;
+
+type Maps<'w, 's> = Query<'w, 's, (Entity, &'static mut NavMap, Option<&'static FloorHeights>)>;
 
 pub(crate) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
@@ -35,34 +38,31 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn place_inserted_map(
-    inserted: On<Insert, (NavMap, ChildOf)>,
-    maps: Query<&mut NavMap>,
+    inserted: On<Insert, (NavMap, ChildOf, FloorHeights)>,
+    maps: Maps,
     transforms: WorldTransforms,
 ) {
     place_map(In(inserted.entity), maps, transforms);
 }
 
-/// Has one map read its transform.
-pub(crate) fn place_map(
-    In(entity): In<Entity>,
-    mut maps: Query<&mut NavMap>,
-    transforms: WorldTransforms,
-) {
-    if let Ok(map) = maps.get_mut(entity) {
-        place(entity, map, &transforms);
+/// Has one map read its transform and its floors' heights.
+pub(crate) fn place_map(In(entity): In<Entity>, mut maps: Maps, transforms: WorldTransforms) {
+    if let Ok((_, map, heights)) = maps.get_mut(entity) {
+        place(map, MapPose::new(&transforms.get(entity)), heights);
     }
 }
 
-fn place_maps(mut maps: Query<(Entity, &mut NavMap)>, transforms: WorldTransforms) {
-    for (entity, map) in &mut maps {
-        place(entity, map, &transforms);
+fn place_maps(mut maps: Maps, transforms: WorldTransforms) {
+    for (entity, map, heights) in &mut maps {
+        place(map, MapPose::new(&transforms.get(entity)), heights);
     }
 }
 
-fn place(entity: Entity, mut map: Mut<NavMap>, transforms: &WorldTransforms) {
-    let world = transforms.get(entity).unwrap_or_default();
-    if map.world != world {
-        map.world = world;
+fn place(mut map: Mut<NavMap>, pose: MapPose, heights: Option<&FloorHeights>) {
+    let heights = heights.map_or(&[][..], FloorHeights::get);
+    if map.pose != pose || map.heights.given != heights {
+        map.pose = pose;
+        heights.clone_into(&mut map.heights.given);
         map.changes.note_move();
     }
 }

@@ -2,10 +2,11 @@
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use tilepath::{GridShape, NavGrid, NavPos, SearchOptions};
+use tilepath::{GridShape, NavGrid, SearchOptions};
 
 use super::change_log::ChangeLog;
 use super::placed_obstacles::PlacedObstacles;
+use super::transform::{Heights, MapPose};
 use super::{FloorView, GridTransform};
 
 /// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
@@ -21,6 +22,14 @@ use super::{FloorView, GridTransform};
 /// assert_eq!(map.world_to_tile(Vec2::new(17.0, 1.0), 0), Some(NavPos::new(1, 0)));
 /// # Ok::<(), MapError>(())
 /// ```
+///
+/// # In 3D
+///
+/// The map lies in its entity's own x and y plane, at any rotation. Characters walk along that plane, and keep their
+/// distance from it. [`FloorHeights`](crate::FloorHeights) lifts its floors.
+///
+/// Whatever takes or gives a point as a `Vec2` has a `Vec3` form, whose name ends in `_3d`. The `Vec2` leaves out the
+/// axis that the map faces most: it is x and z on the ground, and z and y on a map that faces x.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::map::nav_map"]
 #[require(Transform)]
@@ -37,9 +46,10 @@ pub struct NavMap {
     axes: Option<Mat2>,
     /// What differs from floor to floor. It may be shorter than the list of floors.
     floors: Vec<FloorPlacement>,
-    /// From the entity's space to the world's.
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) world: Affine2,
+    pub(super) pose: MapPose,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) heights: Heights,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) changes: ChangeLog,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -68,7 +78,8 @@ impl NavMap {
             origin: Vec2::ZERO,
             axes: None,
             floors: Vec::new(),
-            world: Affine2::IDENTITY,
+            pose: MapPose::default(),
+            heights: Heights::default(),
             changes: ChangeLog::default(),
             obstacles: PlacedObstacles::default(),
         }
@@ -109,14 +120,18 @@ impl NavMap {
         &mut self.grid
     }
 
-    /// The centre of a tile, in the world.
-    pub fn tile_to_world(&self, tile: NavPos) -> Vec2 {
-        self.grid_transform(tile.floor).centre(tile)
-    }
-
-    /// The tile of a floor that lies under a point of the world, if any does.
-    pub fn world_to_tile(&self, point: Vec2, floor: u16) -> Option<NavPos> {
-        Some(self.grid_transform(floor).tile(point)).filter(|&tile| self.grid.contains(tile))
+    /// Says how high each floor's tilemaps are, along the entity's own z.
+    #[cfg(feature = "tilemap")]
+    pub(crate) fn set_layer_heights(&mut self, layers: impl Iterator<Item = (u16, f32)>) {
+        let mut heights = Vec::new();
+        for (floor, height) in layers.filter(|&(_, height)| height != 0.0) {
+            heights.resize(usize::from(floor), 0.0);
+            heights.push(height);
+        }
+        if self.heights.of_layers != heights {
+            self.heights.of_layers = heights;
+            self.changes.note_move();
+        }
     }
 
     /// Says where a floor's axial coordinates lie in the entity's own space.
@@ -148,7 +163,7 @@ impl NavMap {
             axes.unwrap_or_else(|| default_axes(shape, self.tile_size)),
             origin.unwrap_or(self.origin),
         );
-        GridTransform::new(self.world * local, shape, floor)
+        GridTransform::new(self.pose.to_plane * local, shape, floor)
     }
 
     /// One floor as a character with these options meets it.

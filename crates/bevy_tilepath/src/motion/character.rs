@@ -16,7 +16,7 @@ use crate::crowd::Crowds;
 use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken};
 use crate::kinematics::Limits;
 use crate::log_once::LogOnce;
-use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP, local_position};
+use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP};
 
 const NO_SPEED: &str =
     "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
@@ -118,6 +118,10 @@ impl CharacterItem<'_, '_> {
             closed,
             ..map.sized_floor_view(self.floor.0, &pathfinder.options, self.body.size)
         });
+        if !self.is_child {
+            let plane = map.map(NavMap::plane);
+            (self.body).set_world_space(plane.or_else(|| context.maps.plane(self.on_map)));
+        }
         let (position, tile) = self.locate(view.as_ref());
         // It, its parent or its map may have been moved.
         let is_displaced = !matches!(self.body.mode, Mode::New) && self.tile.0 != Some(tile);
@@ -188,11 +192,9 @@ impl CharacterItem<'_, '_> {
     /// Where it is as the tick begins.
     #[inline]
     fn locate(&mut self, view: Option<&FloorView>) -> (Vec2, NavPos) {
-        let (local, body) = (local_position(&self.transform), &mut *self.body);
-        if std::mem::replace(&mut body.last_local, local) != local {
-            body.note_push();
-        }
-        if body.parent.take_if(|_| !self.is_child).is_some() || self.velocity_only {
+        let body = &mut *self.body;
+        body.notice_push(&self.transform);
+        if self.velocity_only {
             body.invalidate();
         }
         let position = body.position(&self.transform);
@@ -205,7 +207,7 @@ impl CharacterItem<'_, '_> {
 
     #[inline]
     fn drop_non_finite(&mut self, context: &mut MotionContext) {
-        let is_lost = |steering: Steering| !steering.point().is_finite();
+        let is_lost = |steering: Steering| !steering.is_finite();
         if !self.moving.velocity.is_finite() || self.moving.steering.is_some_and(is_lost) {
             self.moving.stop();
             self.warn(context, NOT_FINITE);
@@ -294,6 +296,9 @@ impl CharacterItem<'_, '_> {
             let from = std::mem::replace(&mut motion.tile, to);
             let there = map.floor_view(to.floor, view.options);
             motion.position = there.transform.centre(to);
+            if let Some(rise) = map.rise_between(self.floor.0, to.floor) {
+                body.raise(rise, &mut self.transform);
+            }
             self.floor.set_if_neq(NavFloor(to.floor));
             (context.events).push(AnyEvent::LinkTaken(LinkTaken { entity, from, to }));
         }

@@ -5,7 +5,6 @@
 use bevy::prelude::*;
 
 use crate::components::{Body, CurrentTile, Mode};
-use crate::map::local_position;
 
 /// Takes a character's tick if it is one of those, and says whether it has.
 #[inline(always)]
@@ -17,8 +16,7 @@ pub(super) fn cruise(
     is_child: bool,
 ) -> bool {
     let body = body.bypass_change_detection();
-    let is_undisturbed =
-        body.last_local == local_position(&transform) && (is_child || body.parent.is_none());
+    let is_undisturbed = body.is_where_it_was_left(&transform) && (is_child || !body.has_parent);
     let segment = match &mut body.mode {
         Mode::Walking(segment)
             if is_undisturbed && may_walk && segment.cruises(body.path_limit) =>

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::character::{CharacterItem, Motion, MotionContext};
-use super::steer::{self, Steered};
+use super::steer::{self, Aim, Steered};
 use crate::components::{Mode, OrderState, Steering};
 use crate::crowd::slide_among_occupants;
 use crate::kinematics::{Limits, epsilon};
@@ -18,7 +18,8 @@ impl CharacterItem<'_, '_> {
         start: Motion,
     ) -> Motion {
         let seconds = context.seconds;
-        let wanted = self.wanted_free_motion(seconds, limits, start.position);
+        let aim = (self.moving.steering).map(|steering| self.aim(context, steering));
+        let wanted = self.wanted_free_motion(aim, seconds, limits, start.position);
         let (mut position, mut velocity) = (start.position, wanted.velocity);
         if velocity != Vec2::ZERO && self.body.has_invertible_parent() {
             let (agent, margin) = (
@@ -41,8 +42,8 @@ impl CharacterItem<'_, '_> {
             };
             position = if self.velocity_only { position } else { end };
         }
-        match self.moving.steering.filter(|_| wanted.reaches_point) {
-            Some(Steering::Arrive(point)) if self.is_at(position, point) => {
+        match aim.filter(|_| wanted.reaches_point) {
+            Some(Aim { point, stops: true }) if self.is_at(position, point) => {
                 position = if self.velocity_only {
                     start.position
                 } else {
@@ -50,7 +51,7 @@ impl CharacterItem<'_, '_> {
                 };
                 (velocity, self.moving.steering) = (Vec2::ZERO, None);
             }
-            Some(Steering::Seek(_)) => self.moving.steering = None,
+            Some(Aim { stops: false, .. }) => self.moving.steering = None,
             _ => {}
         }
         // Converting to ticks and back must not wear away a velocity that the game has set.
@@ -71,8 +72,21 @@ impl CharacterItem<'_, '_> {
         }
     }
 
+    fn aim(&self, context: &MotionContext, steering: Steering) -> Aim {
+        let point = match steering {
+            Steering::Seek(point) | Steering::Arrive(point) => (context.maps.find(self.on_map))
+                .map_or(point, |found| found.map.project_game(point, self.floor.0)),
+            Steering::Seek3d(point) | Steering::Arrive3d(point) => {
+                self.body.plane().project(point).xy()
+            }
+        };
+        let stops = steering.stops();
+        Aim { point, stops }
+    }
+
     fn wanted_free_motion(
         &mut self,
+        aim: Option<Aim>,
         seconds: f32,
         limits: Option<Limits>,
         position: Vec2,
@@ -82,8 +96,8 @@ impl CharacterItem<'_, '_> {
         let coasts = (self.path.as_ref()).is_none_or(|path| path.state() == OrderState::Cleared);
         (body.path_velocity)
             .take_if(|own| coasts || moving.is_steering() || *own != moving.velocity);
-        let velocity = match (moving.steering.zip(limits), body.path_velocity) {
-            (Some((steering, limits)), _) => return steer::steer(steering, position, last, limits),
+        let velocity = match (aim.zip(limits), body.path_velocity) {
+            (Some((aim, limits)), _) => return steer::steer(aim, position, last, limits),
             // Speed that only its path gave it is braked away.
             (None, Some(_)) => limits.map_or(Vec2::ZERO, |limits| {
                 last.move_towards(Vec2::ZERO, limits.acceleration)

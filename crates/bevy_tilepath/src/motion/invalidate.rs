@@ -1,27 +1,38 @@
 //! Finds the characters whose cached segment, or whose rest, no longer holds.
 
 use bevy::ecs::system::SystemParam;
-use bevy::math::Affine2;
 use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
     Body, CrowdMember, Mode, MovingBehaviour, NavFloor, OnMap, Path, Pathfinder,
 };
-use crate::map::{MapChange, MapLookup, MapRef, SeenMaps, WorldTransforms};
+use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
+use crate::space::ParentSpace;
 
 /// Parents' transforms cannot be read while their children's are being written, so they are copied first.
 pub(super) fn copy_parents(
-    mut children: Query<(&ChildOf, &mut Body)>,
+    mut children: Query<(&ChildOf, &mut Body, Option<&OnMap>)>,
+    maps: Query<(Entity, &NavMap)>,
     transforms: WorldTransforms,
 ) {
-    for (child_of, mut body) in &mut children {
-        let parent = transforms.get(child_of.parent());
-        let parent = parent.filter(|&parent| parent != Affine2::IDENTITY);
-        if body.parent.as_deref() != parent.as_ref() {
-            body.parent = parent.map(Box::new);
-            body.invalidate();
+    if children.is_empty() {
+        return;
+    }
+    let maps = MapLookup::new(maps);
+    // Siblings mostly come one after another, and share their space.
+    let (mut last, mut space) = (None, None);
+    for (child_of, mut body, on_map) in &mut children {
+        let (parent, plane) = (
+            child_of.parent(),
+            maps.plane(on_map).unwrap_or(body.plane()),
+        );
+        if (last.as_ref()).is_none_or(|(own, own_plane)| (*own, own_plane) != (parent, plane)) {
+            last = Some((parent, *plane));
+            space = ParentSpace::new(&transforms.get(parent), *plane);
         }
+        body.has_parent = true;
+        body.set_space(space.as_ref());
     }
 }
 

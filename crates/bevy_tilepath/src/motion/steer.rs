@@ -2,8 +2,15 @@
 
 use bevy::prelude::*;
 
-use crate::components::Steering;
 use crate::kinematics::{BrakingCurve, Limits};
+
+/// The game's steering, on the map's plane.
+#[derive(Clone, Copy)]
+pub(super) struct Aim {
+    pub(super) point: Vec2,
+    /// Whether it is to stop there.
+    pub(super) stops: bool,
+}
 
 pub(super) struct Steered {
     pub(super) velocity: Vec2,
@@ -13,17 +20,17 @@ pub(super) struct Steered {
 
 /// The velocity that follows the `last`. Speed that leads past the point is shed before any is added, so there
 /// is no orbit.
-pub(super) fn steer(steering: Steering, position: Vec2, last: Vec2, limits: Limits) -> Steered {
-    let offset = steering.point() - position;
+pub(super) fn steer(aim: Aim, position: Vec2, last: Vec2, limits: Limits) -> Steered {
+    let offset = aim.point - position;
     let distance = offset.length();
     let direction = offset.try_normalize().unwrap_or(last.normalize_or_zero());
-    let (velocity, reaches_point) = match (limits.align(last, direction), steering) {
-        (Err(velocity), _) => (velocity, false),
-        (Ok((forward, spare)), Steering::Seek(_)) => {
+    let (velocity, reaches_point) = match limits.align(last, direction) {
+        Err(velocity) => (velocity, false),
+        Ok((forward, spare)) if !aim.stops => {
             let speed = (forward + spare).min(limits.speed);
             (direction * speed, speed >= distance)
         }
-        (Ok((forward, spare)), Steering::Arrive(_)) => {
+        Ok((forward, spare)) => {
             let highest = BrakingCurve::to_stop(limits).speed(limits, distance);
             let speed = (highest.min(forward + spare).max(forward - spare)).min(limits.speed);
             // One that is too fast to stop passes the point, and comes back.

@@ -142,7 +142,7 @@ impl ReviewParams<'_, '_> {
             && !had_steps;
         let is_elsewhere = || {
             let view = map.floor_view(order.floor.0, &pathfinder.options);
-            path.tiles().last() != Some(&view.transform.tile(self.position(order.entity)))
+            path.tiles().last() != Some(&view.transform.tile(self.position(order.entity, map)))
         };
         Situation {
             state: path.state(),
@@ -235,7 +235,7 @@ impl ReviewParams<'_, '_> {
     fn lose_target(&mut self, order: &mut OrderItem, map: &NavMap) {
         if !order.path.goal.is_empty() {
             let view = map.floor_view(order.floor.0, &order.pathfinder.options);
-            let join = Join::new(view, self.position(order.entity), &order.moving);
+            let join = Join::new(view, self.position(order.entity, map), &order.moving);
             let path = &mut *order.path;
             if path.has_tiles_left() {
                 join.stop(path);
@@ -252,7 +252,7 @@ impl ReviewParams<'_, '_> {
         self.hold(order, Hold::NoTarget);
     }
 
-    fn position(&self, entity: Entity) -> Vec2 {
-        (self.targets.transforms.position(entity)).unwrap_or(Vec2::NAN)
+    fn position(&self, entity: Entity, map: &NavMap) -> Vec2 {
+        (self.targets.transforms.position(entity, map)).unwrap_or(Vec2::NAN)
     }
 }

@@ -30,23 +30,31 @@ impl Targets<'_, '_> {
         let mut tiles = std::mem::take(&mut goal.tiles);
         tiles.clear();
         *goal = Goal::default();
-        let under = |point, floor: Option<u16>| {
-            let floor = floor.or(target.assumed_floor).unwrap_or_default();
+        let assumed = target.assumed_floor.unwrap_or_default();
+        let under = |point, floor| {
             map.grid_transform(floor)
                 .for_footprint(UVec2::splat(size))
                 .tile(point)
         };
+        let under_3d = |point, floor: Option<u16>| {
+            let floor = floor.unwrap_or_else(|| map.floor_of(point, assumed));
+            under(map.plane().project(point).xy(), floor)
+        };
         for one in &target.aims {
             let tile = match *one {
-                Target::Point(point, floor) => Some(under(point, floor)),
+                Target::Point(point, floor) => {
+                    let floor = floor.unwrap_or(assumed);
+                    Some(under(map.project_game(point, floor), floor))
+                }
+                Target::Point3d(point, floor) => Some(under_3d(point, floor)),
                 Target::Tile(tile) => Some(tile),
                 Target::Entity(entity, floor) => {
                     let (own, blocks) = self.followed.get(entity).unwrap_or_default();
                     (goal.has_entity, goal.approaches) = (true, goal.approaches || blocks);
                     let floor = own.map(|own| own.0).or(floor);
                     self.transforms
-                        .position(entity)
-                        .map(|point| under(point, floor))
+                        .translation(entity)
+                        .map(|point| under_3d(point, floor))
                 }
                 Target::Destination(ref name) => {
                     goal.has_destination = true;

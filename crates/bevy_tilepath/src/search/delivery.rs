@@ -85,7 +85,9 @@ impl Requesters<'_, '_> {
         Some(Requester {
             pathfinder: character.pathfinder,
             map: found,
-            tile: view.transform.tile(self.transforms.position(entity)?),
+            tile: view
+                .transform
+                .tile(self.transforms.position(entity, found.map)?),
             goal: &character.path.goal,
             approaches: character.planner.approaches,
         })
@@ -129,10 +131,10 @@ impl Requesters<'_, '_> {
         let (Ok(character), Some(request)) = (self.characters.get_mut(entity), &job.request) else {
             return;
         };
-        let (Some(found), Some(position)) = (
-            maps.find(character.on_map),
-            self.transforms.position(entity),
-        ) else {
+        let Some(found) = maps.find(character.on_map) else {
+            return;
+        };
+        let Some(position) = self.transforms.position(entity, found.map) else {
             return;
         };
         let (map, options, mut path) = (found.map, &character.pathfinder.options, character.path);

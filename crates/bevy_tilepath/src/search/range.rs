@@ -131,10 +131,9 @@ pub(super) fn update_ranges(
         for mut owner in &mut owners {
             let steps = usage.left().saturating_sub(reserve).min(most);
             let range = owner.range.bypass_change_detection();
-            let changed = match maps
-                .find(owner.on_map)
-                .zip(transforms.position(owner.entity))
-            {
+            let found = maps.find(owner.on_map);
+            let position = found.and_then(|found| transforms.position(owner.entity, found.map));
+            let changed = match found.zip(position) {
                 Some((found, position)) => {
                     let view = found
                         .map

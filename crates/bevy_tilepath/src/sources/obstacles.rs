@@ -103,7 +103,7 @@ fn place_obstacles(
             }
             count += 1;
             if map_changed || carrier.may_have_changed(inner.obstacle_of(entity)) {
-                let centre = transforms.position(entity).unwrap_or(Vec2::NAN);
+                let centre = transforms.position(entity, inner).unwrap_or(Vec2::NAN);
                 let placement = carrier.placement(inner, centre, &mut log);
                 carrier.set_own_obstacle(inner.place_obstacle(entity, placement, &mut issued));
             }

@@ -15,6 +15,7 @@ mod obstacles;
 mod occupants;
 mod orders;
 mod placement;
+mod planes;
 mod random_walks;
 mod requests;
 #[cfg(feature = "serde")]

@@ -13,6 +13,8 @@ struct Drawn {
     line_colors: Vec<LinearRgba>,
     /// The corners of each outline.
     outlines: Vec<Vec<Vec2>>,
+    /// The ends of all lines, then all corners.
+    points: Vec<Vec3>,
 }
 
 impl Drawn {
@@ -46,6 +48,8 @@ fn draw(game: &mut Game, set: impl FnOnce(&mut PathGizmos)) -> Drawn {
             .lines
             .extend(pairs.map(|ends| [ends[0].xy(), ends[1].xy()]));
         drawn.line_colors.extend(buffer.list_colors);
+        let points = buffer.list_positions.iter().chain(buffer.strip_positions);
+        drawn.points.extend(points.filter(|point| !point.is_nan()));
         let strips = buffer.strip_positions.split(|point| point.is_nan());
         let corners =
             |strip: &[Vec3]| Some(strip.split_last()?.1.iter().map(|at| at.xy()).collect());
@@ -252,4 +256,38 @@ fn held_tiles_and_those_who_are_held_up_are_drawn_on_request() {
         (gizmos.floor, gizmos.waiting, gizmos.character) = (None, false, Some(walker))
     });
     assert_eq!(own.outline_centres(), [game.position(walker)]);
+}
+
+#[test]
+fn everything_is_drawn_on_its_floor_on_any_plane() {
+    let draw_all = |pose: Transform| {
+        let mut game = game();
+        let map = game.spawn((NavTilemap::default(), pose, FloorHeights::new([20.0])));
+        game.layer("#####/.....", ChildOf(map));
+        let over = |x| Transform::from_translation(pose * vec3(x, 0.0, 27.0));
+        game.spawn((Occupant::default().with_holds_ground(true), over(48.0)));
+        let [walker, _] = [(0.0, 0b01), (16.0, 0b10)].map(|(x, layers)| {
+            let occupant = Occupant::default().with_layers(layers);
+            let speed = MovingBehaviour::new(if x == 0.0 { 100.0 } else { 1.0 }, 4000.0);
+            game.spawn((occupant, speed, over(x), TargetPos::tile(at(4, 0))))
+        });
+        run_until(&mut game, walker, PathState::Blocked);
+        let drawn = draw(&mut game, |gizmos| {
+            (gizmos.blocked, gizmos.held, gizmos.waiting) = (true, true, true)
+        });
+        let to_map = pose.compute_affine().inverse();
+        let points = drawn.points.iter().map(|&at| to_map.transform_point3(at));
+        (points.collect::<Vec<_>>(), drawn.outlines.len())
+    };
+    let (flat, outlines) = draw_all(Transform::IDENTITY);
+    // Five walls, three held tiles and a ring.
+    assert_eq!(outlines, 9);
+    let rotation = Quat::from_scaled_axis(vec3(0.9, -1.7, 0.4));
+    let (turned, _) = draw_all(Transform::from_xyz(5.0, 6.0, 7.0).with_rotation(rotation));
+    assert_eq!(turned.len(), flat.len());
+    assert!(turned.iter().all(|point| (point.z - 20.0).abs() < 1e-3));
+    // The ring comes last, and may start anywhere on its circle.
+    for (point, wanted) in turned.iter().zip(&flat).rev().skip(17) {
+        assert!(point.distance(*wanted) < 0.1, "{point} is not {wanted}");
+    }
 }

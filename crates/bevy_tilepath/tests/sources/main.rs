@@ -9,6 +9,7 @@ mod harness;
 mod layers;
 mod level;
 mod logs;
+mod planes;
 #[cfg(feature = "serde")]
 mod released_saves;
 #[cfg(feature = "serde")]

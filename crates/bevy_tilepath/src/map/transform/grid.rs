@@ -1,4 +1,4 @@
-//! Between one floor's tiles and points of the world.
+//! Between one floor's tiles and points of its map's plane.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
@@ -58,7 +58,7 @@ impl GridTransform {
         self.shape.is_hex()
     }
 
-    /// The length of the shortest step to a neighbour, in the world.
+    /// The length of the shortest step to a neighbour, in world units.
     pub(crate) fn shortest_step(&self) -> f32 {
         let (x, y) = (self.to_world.matrix2.x_axis, self.to_world.matrix2.y_axis);
         [x, y, x - y, x + y]
@@ -67,7 +67,7 @@ impl GridTransform {
             .fold(f32::INFINITY, f32::min)
     }
 
-    /// An offset in the world, in tiles along the grid's axes.
+    /// An offset on the plane, in tiles along the grid's axes.
     pub(crate) fn to_axial(self, offset: Vec2) -> Vec2 {
         self.to_world.matrix2.inverse() * offset
     }

@@ -19,6 +19,9 @@ use crate::map::{MAX_DEPTH, WorldTransforms};
 /// A grid would refuse more too, but only after making all the floors below.
 const MAX_FLOORS: u16 = 4096;
 
+/// At more degrees than this to its map, a layer's tiles have next to no area on it.
+const MAX_ANGLE: f32 = 85.0;
+
 /// One tilemap, as it is in this tick.
 pub(super) struct LayerInfo<'a> {
     pub(super) entity: Entity,
@@ -33,10 +36,21 @@ pub(super) struct LayerInfo<'a> {
     map: Entity,
     kind: TilemapType,
     z: f32,
+    height: f32,
+    /// In degrees, to the plane of its map.
+    angle: f32,
     order: InsertionOrder,
 }
 
 impl LayerInfo<'_> {
+    fn check_angle(&self, log: &mut LogOnce) {
+        if self.angle >= 1.0 {
+            let (layer, cause) = (self.label(), out_of_plane(self.angle));
+            let line = format_args!("characters do not keep to the NavLayer {layer}: {cause}");
+            log.warn("layer angle", line);
+        }
+    }
+
     pub(super) fn label(&self) -> String {
         label(self.entity, self.name)
     }
@@ -98,6 +112,18 @@ pub(super) fn reference_layer<'a, 'b>(stack: &'a [LayerInfo<'b>]) -> &'a LayerIn
     smallest.unwrap_or(&stack[0])
 }
 
+fn out_of_plane(angle: f32) -> String {
+    format!(
+        "it is at {angle:.0}° to its map. Rotate the entity that has the NavTilemap, and make the layer its child"
+    )
+}
+
+/// Each floor of a map's layers, with the height of its lowest.
+pub(super) fn floor_heights(layers: &[LayerInfo]) -> impl Iterator<Item = (u16, f32)> {
+    let floors = layers.chunk_by(|a, b| a.floor == b.floor);
+    floors.map(|stack| (stack[0].floor, stack[0].height))
+}
+
 /// One map's share of [`LayerQuery::sorted`].
 pub(super) fn layers_of<'a, 'b>(layers: &'a [LayerInfo<'b>], map: Entity) -> &'a [LayerInfo<'b>] {
     let start = layers.partition_point(|info| info.map < map);
@@ -122,7 +148,10 @@ impl LayerQuery<'_, '_> {
         let mut found = Vec::new();
         for (entity, legend, &order) in &self.layers {
             match self.info(entity, legend, order) {
-                Ok(info) => found.push(info),
+                Ok(info) => {
+                    info.check_angle(log);
+                    found.push(info);
+                }
                 Err(cause) => leave_out(log, label(entity, self.names.get(entity).ok()), cause),
             }
         }
@@ -160,20 +189,24 @@ impl LayerQuery<'_, '_> {
                 "its NavFloor is {floor}, and a map has at most {MAX_FLOORS} floors"
             ));
         }
-        let in_world = |entity| self.transforms.get(entity).unwrap_or_default();
+        let place = self.transforms.in_map(map, entity);
+        if place.angle > MAX_ANGLE {
+            return Err(out_of_plane(place.angle));
+        }
         Ok(LayerInfo {
             entity,
             legend,
             floor,
             size,
             shape: geometry.shape(),
-            placement: in_world(map).inverse() * in_world(entity) * geometry.placement(),
+            placement: place.to_map * geometry.placement(),
             picture_span: geometry.picture_span(),
             name: self.names.get(entity).ok(),
             map,
             kind: *geometry.kind,
-            // Adding zero turns -0 into 0, so that the two sort as equals.
-            z: self.transforms.translation(entity).unwrap_or_default().z + 0.0,
+            z: place.z,
+            height: place.height,
+            angle: place.angle,
             order,
         })
     }

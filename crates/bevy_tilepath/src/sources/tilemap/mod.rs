@@ -58,6 +58,7 @@ fn sync_maps(
         let own = layers::layers_of(&layers, entity);
         let mut update = |sync: &mut TilemapSync, map: &mut NavMap| {
             let before = (map.grid().revision(), map.changes.moved);
+            map.set_layer_heights(layers::floor_heights(own));
             sync.update(map, own, &edits, &tiles, &mut log);
             sync.declare(map, &settings, &mut log)
                 || before != (map.grid().revision(), map.changes.moved)

@@ -1,0 +1,86 @@
+//! Between a character's `Transform` and its map's plane.
+//!
+//! Motion writes transforms, so it cannot read parents' through `WorldTransforms`. It uses the body's copy.
+
+use bevy::math::Affine3A;
+use bevy::prelude::*;
+
+use crate::components::Body;
+use crate::space::{ParentSpace, Plane};
+
+impl Body {
+    /// The plane of its map, or of the last that it had.
+    #[inline]
+    pub(crate) fn plane(&self) -> &Plane {
+        (self.space.as_ref()).map_or(&Plane::FLAT, |space| &space.plane)
+    }
+
+    pub(crate) fn set_space(&mut self, space: Option<&ParentSpace>) {
+        if self.space.as_deref() != space {
+            self.space = space.copied().map(Box::new);
+            self.invalidate();
+        }
+    }
+
+    /// For one with no parent. With no plane, it keeps to the one that it had.
+    #[inline]
+    pub(crate) fn set_world_space(&mut self, plane: Option<&Plane>) {
+        if self.has_parent || plane.is_some_and(|plane| plane != self.plane()) {
+            let plane = *plane.unwrap_or(self.plane());
+            self.has_parent = false;
+            self.set_space(ParentSpace::new(&Affine3A::IDENTITY, plane).as_ref());
+        }
+    }
+
+    /// Whether the game has not moved it along the plane since its last tick.
+    #[inline(always)]
+    pub(crate) fn is_where_it_was_left(&self, transform: &Transform) -> bool {
+        match &self.space {
+            None => self.last_local.xy() == transform.translation.xy(),
+            Some(space) => space.is_same_place(self.last_local, transform.translation),
+        }
+    }
+
+    /// Takes note of where the game has put it, if that is elsewhere.
+    #[inline]
+    pub(crate) fn notice_push(&mut self, transform: &Transform) {
+        if !self.is_where_it_was_left(transform) {
+            self.last_local = transform.translation;
+            self.note_push();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, transform: &Transform) -> Vec2 {
+        let local = transform.translation;
+        (self.space.as_ref()).map_or(local.xy(), |space| space.position(local))
+    }
+
+    /// Moves it to a point of the plane, and keeps its distance from that. It never writes what is not a number.
+    #[inline(always)]
+    pub(crate) fn set_position(&mut self, point: Vec2, transform: &mut Transform) {
+        if let Some(space) = &mut self.space {
+            if let Some(local) = space.moved(transform.translation, point) {
+                (self.last_local, transform.translation) = (local, local);
+            }
+        } else if point.is_finite() {
+            (self.last_local.x, self.last_local.y) = point.into();
+            (transform.translation.x, transform.translation.y) = point.into();
+        }
+    }
+
+    /// Moves it across the plane, as from one floor to another.
+    pub(crate) fn raise(&mut self, distance: f32, transform: &mut Transform) {
+        let rise = (self.space.as_ref()).map_or(Vec3::Z * distance, |space| space.across(distance));
+        if rise.is_finite() {
+            transform.translation += rise;
+            self.last_local = transform.translation;
+        }
+    }
+
+    /// Whether points of the plane can be converted to its parent's space.
+    #[inline]
+    pub(crate) fn has_invertible_parent(&self) -> bool {
+        self.space.as_deref().is_none_or(ParentSpace::is_invertible)
+    }
+}

@@ -1,0 +1,66 @@
+//! Where a map, and each of its floors, lies in the world.
+
+use bevy::math::{Affine2, Affine3A};
+
+use crate::space::{Plane, flatten};
+
+/// A map entity's transform, in the coordinates of its plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MapPose {
+    pub(crate) plane: Plane,
+    /// From the entity's own x and y.
+    pub(crate) to_plane: Affine2,
+    /// The height of the entity's origin.
+    pub(crate) height: f32,
+    /// The height that a unit of its own z adds.
+    pub(crate) rise: f32,
+}
+
+impl Default for MapPose {
+    fn default() -> Self {
+        Self::new(&Affine3A::IDENTITY)
+    }
+}
+
+impl MapPose {
+    pub(crate) fn new(to_world: &Affine3A) -> Self {
+        let plane = Plane::of(to_world);
+        let to_plane = plane.project_transform(to_world);
+        Self {
+            plane,
+            to_plane: flatten(&to_plane),
+            height: to_plane.translation.z,
+            rise: to_plane.z_axis.z,
+        }
+    }
+}
+
+/// The heights of a map's floors, along its own z.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heights {
+    /// A copy of its `FloorHeights`.
+    pub(crate) given: Vec<f32>,
+    /// Those of its tilemaps, for the floors beyond these.
+    pub(crate) of_layers: Vec<f32>,
+}
+
+impl Heights {
+    pub(crate) fn get(&self, floor: u16) -> f32 {
+        let floor = usize::from(floor);
+        *(self.given.get(floor).or(self.of_layers.get(floor))).unwrap_or(&0.0)
+    }
+
+    /// Whether every floor is at the height of the map's origin.
+    pub(crate) fn are_zero(&self) -> bool {
+        self.all().all(|height| height == 0.0)
+    }
+
+    pub(crate) fn are_finite(&self) -> bool {
+        self.all().all(f32::is_finite)
+    }
+
+    fn all(&self) -> impl Iterator<Item = f32> {
+        let rest = self.of_layers.iter().skip(self.given.len());
+        self.given.iter().chain(rest).copied()
+    }
+}
