@@ -5,3 +5,4 @@
 source "$(dirname "$0")/lib.sh"
 
 walk_river ldtk
+show_file ldtk river.ldtk 168 layer=Collision

@@ -19,11 +19,18 @@ scratch=$(mktemp -d)
 example='' example_pid='' display_pid='' log=/dev/null since=0
 mkdir -p "$screenshots"
 
-clean_up() {
+# Ends the example and its display.
+stop() {
     for pid in $example_pid $display_pid; do
         kill "$pid" 2>/dev/null || true
         wait "$pid" 2>/dev/null || true
     done
+    example_pid='' display_pid=''
+    rm -f "$scratch/display"
+}
+
+clean_up() {
+    stop
     rm -rf "$scratch"
 }
 trap clean_up EXIT
@@ -51,7 +58,7 @@ wait_for() {
     done
 }
 
-# start EXAMPLE
+# start EXAMPLE [ARGUMENT...]
 start() {
     example=$1 log=$screenshots/$1.log since=0
     [[ -x $examples/$example ]] || fail "$examples/$example is not built"
@@ -61,7 +68,7 @@ start() {
     DISPLAY=:$(<"$scratch/display")
     export DISPLAY
     env -C "$scratch" -u WAYLAND_DISPLAY NO_COLOR=1 TILEPATH_TRACE=1 WINIT_X11_SCALE_FACTOR=1 \
-        RUST_LOG="warn,tilepath_examples=info,$example=debug" "$examples/$example" >"$log" 2>&1 &
+        RUST_LOG="warn,tilepath_examples=info,$example=debug" "$examples/$example" "${@:2}" >"$log" 2>&1 &
     example_pid=$!
     wait_for 'the window' focus_window
 }
@@ -205,6 +212,18 @@ needs_display() {
         "$examples/$1" >"$log" 2>&1 || status=$?
     check "with no display it exits with 1, but with $status" test "$status" -eq 1
     check 'it says why in one line' test "$(<"$log")" = 'This example needs a window, but no display can be opened.'
+}
+
+# show_file EXAMPLE FILE WALKABLE SELECTOR...: has an example show a copy of a file in assets/, and counts its cells.
+show_file() {
+    stop
+    cp "$root/assets/$2" "$root/assets/tiles.png" "$scratch"
+    start "$1" "$2" "${@:4}"
+    step "it takes a file and what blocks in it: $2 ${*:4}"
+    expect "$3 of 231 cells are walkable"
+    expect 'arrived at'
+    screenshot "$1-file"
+    finish
 }
 
 # walk_river EXAMPLE: the whole drive of an example that loads the river map, which is the same in every editor.

@@ -6,10 +6,16 @@ libraries=(tilepath bevy_tilepath)
 stage_features() {
     local library features feature
     for library in "${libraries[@]}"; do
-        features=$(manifest "$library" '.features | keys[] | select(. != "default")')
+        features=$(manifest "$library" '.features | keys[] | select(IN("default", "ldtk", "tiled") | not)')
         for feature in '' $features; do
             show cargo clippy --locked --package "$library" --no-default-features --features="$feature" -- -D warnings
         done
+    done
+
+    # Alone, each of these would check a Bevy of its own. With all that `integrations` depends on they share `clippy`'s.
+    local others=avian2d/2d,bevy_ecs_ldtk/render,bevy_ecs_tiled/render,bevy_transform_interpolation/std
+    for feature in ldtk tiled; do
+        show cargo clippy --locked --workspace --lib --features "$others,bevy_tilepath/$feature" -- -D warnings
     done
 }
 
@@ -24,7 +30,7 @@ stage_renderer() {
     has_renderer --features tilemap || fail 'the tilemap feature has a renderer, but this check cannot see it'
     if has_renderer --no-default-features; then fail 'the plugin with no features has a renderer'; fi
     if has_renderer --features serde; then fail 'the plugin with its default features or serde has a renderer'; fi
-    echo 'Only the tilemap feature brings in a renderer'
+    echo 'Only the tilemap feature, which tiled and ldtk turn on, brings in a renderer'
 }
 
 stage_wasm() {

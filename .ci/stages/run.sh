@@ -10,7 +10,7 @@ stage_test() {
 
 # The tests of the benchmark's own readers and checks. Nothing is timed.
 stage_benchmarks() {
-    show cargo test --locked --manifest-path benchmarks/Cargo.toml
+    show cargo test --locked --manifest-path benchmarks/Cargo.toml --no-default-features
 }
 
 stage_maps() {
@@ -55,6 +55,23 @@ stage_integrations() {
     mapfile -t examples <<<"$found"
     show cargo build --locked --workspace --features integrations "${examples[@]/#/--example=}"
     drive "${integrations[@]}"
+}
+
+# The plugin's `tiled` and `ldtk`, through the real loaders. It shares the build of `integrations`.
+stage_levels() {
+    local cargo=(cargo test --locked --workspace --features integrations)
+    show "${cargo[@]}" --lib -- sources::levels
+    show "${cargo[@]}" --test sources
+    show "${cargo[@]}" --doc
+
+    # The editors' samples are not ours to ship.
+    local public=${SAMPLE_LEVELS:-../shared/levels}
+    if [[ ! -d $public ]]; then
+        echo "SKIPPED the editors' sample levels: there is no folder $public. SAMPLE_LEVELS can name another."
+        return
+    fi
+    SAMPLE_LEVELS=$(realpath "$public") show "${cargo[@]}" --test sources -- --ignored editors::samples | tee "$scratch/log"
+    grep -qE '^test result: ok\. [1-9]' "$scratch/log" || fail 'no sample was checked'
 }
 
 # drive NAME...: runs these scripts, each of which plays an example on a virtual display.

@@ -3,6 +3,7 @@
 use std::panic;
 use std::path::PathBuf;
 
+use bevy::asset::UnapprovedPathMode;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{DEFAULT_FILTER, LogPlugin};
 use bevy::prelude::*;
@@ -120,6 +121,8 @@ fn with_default_plugins(title: &str) -> App {
             .set(ImagePlugin::default_nearest())
             .set(AssetPlugin {
                 file_path: asset_folder().to_string_lossy().into_owned(),
+                // A level file on the command line may be anywhere.
+                unapproved_path_mode: UnapprovedPathMode::Allow,
                 ..default()
             })
             .set(LogPlugin {

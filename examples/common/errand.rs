@@ -27,8 +27,7 @@ impl Plugin for ErrandPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(self.clone())
             .add_systems(Update, spawn_hero.run_if(not(any_with_component::<Path>)))
-            .add_systems(EguiPrimaryContextPass, show_title)
-            .add_plugins(click_to_walk);
+            .add_plugins((click_to_walk, show_title(self.title.to_owned())));
     }
 }
 
@@ -55,11 +54,17 @@ fn spawn_hero(
     ));
 }
 
-fn show_title(mut egui: EguiContexts, errand: Res<ErrandPlugin>) -> Result {
-    ui::top_bar(egui.ctx_mut()?, errand.title, |ui| {
-        ui.label("Click to walk");
-    });
-    Ok(())
+pub(crate) fn show_title(title: String) -> impl Plugin {
+    move |app: &mut App| {
+        let title = title.clone();
+        let show = move |mut egui: EguiContexts| -> Result {
+            ui::top_bar(egui.ctx_mut()?, &title, |ui| {
+                ui.label("Click to walk");
+            });
+            Ok(())
+        };
+        app.add_systems(EguiPrimaryContextPass, show);
+    }
 }
 
 fn send_to_click(mut targets: Query<&mut TargetPos>, cursor: Res<Cursor>) {

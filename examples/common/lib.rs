@@ -29,6 +29,7 @@ mod cursor;
 mod editor;
 mod errand;
 mod figure;
+mod level_file;
 #[cfg(doctest)]
 mod manual;
 mod picture;
@@ -43,5 +44,6 @@ pub use cursor::{Cursor, Drag, Spot};
 pub use editor::{Editor, EditorPlugin};
 pub use errand::{ErrandPlugin, click_to_walk};
 pub use figure::Figure;
+pub use level_file::LevelFile;
 pub use picture::MapPicture;
 pub use view::View;

@@ -33,6 +33,10 @@ struct Physics;
 #[doc = include_str!("../../docs/tilemaps.md")]
 struct Tilemaps;
 
+#[cfg(feature = "integrations")]
+#[doc = include_str!("../../docs/level-editors.md")]
+struct LevelEditors;
+
 #[doc = include_str!("../../docs/characters.md")]
 struct Characters;
 

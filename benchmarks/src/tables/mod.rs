@@ -6,6 +6,8 @@ mod churn;
 mod cliff;
 mod edges;
 mod edits;
+#[cfg(feature = "tilemap")]
+mod endless;
 mod exact;
 mod flow;
 mod memory;
@@ -60,6 +62,8 @@ pub const ALL: &[Entry] = &[
     entry("walking", "A tick of walking characters", walking::run),
     entry("budget", "Ten thousand orders on one tick", budget::run),
     entry("churn", "Memory over a long game", churn::run),
+    #[cfg(feature = "tilemap")]
+    entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),
 ];
 

@@ -126,13 +126,17 @@ pub use map::NavMap;
 pub use plugin::PathfindingPlugin;
 pub use schedule::PathfindingSystems;
 pub use search::{NavRange, SearchBudget};
+#[cfg(feature = "ldtk")]
+pub use sources::{LdtkSelector, NavLdtkWorld};
+#[cfg(feature = "tilemap")]
+pub use sources::{NavChunks, NavLayer, NavTile, NavTilemap};
 #[cfg(feature = "asset")]
 pub use sources::{NavGridAsset, NavMapFile};
-#[cfg(feature = "tilemap")]
-pub use sources::{NavLayer, NavTile, NavTilemap};
+#[cfg(feature = "tiled")]
+pub use sources::{NavTiledMap, TiledSelector};
 pub use tilepath::*;
 
-/// Every name of this crate, none of which clashes with Bevy's prelude or `bevy_ecs_tilemap`'s.
+/// Every name of this crate, none of which clashes with the prelude of Bevy, of `bevy_ecs_tilemap` or of a level loader.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::*;

@@ -22,6 +22,12 @@ pub(crate) fn plugin(app: &mut App) {
     wrap::<crate::sources::NavMapFile>(app);
     #[cfg(feature = "tilemap")]
     wrap::<crate::sources::NavTilemap>(app);
+    #[cfg(feature = "tilemap")]
+    wrap::<crate::sources::NavChunks>(app);
+    #[cfg(feature = "ldtk")]
+    wrap::<crate::sources::NavLdtkWorld>(app);
+    #[cfg(feature = "tiled")]
+    wrap::<crate::sources::NavTiledMap>(app);
 }
 
 /// A component that holds a list, or that has work to do once it is loaded.
@@ -35,6 +41,12 @@ impl Loaded for TargetPos {}
 impl Loaded for crate::sources::NavMapFile {}
 #[cfg(feature = "tilemap")]
 impl Loaded for crate::sources::NavTilemap {}
+#[cfg(feature = "tilemap")]
+impl Loaded for crate::sources::NavChunks {}
+#[cfg(feature = "ldtk")]
+impl Loaded for crate::sources::NavLdtkWorld {}
+#[cfg(feature = "tiled")]
+impl Loaded for crate::sources::NavTiledMap {}
 
 impl Loaded for Path {
     /// Planning knows a restored path by its insertion, as in a rollback.

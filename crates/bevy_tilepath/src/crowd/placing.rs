@@ -7,7 +7,6 @@ use super::hold::hold;
 use super::member::MemberItem;
 use super::routes;
 use crate::components::{Control, OrderEvent, SteeredLast, Via};
-use crate::kinematics::epsilon;
 use crate::map::{GridTransform, NavMap};
 
 /// A point that is less than this many tiles from a step is on it.
@@ -53,7 +52,7 @@ impl MemberItem<'_, '_> {
         } else {
             crowd.place(id, here);
             let centre = transform.centre(here);
-            if position.distance(centre) > epsilon(centre) {
+            if position.distance(centre) > transform.epsilon(centre) {
                 -1.0
             } else {
                 0.0

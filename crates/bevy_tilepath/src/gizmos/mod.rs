@@ -182,9 +182,12 @@ fn draw_blocked(mut gizmos: Gizmos<PathGizmos>, maps: Query<&NavMap>) {
     for map in &maps {
         let floors = (0..).zip(map.grid().floors());
         for (number, floor) in floors.filter(|&(number, _)| settings.shows(number)) {
-            let row =
-                |y| (0..floor.width() as i32).map(move |x| NavPos::new(x, y).on_floor(number));
-            let cells = (0..floor.height() as i32).flat_map(row);
+            let row = |y| {
+                floor
+                    .columns()
+                    .map(move |x| NavPos::new(x, y).on_floor(number))
+            };
+            let cells = floor.rows().flat_map(row);
             for cell in cells.filter(|&cell| !map.grid().is_walkable(cell)) {
                 outline(&mut gizmos, map, cell, settings.blocked_color);
             }

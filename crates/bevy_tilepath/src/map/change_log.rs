@@ -26,6 +26,8 @@ pub(crate) struct ChangeLog {
     pub(crate) moved: Timestamp,
     /// The last edit in or beside each block.
     blocks: Vec<Timestamp>,
+    /// The floors whose chunks come and go. What is off one of these may only be not loaded yet.
+    streamed_floors: Vec<u16>,
 }
 
 /// A copy of a map may take the place of the original at any later time, so it must count as a new map.
@@ -44,6 +46,16 @@ impl ChangeLog {
     /// For a change that no revision shows, such as one of names.
     pub(super) fn note_other(&mut self) {
         self.latest = Timestamp::next();
+    }
+
+    pub(crate) fn note_streamed(&mut self, floor: u16) {
+        if !self.is_streamed(floor) {
+            self.streamed_floors.push(floor);
+        }
+    }
+
+    pub(crate) fn is_streamed(&self, floor: u16) -> bool {
+        self.streamed_floors.contains(&floor)
     }
 
     /// Whether every edit of the grid has been noted.
@@ -67,6 +79,10 @@ impl ChangeLog {
         self.blocks
             .resize((BLOCKS * BLOCKS) as usize, Timestamp::default());
         for cell in cells {
+            // Only the removal of a chunk takes a cell off the map.
+            if !grid.contains(cell) {
+                self.note_streamed(cell.floor);
+            }
             // A step depends on the cells beside its end as well.
             for (dx, dy) in [(-2, -2), (2, -2), (-2, 2), (2, 2)] {
                 self.blocks[block(cell.x + dx, cell.y + dy, cell.floor)] = now;

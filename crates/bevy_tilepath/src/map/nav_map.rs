@@ -146,6 +146,13 @@ impl NavMap {
         }
     }
 
+    /// What [`set_placement`](Self::set_placement) was last given.
+    #[cfg(feature = "tilemap")]
+    pub(crate) fn placement(&self, floor: u16) -> Option<Affine2> {
+        let FloorPlacement { origin, axes } = *self.floors.get(usize::from(floor))?;
+        Some(Affine2::from_mat2_translation(axes?, origin?))
+    }
+
     fn floor_mut(&mut self, floor: u16) -> &mut FloorPlacement {
         let floor = usize::from(floor);
         let len = self.floors.len().max(floor + 1);

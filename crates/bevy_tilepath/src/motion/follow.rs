@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use crate::components::{Mode, OrderEvent, Path, Via};
-use crate::kinematics::{Limits, Segment, epsilon};
+use crate::kinematics::{Limits, Segment};
 use crate::map::{FloorView, NavMap};
 
 pub(super) struct Follower<'a> {
@@ -114,7 +114,7 @@ impl Follower<'_> {
             if speed > turn_speed {
                 (distance, speed) = (distance * turn_speed / speed, turn_speed);
             }
-            if self.velocity_only && would_cut_corner(segment, &next) {
+            if self.velocity_only && would_cut_corner(self.view, segment, &next) {
                 distance = 0.0;
             }
             *segment = next;
@@ -179,7 +179,9 @@ impl Follower<'_> {
     /// Comes to rest on the end of a segment, before a link or for good.
     fn stop(&mut self, segment: &Segment, after: usize, start: Vec2) -> Progress {
         if self.velocity_only {
-            let near = self.turn_distance.max(epsilon(segment.end));
+            let near = self
+                .turn_distance
+                .max(self.view.transform.epsilon(segment.end));
             if start.distance(segment.end) > near || self.view.transform.tile(start) != segment.tile
             {
                 return Progress::Standing;
@@ -195,11 +197,12 @@ impl Follower<'_> {
 }
 
 /// Whether a body that goes straight to where its tick ends would leave the path at this turn.
-fn would_cut_corner(from: &Segment, to: &Segment) -> bool {
+fn would_cut_corner(view: &FloorView, from: &Segment, to: &Segment) -> bool {
     let least_cosine = if from.is_single_step && to.is_single_step {
         0.9
     } else {
         0.9999
     };
-    from.direction.dot(to.direction) < least_cosine && from.remaining > epsilon(from.end)
+    from.direction.dot(to.direction) < least_cosine
+        && from.remaining > view.transform.epsilon(from.end)
 }

@@ -1,6 +1,7 @@
 //! Motion off the path: as the game steers a character, coasting, or braking.
 
 use bevy::prelude::*;
+use tilepath::NavPos;
 
 use super::character::{CharacterItem, Motion, MotionContext};
 use super::steer::{self, Aim, Steered};
@@ -21,6 +22,9 @@ impl CharacterItem<'_, '_> {
         let aim = (self.moving.steering).map(|steering| self.aim(context, steering));
         let wanted = self.wanted_free_motion(aim, seconds, limits, start.position);
         let (mut position, mut velocity) = (start.position, wanted.velocity);
+        if velocity != Vec2::ZERO && self.is_on_unloaded_chunk(context, start.tile) {
+            velocity = Vec2::ZERO;
+        }
         if velocity != Vec2::ZERO && self.body.has_invertible_parent() {
             let (agent, margin) = (
                 self.member.and_then(|member| member.agent),
@@ -82,6 +86,14 @@ impl CharacterItem<'_, '_> {
         };
         let stops = steering.stops();
         Aim { point, stops }
+    }
+
+    /// Off any other map it may go where it likes, but here it would cross walls that are only not loaded.
+    fn is_on_unloaded_chunk(&self, context: &MotionContext, tile: NavPos) -> bool {
+        let found = context.maps.find(self.on_map);
+        found.is_some_and(|found| {
+            found.map.changes.is_streamed(self.floor.0) && !found.map.grid().contains(tile)
+        })
     }
 
     fn wanted_free_motion(

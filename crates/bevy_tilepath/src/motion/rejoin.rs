@@ -2,7 +2,6 @@
 
 use super::follow::Follower;
 use crate::components::{Timestamp, Via};
-use crate::kinematics::epsilon;
 
 /// How far along its path a character that has been moved is looked for.
 const MAX_CATCH_UP: usize = 32;
@@ -66,7 +65,7 @@ impl Follower<'_> {
             let [centre, onward] =
                 [next, next + 1].map(|index| self.view.transform.centre(path.tiles[index]));
             let past = (self.position - centre).dot((onward - centre).normalize_or_zero());
-            next += usize::from(past > epsilon(centre));
+            next += usize::from(past > self.view.transform.epsilon(centre));
         }
         if next != self.path.next {
             self.path.next = next;
@@ -95,7 +94,9 @@ impl Follower<'_> {
         let to = path.tiles[path.next];
         let is_step = to != here && path.via(path.next) == Via::Step && !path.is_line(path.next);
         // A body that the game moves is never exactly on a line, and would be sent back for ever.
-        let slack = self.turn_distance.max(epsilon(self.position));
+        let slack = self
+            .turn_distance
+            .max(self.view.transform.epsilon(self.position));
         if !is_step || self.velocity_only || !self.view.must_pass_centre(self.position, to, slack) {
             return;
         }

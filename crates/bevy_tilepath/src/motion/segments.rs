@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::follow::Follower;
 use crate::components::Via;
-use crate::kinematics::{BrakingCurve, Segment, epsilon, max, min};
+use crate::kinematics::{BrakingCurve, Segment, max, min};
 
 /// Whoever cannot stop within this many segments goes slowly enough that it can.
 const MAX_LOOKAHEAD: usize = 256;
@@ -26,7 +26,7 @@ impl Follower<'_> {
         let mut segment = Segment {
             tile,
             end,
-            direction: if remaining > epsilon(end) {
+            direction: if remaining > self.view.transform.epsilon(end) {
                 (end - self.position) / remaining
             } else {
                 heading.normalize_or_zero()

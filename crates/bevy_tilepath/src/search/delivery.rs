@@ -257,7 +257,10 @@ fn explain(
         Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, off the map"),
         _ => "at a position that is not a number, or far off the map".into(),
     };
+    let may_load = |tile: &NavPos| *tile != OFF_MAP && map.changes.is_streamed(tile.floor);
+    let mut ends = request.goal.iter().chain([&request.from]);
     match report.outcome {
+        RouteOutcome::OutOfBounds if ends.all(|end| grid.contains(*end) || may_load(end)) => {}
         RouteOutcome::GaveUp => log.warn(
             "gave up",
             format_args!(

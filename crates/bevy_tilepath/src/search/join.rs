@@ -4,7 +4,6 @@ use bevy::prelude::*;
 use tilepath::{Heuristic, MovementRange, NavPos, Search};
 
 use crate::components::{MovingBehaviour, Path, Via};
-use crate::kinematics::epsilon;
 use crate::map::FloorView;
 
 /// The character was on the route's first tile when the search began, so it joins among the first few.
@@ -118,9 +117,11 @@ impl<'a> Join<'a> {
         }
         let ahead = new.tiles[after];
         let passes_centre = old_waypoint == Some(&self.here) && self.can_turn_at_centre(ahead)
-            || self
-                .view
-                .must_pass_centre(self.position, ahead, epsilon(self.position));
+            || self.view.must_pass_centre(
+                self.position,
+                ahead,
+                self.view.transform.epsilon(self.position),
+            );
         if !passes_centre {
             new.next = after;
         }

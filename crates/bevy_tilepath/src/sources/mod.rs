@@ -1,17 +1,29 @@
-//! What edits a map's grid for the game: files, tilemaps and obstacles.
+//! What edits a map's grid for the game: files, tilemaps, levels and obstacles.
 
 #[cfg(feature = "asset")]
 mod asset;
+#[cfg(feature = "ldtk")]
+mod ldtk;
+#[cfg(any(feature = "ldtk", feature = "tiled"))]
+mod levels;
 mod obstacles;
+#[cfg(feature = "tiled")]
+mod tiled;
 #[cfg(feature = "tilemap")]
 mod tilemap;
+#[cfg(feature = "tilemap")]
+mod writer;
 
 #[cfg(feature = "asset")]
 pub(crate) use asset::plugin as asset_plugin;
 #[cfg(feature = "asset")]
 pub use asset::{NavGridAsset, NavMapFile};
+#[cfg(feature = "ldtk")]
+pub use ldtk::{LdtkSelector, NavLdtkWorld};
+#[cfg(feature = "tiled")]
+pub use tiled::{NavTiledMap, TiledSelector};
 #[cfg(feature = "tilemap")]
-pub use tilemap::{NavLayer, NavTile, NavTilemap};
+pub use tilemap::{NavChunks, NavLayer, NavTile, NavTilemap};
 
 use bevy::prelude::*;
 
@@ -21,4 +33,8 @@ pub(crate) fn plugin(app: &mut App) {
     asset::plugin(app);
     #[cfg(feature = "tilemap")]
     tilemap::plugin(app);
+    #[cfg(feature = "ldtk")]
+    ldtk::plugin(app);
+    #[cfg(feature = "tiled")]
+    tiled::plugin(app);
 }

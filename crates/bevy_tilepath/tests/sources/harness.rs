@@ -72,15 +72,21 @@ impl Game {
 
     /// A floor as `NavGrid::from_ascii` would read it, with `/` between rows.
     pub fn picture(&self, map: Entity, floor: u16) -> String {
+        let size = &self.grid(map).floors()[usize::from(floor)];
+        self.picture_of(map, at(0, 0).on_floor(floor), size.width(), size.height())
+    }
+
+    /// The same for a rectangle with this bottom left cell.
+    pub fn picture_of(&self, map: Entity, corner: NavPos, width: u32, height: u32) -> String {
         let grid = self.grid(map);
-        let size = &grid.floors()[usize::from(floor)];
-        let cell = |x: u32, y: u32| match grid.weight(at(x as i32, y as i32).on_floor(floor)) {
+        let pos = |x, y| at(corner.x + x as i32, corner.y + y as i32).on_floor(corner.floor);
+        let cell = |x: u32, y: u32| match grid.weight(pos(x, y)) {
             None => '#',
             Some(1.0) => '.',
             Some(weight) => char::from_digit(weight as u32, 10).unwrap(),
         };
-        let row = |y| (0..size.width()).map(|x| cell(x, y)).collect::<String>();
-        let rows: Vec<_> = (0..size.height()).rev().map(row).collect();
+        let row = |y| (0..width).map(|x| cell(x, y)).collect::<String>();
+        let rows: Vec<_> = (0..height).rev().map(row).collect();
         rows.join("/")
     }
 

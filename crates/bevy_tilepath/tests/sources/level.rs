@@ -92,7 +92,7 @@ impl Game {
         }
     }
 
-    fn global(&self, entity: Entity) -> GlobalTransform {
+    pub fn global(&self, entity: Entity) -> GlobalTransform {
         let parent = self.world().get::<ChildOf>(entity);
         let above = parent.map(|child_of| self.global(child_of.parent()));
         above.unwrap_or_default() * *self.get::<Transform>(entity)

@@ -14,11 +14,16 @@ fn save_mid_walk(game: &mut Game, map: Entity, other: &mut Game) -> [Entity; 2] 
     game.grid_mut(map).set_blocked(at(3, 1), true).unwrap();
     let walker = game.send(map, at(0, 1), at(5, 1));
     game.ticks(4);
+    carry(game, [map, walker], other)
+}
+
+/// Saves entities as text, and loads them into another app.
+pub fn carry<const N: usize>(game: &Game, entities: [Entity; N], other: &mut Game) -> [Entity; N] {
     let registry = game.world().resource::<AppTypeRegistry>().clone();
     registry.write().register::<Transform>();
     let registry = registry.read();
     let builder = DynamicWorldBuilder::from_world(game.world(), &registry);
-    let saved = builder.extract_entities([map, walker].into_iter()).build();
+    let saved = builder.extract_entities(entities.into_iter()).build();
     let text = saved.serialize(&registry).unwrap();
 
     let reader = WorldDeserializer {
@@ -32,7 +37,7 @@ fn save_mid_walk(game: &mut Game, map: Entity, other: &mut Game) -> [Entity; 2] 
     loaded
         .write_to_world_with(other.world_mut(), &mut ids, &registry)
         .unwrap();
-    [map, walker].map(|entity| ids[&entity])
+    entities.map(|entity| ids[&entity])
 }
 
 #[test]

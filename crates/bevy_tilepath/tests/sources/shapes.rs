@@ -10,7 +10,7 @@ use bevy_tilepath::prelude::*;
 
 use crate::harness::{Game, at};
 
-const TYPES: [TilemapType; 9] = [
+pub const TYPES: [TilemapType; 9] = [
     TilemapType::Square,
     TilemapType::Isometric(IsoCoordSystem::Diamond),
     TilemapType::Isometric(IsoCoordSystem::Staggered),
@@ -22,7 +22,7 @@ const TYPES: [TilemapType; 9] = [
     TilemapType::Hexagon(HexCoordSystem::ColumnEven),
 ];
 
-const ANCHORS: [TilemapAnchor; 11] = [
+pub const ANCHORS: [TilemapAnchor; 11] = [
     TilemapAnchor::None,
     TilemapAnchor::Center,
     TilemapAnchor::BottomLeft,

@@ -163,6 +163,13 @@ impl Tile {
         self
     }
 
+    /// The same tile with no edge on any side.
+    #[must_use]
+    pub fn without_sides(mut self) -> Self {
+        self.sides.clear();
+        self
+    }
+
     /// The tile's kind.
     pub fn name(&self) -> &str {
         &self.name

@@ -4,6 +4,8 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use tilepath::{GridShape, NavPos};
 
+use crate::kinematics;
+
 /// Off every map. It stands for a position that is not a number, and for a target that is gone.
 pub(crate) const OFF_MAP: NavPos = NavPos::new(i32::MIN, i32::MIN);
 
@@ -65,6 +67,13 @@ impl GridTransform {
             .map(Vec2::length)
             .into_iter()
             .fold(f32::INFINITY, f32::min)
+    }
+
+    /// As [`kinematics::epsilon`], but well within a tile even where an `f32` has few digits left for one.
+    #[inline]
+    pub(crate) fn epsilon(&self, point: Vec2) -> f32 {
+        let tile = self.to_world.matrix2.x_axis.abs().max_element();
+        kinematics::min(kinematics::epsilon(point), tile / 16.0)
     }
 
     /// An offset on the plane, in tiles along the grid's axes.

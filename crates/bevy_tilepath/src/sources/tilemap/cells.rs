@@ -2,6 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::TileFlip;
 
 #[derive(Clone, Copy)]
 struct PlacedTile {
@@ -10,10 +11,11 @@ struct PlacedTile {
 }
 
 pub(super) struct LayerCells {
-    pub(super) floor: u16,
     pub(super) size: UVec2,
     /// How the log names the layer.
     pub(super) label: String,
+    /// The character of each texture index and flip that has been met.
+    pub(super) symbols: HashMap<(Option<u32>, TileFlip), Option<char>>,
     /// Empty until there is a tile: level editors make many tilemaps that have none.
     cells: Vec<Option<PlacedTile>>,
     /// Tiles that another was put over, oldest first. They count again when it goes.
@@ -21,11 +23,11 @@ pub(super) struct LayerCells {
 }
 
 impl LayerCells {
-    pub(super) fn new(floor: u16, size: UVec2, label: String) -> Self {
+    pub(super) fn new(size: UVec2, label: String) -> Self {
         Self {
-            floor,
             size,
             label,
+            symbols: HashMap::default(),
             cells: Vec::new(),
             covered: HashMap::default(),
         }
@@ -38,6 +40,15 @@ impl LayerCells {
     pub(super) fn symbol(&self, cell: UVec2) -> Option<char> {
         let slot = self.contains(cell).then(|| self.slot(cell))?;
         Some(self.cells.get(slot)?.as_ref()?.symbol)
+    }
+
+    pub(super) fn tiles(&self) -> impl Iterator<Item = Entity> {
+        let all = self
+            .cells
+            .iter()
+            .flatten()
+            .chain(self.covered.values().flatten());
+        all.map(|placed| placed.tile)
     }
 
     /// Puts a tile on a cell that the layer contains.

@@ -1,13 +1,16 @@
 //! What a game puts on its map, its tilemaps and its tiles.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
-use tilepath::{Collision, Link, NavPos, Tile};
+use bevy_ecs_tilemap::prelude::{TileFlip, TilemapType};
+use tilepath::{Link, NavPos, Tile};
 
 use super::edits::Detection;
 use super::sync::TilemapSync;
+use crate::sources::writer::{CellBudget, blocked, flipped};
 
 /// A map that is made of `bevy_ecs_tilemap` tilemaps, and follows every edit to them.
 ///
@@ -26,8 +29,12 @@ use super::sync::TilemapSync;
 /// }
 /// ```
 ///
+/// Tilemaps that lie side by side are joined into one floor, and may come and go as chunks do. The first one keeps its
+/// `TilePos`, the others count on from it, and no `NavPos` ever shifts. [`NavChunks`] can count them from this entity.
+///
 /// The tilemaps own the grid's tiles, floors and shape. All else that the game sets through
-/// [`grid_mut`](crate::NavMap::grid_mut), such as overrides and links, outlasts edits to them.
+/// [`grid_mut`](crate::NavMap::grid_mut), such as overrides and links, outlasts edits to them. On a joined floor it
+/// goes when its tilemap is despawned.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -66,11 +73,11 @@ impl NavTilemap {
         }
     }
 
-    pub(super) fn detection(&self) -> Detection {
-        if self.change_detection {
-            Detection::Changes
-        } else {
-            Detection::Inserts
+    pub(super) fn detection(&self, has_sides: bool) -> Detection {
+        match (self.change_detection, has_sides) {
+            (false, _) => Detection::Inserts,
+            (true, false) => Detection::Changes,
+            (true, true) => Detection::Flips,
         }
     }
 }
@@ -81,6 +88,69 @@ impl Default for NavTilemap {
             links: Vec::new(),
             names: Vec::new(),
             change_detection: true,
+        }
+    }
+}
+
+/// How the tilemaps of a [`NavTilemap`] that lie side by side count their cells, and how fast they load.
+///
+/// A map gets one by itself once two tilemaps have joined. Save it with the map: the cells then keep their positions
+/// whichever chunks are spawned after a load.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn spawn_endless_map(mut commands: Commands) {
+///     commands.spawn((NavTilemap::default(), NavChunks::default().with_fixed_origin()));
+/// }
+/// ```
+// More fields on `NavTilemap` would break saves in formats that go by position, such as postcard.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
+#[type_path = "bevy_tilepath::tilemap::components"]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct NavChunks {
+    pub(super) has_fixed_origin: bool,
+    pub(super) cells_per_tick: u32,
+    /// The floors that have had tilemaps side by side, which one chunk alone would not show.
+    pub(super) joined_floors: Vec<u16>,
+}
+
+impl NavChunks {
+    /// Counts cells from the map entity's origin: (0, 0) is where a tilemap with no translation has its first tile.
+    ///
+    /// The chunk that is 3 chunks of 32 tiles to the east then starts at x = 96, whichever was loaded first. Moving a
+    /// tilemap moves its tiles to other cells. To move the whole map, move the map entity along with them.
+    #[must_use]
+    pub fn with_fixed_origin(self) -> Self {
+        Self {
+            has_fixed_origin: true,
+            ..self
+        }
+    }
+
+    /// Sets how many cells a tick takes onto the map, and how many off it, before it leaves the other chunks to the
+    /// next tick. The default is 2048. At least one chunk gets its turn, and always with all its layers.
+    ///
+    /// With `u32::MAX` every chunk is there in the tick after it is spawned.
+    #[must_use]
+    pub fn with_cells_per_tick(self, cells_per_tick: u32) -> Self {
+        Self {
+            cells_per_tick,
+            ..self
+        }
+    }
+
+    pub(super) fn budget(&self) -> CellBudget {
+        CellBudget(self.cells_per_tick.max(1))
+    }
+}
+
+impl Default for NavChunks {
+    fn default() -> Self {
+        Self {
+            has_fixed_origin: false,
+            cells_per_tick: 2048,
+            joined_floors: Vec::new(),
         }
     }
 }
@@ -124,7 +194,9 @@ impl NavLayer {
         self.with_tile(textures, blocked())
     }
 
-    /// Gives the tiles with these texture indices a kind, a collision, a weight or a role.
+    /// Gives the tiles with these texture indices a kind, a collision, a weight, a role or sides.
+    ///
+    /// Sides follow the picture when a tile has a `TileFlip`.
     #[must_use]
     pub fn with_tile(mut self, textures: impl IntoIterator<Item = u32>, tile: Tile) -> Self {
         let entries = textures.into_iter().map(|index| (index, tile.clone()));
@@ -132,9 +204,16 @@ impl NavLayer {
         self
     }
 
-    pub(super) fn tile(&self, texture: Option<u32>) -> &Tile {
-        let listed = texture.and_then(|index| self.listed.get(&index));
-        listed.unwrap_or(&self.unlisted)
+    pub(super) fn tile(
+        &self,
+        texture: Option<u32>,
+        flip: TileFlip,
+        kind: TilemapType,
+    ) -> Cow<'_, Tile> {
+        match texture.and_then(|index| self.listed.get(&index)) {
+            Some(tile) => flipped(tile, flip, matches!(kind, TilemapType::Isometric(_))),
+            None => Cow::Borrowed(&self.unlisted),
+        }
     }
 }
 
@@ -163,10 +242,6 @@ impl NavTile {
     pub fn blocked() -> Self {
         Self(blocked())
     }
-}
-
-pub(super) fn blocked() -> Tile {
-    Tile::new("blocked").with_collision(Collision::Block)
 }
 
 /// Orders layers of equal z. Entity ids would not do, as Bevy reuses them in any order.

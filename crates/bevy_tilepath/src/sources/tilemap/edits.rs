@@ -3,14 +3,14 @@
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
-use bevy_ecs_tilemap::prelude::{TilePos, TileTextureIndex, TilemapId};
+use bevy_ecs_tilemap::prelude::{TileFlip, TilePos, TileTextureIndex, TilemapId};
 
 use super::NavTile;
 use crate::columns::{Changes, for_changed};
 use crate::disabling;
 
 /// All that a tile's place and meaning depend on.
-type Parts = (TilePos, TileTextureIndex, TilemapId, NavTile);
+type Parts = (TilePos, TileTextureIndex, TileFlip, TilemapId, NavTile);
 
 /// Which edits some map needs to know of. Removals are noticed along with inserts.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,15 +20,19 @@ pub(super) enum Detection {
     Inserts,
     /// Inserts, and changes through `&mut`.
     Changes,
+    /// Changes to `TileFlip` too, which only tiles with sides depend on.
+    Flips,
 }
 
 #[derive(Resource, Default)]
 pub(super) struct TileEdits {
-    /// Entities to look at again. Some may be listed twice, be gone, or be no tiles at all.
+    /// Entities to look at again. Some may be gone, or be no tiles at all.
     pub(super) tiles: Vec<Entity>,
     /// It counts the times that the list has been emptied.
     pub(super) tick: u32,
     detection: Detection,
+    /// Where in the list each entity index was last put. A new tile is noticed once for each of its components.
+    places: Vec<u32>,
 }
 
 impl TileEdits {
@@ -38,8 +42,21 @@ impl TileEdits {
         (self.tick, self.detection) = (self.tick.wrapping_add(1), detection);
     }
 
+    #[cfg(test)]
+    pub(super) fn table_size(&self) -> usize {
+        self.places.len()
+    }
+
     fn note(&mut self, tile: Entity) {
-        if self.detection != Detection::Nothing {
+        if self.detection == Detection::Nothing {
+            return;
+        }
+        let index = tile.index_u32() as usize;
+        if index >= self.places.len() {
+            self.places.resize(index + 1, 0);
+        }
+        if self.tiles.get(self.places[index] as usize) != Some(&tile) {
+            self.places[index] = self.tiles.len() as u32;
             self.tiles.push(tile);
         }
     }
@@ -71,12 +88,13 @@ pub(super) fn scans() -> ScheduleConfigs<ScheduleSystem> {
         scan::<TileTextureIndex>,
         scan::<TilemapId>,
         scan::<NavTile>,
+        scan::<TileFlip>.run_if(|edits: Res<TileEdits>| edits.detection == Detection::Flips),
     )
         .chain()
 }
 
 fn scan<C: Component>(tiles: Changes<C>, mut edits: ResMut<TileEdits>) {
-    if edits.detection == Detection::Changes {
-        for_changed(&tiles, |tile, _| edits.tiles.push(tile));
+    if edits.detection >= Detection::Changes {
+        for_changed(&tiles, |tile, _| edits.note(tile));
     }
 }

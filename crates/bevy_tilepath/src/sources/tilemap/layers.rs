@@ -1,4 +1,4 @@
-//! Finds each map's layers, puts them in order, and leaves out those that do not fit.
+//! Finds each map's layers and puts them in order.
 
 use std::fmt::Display;
 
@@ -15,9 +15,7 @@ use super::{NavLayer, NavTilemap};
 use crate::components::{NavFloor, OnMap};
 use crate::log_once::LogOnce;
 use crate::map::{MAX_DEPTH, WorldTransforms};
-
-/// A grid would refuse more too, but only after making all the floors below.
-const MAX_FLOORS: u16 = 4096;
+use crate::sources::writer::MAX_FLOORS;
 
 /// At more degrees than this to its map, a layer's tiles have next to no area on it.
 const MAX_ANGLE: f32 = 85.0;
@@ -31,16 +29,23 @@ pub(super) struct LayerInfo<'a> {
     pub(super) shape: GridShape,
     /// From axial coordinates to the map entity's space.
     pub(super) placement: Affine2,
-    picture_span: f32,
+    /// The same, if the tilemap were moved to the map entity's origin.
+    pub(super) at_origin: Affine2,
+    /// The tilemap's own position in the map entity's space.
+    pub(super) position: Vec2,
+    pub(super) picture_span: f32,
+    pub(super) z: f32,
     name: Option<&'a Name>,
     map: Entity,
-    kind: TilemapType,
-    z: f32,
+    pub(super) kind: TilemapType,
     height: f32,
     /// In degrees, to the plane of its map.
     angle: f32,
     order: InsertionOrder,
 }
+
+/// All that a layer's place in a map depends on.
+pub(super) type LayerPose = (Entity, u16, UVec2, TilemapType, Affine2, f32, f32);
 
 impl LayerInfo<'_> {
     fn check_angle(&self, log: &mut LogOnce) {
@@ -55,36 +60,45 @@ impl LayerInfo<'_> {
         label(self.entity, self.name)
     }
 
-    /// Why this layer cannot lie on `base`, the lowest of its floor.
-    fn placement_mismatch(&self, base: &Self) -> Option<String> {
-        let relative = base.placement.inverse() * self.placement;
+    pub(super) fn pose(&self) -> LayerPose {
+        (
+            self.entity,
+            self.floor,
+            self.size,
+            self.kind,
+            self.placement,
+            self.picture_span,
+            self.z,
+        )
+    }
+
+    /// Whether this layer is in one stack with `base`.
+    pub(super) fn lies_on(&self, base: &Self) -> bool {
+        let to_axial = base.placement.matrix2.inverse();
+        let axes = to_axial * self.placement.matrix2;
+        let shift = to_axial * (self.placement.translation - base.placement.translation);
         // Anchors, and offsets that stand a tall picture on its cell, shift a layer by less than a picture.
         let tolerance = self.picture_span.max(base.picture_span) - 0.01;
-        let problem = if self.kind != base.kind {
-            format!("its type is {:?}, not {:?}", self.kind, base.kind)
-        } else if self.size != base.size {
-            let (own, other) = (self.size, base.size);
-            format!("it is {}×{}, not {}×{}", own.x, own.y, other.x, other.y)
-        } else if !relative.is_finite() {
-            // A floor that is scaled to nothing has no spacing to compare with.
-            return None;
-        } else if !relative.matrix2.abs_diff_eq(Mat2::IDENTITY, 1e-3) {
-            "its grid size, scale or rotation differs".to_owned()
-        } else if relative.translation.abs().max_element() > tolerance {
-            "its anchor or transform puts it a whole tile or more aside".to_owned()
+        let is_near =
+            shift.abs().max_element() <= tolerance && axes.abs_diff_eq(Mat2::IDENTITY, 1e-3);
+        // A floor that is scaled to nothing has no spacing to compare with.
+        (self.kind, self.size) == (base.kind, base.size)
+            && (is_near || !(axes.is_finite() && shift.is_finite()))
+    }
+
+    /// How this layer differs from another, wherever the two lie.
+    pub(super) fn difference(&self, base: &Self) -> Option<String> {
+        let (own, other) = (self.size, base.size);
+        if self.kind != base.kind {
+            Some(format!("its type is {:?}, not {:?}", self.kind, base.kind))
         } else {
-            return None;
-        };
-        Some(format!(
-            "it does not match {}, the lowest layer of floor {}: {problem}. \
-             Make them alike, or give it a NavFloor or a NavTilemap of its own",
-            base.label(),
-            base.floor
-        ))
+            (own != other)
+                .then(|| format!("it is {}×{}, not {}×{}", own.x, own.y, other.x, other.y))
+        }
     }
 
     /// Why this layer cannot be in one map with `base`, the lowest of all.
-    fn shape_mismatch(&self, base: &Self) -> Option<String> {
+    pub(super) fn shape_mismatch(&self, base: &Self) -> Option<String> {
         (self.shape != base.shape).then(|| {
             format!(
                 "its type is {:?}, but that of {} is {:?}. All floors of a map need one type",
@@ -101,15 +115,6 @@ fn label(entity: Entity, name: Option<&Name>) -> String {
         || entity.to_string(),
         |name| format!("\"{name}\" ({entity})"),
     )
-}
-
-/// The layer whose centres a floor takes: the lowest, and of several as low the one with the smallest pictures.
-///
-/// Tiled makes a tilemap for each tileset of a layer, and that of the trees may be shifted.
-pub(super) fn reference_layer<'a, 'b>(stack: &'a [LayerInfo<'b>]) -> &'a LayerInfo<'b> {
-    let lowest = stack.iter().take_while(|info| info.z == stack[0].z);
-    let smallest = lowest.min_by(|a, b| a.picture_span.total_cmp(&b.picture_span));
-    smallest.unwrap_or(&stack[0])
 }
 
 fn out_of_plane(angle: f32) -> String {
@@ -143,7 +148,7 @@ pub(super) struct LayerQuery<'w, 's> {
 }
 
 impl LayerQuery<'_, '_> {
-    /// The layers that fit, sorted by map, then by floor, then from the bottom up.
+    /// The layers, sorted by map, then by floor, then from the bottom up.
     pub(super) fn sorted(&self, log: &mut LogOnce) -> Vec<LayerInfo<'_>> {
         let mut found = Vec::new();
         for (entity, legend, &order) in &self.layers {
@@ -159,7 +164,7 @@ impl LayerQuery<'_, '_> {
             let floors = (a.map, a.floor).cmp(&(b.map, b.floor));
             floors.then(a.z.total_cmp(&b.z)).then(a.order.cmp(&b.order))
         });
-        keep_fitting(found, log)
+        found
     }
 
     fn info<'a>(
@@ -193,13 +198,16 @@ impl LayerQuery<'_, '_> {
         if place.angle > MAX_ANGLE {
             return Err(out_of_plane(place.angle));
         }
+        let (pose, own) = (place.to_map, geometry.placement());
         Ok(LayerInfo {
             entity,
             legend,
             floor,
             size,
             shape: geometry.shape(),
-            placement: place.to_map * geometry.placement(),
+            placement: pose * own,
+            at_origin: Affine2::from_mat2(pose.matrix2) * own,
+            position: pose.translation,
             picture_span: geometry.picture_span(),
             name: self.names.get(entity).ok(),
             map,
@@ -230,23 +238,6 @@ impl LayerQuery<'_, '_> {
             }
         })
     }
-}
-
-fn keep_fitting<'a>(sorted: Vec<LayerInfo<'a>>, log: &mut LogOnce) -> Vec<LayerInfo<'a>> {
-    let mut kept: Vec<LayerInfo> = Vec::with_capacity(sorted.len());
-    for info in sorted {
-        let below = layers_of(&kept, info.map);
-        let floor_base = below.get(below.partition_point(|other| other.floor < info.floor));
-        let cause = match floor_base {
-            Some(base) => info.placement_mismatch(base),
-            None => below.first().and_then(|base| info.shape_mismatch(base)),
-        };
-        match cause {
-            Some(cause) => leave_out(log, info.label(), cause),
-            None => kept.push(info),
-        }
-    }
-    kept
 }
 
 pub(super) fn leave_out(log: &mut LogOnce, layer: String, cause: impl Display) {

@@ -1,20 +1,25 @@
 //! Keeps a [`NavMap`] in step with `bevy_ecs_tilemap` layers.
 //!
-//! Each tick `edits` lists the tiles that have changed, `layers` lists each map's layers, and `sync`
-//! writes what differs into the map's grid.
+//! Each tick `edits` lists the tiles that have changed, `layers` lists each map's layers, `stacks` says where they
+//! lie, `tiles` reads them, and `sync` writes what differs into the map's grid.
 
 mod cells;
 mod components;
-mod declared;
 mod edits;
 mod floors;
 mod geometry;
 mod layers;
-mod palette;
+mod stacks;
 mod sync;
+#[cfg(test)]
+mod tests;
+mod tiles;
 
-pub use components::{NavLayer, NavTile, NavTilemap};
+pub use components::{NavChunks, NavLayer, NavTile, NavTilemap};
+#[cfg(feature = "tiled")]
+pub(super) use geometry::{fit_placement, grid_shape};
 
+use bevy::ecs::entity::Entities;
 use bevy::prelude::*;
 use tilepath::NavGrid;
 
@@ -23,16 +28,23 @@ use crate::map::NavMap;
 use crate::schedule::{MapSystems, TickSchedule};
 use edits::{Detection, TileEdits};
 use layers::LayerQuery;
-use sync::{TilemapSync, Tiles};
+use sync::{Input, TilemapSync};
+use tiles::Tiles;
+
+/// For the other sources to be ordered by.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TilemapSystems;
 
 pub(super) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
     let systems = (edits::scans(), sync_maps)
         .chain()
-        .in_set(MapSystems::Sources);
+        .in_set(MapSystems::Sources)
+        .in_set(TilemapSystems);
     #[cfg(feature = "asset")]
     let systems = systems.after(super::asset::apply_files);
     app.register_type::<NavTilemap>()
+        .register_type::<NavChunks>()
         .register_type::<NavLayer>()
         .register_type::<NavTile>()
         .add_plugins(edits::plugin)
@@ -44,6 +56,7 @@ fn sync_maps(
     mut maps: Query<(
         Entity,
         Ref<NavTilemap>,
+        Option<&mut NavChunks>,
         &mut TilemapSync,
         Option<&mut NavMap>,
     )>,
@@ -51,16 +64,26 @@ fn sync_maps(
     mut log: ResMut<LogOnce>,
     query: LayerQuery,
     tiles: Tiles,
+    entities: &Entities,
 ) {
     let layers = query.sorted(&mut log);
     let mut detection = Detection::Nothing;
-    for (entity, settings, mut sync, map) in &mut maps {
+    for (entity, settings, chunks, mut sync, map) in &mut maps {
         let own = layers::layers_of(&layers, entity);
+        let no_chunks = NavChunks::default();
+        let input = Input {
+            settings: &settings,
+            chunks: chunks.as_deref().unwrap_or(&no_chunks),
+            has_new_settings: settings.is_changed() || chunks.as_ref().is_some_and(Mut::is_changed),
+            layers: own,
+            edits: &edits,
+            tiles: &tiles,
+            entities,
+        };
         let mut update = |sync: &mut TilemapSync, map: &mut NavMap| {
             let before = (map.grid().revision(), map.changes.moved);
             map.set_layer_heights(layers::floor_heights(own));
-            sync.update(map, own, &edits, &tiles, &mut log);
-            sync.declare(map, &settings, &mut log)
+            sync.update(map, &input, &mut log)
                 || before != (map.grid().revision(), map.changes.moved)
         };
         if let Some(mut map) = map {
@@ -79,8 +102,18 @@ fn sync_maps(
                 commands.entity(entity).try_insert(map);
             }
         }
+        if input.chunks.joined_floors != sync.joined_floors {
+            let joined = NavChunks {
+                joined_floors: sync.joined_floors.clone(),
+                ..*input.chunks
+            };
+            match chunks {
+                Some(mut chunks) => *chunks.bypass_change_detection() = joined,
+                None => _ = commands.entity(entity).try_insert(joined),
+            }
+        }
         if sync.has_layers() {
-            detection = detection.max(settings.detection());
+            detection = detection.max(settings.detection(sync.has_sides()));
         }
     }
     edits.restart(detection);

@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 
 use bevy::platform::collections::HashMap;
 use bevy::platform::hash::FixedHasher;
-use tilepath::{MapError, NavGrid, Tile};
+use tilepath::{Collision, MapError, NavGrid, Tile};
 
 #[derive(Default)]
-pub(super) struct Palette {
+pub(crate) struct Palette {
     /// By [`fingerprint`], since a tile holds a float and is no key itself.
     known: HashMap<u64, Vec<(Tile, char)>>,
     /// Every character up to this one is taken or unfit.
@@ -16,7 +16,7 @@ pub(super) struct Palette {
 
 impl Palette {
     /// A palette that reuses the tiles of a grid, such as one from a saved game.
-    pub(super) fn of(grid: &NavGrid) -> Self {
+    pub(crate) fn of(grid: &NavGrid) -> Self {
         let mut palette = Self::default();
         for (symbol, tile) in grid.tiles() {
             palette.remember(tile.clone(), symbol);
@@ -25,13 +25,23 @@ impl Palette {
     }
 
     /// Whether every character still means on this grid what it means here.
-    pub(super) fn matches(&self, grid: &NavGrid) -> bool {
+    pub(crate) fn matches(&self, grid: &NavGrid) -> bool {
         let mut entries = self.known.values().flatten();
         entries.all(|(tile, symbol)| grid.tile(*symbol) == Some(tile))
     }
 
-    /// The character of a tile, which is defined on the grid if it is new.
-    pub(super) fn symbol(&mut self, grid: &mut NavGrid, tile: &Tile) -> Result<char, MapError> {
+    /// The character of a tile, which is defined on the grid if it is new. A tile that the grid refuses blocks.
+    pub(crate) fn symbol_or_blocked(
+        &mut self,
+        grid: &mut NavGrid,
+        tile: &Tile,
+        report: impl FnOnce(MapError),
+    ) -> Option<char> {
+        let symbol = self.symbol(grid, tile).map_err(report);
+        symbol.or_else(|()| self.symbol(grid, &blocked())).ok()
+    }
+
+    fn symbol(&mut self, grid: &mut NavGrid, tile: &Tile) -> Result<char, MapError> {
         // A grid keeps two decimals, so weights from noise come to a few hundred tiles and not one a cell.
         let weight = (tile.weight() * 100.0).round() / 100.0;
         if tile.weight() > 0.0099 && weight != tile.weight() {
@@ -64,6 +74,10 @@ impl Palette {
         let alike = self.known.entry(fingerprint(&tile)).or_default();
         alike.push((tile, symbol));
     }
+}
+
+pub(crate) fn blocked() -> Tile {
+    Tile::new("blocked").with_collision(Collision::Block)
 }
 
 fn fingerprint(tile: &Tile) -> u64 {

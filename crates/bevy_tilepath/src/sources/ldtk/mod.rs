@@ -1,0 +1,141 @@
+//! Keeps a [`NavMap`](crate::map::NavMap) in step with the levels of an LDtk project.
+
+mod components;
+mod read;
+mod select;
+
+pub use components::{LdtkSelector, NavLdtkWorld};
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_ecs_ldtk::assets::LdtkProjectData;
+use bevy_ecs_ldtk::prelude::*;
+
+use super::levels::{self, Level, LevelWriter, Reloads};
+use crate::components::NavFloor;
+use crate::disabling;
+use crate::schedule::{MapSystems, TickSchedule};
+
+pub(super) fn plugin(app: &mut App) {
+    let schedule = TickSchedule::of(app);
+    levels::count_reloads::<LdtkProject>(app);
+    levels::count_reloads::<LdtkExternalLevel>(app);
+    let system = sync_worlds
+        .run_if(any_with_component::<NavLdtkWorld>)
+        .in_set(MapSystems::Sources)
+        .after(super::tilemap::TilemapSystems);
+    app.register_type::<NavLdtkWorld>()
+        .add_systems(schedule, system);
+    disabling::observe(app, disabling::mark_changed::<NavLdtkWorld>);
+}
+
+#[derive(QueryData)]
+pub(super) struct WorldParts {
+    entity: Entity,
+    settings: Ref<'static, NavLdtkWorld>,
+    loader: Option<(&'static LdtkProjectHandle, &'static LevelSet)>,
+    children: Option<&'static Children>,
+    is_respawning: Has<Respawn>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Files<'w> {
+    projects: Option<Res<'w, Assets<LdtkProject>>>,
+    external_levels: Option<Res<'w, Assets<LdtkExternalLevel>>>,
+    settings: Option<Res<'w, LdtkSettings>>,
+    reloads: Res<'w, Reloads>,
+}
+
+pub(super) fn sync_worlds(
+    worlds: Query<WorldParts>,
+    spawned: Query<(Entity, &LevelIid, Option<&NavFloor>)>,
+    files: Files,
+    mut writer: LevelWriter,
+) {
+    for world in &worlds {
+        let (Some((handle, wanted)), Some(projects)) = (world.loader, &files.projects) else {
+            let cure = "Add the LdtkPlugin, and put it on the entity with the LdtkWorldBundle";
+            writer.warn(format!(
+                "the NavLdtkWorld of {} has no project. {cure}",
+                world.entity
+            ));
+            continue;
+        };
+        // A reload despawns every level for a frame, and the map would lose their overrides.
+        let is_between = world.is_respawning && !wanted.iids.is_empty();
+        let Some(project) = projects.get(handle).filter(|_| !is_between) else {
+            writer.wait(world.entity, world.settings.is_changed());
+            continue;
+        };
+        let children = world.children.into_iter().flatten();
+        let found = spawned
+            .iter_many(children)
+            .filter_map(|(entity, iid, floor)| {
+                let (data, file) = files.level(handle, project, iid)?;
+                Some(Level {
+                    key: u64::from(data.uid as u32),
+                    entity,
+                    name: &data.identifier,
+                    floor: floor.map_or_else(|| files.floor(project, data), |floor| floor.0),
+                    versions: [
+                        files.reloads.version(handle.id()),
+                        files.reloads.version(file),
+                    ],
+                    anchor: default(),
+                    data,
+                })
+            });
+        let settings = &world.settings;
+        let mut faults = Vec::new();
+        let read = |level: &&ldtk::Level| {
+            faults = settings.faults_in(&project.json_data().defs);
+            read::read(project.json_data(), level, settings)
+        };
+        writer.sync(
+            world.entity,
+            found.collect(),
+            &settings.links,
+            settings.is_changed(),
+            read,
+        );
+        for fault in faults {
+            writer.warn(format!("in the NavLdtkWorld of {}, {fault}", world.entity));
+        }
+    }
+}
+
+impl Files<'_> {
+    /// A level, and the file that it is in.
+    fn level<'a>(
+        &'a self,
+        handle: &LdtkProjectHandle,
+        project: &'a LdtkProject,
+        iid: &LevelIid,
+    ) -> Option<(&'a ldtk::Level, bevy::asset::UntypedAssetId)> {
+        match project.data() {
+            LdtkProjectData::Standalone(_) => Some((
+                project.get_raw_level_by_iid(iid.get())?,
+                handle.id().untyped(),
+            )),
+            LdtkProjectData::Parent(parent) => {
+                let file = parent.level_map().get(iid.get())?.external_handle();
+                let level = self.external_levels.as_ref()?.get(file)?;
+                Some((level.data().raw(), file.id().untyped()))
+            }
+        }
+    }
+
+    /// Levels of different depths lie over one another. A floor has no sign, so those below 0 come after the highest.
+    fn floor(&self, project: &LdtkProject, level: &ldtk::Level) -> u16 {
+        let behavior = self.settings.as_ref().map(|all| all.level_spawn_behavior);
+        let floor = match (behavior, level.world_depth) {
+            (None | Some(LevelSpawnBehavior::UseZeroTranslation), _) => 0,
+            (_, depth @ 0..) => depth,
+            (_, depth) => (project.iter_raw_levels())
+                .fold(0, |highest, other| other.world_depth.max(highest))
+                .saturating_sub(depth),
+        };
+        u16::try_from(floor).unwrap_or(u16::MAX)
+    }
+}

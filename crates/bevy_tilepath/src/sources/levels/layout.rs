@@ -1,0 +1,122 @@
+//! Where on its floor each level lies.
+
+use std::collections::BTreeMap;
+
+use bevy::math::Affine2;
+use bevy::prelude::*;
+use tilepath::GridShape;
+
+use super::LevelCells;
+use super::level::Known;
+use crate::log_once::LogOnce;
+use crate::map::NavMap;
+use crate::sources::writer::{self, Area, Location, MAX_FLOORS, is_offset_hex};
+
+/// The shape of a map, and the placement of each of its floors that has a level.
+pub(super) struct Layout {
+    map: Entity,
+    shape: GridShape,
+    placements: BTreeMap<u16, Affine2>,
+}
+
+impl Layout {
+    /// The first level that could be read gives the shape.
+    pub(super) fn of<'a>(
+        levels: impl Iterator<Item = &'a Known>,
+        map: &NavMap,
+        entity: Entity,
+    ) -> Self {
+        let (mut shape, mut own) = (None, None);
+        let mut floors = BTreeMap::<u16, Vec<_>>::new();
+        for level in levels {
+            if let Some(cells) = &level.cells
+                && *shape.get_or_insert(cells.shape) == cells.shape
+            {
+                let (floor, pose) = level.pose;
+                floors
+                    .entry(floor)
+                    .or_default()
+                    .push(pose * cells.placement);
+                own = own.or((level.entity == entity).then_some((floor, cells.placement)));
+            }
+        }
+        let shape = shape.unwrap_or(map.grid().shape());
+        let placement = |(floor, levels): (u16, Vec<_>)| {
+            (floor, floor_placement(&levels, map.placement(floor), shape))
+        };
+        // The cells of a map's own level are counted as its tiles are.
+        let placements = floors.into_iter().map(placement).chain(own).collect();
+        Self {
+            map: entity,
+            shape,
+            placements,
+        }
+    }
+
+    /// Gives the map a level's floor, and returns the level's area on it. The log says why it has none.
+    pub(super) fn place(&self, level: &Known, map: &mut NavMap, log: &mut LogOnce) -> Option<Area> {
+        let cells = level.cells.as_ref()?;
+        let location = (self.locate(level, cells, map))
+            .inspect_err(|cause| level.warn(log, format_args!("is left out: {cause}")))
+            .ok()?;
+        if !location.is_exact() {
+            let cure = "Put it a whole number of cells from the others";
+            level.warn(
+                log,
+                format_args!("is walked up to half a cell aside. {cure}"),
+            );
+        }
+        Some(Area {
+            floor: level.pose.0,
+            corner: location.corner,
+            size: cells.size,
+        })
+    }
+
+    fn locate(
+        &self,
+        level: &Known,
+        cells: &LevelCells,
+        map: &mut NavMap,
+    ) -> Result<Location, String> {
+        if cells.shape != self.shape {
+            return Err("its orientation is not that of the other levels".to_owned());
+        }
+        let (floor, pose) = level.pose;
+        if floor >= MAX_FLOORS {
+            return Err(format!(
+                "its floor is {floor}, and a map has at most {MAX_FLOORS} floors"
+            ));
+        }
+        let placement = self.placements[&floor];
+        let location = Location::of(pose * cells.placement, placement, self.shape)?;
+        let grid = map.grid_mut();
+        (grid.set_shape(self.shape))
+            .and_then(|()| writer::add_floors(grid, floor + 1))
+            .map_err(|error| error.to_string())?;
+        map.set_placement(floor, placement);
+        if level.entity != self.map {
+            map.changes.note_streamed(floor);
+        }
+        Ok(location)
+    }
+}
+
+/// The placement of a floor that has levels with these placements.
+///
+/// Its cells are counted from the map entity's origin, so it is the same whichever levels are loaded.
+fn floor_placement(levels: &[Affine2], before: Option<Affine2>, shape: GridShape) -> Affine2 {
+    let fits = |floor: &Affine2| {
+        let mut found = levels
+            .iter()
+            .filter_map(|&level| Location::of(level, *floor, shape).ok());
+        found.any(Location::is_exact)
+    };
+    before.filter(fits).unwrap_or_else(|| {
+        let first = levels[0];
+        let period = if is_offset_hex(shape) { 2.0 } else { 1.0 };
+        // Anchors put a centre at a multiple of a quarter of a cell, where rounding must not be in doubt.
+        let cells = ((first.matrix2.inverse() * first.translation + 0.2) / period).floor() * period;
+        first * Affine2::from_translation(-cells)
+    })
+}

@@ -1,0 +1,103 @@
+//! What a reader's system hands its levels to.
+
+use bevy::ecs::entity::Entities;
+use bevy::ecs::system::SystemParam;
+use bevy::math::Affine2;
+use bevy::prelude::*;
+use tilepath::{Link, NavGrid};
+
+use super::sync::Tick;
+use super::{Level, LevelCells, LevelSync};
+use crate::log_once::LogOnce;
+use crate::map::{NavMap, WorldTransforms};
+use crate::sources::tilemap::NavTilemap;
+
+#[derive(SystemParam)]
+pub(crate) struct LevelWriter<'w, 's> {
+    commands: Commands<'w, 's>,
+    maps: Query<
+        'w,
+        's,
+        (
+            &'static mut LevelSync,
+            Option<&'static mut NavMap>,
+            Has<NavTilemap>,
+        ),
+    >,
+    transforms: WorldTransforms<'w, 's>,
+    entities: &'w Entities,
+    log: ResMut<'w, LogOnce>,
+}
+
+impl LevelWriter<'_, '_> {
+    pub(crate) fn warn(&mut self, line: String) {
+        self.log.warn(&line, &line);
+    }
+
+    #[cfg(feature = "tiled")]
+    pub(crate) fn has_map(&self, map: Entity) -> bool {
+        matches!(self.maps.get(map), Ok((_, Some(_), _)))
+    }
+
+    /// Leaves a map as it is in this tick.
+    #[cfg(feature = "ldtk")]
+    pub(crate) fn wait(&mut self, map: Entity, has_new_settings: bool) {
+        if let Ok((mut sync, ..)) = self.maps.get_mut(map) {
+            sync.is_outdated |= has_new_settings;
+        }
+    }
+
+    /// Makes a map of exactly these levels.
+    pub(crate) fn sync<T>(
+        &mut self,
+        entity: Entity,
+        levels: Vec<Level<T>>,
+        links: &[Link],
+        has_new_settings: bool,
+        read: impl FnMut(&T) -> Result<LevelCells, String>,
+    ) {
+        let Ok((mut sync, map, has_tilemap)) = self.maps.get_mut(entity) else {
+            return;
+        };
+        if has_tilemap {
+            return self.warn(format!(
+                "the levels of {entity} are left out: its NavTilemap fills the map already. Remove that"
+            ));
+        }
+        // A saved map stays as it is until its first level has loaded.
+        if levels.is_empty() && sync.revision.is_none() {
+            return;
+        }
+        sync.is_outdated |= has_new_settings;
+        let pose = |level: Entity| match level == entity {
+            true => Affine2::IDENTITY,
+            false => self.transforms.in_map(entity, level).to_map,
+        };
+        let mut left = Vec::new();
+        let changed = sync.note_levels(levels, pose, read, &mut left, &mut self.log);
+        let mut update = |map: &mut NavMap| {
+            let before = (map.grid().revision(), map.changes.moved);
+            let tick = Tick {
+                entity,
+                changed,
+                left: &left,
+                links,
+                entities: self.entities,
+            };
+            sync.update(map, &tick, &mut self.log)
+                || before != (map.grid().revision(), map.changes.moved)
+        };
+        if let Some(mut map) = map {
+            if update(map.bypass_change_detection()) {
+                map.set_changed();
+            }
+        } else {
+            // The map appears whole, so that nobody ever searches a half-read one.
+            let mut map = NavMap::new(NavGrid::default(), Vec2::ONE);
+            update(&mut map);
+            if sync.areas().next().is_some() {
+                self.commands.entity(entity).try_insert(map);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Keeps a [`NavMap`](crate::map::NavMap) in step with the maps that `bevy_ecs_tiled` has loaded.
+
+mod components;
+mod geometry;
+mod read;
+mod select;
+mod shapes;
+
+pub use components::{NavTiledMap, TiledSelector};
+
+use bevy::prelude::*;
+use bevy_ecs_tiled::prelude::{TiledMap, TiledMapAsset, TiledWorld, TilemapAnchor};
+
+use super::levels::{self, Level, LevelWriter, Reloads};
+use crate::components::NavFloor;
+use crate::disabling;
+use crate::map::MAX_DEPTH;
+use crate::schedule::{MapSystems, TickSchedule};
+
+pub(super) fn plugin(app: &mut App) {
+    let schedule = TickSchedule::of(app);
+    levels::count_reloads::<TiledMapAsset>(app);
+    let system = sync_maps
+        .run_if(any_with_component::<NavTiledMap>)
+        .in_set(MapSystems::Sources)
+        .after(super::tilemap::TilemapSystems);
+    #[cfg(feature = "ldtk")]
+    let system = system.after(super::ldtk::sync_worlds);
+    app.register_type::<NavTiledMap>()
+        .add_systems(schedule, system);
+    disabling::observe(app, disabling::mark_changed::<NavTiledMap>);
+}
+
+fn sync_maps(
+    owners: Query<(Entity, Ref<NavTiledMap>, Has<TiledWorld>)>,
+    files: Query<(Entity, &TiledMap, &TilemapAnchor, Option<&NavFloor>)>,
+    parents: Query<&ChildOf>,
+    assets: Option<Res<Assets<TiledMapAsset>>>,
+    reloads: Res<Reloads>,
+    mut writer: LevelWriter,
+) {
+    let owner_of = |file: Entity| {
+        let ancestry = std::iter::once(file).chain(parents.iter_ancestors(file));
+        ancestry
+            .take(MAX_DEPTH)
+            .find(|&above| owners.contains(above))
+    };
+    let mut owned: Vec<_> = files.iter().map(|file| (owner_of(file.0), file)).collect();
+    owned.sort_unstable_by_key(|&(owner, _)| owner);
+    for (owner, settings, is_world) in &owners {
+        let own = &owned[owned.partition_point(|file| file.0 < Some(owner))..];
+        let own = &own[..own.partition_point(|file| file.0 == Some(owner))];
+        if assets.is_none() || (own.is_empty() && !is_world && !writer.has_map(owner)) {
+            let cure =
+                "Add the TiledPlugin, and put it on the entity with the TiledMap or on an ancestor";
+            writer.warn(format!("the NavTiledMap of {owner} has no map yet. {cure}"));
+        }
+        let found = own
+            .iter()
+            .filter_map(|&(_, (entity, file, anchor, floor))| {
+                let asset = assets.as_ref()?.get(&file.0)?;
+                Some(Level {
+                    key: entity.to_bits(),
+                    entity,
+                    name: asset.map.source.to_str().unwrap_or_default(),
+                    floor: floor.map_or(0, |floor| floor.0),
+                    versions: [reloads.version(&file.0); 2],
+                    anchor: *anchor,
+                    data: (asset, anchor),
+                })
+            });
+        let read = |&(asset, anchor): &_| read::read(asset, anchor, &settings);
+        writer.sync(
+            owner,
+            found.collect(),
+            &settings.links,
+            settings.is_changed(),
+            read,
+        );
+    }
+}

@@ -1,0 +1,208 @@
+//! Reads tile entities, and remembers the character of each on each layer of one map.
+
+use std::fmt::Display;
+
+use bevy::ecs::entity::{EntityHashMap, EntityIndexMap};
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::{TileFlip, TilePos, TileTextureIndex, TilemapId};
+use log::Level;
+use tilepath::{NavGrid, Tile};
+
+use super::cells::LayerCells;
+use super::components::NavTile;
+use super::layers::LayerInfo;
+use crate::log_once::LogOnce;
+use crate::sources::writer::{Palette, has_sides};
+
+/// The layers that count, by floor and from the bottom up.
+pub(super) type Legends<'a> = EntityIndexMap<&'a LayerInfo<'a>>;
+
+pub(super) type Tiles<'w, 's> = Query<'w, 's, TileParts>;
+
+/// `TileStorage` is not among these: games forget to update it, and the renderer does not read it either.
+#[derive(QueryData)]
+pub(super) struct TileParts {
+    entity: Entity,
+    tilemap: &'static TilemapId,
+    pos: &'static TilePos,
+    texture: Option<&'static TileTextureIndex>,
+    flip: Option<&'static TileFlip>,
+    meaning: Option<&'static NavTile>,
+}
+
+#[derive(Default)]
+pub(super) struct MapTiles {
+    layers: EntityHashMap<LayerCells>,
+    /// The layer and the cell of each tile, which a despawned or moved one can no longer tell.
+    tile_cells: EntityHashMap<(Entity, UVec2)>,
+    pub(super) palette: Palette,
+    /// Whether a tile that declares a side has been read.
+    pub(super) has_sides: bool,
+}
+
+/// What has yet to be written into the grid.
+#[derive(Default)]
+pub(super) struct Read {
+    /// The layers that were read whole.
+    pub(super) layers: Vec<Entity>,
+    pub(super) cells: Vec<(Entity, UVec2)>,
+}
+
+impl MapTiles {
+    pub(super) fn of(grid: &NavGrid) -> Self {
+        Self {
+            palette: Palette::of(grid),
+            ..default()
+        }
+    }
+
+    /// Whether its characters mean the same on this grid.
+    pub(super) fn matches(&self, grid: &NavGrid) -> bool {
+        self.palette.matches(grid)
+    }
+
+    #[cfg(test)]
+    pub(super) fn table_sizes(&self) -> [usize; 2] {
+        [self.layers.len(), self.tile_cells.len()]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.layers.clear();
+        self.tile_cells.clear();
+    }
+
+    pub(super) fn layers(&self, entities: &[Entity]) -> impl Iterator<Item = &LayerCells> {
+        entities.iter().map(|entity| &self.layers[entity])
+    }
+
+    pub(super) fn read(
+        &mut self,
+        grid: &mut NavGrid,
+        layers: &Legends,
+        edited: &[Entity],
+        tiles: &Tiles,
+        log: &mut LogOnce,
+    ) -> Read {
+        self.drop_layers(layers);
+        let mut read = Read::default();
+        for &entity in edited {
+            if let Some((tilemap, cell)) = self.tile_cells.remove(&entity) {
+                let layer = self.layers.get_mut(&tilemap);
+                let layer = layer.expect("a layer's tiles are dropped with it");
+                layer.take(cell, entity);
+                read.cells.push((tilemap, cell));
+            }
+            if let Ok(tile) = tiles.get(entity)
+                && let Some(info) = layers.get(&tile.tilemap.0)
+                && self.add_tile(grid, info, &tile, log)
+            {
+                read.cells.push((info.entity, tile.pos.into()));
+            }
+        }
+        if layers.len() > self.layers.len() {
+            read.layers = self.add_layers(grid, layers, tiles, log);
+        }
+        read
+    }
+
+    /// Forgets the layers that are gone, and those that must be read afresh.
+    fn drop_layers(&mut self, layers: &Legends) {
+        let is_stale = |entity: &Entity, layer: &mut LayerCells| {
+            (layers.get(entity))
+                .is_none_or(|info| info.size != layer.size || info.legend.is_changed())
+        };
+        for (_, layer) in self.layers.extract_if(is_stale) {
+            for tile in layer.tiles() {
+                self.tile_cells.remove(&tile);
+            }
+        }
+        if self.tile_cells.capacity() / 8 > self.tile_cells.len() {
+            self.tile_cells.shrink_to_fit();
+        }
+    }
+
+    /// Reads all layers that are new, in one pass over the tiles, and returns them.
+    fn add_layers(
+        &mut self,
+        grid: &mut NavGrid,
+        layers: &Legends,
+        tiles: &Tiles,
+        log: &mut LogOnce,
+    ) -> Vec<Entity> {
+        let mut new = layers.clone();
+        new.retain(|entity, _| !self.layers.contains_key(entity));
+        for (&entity, info) in &new {
+            self.layers
+                .insert(entity, LayerCells::new(info.size, info.label()));
+        }
+        // The tiles of a tilemap mostly follow one another, which saves nearly every look-up.
+        let mut last = (Entity::PLACEHOLDER, None);
+        tiles.iter().for_each(|tile| {
+            if last.0 != tile.tilemap.0 {
+                last = (tile.tilemap.0, new.get(&tile.tilemap.0));
+            }
+            if let Some(info) = last.1 {
+                self.add_tile(grid, info, &tile, log);
+            }
+        });
+        new.keys().copied().collect()
+    }
+
+    /// Puts a tile on its layer, and returns whether it has a place there.
+    fn add_tile(
+        &mut self,
+        grid: &mut NavGrid,
+        info: &LayerInfo,
+        tile: &TilePartsItem,
+        log: &mut LogOnce,
+    ) -> bool {
+        let Some(layer) = self.layers.get_mut(&tile.tilemap.0) else {
+            return false;
+        };
+        let cell = UVec2::from(tile.pos);
+        if !layer.contains(cell) {
+            let UVec2 { x, y } = layer.size;
+            log_bad_tile(
+                log,
+                &layer.label,
+                cell,
+                format_args!("is ignored: it is off the {x}×{y} tilemap"),
+            );
+            return false;
+        }
+        let mut symbol_of = |meaning: &Tile| {
+            self.has_sides |= has_sides(meaning);
+            self.palette.symbol_or_blocked(grid, meaning, |error| {
+                let kind = meaning.name();
+                log_bad_tile(
+                    log,
+                    &layer.label,
+                    cell,
+                    format_args!("blocks, as {kind:?} is refused: {error}"),
+                );
+            })
+        };
+        let texture = tile.texture.map(|index| index.0);
+        let symbol = match tile.meaning {
+            Some(NavTile(meaning)) => symbol_of(meaning),
+            None => {
+                let flip = tile.flip.copied().unwrap_or_default();
+                let known = layer.symbols.entry((texture, flip));
+                *known.or_insert_with(|| symbol_of(&info.legend.tile(texture, flip, info.kind)))
+            }
+        };
+        let Some(symbol) = symbol else {
+            return false;
+        };
+        layer.put(cell, tile.entity, symbol);
+        self.tile_cells.insert(tile.entity, (tile.tilemap.0, cell));
+        true
+    }
+}
+
+/// Only a layer's first bad tile is logged, as a mistake in a loop would make a line for each cell.
+fn log_bad_tile(log: &mut LogOnce, layer: &str, UVec2 { x, y }: UVec2, what: impl Display) {
+    let message = format_args!("the tile at ({x}, {y}) of the NavLayer {layer} {what}");
+    log.log(Level::Error, ("bad tile", layer), message);
+}

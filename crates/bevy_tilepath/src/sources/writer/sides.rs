@@ -1,0 +1,50 @@
+//! The edges that tiles declare on their sides.
+
+use std::borrow::Cow;
+
+use bevy_ecs_tilemap::prelude::TileFlip;
+use tilepath::TileSide::{self, *};
+use tilepath::{GridShape, NavGrid, Tile};
+
+/// Anticlockwise, an eighth of a turn apart.
+pub(crate) const SIDES: [TileSide; 8] = [
+    East, NorthEast, North, NorthWest, West, SouthWest, South, SouthEast,
+];
+
+pub(crate) fn has_sides(tile: &Tile) -> bool {
+    tile.sides().next().is_some()
+}
+
+/// A tile whose sides have followed its picture through a flip.
+pub(crate) fn flipped(tile: &Tile, flip: TileFlip, is_isometric: bool) -> Cow<'_, Tile> {
+    if flip == TileFlip::default() || !has_sides(tile) {
+        return Cow::Borrowed(tile);
+    }
+    // A diamond's sides are drawn an eighth of a turn clockwise of their names.
+    let turn = i32::from(is_isometric);
+    let mut result = tile.clone().without_sides();
+    for (side, edge) in tile.sides() {
+        let mut angle = SIDES.iter().take_while(|&&other| other != side).count() as i32 - turn;
+        // A mirror takes each angle from twice its own. The diagonal one comes first.
+        for (is_set, twice) in [(flip.d, 6), (flip.x, 4), (flip.y, 0)] {
+            angle = if is_set { twice - angle } else { angle };
+        }
+        result = result.with_side(SIDES[(angle + turn).rem_euclid(8) as usize], edge.clone());
+    }
+    Cow::Owned(result)
+}
+
+/// Takes the sides off the tiles of a grid that is about to get another shape, which it would refuse for their sake.
+///
+/// That makes it a new grid to its source, which then writes it afresh.
+pub(crate) fn clear_sides_for(grid: &mut NavGrid, shape: GridShape) {
+    if grid.shape() == shape {
+        return;
+    }
+    let sided = grid.tiles().filter(|(_, tile)| has_sides(tile));
+    let bare = sided.map(|(symbol, tile)| (symbol, tile.clone().without_sides()));
+    for (symbol, tile) in bare.collect::<Vec<_>>() {
+        let result = grid.define_tile(symbol, tile);
+        result.expect("the grid took the same tile with sides");
+    }
+}
