@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Status, check, route, scen};
+use commands::{Status, check, crowd, route, scen};
 use console::Console;
 
 /// Finds routes on tile maps, and checks maps.
@@ -18,7 +18,7 @@ use console::Console;
     name = "tilepath",
     version,
     after_help = "A map is a *.nav.ron, a *.txt or a Moving AI *.map file.\n\
-        Exit status: 0 found or all well; 1 no route, a partial one or a mismatch; 2 bad input."
+        Exit status: 0 found or all well; 1 no route, a partial one, a mismatch or an agent off its goal; 2 bad input."
 )]
 enum Command {
     /// Finds a route and draws it on the map
@@ -27,6 +27,8 @@ enum Command {
     Check(check::Args),
     /// Runs a Moving AI scenario file and compares every length
     Scen(scen::Args),
+    /// Moves the agents of a Moving AI scenario to their goals together, with no collision
+    Crowd(crowd::Args),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Command::Route(args) => route::run(&args, &mut console),
         Command::Check(args) => Ok(check::run(&args, &mut console)),
         Command::Scen(args) => scen::run(&args, &mut console),
+        Command::Crowd(args) => crowd::run(&args, &mut console),
     };
     let status = result.unwrap_or_else(|error| Status::refuse(error, &console));
     let status = match console.finish() {

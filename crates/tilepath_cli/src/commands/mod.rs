@@ -1,20 +1,23 @@
 //! One module for each subcommand: its arguments and its work.
 
 pub mod check;
+pub mod crowd;
 pub mod route;
 pub mod scen;
 
 use std::fmt::Display;
+use std::path::Path;
 
-use tilepath::Floor;
+use tilepath::{Floor, NavGrid, NavPos};
 
 use crate::console::Console;
+use crate::files::{self, FileError, MapArgs, Query};
 
 /// The exit status, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Success = 0,
-    /// No route, a partial one or a mismatch.
+    /// No route, a partial one, a mismatch or an agent off its goal.
     Failure = 1,
     BadInput = 2,
 }
@@ -33,6 +36,32 @@ impl Status {
         console.error(error);
         Self::BadInput
     }
+}
+
+/// A map, and the rows of a scenario as positions on its first floor.
+fn read_scenario(
+    reader: &MapArgs,
+    map: &Path,
+    scenario: &Path,
+    console: &Console,
+) -> Result<(NavGrid, Vec<Query>), FileError> {
+    let grid = reader.read(map, console)?;
+    let Some(floor) = grid.floors().first() else {
+        return Err(FileError::new(map, "the map has no floors"));
+    };
+    let mut queries = files::scenario(scenario, (floor.width(), floor.height()))?;
+    for pos in queries
+        .iter_mut()
+        .flat_map(|query| [&mut query.from, &mut query.to])
+    {
+        (pos.x, pos.y) = (pos.x + floor.columns().start, pos.y + floor.rows().start);
+    }
+    Ok((grid, queries))
+}
+
+/// A position as JSON has it.
+fn coordinates(pos: NavPos) -> (i32, i32, u16) {
+    (pos.x, pos.y, pos.floor)
 }
 
 /// `1 floor`, `2 floors`.

@@ -7,7 +7,7 @@ use tilepath::{
     DestinationKind, Heuristic, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions,
 };
 
-use super::{Status, counted, extent};
+use super::{Status, coordinates, counted, extent};
 use crate::console::Console;
 use crate::drawing;
 use crate::files::{FileError, MapArgs};
@@ -213,11 +213,7 @@ fn json(route: &Route) -> String {
     let report = Report {
         found: route.found(),
         outcome: heck::AsSnakeCase(format!("{:?}", route.outcome())).to_string(),
-        path: route
-            .tiles()
-            .iter()
-            .map(|pos| (pos.x, pos.y, pos.floor))
-            .collect(),
+        path: route.tiles().iter().copied().map(coordinates).collect(),
         total_weight: route.total_weight(),
         floor_changes: route.floor_changes(),
         steps: route.steps(),

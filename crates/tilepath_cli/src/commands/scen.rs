@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use tilepath::{NavGrid, SearchOptions};
 
-use super::{Status, counted};
+use super::{Status, counted, read_scenario};
 use crate::console::Console;
-use crate::files::{self, FileError, MapArgs, Query};
+use crate::files::{FileError, MapArgs, Query};
 
 /// Published lengths are rounded to two decimals at worst.
 const TOLERANCE: f64 = 0.006;
@@ -31,17 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
-    let mut grid = args.reader.read(&args.map, console)?;
-    let Some(floor) = grid.floors().first() else {
-        return Err(FileError::new(&args.map, "the map has no floors"));
-    };
-    let mut queries = files::scenario(&args.scen, (floor.width(), floor.height()))?;
-    for pos in queries
-        .iter_mut()
-        .flat_map(|query| [&mut query.from, &mut query.to])
-    {
-        (pos.x, pos.y) = (pos.x + floor.columns().start, pos.y + floor.rows().start);
-    }
+    let (mut grid, queries) = read_scenario(&args.reader, &args.map, &args.scen, console)?;
     if let Some(length) = placeholder(&queries) {
         console.warn(format_args!(
             "{}: every length is {length}, which is a placeholder, so nothing can be compared",

@@ -1,6 +1,7 @@
 //! The `tilepath` binary, run as a user runs it.
 
 mod check;
+mod crowd;
 mod edges;
 mod files;
 mod output;

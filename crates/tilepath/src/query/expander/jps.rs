@@ -303,14 +303,18 @@ impl JumpFinder<'_> {
         points: &mut JumpPoints,
     ) {
         let GridExpander {
-            view, cell_table, coverage, ..
+            view,
+            cell_table,
+            coverage,
+            ..
         } = &self.base;
         let (info, arrival) = (cell_table[cell], Dir::from(record.tag()));
         let neighbour = |dir: Dir| cell_table[cell.wrapping_add_signed(self.offsets[dir])];
         let mut dirs = info.outgoing() & view.directions & UNPRUNED[arrival];
         // The routes that justify pruning are the previous cell's, so one of the two must be free of tolls.
         let previous = (arrival < 8).then(|| neighbour(dir::rotate(arrival, 2)));
-        if let Some(previous) = previous.filter(|last| !(last.is_boundary() && info.is_boundary())) {
+        if let Some(previous) = previous.filter(|last| !(last.is_boundary() && info.is_boundary()))
+        {
             let outgoing = match arrival {
                 0..4 => info.outgoing_after(previous, arrival),
                 _ => info.outgoing(),
