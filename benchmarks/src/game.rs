@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
@@ -32,6 +33,14 @@ impl Game {
         game
     }
 
+    /// Runs its systems on this thread. Waking the executor's threads would be most of a short tick.
+    pub fn in_line(mut self) -> Self {
+        self.0.edit_schedule(FixedUpdate, |schedule| {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        });
+        self
+    }
+
     pub fn send(&mut self, from: NavPos, to: NavPos, with: impl Bundle) {
         let place = Transform::from_xyz(from.x as f32 * TILE, from.y as f32 * TILE, 0.0);
         self.0.world_mut().spawn((place, TargetPos::tile(to), with));
@@ -44,6 +53,12 @@ impl Game {
         start.elapsed().as_secs_f64() * 1e6
     }
 
+    /// Those who have arrived since the last call.
+    pub fn arrivals(&mut self) -> Vec<Entity> {
+        let mut messages = self.0.world_mut().resource_mut::<Messages<Arrived>>();
+        messages.drain().map(|arrived| arrived.entity).collect()
+    }
+
     pub fn count(&mut self, wanted: impl Fn(&PathStatus) -> bool) -> usize {
         let world = self.0.world_mut();
         world
@@ -52,6 +67,12 @@ impl Game {
             .filter(|status| wanted(status))
             .count()
     }
+}
+
+/// Walks a tile in this many ticks, and reaches that speed within two.
+pub fn pace(ticks_a_step: u8) -> MovingBehaviour {
+    let speed = TILE * 64.0 / f32::from(ticks_a_step);
+    MovingBehaviour::new(speed, 40.0 * speed)
 }
 
 /// The value that this share of them does not exceed.

@@ -1,5 +1,6 @@
 //! The maps and queries that the tables run on, in a form that favours none of the crates.
 
+pub mod crowds;
 mod edges;
 mod generated;
 mod movingai;
@@ -16,6 +17,7 @@ use pathfinding::prelude::bfs_reach;
 use tilepath::{NavGrid, NavPos};
 
 use crate::Result;
+use crate::report::Table;
 
 /// A folder that holds all of these is timed on them alone.
 const SPEED_MAPS: [&str; 6] = [
@@ -165,6 +167,8 @@ pub struct Library {
     pub traces: Vec<Trace>,
     /// How many of the scenarios, from the first, are timed.
     timed: usize,
+    /// The folder of the MAPF benchmark, if there is one.
+    crowds: Option<PathBuf>,
 }
 
 impl Library {
@@ -175,6 +179,7 @@ impl Library {
         let mut known = Vec::new();
         match folder {
             Some(folder) => {
+                library.crowds = Some(folder.join("crowds")).filter(|crowds| crowds.is_dir());
                 for (name, path) in scenario_files(folder)? {
                     if wanted(&name) {
                         library.read(&name, &path)?;
@@ -205,6 +210,15 @@ impl Library {
     /// The scenarios that the timed tables use.
     pub fn timed(&self) -> &[Scenario] {
         &self.scenarios[..self.timed]
+    }
+
+    /// The folder of the MAPF benchmark. If there is none, the table says so.
+    pub fn crowds(&self, table: &mut Table) -> Option<&Path> {
+        if self.crowds.is_none() {
+            table
+                .note("This table needs a folder of maps that has the MAPF benchmark in `crowds`.");
+        }
+        self.crowds.as_deref()
     }
 
     fn read(&mut self, name: &str, path: &Path) -> Result<()> {

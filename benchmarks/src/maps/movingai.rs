@@ -118,7 +118,7 @@ pub fn scenario(name: &str, path: &Path) -> Result<Scenario> {
     })
 }
 
-fn rows(words: &mut Words<'_>) -> Result<Vec<Query>> {
+pub fn rows(words: &mut Words<'_>) -> Result<Vec<Query>> {
     words.pass("version")?.word()?;
     let mut queries = Vec::new();
     while !words.is_empty() {

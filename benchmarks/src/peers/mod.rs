@@ -2,6 +2,7 @@
 
 mod astar;
 mod northstar;
+pub mod northstar_crowd;
 
 pub use astar::AStar;
 pub use northstar::Northstar;

@@ -4,7 +4,8 @@ use std::hint::black_box;
 
 use bevy::math::UVec3;
 use bevy_northstar::prelude::{
-    GridSettingsBuilder, Nav, OrdinalGrid, Path, PathfindArgs, PathfindMode, filter,
+    Grid, GridSettingsBuilder, Nav, Neighborhood, OrdinalGrid, Path, PathfindArgs, PathfindMode,
+    filter,
 };
 use tilepath::NavPos;
 
@@ -26,16 +27,7 @@ impl Northstar {
         if map.width.min(map.height) < 3 {
             return Err("`bevy_northstar` needs a map of at least 3×3; pass --no-peers".into());
         }
-        let settings = GridSettingsBuilder::new_2d(map.width as u32, map.height as u32)
-            .chunk_size(CHUNK)
-            .add_neighbor_filter(filter::NoCornerCutting)
-            .build();
-        let mut grid = OrdinalGrid::new(&settings);
-        for pos in map.cells().filter(|&pos| !map.is_open(pos)) {
-            grid.set_nav(point(pos), Nav::Impassable);
-        }
-        grid.build();
-        Ok(Self(grid))
+        Ok(Self(grid(map)))
     }
 
     /// One edit, and the rebuild without which the grid answers no query.
@@ -78,6 +70,19 @@ impl Northstar {
     }
 }
 
-fn point(pos: NavPos) -> UVec3 {
+pub fn grid<N: Neighborhood + Default>(map: &Map) -> Grid<N> {
+    let settings = GridSettingsBuilder::new_2d(map.width as u32, map.height as u32)
+        .chunk_size(CHUNK)
+        .add_neighbor_filter(filter::NoCornerCutting)
+        .build();
+    let mut grid = Grid::new(&settings);
+    for pos in map.cells().filter(|&pos| !map.is_open(pos)) {
+        grid.set_nav(point(pos), Nav::Impassable);
+    }
+    grid.build();
+    grid
+}
+
+pub fn point(pos: NavPos) -> UVec3 {
     UVec3::new(pos.x as u32, pos.y as u32, 0)
 }

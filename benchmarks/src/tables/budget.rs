@@ -67,7 +67,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
 }
 
 /// A map, with the cells of its main part in random order.
-fn large_map(bench: &Bench) -> (Map, Vec<NavPos>) {
+pub fn large_map(bench: &Bench) -> (Map, Vec<NavPos>) {
     let mut scenarios = bench.library.scenarios.iter();
     if let Some(large) = scenarios.find(|found| (found.map.width, found.map.height) == (SIDE, SIDE))
     {

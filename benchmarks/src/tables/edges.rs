@@ -19,7 +19,14 @@ pub fn rooms(bench: &Bench) -> Result<Table> {
         the key. Each grid is compared with one that has no edges and is prepared as it is.";
     bench.each_map(note, |table, scenario, queries| {
         let edges = Edges::rooms(scenario, &NavEdge::open().with_key(KEY));
-        compare(bench, table, &scenario.map, queries, &edges, Some(Target::AtMost(2.0)))
+        compare(
+            bench,
+            table,
+            &scenario.map,
+            queries,
+            &edges,
+            Some(Target::AtMost(2.0)),
+        )
     })
 }
 

@@ -4,14 +4,19 @@ mod budget;
 mod check;
 mod churn;
 mod cliff;
+mod crowds;
 mod edges;
 mod edits;
 #[cfg(feature = "tilemap")]
 mod endless;
 mod exact;
 mod flow;
+mod haulers;
+mod jams;
+mod lockstep;
 mod memory;
 mod northstar;
+mod occupants;
 mod sliced;
 mod speed;
 mod spikes;
@@ -62,6 +67,13 @@ pub const ALL: &[Entry] = &[
     entry("walking", "A tick of walking characters", walking::run),
     entry("budget", "Ten thousand orders on one tick", budget::run),
     entry("churn", "Memory over a long game", churn::run),
+    entry("mapf", "Crowds that step together", crowds::together),
+    entry("mapf-walking", "Crowds at mixed speeds", crowds::walking),
+    entry("puzzles", "Six puzzles", jams::puzzles),
+    entry("door", "A hundred through one door", jams::door),
+    entry("gathering", "Two hundred to one tile", jams::gathering),
+    entry("haulers", "Fifty haulers", haulers::run),
+    entry("occupants", "A tick of walking occupants", occupants::run),
     #[cfg(feature = "tilemap")]
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),
