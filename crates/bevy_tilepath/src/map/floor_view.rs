@@ -113,7 +113,9 @@ impl FloorView<'_> {
         margin: f32,
         velocity: &mut Vec2,
     ) -> Vec2 {
-        let margin = if margin > SKIN { margin.min(0.5) } else { SKIN };
+        // Far from the origin, rounding is coarser than the skin.
+        let skin = SKIN.max(self.transform.epsilon_in_tiles(from));
+        let margin = if margin > skin { margin.min(0.5) } else { skin };
         let (mut point, mut tile) = (from, self.transform.tile(from));
         for slide in 1..=MAX_SLIDES {
             let cast = self.cast(tile, point, motion, margin);

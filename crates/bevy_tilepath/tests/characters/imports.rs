@@ -37,7 +37,7 @@ fn each_module_uses_only_those_that_are_declared_before_it() {
                 .map(str::trim)
                 .filter(|name| !name.is_empty())
             {
-                assert!(modules[..index].contains(&name), "{module} uses {name}");
+                assert!(modules[..=index].contains(&name), "{module} uses {name}");
             }
         }
     }

@@ -248,7 +248,8 @@ fn a_chunk_that_is_not_loaded_is_no_fault_for_the_log() {
 /// Saves a walk over three chunks from `west` on, and spawns only the last two again, the last first.
 #[cfg(feature = "serde")]
 fn finish_saved_walk(west: i32) {
-    let (mut game, mut other) = (Game::new(), Game::new());
+    let [mut game, mut other] =
+        [(); 2].map(|()| Game::with((AssetPlugin::default(), PathfindingPlugin::default())));
     let map = game.spawn(NavTilemap::default());
     for x in [west, west + 4, west + 8] {
         game.layer(OPEN, cells(x, 0));

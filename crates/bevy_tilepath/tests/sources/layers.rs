@@ -152,7 +152,7 @@ fn a_layer_that_does_not_fit_is_left_out_and_logged_once() {
     }
     let hex = TilemapType::Hexagon(HexCoordSystem::Row);
     refused("wider", TilemapSize::new(3, 2), "3×2, not 2×2");
-    refused("hexagons", hex, "its type is");
+    refused("honeycomb", hex, "its type is");
     refused(
         "upstairs",
         (hex, NavFloor(1)),

@@ -76,7 +76,7 @@ use crate::{GridShape, NavPos, Revision};
 /// }
 /// assert_eq!(crowd.position(ann), Some(east));
 /// assert_eq!(crowd.state(bob), Some(CrowdState::Arrived));
-/// # Ok::<(), tilepath::MapError>(())
+/// # Ok::<(), tilepath::ReadError>(())
 /// ```
 ///
 /// # In real time

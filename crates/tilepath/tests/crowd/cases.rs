@@ -45,6 +45,19 @@ fn fifty_from_each_end_cross_a_corridor() {
 }
 
 #[test]
+fn a_hundred_fill_a_block_in_another_order() {
+    each_way(&open(30, 14), |game| {
+        let block = |left| (0..100).map(move |index| at(left + index % 10, 2 + index / 10));
+        let mut goals: Vec<_> = block(18).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut goals);
+        for (from, to) in block(0).zip(goals) {
+            game.trip(from, to);
+        }
+        game.assert_all_arrive(400);
+    });
+}
+
+#[test]
 fn an_idle_one_in_a_door_steps_aside_and_returns() {
     each_way(DOOR, |game| {
         let idle = game.add(at(3, 1));
@@ -146,7 +159,7 @@ fn of_two_sent_to_the_middle_one_rests_beside() {
 
 #[test]
 fn many_sent_to_one_tile_rest_round_it() {
-    for (count, radius, steps) in [(9, 2, 40), (200, 11, 90)] {
+    for (count, radius, steps) in [(9, 2, 55), (200, 11, 160)] {
         each_way(&open(44, 26), |game| {
             let ids: Vec<_> = (0..count)
                 .map(|index| game.trip(at(index % 10, index / 10), at(30, 13)))

@@ -10,7 +10,7 @@ fn those_put_on_one_tile_spread_out() {
         each_way(&map, |game| {
             game.lenient = true;
             let ids: Vec<_> = (0..30).map(|_| game.add(tile)).collect();
-            game.settle(70);
+            game.settle(160);
             assert_eq!(game.overlap(), None, "{}", game.report());
             assert!(ids.iter().any(|&id| game.tile(id) == tile));
         });

@@ -72,8 +72,16 @@ impl GridTransform {
     /// As [`kinematics::epsilon`], but well within a tile even where an `f32` has few digits left for one.
     #[inline]
     pub(crate) fn epsilon(&self, point: Vec2) -> f32 {
-        let tile = self.to_world.matrix2.x_axis.abs().max_element();
-        kinematics::min(kinematics::epsilon(point), tile / 16.0)
+        kinematics::min(kinematics::epsilon(point), self.tile_size() / 16.0)
+    }
+
+    pub(crate) fn epsilon_in_tiles(&self, point: Vec2) -> f32 {
+        self.epsilon(point) / self.tile_size()
+    }
+
+    #[inline]
+    fn tile_size(&self) -> f32 {
+        self.to_world.matrix2.x_axis.abs().max_element()
     }
 
     /// An offset on the plane, in tiles along the grid's axes.

@@ -3,6 +3,7 @@
 //! It begins only when none of them has got nearer to its goal for some time, since pushing and swapping do
 //! better wherever they work at all. Each attempt that leads to no progress takes on more tiles and agents.
 
+mod exchange;
 mod plans;
 mod puzzle;
 mod window;
@@ -114,6 +115,7 @@ impl Crowd {
         // A corner of a great pack has no room to solve anything in, and to freeze it holds up the rest.
         let is_packed = window.tiles.len() < window.members.len() * 3 / 2;
         if is_packed && !window.complete && !woken {
+            self.plan_exchange(grid, &window.members);
             return None;
         }
         let pieces = self.pieces(grid, &window);
