@@ -21,9 +21,11 @@ type Follower = (
     Option<&'static OnMap>,
 );
 
+type Leader = (&'static Path, &'static CurrentTile, &'static Pathfinder);
+
 pub(super) fn give_way_to_leaders(
     mut followers: Query<Follower, With<NavObstacle>>,
-    leaders: Query<(&Path, &CurrentTile, &Pathfinder), With<NavObstacle>>,
+    leaders: Query<Leader, With<NavObstacle>>,
     maps: Query<(Entity, &NavMap)>,
 ) {
     if followers.is_empty() {
@@ -31,33 +33,34 @@ pub(super) fn give_way_to_leaders(
     }
     let maps = MapLookup::new(maps);
     for (mut planner, target, tile, pathfinder, on_map) in &mut followers {
-        let decide = || {
-            let [Target::Entity(leader, _)] = target.aims[..] else {
-                return None;
-            };
-            let (path, leader_tile, leader_pathfinder) = leaders.get(leader).ok()?;
-            let (here, there) = (tile.get()?, leader_tile.get()?);
-            let reach = NEAR
-                + pathfinder
-                    .options
-                    .size()
-                    .max(leader_pathfinder.options.size());
-            let is_near = here != there && distance(here, there)? <= reach;
-            let is_under_way = path.is_on_its_way() || path.state().is_searching();
-            let is_on_its_goal = path.goal.contains(&here) && path.state().missed_target();
-            if is_near && is_on_its_goal && !is_under_way {
-                let mut free = maps
-                    .find(on_map)?
-                    .map
-                    .grid()
-                    .neighbors(here, &pathfinder.options);
-                free.find(|tile| !path.goal.contains(tile))
-                    .map(GiveWay::StepTo)
-            } else {
-                (is_near && (is_under_way || path.state().has_failed())).then_some(GiveWay::Wait)
-            }
+        let leader = match target.aims[..] {
+            [Target::Entity(leader, _)] => leaders.get(leader).ok(),
+            _ => None,
         };
-        planner.give_way = decide();
+        planner.give_way = leader
+            .and_then(|leader| decide(maps.find(on_map)?.map, tile.get()?, pathfinder, leader));
+    }
+}
+
+fn decide(
+    map: &NavMap,
+    here: NavPos,
+    pathfinder: &Pathfinder,
+    (path, leader_tile, leader_pathfinder): (&Path, &CurrentTile, &Pathfinder),
+) -> Option<GiveWay> {
+    let (options, there) = (&pathfinder.options, leader_tile.get()?);
+    let reach = NEAR + options.size().max(leader_pathfinder.options.size());
+    if here == there || distance(here, there)? > reach {
+        return None;
+    }
+    let is_under_way = path.is_on_its_way() || path.state().is_searching();
+    let is_on_its_goal = path.goal.contains(&here) && path.state().missed_target();
+    if is_on_its_goal && !is_under_way {
+        let mut free = map.grid().neighbors(here, options);
+        free.find(|tile| !path.goal.contains(tile))
+            .map(GiveWay::StepTo)
+    } else {
+        (is_under_way || path.state().has_failed()).then_some(GiveWay::Wait)
     }
 }
 

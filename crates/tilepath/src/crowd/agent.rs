@@ -78,6 +78,8 @@ pub(super) struct Delays {
     pub(super) detour_at: f32,
     /// The time for which it has pushed in vain.
     pub(super) failed_pushes: f32,
+    /// The exchanges of places that may still fail before it goes back to pushing.
+    pub(super) exchange_tries: u8,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -148,8 +148,8 @@ pub struct Crowd {
     /// The work that may still be done. It is negative when a piece of work has overrun.
     budget: i64,
 
+    pending_changes: Vec<CrowdChange>,
     changes: Vec<CrowdChange>,
-    published: Vec<CrowdChange>,
 }
 
 impl Crowd {
@@ -260,14 +260,14 @@ impl Crowd {
     /// Lists an agent among those that the next update reports.
     fn note_change(&mut self, slot: Slot) -> &mut CrowdChange {
         if self.agents[slot].change == 0 {
-            self.changes.push(CrowdChange {
+            self.pending_changes.push(CrowdChange {
                 agent: self.id(slot),
                 rerouted: false,
                 revoked: false,
             });
-            self.agents[slot].change = self.changes.len() as u32;
+            self.agents[slot].change = self.pending_changes.len() as u32;
         }
-        &mut self.changes[self.agents[slot].change as usize - 1]
+        &mut self.pending_changes[self.agents[slot].change as usize - 1]
     }
 
     /// An agent's steps for each update.

@@ -280,6 +280,7 @@ impl Crowd {
             // In a pack, each push unsettles several who then push their own way back, and none ever rests.
             Some(Conflict::Agent(other)) => {
                 self.is_passing(slot, other)
+                    || self.awaits_exchange(slot)
                     || (is_nearly_home
                         && !self.lockstep
                         && self.is_patient(slot)
@@ -350,11 +351,9 @@ impl Crowd {
             let agent = &mut self.agents[slot];
             (agent.since, agent.priority) = (self.clock, priority);
             if rested {
-                (
-                    agent.delays.stall,
-                    agent.delays.patience,
-                    agent.delays.attempts,
-                ) = (0.0, 0.0, 0);
+                let delays = &mut agent.delays;
+                (delays.stall, delays.patience) = (0.0, 0.0);
+                (delays.attempts, delays.exchange_tries) = (0, 0);
             }
         }
     }

@@ -40,7 +40,7 @@ impl Crowd {
     /// The agents whose granted steps, route or state had changed by the end of the last update or step,
     /// since the one before. Each is listed once.
     pub fn changes(&self) -> &[CrowdChange] {
-        &self.published
+        &self.changes
     }
 
     /// Whether no agent will move again until an order is given, or an agent or the map is changed.
@@ -186,10 +186,10 @@ impl Crowd {
     }
 
     fn publish(&mut self) {
-        std::mem::swap(&mut self.changes, &mut self.published);
-        self.changes.clear();
+        std::mem::swap(&mut self.pending_changes, &mut self.changes);
+        self.pending_changes.clear();
         let (motions, agents) = (&self.motions, &mut self.agents);
-        self.published.retain(|change| {
+        self.changes.retain(|change| {
             agents[change.agent.index()].change = 0;
             motions[change.agent.index()].generation == change.agent.generation
         });

@@ -40,20 +40,20 @@ fn fifty_from_each_end_cross_a_corridor() {
             game.trip(at(x, y), at(24 - x, y));
             game.trip(at(24 - x, y), at(x, y));
         }
-        game.assert_all_arrive(400);
+        game.assert_all_arrive(600);
     });
 }
 
 #[test]
-fn a_hundred_fill_a_block_in_another_order() {
-    each_way(&open(30, 14), |game| {
-        let block = |left| (0..100).map(move |index| at(left + index % 10, 2 + index / 10));
-        let mut goals: Vec<_> = block(18).collect();
+fn a_full_block_is_filled_again_in_another_order() {
+    each_way(&open(38, 19), |game| {
+        let block = |left| (0..225).map(move |index| at(left + index % 15, 2 + index / 15));
+        let mut goals: Vec<_> = block(20).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut goals);
         for (from, to) in block(0).zip(goals) {
             game.trip(from, to);
         }
-        game.assert_all_arrive(400);
+        game.assert_all_arrive(1000);
     });
 }
 
@@ -192,7 +192,7 @@ fn a_leader_passes_its_own_follower() {
         open(14, 9),
         format!(
             "{0}/{1}/{0}",
-            vec!["...########..."; 4].join("/"),
+            ["...########..."; 4].join("/"),
             ".".repeat(14)
         ),
     ] {

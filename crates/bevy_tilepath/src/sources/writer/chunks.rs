@@ -148,10 +148,12 @@ impl Chunks {
         {
             return Ok(());
         }
-        let cells = area.cells().map(|cell| area.pos(cell));
-        cells.fold(Ok(()), |result, pos| {
-            result.and(write_cell(grid, pos, stack(pos)))
-        })
+        // One cell that is refused must not leave the rest unwritten.
+        let mut result = Ok(());
+        for pos in area.cells().map(|cell| area.pos(cell)) {
+            result = result.and(write_cell(grid, pos, stack(pos)));
+        }
+        result
     }
 }
 

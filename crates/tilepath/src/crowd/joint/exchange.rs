@@ -3,6 +3,9 @@
 //!
 //! The agent changes places with whoever is on its goal. Others are shifted towards the nearest free tiles to make
 //! room, and all of them end where they began. So nobody is put off a goal, and no two can undo each other's work.
+//!
+//! In a large pack each push puts several off their goals, who push in turn. Once that has gone on for some time,
+//! all who take part in an exchange stop pushing, and use exchanges alone.
 
 use std::collections::VecDeque;
 
@@ -12,10 +15,14 @@ use crate::crowd::agent::Slot;
 use crate::crowd::{Crowd, CrowdStep};
 use crate::{NavGrid, NavPos};
 
-/// The most steps from any agent of the pack to its goal.
+/// The most steps from an agent to its goal.
 const FURTHEST: usize = 6;
 /// The most tiles that are searched for free ones.
 const MOST_TILES: usize = 2048;
+/// The attempts at a jam after which a pack stops pushing. Where it works, pushing is quicker.
+const PUSHING_ATTEMPTS: u8 = 3;
+/// The failures after which an agent pushes again. Most fail only because another exchange is under way.
+const TRIES: u8 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cell {
@@ -37,14 +44,38 @@ struct Exchange<'a> {
 }
 
 impl Crowd {
-    /// Starts a plan that takes the first of these agents to its goal, if there is room.
-    pub(super) fn plan_exchange(&mut self, grid: &NavGrid, pack: &[Slot]) {
+    /// Whether an agent pushes nobody, and waits to change places instead.
+    pub(in crate::crowd) fn awaits_exchange(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        agent.delays.exchange_tries > 0 && self.may_exchange(slot)
+    }
+
+    fn may_exchange(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        agent.size == 1
+            && agent.route.len() <= FURTHEST
+            && agent.leader.is_none()
+            && !(agent.is_flexible() || agent.is_resting() || agent.is_immobile())
+            && !(agent.detached || agent.in_plan)
+    }
+
+    pub(super) fn retry_exchange(&mut self, grid: &NavGrid, slot: Slot) {
+        self.plan_exchange(grid, &[slot]);
+        let delays = &mut self.agents[slot].delays;
+        delays.patience = delays.stall;
+        delays.exchange_tries -= 1;
+    }
+
+    /// Starts a plan that takes the first of these agents to its goal, if there is room. Says whether it has.
+    pub(super) fn plan_exchange(&mut self, grid: &NavGrid, pack: &[Slot]) -> bool {
         let (slot, agent) = (pack[0], &self.agents[pack[0]]);
         // A plan closes its tiles for many steps, which would hold up those who are passing through.
         let is_far = |&member: &Slot| self.agents[member].route.len() > FURTHEST;
-        if agent.is_flexible() || agent.detached || agent.size > 1 || pack.iter().any(is_far) {
-            return;
+        if !self.may_exchange(slot) || pack.iter().any(is_far) {
+            return false;
         }
+        let stops_pushing =
+            agent.delays.exchange_tries > 0 || agent.delays.attempts >= PUSHING_ATTEMPTS;
         let way: Vec<_> = [agent.head].into_iter().chain(agent.ahead()).collect();
         let mut exchange = Exchange {
             cells: FxHashMap::from_iter([(agent.head, Cell::Agent(slot))]),
@@ -63,11 +94,15 @@ impl Crowd {
             let mut members: Vec<_> = moves.iter().map(|&(member, ..)| member).collect();
             members.sort_unstable();
             members.dedup();
+            for &member in members.iter().chain(pack).filter(|_| stops_pushing) {
+                self.agents[member].delays.exchange_tries = TRIES;
+            }
             let tiles: Vec<_> = moves.iter().map(|&(.., to)| to).collect();
             let plan = self.open_plan(&members, &tiles);
             let moves = moves.into_iter().map(|(member, _, to)| (member, to));
             self.start_plan(plan, moves.collect(), Vec::new());
         }
+        is_done
     }
 }
 

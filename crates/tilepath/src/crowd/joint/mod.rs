@@ -20,6 +20,8 @@ use crate::NavGrid;
 
 /// The steps that an agent loses with no progress before it suspects a jam.
 const PATIENCE: f32 = 10.0;
+/// The same, for one that waits to change places.
+const EXCHANGE_PATIENCE: f32 = 2.0;
 /// The steps after which an agent that outranks all round it acts, even though they are making progress.
 const STARVING: f32 = 64.0;
 /// The attempts after which an agent is blocked, though nothing has proved that there is no way.
@@ -77,12 +79,21 @@ enum Stake {
 impl Crowd {
     pub(super) fn check_for_jam(&mut self, slot: Slot) {
         let delays = &self.agents[slot].delays;
-        if delays.stall >= PATIENCE + delays.patience {
+        let wait = if self.awaits_exchange(slot) {
+            EXCHANGE_PATIENCE
+        } else {
+            PATIENCE
+        };
+        if delays.stall >= wait + delays.patience {
             self.queue_job(slot, Task::Joint);
         }
     }
 
     pub(super) fn begin_joint_search(&mut self, grid: &NavGrid, slot: Slot) -> Option<JointSearch> {
+        if self.awaits_exchange(slot) {
+            self.retry_exchange(grid, slot);
+            return None;
+        }
         let agent = &mut self.agents[slot];
         let woken = agent.block.is_some_and(|block| block.cause == Cause::Jam);
         agent.woken_in_plan |= woken && agent.in_plan;
@@ -114,9 +125,12 @@ impl Crowd {
         self.agents[slot].delays.attempts = attempts + u8::from(!woken);
         // A corner of a great pack has no room to solve anything in, and to freeze it holds up the rest.
         let is_packed = window.tiles.len() < window.members.len() * 3 / 2;
-        if is_packed && !window.complete && !woken {
-            self.plan_exchange(grid, &window.members);
-            return None;
+        // Nor does a window that has been tried before, and ends short of the goal, get an agent into a pack.
+        if (is_packed || attempts > 0) && !window.complete && !woken {
+            let is_planned = self.plan_exchange(grid, &window.members);
+            if is_planned || is_packed {
+                return None;
+            }
         }
         let pieces = self.pieces(grid, &window);
         let nodes = if window.complete {
