@@ -133,6 +133,25 @@ impl Crowd {
         near && !agent.detached && self.is_goal_taken(slot)
     }
 
+    /// A follower that is one step from its leader need go no further, though a longer way there may cost less.
+    #[inline]
+    pub(super) fn stop_beside_leader(&mut self, grid: &NavGrid, slot: Slot) {
+        let agent = &self.agents[slot];
+        let step = CrowdStep::new(agent.goal, false);
+        if agent
+            .leader
+            .is_some_and(|leader| self.slot(leader).is_some())
+            && agent.claim == Claim::None
+            && agent.route.len() > 2
+            && self
+                .graph
+                .cost(grid, agent.profile, agent.head, step)
+                .is_some()
+        {
+            self.agents[slot].claim = Claim::Wanted;
+        }
+    }
+
     /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
     pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
         let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);

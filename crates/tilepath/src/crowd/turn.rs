@@ -23,6 +23,7 @@ pub(super) enum Turn {
 impl Crowd {
     /// Grants an agent its best step, if there is one that is better than to wait.
     pub(super) fn take_turn(&mut self, grid: &NavGrid, slot: Slot) -> Turn {
+        self.stop_beside_leader(grid, slot);
         let agent = &self.agents[slot];
         let has_share = agent.served <= self.rotation || agent.served_at == self.clock;
         if self.take_plain_step(grid, slot, has_share && self.budget > 0) || !self.wants_step(slot)

@@ -1,6 +1,6 @@
 //! The meetings that every game has.
 
-use tilepath::{CrowdState, SearchOptions};
+use tilepath::{CrowdState, Link, LinkKind, SearchOptions};
 
 use crate::game::{Game, Mode, at, each_way, open};
 
@@ -209,6 +209,20 @@ fn a_leader_passes_its_own_follower() {
             assert!(game.body(leader).distance(game.body(follower)) < 1.5);
         });
     }
+}
+
+#[test]
+fn a_follower_beside_its_leader_takes_no_cheaper_way_round() {
+    each_way(&open(9, 1), |game| {
+        game.grid.set_weight(at(0, 0), 20.0).unwrap();
+        let portal = Link::new("", LinkKind::Portal, [at(8, 0), at(0, 0)]);
+        game.grid.add_link(portal).unwrap();
+        let (leader, follower) = (game.add(at(0, 0)), game.add(at(1, 0)));
+        game.follow(follower, leader);
+        game.settle(2);
+        assert_eq!(game.state(follower), CrowdState::ArrivedNearby);
+        assert_eq!(game.walkers[&follower].steps, 0);
+    });
 }
 
 #[test]
