@@ -226,6 +226,22 @@ fn a_follower_beside_its_leader_takes_no_cheaper_way_round() {
 }
 
 #[test]
+fn a_follower_rests_at_a_portal_whose_far_end_its_leader_stands_on() {
+    each_way("...#...", |game| {
+        let portal = Link::new("", LinkKind::Portal, [at(2, 0), at(5, 0)]);
+        game.grid.add_link(portal).unwrap();
+        let (leader, follower) = (game.add(at(5, 0)), game.add(at(0, 0)));
+        game.follow(follower, leader);
+        game.settle(20);
+        assert_eq!(game.state(follower), CrowdState::ArrivedNearby);
+        assert_eq!(
+            (game.tile(follower), game.walkers[&leader].steps),
+            (at(2, 0), 0)
+        );
+    });
+}
+
+#[test]
 fn seven_on_a_ring_with_one_spur_change_their_order() {
     each_way("...#/.#../...#", |game| {
         let ring = [

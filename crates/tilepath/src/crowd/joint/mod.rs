@@ -94,6 +94,11 @@ impl Crowd {
             self.retry_exchange(grid, slot);
             return None;
         }
+        // To move its leader would give it a new goal, and then the old one again, for ever.
+        if self.is_held_up_by_leader(slot) {
+            self.settle_here(slot);
+            return None;
+        }
         let agent = &mut self.agents[slot];
         let woken = agent.block.is_some_and(|block| block.cause == Cause::Jam);
         agent.woken_in_plan |= woken && agent.in_plan;
@@ -145,6 +150,17 @@ impl Crowd {
             last: attempts + 1 >= MOST_ATTEMPTS,
             losers: Vec::new(),
         })
+    }
+
+    fn is_held_up_by_leader(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        let is_leader =
+            |other| agent.leader == Some(self.id(other)) && self.agents[other].is_resting();
+        !agent.in_plan
+            && agent.is_flexible()
+            && agent
+                .next()
+                .is_some_and(|next| self.occupants_under(slot, next.to()).any(is_leader))
     }
 
     /// Whether the agents in a window are stuck, and not merely in a slow queue.
