@@ -167,9 +167,9 @@ drag() {
 # drag_east_side X Y1 Y2 [BUTTON]: along the east side of a column of tiles, just inside it.
 drag_east_side() {
     locate_tile "$1" "$2"
-    local side=$((x + BASH_REMATCH[4] * 2 / 5)) from=$y
+    local side=$((x + BASH_REMATCH[4] * 2 / 5)) top=$y
     locate_tile "$1" "$3"
-    mouse mousemove "$side" "$from" mousedown "${4:-1}" mousemove "$side" "$y" mouseup "${4:-1}"
+    mouse mousemove "$side" "$top" mousedown "${4:-1}" mousemove "$side" "$y" mouseup "${4:-1}"
 }
 
 # snap NAME: a picture of the screen, which may be some frames behind the log.

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # .ci/run sets `scratch`.
 # The stages that run the tests, the command and the examples.
 
 # The scripts in .ci/drive whose examples need the `integrations` feature.
