@@ -5,4 +5,4 @@
 source "$(dirname "$0")/lib.sh"
 
 walk_river ldtk
-show_file ldtk river.ldtk 168 layer=Collision
+show_file ldtk river.ldtk 166 layer=Collision

@@ -5,4 +5,4 @@
 source "$(dirname "$0")/lib.sh"
 
 walk_river tiled
-show_file tiled river.tmx 162 class=marsh
+show_file tiled river.tmx 160 class=marsh

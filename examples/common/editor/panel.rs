@@ -47,6 +47,8 @@ impl Editor {
     fn tools(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>, sheet: egui::TextureId) {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.horizontal(|ui| {
+            // Five must fit the panel's width.
+            ui.spacing_mut().button_padding.x = 3.0;
             for tool in [
                 Tool::Paint,
                 Tool::Erase,
