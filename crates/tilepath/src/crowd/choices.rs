@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use super::agent::{Claim, Slot};
+use super::flood::TILE_WORK;
 use super::geometry::{self, Cost, STRAIGHT};
-use super::graph::Heading;
 use super::{Crowd, CrowdStep};
+use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
 /// How many steps on the search begins.
@@ -62,7 +63,7 @@ impl Crowd {
     /// What an agent's steps cost hereabouts for each tile of their length, which is the scale of penalties.
     pub(super) fn unit_cost(&mut self, grid: &NavGrid, slot: Slot) -> Cost {
         let (profile, head) = (self.agents[slot].profile, self.agents[slot].head);
-        let edges = self.graph.on_foot(grid, profile, head, Heading::Forward);
+        let edges = self.graph.on_foot(grid, profile, head, Traversal::Forward);
         edges.map(|edge| edge.cost).min().unwrap_or(STRAIGHT)
     }
 
@@ -101,7 +102,7 @@ impl Crowd {
             ..Choices::default()
         };
         let from_head = self.flood.cost(head).filter(|_| connected).unwrap_or(0);
-        for edge in self.graph.edges(grid, profile, head, Heading::Forward) {
+        for edge in self.graph.edges(grid, profile, head, Traversal::Forward) {
             let (step, tile) = (edge.step, edge.step.to());
             let Some(toll) = self.toll(slot, tile) else {
                 continue;
@@ -184,7 +185,7 @@ impl Crowd {
             if enough.is_some_and(|enough| cost + estimate(tile) > enough) {
                 break;
             }
-            self.budget -= 1;
+            self.budget -= TILE_WORK;
             if tile == head {
                 enough = Some(cost + 2 * unit + unit / 8);
                 continue;
@@ -202,7 +203,7 @@ impl Crowd {
                     .filter(|_| other.is_travelling() && !other.is_resting())?;
                 Some(geometry::offset(shape, other.head, next.to()))
             });
-            for edge in self.graph.on_foot(grid, profile, tile, Heading::Backward) {
+            for edge in self.graph.on_foot(grid, profile, tile, Traversal::Backward) {
                 let from = edge.step.to();
                 let step = CrowdStep::new(tile, false);
                 let heading = geometry::offset(shape, from, tile);

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::agent::{Cause, Claim, Slot};
-use super::flood::Flood;
+use super::flood::{Flood, TILE_WORK};
 use super::geometry::{self, Cost, STRAIGHT};
-use super::graph::Heading;
 use super::jobs::Task;
 use super::{Crowd, CrowdStep};
+use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
 /// How far past an obstruction a detour aims, so that it does not double back to just behind it.
@@ -208,7 +208,7 @@ impl Crowd {
         let estimate = |tile| geometry::distance(shape, diagonals, tile, aim) * unit / STRAIGHT;
         let links = self.graph.may_use_any_link(profile);
         while self.budget > 0 {
-            self.budget -= 1;
+            self.budget -= TILE_WORK;
             let popped = detour.forward.pop();
             let hopeless = match &mut detour.purpose {
                 Purpose::Traffic {
@@ -242,7 +242,7 @@ impl Crowd {
             };
             let by_traffic = matches!(detour.purpose, Purpose::Traffic { .. });
             let congestion = by_traffic.then(|| self.congestion(grid, profile, tile));
-            for edge in self.graph.edges(grid, profile, tile, Heading::Forward) {
+            for edge in self.graph.edges(grid, profile, tile, Traversal::Forward) {
                 let (next, link) = (edge.step.to(), edge.step.is_link());
                 if !link || (!by_traffic && (links || self.agents[slot].route.contains(&edge.step)))
                 {
@@ -274,7 +274,7 @@ impl Crowd {
         let Some((tile, steps)) = flood.pop() else {
             return false;
         };
-        self.budget -= 1;
+        self.budget -= TILE_WORK;
         if tile == start {
             *backward = None;
         } else if self.toll(slot, tile).is_none() {
@@ -282,7 +282,7 @@ impl Crowd {
         } else {
             for edge in self
                 .graph
-                .edges(grid, self.agents[slot].profile, tile, Heading::Backward)
+                .edges(grid, self.agents[slot].profile, tile, Traversal::Backward)
             {
                 flood.reach(edge.step.to(), None, steps + 1, 0);
             }

@@ -9,6 +9,9 @@ use super::CrowdStep;
 use super::geometry::Cost;
 use crate::NavPos;
 
+/// The work that one tile counts for. It takes about as long as this many steps of a route search.
+pub(super) const TILE_WORK: i64 = 3;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Flood {
     nodes: FxHashMap<NavPos, Node>,

@@ -11,16 +11,7 @@ pub(super) const STRAIGHT: Cost = 1000;
 const DIAGONAL: Cost = 1414;
 
 /// The offsets of a tile's neighbours in axial coordinates. The first four cross an edge on every shape.
-pub(super) const DIRECTIONS: [(i32, i32); 8] = [
-    (1, 0),
-    (0, 1),
-    (-1, 0),
-    (0, -1),
-    (1, 1),
-    (-1, 1),
-    (-1, -1),
-    (1, -1),
-];
+pub(super) const DIRECTIONS: [(i32, i32); 8] = crate::terrain::dir::DELTAS;
 
 /// The offset between two tiles in axial coordinates.
 #[inline]

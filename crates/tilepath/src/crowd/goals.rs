@@ -4,8 +4,9 @@ use super::agent::{Claim, Order, Slot};
 use super::cell_lists::CellLists;
 use super::flood::Flood;
 use super::geometry::{self, Cost};
-use super::graph::{Heading, Profile};
+use super::graph::Profile;
 use super::{Crowd, CrowdStep};
+use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
 /// The goals whose surroundings are remembered.
@@ -262,7 +263,7 @@ impl Crowd {
         let own = around.side_of.get(&tile).copied();
         for edge in self
             .graph
-            .on_foot(grid, around.profile, tile, Heading::Forward)
+            .on_foot(grid, around.profile, tile, Traversal::Forward)
         {
             let next = edge.step.to();
             if next == around.goal {

@@ -4,22 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CrowdStep;
 use super::geometry::{self, Cost, DIRECTIONS, STRAIGHT};
+use crate::map::weight;
+use crate::terrain::Traversal;
 use crate::{LinkKind, NavGrid, NavPos, SearchOptions};
-
-/// The tiles whose steps are remembered before all are forgotten, which bounds memory on any map.
-const CACHED_TILES: usize = 28_000;
 
 /// An index into the distinct [`SearchOptions`] in use.
 pub(super) type Profile = u32;
 
-/// Whether to follow steps away from a tile or towards it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Heading {
-    Forward,
-    Backward,
-}
-
-/// A legal step between a tile and another. `step.to()` is the other, whatever the heading.
+/// A legal step between a tile and another. `step.to()` is the other, whichever way the step leads.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     pub(super) step: CrowdStep,
@@ -43,8 +35,6 @@ pub(super) struct Graph {
     profiles: Vec<(SearchOptions, u32)>,
     /// The same options, with diagonals on.
     with_diagonals: Vec<SearchOptions>,
-    /// For each heading and direction, the cost of the step on foot, or 0 if it is not legal.
-    costs: FxHashMap<(NavPos, Profile), [[u32; 8]; 2]>,
     /// For each cell of a link's stop, the cells of that link's stops. Built on first use.
     links: Option<LinkCells>,
 }
@@ -67,7 +57,6 @@ impl Graph {
             };
             self.profiles[unused].0 = options.clone();
             self.with_diagonals[unused] = options.clone().with_diagonals(true);
-            self.costs.clear();
             unused
         });
         self.profiles[index].1 += 1;
@@ -92,12 +81,9 @@ impl Graph {
                 .with_prefer_elevator(false)
     }
 
-    /// Drops what an edit may have made untrue. Only an edit to the whole map moves a link's cells.
-    pub(super) fn forget(&mut self, whole_map: bool) {
-        self.costs.clear();
-        if whole_map {
-            self.links = None;
-        }
+    /// Only an edit to the whole map moves a link's cells.
+    pub(super) fn forget_links(&mut self) {
+        self.links = None;
     }
 
     /// What a step costs, if it is legal.
@@ -122,53 +108,34 @@ impl Graph {
     }
 
     /// The headings in which a tile is hard by a wall on the left, with room on the right.
-    pub(super) fn wrong_lane(
-        &mut self,
-        grid: &NavGrid,
-        profile: Profile,
-        tile: NavPos,
-    ) -> WrongLane {
-        let mut sides = [0, 0];
-        if !grid.shape().is_hex() {
-            for edge in self.on_foot(grid, profile, tile, Heading::Forward) {
-                match geometry::offset(grid.shape(), tile, edge.step.to()) {
-                    (x, 0) => sides[0] += x,
-                    (0, y) => sides[1] += y,
-                    _ => {}
-                }
-            }
+    #[inline]
+    pub(super) fn wrong_lane(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> WrongLane {
+        if grid.shape().is_hex() {
+            return WrongLane([0, 0]);
         }
-        WrongLane(sides)
+        let costs = grid.step_costs(tile, self.options(profile), Traversal::Forward);
+        let [east, north, west, south, ..] = costs.map(|cost| i32::from(cost != 0));
+        WrongLane([east - west, north - south])
     }
 
     /// The legal steps on foot from a tile, or to it.
     #[inline]
     pub(super) fn on_foot(
-        &mut self,
+        &self,
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
-        heading: Heading,
+        traversal: Traversal,
     ) -> impl Iterator<Item = Edge> + use<> {
-        if self.costs.len() >= CACHED_TILES {
-            self.costs.clear();
-        }
-        let (shape, options) = (grid.shape(), &self.profiles[profile as usize].0);
-        let costs = self.costs.entry((tile, profile)).or_insert_with(|| {
-            let around = DIRECTIONS.map(|offset| geometry::shifted(shape, tile, offset));
-            let cost = |from, to| {
-                step_cost(grid, options, from, CrowdStep::new(to, false)).unwrap_or(0) as u32
-            };
-            [
-                around.map(|to| cost(tile, to)),
-                around.map(|from| cost(from, tile)),
-            ]
-        })[heading as usize];
+        let (shape, costs) = (
+            grid.shape(),
+            grid.step_costs(tile, self.options(profile), traversal),
+        );
         (0..8)
             .filter(move |&at| costs[at] != 0)
             .map(move |at| Edge {
                 step: CrowdStep::new(geometry::shifted(shape, tile, DIRECTIONS[at]), false),
-                cost: costs[at].into(),
+                cost: thousandths(weight::total(costs[at])),
             })
     }
 
@@ -179,14 +146,14 @@ impl Graph {
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
-        heading: Heading,
+        traversal: Traversal,
     ) -> impl Iterator<Item = Edge> + use<> {
         let by_link = if grid.links().is_empty() {
             Vec::new()
         } else {
-            self.by_link(grid, profile, tile, heading)
+            self.by_link(grid, profile, tile, traversal)
         };
-        self.on_foot(grid, profile, tile, heading).chain(by_link)
+        self.on_foot(grid, profile, tile, traversal).chain(by_link)
     }
 
     /// The legal steps from a tile, less the diagonals, which lead nowhere that two straight steps do not.
@@ -197,7 +164,7 @@ impl Graph {
         tile: NavPos,
     ) -> impl Iterator<Item = CrowdStep> + use<> {
         let shape = grid.shape();
-        self.edges(grid, profile, tile, Heading::Forward)
+        self.edges(grid, profile, tile, Traversal::Forward)
             .map(|edge| edge.step)
             .filter(move |&step| geometry::corners(shape, tile, step).is_none())
     }
@@ -207,15 +174,15 @@ impl Graph {
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
-        heading: Heading,
+        traversal: Traversal,
     ) -> Vec<Edge> {
         let options = &self.profiles[profile as usize].0;
         let links = self.links.get_or_insert_with(|| LinkCells::of(grid));
         let here = links.links_at.get(&tile).into_iter().flatten();
         let edge = |&far: &NavPos| {
-            let (from, to) = match heading {
-                Heading::Forward => (tile, far),
-                Heading::Backward => (far, tile),
+            let (from, to) = match traversal {
+                Traversal::Forward => (tile, far),
+                Traversal::Backward => (far, tile),
             };
             let cost = step_cost(grid, options, from, CrowdStep::new(to, true))?;
             let step = CrowdStep::new(far, true);
@@ -265,5 +232,10 @@ fn step_cost(
     } else {
         grid.step_weight(from, step.to(), options)
     };
-    weight.map(|weight| ((weight * STRAIGHT as f64 + 0.5) as Cost).max(1))
+    weight.map(thousandths)
+}
+
+#[inline]
+fn thousandths(weight: f64) -> Cost {
+    ((weight * STRAIGHT as f64 + 0.5) as i64).max(1) as Cost
 }

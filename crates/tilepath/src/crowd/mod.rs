@@ -9,6 +9,7 @@
 //! | `orders`, `placing`, `motion`, `update` | the public calls |
 //! | `reservations`, `revoke` | granting steps, and taking them back |
 //! | `turn`, `pibt`, `choices`, `scoring` | choosing each next step, by priority inheritance with backtracking |
+//! | `sidestep` | the commonest meetings, with no search |
 //! | `swap`, `passages` | changing places, and taking turns, where there is room for one |
 //! | `goals` | who rests where |
 //! | `jobs`, `detour`, `traffic`, `joint` | sliced searches: long ways round, and joint moves out of a jam |
@@ -32,6 +33,7 @@ mod placing;
 mod reservations;
 mod revoke;
 mod scoring;
+mod sidestep;
 mod swap;
 mod traffic;
 mod turn;

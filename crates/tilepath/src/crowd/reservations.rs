@@ -4,6 +4,9 @@ use super::agent::{Agent, Slot};
 use super::{Crowd, CrowdStep, geometry};
 use crate::NavPos;
 
+/// The steps of delay that each step of progress makes up for, so that only a jam leads to a search for less traffic.
+const FORGIVEN: f32 = 0.5;
+
 /// One agent's place in the queue for a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Reservation {
@@ -213,6 +216,7 @@ impl Crowd {
             (delays.nearest, delays.advanced_at) = (agent.route.len(), self.clock);
             (delays.stall, delays.patience, delays.attempts) = (0.0, 0.0, 0);
             (delays.obstructed, delays.detour_at) = (0.0, 0.0);
+            delays.since_replan = (delays.since_replan - FORGIVEN).max(0.0);
         }
         if !agent.waiters.is_empty() && (advanced || agent.holds_ground || agent.team.is_some()) {
             self.wake_waiters(slot);

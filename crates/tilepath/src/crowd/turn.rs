@@ -7,7 +7,7 @@ use crate::NavGrid;
 /// The steps ahead that are checked against a map that has been edited.
 const CHECKED_STEPS: usize = 8;
 /// The steps of waiting for a tile to be left that make an agent look for another.
-const LONG_WAIT: f32 = 0.8;
+pub(super) const LONG_WAIT: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Turn {
@@ -109,6 +109,9 @@ impl Crowd {
             self.trade_with_next(slot);
         }
         if !self.has_choices(slot) {
+            if self.sidestep_or_trail(grid, slot) {
+                return Turn::Taken;
+            }
             self.rank_choices(grid, slot);
         }
         if self.is_obstructed(slot) {

@@ -85,7 +85,9 @@ impl Crowd {
         };
         let cells: Option<Vec<_>> = grid.changed_since(then).map(Iterator::collect);
         self.edits = self.edits.wrapping_add(1);
-        self.graph.forget(cells.is_none());
+        if cells.is_none() {
+            self.graph.forget_links();
+        }
         self.goals.forget_surroundings();
         self.revoke_closed_steps(grid, cells.as_deref());
         if grid.opened_since(then) {

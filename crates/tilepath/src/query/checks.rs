@@ -1,8 +1,10 @@
 //! Questions about one cell or one step, which need no search.
 
 use super::SearchOptions;
-use super::view::MapView;
+use super::view::{MapView, cost_of_step};
+use crate::engine::Cost;
 use crate::map::weight;
+use crate::terrain::{Traversal, dir};
 use crate::{GridShape, MapError, NavGrid, NavPos};
 
 const MAX_SIZE: u32 = 16;
@@ -42,7 +44,31 @@ impl NavGrid {
             MapView::new(self, options).steps_from(cell).outgoing
         });
         let step = move |dir| Some(layout.pos(layout.neighbour(cell?, dir)));
-        crate::terrain::dir::each(outgoing).filter_map(step)
+        dir::each(outgoing).filter_map(step)
+    }
+
+    /// What each step on foot from a cell, or to it, costs, by the direction of the neighbour. It is 0 if not legal.
+    #[inline]
+    pub(crate) fn step_costs(
+        &self,
+        pos: NavPos,
+        options: &SearchOptions,
+        traversal: Traversal,
+    ) -> [Cost; 8] {
+        let view = MapView::new(self, options);
+        let mut costs = [0; 8];
+        let Some(cell) = view.layout.cell(pos) else {
+            return costs;
+        };
+        if traversal == Traversal::Forward {
+            let steps = view.steps_from(cell);
+            dir::each(steps.outgoing).for_each(|dir| costs[dir] = steps.cost(view.layout, dir));
+        } else {
+            let ((incoming, added), weight) = (view.steps_into(cell), view.footprint(cell).1);
+            dir::each(incoming)
+                .for_each(|dir| costs[dir] = cost_of_step(view.layout, dir, weight, added[dir]));
+        }
+        costs
     }
 
     /// Says why a search with these options would end in [`InvalidOptions`](crate::RouteOutcome::InvalidOptions).
