@@ -17,13 +17,11 @@ use crate::report::{Table, Target};
 const SIDE: i32 = 32;
 /// How many chunks are loaded on each side of the player's.
 const REACH: i32 = 3;
-/// How long the player takes to cross a chunk. The last of these ticks has no chunk left to load.
-const TICKS: usize = 8;
-const SEARCHERS: usize = 15;
+const SEARCHERS: usize = 30;
 const ROCK: u32 = 1;
 const MARSH: u32 = 2;
-const NOTE: &str = "A steered player crosses a chunk of 32×32 tiles every eight ticks, with 7×7 tilemaps loaded. Each \
-    time 7 are spawned and 7 despawned at once, or 13 on the diagonal. Fifteen characters search across the loaded \
+const NOTE: &str = "A steered player crosses a chunk of 32×32 tiles every 8 ticks, with 7×7 tilemaps loaded. Each \
+    time 7 are spawned and 7 despawned at once, or on the diagonal 13 every 16 ticks. Thirty characters search across the loaded \
     world all the while. A full tick is one that spends the default search budget and has no chunk. Times are wall \
     time, with the task pool, and leave out the spawning of the tiles. Each tick counts at its best round.";
 
@@ -33,16 +31,19 @@ type Loaded = HashMap<IVec2, Vec<Entity>>;
 pub fn run(bench: &Bench) -> Result<Table> {
     let mut table = Table::default();
     table.note(NOTE);
-    for (name, heading, chunks) in [
-        ("east", IVec2::X, 10_000),
-        ("south-west", IVec2::NEG_ONE, 2000),
+    // The last tick of each crossing has no chunk left to load.
+    for (name, heading, chunks, ticks) in [
+        ("east", IVec2::X, 10_000, 8),
+        ("south-west", IVec2::NEG_ONE, 1000, 16),
     ] {
         table.column(name);
         let chunks = bench.scaled(chunks);
-        let mut best = travel(heading, chunks)?;
+        let mut best = travel(heading, chunks, ticks)?;
         for _ in 1..bench.long_rounds {
-            for (best, leg) in best.iter_mut().zip(travel(heading, chunks)?) {
-                best.ticks = std::array::from_fn(|tick| best.ticks[tick].min(leg.ticks[tick]));
+            for (best, leg) in best.iter_mut().zip(travel(heading, chunks, ticks)?) {
+                for (best, time) in best.ticks.iter_mut().zip(leg.ticks) {
+                    *best = best.min(time);
+                }
             }
         }
         report(&mut table, &best)?;
@@ -51,9 +52,10 @@ pub fn run(bench: &Bench) -> Result<Table> {
 }
 
 /// The crossing of one chunk.
+#[derive(Clone)]
 struct Leg {
     /// In milliseconds.
-    ticks: [f64; TICKS],
+    ticks: Vec<f64>,
     /// Whether the last of them spent its budget.
     is_full: bool,
     megabytes: f64,
@@ -61,12 +63,12 @@ struct Leg {
 
 fn report(table: &mut Table, legs: &[Leg]) -> Result<()> {
     let full = legs.iter().filter(|leg| leg.is_full);
-    let mut full: Vec<_> = full.map(|leg| leg.ticks[TICKS - 1]).collect();
+    let mut full: Vec<_> = full.filter_map(|leg| leg.ticks.last().copied()).collect();
     if full.is_empty() {
         return Err("no tick spent its search budget".into());
     }
     let full = quantile(&mut full, 0.5);
-    let mut all: Vec<_> = legs.iter().flat_map(|leg| leg.ticks).collect();
+    let mut all: Vec<_> = legs.iter().flat_map(|leg| leg.ticks.clone()).collect();
     let mut spawning: Vec<_> = legs.iter().map(|leg| leg.ticks[0]).collect();
     let time = |legs: &[Leg]| {
         let mut times: Vec<f64> = legs.iter().map(|leg| leg.ticks.iter().sum()).collect();
@@ -95,8 +97,16 @@ fn report(table: &mut Table, legs: &[Leg]) -> Result<()> {
     Ok(())
 }
 
-fn travel(heading: IVec2, chunks: usize) -> Result<Vec<Leg>> {
-    let mut legs = Vec::with_capacity(chunks);
+fn travel(heading: IVec2, chunks: usize, ticks: usize) -> Result<Vec<Leg>> {
+    // Made beforehand, so that the records do not count as growth of the heap.
+    let mut legs = vec![
+        Leg {
+            ticks: vec![0.0; ticks],
+            is_full: false,
+            megabytes: 0.0
+        };
+        chunks + 1
+    ];
     let (before, mut game) = (allocated(), Game::bare());
     game.0.add_plugins((
         PathfindingPlugin::default(),
@@ -105,14 +115,14 @@ fn travel(heading: IVec2, chunks: usize) -> Result<Vec<Leg>> {
     let world = game.0.world_mut();
     let endless = NavChunks::default().with_fixed_origin();
     let map = world.spawn((NavTilemap::default(), endless)).id();
-    let velocity = (heading * SIDE).as_vec2() * TILE * 64.0 / TICKS as f32;
+    let velocity = (heading * SIDE).as_vec2() * TILE * 64.0 / ticks as f32;
     let mut moving = MovingBehaviour::new(2.0 * velocity.length(), 1.0);
     moving.velocity = velocity;
     let player = world.spawn((place(IVec2::ZERO), moving)).id();
     let searchers = [(); SEARCHERS].map(|()| world.spawn(Pathfinder::optimal()).id());
     let mut loaded = HashMap::new();
-    for leg in 0..=chunks as i32 {
-        let (middle, world) = (heading * leg, game.0.world_mut());
+    for (index, leg) in (0..).zip(&mut legs) {
+        let (middle, world) = (heading * index, game.0.world_mut());
         stream(world, &mut loaded, middle);
         for (row, searcher) in (-2..=2).cycle().zip(searchers) {
             let [from, to] = [ivec2(-2, row), ivec2(2, -row)].map(|end| (middle + end) * SIDE);
@@ -124,18 +134,13 @@ fn travel(heading: IVec2, chunks: usize) -> Result<Vec<Leg>> {
         }
         // A whole frame, since that is what clears Bevy's own messages.
         game.0.update();
-        let ticks = [(); TICKS].map(|()| game.tick() / 1e3);
+        leg.ticks.fill_with(|| game.tick() / 1e3);
         check(game.0.world(), [map, player], &loaded, middle + heading)?;
-        // The first tick reads the whole world.
-        if leg > 0 {
-            legs.push(Leg {
-                ticks,
-                is_full: spent_budget(&game),
-                megabytes: allocated().saturating_sub(before) as f64 / 1e6,
-            });
-        }
+        leg.is_full = spent_budget(&game);
+        leg.megabytes = allocated().saturating_sub(before) as f64 / 1e6;
     }
-    Ok(legs)
+    // The first tick reads the whole world.
+    Ok(legs.split_off(1))
 }
 
 /// Fails unless the map has kept up with the chunks, and the player has reached the next.

@@ -42,15 +42,6 @@ impl LayerCells {
         Some(self.cells.get(slot)?.as_ref()?.symbol)
     }
 
-    pub(super) fn tiles(&self) -> impl Iterator<Item = Entity> {
-        let all = self
-            .cells
-            .iter()
-            .flatten()
-            .chain(self.covered.values().flatten());
-        all.map(|placed| placed.tile)
-    }
-
     /// Puts a tile on a cell that the layer contains.
     pub(super) fn put(&mut self, cell: UVec2, tile: Entity, symbol: char) {
         self.cells
@@ -61,18 +52,20 @@ impl LayerCells {
         }
     }
 
-    /// Takes a tile off the cell that it was put on.
-    pub(super) fn take(&mut self, cell: UVec2, tile: Entity) {
+    /// Takes a tile off a cell, and says whether it was there.
+    pub(super) fn take(&mut self, cell: UVec2, tile: Entity) -> bool {
+        if self.symbol(cell).is_none() {
+            return false;
+        }
         let slot = self.slot(cell);
         let mut stack = self.covered.remove(&cell).unwrap_or_default();
-        if self.cells[slot].is_some_and(|top| top.tile == tile) {
-            self.cells[slot] = stack.pop();
-        } else {
-            stack.retain(|covered| covered.tile != tile);
-        }
+        stack.extend(self.cells[slot]);
+        let found = stack.extract_if(.., |placed| placed.tile == tile).count();
+        self.cells[slot] = stack.pop();
         if !stack.is_empty() {
             self.covered.insert(cell, stack);
         }
+        found > 0
     }
 
     fn slot(&self, cell: UVec2) -> usize {

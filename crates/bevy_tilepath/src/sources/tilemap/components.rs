@@ -129,7 +129,7 @@ impl NavChunks {
     }
 
     /// Sets how many cells a tick takes onto the map, and how many off it, before it leaves the other chunks to the
-    /// next tick. The default is 2048. At least one chunk gets its turn, and always with all its layers.
+    /// next tick. The default is 1024. At least one chunk gets its turn, and always with all its layers.
     ///
     /// With `u32::MAX` every chunk is there in the tick after it is spawned.
     #[must_use]
@@ -149,7 +149,7 @@ impl Default for NavChunks {
     fn default() -> Self {
         Self {
             has_fixed_origin: false,
-            cells_per_tick: 2048,
+            cells_per_tick: 1024,
             joined_floors: Vec::new(),
         }
     }

@@ -32,7 +32,7 @@ pub(super) struct TileEdits {
     pub(super) tick: u32,
     detection: Detection,
     /// Where in the list each entity index was last put. A new tile is noticed once for each of its components.
-    places: Vec<u32>,
+    positions: Vec<u32>,
 }
 
 impl TileEdits {
@@ -44,7 +44,7 @@ impl TileEdits {
 
     #[cfg(test)]
     pub(super) fn table_size(&self) -> usize {
-        self.places.len()
+        self.positions.len()
     }
 
     fn note(&mut self, tile: Entity) {
@@ -52,11 +52,11 @@ impl TileEdits {
             return;
         }
         let index = tile.index_u32() as usize;
-        if index >= self.places.len() {
-            self.places.resize(index + 1, 0);
+        if index >= self.positions.len() {
+            self.positions.resize(index + 1, 0);
         }
-        if self.tiles.get(self.places[index] as usize) != Some(&tile) {
-            self.places[index] = self.tiles.len() as u32;
+        if self.tiles.get(self.positions[index] as usize) != Some(&tile) {
+            self.positions[index] = self.tiles.len() as u32;
             self.tiles.push(tile);
         }
     }

@@ -9,6 +9,7 @@ mod edits;
 mod floors;
 mod geometry;
 mod layers;
+mod places;
 mod stacks;
 mod sync;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use crate::map::NavMap;
 use crate::schedule::{MapSystems, TickSchedule};
 use edits::{Detection, TileEdits};
 use layers::LayerQuery;
+use places::TilePlaces;
 use sync::{Input, TilemapSync};
 use tiles::Tiles;
 
@@ -47,6 +49,7 @@ pub(super) fn plugin(app: &mut App) {
         .register_type::<NavChunks>()
         .register_type::<NavLayer>()
         .register_type::<NavTile>()
+        .init_resource::<TilePlaces>()
         .add_plugins(edits::plugin)
         .add_systems(schedule, systems);
 }
@@ -60,13 +63,15 @@ fn sync_maps(
         &mut TilemapSync,
         Option<&mut NavMap>,
     )>,
-    mut edits: ResMut<TileEdits>,
+    (mut edits, mut places): (ResMut<TileEdits>, ResMut<TilePlaces>),
     mut log: ResMut<LogOnce>,
     query: LayerQuery,
     tiles: Tiles,
     entities: &Entities,
 ) {
     let layers = query.sorted(&mut log);
+    let with_place = |&tile: &Entity| (tile, places.take(tile));
+    let edited: Vec<_> = edits.tiles.iter().map(with_place).collect();
     let mut detection = Detection::Nothing;
     for (entity, settings, chunks, mut sync, map) in &mut maps {
         let own = layers::layers_of(&layers, entity);
@@ -76,14 +81,15 @@ fn sync_maps(
             chunks: chunks.as_deref().unwrap_or(&no_chunks),
             has_new_settings: settings.is_changed() || chunks.as_ref().is_some_and(Mut::is_changed),
             layers: own,
-            edits: &edits,
+            tick: edits.tick,
+            edited: &edited,
             tiles: &tiles,
             entities,
         };
         let mut update = |sync: &mut TilemapSync, map: &mut NavMap| {
             let before = (map.grid().revision(), map.changes.moved);
             map.set_layer_heights(layers::floor_heights(own));
-            sync.update(map, &input, &mut log)
+            sync.update(map, &input, &mut places, &mut log)
                 || before != (map.grid().revision(), map.changes.moved)
         };
         if let Some(mut map) = map {

@@ -6,9 +6,9 @@ use log::Level;
 use tilepath::{MapError, NavGrid, Revision};
 
 use super::components::{NavChunks, NavTilemap};
-use super::edits::TileEdits;
 use super::floors;
 use super::layers::{LayerInfo, LayerPose, leave_out};
+use super::places::{Place, TilePlaces};
 use super::stacks::{self, Stack};
 use super::tiles::{Legends, MapTiles, Tiles};
 use crate::log_once::LogOnce;
@@ -40,7 +40,10 @@ pub(super) struct Input<'a, 'w, 's> {
     pub(super) chunks: &'a NavChunks,
     pub(super) has_new_settings: bool,
     pub(super) layers: &'a [LayerInfo<'a>],
-    pub(super) edits: &'a TileEdits,
+    /// The count of the ticks whose edits have been listed.
+    pub(super) tick: u32,
+    /// The tiles to look at again, each with where it was.
+    pub(super) edited: &'a [(Entity, Option<Place>)],
     pub(super) tiles: &'a Tiles<'w, 's>,
     pub(super) entities: &'a Entities,
 }
@@ -57,22 +60,26 @@ impl TilemapSync {
     /// The entries of all its tables.
     #[cfg(test)]
     pub(super) fn table_sizes(&self) -> Vec<usize> {
-        let own = [
+        vec![
             self.stacks.len(),
             self.stack_of.len(),
             self.poses.len(),
             self.chunks.len(),
-        ];
-        [&own[..], &self.tiles.table_sizes()].concat()
+            self.tiles.table_size(),
+        ]
     }
 
     /// Brings the map up to date, and returns whether a link or a name has changed.
-    pub(super) fn update(&mut self, map: &mut NavMap, input: &Input, log: &mut LogOnce) -> bool {
-        let &Input {
-            settings, edits, ..
-        } = input;
+    pub(super) fn update(
+        &mut self,
+        map: &mut NavMap,
+        input: &Input,
+        places: &mut TilePlaces,
+        log: &mut LogOnce,
+    ) -> bool {
+        let &Input { settings, tick, .. } = input;
         // The map was disabled, and the edits of those ticks are gone.
-        let was_away = std::mem::replace(&mut self.tick, edits.tick) != edits.tick.wrapping_sub(1);
+        let was_away = std::mem::replace(&mut self.tick, tick) != tick.wrapping_sub(1);
         if was_away {
             self.tiles.clear();
         }
@@ -106,7 +113,7 @@ impl TilemapSync {
         let legends: Legends = kept.map(|info| (info.entity, info)).collect();
         let read = self
             .tiles
-            .read(grid, &legends, &edits.tiles, input.tiles, log);
+            .read(grid, &legends, input.edited, input.tiles, places, log);
         for layer in &read.layers {
             self.chunks
                 .mark_dirty(self.stacks[self.stack_of[layer]].area);

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
 use super::edits::TileEdits;
+use super::places::TilePlaces;
 use super::sync::TilemapSync;
 use crate::{NavLayer, NavMap, NavTilemap, PathfindingPlugin};
 
@@ -45,11 +46,12 @@ fn no_table_grows_over_ten_thousand_chunks() {
         let grid = world.get::<NavMap>(map).unwrap().grid();
         let mut sizes = world.get::<TilemapSync>(map).unwrap().table_sizes();
         sizes.extend([grid.tiles().count(), grid.floors()[0].width() as usize]);
-        (sizes, world.resource::<TileEdits>().table_size())
+        let edits = world.resource::<TileEdits>().table_size();
+        (sizes, edits + world.resource::<TilePlaces>().table_size())
     };
     let (early, late) = (travel(1..1000), travel(1000..10_000));
     assert_eq!(early.0.last(), Some(&14));
     assert_eq!(early.0, late.0);
-    // That one is as long as the highest index of a tile, and Bevy reuses those in batches.
+    // Those two are as long as the highest index of a tile, and Bevy reuses those in batches.
     assert!(late.1 <= 2 * early.1, "{early:?} {late:?}");
 }

@@ -12,6 +12,7 @@ use tilepath::{NavGrid, Tile};
 use super::cells::LayerCells;
 use super::components::NavTile;
 use super::layers::LayerInfo;
+use super::places::{Place, TilePlaces};
 use crate::log_once::LogOnce;
 use crate::sources::writer::{Palette, has_sides};
 
@@ -34,8 +35,6 @@ pub(super) struct TileParts {
 #[derive(Default)]
 pub(super) struct MapTiles {
     layers: EntityHashMap<LayerCells>,
-    /// The layer and the cell of each tile, which a despawned or moved one can no longer tell.
-    tile_cells: EntityHashMap<(Entity, UVec2)>,
     pub(super) palette: Palette,
     /// Whether a tile that declares a side has been read.
     pub(super) has_sides: bool,
@@ -63,13 +62,12 @@ impl MapTiles {
     }
 
     #[cfg(test)]
-    pub(super) fn table_sizes(&self) -> [usize; 2] {
-        [self.layers.len(), self.tile_cells.len()]
+    pub(super) fn table_size(&self) -> usize {
+        self.layers.len()
     }
 
     pub(super) fn clear(&mut self) {
         self.layers.clear();
-        self.tile_cells.clear();
     }
 
     pub(super) fn layers(&self, entities: &[Entity]) -> impl Iterator<Item = &LayerCells> {
@@ -80,46 +78,35 @@ impl MapTiles {
         &mut self,
         grid: &mut NavGrid,
         layers: &Legends,
-        edited: &[Entity],
+        edited: &[(Entity, Option<Place>)],
         tiles: &Tiles,
+        places: &mut TilePlaces,
         log: &mut LogOnce,
     ) -> Read {
-        self.drop_layers(layers);
+        // Those that are gone are forgotten, and so are those that must be read afresh.
+        self.layers.retain(|entity, layer| {
+            (layers.get(entity))
+                .is_some_and(|info| info.size == layer.size && !info.legend.is_changed())
+        });
         let mut read = Read::default();
-        for &entity in edited {
-            if let Some((tilemap, cell)) = self.tile_cells.remove(&entity) {
-                let layer = self.layers.get_mut(&tilemap);
-                let layer = layer.expect("a layer's tiles are dropped with it");
-                layer.take(cell, entity);
+        for &(entity, place) in edited {
+            if let Some((tilemap, cell)) = place
+                && let Some(layer) = self.layers.get_mut(&tilemap)
+                && layer.take(cell, entity)
+            {
                 read.cells.push((tilemap, cell));
             }
             if let Ok(tile) = tiles.get(entity)
-                && let Some(info) = layers.get(&tile.tilemap.0)
-                && self.add_tile(grid, info, &tile, log)
+                && self.layers.contains_key(&tile.tilemap.0)
+                && self.add_tile(grid, layers[&tile.tilemap.0], &tile, places, log)
             {
-                read.cells.push((info.entity, tile.pos.into()));
+                read.cells.push((tile.tilemap.0, tile.pos.into()));
             }
         }
         if layers.len() > self.layers.len() {
-            read.layers = self.add_layers(grid, layers, tiles, log);
+            read.layers = self.add_layers(grid, layers, tiles, places, log);
         }
         read
-    }
-
-    /// Forgets the layers that are gone, and those that must be read afresh.
-    fn drop_layers(&mut self, layers: &Legends) {
-        let is_stale = |entity: &Entity, layer: &mut LayerCells| {
-            (layers.get(entity))
-                .is_none_or(|info| info.size != layer.size || info.legend.is_changed())
-        };
-        for (_, layer) in self.layers.extract_if(is_stale) {
-            for tile in layer.tiles() {
-                self.tile_cells.remove(&tile);
-            }
-        }
-        if self.tile_cells.capacity() / 8 > self.tile_cells.len() {
-            self.tile_cells.shrink_to_fit();
-        }
     }
 
     /// Reads all layers that are new, in one pass over the tiles, and returns them.
@@ -128,6 +115,7 @@ impl MapTiles {
         grid: &mut NavGrid,
         layers: &Legends,
         tiles: &Tiles,
+        places: &mut TilePlaces,
         log: &mut LogOnce,
     ) -> Vec<Entity> {
         let mut new = layers.clone();
@@ -143,7 +131,7 @@ impl MapTiles {
                 last = (tile.tilemap.0, new.get(&tile.tilemap.0));
             }
             if let Some(info) = last.1 {
-                self.add_tile(grid, info, &tile, log);
+                self.add_tile(grid, info, &tile, places, log);
             }
         });
         new.keys().copied().collect()
@@ -155,6 +143,7 @@ impl MapTiles {
         grid: &mut NavGrid,
         info: &LayerInfo,
         tile: &TilePartsItem,
+        places: &mut TilePlaces,
         log: &mut LogOnce,
     ) -> bool {
         let Some(layer) = self.layers.get_mut(&tile.tilemap.0) else {
@@ -196,7 +185,7 @@ impl MapTiles {
             return false;
         };
         layer.put(cell, tile.entity, symbol);
-        self.tile_cells.insert(tile.entity, (tile.tilemap.0, cell));
+        places.set(tile.entity, (tile.tilemap.0, cell));
         true
     }
 }
