@@ -150,8 +150,6 @@ impl CellTable {
 
     /// Updates the jumps that lead to a cell, going backwards until one is unchanged.
     fn update_jumps_into(&mut self, mut cell: Cell, dir: Dir, offsets: &[isize; 8]) {
-        let branching = dir::each(SCAN_DIRS).filter(|&scan| dir::jump_dirs(scan).contains(&dir));
-        let scan_dirs = branching.fold(0, |set, scan| set | 1 << scan);
         loop {
             cell = cell.wrapping_add_signed(-offsets[dir]);
             let old = self.cells[cell].jumps[dir];
@@ -159,7 +157,9 @@ impl CellTable {
                 return;
             }
             if (old >= MAX_DISTANCE) != (self.cells[cell].jumps[dir] >= MAX_DISTANCE) {
-                self.update_scan_stops(cell, scan_dirs);
+                let branching =
+                    dir::each(SCAN_DIRS).filter(|&scan| dir::jump_dirs(scan).contains(&dir));
+                self.update_scan_stops(cell, branching.fold(0, |set, scan| set | 1 << scan));
             }
         }
     }
