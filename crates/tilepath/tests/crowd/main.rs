@@ -5,6 +5,7 @@ mod brute_force;
 mod cases;
 mod edits;
 mod game;
+mod no_way;
 mod placing;
 mod rules;
 mod seeds;

@@ -262,6 +262,12 @@ fn turn_by_turn_all_come_to_rest_with_no_overlap() {
     for_seeds(100, |rng| _ = soak(rng, Mode::Turns));
 }
 
+/// Two on either side of a big one, where each step of the first makes the second look again.
+#[test]
+fn the_searches_of_a_blocked_one_do_not_starve_anothers() {
+    soak(&mut Rng::with_seed(13846), Mode::Turns);
+}
+
 #[test]
 fn in_real_time_all_come_to_rest_with_no_overlap() {
     for_seeds(100, |rng| _ = soak(rng, Mode::RealTime));

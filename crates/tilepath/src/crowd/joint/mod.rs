@@ -63,6 +63,22 @@ pub(super) struct JointSearch {
     last: bool,
     /// The pieces that cannot reach their goals, each with the piece that is most in its way.
     losers: Vec<(usize, usize)>,
+    /// Each piece's goal, until it has been given back. That happens only once, so that the search ends.
+    goals: Vec<Option<puzzle::Tile>>,
+}
+
+impl JointSearch {
+    /// Lets a piece end anywhere. Those that had lost to it may now have a way.
+    fn drop_goal(&mut self, piece: usize) {
+        self.puzzle.set_goal(piece, None);
+        self.losers.retain(|&(loser, rival)| {
+            let goal = self.goals[loser].take_if(|_| rival == piece && loser != piece);
+            if goal.is_some() {
+                self.puzzle.set_goal(loser, goal);
+            }
+            goal.is_none()
+        });
+    }
 }
 
 /// How much an agent's goal counts when not all can be reached. The least is dropped first.
@@ -123,7 +139,8 @@ impl Crowd {
             self.concede(slot, &[&window.members[1..], &window.fixed].concat());
             return None;
         }
-        for &member in &window.members {
+        // One that is blocked may look again at every move of the others, and must not put off their own searches.
+        for &member in window.members.iter().filter(|_| !woken) {
             let delays = &mut self.agents[member].delays;
             delays.patience = delays.stall + PATIENCE * f32::from(attempts);
         }
@@ -145,6 +162,7 @@ impl Crowd {
         };
         Some(JointSearch {
             plan: self.open_plan(&window.members, &window.tiles),
+            goals: pieces.iter().map(|piece| piece.goal).collect(),
             puzzle: Puzzle::new(window.tiles.clone(), pieces, nodes),
             window,
             last: attempts + 1 >= MOST_ATTEMPTS,
@@ -246,7 +264,13 @@ impl Crowd {
         if (proved || search.last) && (stake(loser) != Stake::Passing || loser == 0) {
             search.losers.push((loser, rival.unwrap_or(loser)));
         }
-        search.puzzle.drop_goal(loser);
+        // To move the others for one that stays blocked would only make it look again.
+        if loser == 0 && self.agents[slot].block.is_some() {
+            search.losers.retain(|&(loser, _)| loser == 0);
+            self.adopt_solution(slot, search, &[]);
+            return true;
+        }
+        search.drop_goal(loser);
         false
     }
 

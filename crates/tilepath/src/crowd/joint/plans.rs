@@ -141,6 +141,8 @@ impl Crowd {
         }
         for (slot, others) in plan.losers.into_iter().filter(|_| finished) {
             self.concede(slot, &others);
+            // A search of their own that fell due during the plan was dropped.
+            others.iter().for_each(|&other| self.check_for_jam(other));
         }
     }
 

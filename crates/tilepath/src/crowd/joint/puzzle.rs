@@ -103,10 +103,10 @@ impl Puzzle {
         puzzle
     }
 
-    /// Lets a piece end anywhere, and starts the search again.
-    pub(super) fn drop_goal(&mut self, piece: usize) {
-        self.pieces[piece].goal = None;
-        self.alone[piece].fill(0);
+    /// Changes a piece's goal, and starts the search again.
+    pub(super) fn set_goal(&mut self, piece: usize, goal: Option<Tile>) {
+        self.pieces[piece].goal = goal;
+        self.alone[piece] = self.distances(piece);
         for other in 0..self.pieces.len() {
             let index = self.pair_index(piece.min(other), piece.max(other));
             self.together[index].clear();
