@@ -188,8 +188,11 @@ impl AdmitParams<'_, '_> {
         }
         let tolerance = if settings.velocity_only {
             PHYSICS_TOLERANCE
-        } else {
+        } else if member.member.is_moving || member.body.is_where_it_was_left(settings.transform) {
             TOLERANCE
+        } else {
+            // One that was moved while at rest has no step to bring it back onto the centre.
+            transform.epsilon_in_tiles(position)
         };
         // A load may have changed `SteeredLast`, and then that counts.
         let is_in_place = match member.member.control {

@@ -142,6 +142,19 @@ fn put_elsewhere_it_goes_on_from_there_unless_it_has_arrived() {
 }
 
 #[test]
+fn one_at_rest_that_is_moved_however_little_walks_back_to_the_centre() {
+    for shift in [0.01, 0.1, 1.0, 7.0] {
+        let mut game = Game::new("....");
+        let who = game.trip(at(0, 0), at(2, 0), &Pathfinder::optimal());
+        game.settle(&[who]);
+        game.put(who, centre(at(2, 0)) + Vec2::X * shift);
+        game.settle(&[who]);
+        game.expect_arrived(who, at(2, 0));
+        assert_eq!(game.heard::<Arrived>().len(), 1);
+    }
+}
+
+#[test]
 fn it_may_become_an_occupant_and_cease_to_be_one_at_any_tick() {
     let smooth = Pathfinder::optimal().with_options(SearchOptions::optimal().with_smoothing(true));
     for ticks in 1..14 {
