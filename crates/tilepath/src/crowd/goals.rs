@@ -65,14 +65,18 @@ impl Crowd {
     pub(super) fn claim(&mut self, slot: Slot, tile: NavPos) {
         self.release_claim(slot);
         for other in self.claimants(slot, tile).collect::<Vec<_>>() {
-            if !self.agents[other].is_immobile() {
-                self.release_claim(other);
-                (self.agents[other].claim, self.agents[other].block) = (Claim::Wanted, None);
-                self.note_change(other);
-                self.enlist(other);
-            }
+            self.revoke_claim(other);
         }
         self.record_claim(slot, tile);
+    }
+
+    fn revoke_claim(&mut self, slot: Slot) {
+        if !self.agents[slot].is_immobile() {
+            self.release_claim(slot);
+            (self.agents[slot].claim, self.agents[slot].block) = (Claim::Wanted, None);
+            self.note_change(slot);
+            self.enlist(slot);
+        }
     }
 
     fn record_claim(&mut self, slot: Slot, tile: NavPos) {
@@ -195,7 +199,14 @@ impl Crowd {
             agent.goal = agent.head;
         }
         agent.delays.attempts = 0;
-        self.rest_at(slot, self.agents[slot].head);
+        let tile = agent.head;
+        // Two with one destination would push each other off it in turn.
+        for other in self.claimants(slot, tile).collect::<Vec<_>>() {
+            if self.agents[other].is_flexible() && !self.agents[other].route.is_empty() {
+                self.revoke_claim(other);
+            }
+        }
+        self.rest_at(slot, tile);
     }
 
     fn nearest_free_tile(

@@ -112,29 +112,35 @@ fn random_puzzle(rng: &mut Rng) -> (NavGrid, Vec<Trip>) {
     (grid, trips)
 }
 
+/// Returns whether the puzzle can be solved.
+fn play(rng: &mut Rng, mode: Mode) -> bool {
+    let (grid, trips) = random_puzzle(rng);
+    let solvable = is_solvable(&grid, &trips);
+    let mut game = Game::new(grid, mode);
+    for trip in &trips {
+        let id = game.add_with(CrowdAgent::new(trip.options.clone()), trip.start);
+        game.set_speed(id, pick(rng, &[0.15, 0.25, 0.7]));
+        trip.goal.into_iter().for_each(|goal| game.send(id, goal));
+    }
+    if solvable {
+        game.assert_all_arrive(1000);
+    } else {
+        game.settle(1000);
+        let rests = |id| {
+            matches!(
+                game.state(id),
+                CrowdState::Arrived | CrowdState::Idle | CrowdState::Blocked { .. }
+            )
+        };
+        assert!(game.ids().into_iter().all(rests), "{}", game.report());
+    }
+    solvable
+}
+
 fn compare(mode: Mode) {
     let counts = std::cell::Cell::new([0; 2]);
     for_seeds(200, |rng| {
-        let (grid, trips) = random_puzzle(rng);
-        let solvable = is_solvable(&grid, &trips);
-        let mut game = Game::new(grid, mode);
-        for trip in &trips {
-            let id = game.add_with(CrowdAgent::new(trip.options.clone()), trip.start);
-            game.set_speed(id, pick(rng, &[0.15, 0.25, 0.7]));
-            trip.goal.into_iter().for_each(|goal| game.send(id, goal));
-        }
-        if solvable {
-            game.assert_all_arrive(1000);
-        } else {
-            game.settle(1000);
-            let rests = |id| {
-                matches!(
-                    game.state(id),
-                    CrowdState::Arrived | CrowdState::Idle | CrowdState::Blocked { .. }
-                )
-            };
-            assert!(game.ids().into_iter().all(rests), "{}", game.report());
-        }
+        let solvable = play(rng, mode);
         counts.update(|mut counts| {
             counts[usize::from(solvable)] += 1;
             counts
@@ -155,4 +161,10 @@ fn turn_by_turn_every_solvable_puzzle_is_solved() {
 #[test]
 fn in_real_time_every_solvable_puzzle_is_solved() {
     compare(Mode::RealTime);
+}
+
+/// One idle agent gives up its way home on the tile that another is returning to.
+#[test]
+fn two_idle_ones_do_not_fight_over_a_tile() {
+    assert!(!play(&mut Rng::with_seed(3774), Mode::RealTime));
 }
