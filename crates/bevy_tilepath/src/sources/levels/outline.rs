@@ -46,6 +46,7 @@ impl Outline {
         }
     }
 
+    #[cfg(feature = "tiled")]
     pub(crate) fn map(mut self, convert: impl Fn(Vec2) -> Vec2) -> Self {
         for point in &mut self.points {
             *point = convert(*point);
