@@ -32,6 +32,8 @@
 //! | load and unload parts of an endless world | [`NavGrid::insert_chunk`] |
 //! | say who walks, and how hard to search | [`SearchOptions`] |
 //! | spread a search over frames, or aim at several targets | [`Search`] |
+//! | end beside a thing, in range of it or away from it | [`NavGoal`] |
+//! | learn whether there is a route, with no search | [`NavGrid::reachable`] |
 //! | list the cells within a cost | [`MovementRange`] |
 //! | serve a crowd with one search | [`FlowField`] |
 //! | move many agents with no overlap | [`Crowd`] |
@@ -52,5 +54,7 @@ pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
 pub use map::{
     Collision, Floor, GridShape, Link, LinkKind, MapError, NavEdge, NavPos, Role, Tile, TileSide,
 };
-pub use query::{FlowField, Heuristic, MovementRange, Route, RouteOutcome, Search, SearchOptions};
+pub use query::{
+    FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
+};
 pub use terrain::Revision;

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::choices::Choices;
 use super::graph::Profile;
 use super::{CrowdAgentId, CrowdState, CrowdStep};
-use crate::NavPos;
+use crate::{NavGoal, NavPos};
 
 /// An index into the crowd's agents.
 pub(super) type Slot = usize;
@@ -123,7 +124,11 @@ pub(super) struct Agent {
     pub(super) falls_short: bool,
     pub(super) leader: Option<CrowdAgentId>,
     pub(super) goal: NavPos,
+    /// Any tile that meets one of these serves as well as `goal`.
+    pub(super) shapes: Option<Arc<[NavGoal]>>,
     pub(super) claim: Claim,
+    /// It has claimed a tile other than `goal` that meets a shape.
+    pub(super) meets_shape: bool,
     pub(super) arrived: bool,
     pub(super) block: Option<Block>,
     /// Blocked agents that should look again when this one moves on or is changed.
@@ -253,7 +258,7 @@ impl Agent {
     }
 
     pub(super) fn state(&self) -> CrowdState {
-        let on_goal = !self.is_displaced() && !self.falls_short;
+        let on_goal = (!self.is_displaced() || self.meets_shape) && !self.falls_short;
         match (self.order, self.block) {
             (Order::None, _) => CrowdState::Idle,
             (Order::Searching, _) => CrowdState::Waiting,

@@ -1,46 +1,22 @@
-//! Who rests where: claims on tiles, and the sharing out of those round a goal that many have.
+//! Who rests where: claims on tiles, and trades between those who rest round one goal.
 
 use super::agent::{Claim, Order, Slot};
 use super::cell_lists::CellLists;
-use super::flood::Flood;
-use super::geometry::{self, Cost};
-use super::graph::Profile;
+use super::geometry;
+use super::surroundings::Surroundings;
 use super::{Crowd, CrowdStep};
-use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
-
-/// The goals whose surroundings are remembered.
-const REMEMBERED: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Goals {
     claims: CellLists<Slot>,
     /// The most lately used last.
-    surroundings: Vec<Surroundings>,
-}
-
-/// The tiles round a goal in order of distance, found as they are needed.
-#[derive(Clone, Debug, Default)]
-struct Surroundings {
-    goal: NavPos,
-    profile: Profile,
-    flood: Flood,
-    tiles: Vec<(NavPos, Cost)>,
-    /// For each tile, the neighbour of the goal by which it was reached, as an index into `sides`.
-    side_of: rustc_hash::FxHashMap<NavPos, usize>,
-    /// A label for each neighbour. Those that are joined other than through the goal have the same.
-    sides: Vec<usize>,
+    pub(super) surroundings: Vec<Surroundings>,
 }
 
 impl Goals {
     pub(super) fn forget_surroundings(&mut self) {
         self.surroundings.clear();
-    }
-}
-
-impl Surroundings {
-    fn side(&self, tile: NavPos) -> Option<usize> {
-        self.side_of.get(&tile).map(|&side| self.sides[side])
     }
 }
 
@@ -87,6 +63,7 @@ impl Crowd {
     }
 
     pub(super) fn release_claim(&mut self, slot: Slot) {
+        self.agents[slot].meets_shape = false;
         if let Claim::Held(tile) = std::mem::take(&mut self.agents[slot].claim) {
             for cell in geometry::footprint(tile, self.agents[slot].size) {
                 self.goals.claims.remove(cell, slot);
@@ -157,35 +134,8 @@ impl Crowd {
         }
     }
 
-    /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
-    pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
-        let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
-        let known = &mut self.goals.surroundings;
-        let index = known
-            .iter()
-            .position(|around| (around.goal, around.profile) == (goal, profile));
-        let mut around = index.map(|index| known.remove(index)).unwrap_or_else(|| {
-            let mut around = Surroundings {
-                goal,
-                profile,
-                ..Surroundings::default()
-            };
-            around.flood.reach(goal, None, 0, 0);
-            around
-        });
-        let found = self.nearest_free_tile(grid, slot, &mut around);
-        if self.goals.surroundings.len() == REMEMBERED {
-            self.goals.surroundings.remove(0);
-        }
-        self.goals.surroundings.push(around);
-        if let Some(tile) = found {
-            self.rest_at(slot, tile);
-        }
-        found.is_some()
-    }
-
     /// Has an agent settle for a tile, even if it must share that for want of any other.
-    fn rest_at(&mut self, slot: Slot, tile: NavPos) {
+    pub(super) fn rest_at(&mut self, slot: Slot, tile: NavPos) {
         self.release_claim(slot);
         self.record_claim(slot, tile);
         self.agents[slot].delays.nearest = usize::from(!self.agents[slot].arrived);
@@ -209,93 +159,6 @@ impl Crowd {
         self.rest_at(slot, tile);
     }
 
-    fn nearest_free_tile(
-        &mut self,
-        grid: &NavGrid,
-        slot: Slot,
-        around: &mut Surroundings,
-    ) -> Option<NavPos> {
-        let unit = self.unit_cost(grid, slot);
-        let (head, size, goal) = (self.agents[slot].head, self.agents[slot].size, around.goal);
-        let leader = self.agents[slot]
-            .leader
-            .and_then(|leader| self.slot(leader));
-        let leader = leader.map(|leader| (goal, self.agents[leader].size));
-        // The distance of the first free tile, and the nearest to the agent of those about as good.
-        let mut best: Option<(Cost, Cost, NavPos)> = None;
-        let mut side = None;
-        for index in 0.. {
-            // Sides are seen to join only some way out, so the flood keeps well ahead.
-            let is_ahead = |tiles: &[(NavPos, Cost)]| {
-                tiles
-                    .get(index)
-                    .is_some_and(|at| tiles[tiles.len() - 1].1 > at.1 + 4 * unit)
-            };
-            while !is_ahead(&around.tiles) && self.widen(grid, around) {
-                if self.budget <= 0 {
-                    return None;
-                }
-            }
-            let Some(&(tile, cost)) = around.tiles.get(index) else {
-                break;
-            };
-            if best.is_some_and(|(first, ..)| cost > first + unit / 2) {
-                break;
-            }
-            self.budget -= i64::from(index % 8 == 0);
-            if tile == goal || self.claimants(slot, tile).next().is_some() {
-                continue;
-            }
-            let agent = &self.agents[slot];
-            side = side.or_else(|| {
-                [head]
-                    .into_iter()
-                    .chain(agent.ahead().take(256))
-                    .find(|tile| around.side_of.contains_key(tile))
-            });
-            let free = side.is_none_or(|own| around.side(own) == around.side(tile))
-                && leader.is_none_or(|leader| !geometry::overlap(leader, (tile, size)))
-                && self.toll(slot, tile).is_some();
-            let way = geometry::distance(self.shape, true, head, tile);
-            if free && best.is_none_or(|(_, least, _)| way < least) {
-                best = Some((best.map_or(cost, |(first, ..)| first), way, tile));
-            }
-        }
-        Some(best.map_or(head, |(.., tile)| tile))
-    }
-
-    /// Adds the next tile to a goal's surroundings, if there is one.
-    fn widen(&mut self, grid: &NavGrid, around: &mut Surroundings) -> bool {
-        let Some((tile, cost)) = around.flood.pop() else {
-            return false;
-        };
-        self.budget -= 1;
-        around.tiles.push((tile, cost));
-        let own = around.side_of.get(&tile).copied();
-        for edge in self
-            .graph
-            .on_foot(grid, around.profile, tile, Traversal::Forward)
-        {
-            let next = edge.step.to();
-            if next == around.goal {
-                continue;
-            }
-            let side = own.unwrap_or_else(|| {
-                around.sides.push(around.sides.len());
-                around.sides.len() - 1
-            });
-            let met = *around.side_of.entry(next).or_insert(side);
-            let (old, new) = (around.sides[met], around.sides[side]);
-            around
-                .sides
-                .iter_mut()
-                .filter(|label| **label == old)
-                .for_each(|label| *label = new);
-            around.flood.reach(next, None, cost + edge.cost, 0);
-        }
-        true
-    }
-
     /// Whether `holder` stands on the goal that it has won from another agent.
     #[inline]
     pub(super) fn has_goal_of(&self, holder: Slot, slot: Slot) -> bool {
@@ -312,6 +175,7 @@ impl Crowd {
         let (a, b) = (&self.agents[slot], &self.agents[other]);
         let is_nearby = |claim| matches!(claim, Claim::Held(tile) if tile != a.goal);
         (a.goal, a.profile, a.layers) == (b.goal, b.profile, b.layers)
+            && a.shapes == b.shapes
             && is_nearby(a.claim)
             && is_nearby(b.claim)
             && !b.holds_ground
@@ -347,10 +211,12 @@ impl Crowd {
         if theirs.pop().is_none() {
             theirs.push(CrowdStep::new(next.to(), next.is_link()));
         }
-        for (slot, route) in [(slot, theirs), (other, mine)] {
+        let meets = [other, slot].map(|slot| self.agents[slot].meets_shape);
+        for (slot, route, meets_shape) in [(slot, theirs, meets[0]), (other, mine, meets[1])] {
             self.release_claim(slot);
             let agent = &mut self.agents[slot];
             (agent.route, agent.choices, agent.block) = (route, None, None);
+            agent.meets_shape = meets_shape;
             if !agent.arrived {
                 agent.delays.nearest = agent.route.len();
             }

@@ -74,11 +74,7 @@ impl Graph {
     /// Whether the options leave the choice of links to cost alone. If not, only a search may choose them.
     pub(super) fn may_use_any_link(&self, profile: Profile) -> bool {
         let options = self.options(profile);
-        *options
-            == options
-                .clone()
-                .with_max_floor_changes(None)
-                .with_prefer_elevator(false)
+        options.max_floor_changes().is_none() && !options.prefer_elevator()
     }
 
     /// Only an edit to the whole map moves a link's cells.

@@ -11,7 +11,7 @@
 //! | `turn`, `pibt`, `choices`, `scoring` | choosing each next step, by priority inheritance with backtracking |
 //! | `sidestep` | the commonest meetings, with no search |
 //! | `swap`, `passages` | changing places, and taking turns, where there is room for one |
-//! | `goals` | who rests where |
+//! | `goals`, `surroundings` | who rests where |
 //! | `jobs`, `detour`, `traffic`, `joint` | sliced searches: long ways round, and joint moves out of a jam |
 //! | `graph`, `geometry` | the map |
 
@@ -34,6 +34,7 @@ mod reservations;
 mod revoke;
 mod scoring;
 mod sidestep;
+mod surroundings;
 mod swap;
 mod traffic;
 mod turn;
@@ -244,6 +245,11 @@ impl Crowd {
     pub fn held_cells(&self, id: CrowdAgentId) -> impl Iterator<Item = NavPos> {
         let cells = |slot| reservations::all_of(&self.agents[slot], slot).map(|(cell, _)| cell);
         self.slot(id).into_iter().flat_map(cells)
+    }
+
+    /// Another agent that this one would overlap on a tile, once all granted steps are done.
+    pub fn blocker_at(&self, id: CrowdAgentId, tile: NavPos) -> Option<CrowdAgentId> {
+        Some(self.id(self.occupants_under(self.slot(id)?, tile).next()?))
     }
 
     #[inline]

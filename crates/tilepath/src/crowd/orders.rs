@@ -3,7 +3,7 @@
 use super::agent::{Claim, Delays, Order, Slot};
 use super::jobs::Task;
 use super::{Crowd, CrowdAgentId, CrowdStep, geometry};
-use crate::{NavGrid, NavPos};
+use crate::{NavGoal, NavGrid, NavPos};
 
 /// How far along a route to look for the place to join it.
 const JOIN_STEPS: usize = 32;
@@ -51,6 +51,18 @@ impl Crowd {
         }
     }
 
+    /// Says which goals an agent's route was [found for](crate::Search::to_goals), until it gets another route.
+    ///
+    /// If another agent has the route's end, it then rests on a free tile that meets one of them too, if there is one
+    /// near, and its state is `Arrived`.
+    pub fn set_goals(&mut self, id: CrowdAgentId, goals: &[NavGoal]) {
+        if let Some(slot) = self.slot(id)
+            && self.agents[slot].shapes.as_deref().unwrap_or_default() != goals
+        {
+            self.agents[slot].shapes = (!goals.is_empty()).then(|| goals.into());
+        }
+    }
+
     /// Leaves an agent idle where its granted steps end. If it is nudged from there, it returns.
     pub fn clear_route(&mut self, id: CrowdAgentId) {
         if let Some(slot) = self
@@ -78,7 +90,7 @@ impl Crowd {
             agent.detached,
             agent.falls_short,
         ) = (false, false, false, false);
-        (agent.route, agent.goal) = (Vec::new(), agent.head);
+        (agent.route, agent.goal, agent.shapes) = (Vec::new(), agent.head, None);
         (agent.since, agent.priority) = (self.clock, self.settings[slot].priority());
         (agent.right_of_way, agent.urgency) = (0, 0);
         (agent.delays, agent.queued) = (Delays::default(), 0);

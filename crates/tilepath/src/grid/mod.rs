@@ -19,6 +19,7 @@ use obstacles::Obstacles;
 use crate::accel::{Accelerators, Tables};
 use crate::engine::StorePool;
 use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Rect, Role, Tile, weight};
+use crate::query::Reachability;
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
 /// All floors of one map.
@@ -48,6 +49,7 @@ pub struct NavGrid {
     pub(crate) terrain: Terrain,
     pub(crate) journal: Journal,
     pub(crate) accel: Accelerators,
+    pub(crate) reachability: Reachability,
     pub(crate) obstacles: Obstacles,
     pub(crate) pool: StorePool,
     directory: OnceLock<Directory>,
@@ -75,6 +77,7 @@ impl NavGrid {
             terrain,
             data,
             journal: Journal::new(),
+            reachability: Reachability::default(),
             obstacles: Obstacles::default(),
             pool: StorePool::default(),
             directory: OnceLock::new(),
@@ -164,14 +167,15 @@ impl NavGrid {
     ///
     /// It takes about seventeen steps for each walkable cell and 32 bytes for each cell, and starts to pay
     /// after an eighth of those steps. An edit that opens a short cut leaves some to do again; until then
-    /// searches are only slower, never wrong.
+    /// searches are only slower, never wrong. It also finishes the tables that [`reachable`](Self::reachable) has begun.
     pub fn prepare(&mut self, steps: u32) -> u32 {
-        self.accel.prepare(&self.terrain, steps)
+        let taken = self.prepare_reachability(steps);
+        taken + self.accel.prepare(&self.terrain, steps - taken)
     }
 
     /// Whether [`prepare`](Self::prepare) has nothing left to do.
     pub fn is_prepared(&self) -> bool {
-        self.accel.is_prepared(&self.terrain)
+        self.accel.is_prepared(&self.terrain) && self.reachability.is_prepared()
     }
 
     pub(crate) fn tables(&self) -> RwLockReadGuard<'_, Tables> {

@@ -13,7 +13,8 @@ pub struct ObstacleId(u64);
 pub(crate) struct Obstacles {
     /// Each obstacle's positions, sorted and without repeats. Some may be off the map, which can grow.
     positions: FxHashMap<ObstacleId, Vec<NavPos>>,
-    counts: FxHashMap<NavPos, u32>,
+    /// For each cell, how many stand on it, and the XOR of their ids. For one alone, that is its id.
+    counts: FxHashMap<NavPos, (u32, u64)>,
 }
 
 impl Obstacles {
@@ -21,9 +22,10 @@ impl Obstacles {
         self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether this obstacle, and no other, stands on a cell.
-    pub(crate) fn is_alone_on(&self, id: ObstacleId, pos: NavPos) -> bool {
-        self.positions(id).binary_search(&pos).is_ok() && self.counts.get(&pos) == Some(&1)
+    /// The obstacle on a cell, if there is exactly one.
+    pub(crate) fn only_one_on(&self, pos: NavPos) -> Option<ObstacleId> {
+        let &(count, id) = self.counts.get(&pos)?;
+        (count == 1).then_some(ObstacleId(id))
     }
 }
 
@@ -82,18 +84,19 @@ impl NavGrid {
         let old = self.obstacles.positions.remove(&id).unwrap_or_default();
         let new = positions.as_deref().unwrap_or_default();
         for &pos in new.iter().filter(|pos| old.binary_search(pos).is_err()) {
-            self.count_obstacle(pos, 1);
+            self.count_obstacle(id, pos, 1);
         }
         for &pos in old.iter().filter(|pos| new.binary_search(pos).is_err()) {
-            self.count_obstacle(pos, -1);
+            self.count_obstacle(id, pos, -1);
         }
         self.obstacles
             .positions
             .extend(positions.map(|positions| (id, positions)));
     }
 
-    fn count_obstacle(&mut self, pos: NavPos, change: i32) {
-        let count = self.obstacles.counts.entry(pos).or_default();
+    fn count_obstacle(&mut self, id: ObstacleId, pos: NavPos, change: i32) {
+        let (count, ids) = self.obstacles.counts.entry(pos).or_default();
+        *ids ^= id.0;
         let before = std::mem::replace(count, count.strict_add_signed(change));
         let after = *count;
         if after == 0 {

@@ -30,6 +30,8 @@ pub struct NavEdge {
     pub(crate) backward: bool,
     pub(crate) cost: f64,
     pub(crate) key: Option<String>,
+    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
+    pub(crate) opaque: Option<bool>,
 }
 
 impl NavEdge {
@@ -54,6 +56,7 @@ impl NavEdge {
             backward,
             cost: 0.0,
             key: None,
+            opaque: None,
         }
     }
 
@@ -86,6 +89,20 @@ impl NavEdge {
             key: Some(key.into()),
             ..self
         }
+    }
+
+    /// Says whether it blocks [sight](crate::NavGrid::can_see): a fence does not, and a shut door does.
+    #[must_use]
+    pub fn with_opaque(self, opaque: bool) -> Self {
+        Self {
+            opaque: Some(opaque),
+            ..self
+        }
+    }
+
+    /// Whether it blocks sight. Unless it says otherwise, only a [`wall`](Self::wall) does.
+    pub fn is_opaque(&self) -> bool {
+        self.opaque.unwrap_or(!self.forward && !self.backward)
     }
 
     /// Whether it may be crossed from its first cell to its second.

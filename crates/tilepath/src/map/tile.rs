@@ -14,7 +14,7 @@ pub enum Collision {
     Wall,
     /// Not walkable.
     Block,
-    /// Not walkable, like [`Block`](Self::Block). A game may tell the two apart for its own ends.
+    /// Not walkable, like [`Block`](Self::Block), but it does not block [sight](crate::NavGrid::can_see).
     Fence,
     /// Leaves the decision to the tile below: a tree top, a rug, a room marker.
     Overlay,
@@ -71,6 +71,8 @@ pub struct Tile {
     /// In the order of the sides.
     #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
     pub(crate) sides: Vec<(TileSide, NavEdge)>,
+    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
+    pub(crate) opaque: Option<bool>,
 }
 
 impl Tile {
@@ -86,6 +88,7 @@ impl Tile {
             key: None,
             texture: None,
             sides: Vec::new(),
+            opaque: None,
         }
     }
 
@@ -121,6 +124,16 @@ impl Tile {
     pub fn with_accessible(self, accessible: bool) -> Self {
         Self {
             accessible: Some(accessible),
+            ..self
+        }
+    }
+
+    /// Says whether the tile's cell blocks [sight](crate::NavGrid::can_see), whether or not it can be walked on:
+    /// water does not, and tall grass does. Of a cell's tiles, the top one that says so counts.
+    #[must_use]
+    pub fn with_opaque(self, opaque: bool) -> Self {
+        Self {
+            opaque: Some(opaque),
             ..self
         }
     }
@@ -198,6 +211,12 @@ impl Tile {
     /// Whether a wheelchair can enter the tile.
     pub fn is_accessible(&self) -> bool {
         self.accessible.unwrap_or(self.role != Some(Role::Stairs))
+    }
+
+    /// Whether the tile blocks sight. Unless it says otherwise, a `Block` or a `Wall` that is no door does.
+    pub fn is_opaque(&self) -> bool {
+        let is_solid = matches!(self.collision, Collision::Block | Collision::Wall);
+        (self.opaque).unwrap_or(is_solid && !self.role.is_some_and(Role::is_door))
     }
 
     /// The key that the tile asks for.

@@ -4,8 +4,8 @@ use super::SearchOptions;
 use super::view::{MapView, cost_of_step};
 use crate::engine::Cost;
 use crate::map::weight;
-use crate::terrain::{Traversal, dir};
-use crate::{GridShape, MapError, NavGrid, NavPos};
+use crate::terrain::{BLOCKED, Traversal, dir};
+use crate::{GridShape, MapError, NavGrid, NavPos, Role};
 
 const MAX_SIZE: u32 = 16;
 
@@ -30,6 +30,47 @@ impl NavGrid {
         MapView::new(self, options)
             .link_cost(from, to)
             .map(weight::total)
+    }
+
+    /// The link that this walker takes from one cell to another, by its index in [`links`](Self::links).
+    pub fn link_between(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<usize> {
+        let hop = |stairs| {
+            MapView::new(self, options)
+                .with_stairs(stairs)
+                .cheapest_hop(from, to)
+        };
+        Some(hop(!options.prefer_elevator).or_else(|| hop(true))?.link)
+    }
+
+    /// What a straight step to a position costs this walker, less any edge, if it may stand there.
+    pub fn weight_for(&self, pos: NavPos, options: &SearchOptions) -> Option<f64> {
+        let view = MapView::new(self, options);
+        let (surface, weight) = view.footprint(view.layout.cell(pos)?);
+        (surface != BLOCKED).then(|| weight::to_f64(weight))
+    }
+
+    /// The kinds of a cell's overlays from the top down, and then that of its deciding tile.
+    pub fn kinds_at(&self, pos: NavPos) -> impl Iterator<Item = &str> {
+        let cell = self.terrain.layout.cell(pos);
+        let stack = cell
+            .into_iter()
+            .flat_map(|cell| &self.terrain.class(cell).stack);
+        stack.map(|&id| self.data.entry(id).1.name())
+    }
+
+    /// Whether a step between two cells that share a side passes a door: the second is one, or the
+    /// [edge](crate::NavEdge) between them has a cost or a key.
+    pub fn passes_door(&self, from: NavPos, to: NavPos) -> bool {
+        let by_edge = || {
+            let cell = self
+                .terrain
+                .layout
+                .cell(from)
+                .filter(|_| self.contains(to))?;
+            let dir = dir::of_delta(self.shape().edge_delta(from, to).ok()?)?;
+            Some(self.terrain.edge_kind(cell, dir).1)
+        };
+        self.role(to).is_some_and(Role::is_door) || by_edge() == Some(true)
     }
 
     /// The cells that one legal step on foot leads to.

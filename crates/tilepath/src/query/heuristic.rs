@@ -151,13 +151,10 @@ impl Estimator {
         };
         let mut floors = vec![Vec::new(); view.layout.floors()];
         for target in &goal.targets {
-            let corner = |side: i32| Axial {
-                q: target.at.q + side,
-                r: target.at.r + side,
-            };
+            let [low, high] = target.bounds;
             floors[target.floor].push(GoalBox {
-                low: corner(-goal.radius),
-                high: corner(goal.radius),
+                low,
+                high,
                 remaining: 0,
             });
         }

@@ -1,4 +1,4 @@
-//! Queries on a map: routes, ranges, flow fields and lines of sight.
+//! Queries on a map: routes, reachability, ranges, flow fields and sight.
 //!
 //! A [`Search`] runs one or more [passes](pass::Pass) of A*. A pass gives the engine an expander,
 //! made of a [`MapView`](view::MapView) of the map under the query's options, a goal and a
@@ -15,18 +15,26 @@ mod flow;
 mod footprint;
 mod goal;
 mod heuristic;
+mod links;
+mod nav_goal;
 mod nearest;
 mod options;
+mod own_rules;
 mod pass;
 mod range;
+mod reachable;
+mod relation;
 mod route;
 mod search;
 mod sight;
-
+mod smoothing;
 mod view;
+mod way_out;
 
 pub use flow::FlowField;
+pub use nav_goal::NavGoal;
 pub use options::{Heuristic, SearchOptions};
 pub use range::MovementRange;
+pub(crate) use reachable::Reachability;
 pub use route::{Route, RouteOutcome};
 pub use search::Search;

@@ -9,6 +9,9 @@ use crate::terrain::{Axial, Cell};
 /// How many cells a ring search tests for one unit of budget.
 const CELLS_PER_UNIT: u32 = 16;
 
+/// Distances from a range are not whole, and are told apart this finely.
+const FINENESS: i64 = 1 << 12;
+
 /// The connected components that a walker's starts are in, or can step into.
 #[derive(Clone, Debug)]
 pub(super) struct StartComponents(Vec<u32>);
@@ -46,32 +49,72 @@ impl StartComponents {
 /// The cells nearest to any target, among those considered so far.
 #[derive(Clone, Debug, Default)]
 pub(super) struct NearestCells {
-    distance2: Option<i64>,
+    /// Twice the square of their distance, times [`FINENESS`].
+    rank: Option<i64>,
     /// Each with the index of its nearest target.
     pub(super) ties: Vec<(NavPos, usize)>,
 }
 
 impl NearestCells {
     pub(super) fn consider(&mut self, view: &MapView<'_>, goal: &Goal, cell: Cell) {
-        let (at, floor) = (view.layout.axial(cell), view.layout.floor(cell));
-        let rank = |target: &Target| (view.layout.distance2(at, target.at), target.index);
-        let nearest = goal
-            .targets
-            .iter()
-            .filter(|target| target.floor == floor)
-            .map(rank)
-            .min();
-        let Some((distance2, target)) = nearest else {
-            return;
-        };
-        if self.distance2.is_some_and(|best| best < distance2) || !view.can_stand(cell) {
+        let floor = view.layout.floor(cell);
+        let rank = |target: &Target| Some((rank(view, goal, target, cell)?, target.index));
+        let on_floor = goal.targets.iter().filter(|target| target.floor == floor);
+        if let Some((rank, target)) = on_floor.filter_map(rank).min() {
+            self.offer(view, cell, rank, target);
+        }
+    }
+
+    /// Ranks by a hash of the position, so that each cell is as likely as another to come first. `last` comes last.
+    pub(super) fn draw(&mut self, view: &MapView<'_>, cell: Cell, seed: u64, last: NavPos) {
+        let pos = view.layout.pos(cell);
+        let parts = [pos.x as u64, pos.y as u64, pos.floor.into()];
+        let hash = parts
+            .into_iter()
+            .fold(mix(seed), |hash, part| mix(hash ^ part));
+        self.offer(
+            view,
+            cell,
+            if pos == last { i64::MAX } else { hash as i64 },
+            0,
+        );
+    }
+
+    fn offer(&mut self, view: &MapView<'_>, cell: Cell, rank: i64, target: usize) {
+        if self.rank.is_some_and(|best| best < rank) || !view.can_stand(cell) {
             return;
         }
-        if self.distance2.replace(distance2) != Some(distance2) {
+        if self.rank.replace(rank) != Some(rank) {
             self.ties.clear();
         }
         self.ties.push((view.layout.pos(cell), target));
     }
+}
+
+/// How far a cell is from a target or, where that has a least distance, from its range. No cell on a thing counts.
+fn rank(view: &MapView<'_>, goal: &Goal, target: &Target, cell: Cell) -> Option<i64> {
+    if let Some(shapes) = goal.shapes.as_ref().filter(|_| target.is_shaped) {
+        let shape = &shapes[target.index];
+        let ((least, most), distance) =
+            (shape.range(), view.distance(view.layout.pos(cell), shape));
+        if distance == 0.0 {
+            return None;
+        }
+        if least > 0.0 {
+            // Past the width of any map, a greater least distance orders the cells alike.
+            let gap = f64::from((least.min(1e5) - distance).max(distance - most).max(0.0));
+            return Some((2.0 * gap * gap * FINENESS as f64) as i64);
+        }
+    }
+    Some(view.layout.distance2(view.layout.axial(cell), target.at) * FINENESS)
+}
+
+/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). It is the same on every platform.
+fn mix(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
 }
 
 /// Searches ever wider rings round one target for the nearest cells that may be reachable, so that a
@@ -147,8 +190,8 @@ impl RingSearch {
             self.finished = self.ring as u32 > widest
                 || self
                     .nearest_cells
-                    .distance2
-                    .is_some_and(|best| best < min_distance2);
+                    .rank
+                    .is_some_and(|best| best < min_distance2 * FINENESS);
         }
         used
     }

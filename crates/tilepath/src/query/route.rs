@@ -45,6 +45,7 @@ pub struct Route {
     pub(super) outcome: RouteOutcome,
     pub(super) tiles: Vec<NavPos>,
     pub(super) link_steps: Vec<usize>,
+    pub(super) links: Vec<usize>,
     /// Empty unless the route was smoothed.
     pub(super) waypoints: Vec<NavPos>,
     pub(super) cost: u64,
@@ -54,11 +55,12 @@ pub struct Route {
 
 impl Route {
     pub(super) fn empty(outcome: RouteOutcome) -> Self {
-        let (tiles, link_steps, waypoints) = Default::default();
+        let (tiles, link_steps, links, waypoints) = Default::default();
         Self {
             outcome,
             tiles,
             link_steps,
+            links,
             waypoints,
             cost: 0,
             steps: 0,
@@ -99,6 +101,12 @@ impl Route {
     /// The indices in [`tiles`](Self::tiles) of those reached by a link and not on foot, in order.
     pub fn link_steps(&self) -> &[usize] {
         &self.link_steps
+    }
+
+    /// For each of the [`link_steps`](Self::link_steps), the link that it takes, by its index in
+    /// [`NavGrid::links`](crate::NavGrid::links).
+    pub fn links(&self) -> &[usize] {
+        &self.links
     }
 
     /// The sum of the costs of the steps from tile to tile, right to one part in a million.

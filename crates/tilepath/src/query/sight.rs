@@ -1,232 +1,74 @@
-//! Line of sight between cell centres, and any-angle smoothing of routes.
+//! What can be seen from where. Sight has rules of its own, apart from those of walking.
 
+use super::SearchOptions;
 use super::view::MapView;
-use super::{Route, SearchOptions};
-use crate::engine::Cost;
-use crate::map::weight::{STRAIGHT, Weight};
-use crate::terrain::dir::{self, DELTAS, Dir};
-use crate::terrain::{BLOCKED, Cell};
+use crate::terrain::Cell;
+use crate::terrain::dir::{DELTAS, Dir};
 use crate::{NavGrid, NavPos};
 
-/// The most tiles that one line replaces, which bounds the time of a unit of budget.
-const MAX_SPAN: usize = 128;
-
 impl NavGrid {
-    /// Whether a walker with these options could go from the centre of one cell straight to the centre of
-    /// another, touching no cell that it may not enter, not even at a corner, and no [edge](crate::NavEdge)
-    /// that it may not cross in that direction.
+    /// Whether the line between the centres of two cells of one floor is clear of all that blocks sight:
+    /// [opaque tiles](crate::Tile::with_opaque), [opaque edges](crate::NavEdge::with_opaque), cells that are
+    /// [set blocked](Self::set_blocked) and obstacles.
     ///
-    /// To see across water or over fences, [allow](SearchOptions::with_allowed_kinds) those kinds.
-    pub fn line_of_sight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
-        MapView::new(self, options)
-            .line(from, to, Weight::MAX)
-            .is_some()
+    /// The two cells themselves never block it, nor does an obstacle that stands on either. The line may graze
+    /// corners on one of its sides. The answer is the same both ways.
+    ///
+    /// ```
+    /// use tilepath::{NavGrid, NavPos};
+    ///
+    /// let mut grid = NavGrid::from_ascii("....#.")?;
+    /// let (archer, ogre) = (NavPos::new(0, 0), NavPos::new(3, 0));
+    /// grid.add_obstacle([NavPos::new(2, 0), ogre]);
+    /// assert!(grid.can_see(archer, ogre));
+    /// assert!(!grid.can_see(ogre, NavPos::new(5, 0)));
+    /// # Ok::<(), tilepath::ReadError>(())
+    /// ```
+    #[doc(alias = "visibility", alias = "raycast")]
+    pub fn can_see(&self, from: NavPos, to: NavPos) -> bool {
+        MapView::new(self, &SearchOptions::optimal()).can_see(from, to)
     }
 }
 
 impl MapView<'_> {
-    /// The highest weight that a line enters, if it crosses only sides that a step could, and no edge
-    /// that costs more than `max_edge_cost`.
-    fn line(&self, from: NavPos, to: NavPos, max_edge_cost: Weight) -> Option<Weight> {
-        let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
-        let (mut surface, _) = self.footprint(start);
-        if surface == BLOCKED || from.floor != to.floor {
-            return None;
-        }
-        let (mut highest, has_edges) = (0, self.terrain.has_edges());
-
-        let (a, b) = (self.layout.axial(start), self.layout.axial(end));
-        let (mut cell, mut offset, along) = (start, (0, 0), (b.q - a.q, b.r - a.r));
-        while cell != end {
-            let (exit, touched) = self.exit(offset, along);
-            let mut enter = |dir| {
-                let next = self.layout.neighbour(cell, dir);
-                let (entered, weight) = self.footprint(next);
-                highest = highest.max(weight);
-                self.surfaces_allow(cell, dir, [surface, entered])
-                    .then_some((next, entered))
-            };
-            if let Some(touched) = touched {
-                enter(touched)?;
-            }
-            let next = enter(exit)?;
-            if has_edges && self.exit_cost(cell, exit, touched, along)? > max_edge_cost {
-                return None;
-            }
-            (cell, surface) = next;
-            offset = (offset.0 + DELTAS[exit].0, offset.1 + DELTAS[exit].1);
-        }
-        Some(highest)
-    }
-
-    /// The highest cost of the edges that a line touches as it leaves a cell, if it may cross them all.
-    #[inline(never)]
-    fn exit_cost(
-        &self,
-        cell: Cell,
-        exit: Dir,
-        touched: Option<Dir>,
-        line: (i32, i32),
-    ) -> Option<Weight> {
-        let cost = self.cross(cell, exit)?;
-        let Some(touched) = touched else {
-            return Some(cost);
-        };
-        let beyond = self.cross_corner(cell, [exit, touched], line)?;
-        Some(cost.max(self.cross(cell, touched)?).max(beyond))
-    }
-
-    /// Checks the far edges of the cell that a line touches as it leaves `cell` by a corner, and returns
-    /// their highest cost.
-    fn cross_corner(
-        &self,
-        cell: Cell,
-        [exit, touched]: [Dir; 2],
-        line: (i32, i32),
-    ) -> Option<Weight> {
-        let beside = self.layout.neighbour(cell, touched);
-        if !self.layout.shape.is_hex() {
-            return self.cross(beside, exit);
-        }
-        let between = (
-            DELTAS[exit].0 - DELTAS[touched].0,
-            DELTAS[exit].1 - DELTAS[touched].1,
-        );
-        let across = dir::of_delta(between)?;
-        let cost = self.cross(beside, across)?;
-        if self.layout.dot2(line, between) != 0 {
-            return Some(cost);
-        }
-        // The line runs along the edge between the two hexagons, and on to the corner at its other end.
-        let back = self.cross(self.layout.neighbour(cell, exit), dir::rotate(across, 2))?;
-        Some(cost.max(back).max(self.cross(beside, exit)?))
-    }
-
-    /// The side by which `line` leaves the cell at `offset` from its start. If it leaves by a
-    /// corner, also the other side there.
-    fn exit(&self, offset: (i32, i32), line: (i32, i32)) -> (Dir, Option<Dir>) {
-        // The line meets a side at the fraction `distance / speed` of its length.
-        let (mut exit, mut touched, mut first) = (0, None, (1, 0));
-        for dir in dir::each(self.layout.edge_dirs) {
-            let speed = self.layout.dot2(line, DELTAS[dir]);
-            let reach = self.layout.dot2(offset, DELTAS[dir]) + 1;
-            if speed <= 0 {
-                continue;
-            }
-            match (reach * first.1).cmp(&(first.0 * speed)) {
-                std::cmp::Ordering::Less => (exit, touched, first) = (dir, None, (reach, speed)),
-                std::cmp::Ordering::Equal if speed > first.1 => {
-                    (exit, touched, first) = (dir, Some(exit), (reach, speed))
-                }
-                std::cmp::Ordering::Equal => touched = Some(dir),
-                std::cmp::Ordering::Greater => {}
-            }
-        }
-        (exit, touched)
-    }
-
-    /// Whether the line between the first and the last of some tiles is clear, touches no edge
-    /// that has a cost and, even at its highest weight, costs no more than their steps.
-    fn can_shortcut(&self, tiles: &[NavPos]) -> bool {
-        let (from, to) = (tiles[0], tiles[tiles.len() - 1]);
-        let Some(weight) = self.line(from, to, 0) else {
+    /// The walker's own obstacle does not block it either, wherever that is.
+    pub(super) fn can_see(&self, from: NavPos, to: NavPos) -> bool {
+        let (Some(start), Some(end)) = (self.layout.cell(from), self.layout.cell(to)) else {
             return false;
         };
-        let walked: Option<Cost> = tiles
-            .windows(2)
-            .map(|step| self.step_cost(step[0], step[1]))
-            .sum();
-        let axial = |pos| self.layout.axial(self.layout.cell_unchecked(pos));
-        let length = (self.layout.distance2(axial(from), axial(to)) as f64 / 2.0).sqrt();
-        walked.is_some_and(|walked| {
-            length * f64::from(weight) * STRAIGHT as f64 <= walked as f64 * (1.0 + 1e-7)
-        })
-    }
-}
-
-/// Picks a route's waypoints by string pulling, a few lines at a time. From each waypoint, an
-/// exponential search finds a far tile that is in line of sight.
-#[derive(Clone, Debug)]
-pub(super) struct Smoother {
-    pub(super) route: Route,
-    /// Indices into the route's tiles.
-    kept: Vec<usize>,
-    /// The most tiles ahead known to be in line of sight, and the fewest known not to be.
-    clear: usize,
-    blocked: Option<usize>,
-}
-
-impl Smoother {
-    pub(super) fn new(route: Route) -> Self {
-        Self {
-            route,
-            kept: vec![0],
-            clear: 1,
-            blocked: None,
-        }
+        let is_clear = |side| self.is_clear([start, end], [from, to], side);
+        from.floor == to.floor && (is_clear(1) || is_clear(-1))
     }
 
-    fn anchor(&self) -> usize {
-        self.kept[self.kept.len() - 1]
-    }
-
-    pub(super) fn is_finished(&self) -> bool {
-        self.anchor() + 1 >= self.route.tiles.len()
-    }
-
-    /// Tests at most `budget` lines, and returns how many it did.
-    pub(super) fn advance(&mut self, view: &MapView<'_>, budget: u32) -> u32 {
-        let mut used = 0;
-        while used < budget && !self.is_finished() {
-            used += 1;
-            let (
-                anchor,
-                Route {
-                    tiles, link_steps, ..
-                },
-            ) = (self.anchor(), &self.route);
-            let next_link = link_steps.get(link_steps.partition_point(|&step| step <= anchor));
-            let on_foot = (next_link.unwrap_or(&tiles.len()) - 1 - anchor).min(MAX_SPAN);
-            let reach = self
-                .blocked
-                .map_or((2 * self.clear).min(on_foot), |blocked| {
-                    self.clear.midpoint(blocked)
-                });
-            if reach <= self.clear {
-                self.kept.push(anchor + self.clear);
-                (self.clear, self.blocked) = (1, None);
-            } else if view.can_shortcut(&tiles[anchor..=anchor + reach]) {
-                self.clear = reach;
-            } else {
-                self.blocked = Some(reach);
+    /// Follows a line that is shifted ever so little to its left, for a `side` of 1, or to its right.
+    fn is_clear(&self, [start, end]: [Cell; 2], ends: [NavPos; 2], side: i32) -> bool {
+        let (a, b) = (self.layout.axial(start), self.layout.axial(end));
+        let (mut cell, mut offset, line) = (start, (0, 0), (b.q - a.q, b.r - a.r));
+        while cell != end {
+            let (exit, touched) = self.exit(offset, line);
+            let turn = |a: Dir, b: Dir| DELTAS[a].0 * DELTAS[b].1 - DELTAS[a].1 * DELTAS[b].0;
+            let dir = touched
+                .filter(|&other| turn(exit, other) * side > 0)
+                .unwrap_or(exit);
+            let next = self.layout.neighbour(cell, dir);
+            if self.terrain.is_opaque_edge(cell, dir) || next != end && self.hides(next, ends) {
+                return false;
             }
+            (cell, offset) = (next, (offset.0 + DELTAS[dir].0, offset.1 + DELTAS[dir].1));
         }
-        used
+        true
     }
 
-    /// The route with its waypoints. If the map was `edited` meanwhile, lines that it broke are left as steps.
-    pub(super) fn finish(mut self, view: &MapView<'_>, edited: bool) -> Route {
-        let Route {
-            tiles, waypoints, ..
-        } = &mut self.route;
-        waypoints.extend(tiles.first());
-        for pair in self.kept.windows(2) {
-            let line = &tiles[pair[0]..=pair[1]];
-            let broken = edited && line.len() > 2 && !view.can_shortcut(line);
-            waypoints.extend(&line[if broken { 1 } else { line.len() - 1 }..]);
-        }
-        self.route
-    }
-}
-
-impl Route {
-    /// Smooths the whole route at once, if the options ask for it.
-    pub(super) fn smoothed(self, view: &MapView<'_>) -> Self {
-        if !view.options.smoothing {
-            return self;
-        }
-        let mut smoother = Smoother::new(self);
-        smoother.advance(view, u32::MAX);
-        smoother.finish(view, false)
+    fn hides(&self, cell: Cell, ends: [NavPos; 2]) -> bool {
+        let obstacles = &self.grid.obstacles;
+        let is_ignored = |id| {
+            let covers = |end: &NavPos| obstacles.positions(id).binary_search(end).is_ok();
+            self.options.own_obstacle == Some(id) || ends.iter().any(covers)
+        };
+        self.terrain.class(cell).opaque
+            || self.terrain.is_obstructed(cell)
+                && !obstacles
+                    .only_one_on(self.layout.pos(cell))
+                    .is_some_and(is_ignored)
     }
 }

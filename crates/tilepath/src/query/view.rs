@@ -9,7 +9,7 @@ use crate::map::weight::{STRAIGHT, Weight};
 use crate::map::{LinkKind, NavPos};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CellClass, EdgeCosts, Edit, Hop, Layout, Neighbourhood, Surface, Terrain,
+    self, BLOCKED, Cell, CellClass, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain,
     Traversal,
 };
 
@@ -56,6 +56,8 @@ pub(super) struct MapView<'a> {
     access_table: &'a [Access],
     /// Whether anything but a key can make a class differ for this walker.
     has_access_rules: bool,
+    has_cell_rules: bool,
+    has_breakables: bool,
     /// The directions that the options allow.
     pub(super) directions: u8,
     /// Whether stairs may change floor.
@@ -79,6 +81,9 @@ impl<'a> MapView<'a> {
             has_access_rules: options.no_outside
                 || options.accessible_only
                 || options.has_kind_rules(),
+            has_cell_rules: options.has_cell_rules(),
+            has_breakables: options.allowed_kinds.len() > 1
+                && options.breakable_kinds().next().is_some(),
             directions,
             stairs: true,
         }
@@ -121,6 +126,14 @@ impl<'a> MapView<'a> {
     /// One cell's surface and weight for this walker, whatever its size.
     #[inline]
     pub(super) fn cell_access(&self, cell: Cell) -> (Surface, Weight) {
+        if self.has_cell_rules {
+            return self.with_cell_rules(cell, self.class_access(cell));
+        }
+        self.class_access(cell)
+    }
+
+    #[inline(always)]
+    fn class_access(&self, cell: Cell) -> (Surface, Weight) {
         if self.terrain.is_obstructed(cell) && !self.is_own(cell) {
             return (BLOCKED, 0);
         }
@@ -129,7 +142,7 @@ impl<'a> MapView<'a> {
     }
 
     fn is_own(&self, cell: Cell) -> bool {
-        let alone = |id| self.grid.obstacles.is_alone_on(id, self.layout.pos(cell));
+        let alone = |id| self.grid.obstacles.only_one_on(self.layout.pos(cell)) == Some(id);
         self.options.own_obstacle.is_some_and(alone)
     }
 
@@ -209,6 +222,9 @@ impl<'a> MapView<'a> {
                 edge_costs: None,
             },
         );
+        if self.has_breakables {
+            steps.outgoing &= !self.past_breakables(cell);
+        }
         if is_near_edge {
             let (outgoing, costs) = self.across_edges(cell, steps.outgoing, Traversal::Forward);
             (steps.outgoing, steps.edge_costs) = (outgoing, Some(costs));
@@ -220,8 +236,11 @@ impl<'a> MapView<'a> {
     /// edges add to each step.
     pub(super) fn steps_into(&self, cell: Cell) -> (u8, EdgeCosts) {
         let is_near_edge = self.is_near_edge(cell);
-        let incoming = self.directions
+        let mut incoming = self.directions
             & self.with_neighbourhood(cell, is_near_edge, |around, _| around.incoming());
+        if self.has_breakables {
+            incoming &= !self.past_breakables(cell);
+        }
         if is_near_edge {
             return self.across_edges(cell, incoming, Traversal::Backward);
         }
@@ -233,7 +252,9 @@ impl<'a> MapView<'a> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
         let dir = self.direction(from, to)?;
         let (surface, weight) = self.footprint(end);
-        if !self.surfaces_allow(start, dir, [self.footprint(start).0, surface]) {
+        if !self.surfaces_allow(start, dir, [self.footprint(start).0, surface])
+            || self.has_breakables && dir::has(self.past_breakables(start), dir)
+        {
             return None;
         }
         let added = if self.terrain.has_edges() {
@@ -256,35 +277,6 @@ impl<'a> MapView<'a> {
         let (a, b) = (shape.to_axial(from.x, from.y), shape.to_axial(to.x, to.y));
         let dir = dir::of_delta((b.0 - a.0, b.1 - a.1))?;
         (from.floor == to.floor && dir::has(self.directions, dir)).then_some(dir)
-    }
-
-    /// Whether the walker may use a hop when its link is enabled.
-    pub(super) fn permits(&self, hop: Hop) -> bool {
-        let link = &self.grid.data.links[hop.link];
-        let by_stairs = link.kind == LinkKind::Stairs && hop.changes_floor;
-        (self.stairs || !by_stairs) && self.options.holds(link.key())
-    }
-
-    /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on.
-    pub(super) fn hops(
-        &self,
-        cell: Cell,
-        traversal: Traversal,
-    ) -> impl Iterator<Item = (Cell, Hop)> {
-        let usable = |&(far, hop): &(Cell, Hop)| {
-            self.grid.data.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
-        };
-        self.terrain.links.ends(cell, traversal).filter(usable)
-    }
-
-    /// The cost of the cheapest link from one cell to another, if one can be used.
-    pub(super) fn link_cost(&self, from: NavPos, to: NavPos) -> Option<Cost> {
-        let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
-        let costs = self
-            .hops(start, Traversal::Forward)
-            .filter(|&(far, _)| far == end)
-            .map(|(_, hop)| hop.cost);
-        costs.min().filter(|_| self.can_stand(start))
     }
 
     /// What a route costs on the map as it is now, if it is still legal.
@@ -311,12 +303,18 @@ impl<'a> MapView<'a> {
             .own_obstacle
             .map_or(&[][..], |id| self.grid.obstacles.positions(id));
         let only_under_start = |pos: NavPos| matches!(*starts, [start] if self.layout.cell(pos) == Some(start) && !self.terrain.is_linked(start));
-        self.options.opens_kinds() || !own.iter().copied().all(only_under_start)
+        self.options.opens_kinds()
+            || !self.options.allowed_cells.is_empty()
+            || !own.iter().copied().all(only_under_start)
     }
 
     pub(super) fn table_coverage(&self, tables: &Tables, starts: &[Cell]) -> TableCoverage {
         let options = self.options;
-        if options.has_kind_rules() || options.size > 1 || self.enters_blocked_cells(starts) {
+        if options.has_kind_rules()
+            || self.has_cell_rules
+            || options.size > 1
+            || self.enters_blocked_cells(starts)
+        {
             TableCoverage::Nowhere
         } else if options.no_outside || options.accessible_only || tables.has_locks {
             TableCoverage::ExceptBoundaries
@@ -340,6 +338,17 @@ impl<'a> MapView<'a> {
 
     /// No cell that the walker can enter weighs less.
     pub(super) fn min_weight(&self, tables: &Tables) -> Weight {
+        let allowed = self
+            .options
+            .allowed_cells
+            .iter()
+            .filter_map(|&pos| self.layout.cell(pos));
+        allowed
+            .map(|cell| self.terrain.weights[cell])
+            .fold(self.min_class_weight(tables), Weight::min)
+    }
+
+    fn min_class_weight(&self, tables: &Tables) -> Weight {
         if !self.options.has_kind_rules() {
             return tables.min_weight;
         }

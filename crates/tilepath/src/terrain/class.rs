@@ -50,6 +50,7 @@ pub(crate) struct CellClass {
     pub(crate) role: Option<Role>,
     pub(crate) outside: bool,
     pub(crate) accessible: bool,
+    pub(crate) opaque: bool,
     pub(crate) key: Option<String>,
     /// The tiles that count, top first.
     pub(crate) stack: Vec<TileId>,
@@ -176,6 +177,10 @@ impl Classes {
                 }
             }
         };
+        let is_solid = || {
+            !role.is_some_and(Role::is_door) && deciding_tile.is_none_or(|id| tile(id).is_opaque())
+        };
+        let opaque = tiles().find_map(|tile| tile.opaque).or(class_key.blocked);
         let mut sides = class_key.set_edges.clone();
         let by_tiles = tiles().flat_map(Tile::sides);
         sides.extend(
@@ -196,6 +201,7 @@ impl Classes {
             role,
             outside,
             accessible,
+            opaque: opaque.unwrap_or_else(is_solid),
             key,
             stack: class_key.stack.clone(),
             deciding_tile: deciding_tile.filter(|_| class_key.blocked != Some(true)),

@@ -13,6 +13,7 @@ pub(crate) struct Side {
     inward: bool,
     cost: Weight,
     key: Option<String>,
+    opaque: bool,
 }
 
 impl Side {
@@ -24,6 +25,7 @@ impl Side {
             inward: edge.backward,
             cost: weight::hundredths(edge.cost),
             key: edge.key.clone(),
+            opaque: edge.is_opaque(),
         }
     }
 }
@@ -110,6 +112,11 @@ impl Terrain {
         self.has_edges() && self.sides(cell, dir) != [None; 2]
     }
 
+    /// Whether the edge between a cell and its neighbour blocks sight.
+    pub(crate) fn is_opaque_edge(&self, cell: Cell, dir: Dir) -> bool {
+        self.has_edges() && (self.sides(cell, dir).iter().flatten()).any(|side| side.opaque)
+    }
+
     /// What crossing from a cell to its neighbour adds, unless the edge is closed that way or asks for
     /// a key that is not held. Both cells must allow it, and the higher cost counts.
     #[inline(always)]
@@ -128,7 +135,7 @@ impl Terrain {
 
     /// Whether the edge from a cell to its neighbour is open that way, and whether it has a cost or a key.
     #[inline(always)]
-    fn edge_kind(&self, cell: Cell, dir: Dir) -> (bool, bool) {
+    pub(crate) fn edge_kind(&self, cell: Cell, dir: Dir) -> (bool, bool) {
         let (next, back) = (self.layout.neighbour(cell, dir), dir::rotate(dir, 2));
         let [ours, theirs] = [cell, next].map(|cell| self.class(cell).side_masks);
         (

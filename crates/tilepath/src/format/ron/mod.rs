@@ -54,7 +54,7 @@ impl NavGrid {
     /// The text of a `*.nav.ron` file that reads back as an equal map.
     ///
     /// Each row and each entry has a line of its own, and fields at their defaults are left out. The
-    /// version is 1, unless the map has edges, tiles with sides or a floor that does not start at (0, 0).
+    /// version is 1, unless the map has edges, tiles with sides or an opacity, or a floor that does not start at (0, 0).
     pub fn to_ron(&self) -> String {
         write::file(&MapFile::of(self))
     }

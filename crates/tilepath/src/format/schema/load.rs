@@ -54,7 +54,8 @@ impl<const V: u32> MapFile<'_, V> {
             Ok(())
         };
         each("tiles", &self.tiles.0, |(_, tile)| {
-            check("sides", !tile.sides.is_empty())
+            check("sides", !tile.sides.is_empty())?;
+            check("opaque", tile.opaque.is_some())
         })?;
         each("floors", &self.floors.0, |floor| {
             check("origin", floor.origin != (0, 0))
@@ -81,7 +82,12 @@ fn pos((x, y, floor): At) -> NavPos {
     NavPos::new(x, y).on_floor(floor)
 }
 
-fn edge(kind: EdgeKind, cost: f64, key: Option<String>) -> Result<NavEdge, SchemaError> {
+fn edge(
+    kind: EdgeKind,
+    cost: f64,
+    key: Option<String>,
+    opaque: Option<bool>,
+) -> Result<NavEdge, SchemaError> {
     let edge = match kind {
         EdgeKind::Wall => NavEdge::wall(),
         EdgeKind::Open => NavEdge::open(),
@@ -89,9 +95,14 @@ fn edge(kind: EdgeKind, cost: f64, key: Option<String>) -> Result<NavEdge, Schem
         EdgeKind::OneWayBack => NavEdge::one_way().reversed(),
     };
     let field = if cost == 0.0 { "key" } else { "cost" };
-    NavEdge { cost, key, ..edge }
-        .checked()
-        .map_err(in_field(field))
+    NavEdge {
+        cost,
+        key,
+        opaque,
+        ..edge
+    }
+    .checked()
+    .map_err(in_field(field))
 }
 
 fn add_edge(data: &mut MapData, entry: EdgeEntry) -> Result<(), SchemaError> {
@@ -99,7 +110,7 @@ fn add_edge(data: &mut MapData, entry: EdgeEntry) -> Result<(), SchemaError> {
     data.check_pos(from).map_err(in_field("from"))?;
     data.check_pos(to).map_err(in_field("to"))?;
     data.shape.edge_delta(from, to).map_err(in_field("to"))?;
-    let edge = edge(entry.kind, entry.cost, entry.key)?;
+    let edge = edge(entry.kind, entry.cost, entry.key, entry.opaque)?;
     match data.edges.set(from, to, Some(edge)) {
         Some(_) => Err(SchemaError::new(format!(
             "the edge between {from} and {to} is given twice"
@@ -122,7 +133,7 @@ fn sides(
             )));
         }
         seen.push(side);
-        Ok((side, edge(entry.kind, entry.cost, entry.key)?))
+        Ok((side, edge(entry.kind, entry.cost, entry.key, entry.opaque)?))
     })
 }
 
@@ -145,6 +156,7 @@ fn add_tile<const V: u32>(
         key: entry.key,
         texture: entry.texture,
         sides: sides(data.shape, entry.sides)?,
+        opaque: entry.opaque,
     };
     weight::checked(tile.weight).map_err(in_field("weight"))?;
     data.define_tile(symbol, tile).map_err(SchemaError::new)?;

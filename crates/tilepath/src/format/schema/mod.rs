@@ -100,6 +100,7 @@ record!(TileEntry[const V: u32][V] as "Tile" {
     optional key: Option<String>,
     optional texture: Option<u32>,
     #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 sides: Vec<SideEntry>,
+    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 opaque: Option<bool>,
 });
 
 record!(FloorEntry['a, const V: u32]['a, V] as "Floor" {
@@ -124,6 +125,7 @@ record!(#[derive(PartialEq)] EdgeEntry as "Edge" {
     required kind: EdgeKind,
     #[serde(default)] optional cost: f64,
     optional key: Option<String>,
+    optional opaque: Option<bool>,
 });
 
 record!(#[derive(PartialEq)] SideEntry as "Side" {
@@ -131,6 +133,7 @@ record!(#[derive(PartialEq)] SideEntry as "Side" {
     required kind: EdgeKind,
     #[serde(default)] optional cost: f64,
     optional key: Option<String>,
+    optional opaque: Option<bool>,
 });
 
 record!(OverrideEntry as "Override" {

@@ -11,7 +11,9 @@ impl Version {
     /// The oldest version that can hold a map, so that older releases open all that they can.
     pub(super) fn needed_by(grid: &NavGrid) -> Self {
         let is_plain = grid.data.edges.is_empty()
-            && grid.tiles().all(|(_, tile)| tile.sides.is_empty())
+            && grid
+                .tiles()
+                .all(|(_, tile)| tile.sides.is_empty() && tile.opaque.is_none())
             && grid.floors().iter().all(|floor| origin(floor) == (0, 0));
         if is_plain { Self::One } else { Self::Two }
     }
@@ -70,6 +72,7 @@ fn edge((from, to, edge): (NavPos, NavPos, &NavEdge)) -> EdgeEntry {
         kind: edge_kind(edge),
         cost: edge.cost,
         key: edge.key.clone(),
+        opaque: edge.opaque,
     }
 }
 
@@ -79,6 +82,7 @@ fn tile<const V: u32>((symbol, tile): &(char, Tile)) -> (char, TileEntry<V>) {
         kind: edge_kind(edge),
         cost: edge.cost,
         key: edge.key.clone(),
+        opaque: edge.opaque,
     });
     let entry = TileEntry {
         name: unless(tile.name.clone(), symbol.to_string()),
@@ -90,6 +94,7 @@ fn tile<const V: u32>((symbol, tile): &(char, Tile)) -> (char, TileEntry<V>) {
         key: tile.key.clone(),
         texture: tile.texture,
         sides: sides.collect(),
+        opaque: tile.opaque,
     };
     (*symbol, entry)
 }

@@ -89,7 +89,10 @@ impl GridExpander<'_> {
 
     #[inline(always)]
     pub(super) fn is_goal(&self, pos: NodePos) -> bool {
-        self.goal.contains(pos.cell, pos.at) && self.view.can_stand(pos.cell)
+        self.goal.contains(pos.cell, pos.at)
+            && self.view.can_stand(pos.cell)
+            && (self.goal.shapes.is_none()
+                || self.goal.reached(&self.view, pos.cell, true).is_some())
     }
 
     /// Relaxes the steps that the cell table has cached.

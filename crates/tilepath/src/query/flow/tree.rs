@@ -373,6 +373,7 @@ impl Tree {
             route.push(view.layout.pos(self.cell_of(entry.next)), entry.by_link);
             (node, entry) = (entry.next, self.entries.get(entry.next));
         }
+        view.with_stairs(self.stairs).name_links(&mut route);
         Some(route)
     }
 }

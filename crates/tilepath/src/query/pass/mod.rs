@@ -51,7 +51,9 @@ pub(super) struct Pass {
     min_weight: Weight,
     floor_limit: Option<u32>,
     avoids_stairs: bool,
-    cost_limit: Cost,
+    pub(super) cost_limit: Cost,
+    /// The budget that has been taken towards an expansion that is worth more than one unit.
+    prepaid: u32,
     expander: ExpanderKind,
     pub(super) began: Revision,
     synced: Revision,
@@ -142,6 +144,7 @@ impl Pass {
             min_weight: 0,
             floor_limit,
             cost_limit: Cost::MAX,
+            prepaid: 0,
             expander: ExpanderKind::Neighbours,
             began: now,
             synced: now,
@@ -175,7 +178,7 @@ impl Pass {
         (&mut self.astar, base)
     }
 
-    /// Expands at most `budget` nodes, and returns how many it did.
+    /// Does at most `budget` units of work, and returns how many it did.
     pub(super) fn advance(
         &mut self,
         view: &MapView<'_>,
@@ -183,9 +186,16 @@ impl Pass {
         budget: u32,
         log: Option<&mut Vec<Node>>,
     ) -> u32 {
-        let expander = self.expander;
+        let (expander, effort, prepaid) =
+            (self.expander, self.goal.effort(view.layout), self.prepaid);
         let (astar, base) = self.split(view, tables, log);
-        expander.advance(astar, base, budget)
+        if effort == 1 {
+            return expander.advance(astar, base, budget);
+        }
+        let funds = prepaid.saturating_add(budget);
+        let spent = expander.advance(astar, base, funds / effort) * effort;
+        self.prepaid = if self.is_finished() { 0 } else { funds - spent };
+        (spent + self.prepaid).saturating_sub(prepaid)
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -202,12 +212,8 @@ impl Pass {
     pub(super) fn best_route(&self, view: &MapView<'_>) -> Option<Route> {
         let (_, node) = self.astar.best()?;
         let cell = node as Cell % view.layout.len();
-        let target = self
-            .goal
-            .target_for(cell, view.layout.axial(cell))
-            .map(|target| target.index);
         Some(Route {
-            target,
+            target: self.goal.reached(view, cell, true),
             ..self.route_to(view, node)
         })
     }
@@ -266,6 +272,7 @@ impl Pass {
                 _ => route.push(to, by_link),
             }
         }
+        view.name_links(&mut route);
         route
     }
 

@@ -20,6 +20,9 @@ impl Slice<'_> {
         if self.is_off_map(&starts, &goal) {
             return self.fail(RouteOutcome::OutOfBounds);
         }
+        if self.request.wander.is_some() {
+            return self.start_pass(Objective::Exhaustive(NearestCells::default()), true);
+        }
         let ends = starts
             .first()
             .into_iter()
@@ -29,11 +32,13 @@ impl Slice<'_> {
             return self.start_first_pass(Objective::Targets, starts, goal);
         };
         (self.state.failure, self.state.depends_on_failure) = (failure, true);
+        let keeps_away = (goal.shapes.iter().flat_map(|shapes| shapes.iter()))
+            .any(|shape| shape.range().0 > 0.0);
         match goal.targets.len() {
-            1 if self.request.options.nearest => {
+            1 if self.request.options.nearest && !keeps_away => {
                 Transition::Continue(Stage::RingSearch(Box::new(RingSearch::new(goal))))
             }
-            2.. if self.request.options.nearest => {
+            1.. if self.request.options.nearest => {
                 self.start_pass(Objective::Exhaustive(NearestCells::default()), true)
             }
             _ => self.fail(failure),
@@ -65,9 +70,13 @@ impl Slice<'_> {
         let mut open = goal
             .cells(view.layout)
             .filter(|&cell| view.can_stand(cell))
+            .filter(|&cell| goal.shapes.is_none() || goal.reached(view, cell, false).is_some())
             .peekable();
         if open.peek().is_none() {
-            return Some(RouteOutcome::TargetBlocked);
+            return Some(match goal.shapes {
+                Some(_) => RouteOutcome::Unreachable,
+                None => RouteOutcome::TargetBlocked,
+            });
         }
         let components = StartComponents::new(view, tables, starts)?;
         (!open.any(|cell| components.may_reach(view, tables, cell)))

@@ -1,7 +1,7 @@
 //! Delivering a result: the last checks against edits, and smoothing.
 
 use super::slice::{MAX_RESTARTS, Slice, Stage, Transition};
-use crate::query::sight::Smoother;
+use crate::query::smoothing::Smoother;
 use crate::query::{Route, RouteOutcome};
 
 impl Slice<'_> {
@@ -35,9 +35,15 @@ impl Slice<'_> {
         let edited = self.is_edited();
         if edited {
             // A route that avoids stairs must not get the cost of stairs that join the same cells.
-            let route_cost = |stairs| self.view.with_stairs(stairs).route_cost(&smoother.route);
+            let route_cost = |stairs| {
+                let view = self.view.with_stairs(stairs);
+                Some((view.route_cost(&smoother.route)?, view))
+            };
             match route_cost(!self.view.avoids_stairs()).or_else(|| route_cost(true)) {
-                Some(cost) if self.state.restarts >= MAX_RESTARTS => smoother.route.cost = cost,
+                Some((cost, view)) if self.state.restarts >= MAX_RESTARTS => {
+                    smoother.route.cost = cost;
+                    view.name_links(&mut smoother.route);
+                }
                 _ => return self.restart(),
             }
         }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `Begin` | an answer that needs no search, `AStar`, or for `nearest` a `RingSearch` |
 //! | `RingSearch` | `AStar` to the nearest cells that may be reachable |
-//! | `AStar` | `Smooth` or `Done`; or, with no route, `AStar` again with stairs, or for the nearest cells |
+//! | `AStar` | `Smooth` or `Done`; or, with no route, `AStar` again with stairs, or for the nearest cells or a random one |
 //! | `Smooth` | `Done` |
 //!
 //! Any stage goes back to `Begin` when an edit has invalidated its work.
@@ -14,11 +14,15 @@ mod finish;
 mod passes;
 mod slice;
 
+use std::sync::Arc;
+
 use slice::{SearchState, Slice, Stage, Transition};
 
 use super::access::AccessTable;
 use super::view::MapView;
-use super::{Route, SearchOptions};
+use super::{NavGoal, Route, SearchOptions};
+use crate::engine::Cost;
+use crate::map::weight;
 use crate::{Destination, MapError, NavGrid, NavPos};
 
 impl NavGrid {
@@ -57,8 +61,17 @@ pub struct Search {
 #[derive(Clone, Debug)]
 struct Request {
     starts: Vec<NavPos>,
+    /// With shapes, the corners of their areas.
     targets: Vec<NavPos>,
+    shapes: Option<Arc<[NavGoal]>>,
+    wander: Option<Wander>,
     options: SearchOptions,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Wander {
+    cost_limit: Cost,
+    seed: u64,
 }
 
 impl Search {
@@ -74,6 +87,36 @@ impl Search {
         options: &SearchOptions,
     ) -> Self {
         Self::between(vec![from], targets.into_iter().collect(), options)
+    }
+
+    /// One search for the cheapest place that meets any of some goals. [`Route::target_index`] says which.
+    ///
+    /// If there is none the outcome is `Unreachable`. With [`nearest`](SearchOptions::with_nearest), the route then
+    /// leads as near as it can to the middle of the thing or, for a range with a least distance, to that range.
+    pub fn to_goals(
+        from: NavPos,
+        goals: impl IntoIterator<Item = NavGoal>,
+        options: &SearchOptions,
+    ) -> Self {
+        let shapes: Arc<[_]> = goals.into_iter().collect();
+        let corners = shapes
+            .iter()
+            .flat_map(|shape| &shape.areas)
+            .map(|area| area.corner);
+        let mut search = Self::to_any(from, corners, options);
+        search.request.shapes = Some(shapes);
+        search
+    }
+
+    /// A search for a random cell among all that can be reached within a total weight, each as likely as another.
+    ///
+    /// The same map, start and seed give the same cell. It is the start only if there is no other.
+    #[doc(alias = "random")]
+    pub fn wander(from: NavPos, max_weight: f64, seed: u64, options: &SearchOptions) -> Self {
+        let mut search = Self::to_any(from, [], options);
+        let cost_limit = weight::cost_within(max_weight);
+        search.request.wander = Some(Wander { cost_limit, seed });
+        search
     }
 
     /// One search from any door of one room to any door of another. A destination with no door stands for itself.
@@ -98,6 +141,8 @@ impl Search {
         let request = Request {
             starts,
             targets,
+            shapes: None,
+            wander: None,
             options: options.clone(),
         };
         Self {

@@ -10,7 +10,7 @@ use crate::query::nearest::NearestCells;
 use crate::query::pass::Pass;
 use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
-use crate::terrain::Cell;
+use crate::terrain::{Cell, Edit};
 
 #[derive(Clone, Debug)]
 pub(super) struct ActivePass {
@@ -23,7 +23,8 @@ pub(super) struct ActivePass {
 #[derive(Clone, Debug)]
 pub(super) enum Objective {
     Targets,
-    /// The targets, while recording the nearest of all reachable cells in case none is reached.
+    /// The targets, while recording the nearest of all reachable cells in case none is reached. A search
+    /// that wanders has no targets, and records a random cell.
     Exhaustive(NearestCells),
     /// The nearest cells, each with its target's index. Those from a ring search may prove unreachable.
     Nearest(Vec<(NavPos, usize)>),
@@ -71,7 +72,7 @@ impl Slice<'_> {
             self.view.with_stairs(stairs),
             matches!(objective, Objective::Exhaustive(_)),
         );
-        let pass = Pass::new(
+        let mut pass = Pass::new(
             &view,
             self.tables,
             starts,
@@ -79,6 +80,9 @@ impl Slice<'_> {
             self.state.config,
             exhaustive,
         );
+        if let Some(wander) = self.request.wander.filter(|_| exhaustive) {
+            pass.cost_limit = wander.cost_limit;
+        }
         Transition::Continue(Stage::AStar(Box::new(ActivePass {
             pass,
             objective,
@@ -118,8 +122,10 @@ impl Slice<'_> {
         } = *active;
         let route = pass.best_route(&view);
         let edited = pass.began != view.grid.journal.now();
-        let is_invalid =
-            pass.is_invalidated() || edited && self.has_wrong_starts(&pass, route.as_ref());
+        let is_invalid = pass.is_invalidated()
+            || edited
+                && (self.has_wrong_starts(&pass, route.as_ref())
+                    || self.has_wrong_end(&pass, route.as_ref()));
         if pass.is_invalidated() {
             self.state.config.invalidated_cost =
                 Some(route.as_ref().map_or(Cost::MAX - 1, |route| route.cost));
@@ -153,6 +159,16 @@ impl Slice<'_> {
         }
     }
 
+    /// Whether an edit has made the route's end no longer meet its shape, or may have made a cheaper end do so.
+    fn has_wrong_end(&self, pass: &Pass, route: Option<&Route>) -> bool {
+        let may_open = |edit: Edit| edit.opens && pass.goal.is_touched_by(self.view.layout, edit);
+        let edits = || self.view.grid.journal.since(pass.began);
+        pass.goal.shapes.is_some()
+            && (route.is_some_and(|route| route.target.is_none())
+                || self.state.restarts < MAX_RESTARTS
+                    && edits().is_none_or(|mut edits| edits.any(may_open)))
+    }
+
     fn read_log(&mut self, active: &mut ActivePass, log: &[Node]) {
         let layout = self.view.layout;
         let cells = || log.iter().map(|&node| node as Cell % layout.len());
@@ -160,7 +176,12 @@ impl Slice<'_> {
             visited.extend(cells().map(|cell| layout.pos(cell)));
         }
         if let Objective::Exhaustive(nearest_cells) = &mut active.objective {
-            cells().for_each(|cell| nearest_cells.consider(&self.view, &active.pass.goal, cell));
+            cells().for_each(|cell| match self.request.wander {
+                Some(wander) => {
+                    nearest_cells.draw(&self.view, cell, wander.seed, self.request.starts[0])
+                }
+                None => nearest_cells.consider(&self.view, &active.pass.goal, cell),
+            });
         }
     }
 
@@ -206,7 +227,9 @@ impl Slice<'_> {
 
     fn accept(&mut self, mut route: Route, objective: &Objective) -> Transition {
         if let Objective::Nearest(ties) = objective {
-            route.outcome = RouteOutcome::Partial;
+            if self.request.wander.is_none() {
+                route.outcome = RouteOutcome::Partial;
+            }
             route.target = route.target.map(|tie| ties[tie].1);
         }
         self.deliver(route)

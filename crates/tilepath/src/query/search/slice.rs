@@ -8,7 +8,7 @@ use crate::query::expander::ExpanderKind;
 use crate::query::goal::Goal;
 use crate::query::nearest::RingSearch;
 use crate::query::pass::PassConfig;
-use crate::query::sight::Smoother;
+use crate::query::smoothing::Smoother;
 use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::{Cell, Revision};
@@ -124,11 +124,14 @@ impl Slice<'_> {
     }
 
     pub(super) fn target_goal(&self) -> Goal {
-        Goal::new(
-            &self.view,
-            &self.request.targets,
-            self.request.options.within,
-        )
+        match &self.request.shapes {
+            Some(shapes) => Goal::shaped(&self.view, shapes),
+            None => Goal::new(
+                &self.view,
+                &self.request.targets,
+                self.request.options.within,
+            ),
+        }
     }
 
     /// The budget that both this slice and `max_steps` allow.

@@ -165,6 +165,12 @@ impl Graph<'_> {
                 .all(|step| (1..route.tiles().len()).contains(step))
         );
         self.assert_waypoints(route);
+        assert_eq!(route.links().len(), route.link_steps().len());
+        for (&step, &link) in route.link_steps().iter().zip(route.links()) {
+            let cost = self.link(route.tiles()[step - 1], route.tiles()[step], stairs);
+            let link = &self.model.links[link];
+            assert!(link.enabled && (Some(link.cost) == cost || self.rules.prefer_elevator));
+        }
     }
 
     /// The highest weight that a straight line enters and the highest cost of an edge that it touches,

@@ -142,3 +142,38 @@ pub fn touched_by_line(shape: GridShape, from: NavPos, to: NavPos, cell: NavPos)
             .windows(2)
             .any(|edge| apart_across(edge[0], edge[1]))
 }
+
+/// The line between two centres, moved a hair to one side, in the scale of [`outline`] with `cell` at the origin.
+fn shifted_line(shape: GridShape, line: [NavPos; 2], side: f64, cell: NavPos) -> [(f64, f64); 2] {
+    let (scale, _) = outline(shape);
+    let [a, b] = line.map(|pos| {
+        let (u, v) = offset(shape, cell, pos);
+        ((u * scale.0) as f64, (v * scale.1) as f64)
+    });
+    let hair = side * 1e-6;
+    [a, b].map(|end| (end.0 - (b.1 - a.1) * hair, end.1 + (b.0 - a.0) * hair))
+}
+
+/// Whether a line that is moved a hair to one side, 1 or -1, crosses the side that two cells share.
+pub fn side_crossed_by_line(
+    shape: GridShape,
+    line: [NavPos; 2],
+    side: f64,
+    cells: [NavPos; 2],
+) -> bool {
+    let (scale, corners) = outline(shape);
+    let (u, v) = offset(shape, cells[0], cells[1]);
+    let shared = corners
+        .iter()
+        .filter(|corner| corners.contains(&(corner.0 - u * scale.0, corner.1 - v * scale.1)));
+    let ends: Vec<_> = shared.map(|&(u, v)| (u as f64, v as f64)).collect();
+    let (line, edge) = (
+        shifted_line(shape, line, side, cells[0]),
+        [ends[0], ends[1]],
+    );
+    let straddles = |[a, b]: [(f64, f64); 2], ends: [(f64, f64); 2]| {
+        let [p, q] = ends.map(|p| (p.0 - a.0) * (b.1 - a.1) - (p.1 - a.1) * (b.0 - a.0));
+        p * q < 0.0
+    };
+    straddles(line, edge) && straddles(edge, line)
+}

@@ -121,6 +121,12 @@ impl<'a> Graph<'a> {
             neighbours(self.model.shape, false, from).filter(|&corner| apart(false, corner) == 1);
         let added = corners.try_fold(0.0, |highest: f64, corner| {
             self.straight_step(from, corner)?;
+            let is_breakable = |cell| {
+                self.model.cell_data[self.model.index(cell).unwrap()].is_breakable(self.rules)
+            };
+            if self.rules.breakable.is_some() && self.rules.cells_under(corner).any(is_breakable) {
+                return None;
+            }
             Some(highest.max(self.crossing(from, corner)? + self.crossing(corner, to)?))
         })?;
         self.stands(from).then_some(weight * SQRT_2 + added)

@@ -16,6 +16,7 @@ pub struct TileDef {
     outside: bool,
     accessible: Option<bool>,
     key: Option<&'static str>,
+    opaque: Option<bool>,
     /// Each by its place in [`sides_of`] the shape. A square has no fifth or sixth.
     pub(super) sides: &'static [(usize, EdgeDef)],
 }
@@ -30,6 +31,7 @@ const fn tile(symbol: char, kind: &'static str, collision: Collision) -> TileDef
         outside: false,
         accessible: None,
         key: None,
+        opaque: None,
         sides: &[],
     }
 }
@@ -42,6 +44,7 @@ pub const PALETTE: &[TileDef] = {
         tile('f', "fence", Fence),
         TileDef {
             weight: 2.5,
+            opaque: Some(false),
             ..tile('w', "water", Block)
         },
         TileDef {
@@ -104,6 +107,7 @@ pub const PALETTE: &[TileDef] = {
         TileDef {
             outside: true,
             weight: 7.0,
+            opaque: Some(true),
             ..tile('t', "tree", Overlay)
         },
         TileDef {
@@ -153,6 +157,9 @@ impl TileDef {
         if let Some(accessible) = self.accessible {
             tile = tile.with_accessible(accessible);
         }
+        if let Some(opaque) = self.opaque {
+            tile = tile.with_opaque(opaque);
+        }
         for &(number, edge) in self.sides {
             if let Some(&side) = sides_of(shape).get(number) {
                 tile = tile.with_side(side, edge.to_edge());
@@ -186,6 +193,22 @@ impl CellData {
 
     pub fn role(&self) -> Option<Role> {
         self.visible().iter().find_map(|tile| tile.role)
+    }
+
+    pub(super) fn is_opaque(&self) -> bool {
+        let tiles = self.visible();
+        let is_clear =
+            |tile: &&TileDef| matches!(tile.collision, Collision::Passable | Collision::Fence);
+        let door = matches!(self.role(), Some(Role::Door | Role::ExitDoor));
+        let marked = tiles.iter().find_map(|tile| tile.opaque).or(self.blocked);
+        marked.unwrap_or(!door && !tiles.last().is_some_and(is_clear))
+    }
+
+    pub(super) fn is_breakable(&self, rules: &Rules) -> bool {
+        let is_deciding =
+            |tile: &TileDef| tile.collision != Collision::Overlay && self.blocked != Some(true);
+        (self.visible().last())
+            .is_some_and(|tile| is_deciding(tile) && rules.breakable == Some(tile.kind))
     }
 }
 
@@ -279,7 +302,9 @@ impl Model {
         let role = cell.role();
         let door = matches!(role, Some(Role::Door | Role::ExitDoor));
         let allowed = deciding.is_some_and(|tile| {
-            rules.allowed.contains(&tile.kind) || rules.only.contains(&tile.kind)
+            rules.allowed.contains(&tile.kind)
+                || rules.breakable == Some(tile.kind)
+                || rules.only.contains(&tile.kind)
         });
         let collision = deciding.map(|tile| {
             if door || allowed {
@@ -304,13 +329,19 @@ impl Model {
                 .obstacles
                 .iter()
                 .any(|(id, cells)| Some(*id) != rules.own_obstacle && cells.contains(&pos));
-        let ruled = |tile: &&TileDef| rules.weights.iter().find(|(kind, _)| *kind == tile.kind);
+        let broken = rules.breakable.map(|kind| (kind, Rules::BREAKING));
+        let ruled = |tile: &&TileDef| {
+            broken
+                .iter()
+                .chain(&rules.weights)
+                .find(|(kind, _)| *kind == tile.kind)
+        };
         let own_weight = tiles
             .iter()
             .find_map(ruled)
             .map(|&(_, weight)| weight)
             .or(deciding.map(|tile| tile.weight));
-        (walkable && !excluded).then(|| Access {
+        (walkable && !excluded && !rules.blocked_cells.contains(&pos)).then(|| Access {
             weight: cell.weight.or(own_weight).unwrap_or(1.0) + if door { 3.0 } else { 0.0 },
             rampart: deciding
                 .filter(|_| collision == Some(Collision::Wall))

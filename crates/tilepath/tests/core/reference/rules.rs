@@ -18,10 +18,15 @@ pub struct Rules {
     pub forbidden: Vec<&'static str>,
     pub allowed: Vec<&'static str>,
     pub only: Vec<&'static str>,
+    pub breakable: Option<&'static str>,
     pub own_obstacle: Option<ObstacleId>,
+    pub blocked_cells: Vec<NavPos>,
 }
 
 impl Rules {
+    /// The weight of the breakable kind.
+    pub const BREAKING: f64 = 3.5;
+
     /// The cells of the footprint with this bottom left cell.
     pub fn cells_under(&self, pos: NavPos) -> impl Iterator<Item = NavPos> + use<> {
         let side = self.extra_size + 1;
@@ -44,11 +49,16 @@ impl Rules {
             .with_forbidden_kinds(self.forbidden.clone())
             .with_allowed_kinds(self.allowed.clone())
             .with_only_kinds(self.only.clone())
+            .with_blocked_cells(self.blocked_cells.clone())
             .with_own_obstacle(self.own_obstacle);
-        self.weights
+        let options = self
+            .weights
             .iter()
             .fold(options, |options, &(kind, weight)| {
                 options.with_kind_weight(kind, weight)
-            })
+            });
+        self.breakable.into_iter().fold(options, |options, kind| {
+            options.with_breakable_kind(kind, Self::BREAKING)
+        })
     }
 }

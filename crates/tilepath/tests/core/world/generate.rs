@@ -231,6 +231,10 @@ impl World {
             .choice(&self.model.obstacles)
             .map(|(id, _)| *id)
             .filter(|_| rng.bool());
+        rules.breakable = one_in(rng, 8).then_some("wall");
+        if one_in(rng, 8) {
+            rules.blocked_cells = (0..rng.u32(1..12)).map(|_| self.any_cell(rng)).collect();
+        }
         rules
     }
 }

@@ -1,4 +1,8 @@
-use crate::ObstacleId;
+//! Who is walking, and how to search.
+
+mod getters;
+
+use crate::{NavPos, ObstacleId};
 
 /// How plain A* estimates the cost of the rest of the way. On a hex grid the last two are both the hex distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,26 +42,34 @@ pub enum Heuristic {
 #[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::options")]
 pub struct SearchOptions {
     /// `None` leaves the method to the library.
-    pub(super) heuristic: Option<Heuristic>,
-    pub(super) diagonals: bool,
-    pub(super) max_steps: Option<u32>,
-    pub(super) accessible_only: bool,
-    pub(super) no_outside: bool,
-    pub(super) prefer_elevator: bool,
-    pub(super) max_floor_changes: Option<u32>,
-    pub(super) nearest: bool,
-    pub(super) within: u32,
-    pub(super) size: u32,
-    pub(super) smoothing: bool,
-    pub(super) keys: Vec<String>,
-    pub(super) kind_weights: Vec<(String, f64)>,
-    pub(super) forbidden_kinds: Vec<String>,
-    pub(super) allowed_kinds: Vec<String>,
-    pub(super) only_kinds: Vec<String>,
+    pub(in crate::query) heuristic: Option<Heuristic>,
+    pub(in crate::query) diagonals: bool,
+    pub(in crate::query) max_steps: Option<u32>,
+    pub(in crate::query) accessible_only: bool,
+    pub(in crate::query) no_outside: bool,
+    pub(in crate::query) prefer_elevator: bool,
+    pub(in crate::query) max_floor_changes: Option<u32>,
+    pub(in crate::query) nearest: bool,
+    pub(in crate::query) within: u32,
+    pub(in crate::query) size: u32,
+    pub(in crate::query) smoothing: bool,
+    pub(in crate::query) keys: Vec<String>,
+    pub(in crate::query) kind_weights: Vec<(String, f64)>,
+    pub(in crate::query) forbidden_kinds: Vec<String>,
+    /// A breakable kind is listed twice in a row. A field of its own would break saves in formats that go by position.
+    pub(in crate::query) allowed_kinds: Vec<String>,
+    pub(in crate::query) only_kinds: Vec<String>,
     /// Obstacles are never saved, so neither is this.
     #[cfg_attr(feature = "serde", serde(skip))]
     #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
-    pub(super) own_obstacle: Option<ObstacleId>,
+    pub(in crate::query) own_obstacle: Option<ObstacleId>,
+    /// These two are sorted.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
+    pub(in crate::query) blocked_cells: Vec<NavPos>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
+    pub(in crate::query) allowed_cells: Vec<NavPos>,
 }
 
 impl Default for SearchOptions {
@@ -92,6 +104,8 @@ impl SearchOptions {
             allowed_kinds: Vec::new(),
             only_kinds: Vec::new(),
             own_obstacle: None,
+            blocked_cells: Vec::new(),
+            allowed_cells: Vec::new(),
         }
     }
 
@@ -213,10 +227,28 @@ impl SearchOptions {
     /// [`set_blocked`](crate::NavGrid::set_blocked) still block.
     #[must_use]
     pub fn with_allowed_kinds(self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
+        let twice = |kind: &str| [kind.to_owned(), kind.to_owned()];
+        let mut allowed_kinds: Vec<_> = self.breakable_kinds().flat_map(twice).collect();
+        for kind in names(kinds) {
+            if !allowed_kinds.contains(&kind) {
+                allowed_kinds.push(kind);
+            }
+        }
         Self {
-            allowed_kinds: names(kinds),
+            allowed_kinds,
             ..self
         }
+    }
+
+    /// Goes through tiles of this kind at this weight, as a raider does walls that it must first break.
+    ///
+    /// Unlike an [allowed](Self::with_allowed_kinds) kind, it keeps its corners: no diagonal step slips past it.
+    #[must_use]
+    pub fn with_breakable_kind(mut self, kind: impl Into<String>, weight: f64) -> Self {
+        let kind = kind.into();
+        self.allowed_kinds.retain(|other| *other != kind);
+        self.allowed_kinds.extend([kind.clone(), kind.clone()]);
+        self.with_kind_weight(kind, weight)
     }
 
     /// Treats tiles of these kinds as passable and all others as blocked, as a boat does water.
@@ -238,51 +270,59 @@ impl SearchOptions {
         }
     }
 
-    /// The heuristic of plain A*, or `None` where the method is [`optimal`](Self::optimal)'s.
-    pub fn heuristic(&self) -> Option<Heuristic> {
-        self.heuristic
+    /// Treats these cells as blocked, to learn what building on them would do with no edit. They are not saved.
+    ///
+    /// ```
+    /// # use tilepath::{NavGrid, NavPos, SearchOptions};
+    /// let grid = NavGrid::new(5, 2)?;
+    /// let (gate, keep) = (NavPos::new(0, 0), NavPos::new(4, 0));
+    /// let tower = [NavPos::new(2, 0), NavPos::new(2, 1)];
+    /// assert!(!grid.reachable(gate, keep, &SearchOptions::optimal().with_blocked_cells(tower)));
+    /// # Ok::<(), tilepath::MapError>(())
+    /// ```
+    #[must_use]
+    pub fn with_blocked_cells(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
+        Self {
+            blocked_cells: sorted(cells),
+            ..self
+        }
     }
 
-    /// Whether diagonal steps are taken.
-    pub fn diagonals(&self) -> bool {
-        self.diagonals
+    /// Treats these cells as passable whatever blocks them, as those of a [`way_out`](crate::NavGrid::way_out).
+    /// They are not saved.
+    #[must_use]
+    pub fn with_allowed_cells(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
+        Self {
+            allowed_cells: sorted(cells),
+            ..self
+        }
     }
 
-    /// The steps after which a search gives up.
-    pub fn max_steps(&self) -> Option<u32> {
-        self.max_steps
-    }
-
-    /// Whether a target that cannot be reached is approached.
-    pub fn nearest(&self) -> bool {
-        self.nearest
-    }
-
-    /// The side of the footprint.
-    pub fn size(&self) -> u32 {
-        self.size
-    }
-
-    /// The obstacle that the walker carries.
-    pub fn own_obstacle(&self) -> Option<ObstacleId> {
-        self.own_obstacle
+    /// Whether the walker has rules of its own for some cells.
+    pub(in crate::query) fn has_cell_rules(&self) -> bool {
+        !self.blocked_cells.is_empty() || !self.allowed_cells.is_empty()
     }
 
     /// Whether the walker has rules of its own for some kind of tile.
-    pub(super) fn has_kind_rules(&self) -> bool {
+    pub(in crate::query) fn has_kind_rules(&self) -> bool {
         self.opens_kinds() || !self.kind_weights.is_empty() || !self.forbidden_kinds.is_empty()
     }
 
     /// Whether the walker may enter cells that others may not.
-    pub(super) fn opens_kinds(&self) -> bool {
+    pub(in crate::query) fn opens_kinds(&self) -> bool {
         !self.allowed_kinds.is_empty() || !self.only_kinds.is_empty()
     }
 
-    pub(super) fn holds(&self, key: Option<&str>) -> bool {
+    pub(in crate::query) fn holds(&self, key: Option<&str>) -> bool {
         key.is_none_or(|key| self.keys.iter().any(|held| held == key))
     }
 }
 
 fn names(names: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
     names.into_iter().map(Into::into).collect()
+}
+
+fn sorted(cells: impl IntoIterator<Item = NavPos>) -> Vec<NavPos> {
+    let cells: std::collections::BTreeSet<_> = cells.into_iter().collect();
+    cells.into_iter().collect()
 }

@@ -1,0 +1,194 @@
+//! The sharing out of the tiles round a goal that many have.
+
+use super::Crowd;
+use super::agent::Slot;
+use super::flood::Flood;
+use super::geometry::{self, Cost};
+use super::graph::Profile;
+use crate::terrain::Traversal;
+use crate::{NavGrid, NavPos};
+
+/// The goals whose surroundings are remembered.
+const REMEMBERED: usize = 32;
+/// The tiles round a goal that are searched for one that meets its shape.
+const SHAPE_TILES: usize = 256;
+
+/// The tiles round a goal in order of distance, found as they are needed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Surroundings {
+    goal: NavPos,
+    profile: Profile,
+    flood: Flood,
+    tiles: Vec<(NavPos, Cost)>,
+    /// For each tile, the neighbour of the goal by which it was reached, as an index into `sides`.
+    side_of: rustc_hash::FxHashMap<NavPos, usize>,
+    /// A label for each neighbour. Those that are joined other than through the goal have the same.
+    sides: Vec<usize>,
+}
+
+impl Surroundings {
+    fn side(&self, tile: NavPos) -> Option<usize> {
+        self.side_of.get(&tile).map(|&side| self.sides[side])
+    }
+}
+
+impl Crowd {
+    /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
+    pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
+        let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
+        let known = &mut self.goals.surroundings;
+        let index = known
+            .iter()
+            .position(|around| (around.goal, around.profile) == (goal, profile));
+        let mut around = index.map(|index| known.remove(index)).unwrap_or_else(|| {
+            let mut around = Surroundings {
+                goal,
+                profile,
+                ..Surroundings::default()
+            };
+            around.flood.reach(goal, None, 0, 0);
+            around
+        });
+        let found = self.best_free_tile(grid, slot, &mut around);
+        if self.goals.surroundings.len() == REMEMBERED {
+            self.goals.surroundings.remove(0);
+        }
+        self.goals.surroundings.push(around);
+        if let Some((tile, meets_shape)) = found {
+            self.rest_at(slot, tile);
+            self.agents[slot].meets_shape = meets_shape;
+        }
+        found.is_some()
+    }
+
+    /// With whether it meets one of the agent's shapes.
+    fn best_free_tile(
+        &mut self,
+        grid: &NavGrid,
+        slot: Slot,
+        around: &mut Surroundings,
+    ) -> Option<(NavPos, bool)> {
+        let (head, shapes) = (
+            self.agents[slot].head,
+            self.agents[slot].shapes.clone().unwrap_or_default(),
+        );
+        if shapes.is_empty() {
+            return Some((
+                self.nearest_free_tile(grid, slot, around, usize::MAX, |_| true)?
+                    .unwrap_or(head),
+                false,
+            ));
+        }
+        let options = self.graph.options(self.agents[slot].profile).clone();
+        let meets = |tile| {
+            shapes
+                .iter()
+                .any(|shape| grid.meets_goal(tile, shape, &options))
+        };
+        if let Some(tile) = self.nearest_free_tile(grid, slot, around, SHAPE_TILES, meets)? {
+            return Some((tile, true));
+        }
+        // One that waits for a place beside a thing must not do so on it.
+        let is_clear = |tile| {
+            !shapes
+                .iter()
+                .any(|shape| grid.stands_on_thing(tile, shape, &options))
+        };
+        Some((
+            self.nearest_free_tile(grid, slot, around, usize::MAX, is_clear)?
+                .unwrap_or(head),
+            false,
+        ))
+    }
+
+    /// The nearest that `suits`, if there is one among the first `most`. `None` if the budget runs out first.
+    fn nearest_free_tile(
+        &mut self,
+        grid: &NavGrid,
+        slot: Slot,
+        around: &mut Surroundings,
+        most: usize,
+        suits: impl Fn(NavPos) -> bool,
+    ) -> Option<Option<NavPos>> {
+        let unit = self.unit_cost(grid, slot);
+        let (head, size, goal) = (self.agents[slot].head, self.agents[slot].size, around.goal);
+        let leader = self.agents[slot]
+            .leader
+            .and_then(|leader| self.slot(leader));
+        let leader = leader.map(|leader| (goal, self.agents[leader].size));
+        // The distance of the first free tile, and the nearest to the agent of those about as good.
+        let mut best: Option<(Cost, Cost, NavPos)> = None;
+        let mut side = None;
+        for index in 0..most {
+            // Sides are seen to join only some way out, so the flood keeps well ahead.
+            let is_ahead = |tiles: &[(NavPos, Cost)]| {
+                tiles
+                    .get(index)
+                    .is_some_and(|at| tiles[tiles.len() - 1].1 > at.1 + 4 * unit)
+            };
+            while !is_ahead(&around.tiles) && self.widen(grid, around) {
+                if self.budget <= 0 {
+                    return None;
+                }
+            }
+            let Some(&(tile, cost)) = around.tiles.get(index) else {
+                break;
+            };
+            if best.is_some_and(|(first, ..)| cost > first + unit / 2) {
+                break;
+            }
+            self.budget -= i64::from(index % 8 == 0);
+            if tile == goal || self.claimants(slot, tile).next().is_some() {
+                continue;
+            }
+            let agent = &self.agents[slot];
+            side = side.or_else(|| {
+                [head]
+                    .into_iter()
+                    .chain(agent.ahead().take(256))
+                    .find(|tile| around.side_of.contains_key(tile))
+            });
+            let free = side.is_none_or(|own| around.side(own) == around.side(tile))
+                && leader.is_none_or(|leader| !geometry::overlap(leader, (tile, size)))
+                && self.toll(slot, tile).is_some()
+                && suits(tile);
+            let way = geometry::distance(self.shape, true, head, tile);
+            if free && best.is_none_or(|(_, least, _)| way < least) {
+                best = Some((best.map_or(cost, |(first, ..)| first), way, tile));
+            }
+        }
+        Some(best.map(|(.., tile)| tile))
+    }
+
+    /// Adds the next tile to a goal's surroundings, if there is one.
+    fn widen(&mut self, grid: &NavGrid, around: &mut Surroundings) -> bool {
+        let Some((tile, cost)) = around.flood.pop() else {
+            return false;
+        };
+        self.budget -= 1;
+        around.tiles.push((tile, cost));
+        let own = around.side_of.get(&tile).copied();
+        for edge in self
+            .graph
+            .on_foot(grid, around.profile, tile, Traversal::Forward)
+        {
+            let next = edge.step.to();
+            if next == around.goal {
+                continue;
+            }
+            let side = own.unwrap_or_else(|| {
+                around.sides.push(around.sides.len());
+                around.sides.len() - 1
+            });
+            let met = *around.side_of.entry(next).or_insert(side);
+            let (old, new) = (around.sides[met], around.sides[side]);
+            around
+                .sides
+                .iter_mut()
+                .filter(|label| **label == old)
+                .for_each(|label| *label = new);
+            around.flood.reach(next, None, cost + edge.cost, 0);
+        }
+        true
+    }
+}

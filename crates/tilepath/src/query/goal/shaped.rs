@@ -1,0 +1,151 @@
+//! The targets that [`NavGoal`]s make.
+//!
+//! Each is a box round the cells that may meet its goal. The heuristic and JPS go by the box alone, and a cell in it is
+//! tested only when it is expanded. So a long range costs no more than the cells that the search comes to.
+
+use std::sync::Arc;
+
+use super::{Goal, MAX_RADIUS, Target};
+use crate::NavPos;
+use crate::map::Rect;
+use crate::query::nav_goal::{Area, NavGoal, Relation};
+use crate::query::relation::{point, position};
+use crate::query::view::MapView;
+use crate::terrain::dir::{DELTAS, Dir};
+use crate::terrain::{Axial, Cell, Edit, Layout};
+
+/// Following a line of sight across this many cells takes as long as one expansion.
+const SIGHT_PER_UNIT: u32 = 32;
+
+impl Goal {
+    pub(in crate::query) fn shaped(view: &MapView<'_>, shapes: &Arc<[NavGoal]>) -> Self {
+        let (radius, mut targets) = (view.options.within, Vec::new());
+        for (index, shape) in shapes.iter().enumerate() {
+            let areas = shape.areas.iter();
+            if shape.relation == Relation::At {
+                targets.extend(Target::new(
+                    view.layout,
+                    index,
+                    shape.areas[0].corner,
+                    radius,
+                ));
+            } else if shape.range().1 == f32::INFINITY && !shape.needs_sight() {
+                let floors = view.grid.data.floors.iter().zip(0..);
+                let anywhere = floors.filter_map(|(floor, number)| {
+                    Target::new(view.layout, index, floor.bounds.corner(number), MAX_RADIUS)
+                });
+                targets.extend(anywhere.map(|target| Target {
+                    is_shaped: true,
+                    ..target
+                }));
+            } else {
+                targets.extend(
+                    areas.filter_map(|&area| Target::round(view, index, area, shape.range().1)),
+                );
+            }
+        }
+        Self {
+            shapes: Some(shapes.clone()),
+            ..Self::of(view, targets, radius)
+        }
+    }
+
+    /// The index of the first target that a walker on a cell has reached.
+    pub(in crate::query) fn reached(
+        &self,
+        view: &MapView<'_>,
+        cell: Cell,
+        tests_sight: bool,
+    ) -> Option<usize> {
+        let at = view.layout.axial(cell);
+        let Some(shapes) = &self.shapes else {
+            return self.target_for(cell, at).map(|target| target.index);
+        };
+        // A goal has a target for each of its areas, and one test serves them all.
+        let mut tested = None;
+        let mut near = self
+            .targets
+            .iter()
+            .filter(|target| self.is_near(target, cell, at));
+        let found = near.find(|target| {
+            tested.replace(target.index) != Some(target.index)
+                && (!target.is_shaped || view.meets(cell, &shapes[target.index], tests_sight))
+        });
+        found.map(|target| target.index)
+    }
+
+    /// The units of budget that an expansion is worth, with its test of sight.
+    pub(in crate::query) fn effort(&self, layout: &Layout) -> u32 {
+        let seeing = self
+            .shapes
+            .iter()
+            .flat_map(|shapes| shapes.iter())
+            .filter(|shape| shape.needs_sight());
+        let farthest = seeing.map(|shape| shape.range().1 as u32).max();
+        1 + farthest.map_or(0, |tiles| {
+            tiles.min(layout.stride.max(layout.rows()) as u32 / 2) / SIGHT_PER_UNIT
+        })
+    }
+
+    /// Whether an edit may have changed which cells meet a shape.
+    pub(in crate::query) fn is_touched_by(&self, layout: &Layout, edit: Edit) -> bool {
+        self.targets
+            .iter()
+            .filter(|target| target.is_shaped)
+            .any(|target| {
+                // Generous, as rows and columns are not the axes on every shape.
+                let (pos, (width, height)) = (layout.pos(target.cell), target.size());
+                let margin = (width as u32 + height as u32, width as u32 + height as u32);
+                pos.floor == edit.corner.floor && edit.rect().grown(margin, margin).contains(pos)
+            })
+    }
+}
+
+impl Target {
+    /// For the places within some distance of an area, unless the area is off the map. Its cell is the middle one.
+    fn round(view: &MapView<'_>, index: usize, area: Area, distance: f32) -> Option<Self> {
+        let (shape, floor) = (view.layout.shape, area.corner.floor);
+        let [low, high] = area.bounds(shape);
+        let middle = position(
+            shape,
+            (low.0.midpoint(high.0), low.1.midpoint(high.1)),
+            floor,
+        );
+        let pos = nearest_within(
+            view.grid.data.floors.get(usize::from(floor))?.bounds,
+            middle,
+        );
+        let (q, r) = point(shape, pos);
+        let is_on_area = (low.0..=high.0).contains(&q) && (low.1..=high.1).contains(&r);
+        let target = Self::new(view.layout, index, pos, 0).filter(|_| is_on_area)?;
+        // Along an axis of a hex grid, a distance reaches 2/√3 as many cells.
+        let stretch = if shape.is_hex() { 1.16 } else { 1.0 };
+        let reach = ((distance * stretch) as u32).min(MAX_RADIUS) as i32;
+        let corner = |(own_q, own_r): (i64, i64), beyond: i32| Axial {
+            q: target.at.q + (own_q - q) as i32 + beyond,
+            r: target.at.r + (own_r - r) as i32 + beyond,
+        };
+        let overhang = view.options.size as i32 - 1;
+        Some(Self {
+            bounds: [corner(low, -reach - overhang), corner(high, reach)],
+            is_shaped: true,
+            ..target
+        })
+    }
+}
+
+fn nearest_within(bounds: Rect, pos: NavPos) -> NavPos {
+    NavPos {
+        x: pos.x.clamp(bounds.x, bounds.right() - 1),
+        y: pos.y.clamp(bounds.y, bounds.top() - 1),
+        ..pos
+    }
+}
+
+/// The steps in a straight direction to the first cell that is in a box.
+pub(super) fn first_in_box(bounds: [Axial; 2], from: Axial, dir: Dir) -> Option<i32> {
+    let (uq, ur) = DELTAS[dir];
+    let [a, b] = bounds.map(|corner| (corner.q - from.q) * uq + (corner.r - from.r) * ur);
+    let steps = a.min(b).max(1);
+    super::is_inside(bounds, from.toward(dir, steps)).then_some(steps)
+}

@@ -1,0 +1,195 @@
+//! Whether there is a route, with no search.
+//!
+//! Options that differ in which steps are legal make a *profile*, and each profile in use has a [`Table`] of strongly
+//! connected components. `sector` splits a small square of cells into regions, and `components` joins the regions.
+
+mod components;
+mod sector;
+mod table;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use table::Table;
+
+use super::SearchOptions;
+use super::goal::Goal;
+use super::view::MapView;
+use crate::terrain::{Cell, dir};
+use crate::{NavGrid, NavPos};
+
+/// Beyond this many, the table that has gone unused for longest is dropped.
+const MAX_PROFILES: usize = 8;
+/// The sectors that one call labels, which takes about a millisecond.
+const SECTORS_PER_CALL: usize = 64;
+/// Labelling a sector takes as long as this many steps of a search.
+const STEPS_PER_SECTOR: u32 = 128;
+/// A walker that has more places to itself than this gets a search.
+const MAX_OWN_PLACES: usize = 256;
+
+#[derive(Debug, Default)]
+pub(crate) struct Reachability {
+    /// The most lately used first.
+    tables: Mutex<Vec<Table>>,
+    /// The steps that `prepare` has taken towards the next sector.
+    prepaid: u32,
+}
+
+/// A copy of a map has another journal, which the tables could not follow.
+impl Clone for Reachability {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Reachability {
+    fn lock(&self) -> MutexGuard<'_, Vec<Table>> {
+        self.tables.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn is_prepared(&self) -> bool {
+        self.lock().iter().all(|table| table.backlog() == 0)
+    }
+}
+
+impl NavGrid {
+    /// Whether [`SearchOptions::optimal`], with the rules of these options, finds a route.
+    ///
+    /// Once it is warm it needs no search, even after edits. The first calls for each size, set of keys and set of kinds
+    /// do search, and each spends a millisecond or so on a table of 3 bytes a cell, which [`prepare`](Self::prepare)
+    /// also works on. Eight tables are kept.
+    ///
+    /// To ask whether building somewhere would cut the way, use [`with_blocked_cells`](SearchOptions::with_blocked_cells).
+    ///
+    /// ```
+    /// use tilepath::{NavGrid, NavPos, SearchOptions};
+    ///
+    /// let mut grid = NavGrid::new(3, 1)?;
+    /// grid.set_key(NavPos::new(1, 0), "brass")?;
+    /// let (colonist, job) = (NavPos::new(0, 0), NavPos::new(2, 0));
+    /// assert!(!grid.reachable(colonist, job, &SearchOptions::optimal()));
+    /// assert!(grid.reachable(colonist, job, &SearchOptions::optimal().with_keys(["brass"])));
+    /// # Ok::<(), tilepath::MapError>(())
+    /// ```
+    #[doc(alias = "connected")]
+    pub fn reachable(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
+        let view = MapView::new(self, options);
+        if !self.contains(from) || !self.contains(to) || view.check().is_err() {
+            return false;
+        }
+        // The tables do not count floor changes.
+        let known =
+            look_up(&view, from, to).filter(|&found| !found || view.floor_limit().is_none());
+        known.unwrap_or_else(|| {
+            let exact = SearchOptions {
+                heuristic: None,
+                max_steps: None,
+                nearest: false,
+                smoothing: false,
+                prefer_elevator: false,
+                ..options.clone()
+            };
+            self.find_route(from, to, &exact).found()
+        })
+    }
+
+    /// Works on the tables that calls have begun, and returns the steps that it took.
+    pub(crate) fn prepare_reachability(&mut self, steps: u32) -> u32 {
+        let prepaid = self.reachability.prepaid;
+        let mut funds = prepaid.saturating_add(steps);
+        let total = funds;
+        for table in self
+            .reachability
+            .lock()
+            .iter_mut()
+            .filter(|table| table.backlog() > 0)
+        {
+            funds -= STEPS_PER_SECTOR
+                * table.update(self, &[], (funds / STEPS_PER_SECTOR) as usize) as u32;
+        }
+        self.reachability.prepaid = if self.reachability.is_prepared() {
+            0
+        } else {
+            funds
+        };
+        (total - funds + self.reachability.prepaid).saturating_sub(prepaid)
+    }
+}
+
+/// `None` if only a search can say.
+fn look_up(view: &MapView<'_>, from: NavPos, to: NavPos) -> Option<bool> {
+    let mut tables = view.grid.reachability.lock();
+    let index = tables.iter().position(|table| table.serves(view.options));
+    let index = index.unwrap_or_else(|| {
+        tables.truncate(MAX_PROFILES - 1);
+        tables.push(Table::new(view.options));
+        tables.len() - 1
+    });
+    tables[..=index].rotate_right(1);
+    let (table, blocked) = (&mut tables[0], &view.options.blocked_cells[..]);
+    // Most cells that a game tries out cut nothing, and the table can then stay as it is.
+    if table.blocked_cells() != blocked {
+        table.update(view.grid, &[], SECTORS_PER_CALL);
+    }
+    if !table.can_ignore(view, from) {
+        table.update(view.grid, blocked, SECTORS_PER_CALL);
+    }
+    if table.backlog() > 0 {
+        return None;
+    }
+    let options = view.options;
+    let is_plain =
+        options.within == 0 && options.own_obstacle.is_none() && !options.has_cell_rules();
+    match table.component(from).filter(|_| is_plain) {
+        Some(start) => Some(
+            table
+                .component(to)
+                .is_some_and(|end| table.leads_to(start, end)),
+        ),
+        None => look_up_in_full(view, table, from, to),
+    }
+}
+
+/// For a goal of several cells, a blocked start, or a walker with places that are open to it alone.
+fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, to: NavPos) -> Option<bool> {
+    let (layout, options) = (view.layout, view.options);
+    let goal = Some(Goal::new(view, &[to], options.within)).filter(Goal::is_small)?;
+    let ends: Vec<_> = goal
+        .cells(layout)
+        .filter(|&cell| view.can_stand(cell))
+        .collect();
+    let component = |cell: Cell| table.component(layout.pos(cell));
+    // From the start, through the places that the table lacks, to those that it has.
+    let (mut seen, mut next) = (vec![layout.cell(from)?], 0);
+    while let Some(&cell) = seen.get(next) {
+        next += 1;
+        if let Some(start) = component(cell) {
+            if ends
+                .iter()
+                .filter_map(|&end| component(end))
+                .any(|end| table.leads_to(start, end))
+            {
+                return Some(true);
+            }
+        } else if ends.contains(&cell) {
+            return Some(true);
+        } else if view.terrain.is_linked(cell) || seen.len() > MAX_OWN_PLACES {
+            return None;
+        } else {
+            for dir in dir::each(view.steps_from(cell).outgoing & layout.edge_dirs) {
+                let neighbour = layout.neighbour(cell, dir);
+                seen.extend(Some(neighbour).filter(|neighbour| !seen.contains(neighbour)));
+            }
+        }
+    }
+    // A place of its own that this has not come to might yet join two components.
+    let own = options
+        .own_obstacle
+        .map_or(&[][..], |id| view.grid.obstacles.positions(id));
+    let places = own
+        .iter()
+        .chain(&options.allowed_cells)
+        .flat_map(|&pos| table::corners_over(pos, options.size));
+    let is_left_out =
+        |cell| !seen.contains(&cell) && component(cell).is_none() && view.can_stand(cell);
+    (!places.filter_map(|pos| layout.cell(pos)).any(is_left_out)).then_some(false)
+}

@@ -1,0 +1,116 @@
+//! The way out for a walker that has been built over.
+
+use std::collections::BTreeSet;
+
+use super::SearchOptions;
+use super::view::MapView;
+use crate::terrain::{BLOCKED, Cell, dir};
+use crate::{NavGrid, NavPos};
+
+/// A walker that is further in than this stays there.
+const MAX_DEPTH: usize = 16;
+
+impl NavGrid {
+    /// The cells that a walker with no legal step must be [allowed](SearchOptions::with_allowed_cells), to leave
+    /// what has been put on top of it by any of the shortest ways.
+    ///
+    /// They are blocked in the same way as those under it, so it does not go on through a wall of another kind.
+    /// There are none if it can stand or step where it is, or would need more than 16 steps.
+    ///
+    /// ```
+    /// use tilepath::{NavGrid, NavPos, SearchOptions};
+    ///
+    /// let mut grid = NavGrid::new(7, 1)?;
+    /// grid.add_obstacle([2, 3, 4].map(|x| NavPos::new(x, 0)));
+    /// let (creep, options) = (NavPos::new(3, 0), SearchOptions::optimal());
+    /// let cells = grid.way_out(creep, &options);
+    /// assert!(grid.find_route(creep, NavPos::new(6, 0), &options.with_allowed_cells(cells)).found());
+    /// # Ok::<(), tilepath::MapError>(())
+    /// ```
+    pub fn way_out(&self, pos: NavPos, options: &SearchOptions) -> Vec<NavPos> {
+        let view = MapView::new(self, options);
+        let is_trapped = |&cell: &Cell| {
+            view.check().is_ok() && !view.can_stand(cell) && view.steps_from(cell).outgoing == 0
+        };
+        let start = view.layout.cell(pos).filter(is_trapped);
+        let cells = start
+            .and_then(|start| view.way_out(start))
+            .unwrap_or_default();
+        cells
+            .into_iter()
+            .map(|cell| view.layout.pos(cell))
+            .collect()
+    }
+}
+
+impl MapView<'_> {
+    /// Breadth first, up to the first layer from which a step leads out.
+    fn way_out(&self, start: Cell) -> Option<BTreeSet<Cell>> {
+        let causes: Vec<_> = self
+            .blocked_under(start)?
+            .into_iter()
+            .map(|cell| self.cause(cell))
+            .collect::<Option<_>>()?;
+        let is_alike = |&cell: &Cell| {
+            self.cause(cell)
+                .is_some_and(|cause| causes.contains(&cause))
+        };
+        let (mut seen, mut layer, mut cells) =
+            (BTreeSet::from([start]), vec![start], BTreeSet::new());
+        for _ in 0..MAX_DEPTH {
+            cells.extend(
+                layer
+                    .iter()
+                    .filter_map(|&corner| self.blocked_under(corner))
+                    .flatten(),
+            );
+            if layer
+                .iter()
+                .any(|&corner| self.steps_from(corner).outgoing != 0)
+            {
+                return Some(cells);
+            }
+            let steps = layer
+                .iter()
+                .flat_map(|&corner| dir::each(self.layout.edge_dirs).map(move |dir| (corner, dir)));
+            layer = steps
+                .filter(|&(corner, dir)| {
+                    let under = self.blocked_under(self.layout.neighbour(corner, dir));
+                    under.is_some_and(|cells| cells.iter().all(is_alike))
+                        && self.cross(corner, dir).is_some()
+                })
+                .map(|(corner, dir)| self.layout.neighbour(corner, dir))
+                .filter(|&next| seen.insert(next))
+                .collect();
+        }
+        None
+    }
+
+    /// The cells under a footprint that the walker may not enter, unless some of it is off the map.
+    fn blocked_under(&self, corner: Cell) -> Option<Vec<Cell>> {
+        let (pos, size) = (self.layout.pos(corner), self.options.size as i32);
+        let under = (0..size * size).map(|at| {
+            self.layout.cell(NavPos {
+                x: pos.x + at % size,
+                y: pos.y + at / size,
+                ..pos
+            })
+        });
+        let mut cells: Vec<_> = under
+            .collect::<Option<_>>()
+            .filter(|cells: &Vec<_>| cells[0] == corner)?;
+        cells.retain(|&cell| self.cell_access(cell).0 == BLOCKED);
+        Some(cells)
+    }
+
+    /// What has been put on a cell: 0 for an obstacle, or else its class. `None` for a cell with nothing on it, and one
+    /// that only the walker's own rules keep it from.
+    fn cause(&self, cell: Cell) -> Option<usize> {
+        let class = self.terrain.class(cell);
+        if class.surface == BLOCKED {
+            (!class.stack.is_empty()).then(|| self.terrain.class_id(cell))
+        } else {
+            self.terrain.is_obstructed(cell).then_some(0)
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! `reachable` against the reference, cold and warm, through edits of every sort.
+
+use tilepath::{NavGrid, NavPos, RouteOutcome, SearchOptions};
+
+use crate::harness::{for_seeds, one_in, pick};
+use crate::reference::{Graph, Rules};
+use crate::world::World;
+
+#[test]
+fn it_says_whether_there_is_a_route() {
+    for_seeds(250, |rng, tally| {
+        let mut world = World::any(rng);
+        let profiles: Vec<_> = (0..pick(rng, &[1, 2, 10]))
+            .map(|_| world.rules(rng))
+            .collect();
+        for round in 0..12 {
+            let mut rules = Rules {
+                nearest: false,
+                ..profiles[round % profiles.len()].clone()
+            };
+            let from = world.likely_cell(rng, &rules);
+            if one_in(rng, 8) {
+                world.carry_obstacle(&mut rules, from);
+            }
+            if one_in(rng, 3) {
+                let first = world.cell_near(rng, &[from]);
+                rules.blocked_cells = (0..pick(rng, &[1, 1, 3]))
+                    .map(|y| NavPos {
+                        y: first.y + y,
+                        ..first
+                    })
+                    .collect();
+            }
+            let (graph, options) = (Graph::new(&world.model, &rules), rules.options());
+            let is_plain = rules.within == 0;
+            let reached: Vec<_> = graph
+                .costs(&[from], true)
+                .into_iter()
+                .map(|found| found.0)
+                .collect();
+            for _ in 0..if is_plain { 40 } else { 3 } {
+                let to = world.any_cell(rng);
+                let found = match is_plain {
+                    true => graph.stands(to) && reached.contains(&to),
+                    false => graph.answer(&[from], &[to]).outcome == RouteOutcome::Found,
+                };
+                assert_eq!(
+                    world.grid.reachable(from, to, &options),
+                    found,
+                    "{from} to {to} in round {round}, {rules:?}"
+                );
+                tally.note("cut off", !found && graph.stands(to));
+                tally.note(
+                    "one way",
+                    found
+                        && graph.stands(from)
+                        && is_plain
+                        && !world.grid.reachable(to, from, &options),
+                );
+                tally.note("a footprint", found && rules.extra_size > 0);
+                tally.note("from a blocked cell", found && !graph.stands(from));
+            }
+            for _ in 0..pick(rng, &[0, 1, 1, 5]) {
+                let pos = world.any_cell(rng);
+                match one_in(rng, 12) {
+                    true => world.edit_chunk(rng, pos),
+                    false => world.edit(rng, pos),
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_large_map_is_answered_before_its_table_is_done_and_after() {
+    let mut grid = NavGrid::new(300, 300).unwrap();
+    for y in 0..300 {
+        grid.set_key(NavPos::new(150, y), "brass").unwrap();
+    }
+    grid.prepare(u32::MAX);
+    let (west, east) = (NavPos::new(3, 3), NavPos::new(290, 200));
+    let answers = |grid: &NavGrid| {
+        [vec![], vec!["brass"]]
+            .map(|keys| grid.reachable(west, east, &SearchOptions::default().with_keys(keys)))
+    };
+    assert_eq!(answers(&grid), [false, true]);
+    assert!(!grid.is_prepared());
+    let slices = std::iter::from_fn(|| (!grid.is_prepared()).then(|| grid.prepare(50)));
+    assert!(slices.take(5000).all(|taken| taken <= 50) && grid.is_prepared());
+    assert_eq!(answers(&grid), [false, true]);
+    grid.clear_key(NavPos::new(150, 299)).unwrap();
+    assert_eq!(answers(&grid), [true, true]);
+}
