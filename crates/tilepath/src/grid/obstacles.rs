@@ -22,6 +22,18 @@ impl Obstacles {
         self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
 
+    /// The positions of every obstacle that stands on this one. It goes through them all if there are several.
+    pub(crate) fn positions_with(&self, pos: NavPos) -> Vec<NavPos> {
+        if let Some(id) = self.only_one_on(pos) {
+            return self.positions(id).to_vec();
+        }
+        let on_it = self
+            .positions
+            .values()
+            .filter(|own| own.binary_search(&pos).is_ok());
+        on_it.flatten().copied().collect()
+    }
+
     /// The obstacle on a cell, if there is exactly one.
     pub(crate) fn only_one_on(&self, pos: NavPos) -> Option<ObstacleId> {
         let &(count, id) = self.counts.get(&pos)?;

@@ -14,7 +14,9 @@ impl NavGrid {
     /// The cells that a walker with no legal step must be [allowed](SearchOptions::with_allowed_cells), to leave
     /// what has been put on top of it by any of the shortest ways.
     ///
-    /// They are blocked in the same way as those under it, so it does not go on through a wall of another kind.
+    /// They are cells of the obstacles that cover it, or of `built`, which lists any that were blocked along with its
+    /// own. So it never goes on through an older wall.
+    ///
     /// There are none if it can stand or step where it is, or would need more than 16 steps.
     ///
     /// ```
@@ -23,18 +25,18 @@ impl NavGrid {
     /// let mut grid = NavGrid::new(7, 1)?;
     /// grid.add_obstacle([2, 3, 4].map(|x| NavPos::new(x, 0)));
     /// let (creep, options) = (NavPos::new(3, 0), SearchOptions::optimal());
-    /// let cells = grid.way_out(creep, &options);
+    /// let cells = grid.way_out(creep, &[], &options);
     /// assert!(grid.find_route(creep, NavPos::new(6, 0), &options.with_allowed_cells(cells)).found());
     /// # Ok::<(), tilepath::MapError>(())
     /// ```
-    pub fn way_out(&self, pos: NavPos, options: &SearchOptions) -> Vec<NavPos> {
+    pub fn way_out(&self, pos: NavPos, built: &[NavPos], options: &SearchOptions) -> Vec<NavPos> {
         let view = MapView::new(self, options);
         let is_trapped = |&cell: &Cell| {
             view.check().is_ok() && !view.can_stand(cell) && view.steps_from(cell).outgoing == 0
         };
         let start = view.layout.cell(pos).filter(is_trapped);
         let cells = start
-            .and_then(|start| view.way_out(start))
+            .and_then(|start| view.way_out(start, built))
             .unwrap_or_default();
         cells
             .into_iter()
@@ -45,16 +47,30 @@ impl NavGrid {
 
 impl MapView<'_> {
     /// Breadth first, up to the first layer from which a step leads out.
-    fn way_out(&self, start: Cell) -> Option<BTreeSet<Cell>> {
-        let causes: Vec<_> = self
-            .blocked_under(start)?
-            .into_iter()
-            .map(|cell| self.cause(cell))
-            .collect::<Option<_>>()?;
-        let is_alike = |&cell: &Cell| {
-            self.cause(cell)
-                .is_some_and(|cause| causes.contains(&cause))
+    fn way_out(&self, start: Cell, built: &[NavPos]) -> Option<BTreeSet<Cell>> {
+        let under = self.blocked_under(start)?;
+        let obstructed = under
+            .iter()
+            .filter(|&&cell| self.terrain.is_obstructed(cell));
+        let covered: BTreeSet<_> = obstructed
+            .flat_map(|&cell| self.grid.obstacles.positions_with(self.layout.pos(cell)))
+            .collect();
+        let built: BTreeSet<_> = built.iter().copied().collect();
+        let may_pass = |&cell: &Cell| {
+            let pos = self.layout.pos(cell);
+            match (
+                self.terrain.class(cell).surface == BLOCKED,
+                self.terrain.is_obstructed(cell),
+            ) {
+                (true, false) => built.contains(&pos),
+                (false, true) => built.contains(&pos) || covered.contains(&pos),
+                // A wall under an obstacle, or a cell that only the walker's own rules keep it from.
+                _ => false,
+            }
         };
+        if !under.iter().all(may_pass) {
+            return None;
+        }
         let (mut seen, mut layer, mut cells) =
             (BTreeSet::from([start]), vec![start], BTreeSet::new());
         for _ in 0..MAX_DEPTH {
@@ -76,7 +92,7 @@ impl MapView<'_> {
             layer = steps
                 .filter(|&(corner, dir)| {
                     let under = self.blocked_under(self.layout.neighbour(corner, dir));
-                    under.is_some_and(|cells| cells.iter().all(is_alike))
+                    under.is_some_and(|cells| cells.iter().all(may_pass))
                         && self.cross(corner, dir).is_some()
                 })
                 .map(|(corner, dir)| self.layout.neighbour(corner, dir))
@@ -101,16 +117,5 @@ impl MapView<'_> {
             .filter(|cells: &Vec<_>| cells[0] == corner)?;
         cells.retain(|&cell| self.cell_access(cell).0 == BLOCKED);
         Some(cells)
-    }
-
-    /// What has been put on a cell: 0 for an obstacle, or else its class. `None` for a cell with nothing on it, and one
-    /// that only the walker's own rules keep it from.
-    fn cause(&self, cell: Cell) -> Option<usize> {
-        let class = self.terrain.class(cell);
-        if class.surface == BLOCKED {
-            (!class.stack.is_empty()).then(|| self.terrain.class_id(cell))
-        } else {
-            self.terrain.is_obstructed(cell).then_some(0)
-        }
     }
 }

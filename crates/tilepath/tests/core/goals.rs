@@ -321,7 +321,7 @@ fn the_way_out_from_under_a_tower_leads_through_no_wall() {
         let tower = (0..25).map(|n| at(3 + n % 5, 2 + n / 5));
         grid.add_obstacle(tower.clone());
         let options = SearchOptions::optimal().with_size(size);
-        let cells = grid.way_out(at(3, 4), &options);
+        let cells = grid.way_out(at(3, 4), &[], &options);
         assert!(
             cells
                 .iter()
@@ -339,6 +339,18 @@ fn the_way_out_from_under_a_tower_leads_through_no_wall() {
         ("###", at(1, 0)),
         (".", at(5, 5)),
     ] {
-        assert_eq!(grid(rows).way_out(pos, &options), []);
+        assert_eq!(grid(rows).way_out(pos, &[pos], &options), []);
     }
+    let (rock, middle) = (grid(".###."), at(2, 0));
+    assert_eq!(rock.way_out(middle, &[middle], &options), []);
+    assert_eq!(
+        rock.way_out(middle, &[middle, at(3, 0)], &options),
+        [middle, at(3, 0)]
+    );
+
+    let mut towers = grid(".....");
+    (1..4).for_each(|x| _ = towers.add_obstacle([at(x, 0)]));
+    assert_eq!(towers.way_out(middle, &[], &options), []);
+    towers.add_obstacle([at(1, 0), middle]);
+    assert_eq!(towers.way_out(middle, &[], &options), [at(1, 0), middle]);
 }

@@ -99,9 +99,10 @@ fn edit(rng: &mut Rng, grid: &mut NavGrid) -> Result<(), MapError> {
 
 fn edge(rng: &mut Rng) -> NavEdge {
     let edge = pick(rng, [NavEdge::wall, NavEdge::one_way, NavEdge::open])();
-    (0..rng.usize(..3)).fold(edge, |edge, _| match rng.u8(..3) {
+    (0..rng.usize(..3)).fold(edge, |edge, _| match rng.u8(..4) {
         0 => edge.with_cost(weight(rng)),
         1 => edge.with_key(name(rng)),
+        2 => edge.with_opaque(rng.bool()),
         _ => edge.reversed(),
     })
 }

@@ -122,6 +122,26 @@ fn only_a_map_that_uses_something_new_is_written_as_version_2() {
 }
 
 #[test]
+fn a_tile_or_an_edge_may_say_whether_it_blocks_sight() {
+    let text = r#"(
+        version: 2,
+        tiles: {'.': (), 's': (opaque: true), '~': (collision: Block, opaque: false)},
+        floors: [(layers: [["..~.s."]])],
+        edges: [(from: (0, 0, 0), to: (1, 0, 0), kind: Wall, opaque: false)],
+    )"#;
+    let grid = NavGrid::from_ron(text).unwrap();
+    let sees = |x| grid.can_see(at(0, 0, 0), at(x, 0, 0));
+    assert_eq!([sees(3), sees(5)], [true, false]);
+    round_trip::check(&grid);
+
+    let mut grid = NavGrid::new(2, 1).unwrap();
+    grid.define_tile('s', Tile::new("smoke").with_opaque(true))
+        .unwrap();
+    assert!(grid.to_ron().contains("version: 2,"));
+    round_trip::check(&grid);
+}
+
+#[test]
 fn version_1_has_none_of_the_new_fields() {
     let base = r#"(version: 1, tiles: {'.': ()}, floors: [(layers: [[".."]])])"#;
     mistakes::check_in(
@@ -132,6 +152,7 @@ fn version_1_has_none_of_the_new_fields() {
                 "(sides: ‸[(side: East, kind: Wall)])",
                 "`sides` is new in version 2",
             ),
+            ("()", "(opaque: ‸true)", "`opaque` is new in version 2"),
             (
                 "(layers",
                 "(origin: ‸(1, 0), layers",
