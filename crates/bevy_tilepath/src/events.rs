@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::{NavPos, RouteOutcome};
@@ -12,7 +13,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<Arrived>()
         .add_message::<PathBlocked>()
         .add_message::<LinkTaken>()
-        .add_message::<FloorChanged>();
+        .add_message::<FloorChanged>()
+        .add_message::<WaypointReached>()
+        .add_message::<TileEntered>()
+        .add_message::<StoppedBefore>()
+        .add_message::<AllowanceSpent>();
 }
 
 /// A character's search has finished, and its [`Path`](crate::Path) has been replaced.
@@ -80,6 +85,8 @@ pub struct LinkTaken {
     pub from: NavPos,
     /// Where it now stands.
     pub to: NavPos,
+    /// The link, by its index in [`NavGrid::links`](crate::NavGrid::links). `None` if an edit has just taken it away.
+    pub link: Option<usize>,
 }
 
 /// A link has put a character on another floor. It follows that link's [`LinkTaken`].
@@ -95,6 +102,54 @@ pub struct FloorChanged {
     pub to: NavPos,
 }
 
+/// A character has come to one of the targets of [`TargetPos::through`](crate::TargetPos::through).
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct WaypointReached {
+    /// The character.
+    pub entity: Entity,
+    /// Which of them, by its place in their list.
+    pub index: usize,
+    /// Where its route to that one ended.
+    pub tile: NavPos,
+}
+
+/// A character with [`TileEvents`](crate::TileEvents) has entered another tile.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct TileEntered {
+    /// The character.
+    pub entity: Entity,
+    /// The tile that it has left.
+    pub from: NavPos,
+    /// The tile that it is in, or the bottom left of a larger footprint.
+    pub tile: NavPos,
+}
+
+/// A character has stopped before a tile, as its [`StopBefore`](crate::StopBefore) says.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct StoppedBefore {
+    /// The character.
+    pub entity: Entity,
+    /// The door or the cell of that kind. For a door in a thin wall, it is the cell beyond.
+    pub tile: NavPos,
+}
+
+/// A character has stopped short of its target, as its [`MoveAllowance`](crate::MoveAllowance) cannot pay for the next step.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct AllowanceSpent {
+    /// The character.
+    pub entity: Entity,
+    /// Where it stands.
+    pub tile: NavPos,
+}
+
 /// The events of the present part of the tick. They wait here until statuses are up to date.
 #[derive(Resource, Default)]
 pub(crate) struct EventBuffer(Vec<AnyEvent>);
@@ -104,47 +159,91 @@ pub(crate) enum AnyEvent {
     Arrived(Arrived),
     Blocked(PathBlocked),
     LinkTaken(LinkTaken),
+    WaypointReached(WaypointReached),
+    TileEntered(TileEntered),
+    StoppedBefore(StoppedBefore),
+    AllowanceSpent(AllowanceSpent),
 }
 
 impl EventBuffer {
     pub(crate) fn push(&mut self, event: AnyEvent) {
         self.0.push(event);
     }
-}
 
-/// Sends an event to both readers and observers.
-#[derive(SystemParam)]
-pub(crate) struct EventSender<'w, 's, E: Message> {
-    commands: Commands<'w, 's>,
-    writer: MessageWriter<'w, E>,
-}
+    /// Puts events before those that are waiting.
+    pub(crate) fn prepend(&mut self, events: impl IntoIterator<Item = AnyEvent>) {
+        self.0.splice(..0, events);
+    }
 
-impl<E: Message + Copy + for<'a> Event<Trigger<'a>: Default>> EventSender<'_, '_, E> {
-    fn send(&mut self, event: E) {
-        self.writer.write(event);
-        self.commands.trigger(event);
+    /// Takes out the arrivals of some characters.
+    pub(crate) fn take_arrivals(
+        &mut self,
+        is_taken: impl Fn(Entity) -> bool,
+    ) -> EntityHashMap<Arrived> {
+        let mut taken = EntityHashMap::new();
+        self.0.retain(|event| match *event {
+            AnyEvent::Arrived(arrived) if is_taken(arrived.entity) => {
+                taken.insert(arrived.entity, arrived);
+                false
+            }
+            _ => true,
+        });
+        taken
     }
 }
 
+#[derive(SystemParam)]
+pub(crate) struct Writers<'w> {
+    paths: MessageWriter<'w, ComputedPath>,
+    arrivals: MessageWriter<'w, Arrived>,
+    blocks: MessageWriter<'w, PathBlocked>,
+    links: MessageWriter<'w, LinkTaken>,
+    floor_changes: MessageWriter<'w, FloorChanged>,
+    waypoints: MessageWriter<'w, WaypointReached>,
+    tiles: MessageWriter<'w, TileEntered>,
+    stops: MessageWriter<'w, StoppedBefore>,
+    allowances: MessageWriter<'w, AllowanceSpent>,
+}
+
+/// One queue of commands serves all, so that observers hear events of different types in order.
 pub(crate) fn send_events(
     mut buffer: ResMut<EventBuffer>,
-    mut paths: EventSender<ComputedPath>,
-    mut arrivals: EventSender<Arrived>,
-    mut blocks: EventSender<PathBlocked>,
-    mut links: EventSender<LinkTaken>,
-    mut floor_changes: EventSender<FloorChanged>,
+    mut writers: Writers,
+    mut commands: Commands,
 ) {
+    let commands = &mut commands;
     for event in buffer.0.drain(..) {
         match event {
-            AnyEvent::ComputedPath(event) => paths.send(event),
-            AnyEvent::Arrived(event) => arrivals.send(event),
-            AnyEvent::Blocked(event) => blocks.send(event),
-            AnyEvent::LinkTaken(event @ LinkTaken { entity, from, to }) => {
-                links.send(event);
+            AnyEvent::ComputedPath(event) => send(commands, &mut writers.paths, event),
+            AnyEvent::Arrived(event) => send(commands, &mut writers.arrivals, event),
+            AnyEvent::Blocked(event) => send(commands, &mut writers.blocks, event),
+            AnyEvent::WaypointReached(event) => send(commands, &mut writers.waypoints, event),
+            AnyEvent::TileEntered(event) => send(commands, &mut writers.tiles, event),
+            AnyEvent::StoppedBefore(event) => send(commands, &mut writers.stops, event),
+            AnyEvent::AllowanceSpent(event) => send(commands, &mut writers.allowances, event),
+            AnyEvent::LinkTaken(
+                event @ LinkTaken {
+                    entity, from, to, ..
+                },
+            ) => {
+                send(commands, &mut writers.links, event);
                 if from.floor != to.floor {
-                    floor_changes.send(FloorChanged { entity, from, to });
+                    send(
+                        commands,
+                        &mut writers.floor_changes,
+                        FloorChanged { entity, from, to },
+                    );
                 }
             }
         }
     }
+}
+
+/// Sends an event to both readers and observers.
+fn send<E>(commands: &mut Commands, writer: &mut MessageWriter<E>, event: E)
+where
+    E: Message + Copy + for<'a> Event<Trigger<'a>: Default>,
+{
+    writer.write(event);
+    commands.trigger(event);
 }

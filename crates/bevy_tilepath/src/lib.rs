@@ -65,6 +65,11 @@
 //! | To | Use |
 //! |---|---|
 //! | follow an entity, or go to the nearest of several | [`TargetPos`] |
+//! | stand beside a thing, get in range of it, flee or wander | [`TargetPos::beside`], [`TargetPos::within`], [`TargetPos::wander`] |
+//! | patrol, or queue orders | [`TargetPos::through`] |
+//! | stop before doors, or walk so far each turn | [`StopBefore`], [`MoveAllowance`] |
+//! | walk from tile to tile by held keys | [`NavHeading`] |
+//! | turn a sprite, slow down in a swamp, or hear of each tile | [`NavFacing`], [`TerrainSpeed`], [`TileEvents`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
 //! | keep characters from overlapping | [`Occupant`] |
@@ -105,6 +110,8 @@ mod crowd;
 
 mod motion;
 
+mod controls;
+
 mod loading;
 
 mod diagnostics;
@@ -115,11 +122,15 @@ mod gizmos;
 mod plugin;
 
 pub use components::{
-    CurrentTile, FloorHeights, MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path,
-    PathState, PathStatus, Pathfinder, PathfindingPaused, TargetPos, VelocityOnly,
+    CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor, NavHeading,
+    NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder, PathfindingPaused,
+    StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
-pub use events::{Arrived, ComputedPath, FloorChanged, LinkTaken, PathBlocked};
+pub use events::{
+    AllowanceSpent, Arrived, ComputedPath, FloorChanged, LinkTaken, PathBlocked, StoppedBefore,
+    TileEntered, WaypointReached,
+};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};
 pub use map::NavMap;

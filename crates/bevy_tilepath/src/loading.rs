@@ -8,7 +8,7 @@ use bevy::ecs::reflect::ReflectComponentFns;
 use bevy::prelude::*;
 use bevy::reflect::{GetTypeRegistration, ReflectMut, ReflectRef};
 
-use crate::components::{FloorHeights, Path, Pathfinder, TargetPos};
+use crate::components::{FloorHeights, Path, Pathfinder, StopBefore, TargetPos, TerrainSpeed};
 use crate::map::{self, MAX_DEPTH, NavMap};
 
 pub(crate) fn plugin(app: &mut App) {
@@ -16,7 +16,9 @@ pub(crate) fn plugin(app: &mut App) {
     wrap::<NavMap>(app);
     wrap::<Path>(app);
     wrap::<Pathfinder>(app);
+    wrap::<StopBefore>(app);
     wrap::<TargetPos>(app);
+    wrap::<TerrainSpeed>(app);
     wrap::<Transform>(app);
     #[cfg(feature = "asset")]
     wrap::<crate::sources::NavMapFile>(app);
@@ -36,7 +38,9 @@ trait Loaded: Component<Mutability = Mutable> + FromReflect + TypePath + GetType
 }
 
 impl Loaded for Pathfinder {}
+impl Loaded for StopBefore {}
 impl Loaded for TargetPos {}
+impl Loaded for TerrainSpeed {}
 #[cfg(feature = "asset")]
 impl Loaded for crate::sources::NavMapFile {}
 #[cfg(feature = "tilemap")]

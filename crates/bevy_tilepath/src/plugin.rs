@@ -5,7 +5,9 @@ use bevy::prelude::*;
 
 use crate::log_once::LogOnce;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
-use crate::{components, crowd, disabling, events, loading, map, motion, plan, search, sources};
+use crate::{
+    components, controls, crowd, disabling, events, loading, map, motion, plan, search, sources,
+};
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
 ///
@@ -36,18 +38,25 @@ impl Plugin for PathfindingPlugin {
         use PathfindingSystems::{Maps, Move, Plan, Search};
         // Statuses come first, so that an observer of an event reads the status that goes with it.
         let report = || (plan::update_statuses, events::send_events).chain();
+        let walk = (
+            controls::set_speed_factors,
+            crowd::systems_before_motion(),
+            controls::limit_paths,
+            motion::systems(),
+            controls::systems_after_motion(),
+            crowd::report_progress,
+            plan::pass_waypoints,
+            report(),
+        )
+            .chain();
         let tick = (
             (plan::systems(), plan::update_statuses)
                 .chain()
                 .in_set(Plan),
             (search::systems(), report()).chain().in_set(Search),
-            (
-                crowd::systems_before_motion(),
-                motion::systems(),
-                crowd::report_progress,
-                report(),
-            )
-                .chain()
+            // Its commands can wait, and to apply them here would lengthen every tick.
+            (controls::follow_headings, walk)
+                .chain_ignore_deferred()
                 .in_set(Move),
         );
         let maps = (Sources, Transforms, Obstacles, Changes);
@@ -64,6 +73,7 @@ impl Plugin for PathfindingPlugin {
                 plan::plugin,
                 search::plugin,
                 crowd::plugin,
+                controls::plugin,
                 loading::plugin,
             ))
             .add_systems(self.schedule, tick);

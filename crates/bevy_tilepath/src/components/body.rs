@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 
-use crate::kinematics::Segment;
+use super::MovingBehaviour;
+use crate::kinematics::{Limits, Segment};
 use crate::space::ParentSpace;
 
 #[derive(Component, Debug)]
@@ -12,6 +13,10 @@ pub(crate) struct Body {
     ///
     /// While this is finite it keeps exactly to its path: it cuts no corner and never skids. At 0 it takes no link.
     pub(crate) path_limit: f32,
+    /// Whether it stands at a limit that only the game can lift.
+    pub(crate) is_halted: bool,
+    /// What the ground multiplies its `max_speed` by.
+    pub(crate) speed_factor: f32,
     /// Its translation after the last tick. If that differs now, the game has moved it.
     pub(crate) last_local: Vec3,
     /// The velocity that its path last gave it, unless the game has since set another.
@@ -51,6 +56,8 @@ impl Default for Body {
         Self {
             mode: Mode::New,
             path_limit: f32::INFINITY,
+            is_halted: false,
+            speed_factor: 1.0,
             last_local: Vec3::ZERO,
             path_velocity: None,
             size: 1,
@@ -63,6 +70,18 @@ impl Default for Body {
 }
 
 impl Body {
+    #[inline]
+    pub(crate) fn max_speed(&self, moving: &MovingBehaviour) -> f32 {
+        moving.max_speed * self.speed_factor
+    }
+
+    /// For a tick of this length, if it has a speed, a force and a parent of some size.
+    #[inline]
+    pub(crate) fn limits(&self, moving: &MovingBehaviour, seconds: f32) -> Option<Limits> {
+        Limits::new(self.max_speed(moving), moving.max_force, seconds)
+            .filter(|_| self.has_invertible_parent())
+    }
+
     /// Makes the next tick work it out afresh, as something that it depends on has changed.
     pub(crate) fn invalidate(&mut self) {
         self.mode = match self.mode {

@@ -5,7 +5,10 @@
 
 mod backoff;
 mod body;
+mod facing;
 mod floor_heights;
+mod halt;
+mod heading;
 mod location;
 mod moving;
 mod obstacle;
@@ -17,10 +20,15 @@ mod planner;
 mod saved_path;
 mod status;
 mod target;
+mod terrain_speed;
+mod tile_events;
 mod timestamp;
 
 pub(crate) use body::{Body, Mode};
+pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;
+pub use halt::{MoveAllowance, StopBefore};
+pub use heading::NavHeading;
 pub use location::{CurrentTile, NavFloor, OnMap};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
@@ -30,12 +38,15 @@ pub(crate) use occupant::{AgentRef, Control, CrowdMember, Delay, GrantedSteps, S
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
 pub(crate) use path::Via;
-pub use pathfinder::{Pathfinder, PathfindingPaused};
-pub(crate) use planner::{GiveWay, Hold, Planner};
+pub use pathfinder::{Pathfinder, PathfindingPaused, TakeShortcuts};
+pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Shape};
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
-pub(crate) use target::Target;
 pub use target::TargetPos;
+pub(crate) use target::{Stop, Target};
+pub use terrain_speed::TerrainSpeed;
+pub use tile_events::TileEvents;
+pub(crate) use tile_events::TileTrail;
 pub(crate) use timestamp::Timestamp;
 
 use bevy::prelude::*;
@@ -46,8 +57,11 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<StaleStatuses>()
         .register_type::<CurrentTile>()
         .register_type::<FloorHeights>()
+        .register_type::<MoveAllowance>()
         .register_type::<MovingBehaviour>()
+        .register_type::<NavFacing>()
         .register_type::<NavFloor>()
+        .register_type::<NavHeading>()
         .register_type::<NavObstacle>()
         .register_type::<Occupant>()
         .register_type::<OnMap>()
@@ -56,7 +70,11 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Pathfinder>()
         .register_type::<PathfindingPaused>()
         .register_type::<SteeredLast>()
+        .register_type::<StopBefore>()
+        .register_type::<TakeShortcuts>()
         .register_type::<TargetPos>()
+        .register_type::<TerrainSpeed>()
+        .register_type::<TileEvents>()
         .register_type::<VelocityOnly>();
     // Planning and motion both read a character afresh when its `Pathfinder` has changed.
     disabling::observe(app, mark_changed::<Pathfinder>);

@@ -28,7 +28,7 @@ use super::{Body, CurrentTile, NavFloor, Pathfinder};
     serde(default)
 )]
 pub struct MovingBehaviour {
-    /// The speed that it never exceeds.
+    /// The speed that it never exceeds, unless a [`TerrainSpeed`](crate::TerrainSpeed) multiplies it.
     pub max_speed: f32,
     /// Its acceleration and braking. It takes more only to keep to its path, or out of a blocked cell, where
     /// braking ahead could not suffice.

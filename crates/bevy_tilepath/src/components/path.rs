@@ -21,6 +21,8 @@ pub struct Path {
     pub(crate) vias: Vec<Via>,
     /// The index of the tile being walked to. Past the end, the character stands.
     pub(crate) next: usize,
+    /// The index and the tile of the waypoint that it is bound for, if the tiles go on to the next one.
+    pub(crate) leg_end: Option<(usize, NavPos)>,
     state: OrderState,
     /// The seconds spent waiting at the link.
     pub(crate) link_wait: f32,
@@ -44,6 +46,8 @@ pub(crate) enum Via {
 
 impl Path {
     /// Every tile of the route, those already walked included. With no route there are none.
+    ///
+    /// On the way [through](crate::TargetPos::through) waypoints, it may go on to the one after the next.
     pub fn tiles(&self) -> &[NavPos] {
         if self.state.has_route() {
             &self.tiles
@@ -132,7 +136,7 @@ impl Path {
     /// Takes over another's tiles and its place on them, and keeps its own order.
     pub(crate) fn take_tiles(&mut self, other: Self) {
         (self.tiles, self.vias) = (other.tiles, other.vias);
-        (self.next, self.link_wait) = (other.next, other.link_wait);
+        (self.next, self.link_wait, self.leg_end) = (other.next, other.link_wait, None);
     }
 
     #[inline]
@@ -185,6 +189,9 @@ impl Path {
     /// Replaces the tiles before the index `at` by others, which lead to it on foot.
     pub(crate) fn replace_start(&mut self, start: &[NavPos], at: usize) {
         self.tiles.splice(..at, start.iter().copied());
+        if let Some((index, _)) = self.leg_end.as_mut().filter(|(index, _)| *index >= at) {
+            *index = *index - at + start.len();
+        }
         if self.via(at) == Via::Link {
             self.vias[at] = Via::Step;
         }
@@ -199,6 +206,52 @@ impl Path {
     pub(crate) fn rest_on(&mut self, tile: Option<NavPos>) {
         self.truncate(0);
         self.tiles.extend(tile);
-        (self.next, self.link_wait) = (0, 0.0);
+        (self.next, self.link_wait, self.leg_end) = (0, 0.0, None);
+    }
+
+    /// The tiles that lead to the present target, those already walked included.
+    pub(crate) fn leg(&self) -> &[NavPos] {
+        let tiles = self.tiles();
+        self.leg_end
+            .and_then(|(index, _)| tiles.get(..=index))
+            .unwrap_or(tiles)
+    }
+
+    /// Adds the route to the next waypoint, which starts on the last tile.
+    pub(crate) fn append_leg(&mut self, leg: &Self) {
+        let last = self.tiles.len() - 1;
+        self.leg_end = Some((last, self.tiles[last]));
+        self.tiles.extend(&leg.tiles[1..]);
+        if leg.vias.len() > 1 {
+            self.vias.resize(last + 1, Via::Step);
+            self.vias.extend(&leg.vias[1..]);
+        }
+    }
+
+    /// Takes that off again. If it is no longer known where that begins, the path is lost.
+    pub(crate) fn drop_next_leg(&mut self) {
+        match self.leg_end.take() {
+            Some((index, tile)) if self.tiles.get(index) == Some(&tile) && self.next <= index => {
+                self.truncate(index + 1)
+            }
+            Some(_) => self.handle(OrderEvent::PathLost),
+            None => {}
+        }
+    }
+
+    /// Forgets the tiles before the waypoint that it has passed.
+    pub(crate) fn begin_next_leg(&mut self) {
+        if let Some((index, _)) = self.leg_end.take() {
+            self.tiles.drain(..index);
+            self.vias.drain(..index.min(self.vias.len()));
+            self.next -= index;
+        }
+    }
+
+    /// Has it walk every step of the smoothed lines.
+    pub(crate) fn unsmooth(&mut self) {
+        for via in self.vias.iter_mut().filter(|via| **via == Via::Skipped) {
+            *via = Via::Step;
+        }
     }
 }

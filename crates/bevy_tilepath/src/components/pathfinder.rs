@@ -109,3 +109,13 @@ impl Pathfinder {
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PathfindingPaused;
+
+/// Makes a character search again when an edit may have opened a cheaper route, and take that if there is one.
+///
+/// It walks on meanwhile, and searches at most once for each tile and only when no other request waits.
+/// [`ComputedPath`](crate::ComputedPath) fires only for a route that it takes.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TakeShortcuts;

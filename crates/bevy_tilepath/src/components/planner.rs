@@ -1,8 +1,12 @@
 //! What planning remembers of a character between reviews of its order. None of it needs saving.
 
-use bevy::prelude::*;
-use tilepath::{NavPos, SearchOptions};
+use std::sync::Arc;
 
+use bevy::ecs::change_detection::Tick;
+use bevy::prelude::*;
+use tilepath::{NavGoal, NavPos, SearchOptions};
+
+use super::Timestamp;
 use super::backoff::Backoff;
 
 #[derive(Component, Debug, Default)]
@@ -14,16 +18,44 @@ pub(crate) struct Planner {
     /// The last map that it was on.
     pub(crate) map: Option<Entity>,
     pub(crate) ticks_without_map: u32,
-    /// Whether one of its targets is a destination, which any edit may move.
-    pub(crate) has_destination: bool,
-    /// Whether one of its targets is an obstacle, which can only be approached.
-    pub(crate) approaches: bool,
+    /// When its `TargetPos` had last changed, as of its last review.
+    pub(crate) target_changed: Tick,
+    /// Whether any edit may change where its order ends, as for a destination or a place in sight.
+    pub(crate) follows_edits: bool,
+    /// What its `Path`'s goal leaves unsaid, if anything.
+    pub(crate) shape: Option<Arc<Shape>>,
+    pub(crate) goal_check: Option<GoalCheck>,
+    /// The tile that it was walking to when it last looked for a short cut.
+    pub(crate) shortcut_tried_at: Option<NavPos>,
+    /// Whether its options' allowed cells are a way out that the plugin has given it.
+    pub(crate) has_way_out: bool,
     /// Its `Pathfinder`'s options, `record_visited` and whether it allowed any steps, when its order was last read.
     pub(crate) options: Option<Box<SearchOptions>>,
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
     pub(crate) backoff: Backoff,
     pub(crate) give_way: Option<GiveWay>,
+}
+
+/// All there is to a goal besides a tile for each target.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Shape {
+    /// One for each target, or none if the tiles will do.
+    pub(crate) goals: Vec<NavGoal>,
+    /// The indices of those that are followed obstacles. A place beside one is as near as can be.
+    pub(crate) obstacles: Vec<usize>,
+    /// Whether it goes as near as it can, whatever its options say.
+    pub(crate) nearest: bool,
+    /// The most weight and the seed, if it wanders.
+    pub(crate) wander: Option<(f64, u64)>,
+}
+
+/// Whether the end of a path met its shape, as of an edit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GoalCheck {
+    pub(crate) end: NavPos,
+    pub(crate) edited: Timestamp,
+    pub(crate) is_met: bool,
 }
 
 /// How a carrier of an obstacle keeps out of the way of the carrier that it follows.

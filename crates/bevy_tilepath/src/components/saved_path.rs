@@ -29,7 +29,8 @@ enum Phase {
 }
 
 impl From<Path> for SavedPath {
-    fn from(path: Path) -> Self {
+    fn from(mut path: Path) -> Self {
+        path.drop_next_leg();
         let phase = match path.state() {
             OrderState::Cleared => Phase::Cleared,
             OrderState::Arrived(_) => Phase::Ended,

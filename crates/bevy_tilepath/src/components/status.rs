@@ -57,6 +57,9 @@ pub enum PathState {
     /// It is an [`Occupant`](crate::Occupant) that others leave no way through. It rests, and goes on by itself
     /// when there is one. [`PathBlocked`](crate::PathBlocked) names the blocker.
     Blocked,
+    /// It waits for the game: before a tile that it is to [stop before](crate::StopBefore), or with its
+    /// [`MoveAllowance`](crate::MoveAllowance) spent.
+    Halted,
 }
 
 /// The characters whose [`PathStatus`] may be out of date. Some may be listed twice.

@@ -11,7 +11,7 @@ use super::placing::TOLERANCE;
 use super::routes;
 use crate::components::{
     AgentRef, Control, CrowdMember, NavFloor, Occupant, OnMap, OrderState, Pathfinder,
-    PathfindingPaused, Target, TargetPos, VelocityOnly,
+    PathfindingPaused, Planner, Target, TargetPos, VelocityOnly,
 };
 use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
 
@@ -25,6 +25,7 @@ pub(super) struct Settings {
     transform: &'static Transform,
     floor: Ref<'static, NavFloor>,
     target: Option<&'static TargetPos>,
+    planner: &'static Planner,
     on_map: Option<&'static OnMap>,
     paused: Has<PathfindingPaused>,
     velocity_only: Has<VelocityOnly>,
@@ -76,7 +77,8 @@ pub(super) fn admit_changes(
         let Ok((member, settings)) = occupants.get(entity) else {
             continue;
         };
-        let leader = leader(&member.path.goal, member.path.tiles.last(), settings.target);
+        let target = settings.target.filter(|_| member.path.leg_end.is_none());
+        let leader = leader(&member.path.goal, member.path.tiles.last(), target);
         let leader = leader.and_then(|leader| occupants.get(leader).ok()?.0.member.agent);
         if let Ok((mut member, settings)) = occupants.get_mut(entity)
             && let (Some(agent), Some(found)) = (member.member.agent, maps.find(settings.on_map))
@@ -85,13 +87,18 @@ pub(super) fn admit_changes(
                 .filter(|leader| leader.map == agent.map)
                 .map(|leader| leader.id);
             params.take_route(&mut member, agent, leader, is_placed, found.map);
+            // With a leg appended, the route's end is not that of the present shape.
+            let shape = (settings.planner.shape.as_deref())
+                .filter(|_| member.member.has_route && member.path.leg_end.is_none());
+            let goals = shape.map_or(&[][..], |shape| &shape.goals);
+            params.crowds.of(agent).set_goals(agent.id, goals);
         }
     }
 }
 
 /// The entity that a route leads to, if it leads to one.
 fn leader(goal: &[NavPos], end: Option<&NavPos>, target: Option<&TargetPos>) -> Option<Entity> {
-    let targets = &target?.aims;
+    let targets = target?.stop().targets;
     let index = goal
         .iter()
         .position(|tile| Some(tile) == end || targets.len() == 1)?;
@@ -124,7 +131,10 @@ impl AdmitParams<'_, '_> {
         let Some(agent) = member.member.agent else {
             return;
         };
-        let limits = member.limits(self.time.delta_secs());
+        // Others must go round one that waits for the game.
+        let limits = member
+            .limits(self.time.delta_secs())
+            .filter(|_| !member.body.is_halted);
         let speed = limits.map_or(0.0, |limits| limits.speed / member.member.shortest_step);
         if std::mem::replace(&mut member.member.speed, speed) != speed {
             self.crowds.of(agent).set_speed(agent.id, speed);

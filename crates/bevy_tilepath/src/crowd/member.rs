@@ -49,8 +49,7 @@ impl MemberItem<'_, '_> {
 
     #[inline]
     pub(super) fn limits(&self, seconds: f32) -> Option<Limits> {
-        let limits = Limits::new(self.moving.max_speed, self.moving.max_force, seconds);
-        limits.filter(|_| self.body.has_invertible_parent())
+        self.body.limits(self.moving, seconds)
     }
 
     /// Whether the game is steering it. As for any character, a velocity counts only where no route is being walked.

@@ -44,9 +44,7 @@ pub(super) fn give_route(
     let origin = crowd.position(id);
     let leaving = (start..=path.next).rfind(|&index| path.tiles.get(index) == origin.as_ref());
     path.next = leaving.map_or(start, |index| index + 1);
-    for via in path.vias.iter_mut().filter(|via| **via == Via::Skipped) {
-        *via = Via::Step;
-    }
+    path.unsmooth();
 }
 
 /// Replaces what is left of a path by what the crowd now has in store for the agent.

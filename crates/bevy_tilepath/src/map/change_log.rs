@@ -1,6 +1,8 @@
 //! When each part of a map last changed, so that a path can be checked at one look-up for each tile,
 //! however many edits there were.
 
+use std::collections::VecDeque;
+
 use tilepath::{NavGrid, NavPos, Revision};
 
 use crate::components::Timestamp;
@@ -9,6 +11,8 @@ use crate::components::Timestamp;
 const BLOCK_BITS: i32 = 3;
 /// Blocks repeat after this many. A collision costs only a needless check.
 const BLOCKS: i32 = 128;
+/// How many of the last blocked cells are remembered one by one.
+const RECENT_CELLS: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(crate) struct ChangeLog {
@@ -26,6 +30,8 @@ pub(crate) struct ChangeLog {
     pub(crate) moved: Timestamp,
     /// The last edit in or beside each block.
     blocks: Vec<Timestamp>,
+    /// The last cells to be blocked by an edit, and when.
+    blocked: VecDeque<(NavPos, Timestamp)>,
     /// The floors whose chunks come and go. What is off one of these may only be not loaded yet.
     streamed_floors: Vec<u16>,
 }
@@ -82,12 +88,25 @@ impl ChangeLog {
             // Only the removal of a chunk takes a cell off the map.
             if !grid.contains(cell) {
                 self.note_streamed(cell.floor);
+            } else if !grid.is_walkable(cell) {
+                if self.blocked.len() == RECENT_CELLS {
+                    self.blocked.pop_front();
+                }
+                self.blocked.push_back((cell, now));
             }
             // A step depends on the cells beside its end as well.
             for (dx, dy) in [(-2, -2), (2, -2), (-2, 2), (2, 2)] {
                 self.blocks[block(cell.x + dx, cell.y + dy, cell.floor)] = now;
             }
         }
+    }
+
+    /// The cells that were blocked in the same tick as any of these last was, as far as that is remembered.
+    pub(crate) fn blocked_along_with(&self, cells: impl Iterator<Item = NavPos>) -> Vec<NavPos> {
+        let last = |own| self.blocked.iter().rfind(|&&(cell, _)| cell == own);
+        let times: Vec<_> = cells.filter_map(last).map(|&(_, time)| time).collect();
+        let along = self.blocked.iter().filter(|(_, time)| times.contains(time));
+        along.map(|&(cell, _)| cell).collect()
     }
 
     /// Whether a step of a one-cell character to this tile may have changed.

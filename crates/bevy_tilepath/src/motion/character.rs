@@ -10,7 +10,7 @@ use super::follow::{Follower, Intent, Progress};
 use crate::components::{
     Body, Control, CrowdMember, CurrentTile, GrantedSteps, Mode, MovingBehaviour, NavFloor,
     NavObstacle, OnMap, OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, StaleStatuses,
-    Steering, VelocityOnly,
+    Steering, TileTrail, VelocityOnly,
 };
 use crate::crowd::Crowds;
 use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken};
@@ -52,6 +52,7 @@ pub(super) struct Character {
     pub(super) member: Option<&'static CrowdMember>,
     pub(super) steps: Option<&'static mut GrantedSteps>,
     pub(super) obstacle: Option<&'static NavObstacle>,
+    pub(super) trail: Option<&'static mut TileTrail>,
     pub(super) paused: Has<PathfindingPaused>,
     pub(super) velocity_only: Has<VelocityOnly>,
     pub(super) is_child: Has<ChildOf>,
@@ -133,6 +134,12 @@ impl CharacterItem<'_, '_> {
             (self.body.mode, self.body.path_velocity) = (Mode::OnPath, Some(self.moving.velocity));
         }
         self.drop_non_finite(context);
+        if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last.is_none()) {
+            trail.last = self
+                .tile
+                .0
+                .or(Some(tile).filter(|&tile| map.is_some_and(|map| map.grid().contains(tile))));
+        }
 
         let source = self.source();
         let limits = self.limits(context);
@@ -159,6 +166,9 @@ impl CharacterItem<'_, '_> {
             }
         };
         self.apply(&motion, position, map);
+        if self.trail.is_some() {
+            self.extend_trail(source);
+        }
         if is_displaced
             && (source != Source::Path || self.member.is_some())
             && self.tile.0.is_some()
@@ -218,12 +228,7 @@ impl CharacterItem<'_, '_> {
     #[inline]
     fn limits(&mut self, context: &mut MotionContext) -> Option<Limits> {
         let has_space = self.body.has_invertible_parent();
-        let limits = Limits::new(
-            self.moving.max_speed,
-            self.moving.max_force,
-            context.seconds,
-        );
-        let limits = limits.filter(|_| has_space);
+        let limits = self.body.limits(&self.moving, context.seconds);
         let cannot_move = limits.is_none()
             && (self.moving.is_steering() || self.has_tiles_left() && !self.paused);
         if std::mem::replace(&mut self.body.cannot_move, cannot_move) != cannot_move {
@@ -267,6 +272,7 @@ impl CharacterItem<'_, '_> {
             turn_distance: body.turn_distance,
             velocity_only: self.velocity_only,
             is_granted: self.member.is_some(),
+            trail: self.trail.as_deref_mut(),
             position: start.position,
             velocity: start.velocity * seconds,
             here: start.tile,
@@ -300,7 +306,13 @@ impl CharacterItem<'_, '_> {
                 body.raise(rise, &mut self.transform);
             }
             self.floor.set_if_neq(NavFloor(to.floor));
-            (context.events).push(AnyEvent::LinkTaken(LinkTaken { entity, from, to }));
+            let link = map.grid().link_between(from, to, view.options);
+            (context.events).push(AnyEvent::LinkTaken(LinkTaken {
+                entity,
+                from,
+                to,
+                link,
+            }));
         }
         if let (OrderState::Following(_), OrderState::Arrived(outcome)) = (before, path.state()) {
             let tile = motion.tile;
@@ -329,6 +341,28 @@ impl CharacterItem<'_, '_> {
             || map.is_some_and(|map| map.grid().contains(motion.tile));
         self.tile
             .set_if_neq(CurrentTile(is_on_map.then_some(motion.tile)));
+    }
+
+    /// A diagonal step passes through a corner, where rounding may put it in a third tile that it does not enter.
+    fn extend_trail(&mut self, source: Source) {
+        let walked = self
+            .steps
+            .as_deref()
+            .map(|steps| &steps.0)
+            .or(self.path.as_deref());
+        let (Some(trail), tile) = (&mut self.trail, self.tile.0) else {
+            return;
+        };
+        let is_on_step = |path: &Path| {
+            !path.is_line(path.next)
+                && path.tiles.get(path.next.wrapping_sub(1)) == trail.last.as_ref()
+        };
+        match (&self.body.mode, tile) {
+            (Mode::Walking(segment), Some(tile))
+                if tile != segment.tile && walked.is_some_and(is_on_step) => {}
+            (_, Some(tile)) => trail.enter(tile, source == Source::Path),
+            (_, None) => trail.last = None,
+        }
     }
 
     /// Where the game has put it there may be a route.

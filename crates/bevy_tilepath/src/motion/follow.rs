@@ -5,7 +5,7 @@
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use crate::components::{Mode, OrderEvent, Path, Via};
+use crate::components::{Mode, OrderEvent, Path, TileTrail, Via};
 use crate::kinematics::{Limits, Segment};
 use crate::map::{FloorView, NavMap};
 
@@ -24,6 +24,7 @@ pub(super) struct Follower<'a> {
     pub(super) velocity_only: bool,
     /// Whether a crowd has granted the path. It takes back any step that becomes illegal, so none is checked here.
     pub(super) is_granted: bool,
+    pub(super) trail: Option<&'a mut TileTrail>,
     pub(super) position: Vec2,
     pub(super) velocity: Vec2,
     /// The tile under `position`.
@@ -100,6 +101,9 @@ impl Follower<'_> {
         let mut speed = segment.next_speed(self.path_limit);
         let mut distance = speed;
         while self.advance(segment, &mut distance) {
+            if let Some(trail) = &mut self.trail {
+                trail.enter(segment.tile, true);
+            }
             let after = self.path.waypoint_from(self.path.next + 1);
             if after >= self.path.tiles.len() || self.path.via(after) == Via::Link {
                 return self.stop(segment, after, start);

@@ -104,7 +104,10 @@ impl CharacterItem<'_, '_> {
         position: Vec2,
     ) -> Steered {
         let (moving, body) = (&*self.moving, &mut *self.body);
-        let last = moving.velocity.clamp_length_max(moving.max_speed.max(0.0)) * seconds;
+        let last = moving
+            .velocity
+            .clamp_length_max(body.max_speed(moving).max(0.0))
+            * seconds;
         let coasts = (self.path.as_ref()).is_none_or(|path| path.state() == OrderState::Cleared);
         (body.path_velocity)
             .take_if(|own| coasts || moving.is_steering() || *own != moving.velocity);

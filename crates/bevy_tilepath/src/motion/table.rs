@@ -15,10 +15,12 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
     let (mut bodies, mut transforms) = (Column::new(table.body), Column::new(table.transform));
     let (mut movings, mut floors) = (Column::new(table.moving), Column::new(table.floor));
     let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
-    let mut steps = table.steps.map(Column::new);
-    // A paused occupant finishes its granted steps. A carrier must look out for others at each edge.
+    let (mut steps, mut trails) = (table.steps.map(Column::new), table.trail.map(Column::new));
+    // A paused occupant finishes its granted steps. A carrier must look out for others at each edge,
+    // and a trail must note each tile.
     let is_paused = table.paused && steps.is_none();
-    let may_walk = !is_paused && !table.velocity_only && table.obstacle.is_none();
+    let may_walk =
+        !is_paused && !table.velocity_only && table.obstacle.is_none() && trails.is_none();
     let mut others = Vec::with_capacity(BATCH);
     for start in (0..table.entity.len()).step_by(BATCH) {
         let batch = start..table.entity.len().min(start + BATCH);
@@ -55,6 +57,7 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 member: table.member.as_ref().map(|members| &members[row]),
                 steps: steps.as_mut().map(|steps| steps.get_mut(row)),
                 obstacle: table.obstacle.as_ref().map(|obstacles| &obstacles[row]),
+                trail: trails.as_mut().map(|trails| trails.get_mut(row)),
                 paused: table.paused,
                 velocity_only: table.velocity_only,
                 is_child: table.is_child,

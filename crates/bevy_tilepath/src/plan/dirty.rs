@@ -10,7 +10,7 @@ use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
 
 /// The characters for the next review, in order. Some may be gone, or have no order.
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(super) struct DirtyList(EntityIndexSet);
+pub(crate) struct DirtyList(EntityIndexSet);
 
 /// An observer for the changes that leave no component to detect them on.
 pub(super) fn mark<E: EntityEvent, B: Bundle>(change: On<E, B>, mut dirty: ResMut<DirtyList>) {
@@ -45,7 +45,7 @@ pub(super) fn find_dirty(
     for (entity, planner, on_map) in &characters {
         let is_affected = match maps.find(on_map).map(|found| found.change) {
             Some(MapChange::All) => true,
-            Some(MapChange::Edited(_)) => planner.has_destination,
+            Some(MapChange::Edited(_)) => planner.follows_edits,
             Some(MapChange::None) => false,
             None => !same_maps,
         };

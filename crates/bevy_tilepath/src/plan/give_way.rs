@@ -33,7 +33,7 @@ pub(super) fn give_way_to_leaders(
     }
     let maps = MapLookup::new(maps);
     for (mut planner, target, tile, pathfinder, on_map) in &mut followers {
-        let leader = match target.aims[..] {
+        let leader = match *target.stop().targets {
             [Target::Entity(leader, _)] => leaders.get(leader).ok(),
             _ => None,
         };

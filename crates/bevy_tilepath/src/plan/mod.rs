@@ -3,24 +3,33 @@
 //! `validate` cuts short the paths that edits have broken. `dirty` lists each character whose target, options,
 //! map or path has changed. `review` asks `replan` what each of those needs, and is the only place that requests
 //! a search. `status` derives what the game reads of all this.
+//!
+//! For an order with waypoints, `legs` has the route after the next one found ahead of time, and `waypoints` moves the
+//! order on after motion. `way_out` lets one that has been built over leave.
 
 mod dirty;
 mod give_way;
+mod legs;
 mod replan;
 mod review;
 mod status;
 mod targets;
 mod validate;
+mod way_out;
+mod waypoints;
 
 pub(crate) use status::update_statuses;
+pub(crate) use waypoints::pass_waypoints;
 
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::components::{MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TargetPos};
-use crate::search::Scheduler;
+use crate::components::{
+    MovingBehaviour, OnMap, Path, Pathfinder, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
+};
+use crate::search::{NextLegs, Scheduler};
 use dirty::DirtyList;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -29,7 +38,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(note_inserted_target)
         .add_observer(note_inserted_path)
         .add_observer(drop_order)
-        .add_observer(dirty::mark::<Add, PathfindingPaused>)
+        .add_observer(dirty::mark::<Add, (PathfindingPaused, TakeShortcuts)>)
         .add_observer(dirty::mark::<Remove, (PathfindingPaused, OnMap)>);
 }
 
@@ -71,8 +80,12 @@ fn note_insertion(mut world: DeferredWorld, entity: Entity, flag: fn(&mut Planne
 fn drop_order(removed: On<Remove, TargetPos>, mut world: DeferredWorld) {
     let entity = removed.entity;
     world.resource_mut::<Scheduler>().cancel(entity);
-    if let Some(mut planner) = world.get_mut::<Planner>(entity) {
-        *planner = Planner::default();
+    world.resource_mut::<NextLegs>().swap_remove(&entity);
+    if let Some(mut planner) = world.get_mut::<Planner>(entity)
+        && std::mem::take(&mut *planner).has_way_out
+        && let Some(mut pathfinder) = world.get_mut::<Pathfinder>(entity)
+    {
+        pathfinder.options = pathfinder.options.clone().with_allowed_cells([]);
     }
     if let Some(mut path) = world.get_mut::<Path>(entity) {
         *path = Path::default();

@@ -17,6 +17,9 @@ pub(super) struct Situation {
     pub(super) resumed_elsewhere: bool,
     /// An edit since its last search may have opened a route.
     pub(super) map_opened: bool,
+    /// An edit has made the end of its path no longer beside its target, or in sight of it.
+    pub(super) end_spoilt: bool,
+    pub(super) takes_shortcuts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +28,8 @@ pub(super) enum Replan {
     No,
     /// It searches in case there is a better answer now. Its state changes only if there is.
     Retry,
+    /// The same for a cheaper route, if that keeps nobody waiting.
+    Shortcut,
     /// It needs a search, and one that is running will do.
     Search,
     /// It needs a search, and one that is running has the wrong options.
@@ -44,6 +49,7 @@ impl Situation {
             && !self.has_tiles_left;
         let needs_search = self.is_new_order()
             || self.state.is_searching()
+            || self.end_spoilt
             || stands && self.resumed_elsewhere
             // Only a damaged save has a route with no tiles left.
             || matches!(self.state, OrderState::Following(_)) && !self.has_tiles_left;
@@ -58,6 +64,11 @@ impl Situation {
             Replan::Search
         } else if self.state.missed_target() && self.map_opened {
             Replan::Retry
+        } else if self.takes_shortcuts
+            && self.map_opened
+            && matches!(self.state, OrderState::Following(_))
+        {
+            Replan::Shortcut
         } else {
             Replan::No
         }
@@ -122,6 +133,22 @@ mod tests {
     fn an_opening_is_tried_only_by_those_that_missed_their_target() {
         let expected = [No, Retry, No, Retry, Retry, No, Search];
         assert_eq!(decide(|s| &mut s.map_opened), expected);
+    }
+
+    #[test]
+    fn a_short_cut_is_sought_only_on_the_way_and_after_an_opening() {
+        fn after_an_opening(situation: &mut Situation) -> &mut bool {
+            situation.map_opened = true;
+            &mut situation.takes_shortcuts
+        }
+        assert_eq!(
+            decide(after_an_opening),
+            [Shortcut, Retry, No, Retry, Retry, No, Search]
+        );
+        assert_eq!(
+            decide(|s| &mut s.takes_shortcuts),
+            [No, No, No, No, No, No, Search]
+        );
     }
 
     #[test]

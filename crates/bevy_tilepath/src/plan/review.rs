@@ -1,5 +1,7 @@
 //! Reviews a character's order. This is the only place that requests a search.
 
+use std::sync::Arc;
+
 use bevy::ecs::archetype::Archetypes;
 use bevy::ecs::component::ComponentIdFor;
 use bevy::ecs::entity::Entities;
@@ -10,15 +12,16 @@ use tilepath::RouteOutcome;
 
 use super::dirty::DirtyList;
 use super::replan::{Replan, Situation, is_restored};
-use super::targets::{self, Goal, Targets};
+use super::targets::{self, Goal, Reader, Targets};
 use super::validate::Validation;
 use crate::components::{
-    GiveWay, Hold, MovingBehaviour, NavFloor, OnMap, OrderEvent, Path, Pathfinder,
-    PathfindingPaused, Planner, StaleStatuses, TargetPos, Timestamp,
+    GiveWay, GoalCheck, Hold, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path,
+    Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses, TakeShortcuts, TargetPos,
+    Timestamp,
 };
 use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap};
-use crate::search::{Join, Scheduler};
+use crate::search::{Join, NextLegs, Scheduler};
 
 /// A map may be loading, so its absence is logged only after this many ticks.
 const TICKS_BEFORE_WARNING: u32 = 128;
@@ -26,24 +29,38 @@ const TICKS_BEFORE_WARNING: u32 = 128;
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Order {
-    entity: Entity,
-    planner: &'static mut Planner,
-    target: &'static mut TargetPos,
-    path: &'static mut Path,
+    pub(super) entity: Entity,
+    pub(super) planner: &'static mut Planner,
+    pub(super) target: &'static mut TargetPos,
+    pub(super) path: &'static mut Path,
     moving: &'static mut MovingBehaviour,
-    pathfinder: &'static Pathfinder,
-    floor: &'static NavFloor,
+    pub(super) pathfinder: &'static mut Pathfinder,
+    pub(super) floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
     paused: Has<PathfindingPaused>,
+    takes_shortcuts: Has<TakeShortcuts>,
+}
+
+impl OrderItem<'_, '_> {
+    pub(super) fn reader<'a>(&'a self, map: &'a NavMap) -> Reader<'a> {
+        Reader {
+            map,
+            options: &self.pathfinder.options,
+            floor: self.target.assumed_floor.unwrap_or_default(),
+        }
+    }
 }
 
 #[derive(SystemParam)]
 pub(super) struct ReviewParams<'w, 's> {
-    targets: Targets<'w, 's>,
+    pub(super) targets: Targets<'w, 's>,
     /// The goal of the character under review. It is kept for its memory.
     goal: Local<'s, Goal>,
-    scheduler: ResMut<'w, Scheduler>,
-    validation: ResMut<'w, Validation>,
+    /// The same for its next leg.
+    pub(super) next_goal: Local<'s, Goal>,
+    pub(super) legs: ResMut<'w, NextLegs>,
+    pub(super) scheduler: ResMut<'w, Scheduler>,
+    pub(super) validation: ResMut<'w, Validation>,
     log: ResMut<'w, LogOnce>,
     entities: &'w Entities,
     archetypes: &'w Archetypes,
@@ -82,11 +99,19 @@ impl ReviewParams<'_, '_> {
             self.hold(order, Hold::Paused);
             return false;
         }
-        let size = order.pathfinder.options.size();
-        (self.targets).resolve(&order.target, found.map, size, &mut self.goal);
-        order.planner.has_destination = self.goal.has_destination;
+        self.end_way_out(order, found.map);
+        (self.targets).resolve(order.target.stop(), order.reader(found.map), &mut self.goal);
+        order.planner.follows_edits =
+            self.goal.has_destination || !self.goal.shape.goals.is_empty();
+        order.planner.target_changed = order.target.last_changed();
         match order.planner.give_way.take() {
-            Some(GiveWay::StepTo(tile)) => self.goal.tiles = vec![tile],
+            Some(GiveWay::StepTo(tile)) => {
+                self.goal.tiles = vec![tile];
+                self.goal.shape = Shape {
+                    nearest: true,
+                    ..default()
+                };
+            }
             Some(GiveWay::Wait) if order.planner.hold.is_none() && !order.path.goal.is_empty() => {
                 if !order.path.state().is_searching() {
                     self.scheduler.cancel(order.entity);
@@ -104,13 +129,22 @@ impl ReviewParams<'_, '_> {
         if situation.is_new_order() {
             self.take_goal(order);
         }
-        let backs_off = self.act(order, situation.replan());
-        backs_off || self.goal.has_entity
+        if order.planner.shape.as_deref() != self.goal.shape() {
+            order.planner.shape = self.goal.shape().cloned().map(Arc::new);
+        }
+        let mut replan = situation.replan();
+        let follows_next_stop = self.review_next_leg(order, found.map, &mut replan);
+        let is_put_off = self.act(order, found.map, replan);
+        is_put_off || follows_next_stop || self.goal.has_entity || order.planner.has_way_out
     }
 
-    /// Returns whether the search is put off to a later tick.
-    fn act(&mut self, order: &mut OrderItem, replan: Replan) -> bool {
-        let entity = order.entity;
+    /// Returns whether a search is put off to a later tick.
+    fn act(&mut self, order: &mut OrderItem, map: &NavMap, replan: Replan) -> bool {
+        let (entity, ceiling) = (order.entity, order.pathfinder.steps_per_tick);
+        if self.legs.sought(entity).is_some() {
+            self.scheduler.request(entity, ceiling);
+            return replan != Replan::No;
+        }
         if matches!(replan, Replan::No | Replan::Restart) {
             self.scheduler.cancel(entity);
         }
@@ -118,18 +152,29 @@ impl ReviewParams<'_, '_> {
         {
             order.path.handle(OrderEvent::Replan);
         }
-        let backs_off = replan != Replan::No && order.planner.backoff.tick();
-        if replan != Replan::No && !backs_off {
-            self.scheduler
-                .request(entity, order.pathfinder.steps_per_tick);
+        match replan {
+            Replan::No => false,
+            Replan::Shortcut => {
+                let tile = order.path.current();
+                if order.planner.shortcut_tried_at != tile && !self.scheduler.is_busy() {
+                    order.planner.shortcut_tried_at = tile;
+                    self.scheduler.request(entity, ceiling);
+                }
+                true
+            }
+            _ if order.planner.backoff.tick() => true,
+            _ => {
+                self.begin_way_out(order, map);
+                self.scheduler.request(entity, ceiling);
+                false
+            }
         }
-        backs_off
     }
 
     /// Compares the order with that of the last review, and remembers it for the next.
     fn situation(&self, order: &mut OrderItem, map: &NavMap) -> Situation {
-        let (planner, pathfinder, path) = (&mut *order.planner, order.pathfinder, &*order.path);
-        let approaches = std::mem::replace(&mut planner.approaches, self.goal.approaches);
+        let end_spoilt = self.is_end_spoilt(order, map);
+        let (planner, pathfinder, path) = (&mut *order.planner, &*order.pathfinder, &*order.path);
         let recorded = std::mem::replace(&mut planner.record_visited, pathfinder.record_visited);
         let is_first = planner.options.is_none();
         let same_options = planner.options.as_deref() == Some(&pathfinder.options);
@@ -147,22 +192,61 @@ impl ReviewParams<'_, '_> {
         Situation {
             state: path.state(),
             has_tiles_left: path.has_tiles_left(),
-            goal_changed: path.goal != self.goal.tiles,
+            // A save has no shape, and a loaded path is taken to be for that of its order.
+            goal_changed: path.goal != self.goal.tiles
+                || !is_first && planner.shape.as_deref() != self.goal.shape(),
             target_inserted: std::mem::take(&mut planner.target_inserted),
             options_changed: !is_first
-                && (!same_options
-                    || is_mended
-                    || approaches != planner.approaches
-                    || pathfinder.record_visited && !recorded),
+                && (!same_options || is_mended || pathfinder.record_visited && !recorded),
             resumed_elsewhere: planner.hold == Some(Hold::Paused) && is_elsewhere(),
             map_opened: path.searched < map.changes.opened,
+            end_spoilt,
+            takes_shortcuts: order.takes_shortcuts && self.goal.shape.wander.is_none(),
         }
+    }
+
+    /// An occupant may have had to rest on a tile that never met its shape, and that is no reason to search.
+    fn is_end_spoilt(&self, order: &mut OrderItem, map: &NavMap) -> bool {
+        let (goals, edited, state) = (
+            &self.goal.shape.goals,
+            map.changes.edited,
+            order.path.state(),
+        );
+        let is_found = matches!(state, OrderState::Following(_) | OrderState::Arrived(_))
+            && !state.missed_target();
+        let Some(&end) = order
+            .path
+            .leg()
+            .last()
+            .filter(|_| is_found && !goals.is_empty())
+        else {
+            order.planner.goal_check = None;
+            return false;
+        };
+        let last = order.planner.goal_check.filter(|last| last.end == end);
+        if last.is_some_and(|last| last.edited == edited) {
+            return false;
+        }
+        let is_met = goals
+            .iter()
+            .any(|goal| map.grid().meets_goal(end, goal, &order.pathfinder.options));
+        order.planner.goal_check = Some(GoalCheck {
+            end,
+            edited,
+            is_met,
+        });
+        let is_new_edit = order.path.searched < edited && matches!(state, OrderState::Following(_));
+        !is_met && last.map_or(is_new_edit, |last| last.is_met)
     }
 
     /// All that was known of the path before a load or a rollback is void.
     fn note_restored_path(&mut self, order: &mut OrderItem) {
         if is_restored(&order.planner, &order.target, &order.path) {
-            *order.planner = Planner::default();
+            *order.planner = Planner {
+                has_way_out: order.planner.has_way_out,
+                ..default()
+            };
+            self.legs.swap_remove(&order.entity);
             order.path.validated = Timestamp::default();
             self.scheduler.cancel(order.entity);
         }
@@ -189,6 +273,7 @@ impl ReviewParams<'_, '_> {
     fn leave_map(&mut self, order: &mut OrderItem) {
         *order.path = Path::default();
         order.moving.velocity = Vec2::ZERO;
+        self.drop_next_leg(order);
         self.scheduler.cancel(order.entity);
     }
 
@@ -221,7 +306,8 @@ impl ReviewParams<'_, '_> {
     }
 
     fn take_goal(&mut self, order: &mut OrderItem) {
-        if order.path.goal != self.goal.tiles {
+        if order.path.goal != self.goal.tiles || order.planner.shape.as_deref() != self.goal.shape()
+        {
             let (old, new) = (&mut order.path.goal, &self.goal.tiles);
             self.scheduler.retarget(order.entity, old, new);
             old.clone_from(new);
@@ -233,6 +319,7 @@ impl ReviewParams<'_, '_> {
     }
 
     fn lose_target(&mut self, order: &mut OrderItem, map: &NavMap) {
+        self.drop_next_leg(order);
         if !order.path.goal.is_empty() {
             let view = map.floor_view(order.floor.0, &order.pathfinder.options);
             let join = Join::new(view, self.position(order.entity, map), &order.moving);
@@ -244,7 +331,10 @@ impl ReviewParams<'_, '_> {
             path.handle(OrderEvent::TargetLost);
         }
         if order.planner.hold != Some(Hold::NoTarget) {
-            let ((kind, cause), entity) = (targets::explain(&order.target, map), order.entity);
+            let ((kind, cause), entity) = (
+                targets::explain(order.target.stop().targets, map),
+                order.entity,
+            );
             (self.log).warn(kind, format_args!("{entity} has nowhere to go, as {cause}"));
             // One that was paused on its way to a centre must be woken.
             order.path.set_changed();
@@ -252,7 +342,7 @@ impl ReviewParams<'_, '_> {
         self.hold(order, Hold::NoTarget);
     }
 
-    fn position(&self, entity: Entity, map: &NavMap) -> Vec2 {
+    pub(super) fn position(&self, entity: Entity, map: &NavMap) -> Vec2 {
         (self.targets.transforms.position(entity, map)).unwrap_or(Vec2::NAN)
     }
 }

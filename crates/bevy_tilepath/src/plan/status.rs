@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::replan::is_restored;
 use crate::components::{
-    Body, CrowdMember, Delay, Hold, OrderState, Path, PathState, PathStatus, Planner,
-    StaleStatuses, TargetPos, Via,
+    Body, CrowdMember, Delay, Hold, NavHeading, OrderState, Path, PathState, PathStatus,
+    PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
 };
 use crate::search::Scheduler;
 
@@ -20,6 +20,8 @@ pub(crate) struct Inputs {
     planner: &'static Planner,
     body: &'static Body,
     member: Option<&'static CrowdMember>,
+    has_heading: Has<NavHeading>,
+    paused: Has<PathfindingPaused>,
 }
 
 impl InputsItem<'_, '_> {
@@ -30,6 +32,8 @@ impl InputsItem<'_, '_> {
         let delay = self.member.and_then(|member| member.delay);
         let state = match (planner.hold, path.state()) {
             (Some(Hold::Paused), _) => PathState::Paused,
+            // It has no order to hold.
+            _ if self.paused && self.has_heading && self.target.is_none() => PathState::Paused,
             (Some(Hold::NoMap), _) => PathState::NoMap,
             (Some(Hold::NoTarget), _) => PathState::NoTarget,
             (None, OrderState::Arrived(_) | OrderState::Failed(_)) if has_unread_order => {
@@ -40,6 +44,7 @@ impl InputsItem<'_, '_> {
             (None, OrderState::Arrived(_)) => PathState::Arrived,
             (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
             (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,
+            _ if self.body.is_halted => PathState::Halted,
             _ if matches!(delay, Some(Delay::Blocked(_))) => PathState::Blocked,
             _ if delay == Some(Delay::Waiting) => PathState::Waiting,
             _ if path.via(path.next) == Via::Link => PathState::AtLink,

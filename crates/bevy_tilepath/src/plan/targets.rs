@@ -2,80 +2,213 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use tilepath::NavPos;
+use tilepath::{NavGoal, NavPos, SearchOptions};
 
-use crate::components::{NavFloor, NavObstacle, Target, TargetPos};
+use crate::components::{Body, NavFloor, NavObstacle, Path, Shape, Stop, Target};
 use crate::map::{NavMap, OFF_MAP, WorldTransforms};
+
+type Followed = (
+    Option<&'static NavFloor>,
+    Option<&'static NavObstacle>,
+    Option<&'static Body>,
+    Has<Path>,
+);
 
 #[derive(SystemParam)]
 pub(super) struct Targets<'w, 's> {
     pub(super) transforms: WorldTransforms<'w, 's>,
-    followed: Query<'w, 's, (Option<&'static NavFloor>, Has<NavObstacle>)>,
+    followed: Query<'w, 's, Followed>,
 }
 
 /// The tiles that an order's targets stand for, and what may change them.
 #[derive(Default)]
 pub(super) struct Goal {
-    /// One that is missing is `OFF_MAP`, so that the others keep their indices.
+    /// One for each target. One that is missing is `OFF_MAP`, so that the others keep their indices.
     pub(super) tiles: Vec<NavPos>,
+    pub(super) shape: Shape,
     pub(super) any_exists: bool,
     pub(super) has_entity: bool,
     pub(super) has_destination: bool,
-    pub(super) approaches: bool,
+}
+
+impl Goal {
+    /// `None` if the tiles say all.
+    pub(super) fn shape(&self) -> Option<&Shape> {
+        Some(&self.shape).filter(|shape| **shape != Shape::default())
+    }
+}
+
+/// The character that an order is read for.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) map: &'a NavMap,
+    pub(super) options: &'a SearchOptions,
+    /// The floor of the targets that name none.
+    pub(super) floor: u16,
 }
 
 impl Targets<'_, '_> {
-    /// Fills `goal` for a character of this size, reusing its memory.
-    pub(super) fn resolve(&self, target: &TargetPos, map: &NavMap, size: u32, goal: &mut Goal) {
+    /// Fills `goal`, reusing its memory.
+    pub(super) fn resolve(&self, stop: Stop, reader: Reader, goal: &mut Goal) {
         let mut tiles = std::mem::take(&mut goal.tiles);
         tiles.clear();
-        *goal = Goal::default();
-        let assumed = target.assumed_floor.unwrap_or_default();
-        let under = |point, floor| {
-            map.grid_transform(floor)
-                .for_footprint(UVec2::splat(size))
-                .tile(point)
+        *goal = Goal { tiles, ..default() };
+        if let [Target::Wander(max_weight, seed)] = *stop.targets {
+            // The game's next seed may be this one plus 1.
+            let seed = seed ^ u64::from(stop.number) << 32;
+            (goal.shape.wander, goal.any_exists) = (Some((max_weight, seed)), true);
+            return goal.tiles.push(OFF_MAP);
+        }
+        if fault(stop.targets).is_some() {
+            return;
+        }
+        let footprint = UVec2::splat(reader.options.size());
+        for (index, target) in stop.targets.iter().enumerate() {
+            let (tile, shaped) = match target {
+                Target::Thing(parts, relation) => {
+                    goal.shape.nearest |= relation.flees();
+                    let (corner, thing) = self.thing(parts, reader, goal).unzip();
+                    (corner, thing.map(|thing| relation.apply(thing)))
+                }
+                _ => (
+                    self.tile(target, footprint, reader, goal),
+                    self.beside_obstacle(target, index, reader, goal),
+                ),
+            };
+            goal.any_exists |= tile.is_some();
+            goal.tiles.push(tile.unwrap_or(OFF_MAP));
+            if shaped.is_some() || !goal.shape.goals.is_empty() {
+                let plain = goal.tiles[goal.shape.goals.len()..]
+                    .iter()
+                    .map(|&tile| NavGoal::tile(tile));
+                goal.shape.goals.extend(plain);
+                if let Some(shaped) = shaped {
+                    goal.shape.goals[index] = shaped;
+                }
+            }
+        }
+    }
+
+    /// The goal for a target that is an obstacle, whose own tile nobody can reach.
+    fn beside_obstacle(
+        &self,
+        target: &Target,
+        index: usize,
+        reader: Reader,
+        goal: &mut Goal,
+    ) -> Option<NavGoal> {
+        let &Target::Entity(entity, _) = target else {
+            return None;
         };
+        let (_, obstacle, _, is_character) = self.followed.get(entity).ok()?;
+        obstacle?;
+        // Carriers that follow one character take the places beside it from each other.
+        let may_be_crowded = is_character && reader.options.own_obstacle().is_some();
+        goal.shape.nearest |= may_be_crowded || reader.options.stop_within() > 0;
+        if reader.options.stop_within() > 0 {
+            return None;
+        }
+        goal.shape.obstacles.push(index);
+        Some(
+            self.thing(std::slice::from_ref(target), reader, goal)?
+                .1
+                .beside(),
+        )
+    }
+
+    /// The cells of those parts that are there, with the first one's corner.
+    fn thing(
+        &self,
+        parts: &[Target],
+        reader: Reader,
+        goal: &mut Goal,
+    ) -> Option<(NavPos, NavGoal)> {
+        let areas = parts.iter().filter_map(|part| {
+            let size = match *part {
+                Target::Rect(_, size) => size,
+                Target::Entity(entity, _) => self.size_of(entity),
+                _ => UVec2::ONE,
+            };
+            let corner = self.tile(part, size, reader, goal)?;
+            Some((corner, NavGoal::rect(corner, size.x, size.y)))
+        });
+        areas.reduce(|(corner, thing), (_, part)| (corner, thing.and(part)))
+    }
+
+    fn size_of(&self, entity: Entity) -> UVec2 {
+        let (_, obstacle, body, _) = self.followed.get(entity).unwrap_or_default();
+        let footprint = body.map_or(1, |body| body.size);
+        obstacle.map_or(UVec2::splat(footprint), |obstacle| obstacle.size(footprint))
+    }
+
+    /// The bottom left of a rectangle of this size that is on a plain target, if that is there.
+    fn tile(
+        &self,
+        target: &Target,
+        size: UVec2,
+        Reader {
+            map,
+            floor: assumed,
+            ..
+        }: Reader,
+        goal: &mut Goal,
+    ) -> Option<NavPos> {
+        let under = |point, floor| map.grid_transform(floor).for_footprint(size).tile(point);
         let under_3d = |point, floor: Option<u16>| {
             let floor = floor.unwrap_or_else(|| map.floor_of(point, assumed));
             under(map.plane().project(point).xy(), floor)
         };
-        for one in &target.aims {
-            let tile = match *one {
-                Target::Point(point, floor) => {
-                    let floor = floor.unwrap_or(assumed);
-                    Some(under(map.project_game(point, floor), floor))
-                }
-                Target::Point3d(point, floor) => Some(under_3d(point, floor)),
-                Target::Tile(tile) => Some(tile),
-                Target::Entity(entity, floor) => {
-                    let (own, blocks) = self.followed.get(entity).unwrap_or_default();
-                    (goal.has_entity, goal.approaches) = (true, goal.approaches || blocks);
-                    let floor = own.map(|own| own.0).or(floor);
-                    self.transforms
-                        .translation(entity)
-                        .map(|point| under_3d(point, floor))
-                }
-                Target::Destination(ref name) => {
-                    goal.has_destination = true;
-                    map.grid().destination(name).ok().map(|found| found.pos())
-                }
-            };
-            goal.any_exists |= tile.is_some();
-            tiles.push(tile.unwrap_or(OFF_MAP));
+        match *target {
+            Target::Point(point, floor) => {
+                let floor = floor.unwrap_or(assumed);
+                Some(under(map.project_game(point, floor), floor))
+            }
+            Target::Point3d(point, floor) => Some(under_3d(point, floor)),
+            Target::Tile(tile) | Target::Rect(tile, _) => Some(tile),
+            Target::Entity(entity, floor) => {
+                goal.has_entity = true;
+                let own = self.followed.get(entity).unwrap_or_default().0;
+                Some(under_3d(
+                    self.transforms.translation(entity)?,
+                    own.map(|own| own.0).or(floor),
+                ))
+            }
+            Target::Destination(ref name) => {
+                goal.has_destination = true;
+                map.grid().destination(name).ok().map(|found| found.pos())
+            }
+            Target::Thing(..) | Target::Wander(..) | Target::Waypoints(_) => None,
         }
-        goal.tiles = tiles;
     }
 }
 
-/// Why a target stands for no tile: the kind of fault, and its cause and cure.
-pub(super) fn explain(target: &TargetPos, map: &NavMap) -> (&'static str, String) {
+/// What makes no sense about some targets, if anything does.
+fn fault(targets: &[Target]) -> Option<&'static str> {
+    targets.iter().find_map(|target| match target {
+        Target::Wander(..) | Target::Waypoints(_) => Some(
+            "`wander` and `through` cannot be inside `any_of`, `beside` or `within`: put those inside `through` instead",
+        ),
+        Target::Thing(_, relation) if relation.is_empty() => {
+            Some("the range of `TargetPos::within` is empty or NaN: give it one such as `2.0..=5.0`")
+        }
+        Target::Thing(parts, _) => fault(parts),
+        Target::Rect(_, size) if size.min_element() == 0 => Some("its `TargetPos::rect` has no cells: give it a width and a height"),
+        _ => None,
+    })
+}
+
+/// Why some targets stand for no tile: the kind of fault, and its cause and cure.
+pub(super) fn explain(targets: &[Target], map: &NavMap) -> (&'static str, String) {
+    if let Some(fault) = fault(targets) {
+        return (fault, fault.into());
+    }
     let unknown = |one: &Target| match one {
         Target::Destination(name) => map.grid().destination(name).err(),
         _ => None,
     };
-    match (target.aims.iter().find_map(unknown), target.aims.first()) {
+    match (targets.iter().find_map(unknown), targets.first()) {
         (Some(error), _) => ("no destination", error.to_string()),
+        (None, Some(Target::Thing(parts, _))) => explain(parts, map),
         (None, Some(Target::Entity(entity, _))) => (
             "no entity",
             format!(

@@ -1,5 +1,5 @@
 //! After an edit, goes round all paths, a bounded number of tiles a tick. It cuts short those that are broken,
-//! and has those that missed their target reviewed.
+//! and has those that missed their target, or take short cuts, reviewed.
 //!
 //! Nobody's safety waits on it: a character checks each segment as it enters it.
 
@@ -8,7 +8,8 @@ use tilepath::{NavPos, SearchOptions};
 
 use super::dirty::DirtyList;
 use crate::components::{
-    OnMap, OrderEvent, Path, Pathfinder, PathfindingPaused, TargetPos, Timestamp, Via,
+    OnMap, OrderEvent, Path, Pathfinder, PathfindingPaused, TakeShortcuts, TargetPos, Timestamp,
+    Via,
 };
 use crate::map::{MapLookup, NavMap};
 use crate::search::SearchBudget;
@@ -19,7 +20,7 @@ const TILES_PER_STEP: usize = 8;
 const LEAST_WORK: usize = 4096;
 
 #[derive(Resource, Default)]
-pub(super) struct Validation {
+pub(crate) struct Validation {
     /// The number of characters that this round has passed.
     cursor: usize,
     /// The last edit of any map when it began.
@@ -47,6 +48,7 @@ type Validated = (
     &'static mut Path,
     &'static Pathfinder,
     Option<&'static OnMap>,
+    Has<TakeShortcuts>,
 );
 
 pub(super) fn validate_paths(
@@ -68,7 +70,7 @@ pub(super) fn validate_paths(
     let allowed = (budget.steps_per_tick as usize).saturating_mul(TILES_PER_STEP);
     let mut work = 0;
     let rest = characters.iter_mut().enumerate().skip(round.cursor);
-    for (index, (entity, path, pathfinder, on_map)) in rest {
+    for (index, (entity, path, pathfinder, on_map, takes_shortcuts)) in rest {
         if work >= allowed.max(LEAST_WORK) {
             // Characters may change places before the next tick.
             (round.cursor, round.again) = (index, true);
@@ -78,7 +80,7 @@ pub(super) fn validate_paths(
             && path.validated < found.map.changes.edited
             && path.needs_validation()
         {
-            if path.state().missed_target() {
+            if takes_shortcuts || path.state().missed_target() {
                 dirty.insert(entity);
             }
             work += TILES_PER_STEP + validate(path, found.map, &pathfinder.options);

@@ -1,6 +1,4 @@
-//! The characters as searches meet them: what they request, and how an answer becomes their path.
-
-use std::borrow::Cow;
+//! The characters as searches meet them: who they are, and how an answer becomes their path.
 
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
@@ -10,13 +8,15 @@ use tilepath::{NavPos, Route, RouteOutcome, Search, SearchOptions};
 use super::budget::BudgetUsage;
 use super::job::{Job, Request};
 use super::join::{Join, JoinBudget};
+use super::legs::NextLegs;
+use super::requester::Requester;
 use crate::components::{
     MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path, Pathfinder, Planner,
     StaleStatuses,
 };
 use crate::events::{AnyEvent, ComputedPath, EventBuffer};
 use crate::log_once::LogOnce;
-use crate::map::{MapLookup, MapRef, NavMap, OFF_MAP, WorldTransforms};
+use crate::map::{MapLookup, NavMap, OFF_MAP, WorldTransforms};
 
 /// Listing this many tiles of a route takes as long as one step of a search.
 const TILES_PER_STEP: usize = 16;
@@ -39,37 +39,10 @@ struct Recipient {
 pub(super) struct Requesters<'w, 's> {
     characters: Query<'w, 's, Recipient>,
     transforms: WorldTransforms<'w, 's>,
+    legs: ResMut<'w, NextLegs>,
     events: ResMut<'w, EventBuffer>,
     stale: ResMut<'w, StaleStatuses>,
     log: ResMut<'w, LogOnce>,
-}
-
-/// A character on a map, as its search needs it.
-pub(super) struct Requester<'a, 'm> {
-    pub(super) pathfinder: &'a Pathfinder,
-    pub(super) map: MapRef<'m>,
-    pub(super) tile: NavPos,
-    goal: &'a [NavPos],
-    approaches: bool,
-}
-
-impl Requester<'_, '_> {
-    pub(super) fn request(&self) -> Request {
-        Request {
-            from: self.tile,
-            goal: self.goal.to_vec(),
-            edited: self.map.map.changes.edited,
-        }
-    }
-
-    pub(super) fn options(&self) -> Cow<'_, SearchOptions> {
-        let options = &self.pathfinder.options;
-        if self.approaches {
-            Cow::Owned(options.clone().with_nearest(true))
-        } else {
-            Cow::Borrowed(options)
-        }
-    }
 }
 
 impl Requesters<'_, '_> {
@@ -82,14 +55,23 @@ impl Requesters<'_, '_> {
         let character = self.characters.get(entity).ok()?;
         let found = *maps.find(character.on_map)?;
         let view = (found.map).floor_view(character.floor.0, &character.pathfinder.options);
+        let (tile, goal, shape) = match self.legs.sought(entity) {
+            Some(leg) => (leg.from, &leg.goal, &leg.shape),
+            None => {
+                let position = self.transforms.position(entity, found.map)?;
+                (
+                    view.transform.tile(position),
+                    &character.path.goal,
+                    &character.planner.shape,
+                )
+            }
+        };
         Some(Requester {
             pathfinder: character.pathfinder,
             map: found,
-            tile: view
-                .transform
-                .tile(self.transforms.position(entity, found.map)?),
-            goal: &character.path.goal,
-            approaches: character.planner.approaches,
+            tile,
+            goal,
+            shape: shape.as_ref(),
         })
     }
 
@@ -134,6 +116,14 @@ impl Requesters<'_, '_> {
         let Some(found) = maps.find(character.on_map) else {
             return;
         };
+        if let Some(Some(leg)) = self.legs.get_mut(&entity)
+            && leg.answer.is_none()
+        {
+            let mut path = route.map(Path::along).unwrap_or_default();
+            (path.validated, path.searched) = (found.map.changes.edited, request.edited);
+            leg.answer = Some(Box::new((report, path)));
+            return;
+        }
         let Some(position) = self.transforms.position(entity, found.map) else {
             return;
         };
@@ -148,10 +138,18 @@ impl Requesters<'_, '_> {
         } else {
             JOIN_STEPS
         });
-        let (outcome, is_answer) = (report.outcome, request.goal == path.goal);
+        let is_answer = request.goal == path.goal && request.shape == character.planner.shape;
+        let outcome = report.outcome;
         let new = route.map(Path::along).unwrap_or_default();
-        let is_taken = is_wanted(&path, &new, outcome, is_answer)
-            && take_up(&mut path, new, outcome, request.from, &join, &mut budget);
+        // One that is on its way to its target searches only for a short cut.
+        let is_taken = if path.state() == OrderState::Following(RouteOutcome::Found) {
+            is_answer
+                && outcome == RouteOutcome::Found
+                && take_shortcut(&mut path, new, &join, &mut budget)
+        } else {
+            is_wanted(&path, &new, outcome, is_answer)
+                && take_up(&mut path, new, outcome, request.from, &join, &mut budget)
+        };
         usage.charge(budget.taken);
         if is_taken {
             path.validated = map.changes.edited;
@@ -183,13 +181,25 @@ impl Requesters<'_, '_> {
 }
 
 fn report(job: &Job, route: Option<&Route>, ticks: u32) -> ComputedPath {
+    let target_index = route.and_then(Route::target_index);
+    let shape = job
+        .request
+        .as_ref()
+        .and_then(|request| request.shape.as_ref());
+    let is_obstacle = shape
+        .zip(target_index)
+        .is_some_and(|(shape, index)| shape.obstacles.contains(&index));
     ComputedPath {
         entity: job.ticket.entity,
-        outcome: route.map_or(RouteOutcome::InvalidOptions, Route::outcome),
+        outcome: match route {
+            Some(_) if is_obstacle => RouteOutcome::Partial,
+            Some(route) => route.outcome(),
+            None => RouteOutcome::InvalidOptions,
+        },
         length: route.map_or(0, |route| route.tiles().len()),
         total_weight: route.map_or(0.0, Route::total_weight),
         floor_changes: route.map_or(0, Route::floor_changes),
-        target_index: route.and_then(Route::target_index),
+        target_index,
         steps: route.map_or(0, Route::steps),
         ticks,
         compute_time: job.time,
@@ -232,6 +242,20 @@ fn take_up(
         path.handle(OrderEvent::Replan);
     }
     holds
+}
+
+/// Gives a character a new route if, from where it now is, that is the cheaper one. It never stops for it.
+fn take_shortcut(
+    path: &mut Mut<Path>,
+    mut new: Path,
+    join: &Join,
+    budget: &mut JoinBudget,
+) -> bool {
+    let is_cheaper = join.join(path, &mut new, budget) && join.is_cheaper(&new, path, budget);
+    if is_cheaper {
+        path.take_tiles(new);
+    }
+    is_cheaper
 }
 
 /// Logs the failures that the game should mend. A target that is blocked or cut off is part of play.

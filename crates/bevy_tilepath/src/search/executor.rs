@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use tilepath::{Route, Search};
+use tilepath::Route;
 
 use super::budget::{BudgetUsage, OVERHEAD};
 use super::delivery::Requesters;
@@ -83,13 +83,11 @@ impl Executor<'_, '_> {
             return None;
         };
         let search = job.search.take().unwrap_or_else(|| {
-            let (request, options) = (requester.request(), requester.options());
-            if options.heuristic().is_none() {
+            if requester.pathfinder.options.heuristic().is_none() {
                 self.to_prepare.add(requester.map.entity);
             }
-            let search = Search::to_any(request.from, request.goal.iter().copied(), &options);
-            job.request = Some(request);
-            Box::new(search.with_visited(requester.pathfinder.record_visited))
+            job.request = Some(requester.request());
+            Box::new(requester.search())
         });
         if job.ceiling == 0 {
             self.finish(grant.ticket, None, maps);

@@ -9,6 +9,7 @@ use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
 use super::budget::OVERHEAD;
 use super::executor::Executor;
 use super::job::Ticket;
+use super::requester::Requester;
 use crate::components::OnMap;
 use crate::map::MapLookup;
 
@@ -90,14 +91,10 @@ impl Executor<'_, '_> {
         else {
             return false;
         };
-        // One that carries an obstacle has options like nobody else's.
         let Some(requester) = self
             .requesters
             .get(ticket.entity, maps)
-            .filter(|requester| {
-                requester.pathfinder.flow_field
-                    && requester.pathfinder.options.own_obstacle().is_none()
-            })
+            .filter(Requester::may_share_field)
         else {
             return false;
         };

@@ -1,11 +1,12 @@
 //! One character's request for a search, from when it is made until it is answered.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
 use tilepath::{NavPos, Search};
 
-use crate::components::Timestamp;
+use crate::components::{Shape, Timestamp};
 
 /// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +43,7 @@ pub(super) struct Job {
 pub(super) struct Request {
     pub(super) from: NavPos,
     pub(super) goal: Vec<NavPos>,
+    pub(super) shape: Option<Arc<Shape>>,
     /// The map's last edit at the time.
     pub(super) edited: Timestamp,
 }

@@ -9,6 +9,9 @@ use crate::map::FloorView;
 /// The character was on the route's first tile when the search began, so it joins among the first few.
 const JOIN_TILES: usize = 1024;
 
+/// Weighing this many tiles takes as long as one step of a search.
+const TILES_PER_STEP: u32 = 4;
+
 /// The steps that may go on looking round a character for a way to its new route, and those that have.
 pub(super) struct JoinBudget {
     allowed: u32,
@@ -76,6 +79,42 @@ impl<'a> Join<'a> {
         let found = route.is_some_and(|route| route.found());
         budget.taken += search.steps();
         found
+    }
+
+    /// Whether what is left of one path to the present target costs less than what is left of another.
+    pub(super) fn is_cheaper(&self, path: &Path, other: &Path, budget: &mut JoinBudget) -> bool {
+        let FloorView { grid, options, .. } = self.view;
+        let mut weight_left = |path: &Path| {
+            let end = path
+                .leg_end
+                .map_or(path.tiles.len(), |(index, _)| index + 1)
+                .min(path.tiles.len());
+            let mut start = path.next;
+            while path.is_line(start) {
+                start -= 1;
+            }
+            let tiles = &path.tiles[start.min(end)..end];
+            budget.taken += tiles.len() as u32 / TILES_PER_STEP;
+            // On a smoothed line it may be beside all of the tiles, or already past some.
+            let nearest = (0..=path.next - start).min_by_key(|&index| {
+                tiles.get(index).map_or(u32::MAX, |tile| {
+                    tile.x
+                        .abs_diff(self.here.x)
+                        .saturating_add(tile.y.abs_diff(self.here.y))
+                })
+            });
+            let (mut from, mut weight) = (self.here, 0.0);
+            for &to in tiles.iter().skip(nearest.unwrap_or(0)) {
+                let link = || grid.link_weight(from, to, options);
+                weight += grid
+                    .step_weight(from, to, options)
+                    .or_else(link)
+                    .unwrap_or(0.0);
+                from = to;
+            }
+            weight
+        };
+        weight_left(path) < weight_left(other) - 1e-6
     }
 
     /// Sets where the character takes up a new path, and says whether it can.

@@ -9,14 +9,17 @@ mod executor;
 mod flow_fields;
 mod job;
 mod join;
+mod legs;
 mod prepare;
 mod range;
+mod requester;
 mod scheduler;
 mod slices;
 
 pub(crate) use budget::BudgetUsage;
 pub use budget::SearchBudget;
 pub(crate) use join::Join;
+pub(crate) use legs::{NextLeg, NextLegs};
 pub use range::NavRange;
 pub(crate) use scheduler::Scheduler;
 
@@ -30,6 +33,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<SearchBudget>()
         .init_resource::<BudgetUsage>()
         .init_resource::<Scheduler>()
+        .init_resource::<NextLegs>()
         .init_resource::<flow_fields::FlowFields>()
         .init_resource::<prepare::MapsToPrepare>();
 }

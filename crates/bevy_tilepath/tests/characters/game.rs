@@ -40,6 +40,26 @@ pub fn four_way() -> Pathfinder {
     Pathfinder::default().with_options(SearchOptions::default().with_diagonals(false))
 }
 
+/// Runs a claim for a plain character and for an occupant, each with the default search and the optimal one.
+pub fn for_each_sort(claim: impl Fn(Sort)) {
+    for is_occupant in [false, true] {
+        for is_optimal in [false, true] {
+            let sort = Sort {
+                is_occupant,
+                is_optimal,
+            };
+            println!("{sort:?}");
+            claim(sort);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sort {
+    pub is_occupant: bool,
+    pub is_optimal: bool,
+}
+
 /// One corridor that winds through every other row.
 pub fn maze(side: i32) -> NavGrid {
     let mut grid = NavGrid::new(side as u32, side as u32).unwrap();
@@ -70,6 +90,10 @@ pub fn new_app_with(set_up: impl FnOnce(&mut App)) -> App {
     listen::<PathBlocked>(&mut app);
     listen::<LinkTaken>(&mut app);
     listen::<FloorChanged>(&mut app);
+    listen::<WaypointReached>(&mut app);
+    listen::<TileEntered>(&mut app);
+    listen::<StoppedBefore>(&mut app);
+    listen::<AllowanceSpent>(&mut app);
     // The first frame has no tick.
     app.update();
     app
@@ -129,6 +153,29 @@ impl Game {
             TargetPos::new(centre(self.goal)),
         ));
         self.entity(who).insert(with).id()
+    }
+
+    /// A character of some sort, eight-way, with no order.
+    pub fn character(&mut self, sort: Sort, tile: NavPos, with: impl Bundle) -> Entity {
+        let pathfinder = if sort.is_optimal {
+            Pathfinder::optimal()
+        } else {
+            default()
+        };
+        let who = self.spawn((standing_on(tile), pathfinder, MovingBehaviour::default()));
+        if sort.is_occupant {
+            self.entity(who).insert(Occupant::default());
+        }
+        self.entity(who).insert(with).id()
+    }
+
+    pub fn change_options(
+        &mut self,
+        who: Entity,
+        change: impl FnOnce(SearchOptions) -> SearchOptions,
+    ) {
+        let options = &mut self.get_mut::<Pathfinder>(who).into_inner().options;
+        *options = change(options.clone());
     }
 
     pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {

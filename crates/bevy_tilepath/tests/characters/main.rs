@@ -2,11 +2,13 @@
 
 mod budget;
 mod changing_world;
+mod controls;
 mod crowds;
 mod disabling;
 mod edges;
 mod floors;
 mod game;
+mod goals;
 mod imports;
 mod interruptions;
 mod logs;
@@ -26,3 +28,4 @@ mod steering;
 mod tangles;
 mod threads;
 mod walking;
+mod waypoints;

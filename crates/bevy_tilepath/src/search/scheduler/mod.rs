@@ -20,6 +20,8 @@ const MAX_RESTARTS: u32 = 8;
 /// Searches with no ceiling run this many at a time: enough for every thread, and for a short one to pass a
 /// long one, yet few enough that their memory stays in the cache.
 const MAX_UNBOUNDED: u32 = 8;
+/// A search that nobody needs is requested only while fewer than this many wait for their first slice.
+const MAX_OPTIONAL: usize = 32;
 /// The bytes that running searches may hold together. The oldest may hold more alone.
 const MAX_MEMORY: usize = 128 << 20;
 
@@ -71,6 +73,15 @@ impl Scheduler {
         {
             self.enqueue(entity, job.ceiling, job.restarts + 1);
         }
+    }
+
+    pub(crate) fn has_job(&self, entity: Entity) -> bool {
+        self.jobs.contains_key(&entity)
+    }
+
+    /// Whether one more search, which nobody needs, would keep others waiting.
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.waiting.is_empty() || self.new.len() >= MAX_OPTIONAL
     }
 
     pub(crate) fn has_started(&self, entity: Entity) -> bool {

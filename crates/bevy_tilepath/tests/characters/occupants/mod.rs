@@ -43,7 +43,7 @@ impl Game {
     }
 
     /// The least distance between two of these that are on one floor, in tiles.
-    fn least_gap(&self, crowd: &[Entity]) -> f32 {
+    pub fn least_gap(&self, crowd: &[Entity]) -> f32 {
         let place = |&who: &Entity| (self.get::<NavFloor>(who).0, self.position(who) / TILE);
         let mut places: Vec<_> = crowd.iter().map(place).collect();
         places.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
@@ -61,7 +61,11 @@ impl Game {
 
     /// As `until`, with the crowd kept apart on every tick.
     #[track_caller]
-    fn apart_until(&mut self, crowd: &[Entity], mut done: impl FnMut(&mut Self) -> bool) -> u32 {
+    pub fn apart_until(
+        &mut self,
+        crowd: &[Entity],
+        mut done: impl FnMut(&mut Self) -> bool,
+    ) -> u32 {
         for tick in 1..6000 {
             self.run(1);
             let gap = self.least_gap(crowd);
@@ -78,7 +82,7 @@ impl Game {
     }
 
     #[track_caller]
-    fn run_apart(&mut self, crowd: &[Entity], mut ticks: u32) {
+    pub fn run_apart(&mut self, crowd: &[Entity], mut ticks: u32) {
         self.apart_until(crowd, |_| {
             ticks -= 1;
             ticks == 0
@@ -87,7 +91,7 @@ impl Game {
 
     /// Runs until none is on its way and none has moved for a while, and returns the tick of the last move.
     #[track_caller]
-    fn settle(&mut self, crowd: &[Entity]) -> u32 {
+    pub fn settle(&mut self, crowd: &[Entity]) -> u32 {
         const STILL: u32 = 40;
         let (mut last, mut still) = (Vec::new(), 0);
         let ticks = self.apart_until(crowd, |game| {
@@ -118,7 +122,7 @@ impl Game {
         ticks
     }
 
-    fn arrivals(&self, who: Entity) -> Vec<RouteOutcome> {
+    pub fn arrivals(&self, who: Entity) -> Vec<RouteOutcome> {
         let own = self
             .heard::<Arrived>()
             .iter()

@@ -1,0 +1,29 @@
+//! Walking from tile to tile by held keys.
+
+use bevy::prelude::*;
+
+use super::{MovingBehaviour, Path, PathStatus, Planner};
+
+/// Walks a character from centre to centre in this direction for as long as it is not zero, with no stop between tiles.
+///
+/// It finishes the step that it has begun, then takes whichever legal step is nearest to the direction, which is along the
+/// map as [`MovingBehaviour::velocity`] is. [`Arrived`](crate::Arrived) fires when it comes to rest.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn walk(keys: Res<ButtonInput<KeyCode>>, mut player: Single<&mut NavHeading>) {
+///     let axis = |less, more| f32::from(keys.pressed(more)) - f32::from(keys.pressed(less));
+///     player.0 = Vec2::new(axis(KeyCode::KeyA, KeyCode::KeyD), axis(KeyCode::KeyS, KeyCode::KeyW));
+/// }
+/// ```
+///
+/// A direction ends any order, by removing its [`TargetPos`](crate::TargetPos). It takes no links, and an
+/// [`Occupant`](crate::Occupant) stops before others and nudges none.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[require(MovingBehaviour, Path, PathStatus, Planner)]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(alias = "grid_movement")]
+pub struct NavHeading(pub Vec2);

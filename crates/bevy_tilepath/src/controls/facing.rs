@@ -1,0 +1,25 @@
+//! Turns each [`NavFacing`] the way that its character moves.
+
+use bevy::prelude::*;
+
+use crate::components::{MovingBehaviour, NavFacing, NavHeading};
+
+/// A body that physics moves is never quite still. Below this much of its `max_speed` it counts as at rest.
+const LEAST_SPEED: f32 = 0.001;
+
+pub(super) fn turn_facings(
+    mut characters: Query<(&mut NavFacing, &MovingBehaviour, Option<&NavHeading>)>,
+) {
+    for (mut facing, moving, heading) in &mut characters {
+        let is_moving = moving.velocity.length() > LEAST_SPEED * moving.max_speed;
+        // One that is walked into a wall turns to it.
+        let direction = if is_moving {
+            Some(moving.velocity)
+        } else {
+            heading.map(|heading| heading.0)
+        };
+        if let Some(direction) = direction.and_then(Vec2::try_normalize) {
+            facing.set_if_neq(facing.after(direction));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The part of a review that keeps a character's next leg in step with its order and its path.
+
+use std::sync::Arc;
+
+use super::replan::Replan;
+use super::review::{OrderItem, ReviewParams};
+use crate::components::OrderState;
+use crate::map::NavMap;
+use crate::search::NextLeg;
+
+impl ReviewParams<'_, '_> {
+    /// Drops a leg that no longer serves, and begins the one that does. Returns whether that leads to an entity.
+    pub(super) fn review_next_leg(
+        &mut self,
+        order: &mut OrderItem,
+        map: &NavMap,
+        replan: &mut Replan,
+    ) -> bool {
+        let entity = order.entity;
+        if order.target.waypoint_index().is_some() {
+            self.legs.entry(entity).or_default();
+        } else if !self.legs.contains_key(&entity) && order.path.leg_end.is_none() {
+            return false;
+        }
+        let is_on_its_way = matches!(order.path.state(), OrderState::Following(_))
+            && !matches!(replan, Replan::Search | Replan::Restart);
+        let stop = order.target.next_stop().filter(|_| is_on_its_way);
+        let from = stop.and_then(|stop| {
+            self.targets
+                .resolve(stop, order.reader(map), &mut self.next_goal);
+            order
+                .path
+                .leg()
+                .last()
+                .copied()
+                .filter(|_| self.next_goal.any_exists)
+        });
+        let (goal, follows_entity) = (
+            &*self.next_goal,
+            stop.is_some() && self.next_goal.has_entity,
+        );
+        let serves = |leg: &NextLeg| {
+            Some(leg.from) == from && leg.goal == goal.tiles && leg.shape.as_deref() == goal.shape()
+        };
+        if self
+            .legs
+            .get(&entity)
+            .is_some_and(|leg| leg.as_ref().is_some_and(serves))
+        {
+            return follows_entity;
+        }
+        self.drop_next_leg(order);
+        if order.path.state().is_searching() && *replan != Replan::Restart {
+            *replan = Replan::Search;
+        } else if let Some(from) = from.filter(|_| !self.scheduler.has_job(entity)) {
+            let leg = NextLeg {
+                from,
+                goal: self.next_goal.tiles.clone(),
+                shape: self.next_goal.shape().cloned().map(Arc::new),
+                answer: None,
+            };
+            self.legs.insert(entity, Some(leg));
+        }
+        follows_entity
+    }
+
+    pub(super) fn drop_next_leg(&mut self, order: &mut OrderItem) {
+        let leg = self.legs.get_mut(&order.entity).and_then(Option::take);
+        if leg.is_some_and(|leg| leg.answer.is_none()) {
+            self.scheduler.cancel(order.entity);
+        }
+        if order.path.leg_end.is_some() {
+            order.path.drop_next_leg();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! What a character's search is to find.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tilepath::{NavPos, Search, SearchOptions};
+
+use super::job::Request;
+use crate::components::{Pathfinder, Shape};
+use crate::map::MapRef;
+
+/// A character on a map, as its search needs it.
+pub(super) struct Requester<'a, 'm> {
+    pub(super) pathfinder: &'a Pathfinder,
+    pub(super) map: MapRef<'m>,
+    pub(super) tile: NavPos,
+    pub(super) goal: &'a [NavPos],
+    pub(super) shape: Option<&'a Arc<Shape>>,
+}
+
+impl Requester<'_, '_> {
+    pub(super) fn request(&self) -> Request {
+        Request {
+            from: self.tile,
+            goal: self.goal.to_vec(),
+            shape: self.shape.cloned(),
+            edited: self.map.map.changes.edited,
+        }
+    }
+
+    pub(super) fn options(&self) -> Cow<'_, SearchOptions> {
+        let options = &self.pathfinder.options;
+        if self.shape.is_some_and(|shape| shape.nearest) {
+            Cow::Owned(options.clone().with_nearest(true))
+        } else {
+            Cow::Borrowed(options)
+        }
+    }
+
+    pub(super) fn search(&self) -> Search {
+        let (from, options) = (self.tile, &*self.options());
+        let search = match self.shape.map(Arc::as_ref) {
+            Some(&Shape {
+                wander: Some((max_weight, seed)),
+                ..
+            }) => Search::wander(from, max_weight, seed, options),
+            Some(Shape { goals, .. }) if !goals.is_empty() => {
+                Search::to_goals(from, goals.iter().cloned(), options)
+            }
+            _ => Search::to_any(from, self.goal.iter().copied(), options),
+        };
+        search.with_visited(self.pathfinder.record_visited)
+    }
+
+    /// A field leads to plain tiles, and pays only where others have the same options.
+    pub(super) fn may_share_field(&self) -> bool {
+        let options = &self.pathfinder.options;
+        self.pathfinder.flow_field
+            && options.own_obstacle().is_none()
+            && options.allowed_cells().is_empty()
+            && self
+                .shape
+                .is_none_or(|shape| shape.goals.is_empty() && shape.wander.is_none())
+    }
+}
