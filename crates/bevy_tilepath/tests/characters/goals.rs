@@ -11,7 +11,7 @@ const WORKSHOP: &str =
     "......... / .#######. / .#.....#. / .#....... / .#.....#. / .#######. / .........";
 
 impl Game {
-    fn building(&mut self, corner: NavPos, width: u32, height: u32) -> Entity {
+    pub fn building(&mut self, corner: NavPos, width: u32, height: u32) -> Entity {
         let middle = centre(corner) + (UVec2::new(width, height).as_vec2() - 1.0) * TILE / 2.0;
         self.spawn((
             NavObstacle::new(width, height),

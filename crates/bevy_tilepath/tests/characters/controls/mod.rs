@@ -2,6 +2,7 @@
 
 mod halts;
 mod heading;
+mod saving;
 mod soak;
 
 use bevy::prelude::*;
