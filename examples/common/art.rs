@@ -36,6 +36,10 @@ pub enum Prop {
     Cart,
     Key,
     Flag,
+    Rock = 62,
+    Barrel = 82,
+    /// It looks left.
+    Sheep = 83,
 }
 
 /// The sprite sheets.

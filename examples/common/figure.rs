@@ -16,6 +16,7 @@ const DEPTH: f32 = 10.0;
 const STRIDE: f32 = 6.0;
 
 /// A walking sprite, from [`Art::figure`](crate::Art::figure). It is hidden unless its floor is on view.
+/// It looks the way of its `NavFacing`, if it has one.
 #[derive(Component, Default)]
 pub struct Figure {
     /// Where the last tick began and ended, unless it was a jump.
@@ -104,11 +105,11 @@ fn ease(mut figures: Query<(&mut Figure, &Transform)>, time: Res<Time<Fixed>>) {
 }
 
 fn animate(
-    mut figures: Query<(&mut Figure, &mut Sprite)>,
+    mut figures: Query<(&mut Figure, &mut Sprite, Option<&NavFacing>)>,
     time: Res<Time>,
     tick: Res<Time<Fixed>>,
 ) {
-    for (mut figure, mut sprite) in &mut figures {
+    for (mut figure, mut sprite, facing) in &mut figures {
         let step = figure.step.map_or(Vec2::ZERO, |(from, to)| to - from);
         let velocity = step / tick.timestep().as_secs_f32();
         if velocity.length() > 2.0 {
@@ -116,6 +117,9 @@ fn animate(
             figure.walked = (figure.walked + velocity.length() * time.delta_secs() / STRIDE) % 4.0;
         } else {
             figure.walked = 1.0;
+        }
+        if let Some(facing) = facing {
+            figure.facing = Facing::of(facing.direction());
         }
         if let Some(atlas) = &mut sprite.texture_atlas {
             let row = atlas.index - atlas.index % FRAMES;

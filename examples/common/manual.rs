@@ -40,6 +40,9 @@ struct LevelEditors;
 #[doc = include_str!("../../docs/characters.md")]
 struct Characters;
 
+#[doc = include_str!("../../docs/how-to.md")]
+struct HowTo;
+
 #[doc = include_str!("../../docs/occupants.md")]
 struct Occupants;
 

@@ -17,6 +17,7 @@ mod lockstep;
 mod memory;
 mod northstar;
 mod occupants;
+mod reachable;
 mod sliced;
 mod speed;
 mod spikes;
@@ -61,6 +62,7 @@ pub const ALL: &[Entry] = &[
     entry("edit", "One edit and its upkeep", edits::one_edit),
     entry("spikes", "The slowest edit", spikes::run),
     entry("cut-off", "A cut-off target", edits::cut_off),
+    entry("reachable", "Whether there is a route", reachable::run),
     entry("memory", "Memory", memory::run),
     entry("flow", "A thousand routes to one tile", flow::run),
     entry("steps", "The time of a step", steps::run),

@@ -1,0 +1,148 @@
+//! The controls along the top, and the marks on the map.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_egui::egui::{Align2, Color32};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
+use bevy_tilepath::prelude::*;
+use tilepath_examples::*;
+
+use crate::building::{Blueprint, DOOR, Tool, WALL};
+use crate::colonists::Job;
+use crate::guard::{Guard, RELOAD_SECONDS};
+use crate::raiders::Raider;
+use crate::{Busy, Colony, saving};
+
+const PLAN: Color32 = Color32::from_rgba_premultiplied(35, 60, 110, 70);
+const FAST: f32 = 3.0;
+
+/// How the last save or load went.
+#[derive(Resource, Default)]
+struct News(Option<Result<&'static str, String>>);
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<News>()
+        .add_systems(EguiPrimaryContextPass, (show_controls, show_marks))
+        .add_systems(Update, show_loads);
+}
+
+#[derive(SystemParam)]
+struct Settings<'w> {
+    tool: ResMut<'w, Tool>,
+    time: ResMut<'w, Time<Virtual>>,
+    gizmos: ResMut<'w, GizmoConfigStore>,
+    news: Res<'w, News>,
+}
+
+fn show_controls(
+    mut egui: EguiContexts,
+    mut commands: Commands,
+    mut settings: Settings,
+    mut colony: Single<&mut Colony>,
+) -> Result {
+    let egui = egui.ctx_mut()?;
+    ui::top_bar(egui, "Colony", |ui| {
+        for (symbol, name) in [(Some(WALL), "Wall"), (Some(DOOR), "Door"), (None, "Remove")] {
+            ui.selectable_value(&mut settings.tool.symbol, symbol, name);
+        }
+        ui.separator();
+        if ui.button("Raid now").clicked() {
+            colony.seconds_to_raid = 0.0;
+        }
+        let files: [(_, _, fn(&mut World) -> Result); 2] = [
+            ("Save", "Saved", saving::save),
+            ("Load", "Loaded", saving::load),
+        ];
+        for (name, done, action) in files {
+            if ui.button(name).clicked() {
+                commands.queue(move |world: &mut World| {
+                    let first_line = |error: BevyError| error.to_string().lines().take(1).collect();
+                    let news = action(world).map(|()| done).map_err(first_line);
+                    info!("{name}: {news:?}");
+                    world.insert_resource(News(Some(news)));
+                });
+            }
+        }
+        let mut is_fast = settings.time.relative_speed() == FAST;
+        ui.checkbox(&mut is_fast, "Fast");
+        settings
+            .time
+            .set_relative_speed(if is_fast { FAST } else { 1.0 });
+        ui.checkbox(
+            &mut settings.gizmos.config_mut::<PathGizmos>().1.paths,
+            "Paths",
+        );
+        ui.separator();
+        ui.label(format!(
+            "{} barrels. Next raid in {:.0} s",
+            colony.barrels, colony.seconds_to_raid
+        ));
+        match &settings.news.0 {
+            Some(Ok(done)) => _ = ui.colored_label(ui::GREEN, *done),
+            Some(Err(error)) => _ = ui.colored_label(ui::RED, error),
+            None => {}
+        }
+    });
+    ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
+        match settings.tool.refusal {
+            Some(refusal) => _ = ui.colored_label(ui::RED, refusal),
+            None => _ = ui.label(
+                "Drag to plan walls. Right-click to post the guard, with Shift to add to his round",
+            ),
+        }
+    });
+    Ok(())
+}
+
+fn show_marks(
+    mut egui: EguiContexts,
+    (view, map): (Res<View>, Single<&NavMap>),
+    blueprints: Query<&Blueprint>,
+    guard: Single<(&Guard, &Busy, &Figure)>,
+    breakers: Query<&StopBefore, With<Raider>>,
+) -> Result {
+    let painter = ui::MapPainter::new(egui.ctx_mut()?, &view);
+    for plan in &blueprints {
+        let colour = if plan.symbol == DOOR {
+            ui::GOLD.gamma_multiply(0.6)
+        } else {
+            PLAN
+        };
+        painter.fill_tile(map.tile_to_world(plan.tile), colour);
+    }
+    for tile in breakers.iter().filter_map(StopBefore::tile) {
+        painter.frame_tile(map.tile_to_world(tile), ui::RED);
+    }
+    let (guard, busy, figure) = *guard;
+    for &post in &guard.posts {
+        painter.frame_tile(map.tile_to_world(post), ui::GOLD.gamma_multiply(0.5));
+    }
+    if busy.0 > 0.8 * RELOAD_SECONDS {
+        painter.line([figure.drawn_at(), guard.shot], ui::GOLD);
+    }
+    Ok(())
+}
+
+/// What a character carries is a child of it, which is not saved.
+fn show_loads(
+    mut commands: Commands,
+    carriers: Query<(Entity, AnyOf<(&Job, &Raider)>, Has<Children>)>,
+    art: Res<Art>,
+) {
+    for (entity, (job, raider), is_shown) in &carriers {
+        let stone = matches!(job, Some(Job::Carry(_) | Job::Build(_))).then_some(Prop::Rock);
+        match stone.or(raider
+            .filter(|raider| raider.has_barrel)
+            .map(|_| Prop::Barrel))
+        {
+            Some(prop) if !is_shown => {
+                let overhead = Transform::from_xyz(0.0, 13.0, 3.0).with_scale(Vec3::splat(0.6));
+                commands
+                    .entity(entity)
+                    .with_child((art.prop(prop), overhead));
+            }
+            None if is_shown => _ = commands.entity(entity).despawn_related::<Children>(),
+            _ => {}
+        }
+    }
+}
