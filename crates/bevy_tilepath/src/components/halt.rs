@@ -113,7 +113,7 @@ impl MoveAllowance {
     /// So much weight, which takes it to any cell of a [`NavRange`](crate::NavRange) of the same.
     pub fn weight(weight: f64) -> Self {
         Self {
-            left: weight.max(0.0).min(f64::MAX),
+            left: f64::MAX.min(weight.max(0.0)),
             by_weight: true,
             is_reported: false,
         }

@@ -37,7 +37,7 @@ impl TerrainSpeed {
     pub fn with_kind(mut self, kind: impl Into<String>, factor: f32) -> Self {
         let kind = kind.into();
         self.kinds.retain(|(other, _)| *other != kind);
-        self.kinds.push((kind, factor.max(0.01).min(f32::MAX)));
+        self.kinds.push((kind, f32::MAX.min(factor.max(0.01))));
         self
     }
 }

@@ -115,6 +115,7 @@ fn a_goal_that_creeps_restarts_a_search_once_and_one_that_jumps_a_few_times() {
         for step in 0..20 {
             tick(&mut scheduler, 100);
             scheduler.jobs.get_mut(&entity(0)).unwrap().request = Some(Request {
+                shape: None,
                 from: NavPos::new(0, 0),
                 goal: Vec::new(),
                 edited: default(),
