@@ -48,11 +48,11 @@ fn reflected_types_keep_the_names_that_saves_hold() {
     assert_eq!(
         saved_names::<Tile>(),
         "tilepath::map::tile::Tile: name collision weight role outside accessible key texture \
-         sides"
+         sides opaque"
     );
     assert_eq!(
         saved_names::<NavEdge>(),
-        "tilepath::map::edge::NavEdge: forward backward cost key"
+        "tilepath::map::edge::NavEdge: forward backward cost key opaque"
     );
     assert_eq!(
         saved_names::<TileSide>(),

@@ -62,7 +62,8 @@ impl MapView<'_> {
                 self.terrain.class(cell).surface == BLOCKED,
                 self.terrain.is_obstructed(cell),
             ) {
-                (true, false) => built.contains(&pos),
+                // A cell with no tile is a hole, such as a chunk that is not loaded.
+                (true, false) => built.contains(&pos) && !self.terrain.class(cell).stack.is_empty(),
                 (false, true) => built.contains(&pos) || covered.contains(&pos),
                 // A wall under an obstacle, or a cell that only the walker's own rules keep it from.
                 _ => false,
