@@ -1,0 +1,188 @@
+//! Orders.
+
+mod relation;
+mod waypoints;
+
+pub(crate) use relation::Relation;
+pub(crate) use waypoints::Stop;
+use waypoints::Waypoints;
+
+use bevy::ecs::entity::MapEntities;
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::{MovingBehaviour, Path, PathStatus, Planner};
+
+/// Where a character is to go. Adding it brings in all else that the character needs.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// # let player = Entity::PLACEHOLDER;
+/// let point = TargetPos::new(Vec2::new(64.0, 32.0));
+/// let upstairs = TargetPos::tile(NavPos::new(4, 2).on_floor(1));
+/// let chase = TargetPos::entity(player);
+/// let way_out = TargetPos::any_of(["North exit", "South exit"].map(TargetPos::destination));
+///
+/// let talk = TargetPos::beside(player);
+/// let shoot = TargetPos::within(player, 2.0..=5.0).in_sight();
+/// let flee = TargetPos::within(player, 8.0..);
+/// let graze = TargetPos::wander(6.0, 42);
+/// let patrol = TargetPos::through([NavPos::new(1, 1), NavPos::new(9, 1)]).looping();
+/// ```
+///
+/// | You | The character |
+/// |---|---|
+/// | insert or change it, to another tile | searches again, and keeps to its old path meanwhile |
+/// | insert or change it, to the same tile | carries on |
+/// | insert it after arrival, failure or [`Path::clear`] | takes it as a new order, even for the same tile |
+/// | remove it | stops at once |
+///
+/// It stays after arrival.
+#[derive(Component, Reflect, Clone, Debug)]
+#[type_path = "bevy_tilepath::character::target"]
+#[require(MovingBehaviour, Path, PathStatus, Planner)]
+#[component(map_entities)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TargetPos {
+    /// The targets. Saved worlds spell out this name.
+    pub(crate) aims: Vec<Target>,
+    /// The character's floor when it first saw the order.
+    pub(crate) assumed_floor: Option<u16>,
+}
+
+/// One target. A floor of `None` is the assumed one.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::character::target"]
+#[reflect(no_field_bounds)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Target {
+    Point(Vec2, Option<u16>),
+    Tile(NavPos),
+    Entity(Entity, Option<u16>),
+    Destination(String),
+    Point3d(Vec3, Option<u16>),
+    /// It is only ever a part of a thing.
+    Rect(NavPos, UVec2),
+    /// The parts of a thing, and where to stand.
+    Thing(Vec<Target>, Relation),
+    /// The most weight, and the seed.
+    Wander(f64, u64),
+    Waypoints(Waypoints),
+}
+
+/// Calls `visit` with each target, and each that is a part of one.
+fn for_each(targets: &mut [Target], visit: &mut impl FnMut(&mut Target)) {
+    for target in targets {
+        visit(target);
+        match target {
+            Target::Thing(parts, _) => for_each(parts, visit),
+            Target::Waypoints(waypoints) => waypoints
+                .stops
+                .iter_mut()
+                .for_each(|stop| for_each(stop, visit)),
+            _ => {}
+        }
+    }
+}
+
+impl TargetPos {
+    /// The tile under a point of the world, on the floor that the character is on when it gets the order.
+    pub fn new(point: Vec2) -> Self {
+        Self::from_targets(vec![Target::Point(point, None)])
+    }
+
+    /// The tile that a point is over or under. Where floors are at [different heights](crate::FloorHeights) it is
+    /// on the nearest, and otherwise on the floor that the character is on when it gets the order.
+    pub fn new_3d(point: Vec3) -> Self {
+        Self::from_targets(vec![Target::Point3d(point, None)])
+    }
+
+    /// A tile. A larger character puts the bottom left of its footprint there.
+    pub fn tile(tile: NavPos) -> Self {
+        Self::from_targets(vec![Target::Tile(tile)])
+    }
+
+    /// The tile under an entity, wherever it goes, on its [`NavFloor`](crate::NavFloor) if it has one.
+    /// If not, its floor is chosen as by [`new_3d`](Self::new_3d).
+    ///
+    /// One that is a [`NavObstacle`](crate::NavObstacle) is followed to a place [beside](Self::beside) it, with the
+    /// outcome `Partial`.
+    pub fn entity(entity: Entity) -> Self {
+        Self::from_targets(vec![Target::Entity(entity, None)])
+    }
+
+    /// A room, an exit or a stop of a link, by its name in [`NavGrid::destinations`](crate::NavGrid::destinations).
+    pub fn destination(name: impl Into<String>) -> Self {
+        Self::from_targets(vec![Target::Destination(name.into())])
+    }
+
+    /// A random tile among all that it can reach within a total weight, each as likely as another.
+    ///
+    /// The same map, start and seed give the same tile. With [`looping`](Self::looping) it goes on to another for ever.
+    #[doc(alias = "random")]
+    pub fn wander(max_weight: f64, seed: u64) -> Self {
+        // Not every format can save infinity or NaN.
+        let max_weight = if max_weight > 0.0 {
+            max_weight.min(f64::MAX)
+        } else {
+            0.0
+        };
+        Self::from_targets(vec![Target::Wander(max_weight, seed)])
+    }
+
+    /// Whichever target is cheapest to reach, found in one search.
+    /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which that is.
+    pub fn any_of(targets: impl IntoIterator<Item = Self>) -> Self {
+        Self::from_targets(targets.into_iter().flat_map(|target| target.aims).collect())
+    }
+
+    /// Puts points and tiles on this floor, and entities that have no floor of their own.
+    #[must_use]
+    pub fn on_floor(mut self, floor: u16) -> Self {
+        for_each(&mut self.aims, &mut |target| match target {
+            Target::Point(_, own) | Target::Point3d(_, own) | Target::Entity(_, own) => {
+                *own = Some(floor)
+            }
+            Target::Tile(tile) | Target::Rect(tile, _) => tile.floor = floor,
+            _ => {}
+        });
+        self
+    }
+
+    fn from_targets(targets: Vec<Target>) -> Self {
+        Self {
+            aims: targets,
+            assumed_floor: None,
+        }
+    }
+}
+
+impl From<Entity> for TargetPos {
+    fn from(entity: Entity) -> Self {
+        Self::entity(entity)
+    }
+}
+
+impl From<NavPos> for TargetPos {
+    fn from(tile: NavPos) -> Self {
+        Self::tile(tile)
+    }
+}
+
+impl PartialEq for TargetPos {
+    fn eq(&self, other: &Self) -> bool {
+        self.aims == other.aims
+    }
+}
+
+impl MapEntities for TargetPos {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        for_each(&mut self.aims, &mut |target| {
+            if let Target::Entity(entity, _) = target {
+                *entity = mapper.get_mapped(*entity);
+            }
+        });
+    }
+}

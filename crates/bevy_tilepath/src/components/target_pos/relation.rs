@@ -1,0 +1,162 @@
+//! Orders to stand on a thing, beside it, in range of it or away from it.
+
+use std::ops::{Bound, RangeBounds};
+
+use bevy::prelude::*;
+use tilepath::{NavGoal, NavPos};
+
+use super::{Target, TargetPos};
+
+/// Where to stand. Saved worlds spell out these names.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Relation {
+    On,
+    Beside,
+    /// Both ends count, and are finite.
+    Within {
+        least: f32,
+        most: Option<f32>,
+        in_sight: bool,
+    },
+}
+
+impl Relation {
+    pub(crate) fn apply(self, thing: NavGoal) -> NavGoal {
+        match self {
+            Self::On => thing,
+            Self::Beside => thing.beside(),
+            Self::Within {
+                least,
+                most,
+                in_sight,
+            } => {
+                let goal = thing.within(least..=most.unwrap_or(f32::INFINITY));
+                if in_sight { goal.in_sight() } else { goal }
+            }
+        }
+    }
+
+    pub(crate) fn flees(self) -> bool {
+        matches!(
+            self,
+            Self::Within {
+                most: None,
+                in_sight: false,
+                ..
+            }
+        )
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        matches!(self, Self::Within { least, most: Some(most), .. } if most < least.max(0.0))
+    }
+}
+
+impl TargetPos {
+    /// A rectangle along the grid's axes, from its bottom left cell. The character gets any of its footprint onto it.
+    pub fn rect(corner: NavPos, width: u32, height: u32) -> Self {
+        let parts = vec![Target::Rect(corner, UVec2::new(width, height))];
+        Self::from_targets(vec![Target::Thing(parts, Relation::On)])
+    }
+
+    /// One thing that covers these cells. The character gets any of its footprint onto one.
+    pub fn cells(cells: impl IntoIterator<Item = NavPos>) -> Self {
+        let parts = cells.into_iter().map(Target::Tile).collect();
+        Self::from_targets(vec![Target::Thing(parts, Relation::On)])
+    }
+
+    /// The cheapest place from which the character touches a thing and is not on it, with no wall or sealed corner
+    /// between. If it can reach none, it has no route.
+    ///
+    /// The thing is an entity, a tile or any other target, such as a [`rect`](Self::rect) or [`cells`](Self::cells). An
+    /// entity covers the cells of its [`NavObstacle`](crate::NavObstacle), or else its footprint, and may move.
+    #[doc(alias = "adjacent")]
+    pub fn beside(thing: impl Into<Self>) -> Self {
+        let mut order = thing.into();
+        relate(&mut order.aims, Relation::Beside);
+        order
+    }
+
+    /// The cheapest place that is this many tiles from a [thing](Self::beside), in a straight line between the centres of
+    /// their nearest cells.
+    ///
+    /// A range with no end, such as `8.0..`, means to flee: from all of [`any_of`](Self::any_of) at once. One that is
+    /// cornered then goes as far as it can, with the outcome `Partial`.
+    #[doc(alias = "flee", alias = "range")]
+    pub fn within(thing: impl Into<Self>, tiles: impl RangeBounds<f32>) -> Self {
+        let least = match tiles.start_bound() {
+            Bound::Included(&least) => least,
+            Bound::Excluded(&least) => least.next_up(),
+            Bound::Unbounded => 0.0,
+        };
+        let most = match tiles.end_bound() {
+            Bound::Included(&most) => most,
+            Bound::Excluded(&most) => most.next_down(),
+            Bound::Unbounded => f32::INFINITY,
+        };
+        let (least, most) = if least <= most {
+            (least, most)
+        } else {
+            (1.0, 0.0)
+        };
+        let relation = Relation::Within {
+            least: least.clamp(0.0, f32::MAX),
+            most: (most < f32::INFINITY).then_some(most.max(-1.0)),
+            in_sight: false,
+        };
+        let mut order = thing.into();
+        relate(&mut order.aims, relation);
+        order
+    }
+
+    /// The character must also [see](crate::NavGrid::can_see) the thing from there. Without [`within`](Self::within),
+    /// any distance will do. It adds nothing to [`beside`](Self::beside).
+    #[must_use]
+    #[doc(alias = "line_of_sight")]
+    pub fn in_sight(mut self) -> Self {
+        require_sight(&mut self.aims);
+        self
+    }
+}
+
+fn relate(targets: &mut Vec<Target>, relation: Relation) {
+    if let [Target::Waypoints(waypoints)] = &mut targets[..] {
+        return waypoints
+            .stops
+            .iter_mut()
+            .for_each(|stop| relate(stop, relation));
+    }
+    let things = std::mem::take(targets)
+        .into_iter()
+        .map(|target| match target {
+            Target::Thing(parts, _) => parts,
+            other => vec![other],
+        });
+    *targets = if relation.flees() {
+        vec![Target::Thing(things.flatten().collect(), relation)]
+    } else {
+        things.map(|parts| Target::Thing(parts, relation)).collect()
+    };
+}
+
+fn require_sight(targets: &mut [Target]) {
+    let anywhere = Relation::Within {
+        least: 0.0,
+        most: None,
+        in_sight: true,
+    };
+    for target in targets {
+        match target {
+            Target::Waypoints(waypoints) => waypoints
+                .stops
+                .iter_mut()
+                .for_each(|stop| require_sight(stop)),
+            Target::Thing(_, Relation::Within { in_sight, .. }) => *in_sight = true,
+            Target::Thing(_, relation @ Relation::On) => *relation = anywhere,
+            Target::Thing(_, Relation::Beside) => {}
+            plain => *plain = Target::Thing(vec![plain.clone()], anywhere),
+        }
+    }
+}
