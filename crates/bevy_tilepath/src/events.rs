@@ -60,7 +60,7 @@ pub struct Arrived {
     pub tile: NavPos,
 }
 
-/// Other occupants leave an [`Occupant`](crate::Occupant) no way through, and its state has become
+/// Others leave an [`Occupant`](crate::Occupant) or a [disc](crate::Avoidance) no way through, and its state has become
 /// [`Blocked`](crate::PathState::Blocked). It fires again if another becomes the blocker.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
@@ -68,7 +68,7 @@ pub struct Arrived {
 pub struct PathBlocked {
     /// The character.
     pub entity: Entity,
-    /// An occupant that is in its way.
+    /// A character that is in its way.
     pub blocker: Entity,
 }
 

@@ -72,7 +72,8 @@
 //! | turn a sprite, slow down in a swamp, or hear of each tile | [`NavFacing`], [`TerrainSpeed`], [`TileEvents`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
-//! | keep characters from overlapping | [`Occupant`] |
+//! | keep characters from overlapping | [`Occupant`] on the grid, or [`Avoidance`] off it |
+//! | send a selection somewhere, in formation | [`GroupOrder`] |
 //! | walk on x and z, or on floors at different heights | [`NavMap`](NavMap#in-3d), [`FloorHeights`] |
 //! | steer a character yourself | [`PathfindingPaused`], [`MovingBehaviour`] |
 //! | let a physics engine move it | [`VelocityOnly`] |
@@ -106,6 +107,8 @@ mod search;
 
 mod plan;
 
+mod group;
+
 mod crowd;
 
 mod motion;
@@ -122,9 +125,10 @@ mod gizmos;
 mod plugin;
 
 pub use components::{
-    CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor, NavHeading,
-    NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder, PathfindingPaused,
-    StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents, VelocityOnly,
+    Avoidance, CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor,
+    NavHeading, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder,
+    PathfindingPaused, StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents,
+    VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
 pub use events::{
@@ -133,6 +137,7 @@ pub use events::{
 };
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};
+pub use group::{Formation, GroupOrder};
 pub use map::NavMap;
 pub use plugin::PathfindingPlugin;
 pub use schedule::PathfindingSystems;

@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use crate::log_once::LogOnce;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 use crate::{
-    components, controls, crowd, disabling, events, loading, map, motion, plan, search, sources,
+    components, controls, crowd, disabling, events, group, loading, map, motion, plan, search,
+    sources,
 };
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
@@ -39,6 +40,7 @@ impl Plugin for PathfindingPlugin {
         // Statuses come first, so that an observer of an event reads the status that goes with it.
         let report = || (plan::update_statuses, events::send_events).chain();
         let walk = (
+            group::set_paces,
             controls::set_speed_factors,
             crowd::systems_before_motion(),
             controls::limit_paths,
@@ -72,7 +74,9 @@ impl Plugin for PathfindingPlugin {
                 sources::plugin,
                 plan::plugin,
                 search::plugin,
+                group::plugin,
                 crowd::plugin,
+                motion::plugin,
                 controls::plugin,
                 loading::plugin,
             ))

@@ -37,9 +37,11 @@
 //! | list the cells within a cost | [`MovementRange`] |
 //! | serve a crowd with one search | [`FlowField`] |
 //! | move many agents with no overlap | [`Crowd`] |
+//! | move round bodies past each other, off the grid | [`DiscSolver`] |
 //! | go to a room by name | [`Destination`] |
 
 mod accel;
+mod avoidance;
 mod crowd;
 mod engine;
 mod format;
@@ -48,6 +50,7 @@ mod map;
 mod query;
 mod terrain;
 
+pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};
 pub use crowd::{Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 pub use format::ReadError;
 pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};

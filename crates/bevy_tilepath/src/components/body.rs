@@ -17,6 +17,8 @@ pub(crate) struct Body {
     pub(crate) is_halted: bool,
     /// What the ground multiplies its `max_speed` by.
     pub(crate) speed_factor: f32,
+    /// The speed of its group's slowest member, if it keeps to that.
+    pub(crate) pace: f32,
     /// Its translation after the last tick. If that differs now, the game has moved it.
     pub(crate) last_local: Vec3,
     /// The velocity that its path last gave it, unless the game has since set another.
@@ -45,6 +47,8 @@ pub(crate) enum Mode {
     Walking(Segment),
     /// It is on its path, but its segment must be checked and worked out again.
     OnPath,
+    /// It is a disc, whose purpose and walls are known.
+    Avoiding,
     /// It is shedding speed that does not lead along its path.
     Skidding,
     /// It has moved without regard to its path.
@@ -58,6 +62,7 @@ impl Default for Body {
             path_limit: f32::INFINITY,
             is_halted: false,
             speed_factor: 1.0,
+            pace: f32::INFINITY,
             last_local: Vec3::ZERO,
             path_velocity: None,
             size: 1,
@@ -72,7 +77,13 @@ impl Default for Body {
 impl Body {
     #[inline]
     pub(crate) fn max_speed(&self, moving: &MovingBehaviour) -> f32 {
-        moving.max_speed * self.speed_factor
+        // A speed that is not a number must stay one.
+        let speed = if self.pace < moving.max_speed {
+            self.pace
+        } else {
+            moving.max_speed
+        };
+        speed * self.speed_factor
     }
 
     /// For a tick of this length, if it has a speed, a force and a parent of some size.
@@ -86,7 +97,7 @@ impl Body {
     pub(crate) fn invalidate(&mut self) {
         self.mode = match self.mode {
             Mode::Resting => Mode::Free,
-            Mode::Walking(_) => Mode::OnPath,
+            Mode::Walking(_) | Mode::Avoiding => Mode::OnPath,
             mode => mode,
         };
     }

@@ -3,6 +3,7 @@
 //! A saved world spells out each component's type path and field names. So every reflected type pins the
 //! `type_path` that it was released with, wherever its file now is.
 
+mod avoidance;
 mod backoff;
 mod body;
 mod facing;
@@ -24,6 +25,8 @@ mod terrain_speed;
 mod tile_events;
 mod timestamp;
 
+pub use avoidance::Avoidance;
+pub(crate) use avoidance::{Blocked, DiscBody, DiscVelocity, Purpose};
 pub(crate) use body::{Body, Mode};
 pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;
@@ -43,7 +46,7 @@ pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Shape};
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
 pub use target_pos::TargetPos;
-pub(crate) use target_pos::{Stop, Target};
+pub(crate) use target_pos::{Slot, Stop, Target};
 pub use terrain_speed::TerrainSpeed;
 pub use tile_events::TileEvents;
 pub(crate) use tile_events::TileTrail;
@@ -55,7 +58,9 @@ use crate::disabling::{self, mark_changed};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<StaleStatuses>()
+        .register_type::<Avoidance>()
         .register_type::<CurrentTile>()
+        .register_type::<DiscVelocity>()
         .register_type::<FloorHeights>()
         .register_type::<MoveAllowance>()
         .register_type::<MovingBehaviour>()

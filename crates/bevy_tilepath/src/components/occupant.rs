@@ -59,6 +59,11 @@ impl Default for Occupant {
 }
 
 impl Occupant {
+    /// The radius that discs see for one with a footprint of this side, in tiles.
+    pub(crate) fn radius(size: u32) -> f32 {
+        size as f32 / 2.0 - 0.15
+    }
+
     /// Sets [`priority`](Self::priority).
     #[must_use]
     pub fn with_priority(self, priority: i32) -> Self {

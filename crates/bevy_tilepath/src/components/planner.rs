@@ -46,6 +46,8 @@ pub(crate) struct Shape {
     pub(crate) obstacles: Vec<usize>,
     /// Whether it goes as near as it can, whatever its options say.
     pub(crate) nearest: bool,
+    /// The middle of its formation, if its target is a slot of one.
+    pub(crate) group: Option<NavPos>,
     /// The most weight and the seed, if it wanders.
     pub(crate) wander: Option<(f64, u64)>,
 }

@@ -52,9 +52,9 @@ pub enum PathState {
     NoTarget,
     /// Its `max_speed` or `max_force` is not above zero, or its parent is scaled to nothing.
     CannotMove,
-    /// It is an [`Occupant`](crate::Occupant) that others hold up for now.
+    /// It is an [`Occupant`](crate::Occupant) or has [`Avoidance`](crate::Avoidance), and others hold it up for now.
     Waiting,
-    /// It is an [`Occupant`](crate::Occupant) that others leave no way through. It rests, and goes on by itself
+    /// The same, but they leave it no way through. It rests, and goes on by itself
     /// when there is one. [`PathBlocked`](crate::PathBlocked) names the blocker.
     Blocked,
     /// It waits for the game: before a tile that it is to [stop before](crate::StopBefore), or with its

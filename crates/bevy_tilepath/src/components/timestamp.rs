@@ -9,6 +9,10 @@ use bevy::prelude::*;
 pub(crate) struct Timestamp(u64);
 
 impl Timestamp {
+    pub(crate) fn count(self) -> u64 {
+        self.0
+    }
+
     /// Counted across maps, so that a map that replaces another is newer than all that was known of the old one.
     pub(crate) fn next() -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(1);

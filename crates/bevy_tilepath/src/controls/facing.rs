@@ -2,21 +2,28 @@
 
 use bevy::prelude::*;
 
-use crate::components::{MovingBehaviour, NavFacing, NavHeading};
+use crate::components::{MovingBehaviour, NavFacing, NavHeading, PathState, PathStatus, TargetPos};
 
 /// A body that physics moves is never quite still. Below this much of its `max_speed` it counts as at rest.
 const LEAST_SPEED: f32 = 0.001;
 
 pub(super) fn turn_facings(
-    mut characters: Query<(&mut NavFacing, &MovingBehaviour, Option<&NavHeading>)>,
+    mut characters: Query<(
+        &mut NavFacing,
+        &MovingBehaviour,
+        Option<&NavHeading>,
+        Option<(&TargetPos, &PathStatus)>,
+    )>,
 ) {
-    for (mut facing, moving, heading) in &mut characters {
+    for (mut facing, moving, heading, order) in &mut characters {
         let is_moving = moving.velocity.length() > LEAST_SPEED * moving.max_speed;
-        // One that is walked into a wall turns to it.
+        // One that is walked into a wall turns to it, and one that has formed up faces as its formation does.
         let direction = if is_moving {
             Some(moving.velocity)
         } else {
-            heading.map(|heading| heading.0)
+            let arrived = order.filter(|(_, status)| status.state == PathState::Arrived);
+            (arrived.and_then(|(target, _)| target.slot()?.facing))
+                .or(heading.map(|heading| heading.0))
         };
         if let Some(direction) = direction.and_then(Vec2::try_normalize) {
             facing.set_if_neq(facing.after(direction));

@@ -3,9 +3,11 @@
 //! Before motion, `admit` and `placing` tell the crowd what the game and the searches have changed, and `grant` runs the
 //! solver and hands out its steps and path limits. After motion, `report` tells it how far each has got.
 //! `routes` keeps a character's `Path` and its route in the crowd alike, and `hold` constrains steered ones.
+//! `discs` enters those discs that will not make way.
 
 mod admit;
 mod crowds;
+mod discs;
 mod grant;
 mod hold;
 mod member;
@@ -34,7 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn systems_before_motion() -> ScheduleConfigs<ScheduleSystem> {
-    (admit::admit_changes, grant_steps).chain()
+    (admit::admit_changes, discs::hold_for_discs, grant_steps).chain()
 }
 
 /// Frees the tiles of one that is despawned, disabled or no longer an occupant.

@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use tilepath::{NavGrid, NavPos, SearchOptions};
+use tilepath::{Heuristic, NavGrid, NavPos, SearchOptions};
 
 use super::GridTransform;
 
@@ -24,6 +24,16 @@ pub(crate) struct FloorView<'a> {
     pub(crate) options: &'a SearchOptions,
     /// Cells that it may not enter, although the grid has yet to block them.
     pub(crate) closed: Option<&'a HashSet<NavPos>>,
+}
+
+/// A character's rules, for a short search to exactly one tile.
+pub(crate) fn local_options(options: &SearchOptions) -> SearchOptions {
+    (options.clone())
+        .with_heuristic(Heuristic::Manhattan)
+        .with_max_steps(None)
+        .with_nearest(false)
+        .with_stop_within(0)
+        .with_smoothing(false)
 }
 
 /// Where a straight move ends.

@@ -71,6 +71,11 @@ impl<'a> MapLookup<'a> {
         same_maps
     }
 
+    /// Those that can be walked on.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &MapRef<'a>> {
+        self.0.iter().filter(|found| found.is_usable)
+    }
+
     pub(crate) fn any_changed(&self) -> bool {
         self.0.iter().any(|found| found.change != MapChange::None)
     }

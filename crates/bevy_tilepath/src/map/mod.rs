@@ -8,7 +8,7 @@ mod nav_map;
 mod placed_obstacles;
 mod transform;
 
-pub(crate) use floor_view::FloorView;
+pub(crate) use floor_view::{FloorView, local_options};
 pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};

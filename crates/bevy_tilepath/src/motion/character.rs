@@ -17,6 +17,7 @@ use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken};
 use crate::kinematics::Limits;
 use crate::log_once::LogOnce;
 use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP};
+use crate::search::BudgetUsage;
 
 const NO_SPEED: &str =
     "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
@@ -35,6 +36,7 @@ pub(super) struct MotionContext<'a> {
     pub(super) events: &'a mut EventBuffer,
     pub(super) stale: &'a mut StaleStatuses,
     pub(super) log: &'a mut LogOnce,
+    pub(super) usage: &'a mut BudgetUsage,
 }
 
 #[derive(QueryData)]
@@ -69,7 +71,7 @@ pub(super) struct Motion {
 
 /// What decides a character's wanted motion.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+pub(super) enum Source {
     /// Its path, or an occupant's granted steps.
     Path,
     /// The game's steering, or its own velocity.
@@ -78,7 +80,7 @@ enum Source {
     None,
 }
 
-impl CharacterItem<'_, '_> {
+impl<'w> CharacterItem<'w, '_> {
     #[inline]
     pub(super) fn tick(mut self, context: &mut MotionContext) {
         let found = context.maps.find(self.on_map).copied();
@@ -110,6 +112,50 @@ impl CharacterItem<'_, '_> {
         map: Option<&NavMap>,
         closed: Option<&HashSet<NavPos>>,
     ) {
+        let (view, start, is_displaced) = self.begin(context, map, closed);
+        let position = start.position;
+        let source = self.source();
+        let limits = self.limits(context);
+        let is_admitted = self.member.is_none_or(|member| member.agent.is_some());
+        let motion = match (source, map.zip(view.as_ref()), limits) {
+            (Source::Path, Some((map, view)), Some(limits)) if is_admitted => {
+                self.follow_path(context, map, view, limits, start)
+            }
+            (Source::Free, ..) if !self.body.cannot_move => {
+                self.move_freely(context, view.as_ref(), limits, start)
+            }
+            _ => {
+                let is_idle = source == Source::None && !self.body.cannot_move;
+                self.body.mode = if is_idle { Mode::Resting } else { Mode::OnPath };
+                Motion {
+                    velocity: Vec2::ZERO,
+                    ..start
+                }
+            }
+        };
+        self.apply(&motion, position, map);
+        if self.trail.is_some() {
+            self.extend_trail(source);
+        }
+        if is_displaced
+            && (source != Source::Path || self.member.is_some())
+            && self.tile.0.is_some()
+        {
+            self.note_displacement(context);
+        }
+    }
+
+    /// Its floor, where it is as the tick begins, and whether the game has put it on another tile.
+    #[inline(always)]
+    pub(super) fn begin<'a>(
+        &mut self,
+        context: &mut MotionContext,
+        map: Option<&'a NavMap>,
+        closed: Option<&'a HashSet<NavPos>>,
+    ) -> (Option<FloorView<'a>>, Motion, bool)
+    where
+        'w: 'a,
+    {
         let pathfinder = self.pathfinder;
         if !matches!(self.body.mode, Mode::Walking(_)) {
             self.body.size = pathfinder.options.size();
@@ -141,44 +187,16 @@ impl CharacterItem<'_, '_> {
                 .or(Some(tile).filter(|&tile| map.is_some_and(|map| map.grid().contains(tile))));
         }
 
-        let source = self.source();
-        let limits = self.limits(context);
         let start = Motion {
             position,
             velocity: self.moving.velocity,
             tile,
         };
-        let is_admitted = self.member.is_none_or(|member| member.agent.is_some());
-        let motion = match (source, map.zip(view.as_ref()), limits) {
-            (Source::Path, Some((map, view)), Some(limits)) if is_admitted => {
-                self.follow_path(context, map, view, limits, start)
-            }
-            (Source::Free, ..) if !self.body.cannot_move => {
-                self.move_freely(context, view.as_ref(), limits, start)
-            }
-            _ => {
-                let is_idle = source == Source::None && !self.body.cannot_move;
-                self.body.mode = if is_idle { Mode::Resting } else { Mode::OnPath };
-                Motion {
-                    velocity: Vec2::ZERO,
-                    ..start
-                }
-            }
-        };
-        self.apply(&motion, position, map);
-        if self.trail.is_some() {
-            self.extend_trail(source);
-        }
-        if is_displaced
-            && (source != Source::Path || self.member.is_some())
-            && self.tile.0.is_some()
-        {
-            self.note_displacement(context);
-        }
+        (view, start, is_displaced)
     }
 
     #[inline]
-    fn has_tiles_left(&self) -> bool {
+    pub(super) fn has_tiles_left(&self) -> bool {
         self.path.as_deref().is_some_and(Path::has_tiles_left)
     }
 
@@ -226,7 +244,7 @@ impl CharacterItem<'_, '_> {
 
     /// Its limits, if it can move at all. If not, that is a fault for one that has somewhere to go.
     #[inline]
-    fn limits(&mut self, context: &mut MotionContext) -> Option<Limits> {
+    pub(super) fn limits(&mut self, context: &mut MotionContext) -> Option<Limits> {
         let has_space = self.body.has_invertible_parent();
         let limits = self.body.limits(&self.moving, context.seconds);
         let cannot_move = limits.is_none()
@@ -288,6 +306,7 @@ impl CharacterItem<'_, '_> {
             velocity: follower.velocity / seconds,
             tile: follower.here,
         };
+        let after = path.state();
         if self.velocity_only {
             let velocity = (motion.position - start.position) / seconds;
             motion = Motion { velocity, ..start };
@@ -302,19 +321,9 @@ impl CharacterItem<'_, '_> {
             let from = std::mem::replace(&mut motion.tile, to);
             let there = map.floor_view(to.floor, view.options);
             motion.position = there.transform.centre(to);
-            if let Some(rise) = map.rise_between(self.floor.0, to.floor) {
-                body.raise(rise, &mut self.transform);
-            }
-            self.floor.set_if_neq(NavFloor(to.floor));
-            let link = map.grid().link_between(from, to, view.options);
-            (context.events).push(AnyEvent::LinkTaken(LinkTaken {
-                entity,
-                from,
-                to,
-                link,
-            }));
+            self.pass_link(context, map, from, to);
         }
-        if let (OrderState::Following(_), OrderState::Arrived(outcome)) = (before, path.state()) {
+        if let (OrderState::Following(_), OrderState::Arrived(outcome)) = (before, after) {
             let tile = motion.tile;
             context.events.push(AnyEvent::Arrived(Arrived {
                 entity,
@@ -322,15 +331,40 @@ impl CharacterItem<'_, '_> {
                 tile,
             }));
         }
-        if !matches!(progress, Progress::Walking) || before != path.state() {
+        if !matches!(progress, Progress::Walking) || before != after {
             context.stale.push(entity);
         }
         motion
     }
 
+    /// Puts it on the floor at the far end of a link, and tells the game.
+    pub(super) fn pass_link(
+        &mut self,
+        context: &mut MotionContext,
+        map: &NavMap,
+        from: NavPos,
+        to: NavPos,
+    ) {
+        if let Some(rise) = map.rise_between(self.floor.0, to.floor) {
+            self.body.raise(rise, &mut self.transform);
+        }
+        self.floor.set_if_neq(NavFloor(to.floor));
+        let (entity, link) = (
+            self.entity,
+            map.grid().link_between(from, to, &self.pathfinder.options),
+        );
+        (context.events).push(AnyEvent::LinkTaken(LinkTaken {
+            entity,
+            from,
+            to,
+            link,
+        }));
+        context.stale.push(entity);
+    }
+
     /// Writes only what has changed, so that the game's change detection sees no more.
     #[inline]
-    fn apply(&mut self, motion: &Motion, start: Vec2, map: Option<&NavMap>) {
+    pub(super) fn apply(&mut self, motion: &Motion, start: Vec2, map: Option<&NavMap>) {
         if motion.position != start && motion.position.is_finite() {
             self.body.set_position(motion.position, &mut self.transform);
         }
@@ -344,7 +378,7 @@ impl CharacterItem<'_, '_> {
     }
 
     /// A diagonal step passes through a corner, where rounding may put it in a third tile that it does not enter.
-    fn extend_trail(&mut self, source: Source) {
+    pub(super) fn extend_trail(&mut self, source: Source) {
         let walked = self
             .steps
             .as_deref()
@@ -357,16 +391,25 @@ impl CharacterItem<'_, '_> {
             !path.is_line(path.next)
                 && path.tiles.get(path.next.wrapping_sub(1)) == trail.last.as_ref()
         };
+        let is_beside = |a: NavPos, b: NavPos| a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= 1;
         match (&self.body.mode, tile) {
             (Mode::Walking(segment), Some(tile))
                 if tile != segment.tile && walked.is_some_and(is_on_step) => {}
+            (Mode::Avoiding, Some(tile))
+                if self.body.path_limit < f32::INFINITY
+                    && walked.is_some_and(|path| {
+                        is_on_step(path)
+                            && path
+                                .current()
+                                .is_some_and(|next| next != tile && is_beside(next, tile))
+                    }) => {}
             (_, Some(tile)) => trail.enter(tile, source == Source::Path),
             (_, None) => trail.last = None,
         }
     }
 
     /// Where the game has put it there may be a route.
-    fn note_displacement(&mut self, context: &mut MotionContext) {
+    pub(super) fn note_displacement(&mut self, context: &mut MotionContext) {
         if let Some(path) = self.path.as_mut().filter(|path| path.state().has_failed()) {
             path.handle(OrderEvent::Displaced);
             context.stale.push(self.entity);

@@ -76,7 +76,7 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    fn aim(&self, context: &MotionContext, steering: Steering) -> Aim {
+    pub(super) fn aim(&self, context: &MotionContext, steering: Steering) -> Aim {
         let point = match steering {
             Steering::Seek(point) | Steering::Arrive(point) => (context.maps.find(self.on_map))
                 .map_or(point, |found| found.map.project_game(point, self.floor.0)),
@@ -89,7 +89,7 @@ impl CharacterItem<'_, '_> {
     }
 
     /// Off any other map it may go where it likes, but here it would cross walls that are only not loaded.
-    fn is_on_unloaded_chunk(&self, context: &MotionContext, tile: NavPos) -> bool {
+    pub(super) fn is_on_unloaded_chunk(&self, context: &MotionContext, tile: NavPos) -> bool {
         let found = context.maps.find(self.on_map);
         found.is_some_and(|found| {
             found.map.changes.is_streamed(self.floor.0) && !found.map.grid().contains(tile)
@@ -125,7 +125,7 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    fn is_at(&self, position: Vec2, point: Vec2) -> bool {
+    pub(super) fn is_at(&self, position: Vec2, point: Vec2) -> bool {
         let slack = if self.velocity_only {
             self.pathfinder.min_dist_to_move_next_target
         } else {

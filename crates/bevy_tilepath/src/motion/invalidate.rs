@@ -5,7 +5,8 @@ use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Body, CrowdMember, Mode, MovingBehaviour, NavFloor, OnMap, Path, Pathfinder,
+    Avoidance, Body, CrowdMember, DiscBody, Mode, MovingBehaviour, NavFloor, OnMap, Path,
+    Pathfinder,
 };
 use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
 use crate::space::ParentSpace;
@@ -39,6 +40,8 @@ pub(super) fn copy_parents(
 #[derive(SystemParam)]
 pub(super) struct Invalidation<'w, 's> {
     bodies: Query<'w, 's, (&'static mut Body, Option<&'static OnMap>)>,
+    discs: Query<'w, 's, (Entity, &'static DiscBody, Option<&'static OnMap>)>,
+    avoidances: Changes<'w, 's, Avoidance>,
     movings: Changes<'w, 's, MovingBehaviour>,
     /// An occupant walks its granted steps, and the crowd invalidates it when those change.
     paths: Changes<'w, 's, Path, Without<CrowdMember>>,
@@ -57,6 +60,7 @@ impl Invalidation<'_, '_> {
             }
         };
         for_changed(&self.movings, |entity, _| invalidate(entity));
+        for_changed(&self.avoidances, |entity, _| invalidate(entity));
         for_changed(&self.paths, |entity, _| invalidate(entity));
         for_changed(&self.pathfinders, |entity, _| invalidate(entity));
         for_changed(&self.on_maps, |entity, _| invalidate(entity));
@@ -70,6 +74,15 @@ impl Invalidation<'_, '_> {
         let is_regular = maps.compare(&mut self.seen) && same_tick_length;
         if is_regular && !maps.any_changed() {
             return;
+        }
+        for (entity, disc, on_map) in &self.discs {
+            if let Some(found) = maps.find(on_map)
+                && let MapChange::Edited(since) = found.change
+                && found.map.changes.touched(disc.tile, since)
+                && let Ok((mut body, _)) = self.bodies.get_mut(entity)
+            {
+                body.invalidate();
+            }
         }
         for (mut body, on_map) in &mut self.bodies {
             if !is_regular || (maps.find(on_map)).is_some_and(|map| is_affected(&body, map)) {

@@ -19,6 +19,7 @@ mod way_out;
 mod waypoints;
 
 pub(crate) use status::update_statuses;
+pub(crate) use targets::Targets;
 pub(crate) use waypoints::pass_waypoints;
 
 use bevy::ecs::schedule::ScheduleConfigs;

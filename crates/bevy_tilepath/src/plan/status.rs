@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::replan::is_restored;
 use crate::components::{
-    Body, CrowdMember, Delay, Hold, NavHeading, OrderState, Path, PathState, PathStatus,
+    Body, CrowdMember, Delay, DiscBody, Hold, NavHeading, OrderState, Path, PathState, PathStatus,
     PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
 };
 use crate::search::Scheduler;
@@ -20,6 +20,7 @@ pub(crate) struct Inputs {
     planner: &'static Planner,
     body: &'static Body,
     member: Option<&'static CrowdMember>,
+    disc: Option<&'static DiscBody>,
     has_heading: Has<NavHeading>,
     paused: Has<PathfindingPaused>,
 }
@@ -30,6 +31,7 @@ impl InputsItem<'_, '_> {
         let has_unread_order = planner.target_inserted
             && (self.target).is_some_and(|target| !is_restored(planner, target, path));
         let delay = self.member.and_then(|member| member.delay);
+        let disc = self.disc.filter(|_| self.member.is_none());
         let state = match (planner.hold, path.state()) {
             (Some(Hold::Paused), _) => PathState::Paused,
             // It has no order to hold.
@@ -47,6 +49,8 @@ impl InputsItem<'_, '_> {
             _ if self.body.is_halted => PathState::Halted,
             _ if matches!(delay, Some(Delay::Blocked(_))) => PathState::Blocked,
             _ if delay == Some(Delay::Waiting) => PathState::Waiting,
+            _ if disc.is_some_and(|disc| disc.blocked.is_some()) => PathState::Blocked,
+            _ if disc.is_some_and(|disc| disc.is_waiting) => PathState::Waiting,
             _ if path.via(path.next) == Via::Link => PathState::AtLink,
             _ => PathState::Walking,
         };

@@ -15,8 +15,8 @@ type Followed = (
 );
 
 #[derive(SystemParam)]
-pub(super) struct Targets<'w, 's> {
-    pub(super) transforms: WorldTransforms<'w, 's>,
+pub(crate) struct Targets<'w, 's> {
+    pub(crate) transforms: WorldTransforms<'w, 's>,
     followed: Query<'w, 's, Followed>,
 }
 
@@ -48,6 +48,27 @@ pub(super) struct Reader<'a> {
 }
 
 impl Targets<'_, '_> {
+    /// The first tile that some targets stand for, for a character on this floor.
+    pub(crate) fn first_tile(
+        &self,
+        stop: Stop,
+        map: &NavMap,
+        options: &SearchOptions,
+        floor: u16,
+    ) -> Option<NavPos> {
+        let mut goal = Goal::default();
+        self.resolve(
+            stop,
+            Reader {
+                map,
+                options,
+                floor,
+            },
+            &mut goal,
+        );
+        goal.tiles.into_iter().find(|&tile| tile != OFF_MAP)
+    }
+
     /// Fills `goal`, reusing its memory.
     pub(super) fn resolve(&self, stop: Stop, reader: Reader, goal: &mut Goal) {
         let mut tiles = std::mem::take(&mut goal.tiles);
@@ -162,6 +183,10 @@ impl Targets<'_, '_> {
             Target::Point(point, floor) => {
                 let floor = floor.unwrap_or(assumed);
                 Some(under(map.project_game(point, floor), floor))
+            }
+            Target::Slot(slot) => {
+                (goal.shape.group, goal.shape.nearest) = (Some(slot.centre), true);
+                Some(slot.tile)
             }
             Target::Point3d(point, floor) => Some(under_3d(point, floor)),
             Target::Tile(tile) | Target::Rect(tile, _) => Some(tile),

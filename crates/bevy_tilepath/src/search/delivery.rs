@@ -3,10 +3,10 @@
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use tilepath::{NavPos, Route, RouteOutcome, Search, SearchOptions};
+use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
 
 use super::budget::BudgetUsage;
-use super::job::{Job, Request};
+use super::job::{Answer, Job, Request};
 use super::join::{Join, JoinBudget};
 use super::legs::NextLegs;
 use super::requester::Requester;
@@ -96,11 +96,33 @@ impl Requesters<'_, '_> {
         shown.extend(&visited[kept..]);
     }
 
+    /// Has a character walk a few tiles towards its goal while it waits for its route.
+    pub(super) fn set_off(&mut self, entity: Entity, tiles: Vec<NavPos>, map: &NavMap) {
+        let (Ok(mut character), Some(position)) = (
+            self.characters.get_mut(entity),
+            self.transforms.position(entity, map),
+        ) else {
+            return;
+        };
+        let view = map.floor_view(character.floor.0, &character.pathfinder.options);
+        let (mut new, path) = (Path::default(), &mut character.path);
+        new.tiles = tiles;
+        let join = Join::new(view, position, character.moving);
+        if path.state().is_searching()
+            && self.legs.sought(entity).is_none()
+            && join.join(path, &mut new, &mut JoinBudget::new(0))
+        {
+            path.take_tiles(new);
+            path.handle(OrderEvent::InterimRoute(RouteOutcome::Partial));
+            self.stale.push(entity);
+        }
+    }
+
     /// Gives a character the result of its job. With no `route`, the job was refused for having no steps.
     pub(super) fn deliver(
         &mut self,
         job: Job,
-        route: Option<Route>,
+        route: Option<Answer>,
         ticks: u32,
         usage: &mut BudgetUsage,
         maps: &MapLookup,
@@ -119,7 +141,7 @@ impl Requesters<'_, '_> {
         if let Some(Some(leg)) = self.legs.get_mut(&entity)
             && leg.answer.is_none()
         {
-            let mut path = route.map(Path::along).unwrap_or_default();
+            let mut path = route.map(|route| route.path).unwrap_or_default();
             (path.validated, path.searched) = (found.map.changes.edited, request.edited);
             leg.answer = Some(Box::new((report, path)));
             return;
@@ -140,7 +162,7 @@ impl Requesters<'_, '_> {
         });
         let is_answer = request.goal == path.goal && request.shape == character.planner.shape;
         let outcome = report.outcome;
-        let new = route.map(Path::along).unwrap_or_default();
+        let new = route.map(|route| route.path).unwrap_or_default();
         // One that is on its way to its target searches only for a short cut.
         let is_taken = if path.state() == OrderState::Following(RouteOutcome::Found) {
             is_answer
@@ -180,8 +202,8 @@ impl Requesters<'_, '_> {
     }
 }
 
-fn report(job: &Job, route: Option<&Route>, ticks: u32) -> ComputedPath {
-    let target_index = route.and_then(Route::target_index);
+fn report(job: &Job, route: Option<&Answer>, ticks: u32) -> ComputedPath {
+    let target_index = route.and_then(|route| route.target_index);
     let shape = job
         .request
         .as_ref()
@@ -193,14 +215,14 @@ fn report(job: &Job, route: Option<&Route>, ticks: u32) -> ComputedPath {
         entity: job.ticket.entity,
         outcome: match route {
             Some(_) if is_obstacle => RouteOutcome::Partial,
-            Some(route) => route.outcome(),
+            Some(route) => route.outcome,
             None => RouteOutcome::InvalidOptions,
         },
-        length: route.map_or(0, |route| route.tiles().len()),
-        total_weight: route.map_or(0.0, Route::total_weight),
-        floor_changes: route.map_or(0, Route::floor_changes),
+        length: route.map_or(0, |route| route.path.tiles.len()),
+        total_weight: route.map_or(0.0, |route| route.total_weight),
+        floor_changes: route.map_or(0, |route| route.floor_changes),
         target_index,
-        steps: route.map_or(0, Route::steps),
+        steps: route.map_or(0, |route| route.steps),
         ticks,
         compute_time: job.time,
     }

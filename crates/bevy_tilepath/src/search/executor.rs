@@ -3,12 +3,12 @@
 use bevy::ecs::system::SystemParam;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
-use tilepath::Route;
 
 use super::budget::{BudgetUsage, OVERHEAD};
 use super::delivery::Requesters;
 use super::flow_fields::FlowFields;
-use super::job::Ticket;
+use super::groups::Groups;
+use super::job::{Answer, Ticket};
 use super::prepare::MapsToPrepare;
 use super::scheduler::{Grant, Scheduler};
 use super::slices::{self, Slice};
@@ -20,14 +20,18 @@ pub(super) struct Executor<'w, 's> {
     pub(super) usage: ResMut<'w, BudgetUsage>,
     pub(super) fields: ResMut<'w, FlowFields>,
     pub(super) requesters: Requesters<'w, 's>,
-    to_prepare: ResMut<'w, MapsToPrepare>,
+    pub(super) groups: ResMut<'w, Groups>,
+    pub(super) to_prepare: ResMut<'w, MapsToPrepare>,
 }
 
 pub(super) fn run_searches(mut executor: Executor, maps: Query<(Entity, &NavMap)>) {
     let (began, maps) = (Instant::now(), MapLookup::new(maps));
     executor.scheduler.begin_tick(executor.usage.budget);
-    let others_wait = executor.scheduler.has_long_jobs() || executor.fields.is_busy();
+    let others_wait = executor.scheduler.has_long_jobs()
+        || executor.fields.is_busy()
+        || executor.groups.is_busy();
     executor.run_first_slices(&maps, executor.usage.reserve(others_wait));
+    executor.run_groups(&maps);
     executor.run_fields(&maps);
     while executor.run_round(&maps) {}
     executor.run_first_slices(&maps, 0);
@@ -42,7 +46,7 @@ impl Executor<'_, '_> {
         while self.usage.left() > reserve
             && let Some(ticket) = self.scheduler.next_new()
         {
-            if self.join_field(ticket, maps) {
+            if self.join_group(ticket, maps) || self.join_field(ticket, maps) {
                 continue;
             }
             let grant = self.scheduler.grant_first(ticket, self.usage.left());
@@ -107,7 +111,7 @@ impl Executor<'_, '_> {
         job.time += slice.time;
         (self.requesters).copy_visited(ticket.entity, &slice.search, slice.taken);
         if slice.finished {
-            self.finish(ticket, Some(slice.search.finish(slice.grid)), maps);
+            self.finish(ticket, Some(slice.search.finish(slice.grid).into()), maps);
         } else {
             (job.memory, job.search) = (slice.search.memory(), Some(slice.search));
         }
@@ -115,7 +119,7 @@ impl Executor<'_, '_> {
     }
 
     /// Ends a job with its route, or with `None` if its character allows itself no steps.
-    pub(super) fn finish(&mut self, ticket: Ticket, route: Option<Route>, maps: &MapLookup) {
+    pub(super) fn finish(&mut self, ticket: Ticket, route: Option<Answer>, maps: &MapLookup) {
         if let Some(job) = self.scheduler.finish(ticket) {
             let ticks = self
                 .scheduler

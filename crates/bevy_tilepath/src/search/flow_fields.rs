@@ -19,7 +19,7 @@ const MAX_MEMORY: usize = 128 << 20;
 /// The ticks that a field is kept after its last use.
 const LIFETIME: u32 = 2048;
 /// A character that a field lagging behind edits has failed this often gets a search of its own.
-const MAX_MISSES: u32 = 2;
+pub(super) const MAX_MISSES: u32 = 2;
 
 #[derive(Resource, Default)]
 pub(super) struct FlowFields(Vec<SharedField>);
@@ -87,7 +87,7 @@ impl Executor<'_, '_> {
         let Some(job) = self
             .scheduler
             .job(ticket)
-            .filter(|job| job.field_misses < MAX_MISSES)
+            .filter(|job| job.misses < MAX_MISSES)
         else {
             return false;
         };
@@ -142,10 +142,10 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Sends a request that a field has failed back to the scheduler.
-    fn requeue(&mut self, ticket: Ticket, misses: u32) {
+    /// Sends a request that shared work has failed back to the scheduler.
+    pub(super) fn requeue(&mut self, ticket: Ticket, misses: u32) {
         if let Some(job) = self.scheduler.job(ticket) {
-            job.field_misses += misses;
+            job.misses += misses;
             self.scheduler.requeue(ticket);
         }
     }
@@ -196,7 +196,7 @@ impl Executor<'_, '_> {
                 if route.waypoints().len() < route.tiles().len() {
                     self.usage.charge(route.tiles().len() as u32);
                 }
-                self.finish(ticket, Some(route), maps);
+                self.finish(ticket, Some(route.into()), maps);
             }
             route => self.requeue(ticket, route.map_or(1, |_| MAX_MISSES)),
         }

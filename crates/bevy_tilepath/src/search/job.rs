@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
-use tilepath::{NavPos, Search};
+use tilepath::{NavPos, Route, RouteOutcome, Search};
 
-use crate::components::{Shape, Timestamp};
+use crate::components::{Path, Shape, Timestamp};
 
 /// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,8 +27,8 @@ pub(super) struct Job {
     pub(super) has_started: bool,
     /// How often a change of goal has restarted it.
     pub(super) restarts: u32,
-    /// How often a flow field has had no answer for it.
-    pub(super) field_misses: u32,
+    /// How often a flow field, or its group's route, has had no answer for it.
+    pub(super) misses: u32,
     /// The last tick that it was granted steps on, and how many.
     pub(super) granted: (u32, u32),
     /// The bytes that its search holds.
@@ -48,6 +48,30 @@ pub(super) struct Request {
     pub(super) edited: Timestamp,
 }
 
+/// What a job has found: a route as a character walks it, with what the game is told of that.
+#[derive(Clone, Debug)]
+pub(super) struct Answer {
+    pub(super) path: Path,
+    pub(super) outcome: RouteOutcome,
+    pub(super) total_weight: f64,
+    pub(super) floor_changes: u32,
+    pub(super) target_index: Option<usize>,
+    pub(super) steps: u32,
+}
+
+impl From<Route> for Answer {
+    fn from(route: Route) -> Self {
+        Self {
+            outcome: route.outcome(),
+            total_weight: route.total_weight(),
+            floor_changes: route.floor_changes(),
+            target_index: route.target_index(),
+            steps: route.steps(),
+            path: Path::along(route),
+        }
+    }
+}
+
 impl Job {
     pub(super) fn new(ticket: Ticket, requested: u32, ceiling: u32) -> Self {
         Self {
@@ -56,7 +80,7 @@ impl Job {
             ceiling,
             has_started: false,
             restarts: 0,
-            field_misses: 0,
+            misses: 0,
             granted: (0, 0),
             memory: 0,
             time: Duration::ZERO,

@@ -1,10 +1,10 @@
 //! How a character that is already under way takes up a new route, or gives up its old one.
 
 use bevy::prelude::*;
-use tilepath::{Heuristic, MovementRange, NavPos, Search};
+use tilepath::{MovementRange, NavPos, Search};
 
 use crate::components::{MovingBehaviour, Path, Via};
-use crate::map::FloorView;
+use crate::map::{FloorView, local_options};
 
 /// The character was on the route's first tile when the search began, so it joins among the first few.
 const JOIN_TILES: usize = 1024;
@@ -68,13 +68,7 @@ impl<'a> Join<'a> {
         if start == self.here || self.view.can_step(start, self.here) {
             return true;
         }
-        let options = (self.view.options.clone())
-            .with_heuristic(Heuristic::Manhattan)
-            .with_max_steps(None)
-            .with_nearest(false)
-            .with_stop_within(0)
-            .with_smoothing(false);
-        let mut search = Search::new(start, self.here, &options);
+        let mut search = Search::new(start, self.here, &local_options(self.view.options));
         let route = search.advance(self.view.grid, budget.allowed);
         let found = route.is_some_and(|route| route.found());
         budget.taken += search.steps();

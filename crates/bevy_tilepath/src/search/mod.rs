@@ -7,9 +7,11 @@ mod budget;
 mod delivery;
 mod executor;
 mod flow_fields;
+mod groups;
 mod job;
 mod join;
 mod legs;
+mod parallel_route;
 mod prepare;
 mod range;
 mod requester;
@@ -35,6 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<Scheduler>()
         .init_resource::<NextLegs>()
         .init_resource::<flow_fields::FlowFields>()
+        .init_resource::<groups::Groups>()
         .init_resource::<prepare::MapsToPrepare>();
 }
 

@@ -52,14 +52,23 @@ impl Requester<'_, '_> {
         search.with_visited(self.pathfinder.record_visited)
     }
 
+    /// The middle of its formation, if it may share a route with the others.
+    pub(super) fn group(&self) -> Option<NavPos> {
+        let options = &self.pathfinder.options;
+        let is_plain = self.goal.len() == 1
+            && options.own_obstacle().is_none()
+            && self.pathfinder.steps_per_tick > 0;
+        self.shape?.group.filter(|_| is_plain)
+    }
+
     /// A field leads to plain tiles, and pays only where others have the same options.
     pub(super) fn may_share_field(&self) -> bool {
         let options = &self.pathfinder.options;
         self.pathfinder.flow_field
             && options.own_obstacle().is_none()
             && options.allowed_cells().is_empty()
-            && self
-                .shape
-                .is_none_or(|shape| shape.goals.is_empty() && shape.wander.is_none())
+            && self.shape.is_none_or(|shape| {
+                shape.goals.is_empty() && shape.wander.is_none() && shape.group.is_none()
+            })
     }
 }

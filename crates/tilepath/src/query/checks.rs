@@ -88,6 +88,27 @@ impl NavGrid {
         dir::each(outgoing).filter_map(step)
     }
 
+    /// The directions of the steps from a cell, diagonals included whatever the options say. With `two_way`, only those
+    /// that can be taken back, unless the cell cannot be stood on. `None` off the map.
+    pub(crate) fn open_dirs(
+        &self,
+        pos: NavPos,
+        options: &SearchOptions,
+        two_way: bool,
+    ) -> Option<u8> {
+        let view = MapView::new(self, options).with_diagonals();
+        let cell = view.layout.cell(pos)?;
+        let steps = view.steps_from(cell);
+        // Only an edge makes a step between two open cells one-way.
+        Some(
+            if two_way && steps.can_stand && steps.edge_costs.is_some() {
+                steps.outgoing & view.steps_into(cell).0
+            } else {
+                steps.outgoing
+            },
+        )
+    }
+
     /// What each step on foot from a cell, or to it, costs, by the direction of the neighbour. It is 0 if not legal.
     #[inline]
     pub(crate) fn step_costs(

@@ -70,6 +70,20 @@ pub(crate) enum Target {
     /// The most weight, and the seed.
     Wander(f64, u64),
     Waypoints(Waypoints),
+    Slot(Slot),
+}
+
+/// One character's place in a [`GroupOrder`](crate::GroupOrder). Saved worlds spell out these names.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Slot {
+    pub(crate) tile: NavPos,
+    /// The middle of the formation. Those that have the same one share their searching.
+    pub(crate) centre: NavPos,
+    /// The speed that it keeps to on its way, and how it turns when it is there.
+    pub(crate) pace: Option<f32>,
+    pub(crate) facing: Option<Vec2>,
 }
 
 /// Calls `visit` with each target, and each that is a part of one.
@@ -149,6 +163,18 @@ impl TargetPos {
             _ => {}
         });
         self
+    }
+
+    pub(crate) fn of_slot(slot: Slot) -> Self {
+        Self::from_targets(vec![Target::Slot(slot)])
+    }
+
+    /// The slot that the character is bound for now, if that is what it is bound for.
+    pub(crate) fn slot(&self) -> Option<&Slot> {
+        match self.stop().targets {
+            [Target::Slot(slot)] => Some(slot),
+            _ => None,
+        }
     }
 
     fn from_targets(targets: Vec<Target>) -> Self {

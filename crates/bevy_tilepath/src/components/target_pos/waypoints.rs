@@ -156,6 +156,15 @@ impl TargetPos {
             .map_or(whole, |waypoints| waypoints.stop(waypoints.progress))
     }
 
+    /// Where its order ends.
+    pub(crate) fn last_stop(&self) -> Stop<'_> {
+        let stops = self.waypoints().map(|waypoints| &waypoints.stops);
+        Stop {
+            targets: stops.and_then(|stops| stops.last()).unwrap_or(&self.aims),
+            number: 0,
+        }
+    }
+
     pub(crate) fn next_stop(&self) -> Option<Stop<'_>> {
         let waypoints = self.waypoints()?;
         Some(waypoints.stop(waypoints.onward()?))

@@ -69,6 +69,30 @@ impl GridTransform {
             .fold(f32::INFINITY, f32::min)
     }
 
+    /// The length of the longer step along an axis.
+    pub(crate) fn longest_axis(&self) -> f32 {
+        let axes = self.to_world.matrix2;
+        axes.x_axis.length().max(axes.y_axis.length())
+    }
+
+    /// Half the least distance across a tile.
+    pub(crate) fn half_tile(&self) -> f32 {
+        self.to_world.matrix2.determinant().abs() / self.longest_axis() / 2.0
+    }
+
+    /// The tile under a point, and those whose centres are within a distance of it, up to 16 tiles off.
+    pub(crate) fn tiles_within(self, point: Vec2, distance: f32) -> impl Iterator<Item = NavPos> {
+        let (under, reach) = (
+            self.tile(point),
+            (distance / (2.0 * self.half_tile())).ceil().min(16.0) as i32,
+        );
+        let square = self.cells(
+            self.offset(under, (-reach, -reach)),
+            UVec2::splat(2 * reach as u32 + 1),
+        );
+        square.filter(move |&tile| tile == under || self.centre(tile).distance(point) < distance)
+    }
+
     /// As [`kinematics::epsilon`], but well within a tile even where an `f32` has few digits left for one.
     #[inline]
     pub(crate) fn epsilon(&self, point: Vec2) -> f32 {

@@ -1,0 +1,49 @@
+//! The shapes that a group stands in, on open ground.
+
+use bevy::prelude::*;
+
+/// A line has at most this many in a rank.
+const MAX_RANK: usize = 32;
+/// An arrangement is kept if it fits in a square of this many times the side of a box.
+const MAX_SPREAD: f32 = 4.0;
+
+/// How the members of a [`GroupOrder`](crate::GroupOrder) stand when they are there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Formation {
+    /// As they stand now. A selection that is scattered over more than four times the width of a box is drawn together.
+    #[default]
+    Keep,
+    /// Side by side, across the facing. More than 32 form several ranks.
+    Line,
+    /// A square.
+    Box,
+}
+
+impl Formation {
+    /// The offset of each place from the middle, for members that now have these offsets from theirs.
+    pub(super) fn places(self, present: &[Vec2], facing: Vec2, spacing: f32) -> Vec<Vec2> {
+        let count = present.len();
+        let side = (count as f32).sqrt().ceil();
+        let width = match self {
+            Self::Keep => {
+                let reach = present
+                    .iter()
+                    .map(|offset| offset.abs().max_element())
+                    .fold(0.0, f32::max);
+                let scale = (MAX_SPREAD * side * spacing / 2.0 / reach).min(1.0);
+                return present.iter().map(|&offset| offset * scale).collect();
+            }
+            Self::Line => count.div_ceil(count.div_ceil(MAX_RANK.max(2 * side as usize))),
+            Self::Box => side as usize,
+        };
+        // Whole numbers of spacings, so that a formation along the grid falls on its centres.
+        let place = |index: usize| {
+            let (rank, file) = (index / width, index % width);
+            let in_rank = width.min(count - rank * width);
+            let ahead = ((count - 1) / width / 2) as f32 - rank as f32;
+            (facing * ahead + facing.perp() * (file as f32 - (in_rank / 2) as f32)) * spacing
+        };
+        (0..count).map(place).collect()
+    }
+}

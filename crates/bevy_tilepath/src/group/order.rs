@@ -1,0 +1,165 @@
+//! From a group's order to one for each member.
+
+use std::collections::BTreeMap;
+
+use bevy::ecs::entity::EntityIndexSet;
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use tilepath::{NavPos, SearchOptions};
+
+use super::{Formation, GroupOrder, matching, slots};
+use crate::components::{Avoidance, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, TargetPos};
+use crate::map::{MapLookup, NavMap};
+use crate::plan::Targets;
+
+const MAX_SPACING: u32 = 16;
+const DEFAULT_OPTIONS: &SearchOptions = &SearchOptions::optimal();
+
+/// A member may be a bare `Transform`, which its order makes a character.
+#[derive(QueryData)]
+pub(super) struct Member {
+    entity: Entity,
+    pathfinder: Option<&'static Pathfinder>,
+    moving: Option<&'static MovingBehaviour>,
+    avoidance: Option<&'static Avoidance>,
+    target: Option<&'static TargetPos>,
+    floor: Option<&'static NavFloor>,
+    on_map: Option<&'static OnMap>,
+}
+
+/// Those that are gone or disabled get none.
+pub(super) fn plan_orders(
+    In(order): In<GroupOrder>,
+    members: Query<Member>,
+    maps: Query<(Entity, &NavMap)>,
+    targets: Targets,
+) -> Vec<(Entity, TargetPos)> {
+    let (maps, mut by_map) = (MapLookup::new(maps), BTreeMap::<_, Vec<_>>::new());
+    for member in members.iter_many(order.members.iter().copied().collect::<EntityIndexSet>()) {
+        by_map
+            .entry(maps.find(member.on_map).map(|found| found.entity))
+            .or_default()
+            .push(member);
+    }
+    let mut orders = Vec::new();
+    for members in by_map.into_values() {
+        let slots = (maps.find(members[0].on_map))
+            .and_then(|found| find_slots(&order, &members, found.map, &targets));
+        let target = |index: usize| {
+            slots.as_ref().map_or(order.target.clone(), |slots| {
+                TargetPos::of_slot(slots[index])
+            })
+        };
+        orders.extend(
+            members
+                .iter()
+                .enumerate()
+                .map(|(index, member)| (member.entity, target(index))),
+        );
+    }
+    orders
+}
+
+impl MemberItem<'_, '_> {
+    fn options(&self) -> &SearchOptions {
+        self.pathfinder
+            .map_or(DEFAULT_OPTIONS, |pathfinder| &pathfinder.options)
+    }
+
+    /// The tile and the point that it will set off from.
+    fn start(&self, order: &GroupOrder, map: &NavMap, targets: &Targets) -> Option<(NavPos, Vec2)> {
+        let floor = self.floor.map_or(0, |floor| floor.0);
+        let transform = |floor| map.floor_view(floor, self.options()).transform;
+        let queued_after = self.target.filter(|_| order.is_queued);
+        if let Some(tile) = queued_after
+            .and_then(|own| targets.first_tile(own.last_stop(), map, self.options(), floor))
+        {
+            return Some((tile, transform(tile.floor).centre(tile)));
+        }
+        let point = targets
+            .transforms
+            .position(self.entity, map)
+            .filter(|point| point.is_finite())?;
+        Some((transform(floor).tile(point), point))
+    }
+}
+
+/// A slot for each member, in their order. The rules of the one with the largest footprint count for all.
+fn find_slots(
+    order: &GroupOrder,
+    members: &[MemberItem],
+    map: &NavMap,
+    targets: &Targets,
+) -> Option<Vec<Slot>> {
+    let starts: Vec<_> = members
+        .iter()
+        .map(|member| member.start(order, map, targets))
+        .collect();
+    let known = || starts.iter().flatten();
+    let middle = known().map(|(_, point)| *point).sum::<Vec2>() / known().count() as f32;
+    let options = members
+        .iter()
+        .rev()
+        .map(MemberItem::options)
+        .max_by_key(|options| options.size())?;
+    let on_open_ground = known().filter(|(tile, _)| map.grid().is_walkable(*tile));
+    let &(from, _) = on_open_ground
+        .min_by_key(|(_, point)| point.distance(middle).to_bits())
+        .or(known().next())?;
+    let target = targets.first_tile(order.target.stop(), map, options, from.floor)?;
+    let view = map.floor_view(target.floor, options);
+    let centre = slots::reachable_centre(&view, from, target)?;
+
+    let step = view.transform.shortest_step();
+    let widths = members
+        .iter()
+        .filter_map(|member| Some((2.0 * member.avoidance?.radius / step - 0.01).ceil() as u32));
+    let span = widths
+        .fold(order.spacing.max(options.size()), u32::max)
+        .clamp(1, MAX_SPACING);
+    let travel = (view.transform.centre(centre) - middle).normalize_or(Vec2::X);
+    let facing = order.facing.unwrap_or(travel);
+    // Measured from a centre, those that stand on centres stay on them.
+    let origin = view.transform.centre(view.transform.tile(middle));
+    let present: Vec<_> = starts
+        .iter()
+        .map(|start| start.map_or(Vec2::ZERO, |(_, point)| point - origin))
+        .collect();
+    let places = order.formation.places(
+        &present,
+        facing,
+        span as f32 * view.transform.longest_axis(),
+    );
+    let tiles = slots::find_slots(&view, centre, &places, facing, span);
+    let assigned = match order.formation {
+        Formation::Keep => (0..members.len()).collect(),
+        _ => {
+            let points: Vec<_> = tiles
+                .iter()
+                .map(|&tile| view.transform.centre(tile))
+                .collect();
+            matching::assign(&present, &points, facing)
+        }
+    };
+    let speeds = members.iter().map(|member| {
+        member
+            .moving
+            .map_or(MovingBehaviour::default().max_speed, |moving| {
+                moving.max_speed
+            })
+    });
+    let pace = speeds
+        .filter(|speed| speed.is_finite() && *speed > 0.0)
+        .reduce(f32::min)
+        .filter(|_| order.has_common_pace);
+    let facing = order
+        .facing
+        .or((order.formation != Formation::Keep).then_some(facing));
+    let slot = |index: usize| Slot {
+        tile: tiles[index],
+        centre,
+        pace,
+        facing,
+    };
+    Some(assigned.into_iter().map(slot).collect())
+}

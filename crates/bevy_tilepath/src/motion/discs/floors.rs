@@ -1,0 +1,125 @@
+//! The discs of each floor of each map, side by side as the solver takes them.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+
+use bevy::platform::collections::HashMap;
+use bevy::platform::hash::FixedHasher;
+use bevy::prelude::*;
+use tilepath::{Disc, DiscMode, NavPos};
+
+use crate::map::{GridTransform, MapRef};
+
+/// A map, if there is one, and a floor.
+type Key = (Option<Entity>, u16);
+
+#[derive(Default)]
+pub(super) struct Floors {
+    /// Those past `indices.len()` are kept only for their memory.
+    floors: Vec<Floor>,
+    indices: HashMap<Key, u32>,
+    /// The last one found, which is nearly always the next one wanted.
+    last: Option<(Key, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Floor {
+    /// For a footprint of one cell.
+    pub(super) transform: Option<GridTransform>,
+    pub(super) discs: Vec<Disc>,
+    pub(super) entities: Vec<Entity>,
+    /// A sum over the discs that some cannot push, which changes when any of them comes, goes or changes tile.
+    pub(super) obstructions: u64,
+}
+
+impl Floors {
+    pub(super) fn clear(&mut self) {
+        self.floors.truncate(self.indices.len());
+        self.indices.clear();
+        self.last = None;
+    }
+
+    /// The index of a floor, if it has discs.
+    pub(super) fn get(&self, map: Entity, floor: u16) -> Option<u32> {
+        self.indices.get(&(Some(map), floor)).copied()
+    }
+
+    /// The index of a floor, which is added if need be.
+    #[inline]
+    pub(super) fn find(&mut self, found: Option<&MapRef>, floor: u16) -> u32 {
+        let key = (found.map(|found| found.entity), floor);
+        match self.last {
+            Some((last, index)) if last == key => index,
+            _ => self.look_up(key, found),
+        }
+    }
+
+    #[cold]
+    fn look_up(&mut self, key: Key, found: Option<&MapRef>) -> u32 {
+        let count = self.indices.len();
+        let index = *self.indices.entry(key).or_insert(count as u32);
+        if index as usize == count {
+            self.floors
+                .resize_with(self.floors.len().max(count + 1), default);
+            let floor = &mut self.floors[count];
+            floor.transform = found.map(|found| found.map.grid_transform(key.1));
+            floor.discs.clear();
+            floor.entities.clear();
+            floor.obstructions = 0;
+        }
+        self.last = Some((key, index));
+        index
+    }
+
+    /// Returns the floor and the disc's place on it.
+    #[inline]
+    pub(super) fn push(
+        &mut self,
+        index: u32,
+        entity: Entity,
+        disc: Disc,
+        tile: NavPos,
+    ) -> (u32, u32) {
+        let floor = &mut self[index];
+        if is_obstruction(&disc) {
+            floor.obstructions = floor
+                .obstructions
+                .wrapping_add(FixedHasher.hash_one((tile, disc.team)));
+        }
+        floor.discs.push(disc);
+        floor.entities.push(entity);
+        (index, floor.discs.len() as u32 - 1)
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Floor> {
+        self.floors[..self.indices.len()].iter_mut()
+    }
+}
+
+/// Whether a disc stands still, and will not make way for everybody.
+#[inline]
+pub(super) fn is_obstruction(disc: &Disc) -> bool {
+    disc.mode == DiscMode::Resting
+        && (disc.holds_ground || disc.team.is_some() || disc.max_speed == 0.0)
+}
+
+impl Floor {
+    pub(super) fn axes(&self) -> [[f32; 2]; 2] {
+        let axes = self.transform.map(|transform| transform.to_world.matrix2);
+        axes.unwrap_or_default().to_cols_array_2d()
+    }
+}
+
+impl Index<u32> for Floors {
+    type Output = Floor;
+
+    fn index(&self, index: u32) -> &Floor {
+        &self.floors[index as usize]
+    }
+}
+
+impl IndexMut<u32> for Floors {
+    fn index_mut(&mut self, index: u32) -> &mut Floor {
+        &mut self.floors[index as usize]
+    }
+}

@@ -1,0 +1,240 @@
+//! The members of a group share one search. Each then gets a route beside the one that it found.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
+
+use super::budget::OVERHEAD;
+use super::executor::Executor;
+use super::flow_fields::MAX_MISSES;
+use super::job::{Answer, Ticket};
+use super::parallel_route::ParallelRoute;
+use crate::components::OnMap;
+use crate::map::{MapLookup, MapRef};
+
+/// Whoever would need more groups than this at once gets a search of its own.
+const MAX_GROUPS: usize = 16;
+/// The tiles that a member walks straight towards its slot while it waits for its route.
+const HEAD_START: usize = 6;
+
+#[derive(Resource, Default)]
+pub(super) struct Groups(VecDeque<Group>);
+
+struct Group {
+    map: Entity,
+    centre: NavPos,
+    options: SearchOptions,
+    queue: VecDeque<Ticket>,
+    /// How many at the front of the queue have set off.
+    under_way: usize,
+    shared: Shared,
+}
+
+enum Shared {
+    None,
+    /// For this member.
+    Searching(Ticket, Box<Search>),
+    Found(Box<Answer>),
+}
+
+impl Groups {
+    pub(super) fn is_busy(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+impl Executor<'_, '_> {
+    /// Puts a request in the queue of its group, and says whether it has one.
+    pub(super) fn join_group(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
+        let Some(requester) = self.requesters.get(ticket.entity, maps) else {
+            return false;
+        };
+        let (Some(centre), Some(job)) = (
+            requester.group(),
+            self.scheduler
+                .job(ticket)
+                .filter(|job| job.misses < MAX_MISSES),
+        ) else {
+            return false;
+        };
+        let (map, options, groups) = (
+            requester.map.entity,
+            &requester.pathfinder.options,
+            &mut self.groups.0,
+        );
+        // One that a route has failed needs another.
+        let serves = |group: &Group| {
+            (group.map, group.centre, &group.options) == (map, centre, options)
+                && (job.misses == 0 || matches!(group.shared, Shared::None))
+        };
+        let index = groups.iter().position(serves).unwrap_or(groups.len());
+        if index == MAX_GROUPS {
+            return false;
+        }
+        if index == groups.len() {
+            groups.push_back(Group {
+                map,
+                centre,
+                options: options.clone(),
+                queue: VecDeque::new(),
+                under_way: 0,
+                shared: Shared::None,
+            });
+        }
+        groups[index].queue.push_back(ticket);
+        (job.has_started, job.request) = (true, Some(requester.request()));
+        self.usage.charge(OVERHEAD / 4);
+        true
+    }
+
+    /// Gives each group an equal share of the steps.
+    pub(super) fn run_groups(&mut self, maps: &MapLookup) {
+        let reserve = self
+            .usage
+            .reserve(self.scheduler.has_long_jobs() || self.fields.is_busy());
+        let mut groups = std::mem::take(&mut self.groups.0);
+        let share = (self.usage.left() - reserve).div_ceil(groups.len().max(1) as u32);
+        groups.retain_mut(|group| {
+            let Some(found) = maps.find(Some(&OnMap(group.map))) else {
+                return false;
+            };
+            let reserve = reserve.max(self.usage.left().saturating_sub(share));
+            self.run_group(group, found, reserve, maps);
+            !group.queue.is_empty()
+        });
+        // Each is served first in turn.
+        let first = groups.len().min(1);
+        groups.rotate_left(first);
+        self.groups.0 = groups;
+    }
+
+    fn run_group(&mut self, group: &mut Group, found: &MapRef, reserve: u32, maps: &MapLookup) {
+        let (grid, left) = (found.map.grid(), self.usage.left().saturating_sub(reserve));
+        // Half of the first tick is kept for setting off, in case the search does not end in it.
+        let is_waiting = group.under_way < group.queue.len();
+        if matches!(group.shared, Shared::None) {
+            self.begin_shared_search(group, maps);
+        }
+        if let Shared::Searching(owner, search) = &mut group.shared {
+            let before = search.steps();
+            let route = search
+                .advance(
+                    grid,
+                    if is_waiting {
+                        left / 2
+                    } else {
+                        left.min(u32::MAX - 1)
+                    },
+                )
+                .cloned();
+            self.usage.spend(search.steps() - before);
+            match route.map(Answer::from) {
+                Some(answer) if answer.outcome == RouteOutcome::Found => {
+                    group.shared = Shared::Found(Box::new(answer))
+                }
+                Some(answer) => {
+                    self.finish(*owner, Some(answer), maps);
+                    return group
+                        .queue
+                        .drain(..)
+                        .for_each(|ticket| self.requeue(ticket, MAX_MISSES));
+                }
+                None => {}
+            }
+        }
+        let is_short = matches!(&group.shared, Shared::Found(shared) if shared.path.tiles.len() * group.queue.len() < left as usize);
+        while !is_short
+            && self.usage.left() > reserve
+            && let Some(&ticket) = group.queue.get(group.under_way)
+        {
+            group.under_way += 1;
+            self.set_off(ticket, maps);
+        }
+        while let Shared::Found(shared) = &mut group.shared
+            && self.usage.left() > reserve
+            && let Some(ticket) = group.queue.pop_front()
+        {
+            group.under_way = group.under_way.saturating_sub(1);
+            self.hand_out(shared, ticket, maps);
+        }
+    }
+
+    /// It is the search of the member that stands most in the middle.
+    fn begin_shared_search(&mut self, group: &mut Group, maps: &MapLookup) {
+        group
+            .queue
+            .retain(|&ticket| self.scheduler.job(ticket).is_some());
+        let members = group
+            .queue
+            .iter()
+            .filter_map(|&ticket| Some((ticket, self.requesters.get(ticket.entity, maps)?)));
+        let members: Vec<_> = members.collect();
+        let point = |tile: NavPos| Vec2::new(tile.x as f32, tile.y as f32);
+        let middle = members
+            .iter()
+            .map(|(_, member)| point(member.tile))
+            .sum::<Vec2>()
+            / members.len() as f32;
+        let nearest = members
+            .iter()
+            .min_by_key(|(_, member)| point(member.tile).distance_squared(middle).to_bits());
+        let Some((ticket, member)) = nearest else {
+            return group
+                .queue
+                .drain(..)
+                .for_each(|ticket| self.scheduler.cancel(ticket.entity));
+        };
+        if group.options.heuristic().is_none() {
+            self.to_prepare.add(group.map);
+        }
+        let options = member
+            .options()
+            .into_owned()
+            .with_max_steps(None)
+            .with_smoothing(false);
+        let search = Search::to_any(member.tile, member.goal.iter().copied(), &options);
+        group.shared = Shared::Searching(*ticket, Box::new(search));
+    }
+
+    fn set_off(&mut self, ticket: Ticket, maps: &MapLookup) {
+        self.usage.charge(OVERHEAD);
+        let member = self
+            .requesters
+            .get(ticket.entity, maps)
+            .filter(|_| self.scheduler.job(ticket).is_some());
+        if let Some(member) = member
+            && let [slot] = *member.goal
+        {
+            let map = member.map.map;
+            let tiles = ParallelRoute::new(map.grid(), &member.pathfinder.options, member.tile)
+                .head_for(slot, HEAD_START);
+            if tiles.len() > 1 {
+                self.requesters.set_off(ticket.entity, tiles, map);
+            }
+        }
+    }
+
+    fn hand_out(&mut self, shared: &mut Answer, ticket: Ticket, maps: &MapLookup) {
+        let Some(job) = self.scheduler.job(ticket) else {
+            return;
+        };
+        let Some(member) = self.requesters.get(ticket.entity, maps) else {
+            return self.scheduler.cancel(ticket.entity);
+        };
+        job.request = Some(member.request());
+        let mut route = ParallelRoute::new(
+            member.map.map.grid(),
+            &member.pathfinder.options,
+            member.tile,
+        );
+        let is_found = member.group().is_some() && route.follow(shared, member.goal[0]).is_some();
+        self.usage.charge(OVERHEAD + route.work());
+        if !is_found {
+            return self.requeue(ticket, 1);
+        }
+        // The first to be served reports the steps of the shared search.
+        let answer = route.into_answer(std::mem::take(&mut shared.steps));
+        self.finish(ticket, Some(answer), maps);
+    }
+}

@@ -1,0 +1,295 @@
+//! Moves the discs that may touch, one at a time and in order of rank.
+//!
+//! Each keeps clear of those that have moved, and may press a little way into one that has not. That one moves next,
+//! with the same rank, and gets out of the way. This is priority inheritance, as among occupants, but the give of each
+//! disc takes the place of backtracking.
+
+use std::collections::VecDeque;
+
+use super::half_planes::{HalfPlane, allowed_share, nearest_allowed};
+use super::neighbours::Neighbours;
+use super::vector::Vector;
+use super::walls::Tiles;
+use super::{Disc, DiscMode};
+
+/// The least distance of two centres, as a share of the sum of the radii.
+const SQUEEZE: f32 = 0.84;
+/// Two that are no nearer than this share do not count as overlapping, so that a crowd comes to rest.
+const APART: f32 = 0.99;
+/// Two that are within this share touch.
+const TOUCH: f32 = 1.05;
+/// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
+/// in such a heap looks no further.
+const HEAPED: f32 = 0.75;
+const MAX_HEAP: usize = 12;
+/// How fast a pushed disc steps aside, as a share of its speed.
+const SIDESTEP: f32 = 0.6;
+/// One that is deflected makes up at most this many times the speed that it has left.
+const MAX_SLIDE_GAIN: f32 = 2.0;
+
+/// A neighbour that a disc could touch in this tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub(super) index: u32,
+    /// From the neighbour to the disc.
+    pub(super) normal: Vector,
+    distance: f32,
+    radii: f32,
+    is_pushable: bool,
+}
+
+impl Contact {
+    fn is_heaped(&self) -> bool {
+        self.distance < HEAPED * self.radii
+    }
+
+    /// Whether the two touch after a move.
+    pub(super) fn touches(&self, motion: Vector) -> bool {
+        self.distance + self.normal.dot(motion) < TOUCH * self.radii
+    }
+}
+
+/// How far each disc has got in this tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Turn {
+    /// It has yet to make this move, or none.
+    Waiting(Vector),
+    /// The same, and it is in the queue of those that are pushed.
+    Pushed(Vector),
+    Done,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mover {
+    pub(super) turns: Vec<Turn>,
+    /// Those of the disc that moved last.
+    pub(super) contacts: Vec<Contact>,
+    /// Those that are pushed, each with the way that the first of the pushers is going.
+    pushed: VecDeque<(u32, Vector)>,
+    limits: Vec<HalfPlane>,
+    /// The least moves that would get it out of what it overlaps, each as a normal and a depth.
+    overlaps: Vec<(Vector, f32)>,
+}
+
+impl Mover {
+    /// Moves a disc that can touch no other.
+    #[inline]
+    pub(super) fn move_alone(
+        &mut self,
+        disc: &mut Disc,
+        index: usize,
+        mut motion: Vector,
+        tiles: &Tiles,
+    ) {
+        if !disc.walls.is_empty() {
+            self.begin(disc, tiles);
+            motion = self.constrain(disc, motion);
+        }
+        disc.memory.is_asleep = motion == Vector::ZERO;
+        disc.advance(motion, false);
+        self.turns[index] = Turn::Done;
+    }
+
+    /// The next disc that is being pushed, and the way that it should clear.
+    pub(super) fn next_pushed(&mut self) -> Option<(u32, Vector)> {
+        self.pushed.pop_front()
+    }
+
+    /// Moves a disc among its neighbours, queues those that it pushes, and returns its move.
+    pub(super) fn move_among(
+        &mut self,
+        discs: &mut [Disc],
+        (index, lane): (u32, Option<Vector>),
+        neighbours: &Neighbours,
+        tiles: &Tiles,
+    ) -> Vector {
+        let turn = std::mem::replace(&mut self.turns[index as usize], Turn::Done);
+        let (Turn::Waiting(mut wanted) | Turn::Pushed(mut wanted)) = turn else {
+            return Vector::ZERO;
+        };
+        let disc = &discs[index as usize];
+        self.begin(disc, tiles);
+        self.find_contacts(discs, index, neighbours);
+        let pushes = lane.is_some() || disc.mode != DiscMode::Resting;
+        let mut pressure = Vector::ZERO;
+        for contact in &self.contacts {
+            let other = &discs[contact.index as usize];
+            let overlap = contact.radii - contact.distance;
+            let is_pressed = overlap > (1.0 - APART) * contact.radii
+                && !(pushes && contact.is_pushable)
+                // One that holds its ground is moved only off another that does.
+                && (!disc.holds_ground || !other.yields_to(disc));
+            if is_pressed {
+                self.overlaps.push((contact.normal, overlap));
+                pressure = pressure + contact.normal * overlap;
+            }
+        }
+        if self.contacts.iter().any(Contact::is_heaped)
+            && !self.overlaps.is_empty()
+            && disc.mode == DiscMode::Resting
+        {
+            // No move satisfies them all.
+            self.overlaps.clear();
+            self.overlaps
+                .extend(pressure.direction().map(|away| (away, pressure.length())));
+        }
+        let may_press = pushes || !self.overlaps.is_empty();
+        let apart = self.contacts.iter().filter(|contact| !contact.is_heaped());
+        self.limits.extend(apart.map(|contact| {
+            let least = if may_press && contact.is_pushable {
+                SQUEEZE
+            } else {
+                1.0
+            };
+            HalfPlane {
+                normal: contact.normal,
+                room: (contact.distance - least * contact.radii).max(0.0),
+            }
+        }));
+        if let Some(lane) = lane {
+            wanted = make_way(wanted, pressure, lane, disc.max_speed);
+        }
+        let motion = self.constrain(disc, wanted);
+
+        let own = Vector::from(disc.wanted);
+        let lane = lane.or(own.direction()).unwrap_or(Vector::ZERO);
+        let (mut is_pushing, mut is_clear) = (false, self.overlaps.is_empty());
+        for contact in self.contacts.iter().filter(|contact| contact.is_pushable) {
+            let distance = (contact.normal * contact.distance + motion).length();
+            if distance < APART * contact.radii {
+                (is_pushing, is_clear) = (true, false);
+                if let Turn::Waiting(wanted) = self.turns[contact.index as usize] {
+                    self.turns[contact.index as usize] = Turn::Pushed(wanted);
+                    // A lane through a gathering would open it out into a crescent.
+                    let other = &discs[contact.index as usize];
+                    let lane = if other.rests_at_goal_of(disc) {
+                        Vector::ZERO
+                    } else {
+                        lane
+                    };
+                    self.pushed.push_back((contact.index, lane));
+                }
+            }
+        }
+        let touched = self
+            .contacts
+            .iter()
+            .filter(|contact| contact.touches(motion));
+        let ahead = touched.map(|contact| (contact.normal.dot(own), contact.index));
+        let obstacle = ahead
+            .filter(|(cosine, _)| *cosine < 0.0)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let disc = &mut discs[index as usize];
+        disc.memory.obstacle = obstacle.map(|(_, index)| index);
+        disc.memory.was_pushed = matches!(turn, Turn::Pushed(_));
+        disc.memory.is_asleep = is_clear && motion == Vector::ZERO && !disc.memory.was_pushed;
+        disc.advance(motion, is_pushing);
+        motion
+    }
+
+    /// Starts on a disc's limits with its walls.
+    fn begin(&mut self, disc: &Disc, tiles: &Tiles) {
+        self.limits.clear();
+        self.overlaps.clear();
+        if disc.walls.is_empty() {
+            return;
+        }
+        let clearance = disc.walls.clearance(tiles, disc.radius);
+        disc.walls
+            .for_each(tiles, disc.centre(), |normal, distance| {
+                let room = distance - clearance;
+                if room < disc.max_speed {
+                    self.limits.push(HalfPlane {
+                        normal,
+                        room: room.max(0.0),
+                    });
+                }
+                if distance < APART * clearance {
+                    self.overlaps.push((normal, -room));
+                }
+            });
+    }
+
+    fn find_contacts(&mut self, discs: &[Disc], index: u32, neighbours: &Neighbours) {
+        let (disc, mut heap) = (&discs[index as usize], 0);
+        self.contacts.clear();
+        neighbours.for_each(disc, 1.0, |entry| {
+            let radii = disc.radius + entry.radius;
+            let is_near = |offset: Vector, more: f32| {
+                offset.length_squared() < (radii + disc.max_speed + more).powi(2)
+            };
+            if !is_near(disc.centre() - entry.position, entry.max_speed)
+                || entry.index == index
+                || entry.layers & disc.layers == 0
+            {
+                return true;
+            }
+            let other = &discs[entry.index as usize];
+            let offset = disc.centre() - other.centre();
+            if is_near(offset, 0.0) {
+                let distance = offset.length();
+                heap += usize::from(distance < HEAPED * radii);
+                self.contacts.push(Contact {
+                    index: entry.index,
+                    normal: offset
+                        .direction()
+                        .unwrap_or_else(|| scatter(index, entry.index)),
+                    distance,
+                    radii,
+                    is_pushable: self.turns[entry.index as usize] != Turn::Done
+                        && may_push((disc, index), (other, entry.index)),
+                });
+            }
+            heap < MAX_HEAP
+        });
+    }
+
+    /// The move that comes nearest to the one wanted, within its limits and out of what it overlaps.
+    fn constrain(&self, disc: &Disc, mut wanted: Vector) -> Vector {
+        if disc.mode == DiscMode::Straight {
+            return wanted * allowed_share(&self.limits, wanted);
+        }
+        for &(normal, depth) in self.overlaps.iter().chain(&self.overlaps) {
+            wanted = wanted + normal * (depth.min(disc.max_speed) - normal.dot(wanted)).max(0.0);
+        }
+        let wanted = wanted.at_most(disc.max_speed);
+        let motion = nearest_allowed(&self.limits, wanted);
+        if motion == wanted || disc.mode == DiscMode::Driven && self.overlaps.is_empty() {
+            return motion;
+        }
+        let speed = wanted.length();
+        let gain = (speed / motion.length()).min(MAX_SLIDE_GAIN);
+        nearest_allowed(&self.limits, wanted * gain).at_most(speed)
+    }
+}
+
+fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> bool {
+    let has_goal = other.rests_at_goal_of(disc)
+        && other.goal == Some(other.position)
+        && other.leader != Some(index);
+    other.yields_to(disc) && disc.leader != Some(other_index) && !has_goal
+}
+
+/// What a pushed disc wants. Unless it is going the same way, that is to leave the lane on the side that it is on.
+fn make_way(wanted: Vector, pressure: Vector, lane: Vector, max_speed: f32) -> Vector {
+    let Some(away) = pressure.direction() else {
+        return wanted;
+    };
+    if wanted.dot(lane) > 0.0 && wanted.dot(away) > 0.0 {
+        return wanted;
+    }
+    let side = lane.left() * away.dot(lane.left()).signum();
+    let squarely = away.dot(lane).max(0.0);
+    wanted * (1.0 - squarely) + side * (squarely * SIDESTEP * max_speed)
+}
+
+/// A direction in which to part two that are on one point. It is the opposite for the other.
+fn scatter(index: u32, other: u32) -> Vector {
+    let hash =
+        (index.min(other).wrapping_mul(0x9e37_79b9) ^ index.max(other)).wrapping_mul(0x85eb_ca6b);
+    let part = |shift: u32| f32::from((hash >> shift) as u8) - 127.5;
+    let direction = Vector::new(part(24), part(16))
+        .direction()
+        .unwrap_or_default();
+    if index < other { direction } else { -direction }
+}

@@ -1,0 +1,236 @@
+//! One round body: what it wants, and how it has fared.
+
+use super::vector::Vector;
+use super::walls::DiscWalls;
+
+/// Below this [`Memory::momentum`] a disc is held up.
+const SLOW: f32 = 0.2;
+/// The times below are in *paces*: the ticks that a disc takes to walk its own diameter.
+/// Momentum follows progress over this many.
+const MOMENTUM_PACES: f32 = 2.0;
+/// A wait of this many counts for as much as full momentum.
+const PATIENCE: f32 = 120.0;
+/// Walking freely forgets waiting this many times as fast as it was gathered.
+const FORGETTING: f32 = 8.0;
+/// One that is pushed and cannot give way for this many pushes back, until it has been clear for that many.
+const TRAPPED: f32 = 3.0;
+const ESCAPE: f32 = 4.0;
+
+/// A round body, for a [`DiscSolver`](super::DiscSolver). Time is in ticks, so a speed is the distance of one tick.
+///
+/// Keep it from tick to tick, as it remembers how long it has waited.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Disc {
+    /// Its centre. The solver moves it.
+    pub position: [f32; 2],
+    /// Its last move. The solver sets it.
+    pub velocity: [f32; 2],
+    /// The move that it would make if it were alone.
+    pub wanted: [f32; 2],
+    /// Above zero.
+    pub radius: f32,
+    /// Its longest move, even when it is pushed. Where there are walls, it must be at most half a tile.
+    pub max_speed: f32,
+    /// The most that it changes its velocity by choice. Contact may change it by more.
+    pub max_acceleration: f32,
+    /// How it goes about its wanted move.
+    pub mode: DiscMode,
+    /// Where it is to stop, or has stopped. Those with the same goal gather round it.
+    pub goal: Option<[f32; 2]>,
+    /// The index of a disc that it follows. It stops beside that one, and never pushes it.
+    pub leader: Option<u32>,
+    /// It pushes past those of a lower priority.
+    pub priority: i32,
+    /// Its layers, one to a bit. Two that share none pass through each other.
+    pub layers: u32,
+    /// While it rests, only those of this team may push it. With `None`, anyone may.
+    pub team: Option<u32>,
+    /// Whether nobody may push it.
+    pub holds_ground: bool,
+    /// Those round its tile.
+    pub walls: DiscWalls,
+    pub(super) memory: Memory,
+}
+
+/// How a [`Disc`] goes about its wanted move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscMode {
+    /// It has nowhere that it must be. It makes way, and pushes nobody who is only in its way.
+    #[default]
+    Resting,
+    /// It steers round others, and takes turns with them where there is no room for that.
+    Walking,
+    /// It does not steer, as when a player drives it. It slides along others, and nudges those that rest.
+    Driven,
+    /// It keeps to its line, and all give way that can. Those that cannot slow it down.
+    Straight,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Memory {
+    /// What it adds to its wanted move to pass others, smoothed over ticks.
+    pub(super) swerve: Vector,
+    /// Its recent progress as a share of what it wanted, less one half. It is negative when it is pushed back.
+    momentum: f32,
+    /// In paces: all its recent waiting, its present stall, and the time that it has been pushed in vain.
+    waited: f32,
+    pub(super) stalled: f32,
+    trapped: f32,
+    /// The paces for which it still goes gently, having touched another.
+    pub(super) jostled: f32,
+    /// The paces for which it still outranks all others, having been trapped.
+    escape: f32,
+    pub(super) obstacle: Option<u32>,
+    /// Whether it is known to be still, and clear of all others and of walls.
+    pub(super) is_asleep: bool,
+    pub(super) was_pushed: bool,
+    pub(super) has_gathered: bool,
+}
+
+impl Disc {
+    /// At rest, and with no speed yet.
+    pub fn new(position: [f32; 2], radius: f32) -> Self {
+        Self {
+            position,
+            velocity: [0.0; 2],
+            wanted: [0.0; 2],
+            radius,
+            max_speed: 0.0,
+            max_acceleration: f32::INFINITY,
+            mode: DiscMode::Resting,
+            goal: None,
+            leader: None,
+            priority: 0,
+            layers: 1,
+            team: None,
+            holds_ground: false,
+            walls: DiscWalls::default(),
+            memory: Memory::default(),
+        }
+    }
+
+    /// Whether it rests, clear of others and of walls. The solver then passes it over until another pushes it.
+    pub fn is_asleep(&self) -> bool {
+        self.memory.is_asleep && self.mode == DiscMode::Resting && self.wanted == [0.0; 2]
+    }
+
+    /// Has it checked again. Call this after moving a resting disc, or changing its radius, layers or walls.
+    pub fn wake(&mut self) {
+        self.memory.is_asleep = false;
+    }
+
+    /// Whether another pushed it in the last step.
+    pub fn was_pushed(&self) -> bool {
+        self.memory.was_pushed
+    }
+
+    /// Whether the last step found it as near to its goal or its leader as others let it be. It should now rest.
+    pub fn has_gathered(&self) -> bool {
+        self.memory.has_gathered
+    }
+
+    /// For how long it has made next to no progress, in the times that it takes to walk its own diameter.
+    pub fn stalled(&self) -> f32 {
+        self.memory.stalled
+    }
+
+    /// The index of the disc that was most in its way in the last step, if it touched any.
+    pub fn obstacle(&self) -> Option<u32> {
+        self.memory.obstacle
+    }
+
+    /// Whether it would ever make way for another disc.
+    pub fn yields_to(&self, other: &Self) -> bool {
+        let is_allowed = || match (self.mode, other.mode) {
+            (DiscMode::Driven | DiscMode::Straight, _) => false,
+            (_, DiscMode::Straight) => true,
+            (DiscMode::Resting, _) => self.team.is_none() || self.team == other.team,
+            (DiscMode::Walking, mode) => mode != DiscMode::Driven || self.leader.is_some(),
+        };
+        !self.holds_ground && self.max_speed > 0.0 && is_allowed()
+    }
+
+    pub(super) fn centre(&self) -> Vector {
+        self.position.into()
+    }
+
+    pub(super) fn rests_at_goal_of(&self, other: &Self) -> bool {
+        self.mode == DiscMode::Resting && self.goal.is_some() && self.goal == other.goal
+    }
+
+    /// The share of its diameter that it can walk in a tick.
+    pub(super) fn pace(&self) -> f32 {
+        (self.max_speed / (2.0 * self.radius)).min(1.0)
+    }
+
+    pub(super) fn is_valid(&self) -> bool {
+        self.radius.is_normal() && self.radius > 0.0 && self.centre().length_squared().is_finite()
+    }
+
+    /// The higher moves first, and pushes the lower.
+    ///
+    /// Momentum makes whoever has won a contest keep winning it, so a stream keeps a door until it ends or those who
+    /// wait lose patience.
+    pub(super) fn rank(&self) -> u64 {
+        let memory = &self.memory;
+        let (class, priority, score) = match self.mode {
+            DiscMode::Straight | DiscMode::Driven => (3, 0, 0.0),
+            DiscMode::Walking if memory.escape > 0.0 => (2, 0, memory.escape),
+            DiscMode::Walking => {
+                // A follower must not get in its leader's way.
+                let base = if self.leader.is_some() { 2.0 } else { 4.0 };
+                (
+                    1,
+                    self.priority,
+                    base + memory.momentum + memory.waited / PATIENCE,
+                )
+            }
+            DiscMode::Resting => (0, 0, 0.0),
+        };
+        let priority = priority.cast_unsigned() ^ 1 << 31;
+        // The bits of a float that is not negative sort as it does.
+        class << 62 | u64::from(priority) << 30 | u64::from(f32::to_bits(score.max(0.0)) >> 1)
+    }
+
+    /// Makes a move, and remembers how far that has got it.
+    #[inline]
+    pub(super) fn advance(&mut self, motion: Vector, is_pushing: bool) {
+        self.position = (self.centre() + motion).into();
+        self.velocity = motion.into();
+        let (wanted, pace, memory) = (Vector::from(self.wanted), self.pace(), &mut self.memory);
+        let is_touched = memory.was_pushed || memory.obstacle.is_some();
+        memory.jostled = if is_touched {
+            1.0
+        } else {
+            (memory.jostled - pace).max(0.0)
+        };
+        let progress = motion.dot(wanted) / wanted.length_squared();
+        if !progress.is_finite() {
+            (memory.momentum, memory.waited, memory.stalled) = (0.0, 0.0, 0.0);
+            (memory.trapped, memory.escape) = (0.0, 0.0);
+            return;
+        }
+        let progress = progress.clamp(-1.0, 1.0) - 0.5;
+        memory.momentum += (progress - memory.momentum) * pace / MOMENTUM_PACES;
+        let momentum = memory.momentum + 0.5;
+        memory.stalled = if momentum < SLOW {
+            memory.stalled + pace
+        } else {
+            0.0
+        };
+        if momentum.abs() < SLOW {
+            memory.waited += pace;
+        } else if momentum > 1.0 - SLOW {
+            memory.waited = (memory.waited - FORGETTING * pace).max(0.0);
+        }
+        let is_stuck = memory.was_pushed && motion.length() < 0.05 * self.max_speed;
+        memory.trapped = if is_stuck { memory.trapped + pace } else { 0.0 };
+        if memory.trapped > TRAPPED {
+            (memory.trapped, memory.escape) = (0.0, ESCAPE);
+        } else if !is_pushing || momentum < SLOW {
+            memory.escape = (memory.escape - pace).max(0.0);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Decides when a disc is as near to a crowded goal as it will get.
+//!
+//! If each stopped at the first that had, they would string out along their way. So one pushes on until it is within
+//! the circle that those already there would fill.
+
+use rustc_hash::FxHashMap;
+
+use super::contacts::Contact;
+use super::vector::Vector;
+use super::{Disc, DiscMode};
+
+/// The share of that circle that the discs cover.
+const PACKING: f32 = 0.8;
+/// One that has been stalled for this many paces stops wherever it is.
+const GIVE_UP: f32 = 8.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Gathering {
+    /// Those that touch one which rests at their goal.
+    candidates: Vec<u32>,
+    /// For their goals, the sum of the squared radii of those that rest there.
+    areas: FxHashMap<[u32; 2], f32>,
+}
+
+impl Gathering {
+    /// Looks at whom a disc that has just moved touches.
+    pub(super) fn note(
+        &mut self,
+        discs: &mut [Disc],
+        index: u32,
+        contacts: &[Contact],
+        motion: Vector,
+    ) {
+        let disc = &discs[index as usize];
+        let Some(goal) = disc.goal.filter(|_| disc.mode == DiscMode::Walking) else {
+            return;
+        };
+        let (mut is_there, mut is_candidate) = (false, false);
+        for contact in contacts.iter().filter(|contact| contact.touches(motion)) {
+            let other = &discs[contact.index as usize];
+            let covers_goal = (other.centre() - goal.into()).length() < disc.radius + other.radius;
+            let stays = other.mode == DiscMode::Resting
+                && (!other.yields_to(disc) || disc.stalled() > GIVE_UP);
+            is_there |= disc.leader == Some(contact.index) || covers_goal && stays;
+            is_candidate |= other.rests_at_goal_of(disc) && other.leader != Some(index);
+        }
+        if is_there || is_candidate && disc.stalled() > GIVE_UP {
+            discs[index as usize].memory.has_gathered = true;
+        } else if is_candidate {
+            self.candidates.push(index);
+            self.areas.insert(key(goal), 0.0);
+        }
+    }
+
+    /// Once all have moved.
+    pub(super) fn finish(&mut self, discs: &mut [Disc]) {
+        if self.candidates.is_empty() {
+            return;
+        }
+        for disc in discs.iter().filter(|disc| disc.mode == DiscMode::Resting) {
+            if let Some(area) = disc.goal.and_then(|goal| self.areas.get_mut(&key(goal))) {
+                *area += disc.radius.powi(2);
+            }
+        }
+        for index in self.candidates.drain(..) {
+            let disc = &mut discs[index as usize];
+            if let Some(goal) = disc.goal {
+                let radius = (self.areas[&key(goal)] / PACKING).sqrt() + disc.radius;
+                disc.memory.has_gathered = (disc.centre() - goal.into()).length() < radius;
+            }
+        }
+        self.areas.clear();
+    }
+}
+
+fn key(goal: [f32; 2]) -> [u32; 2] {
+    goal.map(f32::to_bits)
+}

@@ -1,0 +1,184 @@
+//! The closed edges round a disc's tile, as line segments.
+
+use super::vector::Vector;
+use crate::terrain::dir;
+use crate::{NavGrid, NavPos, SearchOptions};
+
+/// The axial offsets across a tile's edges, anticlockwise.
+const SQUARE: &[(i32, i32)] = &[(1, 0), (0, 1), (-1, 0), (0, -1)];
+const HEX: &[(i32, i32)] = &[(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)];
+/// The least and the most that a disc keeps from walls, as shares of half the narrowest gap that a route may take.
+const CLEARANCE: (f32, f32) = (0.04, 0.96);
+
+/// The walls that a [`Disc`](super::Disc) can touch from one tile. The default has none.
+///
+/// Read them again when the disc enters another tile, or the map changes there.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct DiscWalls {
+    centre: Vector,
+    /// Three bits for each edge: whether it is closed, and if not, whether the neighbour's edges that begin at its
+    /// first and its second end are.
+    closed: u32,
+    is_hex: bool,
+    /// The side of the footprint, less one.
+    overhang: u8,
+}
+
+impl DiscWalls {
+    /// The walls round a tile, for a walker with these options. `centre` is the middle of its footprint there.
+    ///
+    /// An edge that can be crossed only one way is a wall unless `may_leave_for_good`, so that a disc is not pushed
+    /// off a ledge.
+    pub fn new(
+        grid: &NavGrid,
+        tile: NavPos,
+        centre: [f32; 2],
+        options: &SearchOptions,
+        may_leave_for_good: bool,
+    ) -> Self {
+        let shape = grid.shape();
+        let mut walls = Self {
+            centre: centre.into(),
+            closed: 0,
+            is_hex: shape.is_hex(),
+            overhang: options.size().saturating_sub(1).min(255) as u8,
+        };
+        let open = |tile| grid.open_dirs(tile, options, !may_leave_for_good);
+        let Some(own) = open(tile).filter(|&own| own != dir::ALL) else {
+            return walls;
+        };
+        let (edges, (q, r)) = (walls.edges(), shape.to_axial(tile.x, tile.y));
+        let is_open = |dirs, edge: usize| {
+            dir::of_delta(edges[edge % edges.len()]).is_some_and(|dir| dir::has(dirs, dir))
+        };
+        for (edge, (dq, dr)) in edges.iter().enumerate() {
+            if !is_open(own, edge) {
+                walls.closed |= 1 << (3 * edge);
+                continue;
+            }
+            let (x, y) = shape.from_axial(q + dq, r + dr);
+            let beyond = open(NavPos::new(x, y).on_floor(tile.floor)).unwrap_or(0);
+            for (end, side) in walls.sides(edge).into_iter().enumerate() {
+                walls.closed |= u32::from(!is_open(beyond, side)) << (3 * edge + 1 + end);
+            }
+        }
+        walls
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.closed == 0
+    }
+
+    fn edges(&self) -> &'static [(i32, i32)] {
+        if self.is_hex { HEX } else { SQUARE }
+    }
+
+    /// The edges of the neighbour across an edge that begin at that edge's two ends.
+    fn sides(&self, edge: usize) -> [usize; 2] {
+        let count = self.edges().len();
+        let turn = count / 2 - 1;
+        [(edge + count - turn) % count, (edge + turn) % count]
+    }
+
+    fn has(&self, edge: usize, part: usize) -> bool {
+        self.closed >> (3 * (edge % self.edges().len()) + part) & 1 != 0
+    }
+
+    /// Calls `visit` with the direction and the distance to a point from the nearest point of each wall.
+    pub(super) fn for_each(
+        &self,
+        tiles: &Tiles,
+        point: Vector,
+        mut visit: impl FnMut(Vector, f32),
+    ) {
+        let (outline, count) = (tiles.outline(self), self.edges().len());
+        let point = point - self.centre;
+        // `centre` is that of the tile whose edge the wall is.
+        let mut wall = |[from, to]: [Vector; 2], centre: Vector| {
+            let along = to - from;
+            let share = (point - from).dot(along) / along.length_squared();
+            let nearest = from + along * share.clamp(0.0, 1.0);
+            let (offset, distance) = (point - nearest, (point - nearest).length());
+            // On a wall, rounding may give an offset that points through it.
+            if distance > 0.01 * outline.half_gap {
+                visit(offset * distance.recip(), distance);
+            } else if let Some(inward) = along.left().direction() {
+                visit(inward * (centre - from).dot(inward).signum(), 0.0);
+            }
+        };
+        for edge in 0..count {
+            let (before, after) = (edge + count - 1, edge + 1);
+            if self.has(edge, 0) {
+                let [from, to] = outline.ends[edge];
+                // A joint in a straight wall would deflect a disc that slides along it.
+                let goes_on = |edge, part| f32::from(!self.is_hex && self.has(edge, part));
+                let along = to - from;
+                wall(
+                    [
+                        from - along * goes_on(before, 2),
+                        to + along * goes_on(after, 1),
+                    ],
+                    Vector::ZERO,
+                );
+                continue;
+            }
+            for (end, (side, own)) in self
+                .sides(edge)
+                .into_iter()
+                .zip([before, after])
+                .enumerate()
+            {
+                if self.has(edge, 1 + end) && (self.is_hex || !self.has(own, 0)) {
+                    wall(
+                        outline.ends[side].map(|end| end + outline.steps[edge]),
+                        outline.steps[edge],
+                    );
+                }
+            }
+        }
+    }
+
+    /// How far the centre of a disc keeps from them. It is less than its radius where that would not fit through a door.
+    pub(super) fn clearance(&self, tiles: &Tiles, radius: f32) -> f32 {
+        let half_gap = tiles.outline(self).half_gap;
+        let beyond_footprint = radius - f32::from(self.overhang) * half_gap;
+        beyond_footprint
+            .max(CLEARANCE.0 * half_gap)
+            .min(CLEARANCE.1 * half_gap)
+    }
+}
+
+/// How tiles lie on the plane.
+pub(super) struct Tiles([Outline; 2]);
+
+struct Outline {
+    /// For each edge, the offsets of its ends and of the next tile's centre.
+    ends: [[Vector; 2]; 6],
+    steps: [Vector; 6],
+    /// The least distance from a step to a corner.
+    half_gap: f32,
+}
+
+impl Tiles {
+    pub(super) fn new(axes: [[f32; 2]; 2]) -> Self {
+        let [x, y] = axes.map(Vector::from);
+        Self([SQUARE, HEX].map(|edges| {
+            let step = |edge: usize| {
+                let (q, r) = edges[edge % edges.len()];
+                x * q as f32 + y * r as f32
+            };
+            let corner = |edge| (step(edge) + step(edge + 1)) * (2.0 / edges.len() as f32);
+            let gap = |edge| (step(edge).left().dot(corner(edge)) / step(edge).length()).abs();
+            Outline {
+                ends: std::array::from_fn(|edge| [corner(edge + edges.len() - 1), corner(edge)]),
+                steps: std::array::from_fn(step),
+                half_gap: (0..edges.len()).map(gap).fold(f32::INFINITY, f32::min),
+            }
+        }))
+    }
+
+    fn outline(&self, walls: &DiscWalls) -> &Outline {
+        &self.0[usize::from(walls.is_hex)]
+    }
+}
