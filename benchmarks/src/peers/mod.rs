@@ -1,8 +1,10 @@
 //! The crates that Tilepath is measured against.
 
 mod astar;
+mod dodgy;
 mod northstar;
 pub mod northstar_crowd;
 
 pub use astar::AStar;
+pub use dodgy::Dodgy;
 pub use northstar::Northstar;

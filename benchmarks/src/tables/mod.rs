@@ -5,12 +5,14 @@ mod check;
 mod churn;
 mod cliff;
 mod crowds;
+mod discs;
 mod edges;
 mod edits;
 #[cfg(feature = "tilemap")]
 mod endless;
 mod exact;
 mod flow;
+mod groups;
 mod haulers;
 mod jams;
 mod lockstep;
@@ -76,6 +78,13 @@ pub const ALL: &[Entry] = &[
     entry("gathering", "Two hundred to one tile", jams::gathering),
     entry("haulers", "Fifty haulers", haulers::run),
     entry("occupants", "A tick of walking occupants", occupants::run),
+    entry("discs", "A tick of discs", discs::ticks),
+    entry(
+        "disc-doors",
+        "Discs through a door and a tunnel",
+        discs::doors,
+    ),
+    entry("groups", "One order for two hundred", groups::run),
     #[cfg(feature = "tilemap")]
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),

@@ -115,12 +115,11 @@ pub(crate) struct DiscBody {
     pub(crate) leader: Option<Entity>,
     pub(crate) was_paused: bool,
     pub(crate) is_waiting: bool,
-    /// The resting disc that it is pushing in vain, where that stood, and how long it had been stalled by then.
-    pub(crate) pushing: Option<(Entity, Vec2, f32)>,
+    pub(crate) headway: Headway,
     pub(crate) blocked: Option<Box<Blocked>>,
     /// Whether it has come to rest on its goal, and so returns there after a push, once this many seconds have passed.
     pub(crate) return_in: Option<f32>,
-    /// The end of a way round some discs, up to which it cuts no corner.
+    /// The end of a way round some discs or a corner, up to which it cuts no corner.
     pub(crate) detour_end: Option<NavPos>,
 }
 
@@ -140,6 +139,32 @@ pub(crate) enum Purpose {
     Arrive,
     /// The game has set its velocity.
     Coast,
+}
+
+/// How long a disc has come no nearer to the end of its path. Unlike a stall, this counts pacing to and fro.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Headway {
+    /// That end, and the fewest tiles that it has had left.
+    pub(crate) best: Option<(NavPos, f32)>,
+    /// In the unit of [`Disc::stalled`]: the time since then, and when it last looked for a way round.
+    pub(crate) since: f32,
+    pub(crate) looked: f32,
+    /// The resting disc that it is pushing, where that stood, and the time at which it began.
+    pub(crate) pushing: Option<(Entity, Vec2, f32)>,
+}
+
+impl Headway {
+    pub(crate) fn note(&mut self, end: NavPos, left: f32) {
+        if self
+            .best
+            .is_none_or(|(own, best)| own != end || left < best - 0.5)
+        {
+            *self = Self {
+                best: Some((end, left)),
+                ..default()
+            };
+        }
+    }
 }
 
 /// Why a disc has stopped trying.
@@ -168,7 +193,7 @@ impl Default for DiscBody {
             leader: None,
             was_paused: false,
             is_waiting: false,
-            pushing: None,
+            headway: default(),
             blocked: None,
             return_in: None,
             detour_end: None,

@@ -24,6 +24,8 @@ const HEAPED: f32 = 0.75;
 const MAX_HEAP: usize = 12;
 /// How fast a pushed disc steps aside, as a share of its speed.
 const SIDESTEP: f32 = 0.6;
+/// One that has met a wall while swerving does not swerve again while it could walk this many diameters.
+const CORNERED: f32 = 3.0;
 /// One that is deflected makes up at most this many times the speed that it has left.
 const MAX_SLIDE_GAIN: f32 = 2.0;
 
@@ -83,6 +85,7 @@ impl Mover {
     ) {
         if !disc.walls.is_empty() {
             self.begin(disc, tiles);
+            self.note_wall(disc, motion);
             motion = self.constrain(disc, motion);
         }
         disc.memory.is_asleep = motion == Vector::ZERO;
@@ -107,8 +110,9 @@ impl Mover {
         let (Turn::Waiting(mut wanted) | Turn::Pushed(mut wanted)) = turn else {
             return Vector::ZERO;
         };
+        self.begin(&discs[index as usize], tiles);
+        self.note_wall(&mut discs[index as usize], wanted);
         let disc = &discs[index as usize];
-        self.begin(disc, tiles);
         self.find_contacts(discs, index, neighbours);
         let pushes = lane.is_some() || disc.mode != DiscMode::Resting;
         let mut pressure = Vector::ZERO;
@@ -152,7 +156,8 @@ impl Mover {
         let motion = self.constrain(disc, wanted);
 
         let own = Vector::from(disc.wanted);
-        let lane = lane.or(own.direction()).unwrap_or(Vector::ZERO);
+        let heading = if disc.memory.retreat > 0.0 { -own } else { own };
+        let lane = lane.or(heading.direction()).unwrap_or(Vector::ZERO);
         let (mut is_pushing, mut is_clear) = (false, self.overlaps.is_empty());
         for contact in self.contacts.iter().filter(|contact| contact.is_pushable) {
             let distance = (contact.normal * contact.distance + motion).length();
@@ -176,8 +181,10 @@ impl Mover {
             .iter()
             .filter(|contact| contact.touches(motion));
         let ahead = touched.map(|contact| (contact.normal.dot(own), contact.index));
+        // One that it is wedged against may be beside it, or behind.
+        let is_wedged = motion.dot(own) < 0.01 * own.length_squared();
         let obstacle = ahead
-            .filter(|(cosine, _)| *cosine < 0.0)
+            .filter(|(cosine, _)| *cosine < 0.0 || is_wedged && own != Vector::ZERO)
             .min_by(|a, b| a.0.total_cmp(&b.0));
         let disc = &mut discs[index as usize];
         disc.memory.obstacle = obstacle.map(|(_, index)| index);
@@ -208,6 +215,14 @@ impl Mover {
                     self.overlaps.push((normal, -room));
                 }
             });
+    }
+
+    /// Against a wall a swerve can cancel its progress, and keep it from a door for ever.
+    fn note_wall(&self, disc: &mut Disc, motion: Vector) {
+        let deflects = |wall: &HalfPlane| wall.normal.dot(motion) < -wall.room;
+        if disc.memory.swerve != Vector::ZERO && self.limits.iter().any(deflects) {
+            disc.memory.cornered = CORNERED;
+        }
     }
 
     fn find_contacts(&mut self, discs: &[Disc], index: u32, neighbours: &Neighbours) {
@@ -252,7 +267,41 @@ impl Mover {
         for &(normal, depth) in self.overlaps.iter().chain(&self.overlaps) {
             wanted = wanted + normal * (depth.min(disc.max_speed) - normal.dot(wanted)).max(0.0);
         }
-        let wanted = wanted.at_most(disc.max_speed);
+        let motion = self.slide(disc, wanted.at_most(disc.max_speed));
+        // What it wants, once deflected, may cancel the push. Then the push alone counts.
+        let pressure =
+            (self.overlaps.iter()).fold(Vector::ZERO, |sum, &(normal, depth)| sum + normal * depth);
+        let pressure = pressure.at_most(disc.max_speed);
+        if self.overlaps.is_empty() || motion.dot(pressure) > 0.25 * pressure.length_squared() {
+            return motion;
+        }
+        let escape = self.slide(disc, pressure);
+        if escape.dot(pressure) > motion.dot(pressure).max(0.05 * pressure.length_squared()) {
+            return escape;
+        }
+        if disc.mode != DiscMode::Resting || disc.walls.is_empty() {
+            return motion;
+        }
+        // It is wedged in a row that ends at a wall. Any move across that loosens it, if it keeps to one side.
+        let across = self.overlaps[0].0.left() * self.overlaps[0].1.min(disc.max_speed);
+        let [left, right] = [across, -across].map(|side| nearest_allowed(&self.limits, side));
+        let score = |motion: Vector| {
+            motion.length()
+                * if motion.dot(disc.velocity.into()) > 0.0 {
+                    8.0
+                } else {
+                    1.0
+                }
+        };
+        if score(left) >= score(right) {
+            left
+        } else {
+            right
+        }
+    }
+
+    /// The allowed move that is nearest to one, with some of the speed made up that it loses by that.
+    fn slide(&self, disc: &Disc, wanted: Vector) -> Vector {
         let motion = nearest_allowed(&self.limits, wanted);
         if motion == wanted || disc.mode == DiscMode::Driven && self.overlaps.is_empty() {
             return motion;

@@ -12,9 +12,12 @@ const MOMENTUM_PACES: f32 = 2.0;
 const PATIENCE: f32 = 120.0;
 /// Walking freely forgets waiting this many times as fast as it was gathered.
 const FORGETTING: f32 = 8.0;
-/// One that is pushed and cannot give way for this many pushes back, until it has been clear for that many.
+/// One that is pushed and cannot move for this many, or four times as long unpushed, outranks all
+/// until it has been clear for that many.
 const TRAPPED: f32 = 3.0;
 const ESCAPE: f32 = 4.0;
+/// If that has freed it no more than the last time, it first backs away for this many. That breaks an arch.
+const RETREAT: f32 = 2.0;
 
 /// A round body, for a [`DiscSolver`](super::DiscSolver). Time is in ticks, so a speed is the distance of one tick.
 ///
@@ -80,8 +83,15 @@ pub(super) struct Memory {
     trapped: f32,
     /// The paces for which it still goes gently, having touched another.
     pub(super) jostled: f32,
+    /// The paces for which it does not swerve.
+    pub(super) cornered: f32,
+    /// The paces for which it has been pushing one that rests on its goal.
+    pub(super) at_goal: f32,
     /// The paces for which it still outranks all others, having been trapped.
     escape: f32,
+    /// Whether its last escape was forwards and it has been stalled since, and the paces for which it still backs away.
+    has_tried_forwards: bool,
+    pub(super) retreat: f32,
     pub(super) obstacle: Option<u32>,
     /// Whether it is known to be still, and clear of all others and of walls.
     pub(super) is_asleep: bool,
@@ -206,10 +216,11 @@ impl Disc {
         } else {
             (memory.jostled - pace).max(0.0)
         };
+        memory.cornered = (memory.cornered - pace).max(0.0);
         let progress = motion.dot(wanted) / wanted.length_squared();
         if !progress.is_finite() {
             (memory.momentum, memory.waited, memory.stalled) = (0.0, 0.0, 0.0);
-            (memory.trapped, memory.escape) = (0.0, 0.0);
+            (memory.trapped, memory.escape, memory.retreat) = (0.0, 0.0, 0.0);
             return;
         }
         let progress = progress.clamp(-1.0, 1.0) - 0.5;
@@ -225,10 +236,23 @@ impl Disc {
         } else if momentum > 1.0 - SLOW {
             memory.waited = (memory.waited - FORGETTING * pace).max(0.0);
         }
-        let is_stuck = memory.was_pushed && motion.length() < 0.05 * self.max_speed;
-        memory.trapped = if is_stuck { memory.trapped + pace } else { 0.0 };
+        memory.has_tried_forwards &= momentum < SLOW;
+        memory.retreat = (memory.retreat - pace).max(0.0);
+        let is_stuck = is_touched && motion.length_squared() < (0.05 * self.max_speed).powi(2);
+        let rate = if memory.was_pushed { 1.0 } else { 0.25 };
+        memory.trapped = if is_stuck {
+            memory.trapped + rate * pace
+        } else {
+            0.0
+        };
         if memory.trapped > TRAPPED {
             (memory.trapped, memory.escape) = (0.0, ESCAPE);
+            memory.retreat = if memory.has_tried_forwards {
+                RETREAT
+            } else {
+                0.0
+            };
+            memory.has_tried_forwards ^= true;
         } else if !is_pushing || momentum < SLOW {
             memory.escape = (memory.escape - pace).max(0.0);
         }

@@ -30,6 +30,11 @@ pub(super) fn steer(disc: &mut Disc, index: u32, neighbours: &Neighbours) -> Ste
         disc.centre(),
         Vector::from(disc.wanted).at_most(disc.max_speed),
     );
+    let wanted = if disc.memory.retreat > 0.0 && disc.mode == DiscMode::Walking {
+        -wanted
+    } else {
+        wanted
+    };
     let speed = wanted.length();
     let looks_ahead = speed > 0.0 && matches!(disc.mode, DiscMode::Walking | DiscMode::Resting);
     let to_goal = disc
@@ -66,6 +71,9 @@ pub(super) fn steer(disc: &mut Disc, index: u32, neighbours: &Neighbours) -> Ste
         }
         seen < MAX_NEIGHBOURS
     });
+    if disc.memory.cornered > 0.0 {
+        swerve = Vector::ZERO;
+    }
     let response = (RESPONSE * disc.pace()).min(1.0);
     let last = disc.memory.swerve;
     swerve = (last + (swerve.at_most(speed) - last) * response)

@@ -14,8 +14,8 @@ use crate::map::{FloorView, local_options};
 use crate::motion::character::MotionContext;
 
 /// In the unit of [`Disc::stalled`]: how often it looks for a way round, and when it stops pushing one that cannot move.
-const LOOK_AFTER: f32 = 2.0;
-const GIVE_UP: f32 = 12.0;
+const LOOK_AFTER: f32 = 4.0;
+const GIVE_UP: f32 = 16.0;
 /// The tiles of its route that a way round replaces at least, and the steps of its search at most.
 const REPLACED_TILES: usize = 24;
 const MAX_STEPS: u32 = 16_384;
@@ -40,17 +40,38 @@ struct Detour {
 }
 
 impl WalkerItem<'_, '_> {
-    /// Whether it has just been stalled for long enough, against one that stands.
+    /// Counts a tick without headway, and says whether it has had enough of those, against one that stands.
     #[inline]
-    pub(super) fn needs_detour(&self, before: f32, floor: &Floor) -> bool {
-        let disc = &self.own.disc;
-        (disc.stalled() / LOOK_AFTER) as u32 > (before / LOOK_AFTER) as u32
-            && matches!(
-                self.own.purpose,
-                Purpose::Pass | Purpose::End | Purpose::ToLink
-            )
-            && (disc.obstacle())
-                .is_some_and(|index| floor.discs[index as usize].mode == DiscMode::Resting)
+    pub(super) fn needs_detour(&mut self, floor: &Floor) -> bool {
+        let own = &mut *self.own;
+        let (disc, headway) = (&own.disc, &mut own.headway);
+        headway.since += disc.max_speed / (2.0 * disc.radius);
+        let is_due = disc
+            .obstacle()
+            .is_some_and(|index| floor.discs[index as usize].mode == DiscMode::Resting)
+            && matches!(own.purpose, Purpose::Pass | Purpose::End | Purpose::ToLink)
+            && headway.since > headway.looked + LOOK_AFTER;
+        if is_due {
+            headway.looked = headway.since;
+        }
+        is_due
+    }
+
+    /// Whether it has pushed a resting disc for long, and got it nowhere.
+    fn has_pushed_in_vain(&mut self, other: Entity, disc: &Disc) -> bool {
+        let (headway, position) = (&mut self.own.headway, Vec2::from(disc.position));
+        let is_same = |&(by, from, _): &(Entity, Vec2, f32)| {
+            by == other && from.distance(position) < disc.radius
+        };
+        let (.., began) = *headway
+            .pushing
+            .insert(
+                headway
+                    .pushing
+                    .filter(is_same)
+                    .unwrap_or((other, position, headway.since)),
+            );
+        headway.since - began > GIVE_UP
     }
 
     fn block(
@@ -84,7 +105,7 @@ impl WalkerItem<'_, '_> {
     }
 
     fn unblock(&mut self, context: &mut MotionContext) {
-        self.own.blocked = None;
+        (self.own.blocked, self.own.headway) = (None, default());
         self.character.body.invalidate();
         context.stale.push(self.character.entity);
     }
@@ -111,7 +132,7 @@ impl WalkerItem<'_, '_> {
         let line = at..path.waypoint_from(at).min(path.vias.len()).max(at);
         path.vias.get_mut(line).unwrap_or_default().fill(Via::Step);
         path.replace_start(start, at);
-        (path.next, self.own.detour_end) = (usize::from(!start.is_empty()), Some(end));
+        (path.next, self.own.detour_end) = (0, Some(end));
         true
     }
 }
@@ -160,8 +181,9 @@ impl Detours {
                 None if self.queue.is_empty() => return,
                 None => {
                     let entity = self.queue.shift_remove_index(0);
-                    let walker = entity.and_then(|entity| walkers.get_mut(entity).ok());
-                    walker.map_or(0, |mut walker| self.begin(&mut walker, floors, context))
+                    entity
+                        .and_then(|entity| self.look(entity, walkers, floors, context))
+                        .unwrap_or(0)
                 }
             };
             context.usage.charge(used);
@@ -169,13 +191,52 @@ impl Detours {
         }
     }
 
-    /// Starts a search if discs that stand cover its route, and returns the steps that looking was worth.
+    /// Decides whether the disc that one touches is worth pushing on, and looks for a way round.
+    fn look(
+        &mut self,
+        entity: Entity,
+        walkers: &mut Walkers,
+        floors: &Floors,
+        context: &mut MotionContext,
+    ) -> Option<u32> {
+        let own = walkers.get(entity).ok()?.own;
+        let floor = &floors[own.slot.0];
+        let touched = own
+            .disc
+            .obstacle()
+            .filter(|_| own.blocked.is_none())
+            .map(|index| index as usize);
+        let touched = touched.filter(|&index| {
+            floor
+                .discs
+                .get(index)
+                .is_some_and(|other| other.mode == DiscMode::Resting)
+        });
+        let is_blocked = |index: usize| {
+            walkers
+                .get(floor.entities[index])
+                .is_ok_and(|other| other.own.blocked.is_some())
+        };
+        let is_in_a_queue = own.headway.since > GIVE_UP && touched.is_some_and(is_blocked);
+        let mut walker = walkers.get_mut(entity).ok()?;
+        let fixed = touched.filter(|&index| {
+            let other = &floor.discs[index];
+            is_in_a_queue
+                || !other.yields_to(&walker.own.disc)
+                || walker.has_pushed_in_vain(floor.entities[index], other)
+        });
+        Some(self.begin(&mut walker, fixed, floors, context))
+    }
+
+    /// Starts a search if `fixed` is in its way or discs that stand cover its route, and returns the steps that looking was worth.
     fn begin(
         &mut self,
         walker: &mut WalkerItem,
+        fixed: Option<usize>,
         floors: &Floors,
         context: &mut MotionContext,
     ) -> u32 {
+        let floor = &floors[walker.own.slot.0];
         let (character, own) = (&walker.character, &*walker.own);
         let (Some(path), Some(found)) = (
             character.path.as_deref(),
@@ -183,13 +244,10 @@ impl Detours {
         ) else {
             return 0;
         };
-        let (floor, view) = (
-            &floors[own.slot.0],
-            found
-                .map
-                .floor_view(character.floor.0, &character.pathfinder.options),
-        );
-        let covered = covered_tiles(floor, own.slot.1 as usize, &view, own.tile);
+        let view = found
+            .map
+            .floor_view(character.floor.0, &character.pathfinder.options);
+        let covered = covered_tiles(floor, own.slot.1 as usize, fixed, &view);
         let cover = |tile: &NavPos| {
             covered
                 .binary_search_by_key(tile, |&(tile, _)| tile)
@@ -203,16 +261,6 @@ impl Detours {
             .take(4 * REPLACED_TILES)
             .map(|index| path.tiles[index])
             .collect();
-        let touched = (own.disc.obstacle())
-            .filter(|_| own.blocked.is_none())
-            .map(|index| index as usize);
-        let touched = touched.filter(|&index| {
-            floor
-                .discs
-                .get(index)
-                .is_some_and(|other| other.mode == DiscMode::Resting)
-        });
-        let fixed = touched.filter(|&index| !floor.discs[index].yields_to(&own.disc));
         // It aims some way ahead, so the tiles just before that may be the covered ones.
         let near = path.tiles[path.next.saturating_sub(4)..path.next]
             .iter()
@@ -234,8 +282,20 @@ impl Detours {
             walker.obstructions(floors, context),
             (floor.discs.len() / DISCS_PER_STEP + covered.len()) as u32,
         );
-        match (blocker, end, touched) {
-            (Some(blocker), Some(&end), _) => {
+        // Pressed between two, it may stand in a tile that they cover, and must not set off from that to their far side.
+        let gap = |&tile: &NavPos| {
+            view.transform
+                .centre(tile)
+                .distance(own.disc.position.into())
+                .to_bits()
+        };
+        let around = view
+            .grid
+            .neighbors(own.tile, view.options)
+            .chain([own.tile]);
+        let start = around.filter(|tile| cover(tile).is_none()).min_by_key(gap);
+        match (blocker, start.zip(end)) {
+            (Some(blocker), Some((start, &end))) => {
                 let cells = covered
                     .iter()
                     .map(|&(tile, _)| tile)
@@ -245,28 +305,14 @@ impl Detours {
                     .with_max_steps(MAX_STEPS);
                 self.running = Some(Detour {
                     entity: character.entity,
-                    search: Search::new(own.tile, end, &options),
+                    search: Search::new(start, end, &options),
                     end,
                     blocker: name(blocker),
                 });
             }
-            (Some(blocker), None, _) => walker.block(name(blocker), obstructions, context),
-            (None, _, Some(touched)) => {
-                let (blocker, stalled) = (name(touched), own.disc.stalled());
-                let is_unmoved = |&(by, position, since): &(Entity, Vec2, f32)| {
-                    by == blocker.0
-                        && position.distance(blocker.1) < own.disc.radius / 4.0
-                        && since < stalled
-                };
-                match own.pushing.filter(is_unmoved) {
-                    Some((.., since)) if stalled - since > GIVE_UP => {
-                        walker.block(blocker, obstructions, context)
-                    }
-                    Some(_) => {}
-                    None => walker.own.pushing = Some((blocker.0, blocker.1, stalled)),
-                }
-            }
-            (None, ..) => walker.unblock(context),
+            (Some(blocker), None) => walker.block(name(blocker), obstructions, context),
+            (None, _) if own.blocked.is_some() => walker.unblock(context),
+            (None, _) => {}
         }
         used
     }
@@ -313,8 +359,8 @@ impl Detours {
 fn covered_tiles(
     floor: &Floor,
     own: usize,
+    fixed: Option<usize>,
     view: &FloorView,
-    here: NavPos,
 ) -> Vec<(NavPos, usize)> {
     let (disc, transform) = (&floor.discs[own], &view.transform);
     // It may be at rest itself, and is asking as one that walks.
@@ -328,9 +374,9 @@ fn covered_tiles(
             && index != own
             && other.layers & disc.layers != 0
             && !other.yields_to(&walker);
-        if is_in_the_way && centre.distance(position) < reach {
+        if (is_in_the_way || fixed == Some(index)) && centre.distance(position) < reach {
             let tiles = transform.tiles_within(centre, disc.radius + other.radius);
-            covered.extend(tiles.filter(|&tile| tile != here).map(|tile| (tile, index)));
+            covered.extend(tiles.map(|tile| (tile, index)));
         }
     }
     covered.sort_unstable();

@@ -18,7 +18,7 @@ mod wanted;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
-use tilepath::DiscSolver;
+use tilepath::{DiscSolver, NavGoal};
 
 use super::character::{Character, MotionContext};
 use crate::components::{
@@ -134,11 +134,10 @@ impl Discs {
                 if moved.is_asleep() && matches!(walker.character.body.mode, Mode::Resting) {
                     continue;
                 }
-                let stalled = walker.own.disc.stalled();
                 walker.take_move(moved, floor, context);
                 if walker.own.purpose == Purpose::AtLink {
                     self.at_links.push(walker.character.entity);
-                } else if walker.needs_detour(stalled, floor) {
+                } else if walker.needs_detour(floor) {
                     self.held_up.push(walker.character.entity);
                 }
             }
@@ -152,6 +151,12 @@ impl Discs {
             .update(&self.held_up, walkers, &self.floors, context);
         self.held_up.clear();
     }
+}
+
+/// The places that meet its order, if that is not just for a tile.
+fn shaped_goals(planner: Option<&Planner>) -> &[NavGoal] {
+    let shape = planner.and_then(|planner| planner.shape.as_deref());
+    shape.map_or(&[], |shape| &shape.goals)
 }
 
 pub(super) fn drop_disc(removed: On<Remove, Avoidance>, mut commands: Commands) {

@@ -1,10 +1,10 @@
 //! Writes the move that the solver has given a disc, and notes what that has come to.
 
 use bevy::prelude::*;
-use tilepath::{Disc, RouteOutcome};
+use tilepath::{Disc, DiscMode, RouteOutcome};
 
-use super::WalkerItem;
 use super::floors::Floor;
+use super::{WalkerItem, shaped_goals};
 use crate::components::{DiscVelocity, Mode, OrderEvent, OrderState, Purpose};
 use crate::events::{AnyEvent, Arrived};
 use crate::map::{FloorView, OFF_MAP};
@@ -15,6 +15,8 @@ const CALM: f32 = 0.4;
 /// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
 const GIVE_UP_RETURN: f32 = 0.5;
 const GIVE_UP_PLACE: f32 = 6.0;
+/// The same for the time with no headway after which one stops at the edge of a gathering.
+const GIVE_UP_PACING: f32 = 14.0;
 
 impl WalkerItem<'_, '_> {
     #[inline]
@@ -61,7 +63,7 @@ impl WalkerItem<'_, '_> {
             || moved.stalled() as u32 != before.stalled() as u32
             || matches!(self.character.body.mode, Mode::Resting);
         if own.purpose != Purpose::Pass || moved.obstacle().is_some() || self.is_at_waypoint() {
-            is_stale |= self.note_progress(&mut motion, start, view().as_ref(), context);
+            is_stale |= self.note_progress(&mut motion, start, view().as_ref(), floor, context);
         }
         self.write(&motion, start, is_stale, context);
     }
@@ -112,6 +114,7 @@ impl WalkerItem<'_, '_> {
         motion: &mut Motion,
         start: Vec2,
         view: Option<&FloorView>,
+        floor: &Floor,
         context: &mut MotionContext,
     ) -> bool {
         let (aim, disc) = (self.own.aim, self.own.disc);
@@ -173,7 +176,7 @@ impl WalkerItem<'_, '_> {
             }
             Purpose::End if is_there => self.arrive(motion, None, context),
             Purpose::End | Purpose::Pass => {
-                view.is_some_and(|view| self.stop_short(motion, view, context))
+                view.is_some_and(|view| self.stop_short(motion, view, floor, context))
                     || self.is_at_waypoint()
             }
         }
@@ -184,9 +187,10 @@ impl WalkerItem<'_, '_> {
         &mut self,
         motion: &Motion,
         view: &FloorView,
+        floor: &Floor,
         context: &mut MotionContext,
     ) -> bool {
-        let disc = &self.own.disc;
+        let (disc, goals) = (&self.own.disc, shaped_goals(self.planner));
         let Some(path) = self
             .character
             .path
@@ -195,8 +199,6 @@ impl WalkerItem<'_, '_> {
         else {
             return false;
         };
-        let shape = self.planner.and_then(|planner| planner.shape.as_deref());
-        let goals = shape.map_or(&[][..], |shape| &shape.goals);
         if goals
             .iter()
             .any(|goal| view.grid.meets_goal(motion.tile, goal, view.options))
@@ -212,10 +214,18 @@ impl WalkerItem<'_, '_> {
                 .length();
             path.remaining().len() as f32 <= 2.0 * tiles + 3.0 || disc.stalled() > GIVE_UP_PLACE
         };
-        disc.has_gathered()
+        let has_gathered = disc.has_gathered()
             && disc.goal.is_some_and(is_near)
-            && (goals.is_empty() || disc.stalled() > GIVE_UP_PLACE)
-            && self.arrive(motion, Some(RouteOutcome::Partial), context)
+            && (goals.is_empty() || disc.stalled() > GIVE_UP_PLACE);
+        // Where walls cramp a gathering, one may pace to and fro before it and never stall.
+        let is_gathered = |other: &Disc| {
+            other.mode == DiscMode::Resting && other.goal.is_some() && other.goal == disc.goal
+        };
+        let is_left_over = self.own.headway.since > GIVE_UP_PACING
+            && disc
+                .obstacle()
+                .is_some_and(|index| is_gathered(&floor.discs[index as usize]));
+        (has_gathered || is_left_over) && self.arrive(motion, Some(RouteOutcome::Partial), context)
     }
 
     /// Its order keeps its route's outcome, or else each opening of the map would set a gathered crowd off again.
@@ -238,6 +248,12 @@ impl WalkerItem<'_, '_> {
                     tile,
                 }));
             }
+        }
+        // Any place beside a thing or in range of it will do, so it claims none that others are bound for.
+        if outcome.is_none() && !shaped_goals(self.planner).is_empty() {
+            let home =
+                Some(motion.position.into()).filter(|&home| Some(home) != self.own.disc.goal);
+            (self.own.disc.goal, self.own.return_in) = (home, home.map(|_| CALM));
         }
         self.own.purpose = Purpose::Rest;
         context.stale.push(entity);

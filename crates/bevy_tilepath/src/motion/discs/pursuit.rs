@@ -79,6 +79,16 @@ impl Pursuit<'_> {
         })
     }
 
+    /// Puts steps from centre to centre in place of its straight way, and returns the tile that they lead to.
+    pub(super) fn keep_to_steps(&mut self) -> Option<NavPos> {
+        if self.path.via(self.path.next) == Via::Link {
+            return None;
+        }
+        let end = self.rejoin()?;
+        self.turn_distance = Some(self.tile_size);
+        Some(end)
+    }
+
     fn centre(&self, index: usize) -> Vec2 {
         self.view.transform.centre(self.path.tiles[index])
     }
@@ -175,8 +185,8 @@ impl Pursuit<'_> {
         heaviest <= own || route.any(|&tile| weight(tile) >= heaviest)
     }
 
-    /// Puts a short way back to its path in front of that.
-    fn rejoin(&mut self) -> Option<()> {
+    /// Puts a short way back to its path in front of that, and returns the tile at which the two meet.
+    fn rejoin(&mut self) -> Option<NavPos> {
         let mut at = self.path.next;
         if self.path.is_line(at) {
             let line = self.line_start(at)..at;
@@ -200,7 +210,7 @@ impl Pursuit<'_> {
         let way = way?;
         self.path.replace_start(&way[..way.len() - 1], at);
         self.path.next = usize::from(way.len() > 1);
-        Some(())
+        way.last().copied()
     }
 
     /// How far it is from its waypoint to where it must stop, unless that is too far to matter.

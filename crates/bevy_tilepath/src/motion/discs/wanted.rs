@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use tilepath::{DiscMode, DiscWalls};
 
-use super::WalkerItem;
 use super::floors::Floor;
 use super::pursuit::Pursuit;
+use super::{WalkerItem, shaped_goals};
 use crate::components::{Mode, OrderEvent, OrderState, Purpose, Target};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::{FloorView, NavMap};
@@ -13,6 +13,9 @@ use crate::motion::character::{Motion, MotionContext};
 
 /// One that has been pushed more than this many tiles off its goal stays where it is.
 const MAX_RETURN: f32 = 8.0;
+/// In the unit of [`Disc::stalled`](tilepath::Disc::stalled): when one beside a wall stops cutting corners.
+const STUCK_ALONE: f32 = 1.0;
+const STUCK_AMONG_OTHERS: f32 = 6.0;
 const NO_RADIUS: &str = "give its `Avoidance` a radius that is finite and above 0";
 
 impl WalkerItem<'_, '_> {
@@ -186,6 +189,7 @@ impl WalkerItem<'_, '_> {
             (own.disc.wanted, own.disc.goal, own.return_in) = (own.disc.velocity, None, None);
             return Purpose::Coast;
         }
+        own.headway = default();
         self.prepare_to_rest(view, start);
         Purpose::Rest
     }
@@ -194,7 +198,9 @@ impl WalkerItem<'_, '_> {
     fn prepare_to_rest(&mut self, view: Option<&FloorView>, start: &Motion) {
         let (path, own) = (self.character.path.as_deref(), &mut *self.own);
         match (path.map(|path| (path.state(), path.tiles.last())), view) {
-            (Some((OrderState::Arrived(_), Some(&end))), Some(view)) if own.disc.goal.is_none() => {
+            (Some((OrderState::Arrived(_), Some(&end))), Some(view))
+                if own.disc.goal.is_none() && shaped_goals(self.planner).is_empty() =>
+            {
                 own.disc.goal = Some(view.transform.centre(end).into());
             }
             _ if own.purpose.is_on_path() => own.disc.goal = None,
@@ -246,6 +252,15 @@ impl WalkerItem<'_, '_> {
             is_crowded: own.disc.obstacle().is_some() || own.disc.was_pushed(),
             steps: 0,
         };
+        // A gap that a line passes through may be too narrow for it, while a step between centres always has room.
+        let patience = if own.disc.obstacle().is_some() {
+            STUCK_AMONG_OTHERS
+        } else {
+            STUCK_ALONE
+        };
+        if own.disc.stalled() >= patience && !own.disc.walls.is_empty() && turn_distance.is_none() {
+            own.detour_end = pursuit.keep_to_steps();
+        }
         let aim = pursuit.aim();
         context.usage.charge(pursuit.steps);
         let Some(aim) = aim else {
@@ -260,6 +275,11 @@ impl WalkerItem<'_, '_> {
             own.disc.goal = None;
             return None;
         };
+        if let [next, .., end] | [next @ end] = *path.remaining() {
+            let to_next = view.transform.centre(next).distance(start.position) / tile_size;
+            own.headway
+                .note(end, path.remaining().len() as f32 + to_next);
+        }
         (own.aim, own.beyond) = (aim.point, aim.beyond);
         Some(aim.purpose)
     }

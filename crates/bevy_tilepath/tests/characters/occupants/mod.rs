@@ -8,7 +8,7 @@ mod meetings;
 mod rules;
 #[cfg(feature = "serde")]
 mod saving;
-mod soak;
+pub mod soak;
 mod threads;
 mod traffic;
 
@@ -132,7 +132,7 @@ impl Game {
 }
 
 /// Two rooms of this side, with a passage of one tile's width and this length between them.
-fn two_rooms(side: i32, passage: i32) -> NavGrid {
+pub fn two_rooms(side: i32, passage: i32) -> NavGrid {
     let mut grid = NavGrid::new((2 * side + passage) as u32, side as u32).unwrap();
     for x in side..side + passage {
         for y in (0..side).filter(|&y| y != side / 2) {
@@ -143,7 +143,7 @@ fn two_rooms(side: i32, passage: i32) -> NavGrid {
 }
 
 /// As many from each end of [`two_rooms`], each to the tile of one from the other end.
-fn crossings(side: i32, passage: i32, each_way: i32) -> Vec<(NavPos, NavPos)> {
+pub fn crossings(side: i32, passage: i32, each_way: i32) -> Vec<(NavPos, NavPos)> {
     let both_ways = |index: i32| {
         let (x, y) = (index / side, index % side);
         let (west, east) = (at(x, y), at(2 * side + passage - 1 - x, y));

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use super::*;
 use crate::random_walks::{any_pathfinder, pick, seeds};
 
-const SIDE: i32 = 11;
-const SHAPES: [GridShape; 10] = {
+pub const SIDE: i32 = 11;
+pub const SHAPES: [GridShape; 10] = {
     use GridShape::*;
     [
         Square,
@@ -34,11 +34,11 @@ struct Soak {
 /// Where a character is: its floor, its centre in tiles, and the side of its footprint.
 type Place = (u16, Vec2, u32);
 
-fn any_cell(rng: &mut Rng) -> NavPos {
+pub fn any_cell(rng: &mut Rng) -> NavPos {
     at(rng.i32(0..SIDE), rng.i32(0..SIDE)).on_floor(rng.u16(..2))
 }
 
-fn any_map(rng: &mut Rng, shape: GridShape) -> NavMap {
+pub fn any_map(rng: &mut Rng, shape: GridShape) -> NavMap {
     let mut grid = NavGrid::new(SIDE as u32, SIDE as u32).unwrap();
     grid.add_floor("First", SIDE as u32, SIDE as u32).unwrap();
     grid.set_shape(shape).unwrap();

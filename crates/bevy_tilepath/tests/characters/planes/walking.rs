@@ -269,3 +269,23 @@ fn a_z_scale_of_zero_does_no_harm() {
         );
     }
 }
+
+#[test]
+fn a_group_of_discs_passes_another_on_any_plane() {
+    on_each_plane(
+        || Game::on(NavGrid::new(9, 5).unwrap()),
+        |mut scene| {
+            let disc = Avoidance::new(5.0 * scene.pose.scale.x);
+            let [west, east] = [0, 8].map(|x| [1, 2, 3].map(|y| scene.character(at(x, y), disc)));
+            for (group, x) in [(west, 8), (east, 0)] {
+                GroupOrder::new(group, at(x, 2)).apply(scene.app.world_mut());
+            }
+            for _ in 0..200 {
+                scene.run(1);
+                assert!(scene.on_map(west[1]).distance(scene.on_map(east[1])) > 8.0);
+            }
+            scene.expect_on(west[0], at(8, 1));
+            scene.expect_on(east[2], at(0, 3));
+        },
+    );
+}
