@@ -46,6 +46,12 @@ struct HowTo;
 #[doc = include_str!("../../docs/occupants.md")]
 struct Occupants;
 
+#[doc = include_str!("../../docs/avoidance.md")]
+struct Avoidance;
+
+#[doc = include_str!("../../docs/groups.md")]
+struct Groups;
+
 #[doc = include_str!("../../docs/3d.md")]
 struct MapsIn3d;
 

@@ -119,6 +119,7 @@ fn strike(
         &Transform,
         &CurrentTile,
     )>,
+    armies: Query<&Army>,
     map: Single<&NavMap>,
     time: Res<Time>,
 ) {
@@ -130,8 +131,14 @@ fn strike(
         let Some(Ok([own, other])) = foe.map(|foe| fighters.get_many_mut([soldier, foe])) else {
             if let Ok((_, mut fighter, mut avoidance, ..)) = fighters.get_mut(soldier) {
                 avoidance.set_if_neq(avoidance.with_holds_ground(false));
-                if fighter.foe.take().is_some() {
-                    commands.entity(soldier).try_remove::<TargetPos>();
+                match (fighter.foe.take(), armies.get(soldier)) {
+                    (None, _) => {}
+                    (_, Ok(Army::Enemy)) => {
+                        _ = commands
+                            .entity(soldier)
+                            .try_insert(TargetPos::tile(CAMPS[0]))
+                    }
+                    _ => _ = commands.entity(soldier).try_remove::<TargetPos>(),
                 }
             }
             continue;

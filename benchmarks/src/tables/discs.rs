@@ -100,9 +100,9 @@ fn trips(side: i32, count: usize) -> Vec<[NavPos; 2]> {
     starts.into_iter().take(count).map(trip).collect()
 }
 
-/// Discs that all have their paths.
+/// Discs that all have their paths, on a map that has been prepared.
 fn crowd(side: i32, trips: &[[NavPos; 2]], walks: bool) -> Result<Game> {
-    let mut game = Game::on(NavGrid::new(side as u32, side as u32)?).in_line();
+    let mut game = Game::on(super::prepared(NavGrid::new(side as u32, side as u32)?)).in_line();
     game.0.insert_resource(SearchBudget::new(u32::MAX));
     for trip in trips {
         game.send(

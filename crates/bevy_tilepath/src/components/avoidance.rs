@@ -112,6 +112,8 @@ pub(crate) struct DiscBody {
     /// The point that it heads for, and how much farther it has to go before it must stop.
     pub(crate) aim: Vec2,
     pub(crate) beyond: f32,
+    /// Its full speed, in units a second.
+    pub(crate) speed: f32,
     pub(crate) leader: Option<Entity>,
     pub(crate) was_paused: bool,
     pub(crate) is_waiting: bool,
@@ -119,6 +121,8 @@ pub(crate) struct DiscBody {
     pub(crate) blocked: Option<Box<Blocked>>,
     /// Whether it has come to rest on its goal, and so returns there after a push, once this many seconds have passed.
     pub(crate) return_in: Option<f32>,
+    /// How often it may still push others to get back in range of its target, or beside it.
+    pub(crate) forced_returns: u8,
     /// The end of a way round some discs or a corner, up to which it cuts no corner.
     pub(crate) detour_end: Option<NavPos>,
 }
@@ -190,12 +194,14 @@ impl Default for DiscBody {
             purpose: Purpose::Rest,
             aim: Vec2::ZERO,
             beyond: 0.0,
+            speed: 0.0,
             leader: None,
             was_paused: false,
             is_waiting: false,
             headway: default(),
             blocked: None,
             return_in: None,
+            forced_returns: 0,
             detour_end: None,
         }
     }

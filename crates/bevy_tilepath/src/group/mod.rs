@@ -69,14 +69,15 @@ impl GroupOrder {
     }
 
     /// The direction that a line or a box faces, as [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity)
-    /// gives one. By default it is that from the group to the target. Each [`NavFacing`](crate::NavFacing) turns to it on arrival.
+    /// gives one. By default it is the side of a tile that looks most nearly from the group to the target.
+    /// Each [`NavFacing`](crate::NavFacing) turns to it on arrival.
     #[must_use]
     pub fn with_facing(self, facing: impl Into<Option<Vec2>>) -> Self {
         let facing = facing.into().and_then(Vec2::try_normalize);
         Self { facing, ..self }
     }
 
-    /// The tiles from one slot to the next, up to 16. It is never less than the largest member needs.
+    /// The tiles from one slot to the next, up to 16. It is never less than most of the members need.
     #[must_use]
     pub fn with_spacing(self, spacing: u32) -> Self {
         Self { spacing, ..self }

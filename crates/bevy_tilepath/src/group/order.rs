@@ -7,9 +7,10 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use tilepath::{NavPos, SearchOptions};
 
+use super::slots::Place;
 use super::{Formation, GroupOrder, matching, slots};
 use crate::components::{Avoidance, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, TargetPos};
-use crate::map::{MapLookup, NavMap};
+use crate::map::{FloorView, MapLookup, NavMap};
 use crate::plan::Targets;
 
 const MAX_SPACING: u32 = 16;
@@ -66,6 +67,15 @@ impl MemberItem<'_, '_> {
             .map_or(DEFAULT_OPTIONS, |pathfinder| &pathfinder.options)
     }
 
+    /// In tiles.
+    fn width(&self, view: &FloorView) -> u32 {
+        let diameter = self
+            .avoidance
+            .map_or(0.0, |avoidance| 2.0 * avoidance.radius);
+        let tiles = diameter / view.transform.shortest_step();
+        self.options().size().max((tiles - 0.01).ceil() as u32)
+    }
+
     /// The tile and the point that it will set off from.
     fn start(&self, order: &GroupOrder, map: &NavMap, targets: &Targets) -> Option<(NavPos, Vec2)> {
         let floor = self.floor.map_or(0, |floor| floor.0);
@@ -84,10 +94,10 @@ impl MemberItem<'_, '_> {
     }
 }
 
-/// A slot for each member, in their order. The rules of the one with the largest footprint count for all.
-fn find_slots(
+/// A slot for each member, in their order. The rules of the one with the smallest footprint say which tiles are joined.
+fn find_slots<'a>(
     order: &GroupOrder,
-    members: &[MemberItem],
+    members: &'a [MemberItem],
     map: &NavMap,
     targets: &Targets,
 ) -> Option<Vec<Slot>> {
@@ -99,9 +109,8 @@ fn find_slots(
     let middle = known().map(|(_, point)| *point).sum::<Vec2>() / known().count() as f32;
     let options = members
         .iter()
-        .rev()
         .map(MemberItem::options)
-        .max_by_key(|options| options.size())?;
+        .min_by_key(|options| options.size())?;
     let on_open_ground = known().filter(|(tile, _)| map.grid().is_walkable(*tile));
     let &(from, _) = on_open_ground
         .min_by_key(|(_, point)| point.distance(middle).to_bits())
@@ -110,37 +119,39 @@ fn find_slots(
     let view = map.floor_view(target.floor, options);
     let centre = slots::reachable_centre(&view, from, target)?;
 
-    let step = view.transform.shortest_step();
-    let widths = members
+    let spans: Vec<_> = members
         .iter()
-        .filter_map(|member| Some((2.0 * member.avoidance?.radius / step - 0.01).ceil() as u32));
-    let span = widths
-        .fold(order.spacing.max(options.size()), u32::max)
-        .clamp(1, MAX_SPACING);
-    let travel = (view.transform.centre(centre) - middle).normalize_or(Vec2::X);
-    let facing = order.facing.unwrap_or(travel);
+        .map(|member| member.width(&view).max(order.spacing).clamp(1, MAX_SPACING))
+        .collect();
+    // A few giants must not spread the whole formation out.
+    let usual_span = *spans.clone().select_nth_unstable(spans.len() / 2).1;
+    // Ranks that lie aslant on the grid are ragged.
+    let travel = view.transform.centre(centre) - middle;
+    let sides = view.transform.edges().map(|(_, normal)| normal.normalize());
+    let facing = order
+        .facing
+        .or(sides.max_by(|a, b| a.dot(travel).total_cmp(&b.dot(travel))))?;
     // Measured from a centre, those that stand on centres stay on them.
     let origin = view.transform.centre(view.transform.tile(middle));
     let present: Vec<_> = starts
         .iter()
         .map(|start| start.map_or(Vec2::ZERO, |(_, point)| point - origin))
         .collect();
-    let places = order.formation.places(
+    let offsets = (order.formation).places(
         &present,
         facing,
-        span as f32 * view.transform.longest_axis(),
+        usual_span as f32 * view.transform.longest_axis(),
     );
-    let tiles = slots::find_slots(&view, centre, &places, facing, span);
     let assigned = match order.formation {
         Formation::Keep => (0..members.len()).collect(),
-        _ => {
-            let points: Vec<_> = tiles
-                .iter()
-                .map(|&tile| view.transform.centre(tile))
-                .collect();
-            matching::assign(&present, &points, facing)
-        }
+        _ => matching::assign(&present, &offsets, facing),
     };
+    let place = |(index, member): (usize, &'a MemberItem)| Place {
+        offset: offsets[assigned[index]],
+        span: spans[index],
+        options: member.options(),
+    };
+    let places: Vec<_> = members.iter().enumerate().map(place).collect();
     let speeds = members.iter().map(|member| {
         member
             .moving
@@ -152,14 +163,15 @@ fn find_slots(
         .filter(|speed| speed.is_finite() && *speed > 0.0)
         .reduce(f32::min)
         .filter(|_| order.has_common_pace);
+    let tiles = slots::find_slots(&view, centre, &places, facing);
     let facing = order
         .facing
         .or((order.formation != Formation::Keep).then_some(facing));
-    let slot = |index: usize| Slot {
-        tile: tiles[index],
+    let slot = |tile| Slot {
+        tile,
         centre,
         pace,
         facing,
     };
-    Some(assigned.into_iter().map(slot).collect())
+    Some(tiles.into_iter().map(slot).collect())
 }

@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use tilepath::NavPos;
+use tilepath::{NavPos, SearchOptions};
 
 use crate::map::FloorView;
 
@@ -33,61 +33,78 @@ pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -
     tiles.find(|&tile| view.grid.reachable(from, tile, view.options))
 }
 
-/// A tile for each place, which is an offset from the centre. `span` is the side of the square that each keeps to itself.
-///
-/// Where there is too little room, those left over get the centre, and gather round it.
+/// Where a member would stand on open ground.
+pub(super) struct Place<'a> {
+    /// From the middle.
+    pub(super) offset: Vec2,
+    /// The side of the square of tiles that it keeps to itself.
+    pub(super) span: u32,
+    pub(super) options: &'a SearchOptions,
+}
+
+/// A tile for each place. Where there is too little room, those left over get the centre, and gather round it.
 pub(super) fn find_slots(
     view: &FloorView,
     centre: NavPos,
-    places: &[Vec2],
+    places: &[Place],
     facing: Vec2,
-    span: u32,
 ) -> Vec<NavPos> {
     let (transform, middle) = (view.transform, view.transform.centre(centre));
-    let shift = MAX_SHIFT * span as f32 * transform.longest_axis();
+    let shift = |place: &Place| MAX_SHIFT * place.span as f32 * transform.longest_axis();
     let local = |offset: Vec2| Vec2::new(offset.dot(facing), offset.dot(facing.perp()));
+    let around = |place: &Place| {
+        Rect::from_center_size(local(place.offset), Vec2::splat(2.0 * shift(place)))
+    };
     let bounds = places
         .iter()
-        .fold(Rect::default(), |bounds, &place| {
-            bounds.union_point(local(place))
-        })
-        .inflate(shift);
+        .map(around)
+        .fold(Rect::default(), |all, one| all.union(one));
     let is_inside = |tile| bounds.contains(local(transform.centre(tile) - middle));
-    let open = flood(
-        view,
-        centre,
-        is_inside,
-        3 * places.len() * (span * span) as usize,
-    );
+    let area: u32 = places.iter().map(|place| place.span.pow(2)).sum();
+    let open = flood(view, centre, is_inside, 3 * area as usize);
     let is_open: HashSet<_> = open.iter().copied().collect();
 
     let mut taken = HashSet::new();
-    let mut take = |tile: &NavPos| {
-        let cells = || transform.cells(*tile, UVec2::splat(span));
-        let is_free = is_open.contains(tile) && !cells().any(|cell| taken.contains(&cell));
+    let mut take = |tile: NavPos, place: &Place| {
+        let cells = || transform.cells(tile, UVec2::splat(place.span));
+        let is_free = is_open.contains(&tile)
+            && !cells().any(|cell| taken.contains(&cell))
+            && view.grid.can_enter(tile, place.options);
         if is_free {
             taken.extend(cells());
         }
         is_free
     };
-    // Those whose own tile is free come first, so that a slot that shifts displaces no other.
-    let mut slots: Vec<_> = places
-        .iter()
-        .map(|&place| Some(transform.tile(middle + place)).filter(&mut take))
-        .collect();
-    for (slot, &place) in slots
-        .iter_mut()
-        .zip(places)
-        .filter(|(slot, _)| slot.is_none())
-    {
-        let mut near: Vec<_> = transform.tiles_within(middle + place, shift).collect();
-        near.sort_by_cached_key(|&tile| transform.centre(tile).distance(middle + place).to_bits());
-        *slot = near.into_iter().find(&mut take);
+    // The small come first, and those whose own tile is free, so that one slot that must shift displaces no others.
+    let mut order: Vec<_> = (0..places.len()).collect();
+    order.sort_by_key(|&index| places[index].span);
+    let mut slots = vec![None; places.len()];
+    for &index in &order {
+        slots[index] = Some(transform.tile(middle + places[index].offset))
+            .filter(|&tile| take(tile, &places[index]));
     }
     let mut spare = open.iter().copied();
+    for &index in &order {
+        let (place, slot) = (&places[index], &mut slots[index]);
+        if slot.is_none() {
+            let mut near: Vec<_> = transform
+                .tiles_within(middle + place.offset, shift(place))
+                .collect();
+            near.sort_by_cached_key(|&tile| {
+                transform
+                    .centre(tile)
+                    .distance(middle + place.offset)
+                    .to_bits()
+            });
+            *slot = near
+                .into_iter()
+                .chain(&mut spare)
+                .find(|&tile| take(tile, place));
+        }
+    }
     slots
         .into_iter()
-        .map(|slot| slot.or_else(|| spare.find(&mut take)).unwrap_or(centre))
+        .map(|slot| slot.unwrap_or(centre))
         .collect()
 }
 

@@ -82,7 +82,8 @@ fn move_characters(
         return;
     }
     // Discs come first, as they may slow occupants down.
-    let parts = discs.parts(&passes.p2(), &context);
+    let has_occupants = !passes.p3().is_empty();
+    let parts = discs.parts(&mut passes.p2(), has_occupants, &context);
     context.seconds = time.delta_secs() / parts.max(1) as f32;
     for _ in 0..parts {
         discs.gather(&mut passes.p2(), &mut context);

@@ -291,3 +291,18 @@ fn on_any_map_each_route_is_legal_and_weighs_what_is_reported() {
     }
     assert!(checked > 400, "{checked}");
 }
+
+#[test]
+fn one_giant_gets_room_of_its_own_and_does_not_spread_the_rest_out() {
+    let mut game = field(30, 20);
+    let mut squad = game.squad(block(at(2, 7), 3, 5), ());
+    let big = Pathfinder::optimal().with_options(SearchOptions::optimal().with_size(2));
+    squad.extend(game.squad([at(0, 9)].into_iter(), big));
+    game.give(GroupOrder::new(squad.clone(), at(20, 11)).with_formation(Formation::Box));
+    let slots = game.slots(&squad);
+    let cells = set(slots[..15].iter().copied().chain(block(slots[15], 2, 2)));
+    assert_eq!(cells.len(), 19);
+    let side =
+        |along: fn(&NavPos) -> i32| slots[..15].iter().map(along).collect::<BTreeSet<_>>().len();
+    assert_eq!((side(|slot| slot.x), side(|slot| slot.y)), (4, 4));
+}

@@ -13,11 +13,11 @@ use super::walls::Tiles;
 use super::{Disc, DiscMode};
 
 /// The least distance of two centres, as a share of the sum of the radii.
-const SQUEEZE: f32 = 0.84;
+pub(super) const SQUEEZE: f32 = 0.84;
 /// Two that are no nearer than this share do not count as overlapping, so that a crowd comes to rest.
 const APART: f32 = 0.99;
 /// Two that are within this share touch.
-const TOUCH: f32 = 1.05;
+pub(super) const TOUCH: f32 = 1.05;
 /// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
 /// in such a heap looks no further.
 const HEAPED: f32 = 0.75;

@@ -75,6 +75,9 @@ pub enum DiscMode {
 pub(super) struct Memory {
     /// What it adds to its wanted move to pass others, smoothed over ticks.
     pub(super) swerve: Vector,
+    /// What it last saw that it should add, and the ticks since then.
+    pub(super) wanted_swerve: Vector,
+    pub(super) skipped: u32,
     /// Its recent progress as a share of what it wanted, less one half. It is negative when it is pushed back.
     momentum: f32,
     /// In paces: all its recent waiting, its present stall, and the time that it has been pushed in vain.

@@ -77,14 +77,14 @@ impl DiscSolver {
             if disc.is_asleep() || !disc.is_valid() {
                 continue;
             }
-            let steered = steering::steer(disc, index as u32, &self.neighbours);
+            let motion = steering::steer(disc, index as u32, &self.neighbours);
             let memory = &mut disc.memory;
             (memory.obstacle, memory.was_pushed, memory.has_gathered) = (None, false, false);
-            if steered.may_touch {
-                self.mover.turns[index] = Turn::Waiting(steered.motion);
+            if steering::may_touch(disc, index as u32, motion, &self.neighbours) {
+                self.mover.turns[index] = Turn::Waiting(motion);
                 self.order.push((Reverse(disc.rank()), index as u32));
             } else {
-                self.mover.move_alone(disc, index, steered.motion, &tiles);
+                self.mover.move_alone(disc, index, motion, &tiles);
             }
         }
         self.order.sort_unstable();

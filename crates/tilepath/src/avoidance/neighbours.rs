@@ -5,6 +5,8 @@ use super::vector::Vector;
 
 /// Discs look out for each other within this many times the sum of their radii.
 pub(super) const RANGE: f32 = 3.0;
+/// The side of a cell, in radii.
+const CELL: f32 = 6.0;
 /// Radii that differ by more than 2 to this power share the last grid.
 const LEVELS: usize = 12;
 
@@ -94,13 +96,13 @@ impl Neighbours {
         }
     }
 
-    /// Visits at least the discs that are within `range` times the sum of the radii, and those that a disc could touch
-    /// in this tick. It stops once `visit` returns false.
+    /// Visits at least the discs that could come within `range` times the sum of the radii in this tick.
+    /// It stops once `visit` returns false.
     #[inline(always)]
     pub(super) fn for_each(&self, disc: &Disc, range: f32, mut visit: impl FnMut(&Entry) -> bool) {
         for level in self.levels.iter().filter(|level| level.count > 0) {
             let radii = disc.radius + level.radius;
-            let reach = (range * radii).max(radii + disc.max_speed + level.max_speed);
+            let reach = range * radii + disc.max_speed + level.max_speed;
             let reach = Vector::new(reach, reach);
             let (left, bottom) = level.cell(disc.centre() - reach);
             let (right, top) = level.cell(disc.centre() + reach);
@@ -143,7 +145,7 @@ impl Level {
         if self.count == 0 {
             return;
         }
-        self.cells_per_unit = 1.0 / (2.0 * RANGE * self.radius);
+        self.cells_per_unit = 1.0 / (CELL * self.radius);
         let (right, top) = self.cell(self.most);
         (self.columns, self.rows) = (
             (right + 1).next_power_of_two(),

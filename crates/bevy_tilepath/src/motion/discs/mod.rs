@@ -56,27 +56,30 @@ pub(super) struct Discs {
     at_links: Vec<Entity>,
     held_up: Vec<Entity>,
     any_awake: bool,
+    /// Of those that are awake, in units a second.
+    top_speed: f32,
     seconds: f32,
 }
 
 impl Discs {
-    /// How many parts this tick needs, which is none if there are no discs.
-    pub(super) fn parts(&self, walkers: &Walkers, context: &MotionContext) -> u32 {
-        if walkers.is_empty() {
+    /// How many parts this tick needs, which is none if all are asleep. It goes by the speeds of the last tick.
+    pub(super) fn parts(
+        &self,
+        walkers: &mut Walkers,
+        has_occupants: bool,
+        context: &MotionContext,
+    ) -> u32 {
+        let mut walkers = walkers.iter_mut();
+        if walkers
+            .all(|walker| !has_occupants && walker.is_asleep() && walker.own.blocked.is_none())
+        {
             return 0;
         }
-        let awake = walkers
-            .iter()
-            .map(|walker| walker.character)
-            .filter(|own| !matches!(own.body.mode, Mode::Resting));
-        let fastest = awake
-            .map(|own| own.body.max_speed(own.moving))
-            .fold(0.0, f32::max);
         let half_tiles = context
             .maps
             .iter()
             .map(|found| found.map.grid_transform(0).half_tile());
-        let parts = fastest * context.seconds / half_tiles.fold(f32::INFINITY, f32::min);
+        let parts = self.top_speed * context.seconds / half_tiles.fold(f32::INFINITY, f32::min);
         (parts.ceil() as u32).clamp(1, MAX_PARTS)
     }
 
@@ -85,7 +88,7 @@ impl Discs {
         let is_new_length =
             std::mem::replace(&mut self.seconds, context.seconds) != context.seconds;
         self.floors.clear();
-        self.any_awake = false;
+        (self.any_awake, self.top_speed) = (false, 0.0);
         for mut walker in walkers.iter_mut() {
             let found = context.maps.find(walker.character.on_map).copied();
             let floor = self.floors.find(found.as_ref(), walker.character.floor.0);
@@ -95,6 +98,7 @@ impl Discs {
             if !walker.is_asleep() {
                 self.any_awake = true;
                 walker.choose_move(context, found.map(|found| found.map), &self.floors[floor]);
+                self.top_speed = self.top_speed.max(walker.own.speed);
             }
             let own = walker.own.bypass_change_detection();
             own.slot = self

@@ -1,7 +1,7 @@
 //! Writes the move that the solver has given a disc, and notes what that has come to.
 
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, RouteOutcome};
+use tilepath::{Disc, DiscMode, DiscWalls, RouteOutcome};
 
 use super::floors::Floor;
 use super::{WalkerItem, shaped_goals};
@@ -10,8 +10,12 @@ use crate::events::{AnyEvent, Arrived};
 use crate::map::{FloorView, OFF_MAP};
 use crate::motion::character::{Motion, MotionContext, Source};
 
+/// Within this many tiles of its aim, it picks another with each tile that it enters.
+const NEAR_AIM: f32 = 1.75;
 /// The seconds without a push after which one that was pushed off its goal returns.
 const CALM: f32 = 0.4;
+/// How often one pushes its way back into range. If there are more than there is room for, that must end.
+const FORCED_RETURNS: u8 = 6;
 /// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
 const GIVE_UP_RETURN: f32 = 0.5;
 const GIVE_UP_PLACE: f32 = 6.0;
@@ -33,8 +37,12 @@ impl WalkerItem<'_, '_> {
             _ => view().map_or(OFF_MAP, |view| view.transform.tile(point)),
         };
         let own = &mut *self.own;
-        let before = std::mem::replace(&mut own.disc, *moved);
-        let start = Vec2::from(before.position);
+        let (start, velocity, stalled) = (
+            Vec2::from(own.disc.position),
+            own.disc.velocity,
+            own.disc.stalled(),
+        );
+        own.disc = *moved;
         let mut motion = Motion {
             position: moved.position.into(),
             velocity: Vec2::from(moved.velocity) / context.seconds,
@@ -51,7 +59,7 @@ impl WalkerItem<'_, '_> {
         if self.character.velocity_only {
             (motion.position, motion.tile) = (start, own.tile);
         }
-        if own.purpose == Purpose::Coast && moved.velocity == before.velocity {
+        if own.purpose == Purpose::Coast && moved.velocity == velocity {
             // Converting to ticks and back must not wear away a velocity that the game has set.
             motion.velocity = self
                 .character
@@ -59,8 +67,27 @@ impl WalkerItem<'_, '_> {
                 .velocity
                 .clamp_length_max(motion.velocity.length() * 1.001);
         }
+        // In the open, with its aim still well ahead, a new tile only brings new walls.
+        if motion.tile != own.tile
+            && own.purpose == Purpose::Pass
+            && own.disc.walls.is_empty()
+            && let Some(view) = view().filter(|view| {
+                view.transform
+                    .to_axial(own.aim - motion.position)
+                    .length_squared()
+                    > NEAR_AIM.powi(2)
+            })
+        {
+            let centre = view.transform.centre(motion.tile).into();
+            own.disc.walls = DiscWalls::new(view.grid, motion.tile, centre, view.options, false);
+            own.tile = if own.disc.walls.is_empty() && own.disc.obstacle().is_none() {
+                motion.tile
+            } else {
+                own.tile
+            };
+        }
         let mut is_stale = motion.tile != own.tile
-            || moved.stalled() as u32 != before.stalled() as u32
+            || moved.stalled() as u32 != stalled as u32
             || matches!(self.character.body.mode, Mode::Resting);
         if own.purpose != Purpose::Pass || moved.obstacle().is_some() || self.is_at_waypoint() {
             is_stale |= self.note_progress(&mut motion, start, view().as_ref(), floor, context);
@@ -136,20 +163,7 @@ impl WalkerItem<'_, '_> {
             self.own.return_in = Some(CALM).filter(|_| !self.character.velocity_only);
         }
         match self.own.purpose {
-            Purpose::Rest => {
-                let left = self
-                    .own
-                    .return_in
-                    .filter(|_| disc.stalled() < GIVE_UP_RETURN);
-                self.own.return_in = left.map(|left| {
-                    if disc.was_pushed() || is_there {
-                        CALM
-                    } else {
-                        (left - context.seconds).max(0.0)
-                    }
-                });
-                false
-            }
+            Purpose::Rest => self.wait_to_return(is_there, context.seconds),
             Purpose::Coast => disc.velocity != disc.wanted || disc.velocity == [0.0; 2],
             Purpose::Seek if start.distance(aim) <= disc.max_speed => {
                 (self.character.moving.steering, self.own.purpose) = (None, Purpose::Coast);
@@ -180,6 +194,31 @@ impl WalkerItem<'_, '_> {
                     || self.is_at_waypoint()
             }
         }
+    }
+
+    /// Counts down to its return, and says whether that has just begun or ended.
+    fn wait_to_return(&mut self, is_there: bool, seconds: f32) -> bool {
+        let own = &mut *self.own;
+        let was_returning = own.return_in == Some(0.0);
+        let patience = if own.disc.mode == DiscMode::Walking {
+            GIVE_UP_PLACE
+        } else {
+            GIVE_UP_RETURN
+        };
+        let (is_disturbed, stalled) = (own.disc.was_pushed() || is_there, own.disc.stalled());
+        let after = |left: f32| {
+            if is_disturbed {
+                CALM
+            } else {
+                (left - seconds).max(0.0)
+            }
+        };
+        own.return_in = own.return_in.filter(|_| stalled < patience).map(after);
+        let is_returning = own.return_in == Some(0.0);
+        if was_returning && !is_returning && own.disc.mode == DiscMode::Walking {
+            own.forced_returns = own.forced_returns.saturating_sub(1);
+        }
+        is_returning != was_returning
     }
 
     /// Ends its walk if others leave it no better place, and says whether it has.
@@ -254,6 +293,7 @@ impl WalkerItem<'_, '_> {
             let home =
                 Some(motion.position.into()).filter(|&home| Some(home) != self.own.disc.goal);
             (self.own.disc.goal, self.own.return_in) = (home, home.map(|_| CALM));
+            self.own.forced_returns = FORCED_RETURNS;
         }
         self.own.purpose = Purpose::Rest;
         context.stale.push(entity);

@@ -81,14 +81,17 @@ impl WalkerItem<'_, '_> {
             self.own.return_in = self.own.return_in.filter(|_| self.character.velocity_only);
             self.character.note_displacement(context);
         }
+        self.own.speed = self.character.body.max_speed(&self.character.moving);
         self.copy_settings(context, floor, &start);
         let purpose = self.choose_purpose(context, view.as_ref(), &start, was_avoiding);
+        let pushes_back =
+            purpose == Purpose::Rest && view.is_some_and(|view| self.must_push_back(&view, &start));
         let (character, own) = (&mut self.character, &mut *self.own);
         if std::mem::replace(&mut own.purpose, purpose) != purpose {
             context.stale.push(character.entity);
         }
         own.disc.mode = match purpose {
-            Purpose::Rest => DiscMode::Resting,
+            Purpose::Rest if !pushes_back => DiscMode::Resting,
             _ if character.body.is_halted => DiscMode::Resting,
             Purpose::Coast => DiscMode::Driven,
             _ => DiscMode::Walking,
@@ -216,6 +219,22 @@ impl WalkerItem<'_, '_> {
         };
         own.return_in = own.return_in.filter(|_| goal.is_some_and(can_return));
         (own.aim, own.beyond) = (goal.unwrap_or(start.position), 0.0);
+    }
+
+    /// Whether it is returning from a tile that does not meet its order. On one that does, it has no need to return.
+    fn must_push_back(&mut self, view: &FloorView, start: &Motion) -> bool {
+        let (goals, own) = (shaped_goals(self.planner), &mut *self.own);
+        if goals.is_empty() || own.return_in.is_none() {
+            return false;
+        }
+        if goals
+            .iter()
+            .any(|goal| view.grid.meets_goal(start.tile, goal, view.options))
+        {
+            (own.aim, own.disc.goal) = (start.position, Some(start.position.into()));
+            return false;
+        }
+        own.return_in == Some(0.0) && own.forced_returns > 0
     }
 
     fn pursue(

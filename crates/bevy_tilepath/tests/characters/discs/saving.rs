@@ -48,35 +48,3 @@ fn a_saved_group_of_discs_keeps_its_pace_and_forms_up() {
     assert_eq!(ends, [at(9, 8), at(10, 8), at(11, 8)]);
     assert_eq!(game.get::<NavFacing>(named["fast"]).direction(), Vec2::Y);
 }
-
-#[test]
-fn zz_write() {
-    let mut game = field(14, 10);
-    game.app.register_type::<Name>();
-    game.entity(game.map).insert(Name::new("map"));
-    let settings = Avoidance::new(7.0)
-        .with_priority(2)
-        .with_layers(3)
-        .with_team(7);
-    let g = game.disc(
-        at(6, 2),
-        (Name::new("guard"), settings.with_holds_ground(true)),
-    );
-    let a = game.disc(at(0, 1), (Name::new("fast"), NavFacing::new(4)));
-    let b = game.disc(
-        at(0, 2),
-        (Name::new("slow"), MovingBehaviour::new(50.0, 2000.0)),
-    );
-    let c = game.disc(at(0, 3), Name::new("third"));
-    GroupOrder::new([a, b, c], at(10, 2))
-        .with_common_pace(true)
-        .apply(game.app.world_mut());
-    GroupOrder::new([a, b, c], at(10, 8))
-        .with_common_pace(true)
-        .with_queued(true)
-        .with_formation(Formation::Line)
-        .with_facing(Vec2::Y)
-        .apply(game.app.world_mut());
-    game.run(30);
-    std::fs::write("/tmp/w/discs.ron", save(&game, &[game.map, g, a, b, c])).unwrap();
-}
