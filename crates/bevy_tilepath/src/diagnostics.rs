@@ -3,7 +3,7 @@
 use bevy::diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy::prelude::*;
 
-use crate::crowd::grant_steps;
+use crate::plan::pass_waypoints;
 use crate::schedule::{PathfindingSystems, TickSchedule};
 use crate::search::BudgetUsage;
 
@@ -39,7 +39,7 @@ impl Plugin for PathfindingDiagnosticsPlugin {
         };
         app.add_systems(
             schedule,
-            measure.in_set(PathfindingSystems::Move).after(grant_steps),
+            measure.in_set(PathfindingSystems::Move).after(pass_waypoints),
         );
     }
 }

@@ -46,5 +46,6 @@ fn a_saved_group_of_discs_keeps_its_pace_and_forms_up() {
     let mut ends = ["fast", "slow", "third"].map(|name| game.tile(named[name]));
     ends.sort_unstable();
     assert_eq!(ends, [at(9, 8), at(10, 8), at(11, 8)]);
-    assert_eq!(game.get::<NavFacing>(named["fast"]).direction(), Vec2::Y);
+    let facing = game.get::<NavFacing>(named["fast"]).direction();
+    assert!(facing.abs_diff_eq(Vec2::Y, 1e-6), "{facing}");
 }

@@ -116,9 +116,8 @@ impl Soak {
 
 #[test]
 fn discs_keep_apart_and_out_of_walls_and_all_come_to_rest() {
-    let first = std::env::var("FIRST").map_or(0, |s| s.parse().unwrap());
     let (mut arrived, mut blocked) = (0, 0);
-    for seed in first..first + seeds(10) {
+    for seed in 0..seeds(10) {
         println!("seed {seed}");
         let mut soak = Soak::new(seed);
         for _ in 0..300 {
