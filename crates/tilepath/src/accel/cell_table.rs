@@ -1,15 +1,15 @@
-//! A packed record for each cell: its legal steps, cached from the step rule, its weight and its
-//! [jump distances](super::jumps). The steps are those of an unrestricted walker.
+//! A packed record for each cell: its legal steps, cached from some [`StepRules`], its weight and its
+//! [jump distances](super::jumps).
 
 use std::ops::Index;
 
 use prefetch_index::prefetch_index;
 
+use super::StepRules;
 use super::bitset::LineBitset;
 use crate::map::GridShape;
 use crate::map::weight::{ONE, Weight};
-use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Cell, EdgeEffect, Layout, Terrain, Traversal};
+use crate::terrain::{Cell, EdgeEffect, Layout, dir};
 
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
@@ -18,6 +18,10 @@ const LINKED: u32 = 1 << 10;
 /// it, the steps into a cell mirror those out of it and cost only its weight.
 const NEAR_EDGE: u32 = 1 << 11;
 const WEIGHT_SHIFT: u32 = 12;
+
+/// For one unit of budget: the records that are derived, and the cells that one sweep for jumps passes.
+const RECORDS_PER_UNIT: usize = 3;
+const SWEPT_PER_UNIT: usize = 8;
 
 /// All that an expansion reads of a cell, packed into eight bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +33,34 @@ pub(crate) struct CellInfo {
 }
 
 impl CellInfo {
+    #[inline(always)]
+    pub(crate) fn blocked(weight: Weight) -> Self {
+        Self {
+            jumps: [0; 4],
+            bits: weight << WEIGHT_SHIFT,
+        }
+    }
+
+    /// `is_boundary` says whether a neighbour has another weight or other access rules.
+    #[inline(always)]
+    pub(crate) fn walkable(
+        weight: Weight,
+        outgoing: u8,
+        effect: EdgeEffect,
+        is_boundary: bool,
+        is_linked: bool,
+    ) -> Self {
+        let flag = |flag, is_set| if is_set { flag } else { 0 };
+        let flags = flag(BOUNDARY, is_boundary)
+            | flag(BOUNDARY | LINKED, is_linked)
+            | flag(NEAR_EDGE, effect == EdgeEffect::OneWay)
+            | flag(BOUNDARY | NEAR_EDGE, effect == EdgeEffect::Irregular);
+        Self {
+            jumps: [0; 4],
+            bits: weight << WEIGHT_SHIFT | WALKABLE | flags | u32::from(outgoing),
+        }
+    }
+
     #[inline]
     pub(crate) fn outgoing(self) -> u8 {
         self.bits as u8
@@ -63,7 +95,7 @@ impl CellInfo {
         self.bits & NEAR_EDGE != 0
     }
 
-    /// Whether the record says all there is to say of an unrestricted walker's moves from the cell.
+    /// Whether the record says all there is to say of the moves from the cell.
     #[inline]
     pub(crate) fn is_complete(self) -> bool {
         self.bits & (LINKED | NEAR_EDGE) == 0 || !self.is_boundary()
@@ -88,107 +120,137 @@ pub(crate) struct CellTable {
     pub(super) scan_stops: [LineBitset; 8],
     walkable: usize,
     boundaries: usize,
+    /// How many cells the two sweeps for jumps have yet to pass, once every record is there.
+    unswept: usize,
+    is_built: bool,
 }
 
 impl CellTable {
-    pub(super) fn new(terrain: &Terrain) -> Self {
-        let len = terrain.layout.len();
-        let mut table = Self {
-            cells: vec![CellInfo::default(); len],
-            ..Self::default()
+    pub(super) fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    pub(super) fn is_built(&self) -> bool {
+        self.is_built
+    }
+
+    /// Roughly the units of work that are left of building it, for this many cells.
+    pub(super) fn backlog(&self, len: usize) -> usize {
+        let unswept = if self.cells.len() < len {
+            2 * len
+        } else {
+            self.unswept
         };
-        for cell in 0..len {
-            table.update_cell(terrain, cell);
+        (len - self.cells.len()) / RECORDS_PER_UNIT + unswept / SWEPT_PER_UNIT
+    }
+
+    /// Builds a new table for about `budget` units of work. Returns how many it did, which is fewer only once it is built.
+    pub(super) fn build(&mut self, rules: &impl StepRules, budget: u32) -> u32 {
+        if self.is_built || budget == 0 {
+            return 0;
         }
-        if terrain.layout.shape == GridShape::Square {
-            table.build_jumps(&terrain.layout);
+        let layout = &rules.terrain().layout;
+        let (len, next) = (layout.len(), self.cells.len());
+        let (budget, effort) = (budget as usize, rules.effort() as usize);
+        self.cells.reserve_exact(len - next);
+        let count = (len - next).min(budget.saturating_mul(RECORDS_PER_UNIT).div_ceil(effort));
+        for cell in next..next + count {
+            self.cells.push(CellInfo::default());
+            self.update_cell(rules, cell);
         }
-        table
+        let mut used = (count * effort).div_ceil(RECORDS_PER_UNIT);
+        if count > 0 && layout.shape == GridShape::Square {
+            self.unswept = 2 * len;
+        }
+        let count = self
+            .unswept
+            .min(budget.saturating_sub(used).saturating_mul(SWEPT_PER_UNIT));
+        if count > 0 {
+            let next = 2 * len - self.unswept;
+            self.sweep_jumps(layout, next..next + count);
+            self.unswept -= count;
+            used += count.div_ceil(SWEPT_PER_UNIT);
+        }
+        self.is_built = self.cells.len() == len && self.unswept == 0;
+        used as u32
     }
 
     /// Copies the records to another layout. Jumps are relative, so none changes.
     pub(super) fn move_cells(&mut self, old: &Layout, new: &Layout) {
-        let empty = CellInfo {
-            jumps: [0; 4],
-            bits: ONE << WEIGHT_SHIFT,
-        };
-        self.cells = new.copy_cells(old, &self.cells, empty);
+        self.cells = new.copy_cells(old, &self.cells, CellInfo::blocked(ONE));
         if new.shape == GridShape::Square {
             self.move_scan_stops(old, new);
         }
     }
 
-    /// Derives the records of some cells again, and the jumps that depend on them.
-    pub(super) fn update(&mut self, terrain: &Terrain, cells: impl Iterator<Item = Cell>) {
+    /// Derives the records of some cells again, and the jumps that depend on them. It calls `on_change` with each cell
+    /// that may be joined to others than before, and returns the units of work that it did.
+    pub(super) fn update(
+        &mut self,
+        rules: &impl StepRules,
+        cells: &[u32],
+        mut on_change: impl FnMut(Cell),
+    ) -> u32 {
+        let layout = &rules.terrain().layout;
+        let joins = u32::from(layout.edge_dirs) | WALKABLE | LINKED;
         let mut changed = Vec::with_capacity(9);
-        cells.for_each(|cell| {
-            if self.update_cell(terrain, cell) {
-                changed.push(cell);
+        for cell in cells.iter().map(|&cell| cell as Cell) {
+            let difference = self.update_cell(rules, cell);
+            changed.extend((difference != 0).then_some(cell));
+            if difference & joins != 0 {
+                on_change(cell);
             }
-        });
-        if terrain.layout.shape == GridShape::Square {
-            self.update_jumps(&terrain.layout, &changed);
         }
+        let swept = match layout.shape {
+            GridShape::Square => self.update_jumps(layout, &changed),
+            _ => 0,
+        };
+        ((cells.len() * rules.effort() as usize).div_ceil(RECORDS_PER_UNIT)
+            + swept / SWEPT_PER_UNIT) as u32
     }
 
-    /// Updates a cell's steps, flags and weight, and returns whether they changed.
+    /// Updates a cell's steps, flags and weight, and returns the bits of them that changed.
     #[inline(always)]
-    fn update_cell(&mut self, terrain: &Terrain, cell: Cell) -> bool {
-        let bits = terrain.neighbourhood(cell).map_or(0, |around| {
-            let kind = |cell| (terrain.weights[cell], terrain.class(cell).access_id);
-            let (here, is_linked) = (kind(cell), terrain.is_linked(cell));
-            let offsets = terrain.layout.offsets_at(cell);
-            let differs = |dir: Dir| kind(cell.wrapping_add_signed(offsets[dir])) != here;
-            let flag = |flag, is_set| if is_set { flag } else { 0 };
-            let by_surface = around.outgoing();
-            let (outgoing, effect) = if terrain.has_edges() && terrain.is_near_edge(cell) {
-                terrain.edge_effect(cell, by_surface)
-            } else {
-                (by_surface, EdgeEffect::Regular)
-            };
-            // Near a one-way edge, pruning counts on cells that this one has no step to.
-            let compared = if effect == EdgeEffect::OneWay {
-                by_surface
-            } else {
-                outgoing
-            };
-            u32::from(outgoing)
-                | WALKABLE
-                | flag(LINKED, is_linked)
-                | flag(BOUNDARY, is_linked || dir::each(compared).any(differs))
-                | flag(NEAR_EDGE, effect == EdgeEffect::OneWay)
-                | flag(BOUNDARY | NEAR_EDGE, effect == EdgeEffect::Irregular)
-        });
-        let bits = bits | terrain.weights[cell] << WEIGHT_SHIFT;
+    fn update_cell(&mut self, rules: &impl StepRules, cell: Cell) -> u32 {
+        let bits = rules.record(cell).bits;
         let info = &mut self.cells[cell];
         let old = std::mem::replace(info, CellInfo { bits, ..*info });
         self.walkable =
             self.walkable + usize::from(info.is_walkable()) - usize::from(old.is_walkable());
         self.boundaries = self.boundaries + usize::from(info.counts_as_boundary())
             - usize::from(old.counts_as_boundary());
-        old.bits != bits
+        old.bits ^ bits
     }
 
-    /// The directions of the walkable neighbours that have a step into a cell.
+    /// The directions of the neighbours that a step in either direction joins to a cell.
     #[inline(always)]
-    fn incoming(&self, terrain: &Terrain, cell: Cell) -> u8 {
+    pub(super) fn adjacent(&self, layout: &Layout, cell: Cell) -> u8 {
         let info = self.cells[cell];
         if info.is_near_edge() {
-            uncached_incoming(terrain, cell)
+            info.outgoing() | self.incoming(layout, cell)
         } else {
             info.outgoing()
         }
     }
 
-    /// The directions of the neighbours that a step in either direction joins to a cell.
-    #[inline(always)]
-    pub(super) fn adjacent(&self, terrain: &Terrain, cell: Cell) -> u8 {
-        self.cells[cell].outgoing() | self.incoming(terrain, cell)
+    #[cold]
+    fn incoming(&self, layout: &Layout, cell: Cell) -> u8 {
+        dir::set_where(|dir| {
+            dir::has(
+                self.cells[layout.neighbour(cell, dir)].outgoing(),
+                dir::rotate(dir, 2),
+            )
+        })
     }
 
     /// Whether enough of the map has uniform cost for JPS to beat plain A*.
     pub(crate) fn suits_jps(&self) -> bool {
         self.boundaries * 4 <= self.walkable + 256
+    }
+
+    /// Whether most cells have a neighbour of another weight.
+    pub(super) fn is_rough(&self) -> bool {
+        self.boundaries * 2 > self.walkable
     }
 
     /// Prefetches a cell's record. An index out of range is harmless.
@@ -203,11 +265,6 @@ impl CellTable {
         let cells = &self.cells[first..first + 3];
         [cells[0], cells[1], cells[2]]
     }
-}
-
-#[cold]
-fn uncached_incoming(terrain: &Terrain, cell: Cell) -> u8 {
-    terrain.steps(cell, Traversal::Backward).unwrap_or(0)
 }
 
 impl Index<Cell> for CellTable {

@@ -75,34 +75,34 @@ impl CellTable {
     /// How many cells one call of [`scan_stops`](Self::scan_stops) covers, the first included.
     pub(crate) const MAX_SCAN_CELLS: u32 = LineBitset::WORD_CELLS;
 
-    pub(super) fn build_jumps(&mut self, layout: &Layout) {
-        let len = layout.len();
-        let offsets = layout.offsets_at(0);
-        for cell in 0..len {
+    /// Does a part of the two sweeps that give a new table its jumps: up through all cells, and then down again.
+    pub(super) fn sweep_jumps(&mut self, layout: &Layout, part: Range<usize>) {
+        let (len, offsets) = (layout.len(), layout.offsets_at(0));
+        if part.start == 0 {
+            for scan in dir::each(SCAN_DIRS) {
+                self.scan_stops[scan] = LineBitset::new(len, offsets[scan]);
+            }
+        }
+        for cell in part.start..part.end.min(len) {
             self.update_jump(cell, dir::WEST, offsets);
             self.update_jump(cell, dir::SOUTH, offsets);
         }
-        for cell in (0..len).rev() {
+        for cell in (part.start.max(len)..part.end).map(|swept| 2 * len - 1 - swept) {
             self.update_jump(cell, dir::EAST, offsets);
             self.update_jump(cell, dir::NORTH, offsets);
-        }
-        for scan in dir::each(SCAN_DIRS) {
-            self.scan_stops[scan] = LineBitset::new(len, offsets[scan]);
-        }
-        for cell in 0..len {
             if self[cell].is_walkable() {
                 self.update_scan_stops(cell, SCAN_DIRS);
             }
         }
     }
 
-    /// Updates the jumps from and into cells whose records have changed.
-    pub(super) fn update_jumps(&mut self, layout: &Layout, changed: &[Cell]) {
-        let offsets = layout.offsets_at(0);
+    /// Updates the jumps from and into cells whose records have changed, and returns how many it looked at.
+    pub(super) fn update_jumps(&mut self, layout: &Layout, changed: &[Cell]) -> usize {
+        let (offsets, mut count) = (layout.offsets_at(0), 0);
         let mut update = |cell, dirs: [Dir; 2]| {
             for dir in dirs {
                 self.update_jump(cell, dir, offsets);
-                self.update_jumps_into(cell, dir, offsets);
+                count += 1 + self.update_jumps_into(cell, dir, offsets);
             }
         };
         // The cells of a rectangle come in rising order. Starting where the jumps end sets each once.
@@ -115,6 +115,7 @@ impl CellTable {
         for &cell in changed {
             self.update_scan_stops(cell, SCAN_DIRS);
         }
+        count
     }
 
     /// Copies the scan stops to another layout, a line at a time.
@@ -148,13 +149,15 @@ impl CellTable {
         }
     }
 
-    /// Updates the jumps that lead to a cell, going backwards until one is unchanged.
-    fn update_jumps_into(&mut self, mut cell: Cell, dir: Dir, offsets: &[isize; 8]) {
+    /// Updates the jumps that lead to a cell, going backwards until one is unchanged. Returns how many it looked at.
+    fn update_jumps_into(&mut self, mut cell: Cell, dir: Dir, offsets: &[isize; 8]) -> usize {
+        let mut count = 0;
         loop {
+            count += 1;
             cell = cell.wrapping_add_signed(-offsets[dir]);
             let old = self.cells[cell].jumps[dir];
             if !self.update_jump(cell, dir, offsets) {
-                return;
+                return count;
             }
             if (old >= MAX_DISTANCE) != (self.cells[cell].jumps[dir] >= MAX_DISTANCE) {
                 let branching =

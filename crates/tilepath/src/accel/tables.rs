@@ -1,177 +1,269 @@
-//! The tables that every search reads, and their lazy update after edits.
+//! The accelerators for one set of step rules, and how they take in edits.
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
-
-use super::CellTable;
 use super::components::Components;
-use crate::map::weight::Weight;
-use crate::map::{Link, MapData, Rect};
-use crate::terrain::{BLOCKED, Cell, Layout, Terrain};
+use super::{CellTable, Change, Landmarks, StepRules, Summary};
+use crate::map::{Link, Rect};
+use crate::terrain::{BLOCKED, Cell, Terrain};
 
-/// Past one edited cell in this many, building everything again is quicker than updating it.
-const REBUILD_RATIO: usize = 64;
+/// Updating the tables round one edited cell takes as long as building this many cells of new ones.
+const CELL_EDIT_LOAD: usize = 64;
+/// The same for each cell of an edited rectangle.
+const AREA_EDIT_LOAD: usize = 2;
+/// How many records are derived again between two looks at the budget.
+const BATCH: usize = 512;
+/// How many classes a summary reads for one unit of budget.
+const CLASSES_PER_UNIT: usize = 16;
+
+/// How much work on the tables is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Upkeep {
+    /// What the next search would do, or what keeps the landmarks out of use. A profile that is not built has none.
+    Edits,
+    /// All but the landmarks.
+    Build,
+    Landmarks,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tables {
     pub(crate) cell_table: CellTable,
     components: Components,
-    /// No walkable cell weighs less.
-    pub(crate) min_weight: Weight,
-    pub(crate) common_weight: Weight,
-    /// Some walkable cell asks for a key.
-    pub(crate) has_locks: bool,
-    dirty: Dirty,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-enum Dirty {
-    #[default]
-    Everything,
-    Parts(DirtyParts),
-}
-
-/// The edits that the tables have yet to take in.
-#[derive(Clone, Debug, Default, PartialEq)]
-struct DirtyParts {
-    cells: Vec<Cell>,
-    /// The cells of edited rectangles, with all their neighbours.
-    areas: Vec<Cell>,
+    /// `None` until their preparation has begun.
+    pub(crate) landmarks: Option<Landmarks>,
+    pub(crate) summary: Summary,
+    /// The size of the walkers that a profile's tables are for. `None` in the map's own.
+    profile_size: Option<u32>,
+    /// The cells whose records may be out of date, some more than once.
+    dirty: Vec<u32>,
+    /// What taking in those would cost, in cells of new tables.
+    load: usize,
+    is_fresh: bool,
 }
 
 impl Tables {
-    fn is_fresh(&self) -> bool {
-        matches!(&self.dirty, Dirty::Parts(parts) if parts.cells.is_empty() && parts.areas.is_empty())
+    /// Empty tables for a profile whose walkers have this size.
+    pub(crate) fn for_profile(size: u32) -> Self {
+        Self {
+            profile_size: Some(size),
+            ..Self::default()
+        }
     }
 
-    fn refresh(&mut self, terrain: &Terrain) {
-        if self.is_fresh() {
+    /// Whether they were derived under the walker's own rules, and not those of an unrestricted one.
+    #[inline]
+    pub(crate) fn are_own(&self) -> bool {
+        self.profile_size.is_some()
+    }
+
+    /// Whether they have taken in every edit. Only then may a search read any but the summary's common weight.
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.is_fresh
+    }
+
+    /// Whether bringing them up to date costs in step with the edits, and not with the map.
+    pub(crate) fn is_built(&self) -> bool {
+        self.cell_table.is_built() && self.components.is_built()
+    }
+
+    /// Roughly the units of work that [`catch_up`](Self::catch_up) has left. It is zero only if they are fresh.
+    pub(crate) fn backlog(&self, terrain: &Terrain) -> usize {
+        if self.is_fresh {
+            return 0;
+        }
+        let len = terrain.layout.len();
+        1 + self.cell_table.backlog(len) + self.load + self.components.backlog(len)
+    }
+
+    /// Takes in an edit. Anything costly is left to [`catch_up`](Self::catch_up) or [`keep_up`](Self::keep_up).
+    pub(crate) fn update(&mut self, terrain: &Terrain, change: Change<'_>) {
+        let layout = &terrain.layout;
+        match change {
+            Change::Cell {
+                cell,
+                weight_changed,
+                class_changed,
+            } if self.are_own() => {
+                let pos = layout.pos(cell);
+                let corners = self.mark_area(terrain, pos.floor, Rect::of_cell(pos));
+                if let Some(landmarks) = &mut self.landmarks {
+                    if weight_changed || class_changed {
+                        landmarks.weights_changed();
+                    }
+                    if !terrain.is_obstructed(cell) {
+                        landmarks.defer(layout.cells_in(pos.floor, corners));
+                    }
+                }
+            }
+            Change::Cell {
+                cell,
+                weight_changed,
+                ..
+            } => {
+                self.mark(terrain, CELL_EDIT_LOAD, layout.with_neighbours(cell));
+                if let Some(landmarks) = &mut self.landmarks {
+                    if weight_changed {
+                        landmarks.weights_changed();
+                    }
+                    // Blocking a cell only removes steps.
+                    if terrain.surface(cell) != BLOCKED {
+                        landmarks.take_in(terrain, terrain, &[cell as u32]);
+                    }
+                }
+            }
+            Change::Area { floor, rect } => {
+                let corners = self.mark_area(terrain, floor, rect);
+                if let Some(landmarks) = &mut self.landmarks {
+                    landmarks.weights_changed();
+                    landmarks.defer(layout.cells_in(floor, corners));
+                }
+            }
+            Change::Moved { old } if !self.are_own() => {
+                self.cell_table.move_cells(old, layout);
+                (self.components, self.landmarks) = (Components::default(), None);
+                self.is_fresh = false;
+            }
+            // Landmarks count disabled links too.
+            Change::LinkToggled => self.components.invalidate(),
+            Change::Links { cells } => {
+                self.mark(terrain, CELL_EDIT_LOAD * cells.len(), cells.iter().copied());
+                self.components.invalidate();
+                self.landmarks = None;
+            }
+            Change::Moved { .. } | Change::Everything => {
+                self.start_again();
+                self.landmarks = None;
+            }
+        }
+    }
+
+    /// Marks the records that depend on a rectangle, and returns the corners of the footprints that touch it.
+    fn mark_area(&mut self, terrain: &Terrain, floor: u16, rect: Rect) -> Rect {
+        let overhang = self.profile_size.map_or(0, |size| size - 1);
+        let corners = rect.grown((overhang, overhang), (0, 0));
+        let load = CELL_EDIT_LOAD.max(AREA_EDIT_LOAD * corners.area());
+        self.mark(
+            terrain,
+            load,
+            terrain.layout.cells_in(floor, corners.with_neighbours()),
+        );
+        corners
+    }
+
+    fn mark(&mut self, terrain: &Terrain, load: usize, cells: impl Iterator<Item = Cell>) {
+        self.is_fresh = false;
+        if self.cell_table.is_empty() {
             return;
         }
-        match std::mem::take(&mut self.dirty) {
-            Dirty::Everything => {
-                self.cell_table = CellTable::new(terrain);
-                self.components = Components::new(terrain, &self.cell_table);
-            }
-            Dirty::Parts(DirtyParts { mut cells, areas }) => {
-                let near = cells
-                    .iter()
-                    .flat_map(|&cell| terrain.layout.with_neighbours(cell));
-                self.cell_table
-                    .update(terrain, near.chain(areas.iter().copied()));
-                cells.extend(areas);
-                self.components.update(terrain, &self.cell_table, &cells);
-            }
+        self.load += load;
+        if self.load > terrain.layout.len() + 8 * CELL_EDIT_LOAD {
+            self.start_again();
+        } else {
+            self.dirty.extend(cells.map(|cell| cell as u32));
         }
-        let classes = terrain.classes().iter();
-        let walkable = || {
-            classes
-                .clone()
-                .filter(|class| class.cell_count > 0 && class.surface != BLOCKED)
-        };
-        let weights = walkable().filter_map(|class| match class.weight {
-            Some(weight) => Some(weight + class.door_weight()),
-            None => terrain.min_override(),
-        });
-        self.min_weight = weights.min().unwrap_or(Weight::MAX);
-        self.common_weight = terrain.common_weight();
-        self.has_locks = walkable().any(|class| class.key.is_some());
-        self.dirty = Dirty::Parts(DirtyParts::default());
     }
 
-    /// Prefetches a cell's record and region.
+    fn start_again(&mut self) {
+        *self = Self {
+            profile_size: self.profile_size,
+            landmarks: self.landmarks.take(),
+            ..Self::default()
+        };
+    }
+
+    /// Takes in edits for about `budget` units of work, and returns how many it did.
+    ///
+    /// Each part waits until those that it is derived from are up to date, so edits may come between any two calls.
+    pub(super) fn catch_up(&mut self, rules: &impl StepRules, budget: u32) -> u32 {
+        if self.is_fresh {
+            return 0;
+        }
+        let terrain = rules.terrain();
+        let mut used = self.cell_table.build(rules, budget);
+        while used < budget && !self.dirty.is_empty() {
+            let batch = self.dirty.drain(self.dirty.len().saturating_sub(BATCH)..);
+            let on_change = |cell| self.components.mark(terrain, cell);
+            used += self.cell_table.update(rules, batch.as_slice(), on_change);
+        }
+        self.load = self.load.min(self.dirty.len() * CELL_EDIT_LOAD);
+        if used >= budget {
+            return used;
+        }
+        used += self
+            .components
+            .advance(terrain, &self.cell_table, budget - used);
+        if self.components.is_fresh() {
+            (self.summary, self.is_fresh) = (rules.summary(), true);
+            used += (terrain.classes().len() / CLASSES_PER_UNIT) as u32;
+        }
+        used
+    }
+
+    /// Whether some upkeep has anything to do.
+    pub(super) fn needs(&self, upkeep: Upkeep) -> bool {
+        let is_behind =
+            !self.is_fresh || self.landmarks.as_ref().is_some_and(Landmarks::has_deferred);
+        match upkeep {
+            Upkeep::Edits => is_behind && (self.is_built() || !self.are_own()),
+            Upkeep::Build => is_behind,
+            Upkeep::Landmarks => is_behind || !self.is_prepared(),
+        }
+    }
+
+    /// Does about `budget` units of the preparation that changes nothing a search reads, and returns how many it did.
+    pub(super) fn flood_new_lane(&self, terrain: &Terrain, budget: u32) -> u32 {
+        let landmarks = self.landmarks.as_ref().filter(|_| self.is_fresh);
+        landmarks.map_or(0, |landmarks| {
+            landmarks.flood_new_lane(terrain, &self.cell_table, budget)
+        })
+    }
+
+    /// Does about `budget` units of work, and returns how many it did.
+    pub(super) fn keep_up(&mut self, rules: &impl StepRules, upkeep: Upkeep, budget: u32) -> u32 {
+        let used = self.catch_up(rules, budget);
+        if used >= budget || !self.is_fresh {
+            return used;
+        }
+        let (terrain, cell_table, left) = (rules.terrain(), &self.cell_table, budget - used);
+        if upkeep == Upkeep::Landmarks
+            && self.landmarks.as_ref().is_none_or(Landmarks::needs_rebuild)
+        {
+            self.landmarks = Some(Landmarks::new(terrain, cell_table, self.summary));
+        }
+        used.saturating_add(match &mut self.landmarks {
+            Some(landmarks) if upkeep == Upkeep::Landmarks => {
+                landmarks.advance(terrain, cell_table, left)
+            }
+            Some(landmarks) => landmarks.take_in_deferred(terrain, cell_table, left),
+            None => 0,
+        })
+    }
+
+    /// Whether upkeep has nothing left to do that the next query would not.
+    pub(crate) fn is_prepared(&self) -> bool {
+        (self.is_built() || !self.are_own())
+            && self.landmarks.as_ref().is_some_and(Landmarks::is_ready)
+    }
+
+    /// Prefetches all that is read of a start or a target.
     pub(crate) fn prefetch(&self, cell: Cell) {
         self.cell_table.prefetch(cell);
         self.components.prefetch(cell);
+        if let Some(landmarks) = &self.landmarks {
+            landmarks.prefetch(cell);
+        }
+    }
+
+    /// Does now what the first call of [`component`](Self::component) would.
+    pub(crate) fn number_components(&self, terrain: &Terrain, links: &[Link]) {
+        self.components.ids(terrain, links, &self.cell_table);
     }
 
     /// A number that two walkable cells share if any steps and links join them, in either direction.
     pub(crate) fn component(&self, terrain: &Terrain, links: &[Link], cell: Cell) -> Option<u32> {
-        let walkable = terrain.surface(cell) != BLOCKED;
-        walkable.then(|| {
+        let component = || {
             self.components
                 .component(terrain, links, &self.cell_table, cell)
-        })
-    }
-}
-
-/// Tables that catch up with edits when they are next read, so that a batch of edits is paid for once.
-#[derive(Debug, Default)]
-pub(super) struct LazyTables(RwLock<Tables>);
-
-impl LazyTables {
-    pub(super) fn read(&self, terrain: &Terrain) -> RwLockReadGuard<'_, Tables> {
-        let read = || self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let tables = read();
-        if tables.is_fresh() {
-            return tables;
-        }
-        drop(tables);
-        // Another reader may get here first and then hold its lock for a whole search. Waiting for
-        // the write lock would wait for that search, so look again until some thread has done the work.
-        loop {
-            match self.0.try_write() {
-                Ok(mut tables) => tables.refresh(terrain),
-                Err(std::sync::TryLockError::Poisoned(left)) => left.into_inner().refresh(terrain),
-                Err(std::sync::TryLockError::WouldBlock) => std::hint::spin_loop(),
-            }
-            let tables = read();
-            if tables.is_fresh() {
-                return tables;
-            }
-        }
-    }
-
-    fn get_mut(&mut self) -> &mut Tables {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn mark_dirty(&mut self, terrain: &Terrain, cell: Cell) {
-        let dirty = &mut self.get_mut().dirty;
-        match dirty {
-            Dirty::Parts(DirtyParts { cells, .. })
-                if cells.len() <= terrain.layout.len() / REBUILD_RATIO + 8 =>
-            {
-                cells.push(cell);
-            }
-            _ => *dirty = Dirty::Everything,
-        }
-    }
-
-    pub(super) fn mark_area_dirty(&mut self, terrain: &Terrain, floor: u16, rect: Rect) {
-        let (layout, dirty) = (&terrain.layout, &mut self.get_mut().dirty);
-        match dirty {
-            Dirty::Parts(DirtyParts { areas, .. })
-                if areas.len() + rect.area() <= layout.len() / 2 =>
-            {
-                areas.extend(layout.cells_in(floor, rect.with_neighbours()));
-            }
-            _ => *dirty = Dirty::Everything,
-        }
-    }
-
-    /// Follows the terrain's cells to their new layout.
-    pub(super) fn move_cells(&mut self, terrain: &Terrain, old: &Layout) {
-        let tables = self.get_mut();
-        tables.cell_table.move_cells(old, &terrain.layout);
-        tables.components = Components::new(terrain, &tables.cell_table);
-    }
-
-    pub(super) fn invalidate_components(&mut self) {
-        self.get_mut().components.invalidate();
-    }
-
-    /// Does now all that the first query would otherwise pay for.
-    pub(super) fn build_now(&self, data: &MapData, terrain: &Terrain) {
-        let tables = self.read(terrain);
-        tables
-            .components
-            .ids(terrain, &data.links, &tables.cell_table);
-    }
-}
-
-impl Clone for LazyTables {
-    fn clone(&self) -> Self {
-        let tables = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        Self(RwLock::new(tables.clone()))
+        };
+        self.cell_table[cell].is_walkable().then(component)
     }
 }

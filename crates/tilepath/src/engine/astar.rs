@@ -68,6 +68,11 @@ impl<S: NodeStore> Frontier<'_, S> {
         self.store.prefetch(node);
     }
 
+    /// The parent of a reached node. Meaningless if the expander left it implied by the tag.
+    pub(crate) fn parent(&self, node: Node) -> Node {
+        self.store.parent(node)
+    }
+
     pub(crate) fn cost(&self, node: Node) -> Option<Cost> {
         self.store.get(node).map(NodeRecord::cost)
     }

@@ -21,7 +21,8 @@ impl NavGrid {
             self.data.release_name(&refused.name);
             return Err(error);
         }
-        self.edit_links(|grid| grid.terrain.push_link(&grid.data, index));
+        let cells = self.terrain.push_link(&self.data, index);
+        self.links_changed(&cells);
         Ok(())
     }
 
@@ -29,7 +30,7 @@ impl NavGrid {
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
         let link = self.data.links.remove(self.link_index(name)?);
         self.data.release_name(name);
-        self.edit_links(|grid| drop(grid.terrain.rebuild_links(&grid.data)));
+        self.rebuild_links();
         Ok(link)
     }
 
@@ -40,7 +41,7 @@ impl NavGrid {
             for cell in self.terrain.links.cells_of(index) {
                 self.journal.record(self.terrain.layout.pos(cell), enabled);
             }
-            self.accel.update(&self.terrain, Change::LinkToggled);
+            self.update_tables(Change::LinkToggled);
         }
         Ok(())
     }
@@ -60,7 +61,7 @@ impl NavGrid {
             &mut self.data.rooms
         };
         labels.push(Label { name, at });
-        self.directory.take();
+        self.directory.note_cell(at);
         Ok(())
     }
 
@@ -76,10 +77,12 @@ impl NavGrid {
         if !given().any(|other| other == name) {
             return Err(MapError::unknown_name("room or exit", name, given()));
         }
-        self.data.rooms.retain(|label| label.name != name);
+        for label in self.data.rooms.extract_if(.., |label| label.name == name) {
+            self.directory.note_cell(label.at);
+        }
         self.data.exits.retain(|label| label.name != name);
         self.data.release_name(name);
-        self.directory.take();
+        self.directory.note_names();
         Ok(())
     }
 

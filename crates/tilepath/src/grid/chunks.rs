@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::NavGrid;
 use crate::accel::Change;
 use crate::engine::StorePool;
-use crate::map::{Cleared, GridShape, MapError, NavPos, Placement, Rect};
+use crate::map::{Cleared, GridShape, MapError, NavPos, Placement, Rect, TileId};
 use crate::terrain::{Cell, Layout};
 
 /// With fewer tiles and classes than this, the unused ones are not worth looking for.
 pub(super) const MIN_COMPACTION: usize = 512;
+/// Nor are the classes, while the map has this many cells for each.
+const CELLS_PER_CLASS: usize = 512;
 
 impl NavGrid {
     /// Pastes another map with its bottom left cell at `corner`, and grows the floor in any direction
@@ -97,7 +99,7 @@ impl NavGrid {
         drop(self.tables());
         let old = &self.terrain.move_cells(&self.data, layout);
         self.mark_obstacles();
-        self.accel.update(&self.terrain, Change::Moved { old });
+        self.update_tables(Change::Moved { old });
         self.pool = StorePool::default();
     }
 
@@ -112,14 +114,13 @@ impl NavGrid {
             drop(near);
             self.terrain.classify_area(&self.data, floor, rect);
             self.journal.record_area(floor, rect, opens);
-            self.accel
-                .update(&self.terrain, Change::Area { floor, rect });
+            self.directory.note_edit(floor, rect);
+            self.update_tables(Change::Area { floor, rect });
         }
         self.update_edges_of(&cleared.lost_edge, opens);
         if relinks {
             self.relink(kept_links);
         }
-        self.directory.take();
     }
 
     /// Builds the index of links again without a new epoch, and journals the stops that changed.
@@ -145,7 +146,22 @@ impl NavGrid {
             self.journal.record(self.terrain.layout.pos(cell), opens);
         }
         let cells: &Vec<_> = &changed.iter().map(|&(cell, _)| cell).collect();
-        self.accel.update(&self.terrain, Change::Links { cells });
+        self.update_tables(Change::Links { cells });
+    }
+
+    /// Forgets the classes that edits have left unused, as keys that were set and cleared do. It reads every cell, so a
+    /// larger map waits for more of them.
+    pub(super) fn compact_classes(&mut self) {
+        let count = self.terrain.classes().len();
+        if count
+            >= self
+                .next_compaction
+                .max(self.terrain.layout.len() / CELLS_PER_CLASS)
+        {
+            let same_tiles: Vec<_> = (0..=self.data.tiles.len() as TileId).collect();
+            self.terrain.drop_unused_classes(&self.data, &same_tiles);
+            self.next_compaction = self.next_compaction.max(2 * self.terrain.classes().len());
+        }
     }
 
     /// Forgets unused tiles and classes each time that their number has doubled.

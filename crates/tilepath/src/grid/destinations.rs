@@ -1,12 +1,12 @@
 //! The named places of a map: rooms, exits and the stops of stairs and elevators.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::NavGrid;
-use crate::map::{Label, LinkKind, MapError, NavPos, Role};
-use crate::terrain::{BLOCKED, Cell, dir};
+use super::rooms::Rooms;
+use crate::map::{Label, LinkKind, MapError, NavPos, Rect};
 
 /// What sort of place a [`Destination`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,9 +56,46 @@ impl Destination {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Directory {
+struct Listing {
     list: Vec<Destination>,
     by_name: FxHashMap<String, usize>,
+}
+
+/// The destinations, which are listed again when they are next asked for after a change.
+#[derive(Debug, Default)]
+pub(super) struct Directory {
+    listing: OnceLock<Listing>,
+    rooms: Mutex<Rooms>,
+}
+
+impl Directory {
+    fn rooms(&self) -> MutexGuard<'_, Rooms> {
+        self.rooms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// For a change to links, or to names that leaves each cell with a name as it is.
+    pub(super) fn note_names(&mut self) {
+        self.listing.take();
+    }
+
+    /// For a change to the cells of a rectangle, or to their names.
+    pub(super) fn note_edit(&mut self, floor: u16, rect: Rect) {
+        self.rooms().note_edit(floor, rect);
+        self.note_names();
+    }
+
+    pub(super) fn note_cell(&mut self, pos: NavPos) {
+        self.note_edit(pos.floor, Rect::of_cell(pos));
+    }
+}
+
+impl Clone for Directory {
+    fn clone(&self) -> Self {
+        Self {
+            listing: self.listing.clone(),
+            rooms: Mutex::new(self.rooms().clone()),
+        }
+    }
 }
 
 impl NavGrid {
@@ -67,32 +104,36 @@ impl NavGrid {
     /// A room or exit that the map has not named is called after its position, as in "Room at (3, 4, 0)".
     /// A stop is called after its link and floor, as in "Main stairs (Ground)".
     pub fn destinations(&self) -> &[Destination] {
-        &self.directory().list
+        &self.listing().list
     }
 
     /// The destination of exactly this name. The error lists near matches.
     pub fn destination(&self, name: &str) -> Result<&Destination, MapError> {
-        let Directory { list, by_name } = self.directory();
-        let unknown =
-            || MapError::unknown_name("destination", name, list.iter().map(Destination::name));
-        by_name
-            .get(name)
-            .map(|&index| &list[index])
-            .ok_or_else(unknown)
+        let names = || self.destinations().iter().map(Destination::name);
+        self.find_destination(name)
+            .ok_or_else(|| MapError::unknown_name("destination", name, names()))
     }
 
-    fn directory(&self) -> &Directory {
-        self.directory.get_or_init(|| {
+    /// The destination of exactly this name, if there is one. It takes no time to look for near matches.
+    pub fn find_destination(&self, name: &str) -> Option<&Destination> {
+        let Listing { list, by_name } = self.listing();
+        by_name.get(name).map(|&index| &list[index])
+    }
+
+    fn listing(&self) -> &Listing {
+        self.directory.listing.get_or_init(|| {
+            let mut rooms = self.directory.rooms();
+            rooms.update(&self.data, &self.terrain);
             let labels = self.data.rooms.iter().chain(&self.data.exits);
             let mut builder = Builder {
                 grid: self,
                 given: labels.map(|label| label.name.as_str()).collect(),
-                directory: Directory::default(),
+                listing: Listing::default(),
             };
-            builder.add_rooms();
-            builder.add_exits();
+            builder.add_rooms(&rooms);
+            builder.add_exits(&rooms);
             builder.add_stops();
-            builder.directory
+            builder.listing
         })
     }
 }
@@ -101,15 +142,15 @@ struct Builder<'a> {
     grid: &'a NavGrid,
     /// The names that the map gives, which no generated name may take.
     given: FxHashSet<&'a str>,
-    directory: Directory,
+    listing: Listing,
 }
 
-impl<'a> Builder<'a> {
+impl Builder<'_> {
     fn add(&mut self, name: String, kind: DestinationKind, pos: NavPos, doors: Arc<[NavPos]>) {
-        self.directory
+        self.listing
             .by_name
-            .insert(name.clone(), self.directory.list.len());
-        self.directory.list.push(Destination {
+            .insert(name.clone(), self.listing.list.len());
+        self.listing.list.push(Destination {
             name,
             kind,
             pos,
@@ -119,7 +160,7 @@ impl<'a> Builder<'a> {
 
     fn unique(&self, name: String) -> String {
         let is_taken = |name: &String| {
-            self.given.contains(name.as_str()) || self.directory.by_name.contains_key(name)
+            self.given.contains(name.as_str()) || self.listing.by_name.contains_key(name)
         };
         if !is_taken(&name) {
             return name;
@@ -130,125 +171,31 @@ impl<'a> Builder<'a> {
             .expect("there are more numbers than names")
     }
 
-    fn cells_of(&self, role: Role) -> impl Iterator<Item = Cell> + use<'a> {
-        let terrain = &self.grid.terrain;
-        let present = terrain
-            .classes()
+    fn add_rooms(&mut self, rooms: &Rooms) {
+        let named = rooms
             .iter()
-            .any(|class| class.role == Some(role) && class.cell_count > 0);
-        let cells = if present { terrain.layout.len() } else { 0 };
-        (0..cells).filter(move |&cell| terrain.class(cell).role == Some(role))
-    }
-
-    fn add_rooms(&mut self) {
-        let (data, terrain) = (&self.grid.data, &self.grid.terrain);
-        let mut doors_at: FxHashMap<Cell, Arc<[NavPos]>> = data
-            .rooms
-            .iter()
-            .map(|room| (terrain.layout.cell_unchecked(room.at), Arc::default()))
-            .collect();
-        let mut seen = vec![false; terrain.layout.len()];
-        let mut unnamed = Vec::new();
-        for seed in self.cells_of(Role::Room) {
-            if seen[seed] {
-                continue;
-            }
-            let room = terrain.flood_role(seed, Role::Room);
-            let doors = self.doors_of(&room);
-            let mut named = false;
-            for &cell in &room {
-                seen[cell] = true;
-                if let Some(slot) = doors_at.get_mut(&cell) {
-                    (*slot, named) = (doors.clone(), true);
-                }
-            }
-            if !named {
-                unnamed.push((self.anchor_of(&room), doors));
-            }
-        }
-        for Label { name, at } in &data.rooms {
-            let doors = doors_at[&terrain.layout.cell_unchecked(*at)].clone();
+            .flat_map(|room| room.named.iter().map(move |at| (at, &room.doors)));
+        let doors_at: FxHashMap<_, _> = named.collect();
+        for Label { name, at } in &self.grid.data.rooms {
+            let doors = doors_at
+                .get(at)
+                .map(|&doors| doors.clone())
+                .unwrap_or_default();
             self.add(name.clone(), DestinationKind::Room, *at, doors);
         }
-        for (anchor, doors) in unnamed {
-            self.add(
-                self.unique(format!("Room at {anchor}")),
-                DestinationKind::Room,
-                anchor,
-                doors,
-            );
+        for room in rooms.iter().filter(|room| room.named.is_empty()) {
+            let name = self.unique(format!("Room at {}", room.anchor));
+            self.add(name, DestinationKind::Room, room.anchor, room.doors.clone());
         }
     }
 
-    fn doors_of(&self, room: &[Cell]) -> Arc<[NavPos]> {
-        let terrain = &self.grid.terrain;
-        let inside: FxHashSet<_> = room.iter().filter(|_| terrain.has_edges()).collect();
-        let door = |cell, dir| {
-            let next = terrain.layout.neighbour(cell, dir);
-            let (beyond, has_edge) = (terrain.class(next), terrain.has_edge(cell, dir));
-            if has_edge && terrain.is_wall(cell, dir, |_| true) {
-                None
-            } else if beyond.role.is_some_and(Role::is_door) {
-                Some(next)
-            } else {
-                (has_edge && beyond.surface != BLOCKED && !inside.contains(&next)).then_some(cell)
-            }
-        };
-        let dirs = || dir::each(terrain.layout.edge_dirs);
-        let mut doors: Vec<_> = room
-            .iter()
-            .flat_map(|&cell| dirs().filter_map(move |dir| door(cell, dir)))
-            .collect();
-        doors.sort_unstable();
-        doors.dedup();
-        doors
-            .into_iter()
-            .map(|cell| terrain.layout.pos(cell))
-            .collect()
-    }
-
-    /// The walkable cell nearest the centroid, or the nearest of all if none is walkable.
-    fn anchor_of(&self, room: &[Cell]) -> NavPos {
-        let terrain = &self.grid.terrain;
-        let coords = |cell| {
-            let at = terrain.layout.axial(cell);
-            (i128::from(at.q), i128::from(at.r))
-        };
-        let count = room.len() as i128;
-        let sum = room
-            .iter()
-            .map(|&cell| coords(cell))
-            .fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        let skew = i128::from(terrain.layout.shape.is_hex());
-        let rank = |&cell: &Cell| {
-            let (q, r) = (
-                coords(cell).0 * count - sum.0,
-                coords(cell).1 * count - sum.1,
-            );
-            (
-                terrain.class(cell).surface == BLOCKED,
-                q * q + r * r + skew * q * r,
-                cell,
-            )
-        };
-        terrain.layout.pos(
-            room.iter()
-                .copied()
-                .min_by_key(rank)
-                .expect("a room has a cell"),
-        )
-    }
-
-    fn add_exits(&mut self) {
+    fn add_exits(&mut self, rooms: &Rooms) {
         let grid = self.grid;
         for Label { name, at } in &grid.data.exits {
             self.add(name.clone(), DestinationKind::Exit, *at, Arc::default());
         }
         let named: FxHashSet<_> = grid.data.exits.iter().map(|exit| exit.at).collect();
-        let exits = self
-            .cells_of(Role::ExitDoor)
-            .map(|cell| grid.terrain.layout.pos(cell));
-        for pos in exits.filter(|pos| !named.contains(pos)) {
+        for pos in rooms.exits().filter(|pos| !named.contains(pos)) {
             self.add(
                 self.unique(format!("Exit at {pos}")),
                 DestinationKind::Exit,
@@ -271,7 +218,7 @@ impl<'a> Builder<'a> {
                     "" => format!("{} (floor {})", link.name, stop.floor),
                     floor => format!("{} ({floor})", link.name),
                 };
-                if self.directory.by_name.contains_key(&name) {
+                if self.listing.by_name.contains_key(&name) {
                     name = format!("{} at {stop}", link.name);
                 }
                 self.add(self.unique(name), kind, stop, Arc::default());

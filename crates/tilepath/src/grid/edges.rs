@@ -2,7 +2,7 @@
 
 use super::NavGrid;
 use crate::accel::Change;
-use crate::map::{MapError, NavEdge, NavPos};
+use crate::map::{MapError, NavEdge, NavPos, Role};
 use crate::terrain::{Cell, dir};
 
 impl NavGrid {
@@ -79,6 +79,7 @@ impl NavGrid {
         self.data.edges.set(from, to, edge);
         self.update_edges_of(&[from, to], opens);
         self.follow_edges(cells[0]);
+        self.compact_classes();
         Ok(())
     }
 
@@ -92,14 +93,18 @@ impl NavGrid {
             let change = Change::Cell {
                 cell: self.terrain.layout.cell_unchecked(pos),
                 weight_changed: false,
+                class_changed: true,
             };
-            self.accel.update(&self.terrain, change);
+            self.update_tables(change);
         }
     }
 
     /// Updates the rooms and the stops, which end at edges, after a change to one of a cell's.
     pub(super) fn follow_edges(&mut self, cell: Cell) {
-        self.directory.take();
+        let is_room = |cell| self.terrain.class(cell).role == Some(Role::Room);
+        if self.terrain.layout.with_neighbours(cell).any(is_room) {
+            self.directory.note_cell(self.terrain.layout.pos(cell));
+        }
         let mut near = self.terrain.layout.with_neighbours(cell);
         let is_cluster = |cell| self.terrain.class(cell).role.is_some();
         if near.any(|near| self.terrain.is_linked(near) && is_cluster(near)) {

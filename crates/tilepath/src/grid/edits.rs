@@ -1,6 +1,7 @@
 //! Edits to tiles, cells and floors, and how each reaches the terrain, the journal and the accelerators.
 
 use super::NavGrid;
+use super::destinations::Directory;
 use crate::accel::Change;
 use crate::map::limits::MAX_LAYERS;
 use crate::map::weight::{self, Weight};
@@ -189,8 +190,17 @@ impl NavGrid {
         if old.class == new.class {
             return;
         }
-        if old.role.or(new.role).is_some() {
-            self.directory.take();
+        // Whether a cell is blocked decides a room's anchor, and whether an edge to it is a door.
+        let is_by_room = || {
+            let mut near = self.terrain.layout.edge_neighbours(cell);
+            self.terrain.has_edges()
+                && near.any(|near| self.terrain.class(near).role == Some(Role::Room))
+        };
+        let is_blocked = |state: CellState| self.terrain.classes()[state.class].surface == BLOCKED;
+        if old.role != new.role
+            || is_blocked(old) != is_blocked(new) && (new.role == Some(Role::Room) || is_by_room())
+        {
+            self.directory.note_cell(pos);
         }
         let clusters = |role| matches!(role, Some(Role::Stairs | Role::Elevator));
         if old.role != new.role && (clusters(old.role) || clusters(new.role)) {
@@ -199,6 +209,7 @@ impl NavGrid {
         if !self.has_same_edges(old, new) {
             self.follow_edges(cell);
         }
+        self.compact_classes();
     }
 
     fn has_same_edges(&self, old: CellState, new: CellState) -> bool {
@@ -213,7 +224,7 @@ impl NavGrid {
             || self.data.links.iter().any(|link| link.stops.contains(&pos));
         drop(near);
         if touches {
-            self.edit_links(|grid| drop(grid.terrain.rebuild_links(&grid.data)));
+            self.rebuild_links();
         }
     }
 
@@ -240,37 +251,34 @@ impl NavGrid {
                 self.terrain.layout.pos(cell),
                 !(only_costlier || only_blocked && old.weight <= new.weight),
             );
-            let weight_changed = old.weight != new.weight;
-            self.accel.update(
-                &self.terrain,
-                Change::Cell {
-                    cell,
-                    weight_changed,
-                },
-            );
+            self.update_tables(Change::Cell {
+                cell,
+                weight_changed: old.weight != new.weight,
+                class_changed: old.class != new.class,
+            });
         }
         (old, new)
     }
 
-    /// Changes the terrain's links. That invalidates every heuristic across links, so a new epoch begins.
-    pub(super) fn edit_links(&mut self, edit: impl FnOnce(&mut Self)) {
-        let cells = &mut self.terrain.links.cells().collect::<Vec<_>>();
-        edit(self);
-        cells.extend(self.terrain.links.cells());
-        self.accel.update(&self.terrain, Change::Links { cells });
-        self.begin_epoch();
+    pub(super) fn rebuild_links(&mut self) {
+        let old = self.terrain.rebuild_links(&self.data);
+        let cells: Vec<_> = old.cells().chain(self.terrain.links.cells()).collect();
+        self.links_changed(&cells);
+    }
+
+    /// A change to the links invalidates every heuristic across them, so a new epoch begins.
+    pub(super) fn links_changed(&mut self, cells: &[Cell]) {
+        self.update_tables(Change::Links { cells });
+        self.journal = Journal::new();
+        self.directory.note_names();
     }
 
     /// Derives everything again, after a change to the whole map.
     fn rebuild(&mut self, layout: Layout) {
         self.terrain = Terrain::new(&self.data, layout);
         self.mark_obstacles();
-        self.accel.update(&self.terrain, Change::Everything);
-        self.begin_epoch();
-    }
-
-    fn begin_epoch(&mut self) {
+        self.update_tables(Change::Everything);
         self.journal = Journal::new();
-        self.directory.take();
+        self.directory = Directory::default();
     }
 }

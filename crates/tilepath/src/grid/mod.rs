@@ -6,20 +6,22 @@ mod destinations;
 mod edges;
 mod edits;
 mod obstacles;
+mod rooms;
+mod upkeep;
 
 pub use destinations::{Destination, DestinationKind};
 pub use obstacles::ObstacleId;
 
 use std::fmt;
-use std::sync::{OnceLock, RwLockReadGuard};
 
 use destinations::Directory;
 use obstacles::Obstacles;
+use upkeep::Flag;
 
-use crate::accel::{Accelerators, Tables};
+use crate::accel::{LazyTables, Tables};
 use crate::engine::StorePool;
 use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Rect, Role, Tile, weight};
-use crate::query::Reachability;
+use crate::query::{Profiles, Reachability};
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
 /// All floors of one map.
@@ -48,11 +50,15 @@ pub struct NavGrid {
     pub(crate) data: MapData,
     pub(crate) terrain: Terrain,
     pub(crate) journal: Journal,
-    pub(crate) accel: Accelerators,
+    /// Those of an unrestricted walker.
+    tables: LazyTables,
+    pub(crate) profiles: Profiles,
     pub(crate) reachability: Reachability,
     pub(crate) obstacles: Obstacles,
     pub(crate) pool: StorePool,
-    directory: OnceLock<Directory>,
+    directory: Directory,
+    /// Whether [`catch_up`](Self::catch_up) has left some work for its next call.
+    is_catching_up: Flag,
     /// The number of tiles and classes at which the unused ones are next dropped.
     next_compaction: usize,
 }
@@ -72,17 +78,28 @@ impl NavGrid {
     pub(crate) fn from_data(data: MapData) -> Result<Self, MapError> {
         let layout = Layout::new(data.shape, data.floors.iter().map(|floor| floor.bounds))?;
         let terrain = Terrain::new(&data, layout);
-        Ok(Self {
-            accel: Accelerators::new(&data, &terrain),
+        // Built at once, so that the first query does not pay for them.
+        let tables = LazyTables::new(Tables::default());
+        tables
+            .read(&terrain)
+            .number_components(&terrain, &data.links);
+        let grid = Self {
+            tables,
+            profiles: Profiles::default(),
             terrain,
             data,
             journal: Journal::new(),
             reachability: Reachability::default(),
             obstacles: Obstacles::default(),
             pool: StorePool::default(),
-            directory: OnceLock::new(),
+            directory: Directory::default(),
+            is_catching_up: Flag::default(),
             next_compaction: chunks::MIN_COMPACTION,
-        })
+        };
+        if !grid.data.rooms.is_empty() {
+            grid.destinations();
+        }
+        Ok(grid)
     }
 
     /// Which cells are neighbours.
@@ -160,26 +177,6 @@ impl NavGrid {
     /// Whether an edit since a revision may have opened a route, or made one cheaper.
     pub fn opened_since(&self, revision: Revision) -> bool {
         self.journal.opened_since(revision)
-    }
-
-    /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
-    /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
-    ///
-    /// It takes about seventeen steps for each walkable cell and 32 bytes for each cell, and starts to pay
-    /// after an eighth of those steps. An edit that opens a short cut leaves some to do again; until then
-    /// searches are only slower, never wrong. It also finishes the tables that [`reachable`](Self::reachable) has begun.
-    pub fn prepare(&mut self, steps: u32) -> u32 {
-        let taken = self.prepare_reachability(steps);
-        taken + self.accel.prepare(&self.terrain, steps - taken)
-    }
-
-    /// Whether [`prepare`](Self::prepare) has nothing left to do.
-    pub fn is_prepared(&self) -> bool {
-        self.accel.is_prepared(&self.terrain) && self.reachability.is_prepared()
-    }
-
-    pub(crate) fn tables(&self) -> RwLockReadGuard<'_, Tables> {
-        self.accel.tables(&self.terrain)
     }
 
     fn cell(&self, pos: NavPos) -> Result<Cell, MapError> {

@@ -1,5 +1,7 @@
 //! What each class of cell is to one walker, given its keys, its flags and its rules for kinds of tile.
 
+use std::sync::Arc;
+
 use super::SearchOptions;
 use crate::NavGrid;
 use crate::map::TileId;
@@ -16,10 +18,7 @@ pub(super) struct Access {
 
 impl Access {
     pub(super) fn new(grid: &NavGrid, options: &SearchOptions, class: &CellClass) -> Self {
-        let excluded = options.no_outside && class.outside
-            || options.accessible_only && !class.accessible
-            || !options.holds(class.key.as_deref());
-        if excluded {
+        if excludes(options, class) {
             return Self {
                 surface: BLOCKED,
                 weight: None,
@@ -69,32 +68,99 @@ impl Access {
     }
 }
 
-/// The [`Access`] of each class, cached so that an expansion compares no strings.
-#[derive(Clone, Debug, Default)]
-pub(super) struct AccessTable {
+/// The [`Access`] of each class under some options, with what follows from them for the classes that the map has.
+#[derive(Debug)]
+pub(super) struct ClassRules {
+    /// The terrain's [class revision](Terrain::class_revision) that it holds for.
+    revision: u64,
     by_class: Vec<Access>,
-    /// The terrain's numbering that the classes are of.
-    numbering: u64,
+    /// Whether the rules for kinds make any cell differ.
+    pub(super) differ: bool,
+    /// Whether they let the walker onto a cell, or a surface, that others cannot use.
+    pub(super) open: bool,
+    /// Whether they make any cell cheaper.
+    pub(super) lighten: bool,
+    /// The lowest weight that the walker pays for any tile, and whether it can enter a cell that has an override.
+    min_weight: Weight,
+    meets_overrides: bool,
 }
 
-impl AccessTable {
-    /// By class. It is empty for a walker that needs no table, and once the classes are numbered anew.
-    pub(super) fn as_slice(&self, terrain: &Terrain) -> &[Access] {
-        if self.numbering == terrain.numbering {
-            &self.by_class
-        } else {
-            &[]
+impl ClassRules {
+    pub(super) fn new(grid: &NavGrid, options: &SearchOptions) -> Self {
+        let classes = grid.terrain.classes();
+        let mut rules = Self {
+            revision: grid.terrain.class_revision(),
+            by_class: classes
+                .iter()
+                .map(|class| Access::new(grid, options, class))
+                .collect(),
+            differ: false,
+            open: false,
+            lighten: false,
+            min_weight: Weight::MAX,
+            meets_overrides: false,
+        };
+        let is_breakable = |class: &CellClass| {
+            let kind = class.deciding_tile.map(|id| grid.data.entry(id).1.name());
+            options.breakable_kinds().any(|own| Some(own) == kind)
+        };
+        for (class, own) in classes.iter().zip(&rules.by_class) {
+            if class.cell_count == 0 || excludes(options, class) {
+                continue;
+            }
+            rules.differ |= own.surface != class.surface;
+            if own.surface != BLOCKED {
+                let (usual, weight) = (class.full_weight(), own.weight.or(class.full_weight()));
+                rules.differ |= weight != usual || is_breakable(class);
+                rules.open |= own.surface != class.surface;
+                rules.lighten |= weight < usual;
+                rules.min_weight = rules.min_weight.min(weight.unwrap_or(Weight::MAX));
+                rules.meets_overrides |= weight.is_none();
+            }
         }
+        rules
     }
 
-    /// Adds the classes that edits have created. The grid must be in the same epoch as before.
-    pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) {
-        if options.has_kind_rules() || !options.keys.is_empty() {
-            self.by_class.truncate(self.as_slice(&grid.terrain).len());
-            self.numbering = grid.terrain.numbering;
-            let new = &grid.terrain.classes()[self.by_class.len()..];
-            self.by_class
-                .extend(new.iter().map(|class| Access::new(grid, options, class)));
-        }
+    pub(super) fn is_current(&self, terrain: &Terrain) -> bool {
+        self.revision == terrain.class_revision()
     }
+
+    pub(super) fn by_class(&self) -> &[Access] {
+        &self.by_class
+    }
+
+    /// No cell that the walker can enter weighs less.
+    pub(super) fn min_weight(&self, terrain: &Terrain) -> Weight {
+        let overridden = terrain.min_override().filter(|_| self.meets_overrides);
+        self.min_weight.min(overridden.unwrap_or(Weight::MAX))
+    }
+}
+
+/// A query's hold on the [`ClassRules`] of its options, so that an expansion compares no names of kinds.
+#[derive(Clone, Debug, Default)]
+pub(super) struct AccessTable(Option<Arc<ClassRules>>);
+
+impl AccessTable {
+    /// `None` for a walker that has no rules for kinds, and once the classes have changed.
+    pub(super) fn rules(&self, terrain: &Terrain) -> Option<&ClassRules> {
+        self.0.as_deref().filter(|rules| rules.is_current(terrain))
+    }
+
+    /// Follows the edits to the map. Returns the units of work that this took.
+    pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) -> u32 {
+        if !options.has_kind_rules() || self.rules(&grid.terrain).is_some() {
+            return 0;
+        }
+        let (rules, units) = grid.profiles.class_rules(grid, options);
+        self.0 = Some(rules);
+        units
+    }
+}
+
+/// Whether a walker's keys or flags keep it out of a class.
+#[inline]
+fn excludes(options: &SearchOptions, class: &CellClass) -> bool {
+    options.no_outside && class.outside
+        || options.accessible_only && !class.accessible
+        || !options.holds(class.key.as_deref())
 }

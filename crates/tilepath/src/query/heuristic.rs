@@ -20,6 +20,8 @@ use crate::terrain::{Axial, Cell, Layout, Traversal};
 const MAX_BOXES: usize = 12;
 /// On a floor with more clusters, travel between them counts as free, which keeps set-up linear.
 const MAX_CLUSTERS: usize = 64;
+/// On a map with more hops, the links are not searched at all, which keeps set-up short.
+const MAX_HOPS: usize = 1024;
 const NO_ROUTE: Cost = Cost::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +122,8 @@ pub(super) struct Estimator {
     prunes: bool,
     /// Whether boxes were merged, which can make the heuristic inconsistent across a link.
     pub(super) has_merged_boxes: bool,
+    /// How many boxes and hops its set-up looked at.
+    pub(super) work: usize,
 }
 
 impl Estimator {
@@ -136,6 +140,7 @@ impl Estimator {
             floors: Vec::new(),
             prunes: false,
             has_merged_boxes: false,
+            work: 0,
         }
     }
 
@@ -161,8 +166,11 @@ impl Estimator {
         floors
             .iter_mut()
             .for_each(|boxes| estimator.merge_excess(boxes));
-        if !view.terrain.links.is_empty() {
-            estimator.add_links(view, &mut floors);
+        estimator.work = floors.len() + goal.targets.len() * MAX_BOXES.min(goal.targets.len());
+        match view.terrain.links.hop_count {
+            0 => {}
+            1..=MAX_HOPS => estimator.work += estimator.add_links(view, &mut floors),
+            _ => estimator.add_links_by_floor(view, &mut floors),
         }
         for mut boxes in floors {
             estimator.merge_excess(&mut boxes);
@@ -244,7 +252,8 @@ impl Estimator {
 
     /// Adds a box for each cluster whose link leads towards the goal, by a backward search over the
     /// links. Disabled links count, so that the heuristic stays admissible if they are enabled.
-    fn add_links(&self, view: &MapView<'_>, floors: &mut [Vec<GoalBox>]) {
+    /// Returns how many bounds it tried.
+    fn add_links(&self, view: &MapView<'_>, floors: &mut [Vec<GoalBox>]) -> usize {
         let links = &view.terrain.links;
         let mut on_floor = vec![Vec::new(); floors.len()];
         for (index, cluster) in links.clusters.iter().enumerate() {
@@ -252,8 +261,9 @@ impl Estimator {
         }
         // Each cluster is two nodes: arriving at it, and leaving by it.
         let mut bounds = vec![[NO_ROUTE; 2]; links.clusters.len()];
-        let mut queue = BinaryHeap::new();
+        let (mut queue, mut tried) = (BinaryHeap::new(), 0);
         let mut relax = |queue: &mut BinaryHeap<_>, cost: Cost, cluster: usize, leaving: bool| {
+            tried += 1;
             let bound = &mut bounds[cluster][usize::from(leaving)];
             if cost < *bound {
                 *bound = cost;
@@ -303,6 +313,31 @@ impl Estimator {
             if !self.is_dominated(&goal_box, &floors[cluster.floor]) {
                 floors[cluster.floor].push(goal_box);
             }
+        }
+        tried
+    }
+
+    /// Adds one box round all the clusters of each floor, as if the cheapest link led from any to any other.
+    fn add_links_by_floor(&self, view: &MapView<'_>, floors: &mut [Vec<GoalBox>]) {
+        let links = &view.terrain.links;
+        let from_clusters = links
+            .floor_bounds
+            .iter()
+            .flat_map(|(&floor, &[low, high])| {
+                floors[floor]
+                    .iter()
+                    .map(move |goal_box| self.metric.via_box(low, high, goal_box))
+            });
+        let Some((after, link)) = from_clusters.min().zip(links.min_cost) else {
+            return;
+        };
+        for (&floor, &[low, high]) in &links.floor_bounds {
+            let remaining = link + after;
+            floors[floor].push(GoalBox {
+                low,
+                high,
+                remaining,
+            });
         }
     }
 

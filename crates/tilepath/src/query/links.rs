@@ -20,10 +20,26 @@ impl MapView<'_> {
         cell: Cell,
         traversal: Traversal,
     ) -> impl Iterator<Item = (Cell, Hop)> {
-        let usable = |&(far, hop): &(Cell, Hop)| {
-            self.grid.data.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
-        };
-        self.terrain.links.ends(cell, traversal).filter(usable)
+        self.terrain
+            .links
+            .ends(cell, traversal)
+            .filter(|&(far, hop)| self.can_take(far, hop))
+    }
+
+    /// The forward [`hops`](Self::hops) that are worth taking after one from `boarded_at`.
+    pub(super) fn onward_hops(
+        &self,
+        cell: Cell,
+        boarded_at: Option<Cell>,
+    ) -> impl Iterator<Item = (Cell, Hop)> {
+        self.terrain
+            .links
+            .onward_ends(cell, boarded_at)
+            .filter(|&(far, hop)| self.can_take(far, hop))
+    }
+
+    fn can_take(&self, far: Cell, hop: Hop) -> bool {
+        self.grid.data.links[hop.link].enabled && self.permits(hop) && self.can_stand(far)
     }
 
     /// The cheapest hop from one cell to another, if one can be used.

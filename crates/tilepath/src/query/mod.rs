@@ -9,6 +9,7 @@
 
 mod access;
 mod checks;
+mod coverage;
 mod edges;
 mod expander;
 mod flow;
@@ -21,6 +22,7 @@ mod nearest;
 mod options;
 mod own_rules;
 mod pass;
+mod profiles;
 mod range;
 mod reachable;
 mod relation;
@@ -34,6 +36,7 @@ mod way_out;
 pub use flow::FlowField;
 pub use nav_goal::NavGoal;
 pub use options::{Heuristic, SearchOptions};
+pub(crate) use profiles::Profiles;
 pub use range::MovementRange;
 pub(crate) use reachable::Reachability;
 pub use route::{Route, RouteOutcome};

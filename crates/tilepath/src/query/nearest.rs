@@ -17,9 +17,9 @@ const FINENESS: i64 = 1 << 12;
 pub(super) struct StartComponents(Vec<u32>);
 
 impl StartComponents {
-    /// `None` for a walker that can enter cells which the components count as blocked.
+    /// `None` for a walker that can enter cells which the components count as blocked, or while they are behind the map.
     pub(super) fn new(view: &MapView<'_>, tables: &Tables, starts: &[Cell]) -> Option<Self> {
-        if view.enters_blocked_cells(starts) {
+        if !tables.is_fresh() || view.enters_blocked_cells(tables, starts) {
             return None;
         }
         let component = |cell| tables.component(view.terrain, &view.grid.data.links, cell);
@@ -56,13 +56,27 @@ pub(super) struct NearestCells {
 }
 
 impl NearestCells {
-    pub(super) fn consider(&mut self, view: &MapView<'_>, goal: &Goal, cell: Cell) {
+    /// Returns how many targets it compared the cell with.
+    pub(super) fn consider(&mut self, view: &MapView<'_>, goal: &Goal, cell: Cell) -> usize {
         let floor = view.layout.floor(cell);
         let rank = |target: &Target| Some((rank(view, goal, target, cell)?, target.index));
-        let on_floor = goal.targets.iter().filter(|target| target.floor == floor);
+        let near = self.targets_near(view, goal, cell);
+        let on_floor = near.iter().filter(|target| target.floor == floor);
         if let Some((rank, target)) = on_floor.filter_map(rank).min() {
             self.offer(view, cell, rank, target);
         }
+        near.len()
+    }
+
+    /// The targets, less some that are too many rows from a cell to match the best so far.
+    fn targets_near<'a>(&self, view: &MapView<'_>, goal: &'a Goal, cell: Cell) -> &'a [Target] {
+        let Some(best) = self.rank.filter(|_| goal.shapes.is_none()) else {
+            return &goal.targets;
+        };
+        // No shape of grid has more than two rows to a tile of distance.
+        let reach = ((2 * best / FINENESS).isqrt() as usize + 2).saturating_mul(view.layout.stride);
+        let before = |end: Cell| goal.targets.partition_point(|target| target.cell < end);
+        &goal.targets[before(cell.saturating_sub(reach))..before(cell.saturating_add(reach))]
     }
 
     /// Ranks by a hash of the position, so that each cell is as likely as another to come first. `last` comes last.

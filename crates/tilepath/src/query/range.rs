@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::access::AccessTable;
+use super::checks::MAX_SIZE;
 use super::pass::Pass;
 use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::{Cost, Node};
-use crate::map::weight;
+use crate::map::{Rect, weight};
 use crate::terrain::{Cell, Edit, Revision};
 use crate::{NavGrid, NavPos};
 
@@ -41,6 +42,8 @@ pub struct MovementRange {
     passes: Vec<(Pass, bool)>,
     cells: Vec<Reached>,
     index: FxHashMap<NavPos, usize>,
+    /// A box round those cells, whatever their floors.
+    bounds: Rect,
     finished: bool,
     steps: u32,
 }
@@ -66,6 +69,7 @@ impl MovementRange {
             passes: Vec::new(),
             cells: Vec::new(),
             index: FxHashMap::default(),
+            bounds: Rect::of_cell(NavPos::new(0, 0)),
             finished: false,
             steps: 0,
         }
@@ -105,7 +109,16 @@ impl MovementRange {
             return true;
         }
         let is_reached = |pos| self.passes.iter().any(|(pass, _)| pass.has_reached(pos));
+        // Until it is finished it has reached cells that it does not list, and a link may lead anywhere.
+        let (size, is_bounded) = (
+            self.options.size.min(MAX_SIZE),
+            self.finished && grid.terrain.links.is_empty(),
+        );
+        let near = self.bounds.with_neighbours().grown((0, 0), (size, size));
         let touches_range = |edit: Edit| {
+            if is_bounded && near.intersection(edit.rect()).is_none() {
+                return false;
+            }
             let mut touches = false;
             view.for_each_affected(edit, |cell| touches |= is_reached(view.layout.pos(cell)));
             touches
@@ -149,7 +162,7 @@ impl MovementRange {
         let view = MapView::new(grid, &self.options)
             .with_access(&self.access_table)
             .with_stairs(*stairs);
-        let (mut log, tables) = (Vec::new(), grid.tables());
+        let (mut log, tables) = (Vec::new(), grid.tables_for_slice(steps));
         if !pass.follow_chunks(&view, &tables) {
             self.restart(grid);
             return 0;
@@ -159,6 +172,12 @@ impl MovementRange {
             let pos = view.layout.pos(node as Cell % view.layout.len());
             // Nodes come cheapest first, so the first for a cell is its best.
             self.index.entry(pos).or_insert_with(|| {
+                let own = Rect::of_cell(pos);
+                self.bounds = if self.cells.is_empty() {
+                    own
+                } else {
+                    self.bounds.union(own)
+                };
                 self.cells.push(Reached {
                     pos,
                     cost: pass.cost(node).unwrap_or(0),

@@ -1,26 +1,15 @@
 //! The map under one walker's options: where it can stand, which steps it may take, and their costs.
 
-use super::access::{Access, AccessTable};
+use super::access::{Access, AccessTable, ClassRules};
 use super::{Route, SearchOptions};
 use crate::NavGrid;
-use crate::accel::Tables;
 use crate::engine::Cost;
+use crate::map::NavPos;
 use crate::map::weight::{STRAIGHT, Weight};
-use crate::map::{LinkKind, NavPos};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CellClass, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain,
-    Traversal,
+    self, BLOCKED, Cell, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain, Traversal,
 };
-
-/// Where the cell table's cached steps and weights are valid for a walker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TableCoverage {
-    Everywhere,
-    /// The walker differs only in keys and access flags, and those change only at boundary cells.
-    ExceptBoundaries,
-    Nowhere,
-}
 
 /// The legal steps out of a cell, and the weight paid for each.
 #[derive(Clone, Copy, Debug)]
@@ -53,11 +42,13 @@ pub(super) struct MapView<'a> {
     pub(super) terrain: &'a Terrain,
     pub(super) layout: &'a Layout,
     pub(super) options: &'a SearchOptions,
+    pub(super) class_rules: Option<&'a ClassRules>,
+    /// Empty with no class rules.
     access_table: &'a [Access],
     /// Whether anything but a key can make a class differ for this walker.
     has_access_rules: bool,
     has_cell_rules: bool,
-    has_breakables: bool,
+    pub(super) has_breakables: bool,
     /// The directions that the options allow.
     pub(super) directions: u8,
     /// Whether stairs may change floor.
@@ -77,6 +68,7 @@ impl<'a> MapView<'a> {
             terrain,
             layout,
             options,
+            class_rules: None,
             access_table: &[],
             has_access_rules: options.no_outside
                 || options.accessible_only
@@ -90,9 +82,19 @@ impl<'a> MapView<'a> {
     }
 
     pub(super) fn with_access(self, access_table: &'a AccessTable) -> Self {
+        let class_rules = access_table.rules(self.terrain);
         Self {
-            access_table: access_table.as_slice(self.terrain),
+            class_rules,
+            access_table: class_rules.map_or(&[], ClassRules::by_class),
             ..self
+        }
+    }
+
+    /// The view of a walker with the same size and access, and with no other rule.
+    pub(super) fn with_step_rules(self, options: &'a SearchOptions) -> Self {
+        Self {
+            options,
+            ..self.with_diagonals()
         }
     }
 
@@ -232,6 +234,11 @@ impl<'a> MapView<'a> {
         steps
     }
 
+    /// The steps out of a cell that only an edge could forbid.
+    pub(super) fn steps_by_surface(&self, cell: Cell) -> u8 {
+        self.with_neighbourhood(cell, true, |around, _| around.outgoing())
+    }
+
     /// The directions of the neighbours that the walker can stand on, and step into a cell from, with what
     /// edges add to each step.
     pub(super) fn steps_into(&self, cell: Cell) -> (u8, EdgeCosts) {
@@ -296,77 +303,6 @@ impl<'a> MapView<'a> {
             .filter(|_| self.can_stand(end))
     }
 
-    /// Whether the walker can enter cells that the tables count as blocked, other than its start.
-    pub(super) fn enters_blocked_cells(&self, starts: &[Cell]) -> bool {
-        let own = self
-            .options
-            .own_obstacle
-            .map_or(&[][..], |id| self.grid.obstacles.positions(id));
-        let only_under_start = |pos: NavPos| matches!(*starts, [start] if self.layout.cell(pos) == Some(start) && !self.terrain.is_linked(start));
-        self.options.opens_kinds()
-            || !self.options.allowed_cells.is_empty()
-            || !own.iter().copied().all(only_under_start)
-    }
-
-    pub(super) fn table_coverage(&self, tables: &Tables, starts: &[Cell]) -> TableCoverage {
-        let options = self.options;
-        if options.has_kind_rules()
-            || self.has_cell_rules
-            || options.size > 1
-            || self.enters_blocked_cells(starts)
-        {
-            TableCoverage::Nowhere
-        } else if options.no_outside || options.accessible_only || tables.has_locks {
-            TableCoverage::ExceptBoundaries
-        } else {
-            TableCoverage::Everywhere
-        }
-    }
-
-    /// Whether landmarks are admissible: no step is legal or cheaper for this walker alone.
-    pub(super) fn can_use_landmarks(&self, starts: &[Cell]) -> bool {
-        let cheaper = |(id, class): (usize, &CellClass)| {
-            let by_tile = class.weight.map(|weight| weight + class.door_weight());
-            self.access(id)
-                .weight
-                .is_some_and(|own| Some(own) < by_tile)
-        };
-        let classes = || self.terrain.classes().iter().enumerate();
-        !self.enters_blocked_cells(starts)
-            && (self.options.kind_weights.is_empty() || !classes().any(cheaper))
-    }
-
-    /// No cell that the walker can enter weighs less.
-    pub(super) fn min_weight(&self, tables: &Tables) -> Weight {
-        let allowed = self
-            .options
-            .allowed_cells
-            .iter()
-            .filter_map(|&pos| self.layout.cell(pos));
-        allowed
-            .map(|cell| self.terrain.weights[cell])
-            .fold(self.min_class_weight(tables), Weight::min)
-    }
-
-    fn min_class_weight(&self, tables: &Tables) -> Weight {
-        if !self.options.has_kind_rules() {
-            return tables.min_weight;
-        }
-        let weight = |(id, class): (usize, &CellClass)| {
-            let own = Some(self.access(id))
-                .filter(|own| class.cell_count > 0 && own.surface != BLOCKED)?;
-            let by_tile = class.weight.map(|weight| weight + class.door_weight());
-            own.weight.or(by_tile).or(self.terrain.min_override())
-        };
-        self.terrain
-            .classes()
-            .iter()
-            .enumerate()
-            .filter_map(weight)
-            .min()
-            .unwrap_or(Weight::MAX)
-    }
-
     /// The limit on floor changes, unless it cannot bind: no cheapest route enters a cluster twice.
     pub(super) fn floor_limit(&self) -> Option<u32> {
         let binds = |&limit: &u32| (limit as usize) < self.terrain.links.clusters.len();
@@ -375,13 +311,7 @@ impl<'a> MapView<'a> {
 
     /// Whether a route that avoids stairs must be tried first.
     pub(super) fn avoids_stairs(&self) -> bool {
-        self.options.prefer_elevator
-            && self
-                .grid
-                .data
-                .links
-                .iter()
-                .any(|link| link.kind == LinkKind::Stairs)
+        self.options.prefer_elevator && self.terrain.links.has_stairs
     }
 
     /// Calls `visit` with every cell that has a step which an edit can have changed.

@@ -1,6 +1,7 @@
 //! Cells with the same tiles, overrides and edges share a class, so the rules are applied once for each.
 
 use std::ops::Index;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
@@ -68,6 +69,12 @@ impl CellClass {
         self.surface > GROUND
     }
 
+    /// The weight of its cells with any door, unless their overrides give it.
+    #[inline]
+    pub(crate) fn full_weight(&self) -> Option<Weight> {
+        Some(self.weight? + self.door_weight())
+    }
+
     /// What a door adds to the cell's weight.
     #[inline]
     pub(crate) fn door_weight(&self) -> Weight {
@@ -85,6 +92,8 @@ pub(super) struct Classes {
     list: Vec<CellClass>,
     /// Whether any of them declares an edge.
     pub(super) has_sides: bool,
+    /// See [`Terrain::class_revision`](super::Terrain::class_revision).
+    pub(super) revision: u64,
     ids: FxHashMap<ClassKey, u32>,
     /// By kind, or by tile for one that has no name.
     ramparts: FxHashMap<(String, Option<TileId>), Surface>,
@@ -96,6 +105,7 @@ impl Classes {
         let mut classes = Self {
             list: Vec::new(),
             has_sides: false,
+            revision: new_revision(),
             ids: FxHashMap::default(),
             ramparts: FxHashMap::default(),
             access_ids: FxHashMap::default(),
@@ -113,6 +123,11 @@ impl Classes {
     pub(super) fn move_cell(&mut self, from: u32, to: u32) {
         self.list[from as usize].cell_count -= 1;
         self.list[to as usize].cell_count += 1;
+        if from != to
+            && (self.list[from as usize].cell_count == 0 || self.list[to as usize].cell_count == 1)
+        {
+            self.revision = new_revision();
+        }
     }
 
     /// Takes in a change to the number of cells. Those that come or go have no tiles.
@@ -226,6 +241,11 @@ impl Classes {
             Collision::Block | Collision::Fence | Collision::Overlay => BLOCKED,
         }
     }
+}
+
+fn new_revision() -> u64 {
+    static REVISIONS: AtomicU64 = AtomicU64::new(0);
+    REVISIONS.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Index<u32> for Classes {

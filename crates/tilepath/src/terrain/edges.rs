@@ -62,6 +62,19 @@ pub(crate) enum EdgeEffect {
     Irregular,
 }
 
+impl EdgeEffect {
+    /// The neighbours that make a cell a boundary if they differ from it, given its steps with and without edges.
+    #[inline]
+    pub(crate) fn compared(self, by_surface: u8, outgoing: u8) -> u8 {
+        // Near a one-way edge, pruning counts on cells that this one has no step to.
+        if self == Self::OneWay {
+            by_surface
+        } else {
+            outgoing
+        }
+    }
+}
+
 impl Terrain {
     /// False if no cell declares an edge.
     #[inline]

@@ -24,6 +24,15 @@ pub(crate) struct Axial {
 }
 
 impl Axial {
+    /// The corners of a box, grown to hold this.
+    pub(crate) fn added_to(self, [low, high]: [Self; 2]) -> [Self; 2] {
+        let corner = |q, r| Self { q, r };
+        [
+            corner(low.q.min(self.q), low.r.min(self.r)),
+            corner(high.q.max(self.q), high.r.max(self.r)),
+        ]
+    }
+
     #[inline]
     pub(crate) fn toward(self, dir: Dir, steps: i32) -> Self {
         let (dq, dr) = DELTAS[dir & 7];

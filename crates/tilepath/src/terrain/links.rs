@@ -49,6 +49,13 @@ pub(crate) struct Links {
     pub(crate) clusters: Vec<Cluster>,
     stops: Vec<Stop>,
     infos: Vec<LinkInfo>,
+    /// By floor, the corners of a box round all its clusters.
+    pub(crate) floor_bounds: FxHashMap<usize, [Axial; 2]>,
+    /// The cost of the cheapest link.
+    pub(crate) min_cost: Option<u64>,
+    /// How many hops there are between clusters, at most.
+    pub(crate) hop_count: usize,
+    pub(crate) has_stairs: bool,
     /// A cell may be in a cluster of stairs or elevator cells, and be a portal's end as well.
     clusters_by_cell: FxHashMap<Cell, [Option<u32>; 2]>,
 }
@@ -65,11 +72,23 @@ impl Links {
                 cluster,
             });
         }
+        let (stops, cost) = (
+            link.stops.len(),
+            u64::from(weight::hundredths(link.cost)) * STRAIGHT,
+        );
+        self.min_cost = Some(self.min_cost.map_or(cost, |least| least.min(cost)));
+        self.hop_count += stops
+            * if link.kind == LinkKind::Elevator {
+                stops
+            } else {
+                2
+            };
+        self.has_stairs |= link.kind == LinkKind::Stairs;
         self.infos.push(LinkInfo {
             stops: first_stop..self.stops.len(),
             kind: link.kind,
             one_way: link.one_way,
-            cost: u64::from(weight::hundredths(link.cost)) * STRAIGHT,
+            cost,
         });
         let new = self.clusters[first_cluster..].iter();
         new.flat_map(|cluster| cluster.cells.iter().copied())
@@ -97,17 +116,11 @@ impl Links {
         let mut bounds = [terrain.layout.axial(seed); 2];
         for &cell in &cells {
             self.clusters_by_cell.entry(cell).or_default()[slot] = Some(self.clusters.len() as u32);
-            let Axial { q, r } = terrain.layout.axial(cell);
-            bounds[0] = Axial {
-                q: bounds[0].q.min(q),
-                r: bounds[0].r.min(r),
-            };
-            bounds[1] = Axial {
-                q: bounds[1].q.max(q),
-                r: bounds[1].r.max(r),
-            };
+            bounds = terrain.layout.axial(cell).added_to(bounds);
         }
         let floor = terrain.layout.floor(seed);
+        let all = self.floor_bounds.entry(floor).or_insert(bounds);
+        *all = bounds[1].added_to(bounds[0].added_to(*all));
         self.clusters.push(Cluster {
             cells,
             floor,
@@ -128,10 +141,17 @@ impl Links {
             .flat_map(|cluster| cluster.cells.iter().copied())
     }
 
+    /// The cluster of each of one link's stops.
+    pub(crate) fn clusters_of(&self, link: usize) -> impl Iterator<Item = usize> {
+        self.stops[self.infos[link].stops.clone()]
+            .iter()
+            .map(|stop| stop.cluster)
+    }
+
     /// The cells of each of one link's stops.
     pub(crate) fn stop_cells(&self, link: usize) -> impl Iterator<Item = &[Cell]> {
-        let stops = self.stops[self.infos[link].stops.clone()].iter();
-        stops.map(|stop| &self.clusters[stop.cluster].cells[..])
+        self.clusters_of(link)
+            .map(|cluster| &self.clusters[cluster].cells[..])
     }
 
     /// The cells of all of one link's stops.
@@ -196,6 +216,51 @@ impl Links {
                 .iter()
                 .map(move |&far| (far, hop))
         })
+    }
+
+    /// The forward [`ends`](Self::ends) from a cell that was reached by a link from `boarded_at`, less those that this
+    /// link could have led to at once. Without that, a search would follow each pair of an elevator's stops.
+    pub(crate) fn onward_ends(
+        &self,
+        cell: Cell,
+        boarded_at: Option<Cell>,
+    ) -> impl Iterator<Item = (Cell, Hop)> {
+        let ride =
+            boarded_at.and_then(|start| self.only_elevator(start).zip(self.only_elevator(cell)));
+        let ride = ride.filter(|(start, end)| start.link == end.link);
+        // Riding back may still be the cheapest way to another cell of the first stop.
+        let back = ride
+            .filter(|(start, _)| !self.infos[start.link].one_way)
+            .map(|(start, end)| Hop {
+                link: start.link,
+                far: start.cluster,
+                cost: self.infos[start.link].cost,
+                changes_floor: self.clusters[start.cluster].floor
+                    != self.clusters[end.cluster].floor,
+            });
+        let back = back.into_iter().flat_map(|hop| {
+            self.clusters[hop.far]
+                .cells
+                .iter()
+                .map(move |&far| (far, hop))
+        });
+        back.chain(
+            ride.is_none()
+                .then(|| self.ends(cell, Traversal::Forward))
+                .into_iter()
+                .flatten(),
+        )
+    }
+
+    /// The stop at a cell, if it has only one and that is an elevator's.
+    fn only_elevator(&self, cell: Cell) -> Option<&Stop> {
+        let &[Some(cluster), None] = self.clusters_by_cell.get(&cell)? else {
+            return None;
+        };
+        let [stop] = self.clusters[cluster as usize].stops[..] else {
+            return None;
+        };
+        Some(&self.stops[stop]).filter(|stop| self.infos[stop.link].kind == LinkKind::Elevator)
     }
 
     /// The cells that a hop in either direction joins to a cell.

@@ -187,14 +187,15 @@ impl Terrain {
         old
     }
 
-    /// Adds the map's next link to the index.
-    pub(crate) fn push_link(&mut self, data: &MapData, link: usize) {
+    /// Adds the map's next link to the index, and returns the cells that may be new to it.
+    pub(crate) fn push_link(&mut self, data: &MapData, link: usize) -> Vec<Cell> {
         let mut links = std::mem::take(&mut self.links);
         let new_cells = links.push(&data.links[link], self);
         self.links = links;
-        for cell in new_cells {
+        for &cell in &new_cells {
             self.cells[cell] |= LINKED;
         }
+        new_cells
     }
 
     /// Flood-fills from `seed` through the cells of its `role` that share a side with no edge on it.
@@ -233,6 +234,12 @@ impl Terrain {
 
     pub(crate) fn classes(&self) -> &[CellClass] {
         self.classes.all()
+    }
+
+    /// Changes whenever a class gets its first cell or loses its last, or the classes are numbered anew. Two terrains
+    /// share one only if they have the same classes.
+    pub(crate) fn class_revision(&self) -> u64 {
+        self.classes.revision
     }
 
     #[inline]
@@ -303,8 +310,7 @@ impl Terrain {
             .classes()
             .iter()
             .filter(|class| class.surface != BLOCKED);
-        let by_tile = walkable
-            .filter_map(|class| Some((class.cell_count, class.weight? + class.door_weight())));
+        let by_tile = walkable.filter_map(|class| Some((class.cell_count, class.full_weight()?)));
         // A sample is enough: the answer only tunes a search, and never changes a route's weight.
         let custom = self
             .overridden

@@ -1,6 +1,5 @@
 //! The second level: squares of sectors, whose connected regions are merged into *parts*.
 
-use super::distinct;
 use super::sectors::Sectors;
 use super::union_find::UnionFind;
 
@@ -37,36 +36,23 @@ impl Groups {
         let (count, columns) = (sectors.list.len(), sectors.columns.div_ceil(SIDE));
         let group =
             |sector| sector / sectors.columns / SIDE * columns + sector % sectors.columns / SIDE;
-        let mut groups = Self {
+        Self {
             list: vec![Group::default(); columns * (count / sectors.columns).div_ceil(SIDE)],
             columns,
             placements: (0..count).map(|sector| (group(sector) as u32, 0)).collect(),
-        };
-        groups.update(sectors, 0..count);
-        groups
+        }
     }
 
-    /// Updates the groups of the sectors that have changed.
-    pub(super) fn update(&mut self, sectors: &Sectors, changed: impl IntoIterator<Item = usize>) {
-        let dirty = distinct(
-            changed
-                .into_iter()
-                .map(|sector| self.placements[sector].0 as usize),
-        );
-        for &group in &dirty {
-            self.join_regions(sectors, group);
-        }
+    pub(super) fn group_of(&self, sector: usize) -> usize {
+        self.placements[sector].0 as usize
+    }
+
+    /// A group, and those whose crossings may lead into it. Some may lie beyond the last.
+    pub(super) fn with_bordering(&self, group: usize) -> impl Iterator<Item = usize> + use<> {
         // Crossings are stored on the earlier side, so no group of the next row refers to this one.
         let row = self.columns;
-        let around = |&group: &usize| {
-            let earlier = [0, 1, row - 1, row, row + 1].map(|back| group.checked_sub(back));
-            earlier.into_iter().flatten().chain([group + 1])
-        };
-        for group in distinct(dirty.iter().flat_map(around)) {
-            if group < self.list.len() {
-                self.list[group].crossings = self.crossings(sectors, group);
-            }
-        }
+        let earlier = [0, 1, row - 1, row, row + 1].map(|back| group.checked_sub(back));
+        earlier.into_iter().flatten().chain([group + 1])
     }
 
     /// The group of a sector's region, and the part that the region is in.
@@ -85,7 +71,8 @@ impl Groups {
             .flat_map(move |y| (x..columns.min(x + SIDE)).map(move |x| y * columns + x))
     }
 
-    fn join_regions(&mut self, sectors: &Sectors, group: usize) {
+    /// Merges a group's regions into parts, and returns how many regions it has.
+    pub(super) fn join_regions(&mut self, sectors: &Sectors, group: usize) -> u32 {
         let mut regions = 0;
         for sector in self.members(sectors, group) {
             self.placements[sector].1 = regions;
@@ -112,6 +99,11 @@ impl Groups {
             part_of.push(inherited.unwrap_or(*parts as u16));
             *parts += u32::from(inherited.is_none());
         }
+        regions
+    }
+
+    pub(super) fn find_crossings(&mut self, sectors: &Sectors, group: usize) {
+        self.list[group].crossings = self.crossings(sectors, group);
     }
 
     fn crossings(&self, sectors: &Sectors, group: usize) -> Vec<GroupCrossing> {
@@ -128,6 +120,9 @@ impl Groups {
                 }
             })
         });
-        distinct(leaving)
+        let mut crossings: Vec<_> = leaving.collect();
+        crossings.sort_unstable();
+        crossings.dedup();
+        crossings
     }
 }

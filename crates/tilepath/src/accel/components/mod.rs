@@ -8,6 +8,7 @@
 mod groups;
 mod sectors;
 mod union_find;
+mod work_set;
 
 use std::sync::OnceLock;
 
@@ -15,10 +16,17 @@ use groups::{Group, Groups};
 use prefetch_index::prefetch_index;
 use sectors::Sectors;
 use union_find::UnionFind;
+use work_set::WorkSet;
 
 use super::CellTable;
-use crate::map::Link;
-use crate::terrain::{Cell, Terrain, Traversal};
+use crate::map::{Link, LinkKind};
+use crate::terrain::{Cell, Layout, Terrain};
+
+/// The units of budget that labelling a sector is worth, and those for finding the crossings of a sector or a group.
+const LABEL_UNITS: u32 = 32;
+const CROSSING_UNITS: u32 = 8;
+/// How many regions are joined for one unit.
+const REGIONS_PER_UNIT: u32 = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct ComponentIds {
@@ -32,23 +40,110 @@ pub(super) struct Components {
     sectors: Sectors,
     groups: Groups,
     ids: OnceLock<ComponentIds>,
+    /// The work that is left. Each set waits for those before it.
+    sectors_to_label: WorkSet,
+    sectors_to_cross: WorkSet,
+    groups_to_join: WorkSet,
+    groups_to_cross: WorkSet,
+    /// Whether they have been up to date at some time.
+    is_built: bool,
 }
 
 impl Components {
-    pub(super) fn new(terrain: &Terrain, cell_table: &CellTable) -> Self {
-        let sectors = Sectors::new(terrain, cell_table);
+    fn unlabelled(layout: &Layout) -> Self {
+        let sectors = Sectors::new(layout);
+        let groups = Groups::new(&sectors);
         Self {
-            groups: Groups::new(&sectors),
+            sectors_to_label: WorkSet::full(sectors.list.len()),
+            sectors_to_cross: WorkSet::full(sectors.list.len()),
+            groups_to_join: WorkSet::full(groups.list.len()),
+            groups_to_cross: WorkSet::full(groups.list.len()),
             sectors,
-            ids: OnceLock::new(),
+            groups,
+            ..Self::default()
         }
     }
 
-    pub(super) fn update(&mut self, terrain: &Terrain, cell_table: &CellTable, edited: &[Cell]) {
-        let changed = self.sectors.update(terrain, cell_table, edited);
-        if !changed.is_empty() || edited.iter().any(|&cell| terrain.is_linked(cell)) {
-            self.groups.update(&self.sectors, changed);
+    pub(super) fn is_built(&self) -> bool {
+        self.is_built
+    }
+
+    pub(super) fn is_fresh(&self) -> bool {
+        let sets = [
+            &self.sectors_to_label,
+            &self.sectors_to_cross,
+            &self.groups_to_join,
+            &self.groups_to_cross,
+        ];
+        self.is_built && sets.into_iter().all(WorkSet::is_empty)
+    }
+
+    /// Roughly the units of work that are left, on a map of this many cells.
+    pub(super) fn backlog(&self, len: usize) -> usize {
+        let unlabelled = if self.sectors.list.is_empty() {
+            len / sectors::CELLS
+        } else {
+            self.sectors_to_label.len()
+        };
+        unlabelled * (LABEL_UNITS + CROSSING_UNITS) as usize
+    }
+
+    /// Notes that a cell may be joined to others than before.
+    pub(super) fn mark(&mut self, terrain: &Terrain, cell: Cell) {
+        self.sectors_to_label
+            .insert(self.sectors.sector_of(&terrain.layout, cell));
+        if terrain.is_linked(cell) {
             self.invalidate();
+        }
+    }
+
+    /// Does about `budget` units of work on an up-to-date cell table, and returns how many it did.
+    pub(super) fn advance(
+        &mut self,
+        terrain: &Terrain,
+        cell_table: &CellTable,
+        budget: u32,
+    ) -> u32 {
+        if self.sectors.list.is_empty() {
+            *self = Self::unlabelled(&terrain.layout);
+        }
+        let mut used = 0;
+        while used < budget {
+            let Some(units) = self.work_once(&terrain.layout, cell_table) else {
+                self.is_built = true;
+                break;
+            };
+            used += units;
+        }
+        used
+    }
+
+    fn work_once(&mut self, layout: &Layout, cell_table: &CellTable) -> Option<u32> {
+        let Self {
+            sectors, groups, ..
+        } = self;
+        if let Some(sector) = self.sectors_to_label.pop() {
+            if sectors.label(layout, cell_table, sector) {
+                self.groups_to_join.insert(groups.group_of(sector));
+            }
+            sectors
+                .with_earlier(sector)
+                .for_each(|near| self.sectors_to_cross.insert(near));
+            Some(LABEL_UNITS)
+        } else if let Some(sector) = self.sectors_to_cross.pop() {
+            if sectors.find_crossings(layout, cell_table, sector) {
+                self.groups_to_join.insert(groups.group_of(sector));
+            }
+            Some(CROSSING_UNITS)
+        } else if let Some(group) = self.groups_to_join.pop() {
+            self.ids.take();
+            groups
+                .with_bordering(group)
+                .for_each(|near| self.groups_to_cross.insert(near));
+            Some(1 + groups.join_regions(sectors, group) / REGIONS_PER_UNIT)
+        } else {
+            groups.find_crossings(sectors, self.groups_to_cross.pop()?);
+            Some(CROSSING_UNITS)
         }
     }
 
@@ -110,17 +205,19 @@ impl Components {
         let parts: Vec<_> = clusters
             .map(|cluster| walkable_parts(&cluster.cells))
             .collect();
-        for (cluster, near) in parts
-            .iter()
-            .enumerate()
-            .filter(|(_, near)| !near.is_empty())
-        {
-            for hop in terrain.links.hops(cluster, Traversal::Forward) {
-                let far = &parts[hop.far];
-                if links[hop.link].enabled && !far.is_empty() {
-                    near.iter()
-                        .chain(far)
-                        .for_each(|&part| ids.parts.union(near[0], part));
+        for (index, link) in links.iter().enumerate().filter(|(_, link)| link.enabled) {
+            // Stairs lead to the next stop alone, but an elevator passes any that cannot be used.
+            let mut last = None;
+            for cluster in terrain.links.clusters_of(index) {
+                let here = &parts[cluster];
+                if let Some(before) = last.filter(|_| !here.is_empty()) {
+                    let before: &Vec<u32> = &parts[before];
+                    (before.iter().chain(here)).for_each(|&part| ids.parts.union(here[0], part));
+                }
+                if !here.is_empty() {
+                    last = Some(cluster);
+                } else if link.kind != LinkKind::Elevator {
+                    last = None;
                 }
             }
         }
@@ -143,11 +240,4 @@ impl Components {
         let ids = self.ids(terrain, links, cell_table);
         ids.parts.parent(self.part(ids, terrain, cell))
     }
-}
-
-fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<_> = items.collect();
-    items.sort_unstable();
-    items.dedup();
-    items
 }

@@ -1,11 +1,11 @@
 //! The first level: small squares of cells, each split into connected *regions*.
 
-use super::distinct;
 use crate::accel::CellTable;
-use crate::terrain::{Cell, Layout, Terrain, dir};
+use crate::terrain::{Cell, Layout, dir};
 
 /// A sector has 256 cells, so a byte can number its regions.
 const SIDE: usize = 16;
+pub(super) const CELLS: usize = SIDE * SIDE;
 
 /// A step, in either direction, between a region of one sector and a region of a later sector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,46 +31,24 @@ pub(super) struct Sectors {
 }
 
 impl Sectors {
-    pub(super) fn new(terrain: &Terrain, cell_table: &CellTable) -> Self {
-        let layout = &terrain.layout;
+    pub(super) fn new(layout: &Layout) -> Self {
         let columns = layout.stride.div_ceil(SIDE);
-        let mut sectors = Self {
+        Self {
             list: vec![Sector::default(); columns * layout.rows().div_ceil(SIDE)],
             columns,
             region_of: vec![0; layout.len()],
-        };
-        for sector in 0..sectors.list.len() {
-            sectors.label(terrain, cell_table, sector);
         }
-        for sector in 0..sectors.list.len() {
-            sectors.find_crossings(terrain, cell_table, sector);
-        }
-        sectors
     }
 
-    /// Takes in some edits, and returns the sectors whose regions or crossings changed.
-    pub(super) fn update(
-        &mut self,
-        terrain: &Terrain,
-        cell_table: &CellTable,
-        edited: &[Cell],
-    ) -> Vec<usize> {
-        let layout = &terrain.layout;
-        let mut changed = distinct(edited.iter().map(|&cell| self.sector_of(layout, cell)));
+    /// A sector, and those whose crossings may lead into it.
+    pub(super) fn with_earlier(&self, sector: usize) -> impl Iterator<Item = usize> + use<> {
         let earlier = [0, 1, self.columns - 1, self.columns, self.columns + 1];
-        let bordering = |&sector: &usize| {
-            earlier
-                .into_iter()
-                .filter_map(move |back| sector.checked_sub(back))
-        };
-        let mut stale = distinct(changed.iter().flat_map(bordering));
-        changed.retain(|&sector| self.label(terrain, cell_table, sector));
-        stale.retain(|&sector| self.find_crossings(terrain, cell_table, sector));
-        changed.append(&mut stale);
-        changed
+        earlier
+            .into_iter()
+            .filter_map(move |back| sector.checked_sub(back))
     }
 
-    fn sector_of(&self, layout: &Layout, cell: Cell) -> usize {
+    pub(super) fn sector_of(&self, layout: &Layout, cell: Cell) -> usize {
         let (x, row) = layout.column_and_row(cell);
         row / SIDE * self.columns + x / SIDE
     }
@@ -87,8 +65,7 @@ impl Sectors {
 
     /// Numbers a sector's regions by flood fill. Returns whether their count changed, or the number
     /// of one that holds a link.
-    fn label(&mut self, terrain: &Terrain, cell_table: &CellTable, sector: usize) -> bool {
-        let layout = &terrain.layout;
+    pub(super) fn label(&mut self, layout: &Layout, cell_table: &CellTable, sector: usize) -> bool {
         let (corner, width, height) = self.extent(layout, sector);
         let mut seen = [[false; SIDE]; SIDE];
         let mut stack = Vec::with_capacity(SIDE * SIDE);
@@ -103,7 +80,7 @@ impl Sectors {
                 let cell = corner + y * layout.stride + x;
                 renumbered |= self.region_of[cell] != count as u8 && cell_table[cell].is_linked();
                 self.region_of[cell] = count as u8;
-                for dir in dir::each(cell_table.adjacent(terrain, cell) & layout.edge_dirs) {
+                for dir in dir::each(cell_table.adjacent(layout, cell) & layout.edge_dirs) {
                     let (x, y) = local_neighbour(layout, x, y, dir);
                     if x < width && y < height && !std::mem::replace(&mut seen[y][x], true) {
                         stack.push((x, y));
@@ -116,14 +93,18 @@ impl Sectors {
     }
 
     /// Lists the crossings from a sector to later ones, and returns whether they changed.
-    fn find_crossings(&mut self, terrain: &Terrain, cell_table: &CellTable, sector: usize) -> bool {
-        let layout = &terrain.layout;
+    pub(super) fn find_crossings(
+        &mut self,
+        layout: &Layout,
+        cell_table: &CellTable,
+        sector: usize,
+    ) -> bool {
         let (corner, width, height) = self.extent(layout, sector);
         let sides = (0..height).flat_map(|y| [(0, y), (width - 1, y)]);
         let mut crossings: Vec<SectorCrossing> = Vec::new();
         for (x, y) in sides.chain((0..width).map(|x| (x, height - 1))) {
             let cell = corner + y * layout.stride + x;
-            for dir in dir::each(cell_table.adjacent(terrain, cell) & layout.edge_dirs) {
+            for dir in dir::each(cell_table.adjacent(layout, cell) & layout.edge_dirs) {
                 let (x, y) = local_neighbour(layout, x, y, dir);
                 let later = y == height || (x == width && y < height);
                 if !later {

@@ -1,224 +1,270 @@
-//! Places the landmarks, computes their distances and repairs them, a unit of budget at a time.
+//! Places the landmarks, fills their lanes and repairs them, within a budget.
 
-use prefetch_index::prefetch_index;
-
-use super::scale::{Distance, Scale};
-use super::{COUNT, Distances, Landmarks, Stage, UNREACHED};
+use super::flood::{Costs, Flood, Lane};
+use super::scale::Scale;
+use super::scratch::Scratch;
+use super::{LANES, Landmarks, Row, UNREACHED};
 use crate::accel::CellTable;
-use crate::engine::{BucketQueue, Cost, OpenList};
+use crate::engine::Cost;
 use crate::map::weight::STRAIGHT;
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::terrain::{Cell, Terrain};
 
 /// Smaller components get no landmarks, as searching them is quick anyway.
 const MIN_COMPONENT_CELLS: usize = 32;
-/// How many cells are cleared or skipped for one unit of budget.
+/// For one unit of budget: the rows that are allocated or queued, and the cells that are copied or skipped.
+const ROWS_PER_UNIT: usize = 4;
 const CELLS_PER_UNIT: usize = 16;
-/// The landmark whose distances are borrowed to find the components. It is filled last.
-const SCRATCH: usize = COUNT - 1;
 
-impl Distances {
-    /// How good a place the cell is for the next landmark, judged by landmarks `first` to `last`.
-    ///
-    /// A landmark helps where it lies beyond the start or the target. So it should be far from the
-    /// nearest other landmark, and at the edge of the map, where the furthest one is furthest.
-    #[inline]
-    fn score(&self, first: usize, last: usize) -> u64 {
-        let distances = self.0[first..=last].iter();
-        let (min, max) = distances.fold((Distance::MAX, 0), |(min, max), &distance| {
-            (min.min(distance), max.max(distance))
-        });
-        u64::from(min) * u64::from(max).pow(2)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stage {
+    Allocate,
+    /// Finds each connected component, and a cell at one end of it for the first landmark.
+    FindComponents {
+        next: Cell,
+    },
+    Clear {
+        next: Cell,
+    },
+    /// Floods from one landmark of each component in turn.
+    Fill {
+        lane: usize,
+        next_component: usize,
+    },
+    /// Copies what those floods found to the rows.
+    Store {
+        lane: usize,
+        next: Cell,
+    },
+    /// Floods from the lane's seeds, until there are none left.
+    Repair {
+        lane: usize,
+        is_flooding: bool,
+    },
+    Idle,
+}
+
+impl Stage {
+    /// The lane that is being worked on.
+    pub(super) fn lane(self) -> Option<usize> {
+        match self {
+            Self::Fill { lane, .. } | Self::Store { lane, .. } | Self::Repair { lane, .. } => {
+                Some(lane)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether any distances have been found that an edit could make wrong.
+    pub(super) fn follows_edits(self) -> bool {
+        self == Self::Idle || self.lane().is_some()
     }
 }
 
 impl Landmarks {
-    /// Does at most `budget` units of work, and returns how many it did.
+    /// Does about `budget` units of work, and returns how many it did.
     pub(in crate::accel) fn advance(
         &mut self,
         terrain: &Terrain,
         cell_table: &CellTable,
         budget: u32,
     ) -> u32 {
-        let mut used = 0;
-        while used < budget && !self.is_ready() {
-            self.work_once(terrain, cell_table);
-            used += 1;
+        let mut used = self.take_in_deferred(terrain, cell_table, budget) as usize;
+        while used < budget as usize && self.slack != [0; LANES] && !self.is_outdated {
+            let costs = self.costs(terrain, cell_table);
+            used += self.work(costs, budget as usize - used).max(1);
         }
-        used
+        used.min(u32::MAX as usize) as u32
     }
 
-    fn work_once(&mut self, terrain: &Terrain, cell_table: &CellTable) {
-        let len = terrain.layout.len();
-        let stage = self.stage;
-        self.stage = match stage {
+    /// The part of [`advance`](Self::advance) that searches may run beside. It takes most of the time.
+    pub(in crate::accel) fn flood_new_lane(
+        &self,
+        terrain: &Terrain,
+        cell_table: &CellTable,
+        budget: u32,
+    ) -> u32 {
+        match self.stage {
+            Stage::FindComponents { .. } | Stage::Fill { .. } if !self.needs_rebuild() => {
+                self.scratch
+                    .lock()
+                    .flood(self.costs(terrain, cell_table), budget as usize) as u32
+            }
+            _ => 0,
+        }
+    }
+
+    fn costs<'a>(&self, terrain: &'a Terrain, cell_table: &'a CellTable) -> Costs<'a> {
+        Costs {
+            terrain,
+            cell_table,
+            scale: self.scale,
+            lane: self.stage.lane().unwrap_or(0),
+        }
+    }
+
+    /// Works on the present stage, and returns the units of budget that it used.
+    fn work(&mut self, costs: Costs<'_>, budget: usize) -> usize {
+        let len = costs.terrain.layout.len();
+        let until = |next: Cell, per_unit: usize| {
+            len.min(next.saturating_add(budget.saturating_mul(per_unit)))
+        };
+        let scratch = self.scratch.get_mut();
+        let flooded = match self.stage {
+            Stage::FindComponents { .. } | Stage::Fill { .. } => scratch.flood(costs, budget),
+            Stage::Repair {
+                lane,
+                is_flooding: true,
+            } => scratch
+                .flood
+                .expand(costs, &mut Lane(&mut self.rows, lane), budget, |_, _| ()),
+            _ => 0,
+        };
+        if flooded > 0 {
+            return flooded;
+        }
+        let used;
+        (self.stage, used) = match self.stage {
             Stage::Allocate => {
-                self.distances.resize(
-                    len.min(self.distances.len() + 4),
-                    Distances([UNREACHED; COUNT]),
-                );
-                if self.distances.len() < len {
+                let (next, end) = (self.rows.len(), until(self.rows.len(), ROWS_PER_UNIT));
+                self.rows.resize(end, Row([UNREACHED; LANES]));
+                scratch.distances.resize(end, UNREACHED);
+                scratch.extremes.resize(end, [UNREACHED, 0]);
+                let stage = if end < len {
                     Stage::Allocate
                 } else {
                     Stage::FindComponents { next: 0 }
-                }
+                };
+                (stage, (end - next) / ROWS_PER_UNIT)
             }
-            Stage::FindComponents { .. }
-                if self.expand_next(terrain, cell_table, SCRATCH, SCRATCH) =>
-            {
-                return;
+            Stage::FindComponents { next } => {
+                (self.find_components(costs.cell_table, next, len), 1)
             }
-            Stage::FindComponents { next } => self.find_components(cell_table, next, len),
             Stage::Clear { next } => {
-                let end = len.min(next + CELLS_PER_UNIT);
-                self.distances[next..end]
-                    .iter_mut()
-                    .for_each(|row| row.0[SCRATCH] = UNREACHED);
-                if end < len {
+                let end = until(next, CELLS_PER_UNIT);
+                scratch.distances[next..end].fill(UNREACHED);
+                let stage = if end < len {
                     Stage::Clear { next: end }
                 } else {
-                    Stage::Fill {
-                        landmark: 0,
-                        next_component: 0,
-                    }
-                }
-            }
-            Stage::Fill { landmark, .. } if self.expand_next(terrain, cell_table, landmark, 0) => {
-                return;
+                    Stage::Idle
+                };
+                (stage, (end - next) / CELLS_PER_UNIT)
             }
             Stage::Fill {
-                landmark,
+                lane,
                 next_component,
-            } => self.fill(landmark, next_component),
-            Stage::Repair { landmark, next } if next < self.repairing.len() => {
-                self.requeue_around(terrain, self.repairing[next], landmark);
-                Stage::Repair {
-                    landmark,
-                    next: next + 1,
-                }
+            } => (self.fill(lane, next_component), 1),
+            Stage::Store { lane, next } => {
+                let end = until(next, CELLS_PER_UNIT);
+                (self.store(lane, next, end), (end - next) / CELLS_PER_UNIT)
             }
-            Stage::Repair { landmark, .. }
-                if self.expand_next(terrain, cell_table, landmark, landmark) =>
-            {
-                return;
-            }
-            Stage::Repair { landmark, .. } if landmark + 1 < COUNT => Stage::Repair {
-                landmark: landmark + 1,
-                next: 0,
-            },
-            Stage::Repair { .. } => Stage::Ready,
-            Stage::Ready => {
-                self.repairing = std::mem::take(&mut self.edited);
-                Stage::Repair {
-                    landmark: 0,
-                    next: 0,
-                }
-            }
+            Stage::Repair { lane, .. } => (self.repair(costs.cell_table, lane), 1),
+            Stage::Idle => (self.next_lane(), 1),
         };
+        used
     }
 
     fn find_components(&mut self, cell_table: &CellTable, next: Cell, len: usize) -> Stage {
-        let flood = std::mem::take(&mut self.flood);
-        if flood.cells >= MIN_COMPONENT_CELLS {
-            self.next_landmarks.push(flood.best.1);
+        let scratch = self.scratch.get_mut();
+        if std::mem::take(&mut scratch.cells) >= MIN_COMPONENT_CELLS {
+            scratch.next_landmarks.push(scratch.best.1);
         }
         let end = len.min(next + CELLS_PER_UNIT);
-        let is_new = |&cell: &Cell| {
-            cell_table[cell].is_walkable() && self.distances[cell].0[SCRATCH] == UNREACHED
-        };
+        let is_new =
+            |&cell: &Cell| cell_table[cell].is_walkable() && scratch.distances[cell] == UNREACHED;
         match (next..end).find(is_new) {
             Some(cell) => {
-                self.start_flood(cell, SCRATCH);
+                scratch.start_flood(cell);
                 Stage::FindComponents { next: cell + 1 }
             }
             None if next < len => Stage::FindComponents { next: end },
             None => {
                 // A component is one to two radii across. Distances that saturate only loosen the bound.
-                let across = Cost::from(self.radius) * self.scale.unit * 3 / 2;
-                self.scale = Scale::fitting(across, self.base_weight);
-                self.queue =
-                    BucketQueue::new(STRAIGHT * Cost::from(self.base_weight) / self.scale.unit);
+                let across = Cost::from(scratch.radius) * self.scale.unit * 3 / 2;
+                self.scale = Scale::fitting(across, self.base_weight, self.scale.is_directed);
+                scratch.flood =
+                    Flood::new(STRAIGHT * Cost::from(self.base_weight) / self.scale.unit);
                 Stage::Clear { next: 0 }
             }
         }
     }
 
-    fn fill(&mut self, landmark: usize, component: usize) -> Stage {
-        let flood = std::mem::take(&mut self.flood);
-        if component > 0 && flood.cells > 0 {
-            self.next_landmarks[component - 1] = flood.best.1;
-        }
-        match self.next_landmarks.get(component) {
-            Some(&seed) => {
-                self.start_flood(seed, landmark);
-                Stage::Fill {
-                    landmark,
-                    next_component: component + 1,
-                }
-            }
-            None if landmark + 1 < COUNT => Stage::Fill {
-                landmark: landmark + 1,
+    /// Takes the next lane to fill or, once all are filled, the one with the most slack out of use.
+    fn next_lane(&mut self) -> Stage {
+        if self.filled < LANES {
+            return Stage::Fill {
+                lane: self.filled,
                 next_component: 0,
-            },
-            None => Stage::Ready,
+            };
+        }
+        let lane = (0..LANES).max_by_key(|&lane| self.slack[lane]).unwrap_or(0);
+        (self.slack[lane], self.version) = (UNREACHED, self.version + 1);
+        Stage::Repair {
+            lane,
+            is_flooding: false,
         }
     }
 
-    fn start_flood(&mut self, cell: Cell, landmark: usize) {
-        self.distances[cell].0[landmark] = 0;
-        self.flood.best = (0, cell);
-        self.queue.push(0, 0, cell as u32);
+    fn fill(&mut self, lane: usize, component: usize) -> Stage {
+        let scratch = self.scratch.get_mut();
+        // Two directed lanes share a landmark.
+        if component > 0 && (lane % 2 == 1 || !self.scale.is_directed) {
+            scratch.next_landmarks[component - 1] = scratch.best.1;
+        }
+        let Some(&landmark) = scratch.next_landmarks.get(component) else {
+            return Stage::Store { lane, next: 0 };
+        };
+        scratch.start_flood(landmark);
+        Stage::Fill {
+            lane,
+            next_component: component + 1,
+        }
     }
 
-    fn requeue_around(&mut self, terrain: &Terrain, cell: Cell, landmark: usize) {
-        let far_ends = terrain.links.adjacent(cell);
-        for near in terrain
-            .layout
-            .with_neighbours(cell)
-            .chain(far_ends.map(|(far, _)| far))
-        {
-            let distance = self.distances[near].0[landmark];
-            if distance < UNREACHED && terrain.surface(near) != BLOCKED {
-                self.queue.push(u64::from(distance), 0, near as u32);
+    fn store(&mut self, lane: usize, next: Cell, end: Cell) -> Stage {
+        let Scratch {
+            distances,
+            extremes,
+            ..
+        } = self.scratch.get_mut();
+        let found = distances[next..end]
+            .iter_mut()
+            .zip(&mut extremes[next..end]);
+        for (row, (distance, [least, greatest])) in self.rows[next..end].iter_mut().zip(found) {
+            // Cells out of reach are left alone, so that their rows need not be fetched.
+            if *distance != UNREACHED {
+                (*least, *greatest) = (*distance.min(least), *distance.max(greatest));
+                row.0[lane] = std::mem::replace(distance, UNREACHED);
             }
         }
+        if end < self.rows.len() {
+            return Stage::Store { lane, next: end };
+        }
+        Stage::Repair {
+            lane,
+            is_flooding: false,
+        }
     }
 
-    /// One expansion of Dijkstra's algorithm for `landmark`. Returns false once the queue is empty.
-    /// The cell is scored by the landmarks from `first` on.
-    fn expand_next(
-        &mut self,
-        terrain: &Terrain,
-        cell_table: &CellTable,
-        landmark: usize,
-        first: usize,
-    ) -> bool {
-        let Some((key, cell)) = self.queue.pop() else {
-            self.queue.rewind();
-            return false;
-        };
-        let cell = cell as Cell;
-        let distance = self.distances[cell].0[landmark];
-        if key != u64::from(distance) {
-            return true;
+    /// Queues a few of a lane's seeds, or puts the lane into use once it has none and its flood has ended.
+    fn repair(&mut self, cell_table: &CellTable, lane: usize) -> Stage {
+        let seeds = &mut self.seeds[lane];
+        if seeds.is_empty() {
+            (self.slack[lane], self.version) = (0, self.version + 1);
+            self.filled = self.filled.max(lane + 1);
+            if self.filled == LANES {
+                self.scratch.get_mut().end_filling();
+            }
+            return Stage::Idle;
         }
-        let score = self.distances[cell].score(first, landmark);
-        self.flood.best = self.flood.best.max((score, cell));
-        self.radius = self.radius.max(distance);
-        self.flood.cells += 1;
-        let adjacent = cell_table.adjacent(terrain, cell);
-        self.scale
-            .for_each_neighbour(terrain, cell, adjacent, |other, cost| {
-                let known = &mut self.distances[other].0[landmark];
-                if distance.saturating_add(cost) < *known {
-                    *known = distance + cost;
-                    self.queue.push((*known).into(), 0, other as u32);
-                    // The flood will most likely go on in the same direction.
-                    let ahead = (3 * other).wrapping_sub(2 * cell);
-                    prefetch_index(&self.distances, ahead);
-                    prefetch_index(&terrain.weights, ahead);
-                    cell_table.prefetch(ahead);
-                }
-            });
-        true
+        for cell in seeds.drain(seeds.len().saturating_sub(ROWS_PER_UNIT)..) {
+            let distance = self.rows[cell as Cell].0[lane];
+            if distance < UNREACHED && cell_table[cell as Cell].is_walkable() {
+                self.scratch.get_mut().flood.push(cell as Cell, distance);
+            }
+        }
+        Stage::Repair {
+            lane,
+            is_flooding: seeds.is_empty(),
+        }
     }
 }

@@ -1,13 +1,14 @@
-//! Converts step costs to the small, symmetric integers that landmark distances are made of.
+//! Converts step costs to the small integers that landmark distances are made of.
 //!
-//! A step costs the weight of the cell that it enters, so its two directions differ. Reweighting by
-//! a *potential*, a fraction of each cell's weight, changes every route by a known amount and makes
-//! the two nearly equal. Using the cheaper one lets one distance bound routes both to and from a
-//! landmark.
+//! A step costs the weight of the cell that it enters, so its two directions differ. Where few neighbours differ in
+//! weight, one distance serves for routes both to and from a landmark: reweighting by a *potential*, a fraction of each
+//! cell's weight, changes every route by a known amount and makes the two directions nearly equal, and the cheaper
+//! one is used. On rougher ground that would lose a little at every step, so each direction has distances of its own.
 
+use super::graph::Graph;
 use crate::engine::Cost;
 use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
-use crate::terrain::{BLOCKED, Cell, Terrain, dir};
+use crate::terrain::{Cell, Terrain, dir};
 
 /// A distance from a landmark. It is small because searches are limited by memory latency.
 pub(super) type Distance = u16;
@@ -20,18 +21,28 @@ const RESOLUTIONS: [(u64, u64); 6] = [(70, 99), (29, 41), (12, 17), (5, 7), (2, 
 pub(super) struct Scale {
     /// The cost that one unit stands for.
     pub(super) unit: Cost,
+    /// 2⁶⁴ over the unit, rounded up. Multiplying by it divides any 32-bit number exactly.
+    reciprocal: u64,
     /// The potential for each hundredth of a cell's weight, times 2³².
     potential: u64,
+    /// Whether even lanes hold distances from their landmark and odd ones distances to it. If not, each holds both.
+    pub(super) is_directed: bool,
 }
 
 impl Scale {
     /// The finest scale in which `cost` fits a [`Distance`]. Multiples of `weight` lose least to rounding.
-    pub(super) fn fitting(cost: Cost, weight: Weight) -> Self {
+    pub(super) fn fitting(cost: Cost, weight: Weight, is_directed: bool) -> Self {
         let weight = u64::from(weight);
-        let scale = |(straight, diagonal): (u64, u64)| Self {
-            unit: (weight * STRAIGHT / straight).min(weight * DIAGONAL / diagonal),
+        let scale = |(straight, diagonal): (u64, u64)| {
+            let unit = (weight * STRAIGHT / straight).min(weight * DIAGONAL / diagonal);
             // A fraction of 0.6 leaves straight and diagonal steps equally asymmetric.
-            potential: ((straight * 3 / 5) << 32).div_ceil(weight),
+            let potential = ((straight * 3 / 5) << 32).div_ceil(weight);
+            Self {
+                unit,
+                reciprocal: u64::MAX / unit + 1,
+                potential: if is_directed { 0 } else { potential },
+                is_directed,
+            }
         };
         let [scales @ .., coarsest] = RESOLUTIONS.map(scale);
         let fits = |scale: &Self| cost / scale.unit <= Distance::MAX.into();
@@ -45,57 +56,77 @@ impl Scale {
     }
 
     /// A cell's potential. It is zero at a link, whose cost might otherwise turn negative.
-    #[inline]
-    pub(super) fn potential(self, terrain: &Terrain, cell: Cell) -> u64 {
-        if terrain.is_linked(cell) {
+    #[inline(always)]
+    pub(super) fn potential(self, graph: &impl Graph, cell: Cell) -> u64 {
+        if graph.is_linked(cell) {
             0
         } else {
-            self.potential_of(terrain.weights[cell])
+            self.potential_of(graph.weight(cell))
         }
     }
 
     /// The cost of one step or link, rounded down.
-    #[inline]
+    #[inline(always)]
     pub(super) fn units(self, cost: Cost) -> u64 {
-        // Both fit 32 bits, and 32-bit division is faster.
-        (cost as u32 / self.unit as u32).into()
+        ((u128::from(cost) * u128::from(self.reciprocal)) >> 64) as u64
     }
 
-    /// Calls `visit` with the neighbours in `directions` and across links, and the cheaper
-    /// direction's cost. What edges add is left out, which only lowers the bounds.
+    /// By how much a distance may rise from a cell to its neighbour, in an even lane and in an odd one. For the way
+    /// back the two are swapped. What edges add is left out, which only lowers the bounds.
     #[inline(always)]
+    pub(super) fn step(
+        self,
+        graph: &impl Graph,
+        cell: Cell,
+        other: Cell,
+        length: Cost,
+    ) -> [Distance; 2] {
+        let into = |cell| self.units(Cost::from(graph.weight(cell)) * length);
+        if self.is_directed {
+            return [saturate(into(other)), saturate(into(cell))];
+        }
+        let (ours, theirs) = (self.potential(graph, cell), self.potential(graph, other));
+        [saturate((into(other) - theirs + ours).min(into(cell) - ours + theirs)); 2]
+    }
+
+    /// Calls `visit` with the cells across the links of a walkable cell, and their cost. Returns how many there were.
+    pub(super) fn for_each_hop(
+        self,
+        terrain: &Terrain,
+        graph: &impl Graph,
+        cell: Cell,
+        mut visit: impl FnMut(Cell, Distance),
+    ) -> usize {
+        // Disabled links count too, so that enabling one needs no repair.
+        let ends = terrain
+            .links
+            .adjacent(cell)
+            .filter(|&(other, _)| graph.is_walkable(other));
+        ends.map(|(other, hop)| visit(other, saturate(self.units(hop.cost))))
+            .count()
+    }
+
+    /// Calls `visit` with every cell that a step or a link joins to a walkable one, and the costs of [`step`](Self::step).
+    #[inline]
     pub(super) fn for_each_neighbour(
         self,
         terrain: &Terrain,
+        graph: &impl Graph,
         cell: Cell,
-        directions: u8,
-        mut visit: impl FnMut(Cell, Distance),
+        mut visit: impl FnMut(Cell, [Distance; 2]),
     ) {
-        let (layout, ours) = (&terrain.layout, self.potential(terrain, cell));
-        let offsets = layout.offsets_at(cell);
-        let into = |cell: Cell, dir: usize| {
-            self.units(Cost::from(terrain.weights[cell]) * layout.lengths[dir])
-        };
-        for dir in dir::each(directions) {
-            let other = cell.wrapping_add_signed(offsets[dir]);
-            let theirs = self.potential(terrain, other);
-            let (there, back) = (
-                into(other, dir) - theirs + ours,
-                into(cell, dir) - ours + theirs,
-            );
-            visit(other, saturate(there.min(back)));
+        let layout = &terrain.layout;
+        for dir in dir::each(graph.adjacent(layout, cell)) {
+            let other = layout.neighbour(cell, dir);
+            visit(other, self.step(graph, cell, other, layout.lengths[dir]));
         }
-        if terrain.is_linked(cell) && terrain.surface(cell) != BLOCKED {
-            // Disabled links count too, so that enabling one needs no repair.
-            let ends = terrain.links.adjacent(cell);
-            for (other, hop) in ends.filter(|&(other, _)| terrain.surface(other) != BLOCKED) {
-                visit(other, saturate(self.units(hop.cost)));
-            }
+        if graph.is_linked(cell) {
+            self.for_each_hop(terrain, graph, cell, |other, cost| visit(other, [cost; 2]));
         }
     }
 }
 
 #[inline(always)]
-pub(super) fn saturate(units: u64) -> Distance {
+fn saturate(units: u64) -> Distance {
     units.min(Distance::MAX.into()) as Distance
 }

@@ -1,16 +1,18 @@
 //! The general expander: single steps and links, for every walker on every shape of grid.
 
+use std::cell::Cell as Counter;
 use std::hint::select_unpredictable;
 
 use crate::accel::{CellTable, LandmarkBounds, Landmarks};
 use crate::engine::{
     Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
 };
+use crate::query::coverage::TableCoverage;
 use crate::query::goal::Goal;
 use crate::query::heuristic::Estimator;
-use crate::query::view::{MapView, TableCoverage};
+use crate::query::view::MapView;
 use crate::terrain::dir;
-use crate::terrain::{Axial, Cell, Traversal};
+use crate::terrain::{Axial, Cell};
 
 /// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
 pub(in crate::query) mod tag {
@@ -56,6 +58,8 @@ pub(in crate::query) struct GridExpander<'a> {
     pub(in crate::query) floor_limit: Option<u32>,
     /// No node is reached at a higher cost.
     pub(in crate::query) cost_limit: Cost,
+    /// Counts the far ends of links that are looked at.
+    pub(in crate::query) hops: &'a Counter<u32>,
     /// Records each node as it is expanded.
     pub(in crate::query) log: Option<&'a mut Vec<Node>>,
 }
@@ -161,7 +165,11 @@ impl GridExpander<'_> {
     ) {
         let layout = self.view.layout;
         let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
-        for (cell, hop) in self.view.hops(from.cell, Traversal::Forward) {
+        // An elevator has been offered to all its other stops at no more cost, by the one that it was boarded at.
+        let boarded_at =
+            (record.tag() == tag::LINK).then(|| self.cell_of(frontier.parent(from.node)));
+        for (cell, hop) in self.view.onward_hops(from.cell, boarded_at) {
+            self.hops.set(self.hops.get().saturating_add(1));
             let cost = record.cost() + hop.cost;
             let counted = self.floor_limit.is_some() && hop.changes_floor;
             let changes = from.node / layout.len() as Node + u32::from(counted);
@@ -204,14 +212,14 @@ impl Expander for GridExpander<'_> {
         if self.is_goal(pos) {
             return true;
         }
-        let info = self.cell_table[pos.cell];
+        let info = || self.cell_table[pos.cell];
         let is_cached = match self.coverage {
-            TableCoverage::Everywhere => info.is_complete(),
-            TableCoverage::ExceptBoundaries => !info.is_boundary(),
+            TableCoverage::Everywhere => info().is_complete(),
+            TableCoverage::ExceptBoundaries => !info().is_boundary(),
             TableCoverage::Nowhere => false,
         };
         if is_cached && record.tag() != tag::START {
-            self.relax_cached_steps(pos, record, info.outgoing(), frontier);
+            self.relax_cached_steps(pos, record, info().outgoing(), frontier);
         } else {
             self.relax_uncached(pos, record, frontier);
         }

@@ -10,7 +10,7 @@ use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use crate::accel::CellTable;
 use crate::engine::{Cost, Expander, Frontier, Node, NodeRecord, NodeStore, Successor};
 use crate::map::weight::{DIAGONAL, STRAIGHT};
-use crate::query::view::TableCoverage;
+use crate::query::coverage::TableCoverage;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Axial, Cell, Traversal};
 

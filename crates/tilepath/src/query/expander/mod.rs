@@ -9,14 +9,11 @@ use jps::JpsExpander;
 use square::SquareExpander;
 
 use super::goal::Goal;
-use super::view::{MapView, TableCoverage};
+use super::view::MapView;
 use crate::GridShape;
 use crate::accel::Tables;
 use crate::engine::AStar;
 use crate::terrain::Cell;
-
-/// With more targets, testing each jump against them all costs more than JPS saves.
-const MAX_JPS_TARGETS: usize = 32;
 
 /// Which successors a pass gives a node. It is fixed for the pass, as the two read parents differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +34,8 @@ impl ExpanderKind {
     ) -> Self {
         let suits_jps = view.layout.shape == GridShape::Square
             && tables.cell_table.suits_jps()
-            && goal.targets.len() <= MAX_JPS_TARGETS
-            && view.table_coverage(tables, starts) != TableCoverage::Nowhere;
+            && goal.suits_jps()
+            && view.can_jump(tables, starts);
         if suits_jps {
             Self::JumpPoints
         } else {

@@ -10,7 +10,7 @@ use crate::engine::{
     Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
 };
 use crate::map::weight::{DIAGONAL, STRAIGHT};
-use crate::query::view::TableCoverage;
+use crate::query::coverage::TableCoverage;
 use crate::terrain::{Cell, dir};
 
 pub(super) struct SquareExpander<'a> {

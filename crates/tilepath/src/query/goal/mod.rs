@@ -1,13 +1,16 @@
 //! The goal of a search: its targets, and the cells near enough to them to stop at.
 
+mod lines;
 mod shaped;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use lines::LineIndex;
+
 use super::NavGoal;
 use super::view::MapView;
-use crate::map::NavPos;
+use crate::map::{GridShape, NavPos};
 use crate::terrain::dir::{DELTAS, Dir};
 use crate::terrain::{Axial, Cell, Layout};
 
@@ -15,6 +18,10 @@ use crate::terrain::{Axial, Cell, Layout};
 const MAX_RADIUS: u32 = 1 << 16;
 /// A goal with more cells than this is too slow to list within one unit of budget.
 const MAX_LISTED_CELLS: u64 = 1024;
+/// More single cells than this are indexed by their lines.
+const MAX_UNINDEXED: usize = 4;
+/// With more targets that have no such index, testing each jump against them all costs more than JPS saves.
+const MAX_JPS_TARGETS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(in crate::query) struct Target {
@@ -73,6 +80,7 @@ pub(in crate::query) struct Goal {
     /// By the index of a target.
     pub(in crate::query) shapes: Option<Arc<[NavGoal]>>,
     connectivity: Connectivity,
+    lines: Option<Box<LineIndex>>,
     /// The corners of the bounding box of all its cells.
     low: Axial,
     high: Axial,
@@ -104,7 +112,13 @@ impl Goal {
         let mut targets: Vec<_> = targets.filter_map(target).collect();
         targets.sort_by_key(|target| target.cell);
         targets.dedup_by_key(|target| target.cell);
-        Self::of(view, targets, radius)
+        let is_indexed =
+            targets.len() > MAX_UNINDEXED && radius == 0 && view.layout.shape == GridShape::Square;
+        Self {
+            lines: is_indexed
+                .then(|| Box::new(LineIndex::new(targets.iter().map(|target| target.at)))),
+            ..Self::of(view, targets, radius)
+        }
     }
 
     fn of(view: &MapView<'_>, targets: Vec<Target>, radius: u32) -> Self {
@@ -128,9 +142,20 @@ impl Goal {
             radius: radius.min(MAX_RADIUS) as i32,
             shapes: None,
             connectivity,
+            lines: None,
             low,
             high,
         }
+    }
+
+    pub(in crate::query) fn suits_jps(&self) -> bool {
+        self.lines.is_some() || self.targets.len() <= MAX_JPS_TARGETS
+    }
+
+    /// Whether it is just the cells of its targets, which are then sorted.
+    #[inline]
+    pub(in crate::query) fn is_exact(&self) -> bool {
+        self.radius == 0 && self.shapes.is_none()
     }
 
     fn steps_between(&self, a: Axial, b: Axial) -> i32 {
@@ -156,7 +181,7 @@ impl Goal {
 
     /// The nearest target that a cell may serve for.
     pub(in crate::query) fn target_for(&self, cell: Cell, at: Axial) -> Option<&Target> {
-        if self.radius == 0 && self.shapes.is_none() {
+        if self.is_exact() {
             let found = self
                 .targets
                 .binary_search_by_key(&cell, |target| target.cell);
@@ -194,6 +219,9 @@ impl Goal {
     /// highest bit is meaningless.
     #[inline(always)]
     pub(in crate::query) fn scan_crossings(&self, from: Axial, scan: Dir) -> u64 {
+        if let Some(lines) = &self.lines {
+            return lines.scan_crossings(from, scan);
+        }
         let (dq, dr) = DELTAS[scan & 7];
         let rows = steps_within(from.r, dr, self.low.r, self.high.r);
         let columns = steps_within(from.q, dq, self.low.q, self.high.q);
@@ -202,6 +230,9 @@ impl Goal {
 
     #[inline(never)]
     fn first_ahead(&self, cell: Cell, from: Axial, dir: Dir) -> Option<i32> {
+        if let Some(lines) = &self.lines {
+            return lines.first_ahead(from, dir);
+        }
         let (uq, ur) = DELTAS[dir];
         let first = |target: &Target| {
             if target.is_shaped {
@@ -227,8 +258,7 @@ impl Goal {
     pub(in crate::query) fn is_small(&self) -> bool {
         let area = |(width, height): (i32, i32)| width as u64 * height as u64;
         let cells = self.targets.iter().map(|target| area(target.size()));
-        self.radius == 0 && self.shapes.is_none()
-            || cells.fold(0, u64::saturating_add) <= MAX_LISTED_CELLS
+        self.is_exact() || cells.fold(0, u64::saturating_add) <= MAX_LISTED_CELLS
     }
 
     /// Every cell that may serve, some more than once. Ask only if the goal [is small](Self::is_small).

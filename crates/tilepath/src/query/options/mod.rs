@@ -313,6 +313,39 @@ impl SearchOptions {
         !self.allowed_kinds.is_empty() || !self.only_kinds.is_empty()
     }
 
+    /// How many times as long as a small walker's a step takes with no table, for the cells under the footprint.
+    pub(in crate::query) fn work_per_step(&self) -> u32 {
+        match self.size.min(super::checks::MAX_SIZE) {
+            0 | 1 => 1,
+            size => 1 + (size + 2).pow(2) / 16,
+        }
+    }
+
+    /// Whether each class of cell is the same to both walkers.
+    pub(in crate::query) fn has_same_access(&self, other: &Self) -> bool {
+        (self.accessible_only, self.no_outside) == (other.accessible_only, other.no_outside)
+            && self.forbidden_kinds == other.forbidden_kinds
+            && self.kind_weights == other.kind_weights
+            && self.allowed_kinds == other.allowed_kinds
+            && self.only_kinds == other.only_kinds
+            && self.keys == other.keys
+    }
+
+    /// The walker's size and [access](Self::has_same_access), and nothing else.
+    pub(in crate::query) fn step_rules(&self) -> Self {
+        Self {
+            size: self.size,
+            accessible_only: self.accessible_only,
+            no_outside: self.no_outside,
+            forbidden_kinds: self.forbidden_kinds.clone(),
+            kind_weights: self.kind_weights.clone(),
+            allowed_kinds: self.allowed_kinds.clone(),
+            only_kinds: self.only_kinds.clone(),
+            keys: self.keys.clone(),
+            ..Self::optimal()
+        }
+    }
+
     pub(in crate::query) fn holds(&self, key: Option<&str>) -> bool {
         key.is_none_or(|key| self.keys.iter().any(|held| held == key))
     }

@@ -7,14 +7,15 @@
 //!
 //! When chunks have moved the cells or changed the links, the nodes are first numbered anew.
 
+use std::cell::Cell as Counter;
 use std::sync::Arc;
 
-use super::{Pass, PassConfig, open_list, tag_and_parent};
+use super::{Pass, PassConfig, goal_bounds, open_list, tag_and_parent};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
 use crate::query::expander::ExpanderKind;
 use crate::query::expander::grid::tag;
-use crate::query::view::{MapView, TableCoverage};
+use crate::query::view::MapView;
 use crate::terrain::{Axial, Cell, Edit};
 
 impl Pass {
@@ -29,8 +30,11 @@ impl Pass {
         if !self.follow_chunks(view, tables) {
             return false;
         }
-        if !self.has_current_landmarks(view) {
-            config.use_landmarks = false;
+        if !self.follow_landmarks(view, tables) {
+            config.landmark_tries -= 1;
+            return false;
+        }
+        if self.expander == ExpanderKind::JumpPoints && !view.can_jump(tables, &self.starts) {
             return false;
         }
         let journal = &view.grid.journal;
@@ -45,9 +49,6 @@ impl Pass {
             config.min_weight = view.min_weight(tables);
             return false;
         }
-        if self.goal_bounds.is_some() && !view.can_use_landmarks(&self.starts) {
-            return false;
-        }
         if self.expander == ExpanderKind::Neighbours {
             self.repair(view, tables, edits.filter(|edit| edit.opens));
             return true;
@@ -58,21 +59,34 @@ impl Pass {
         let will_be_invalid = config
             .invalidated_cost
             .is_some_and(|cost| self.edit_bound <= cost);
-        !will_be_invalid && view.table_coverage(tables, &self.starts) != TableCoverage::Nowhere
+        !will_be_invalid
     }
 
-    fn has_current_landmarks(&self, view: &MapView<'_>) -> bool {
-        self.goal_bounds.as_ref().is_none_or(|goal_bounds| {
-            let landmarks = view.grid.accel.landmarks();
-            landmarks.is_some_and(|landmarks| landmarks.is_current(goal_bounds))
-        })
+    /// Takes in what has happened to the landmarks. Returns false if the pass must restart.
+    fn follow_landmarks(&mut self, view: &MapView<'_>, tables: &Tables) -> bool {
+        let Some(bounds) = &self.goal_bounds else {
+            return true;
+        };
+        let landmarks = tables
+            .landmarks
+            .as_ref()
+            .filter(|_| view.can_use_landmarks(tables, &self.starts));
+        if landmarks.is_some_and(|landmarks| landmarks.is_current(bounds)) {
+            return true;
+        }
+        // Earlier estimates are too high only for routes through an edit, and JPS keeps a bound on those.
+        let may_go_on = self.expander == ExpanderKind::JumpPoints
+            || landmarks.is_some_and(|landmarks| landmarks.upholds(bounds));
+        self.goal_bounds = goal_bounds(view, tables, &self.starts, &self.goal);
+        may_go_on
     }
 
     /// Expands the nodes round some edits again.
     fn repair(&mut self, view: &MapView<'_>, tables: &Tables, edits: impl Iterator<Item = Edit>) {
         let layers = self.floor_limit.map_or(1, |limit| limit + 1);
         let starts = self.starts.clone();
-        let (astar, mut base) = self.split(view, tables, None);
+        let hops = Counter::new(0);
+        let (astar, mut base) = self.split(view, tables, None, &hops);
         let mut expand_again = |cell: Cell| {
             for node in (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node) {
                 // Pruning by the arrival direction may no longer be valid, so that tag is replaced
@@ -92,11 +106,18 @@ impl Pass {
     /// A lower bound on the cost of any route through or beside an edit, on a square grid.
     fn min_cost_through(&self, view: &MapView<'_>, edit: Edit) -> Option<Cost> {
         let (layout, rect) = (view.layout, edit.rect());
-        let low = layout.square_axial_of(edit.corner);
-        let high = Axial {
-            q: low.q + rect.width as i32 - 1,
-            r: low.r + rect.height as i32 - 1,
-        };
+        let (corner, overhang) = (
+            layout.square_axial_of(edit.corner),
+            view.options.size as i32 - 1,
+        );
+        let [low, high] = [
+            (-overhang, -overhang),
+            (rect.width as i32 - 1, rect.height as i32 - 1),
+        ]
+        .map(|(q, r)| Axial {
+            q: corner.q + q,
+            r: corner.r + r,
+        });
         let from_start = |&start: &Cell| {
             let on_foot = view.terrain.links.is_empty().then(|| layout.axial(start));
             self.estimator

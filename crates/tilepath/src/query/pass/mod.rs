@@ -2,13 +2,15 @@
 
 mod edits;
 
+use std::cell::Cell as Counter;
 use std::sync::Arc;
 
+use super::coverage::TableCoverage;
 use super::expander::ExpanderKind;
 use super::expander::grid::{GridExpander, tag};
 use super::goal::Goal;
 use super::heuristic::Estimator;
-use super::view::{MapView, TableCoverage};
+use super::view::MapView;
 use super::{Heuristic, Route, RouteOutcome};
 use crate::accel::{LandmarkBounds, Tables};
 use crate::engine::{AStar, AnyOpenList, BucketQueue, Cost, HeapQueue, Node};
@@ -17,12 +19,16 @@ use crate::map::weight::{STRAIGHT, Weight};
 
 use crate::terrain::{Cell, Layout, Revision, dir};
 
+/// How many boxes, targets or hops take as long to look at as one expansion.
+pub(super) const ITEMS_PER_UNIT: usize = 8;
+
 /// The optimisations that a search may still use. Each is dropped once edits have made it a waste.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PassConfig {
     /// The expander to use in place of the fastest one.
     pub(super) forced_expander: Option<ExpanderKind>,
-    pub(super) use_landmarks: bool,
+    /// How many more passes may lose their work to an edit of the landmarks.
+    pub(super) landmark_tries: u8,
     /// A cap on the minimum weight that the heuristic assumes.
     pub(super) min_weight: Weight,
     /// The cost of the last JPS route that edits invalidated. The next will cost much the same.
@@ -32,7 +38,7 @@ pub(super) struct PassConfig {
 impl PassConfig {
     pub(super) const ALL: Self = Self {
         forced_expander: None,
-        use_landmarks: true,
+        landmark_tries: 2,
         min_weight: Weight::MAX,
         invalidated_cost: None,
     };
@@ -59,6 +65,8 @@ pub(super) struct Pass {
     synced: Revision,
     /// A lower bound on the cost of any route that touches a cell edited during the pass.
     edit_bound: Cost,
+    /// The units of work that it has done beside those of its budget, until they are taken.
+    pub(super) extra_work: u32,
 }
 
 impl Pass {
@@ -82,11 +90,10 @@ impl Pass {
             None if optimal && !exhaustive => ExpanderKind::fastest(view, tables, &starts, &goal),
             None => ExpanderKind::Neighbours,
         };
-        let wants_landmarks =
-            optimal && config.use_landmarks && goal.is_small() && view.can_use_landmarks(&starts);
-        let landmarks = view.grid.accel.landmarks().filter(|_| wants_landmarks);
-        let goal_bounds = landmarks
-            .and_then(|landmarks| landmarks.goal_bounds(view.terrain, goal.cells(view.layout)));
+        let wants_landmarks = optimal && config.landmark_tries > 0 && goal.is_small();
+        let goal_bounds = wants_landmarks
+            .then(|| goal_bounds(view, tables, &starts, &goal))
+            .flatten();
         let open = open_list(optimal.then_some(tables));
         // Manhattan distance overestimates with diagonals, and its bound of √2 holds without
         // reopening. The pass may then miss a short cut that an edit opens among its closed nodes.
@@ -134,6 +141,7 @@ impl Pass {
         let now = view.grid.journal.now();
         Self {
             astar,
+            extra_work: (estimator.work / ITEMS_PER_UNIT) as u32,
             layout: view.terrain.layout.clone(),
             numbering: view.terrain.numbering,
             avoids_stairs: view.avoids_stairs(),
@@ -158,6 +166,7 @@ impl Pass {
         view: &MapView<'a>,
         tables: &'a Tables,
         log: Option<&'a mut Vec<Node>>,
+        hops: &'a Counter<u32>,
     ) -> (&'a mut AStar, GridExpander<'a>) {
         let limited = self.cost_limit != Cost::MAX;
         let base = GridExpander {
@@ -170,9 +179,10 @@ impl Pass {
             },
             goal: &self.goal,
             estimator: &self.estimator,
-            landmarks: view.grid.accel.landmarks().zip(self.goal_bounds.as_ref()),
+            landmarks: tables.landmarks.as_ref().zip(self.goal_bounds.as_ref()),
             floor_limit: self.floor_limit,
             cost_limit: self.cost_limit,
+            hops,
             log,
         };
         (&mut self.astar, base)
@@ -188,14 +198,36 @@ impl Pass {
     ) -> u32 {
         let (expander, effort, prepaid) =
             (self.expander, self.goal.effort(view.layout), self.prepaid);
-        let (astar, base) = self.split(view, tables, log);
-        if effort == 1 {
-            return expander.advance(astar, base, budget);
-        }
-        let funds = prepaid.saturating_add(budget);
-        let spent = expander.advance(astar, base, funds / effort) * effort;
-        self.prepaid = if self.is_finished() { 0 } else { funds - spent };
-        (spent + self.prepaid).saturating_sub(prepaid)
+        let (hops, work_per_unit) = (Counter::new(0), self.work_per_unit(view, tables));
+        let (astar, base) = self.split(view, tables, log, &hops);
+        let used = if effort == 1 {
+            expander.advance(astar, base, budget)
+        } else {
+            let funds = prepaid.saturating_add(budget);
+            let spent = expander.advance(astar, base, funds / effort) * effort;
+            self.prepaid = if self.is_finished() { 0 } else { funds - spent };
+            (spent + self.prepaid).saturating_sub(prepaid)
+        };
+        let extra = used
+            .saturating_mul(work_per_unit - 1)
+            .saturating_add(hops.get() / 2);
+        self.extra_work = self.extra_work.saturating_add(extra);
+        used
+    }
+
+    /// How many times as long as a plain expansion one of this pass takes.
+    fn work_per_unit(&self, view: &MapView<'_>, tables: &Tables) -> u32 {
+        let by_size = if tables.are_own() && tables.is_fresh() {
+            1
+        } else {
+            view.options.work_per_step()
+        };
+        let tested = if self.goal.is_exact() {
+            0
+        } else {
+            self.goal.targets.len()
+        };
+        by_size + (tested / (4 * ITEMS_PER_UNIT)) as u32
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -285,6 +317,20 @@ impl Pass {
     }
 }
 
+/// What the landmarks say of a goal, if they hold for the walker.
+fn goal_bounds(
+    view: &MapView<'_>,
+    tables: &Tables,
+    starts: &[Cell],
+    goal: &Goal,
+) -> Option<LandmarkBounds> {
+    let landmarks = tables
+        .landmarks
+        .as_ref()
+        .filter(|_| view.can_use_landmarks(tables, starts))?;
+    landmarks.goal_bounds(&tables.cell_table, goal.cells(view.layout))
+}
+
 /// The tag and the parent of a node, if it has been reached.
 #[inline]
 fn tag_and_parent(
@@ -311,7 +357,7 @@ fn open_list(tables: Option<&Tables>) -> AnyOpenList {
 
 /// Buckets a fraction of a common step wide, so that few nodes are expanded out of order.
 pub(super) fn bucket_queue(tables: &Tables) -> BucketQueue {
-    BucketQueue::new(Cost::from(tables.common_weight) * STRAIGHT / 4)
+    BucketQueue::new(Cost::from(tables.summary.common_weight) * STRAIGHT / 4)
 }
 
 /// Adds the tiles between two jump points: the scan first, and then the straight jump.

@@ -17,6 +17,7 @@ impl Slice<'_> {
             return self.fail(RouteOutcome::InvalidOptions);
         }
         let (starts, goal) = (self.starts(), self.target_goal());
+        self.add_work(self.request.targets.len() / 2);
         if self.is_off_map(&starts, &goal) {
             return self.fail(RouteOutcome::OutOfBounds);
         }
@@ -53,9 +54,6 @@ impl Slice<'_> {
     fn prefetch(&self, cell: Cell) {
         self.view.terrain.prefetch(cell);
         self.tables.prefetch(cell);
-        if let Some(landmarks) = self.view.grid.accel.landmarks() {
-            landmarks.prefetch(cell);
-        }
     }
 
     /// Why the goal cannot be reached, if that is known without a search.

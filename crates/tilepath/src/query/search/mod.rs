@@ -19,6 +19,7 @@ use std::sync::Arc;
 use slice::{SearchState, Slice, Stage, Transition};
 
 use super::access::AccessTable;
+use super::profiles::Profile;
 use super::view::MapView;
 use super::{NavGoal, Route, SearchOptions};
 use crate::engine::Cost;
@@ -188,6 +189,14 @@ impl Search {
         self.state.steps
     }
 
+    /// The work done so far, in the time of plain steps, for those who share a budget among searches.
+    ///
+    /// It is [`steps`](Self::steps) and more: for a large walker, many targets or many links, a step takes longer, and
+    /// so does setting out.
+    pub fn work(&self) -> u32 {
+        self.state.steps.saturating_add(self.state.extra_work)
+    }
+
     /// The cells expanded so far, in order, if [`with_visited`](Self::with_visited) asked for them.
     pub fn visited(&self) -> &[NavPos] {
         self.state.visited.as_deref().unwrap_or_default()
@@ -203,6 +212,23 @@ impl Search {
         size_of::<Self>() + running + size_of_val(self.visited())
     }
 
+    /// The profile whose tables serve this search, if it has one.
+    fn profile(&self, view: &MapView<'_>) -> Option<Arc<Profile>> {
+        // Tables count the walker's own obstacle as a wall. Only a start of one cell can be stepped out of regardless.
+        let options = view.options;
+        if options.own_obstacle.is_some() {
+            let start = self
+                .request
+                .starts
+                .first()
+                .and_then(|&start| view.layout.cell(start));
+            if options.size > 1 || view.passes_obstacle(start.as_slice()) {
+                return None;
+            }
+        }
+        view.grid.profiles.find(view, self.state.began.is_none())
+    }
+
     fn work_on(&mut self, grid: &NavGrid, steps: u32) {
         if self
             .state
@@ -211,9 +237,18 @@ impl Search {
         {
             (self.access_table, self.stage) = (AccessTable::default(), Stage::Begin);
         }
-        self.access_table.update(grid, &self.request.options);
+        let units = self.access_table.update(grid, &self.request.options);
+        self.state.extra_work = self.state.extra_work.saturating_add(units);
         let view = MapView::new(grid, &self.request.options).with_access(&self.access_table);
-        let tables = grid.tables();
+        let profile = self.profile(&view);
+        let tables = match &profile {
+            Some(profile) => grid.read_for_slice(
+                &profile.tables,
+                &view.with_step_rules(&profile.options),
+                steps,
+            ),
+            None => grid.tables_for_slice(steps),
+        };
         let mut slice = Slice {
             request: &self.request,
             state: &mut self.state,

@@ -7,7 +7,7 @@ use crate::NavPos;
 use crate::engine::{Cost, Node};
 use crate::query::goal::Goal;
 use crate::query::nearest::NearestCells;
-use crate::query::pass::Pass;
+use crate::query::pass::{ITEMS_PER_UNIT, Pass};
 use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::{Cell, Edit};
@@ -111,6 +111,7 @@ impl Slice<'_> {
         );
         self.spend(used);
         self.state.steps_since_begin = self.state.steps_since_begin.saturating_add(used);
+        self.add_work(std::mem::take(&mut active.pass.extra_work) as usize);
         self.read_log(&mut active, &log);
         if !active.pass.is_finished() {
             return self.pause_or_give_up(Stage::AStar(active));
@@ -176,12 +177,14 @@ impl Slice<'_> {
             visited.extend(cells().map(|cell| layout.pos(cell)));
         }
         if let Objective::Exhaustive(nearest_cells) = &mut active.objective {
+            let mut compared = 0;
             cells().for_each(|cell| match self.request.wander {
                 Some(wander) => {
                     nearest_cells.draw(&self.view, cell, wander.seed, self.request.starts[0])
                 }
-                None => nearest_cells.consider(&self.view, &active.pass.goal, cell),
+                None => compared += nearest_cells.consider(&self.view, &active.pass.goal, cell),
             });
+            self.add_work(compared / (2 * ITEMS_PER_UNIT));
         }
     }
 

@@ -27,6 +27,8 @@ pub(super) struct SearchState {
     pub(super) began: Option<Revision>,
     /// All the budget used.
     pub(super) steps: u32,
+    /// The work that no step stands for.
+    pub(super) extra_work: u32,
     /// The budget used since the last `Begin`, which is what `max_steps` limits.
     pub(super) steps_since_begin: u32,
     pub(super) restarts: u32,
@@ -42,6 +44,7 @@ impl SearchState {
     pub(super) const NEW: Self = Self {
         began: None,
         steps: 0,
+        extra_work: 0,
         steps_since_begin: 0,
         restarts: 0,
         config: PassConfig::ALL,
@@ -107,6 +110,13 @@ impl Slice<'_> {
     pub(super) fn spend(&mut self, steps: u32) {
         self.budget -= steps;
         self.state.steps = self.state.steps.saturating_add(steps);
+    }
+
+    pub(super) fn add_work(&mut self, units: usize) {
+        self.state.extra_work = self
+            .state
+            .extra_work
+            .saturating_add(units.try_into().unwrap_or(u32::MAX));
     }
 
     /// The starts on the map. Of a room's doors, a blocked one is used only if all are.
