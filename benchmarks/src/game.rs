@@ -53,6 +53,13 @@ impl Game {
         start.elapsed().as_secs_f64() * 1e6
     }
 
+    /// The first map.
+    pub fn map(&mut self) -> Mut<'_, NavMap> {
+        let world = self.0.world_mut();
+        let found = world.query::<&mut NavMap>().iter_mut(world).next();
+        found.expect("the game has a map")
+    }
+
     /// Those who have arrived since the last call.
     pub fn arrivals(&mut self) -> Vec<Entity> {
         let mut messages = self.0.world_mut().resource_mut::<Messages<Arrived>>();

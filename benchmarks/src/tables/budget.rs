@@ -130,7 +130,7 @@ impl Trial<'_> {
 }
 
 /// Blocks a new cell on two ticks of three, and frees an earlier one on the third.
-fn edit(game: &mut Game, places: &[NavPos], tick: usize) -> Result<()> {
+pub fn edit(game: &mut Game, places: &[NavPos], tick: usize) -> Result<()> {
     let world = game.0.world_mut();
     let mut map = world.query::<&mut NavMap>().single_mut(world)?;
     let (index, blocked) = if tick % 3 == 2 {

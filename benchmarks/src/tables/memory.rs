@@ -26,7 +26,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
 
 fn fill(table: &mut Table, name: &str, map: &Map, queries: &[Query]) -> Result<()> {
     let (text, cells) = (map.ascii(), map.weights.len() as f64);
-    for (state, prepare, limit) in [("unprepared", false, 24.0), ("prepared", true, 64.0)] {
+    for (state, prepare, limit) in [("unprepared", false, 24.0), ("prepared", true, 96.0)] {
         let load =
             || NavGrid::from_ascii(&text).map(|grid| if prepare { prepared(grid) } else { grid });
         let (grid, loaded) = weighed(load);

@@ -1,5 +1,6 @@
 //! The tables, and what they share.
 
+mod background;
 mod budget;
 mod check;
 mod churn;
@@ -7,6 +8,7 @@ mod cliff;
 mod crowds;
 mod discs;
 mod edges;
+mod edited;
 mod edits;
 #[cfg(feature = "tilemap")]
 mod endless;
@@ -19,10 +21,12 @@ mod lockstep;
 mod memory;
 mod northstar;
 mod occupants;
+mod profiles;
 mod reachable;
 mod sliced;
 mod speed;
 mod spikes;
+mod stalls;
 mod steps;
 mod walking;
 
@@ -58,6 +62,16 @@ pub const ALL: &[Entry] = &[
     entry("floors", "A second floor and stairs", cliff::floors),
     entry("rooms", "Twenty thin-walled rooms", edges::rooms),
     entry("ledges", "Four thousand ledges", edges::ledges),
+    entry(
+        "profiles",
+        "Other characters and other grids",
+        profiles::run,
+    ),
+    entry(
+        "edited",
+        "Prepared, and edited every ten ticks",
+        edited::run,
+    ),
     entry("four-way", "Four-way, even weights", speed::four_way),
     entry("plain", "Plain A* with `Diagonal`", speed::plain),
     entry("sliced", "Sliced at 1000 steps", sliced::run),
@@ -70,6 +84,12 @@ pub const ALL: &[Entry] = &[
     entry("steps", "The time of a step", steps::run),
     entry("walking", "A tick of walking characters", walking::run),
     entry("budget", "Ten thousand orders on one tick", budget::run),
+    entry(
+        "background",
+        "The same orders on every core",
+        background::run,
+    ),
+    entry("stalls", "The longest tick of unusual games", stalls::run),
     entry("churn", "Memory over a long game", churn::run),
     entry("mapf", "Crowds that step together", crowds::together),
     entry("mapf-walking", "Crowds at mixed speeds", crowds::walking),

@@ -24,18 +24,18 @@ struct Contest {
 
 pub fn even(bench: &Bench) -> Result<Table> {
     Contest {
-        prepared: Some(300.0),
+        prepared: Some(400.0),
         ..Contest::new(OPTIMAL.clone(), 100.0)
     }
     .run(bench)
 }
 
 pub fn patches(bench: &Bench) -> Result<Table> {
-    Contest::weighted(16).run(bench)
+    Contest::weighted(16, 20.0, 100.0).run(bench)
 }
 
 pub fn cells(bench: &Bench) -> Result<Table> {
-    Contest::weighted(1).run(bench)
+    Contest::weighted(1, 3.0, 30.0).run(bench)
 }
 
 pub fn four_way(bench: &Bench) -> Result<Table> {
@@ -57,11 +57,11 @@ impl Contest {
         }
     }
 
-    fn weighted(side: i32) -> Self {
+    fn weighted(side: i32, loaded: f64, prepared: f64) -> Self {
         Self {
             patch: Some(side),
-            prepared: Some(12.0),
-            ..Self::new(OPTIMAL.clone(), 3.0)
+            prepared: Some(prepared),
+            ..Self::new(OPTIMAL.clone(), loaded)
         }
     }
 

@@ -39,7 +39,9 @@ impl Plugin for PathfindingDiagnosticsPlugin {
         };
         app.add_systems(
             schedule,
-            measure.in_set(PathfindingSystems::Move).after(pass_waypoints),
+            measure
+                .in_set(PathfindingSystems::Move)
+                .after(pass_waypoints),
         );
     }
 }

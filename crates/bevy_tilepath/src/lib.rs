@@ -80,6 +80,7 @@
 //! | block the cells under a crate | [`NavObstacle`] |
 //! | show how far a unit can move | [`NavRange`] |
 //! | search from your own code | [`NavGrid::find_route`], [`Search`] |
+//! | search on every core | [`BackgroundSearch`] |
 //! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
 
 // In the order of their imports: each uses only those above it. `tests/characters/imports.rs` checks that.
@@ -141,7 +142,7 @@ pub use group::{Formation, GroupOrder};
 pub use map::NavMap;
 pub use plugin::PathfindingPlugin;
 pub use schedule::PathfindingSystems;
-pub use search::{NavRange, SearchBudget};
+pub use search::{BackgroundSearch, NavRange, SearchBudget};
 #[cfg(feature = "ldtk")]
 pub use sources::{LdtkSelector, NavLdtkWorld};
 #[cfg(feature = "tilemap")]

@@ -22,6 +22,11 @@ impl LogOnce {
         self.log(Level::Warn, key, message);
     }
 
+    /// Whether a message with this key would be logged, for one that is costly to make.
+    pub(crate) fn is_new(&self, key: impl Hash) -> bool {
+        self.keys.len() < MAX_KEYS && !self.keys.contains(&FixedHasher.hash_one(key))
+    }
+
     pub(crate) fn log(&mut self, level: Level, key: impl Hash, message: impl Display) {
         if self.keys.len() < MAX_KEYS && self.keys.insert(FixedHasher.hash_one(key)) {
             log::log!(level, "{message} (logged once)");

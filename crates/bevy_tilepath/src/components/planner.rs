@@ -33,6 +33,8 @@ pub(crate) struct Planner {
     pub(crate) options: Option<Box<SearchOptions>>,
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
+    /// Whether its last search took more than a first slice to miss its target, as the next one likely will.
+    pub(crate) failed_slowly: bool,
     pub(crate) backoff: Backoff,
     pub(crate) give_way: Option<GiveWay>,
 }

@@ -9,8 +9,8 @@ use crate::components::Timestamp;
 
 /// Cells are grouped in square blocks, whose side is 2 to this power.
 const BLOCK_BITS: i32 = 3;
-/// Blocks repeat after this many. A collision costs only a needless check.
-const BLOCKS: i32 = 128;
+/// Blocks repeat after this many, or on a small map after fewer. A collision costs only a needless check.
+const MAX_BLOCKS: u32 = 128;
 /// How many of the last blocked cells are remembered one by one.
 const RECENT_CELLS: usize = 4096;
 
@@ -30,6 +30,8 @@ pub(crate) struct ChangeLog {
     pub(crate) moved: Timestamp,
     /// The last edit in or beside each block.
     blocks: Vec<Timestamp>,
+    /// How many there are along a side: a power of two, or 0 until the first edit of a cell.
+    side: i32,
     /// The last cells to be blocked by an edit, and when.
     blocked: VecDeque<(NavPos, Timestamp)>,
     /// The floors whose chunks come and go. What is off one of these may only be not loaded yet.
@@ -80,10 +82,13 @@ impl ChangeLog {
         }
         let Some(cells) = seen.and_then(|seen| grid.changed_since(seen)) else {
             (self.replaced, self.moved) = (now, now);
+            (self.blocks, self.side) = (Vec::new(), 0);
             return;
         };
-        self.blocks
-            .resize((BLOCKS * BLOCKS) as usize, Timestamp::default());
+        if self.side == 0 {
+            self.side = blocks_along_a_side(grid) as i32;
+            self.blocks = vec![Timestamp::default(); self.side.pow(2) as usize];
+        }
         for cell in cells {
             // Only the removal of a chunk takes a cell off the map.
             if !grid.contains(cell) {
@@ -96,7 +101,7 @@ impl ChangeLog {
             }
             // A step depends on the cells beside its end as well.
             for (dx, dy) in [(-2, -2), (2, -2), (-2, 2), (2, 2)] {
-                self.blocks[block(cell.x + dx, cell.y + dy, cell.floor)] = now;
+                self.blocks[block(self.side, cell.x + dx, cell.y + dy, cell.floor)] = now;
             }
         }
     }
@@ -112,13 +117,25 @@ impl ChangeLog {
     /// Whether a step of a one-cell character to this tile may have changed.
     #[inline]
     pub(crate) fn touched(&self, tile: NavPos, since: Timestamp) -> bool {
-        let edited = self.blocks.get(block(tile.x, tile.y, tile.floor));
+        let edited = self
+            .blocks
+            .get(block(self.side, tile.x, tile.y, tile.floor));
         self.replaced > since || edited.is_some_and(|&edited| edited > since)
     }
 }
 
+fn blocks_along_a_side(grid: &NavGrid) -> u32 {
+    match grid.floors() {
+        // Chunks may make it grow, which costs only more collisions.
+        [only] => (only.width().max(only.height()) >> BLOCK_BITS)
+            .next_power_of_two()
+            .clamp(16, MAX_BLOCKS),
+        _ => MAX_BLOCKS,
+    }
+}
+
 #[inline]
-fn block(x: i32, y: i32, floor: u16) -> usize {
-    let wrap = |value: i32| ((value >> BLOCK_BITS) + i32::from(floor) * 37) & (BLOCKS - 1);
-    (wrap(y) * BLOCKS + wrap(x)) as usize
+fn block(side: i32, x: i32, y: i32, floor: u16) -> usize {
+    let wrap = |value: i32| ((value >> BLOCK_BITS) + i32::from(floor) * 37) & (side - 1);
+    (wrap(y) * side + wrap(x)) as usize
 }

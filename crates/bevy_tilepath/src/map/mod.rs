@@ -6,12 +6,14 @@ mod floor_view;
 mod lookup;
 mod nav_map;
 mod placed_obstacles;
+mod shared_grid;
 mod transform;
 
 pub(crate) use floor_view::{FloorView, local_options};
 pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
+pub(crate) use shared_grid::Loan;
 pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 
 use bevy::prelude::*;

@@ -6,6 +6,7 @@ use tilepath::{GridShape, NavGrid, SearchOptions};
 
 use super::change_log::ChangeLog;
 use super::placed_obstacles::PlacedObstacles;
+use super::shared_grid::SharedGrid;
 use super::transform::{Heights, MapPose};
 use super::{FloorView, GridTransform};
 
@@ -40,7 +41,7 @@ use super::{FloorView, GridTransform};
     reflect(Serialize, Deserialize)
 )]
 pub struct NavMap {
-    grid: NavGrid,
+    pub(crate) grid: SharedGrid,
     tile_size: Vec2,
     origin: Vec2,
     axes: Option<Mat2>,
@@ -72,8 +73,10 @@ impl NavMap {
     ///
     /// Hexagons interlock, and a staggered grid's tiles are isometric diamonds, as `bevy_ecs_tilemap` draws them.
     pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {
+        // Building the grid has left work that no tick should have to do.
+        grid.catch_up(u32::MAX);
         Self {
-            grid,
+            grid: SharedGrid::new(grid),
             tile_size,
             origin: Vec2::ZERO,
             axes: None,
@@ -111,13 +114,14 @@ impl NavMap {
     }
 
     /// The grid, to ask of or to search.
+    #[inline]
     pub fn grid(&self) -> &NavGrid {
-        &self.grid
+        self.grid.get()
     }
 
     /// The grid, to edit or to replace. Characters notice by themselves.
     pub fn grid_mut(&mut self) -> &mut NavGrid {
-        &mut self.grid
+        self.grid.get_mut()
     }
 
     /// Says how high each floor's tilemaps are, along the entity's own z.
@@ -162,7 +166,7 @@ impl NavMap {
 
     #[inline(always)]
     pub(crate) fn grid_transform(&self, floor: u16) -> GridTransform {
-        let shape = self.grid.shape();
+        let shape = self.grid().shape();
         let placement = self.floors.get(usize::from(floor)).copied();
         let FloorPlacement { origin, axes } = placement.unwrap_or_default();
         let axes = axes.or(self.axes);
@@ -193,7 +197,7 @@ impl NavMap {
     ) -> FloorView<'a> {
         let transform = self.grid_transform(floor);
         FloorView {
-            grid: &self.grid,
+            grid: self.grid(),
             transform: transform.for_footprint(UVec2::splat(size)),
             options,
             closed: None,
@@ -201,7 +205,7 @@ impl NavMap {
     }
 
     pub(crate) fn note_edits(&mut self) {
-        self.changes.update(&self.grid);
+        self.changes.update(self.grid.get());
     }
 }
 

@@ -98,6 +98,9 @@ impl NavMap {
         for placed in self.obstacles.by_entity.values() {
             unowned.remove(&placed.id);
         }
+        if unowned.is_empty() {
+            return;
+        }
         for &id in issued.0.iter().filter(|id| unowned.contains(*id)) {
             self.grid_mut()
                 .remove_obstacle(id)

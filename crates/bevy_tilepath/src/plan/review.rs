@@ -165,7 +165,11 @@ impl ReviewParams<'_, '_> {
             _ if order.planner.backoff.tick() => true,
             _ => {
                 self.begin_way_out(order, map);
-                self.scheduler.request(entity, ceiling);
+                if replan == Replan::Retry && order.planner.failed_slowly {
+                    self.scheduler.request_retry(entity, ceiling);
+                } else {
+                    self.scheduler.request(entity, ceiling);
+                }
                 false
             }
         }
@@ -331,11 +335,12 @@ impl ReviewParams<'_, '_> {
             path.handle(OrderEvent::TargetLost);
         }
         if order.planner.hold != Some(Hold::NoTarget) {
-            let ((kind, cause), entity) = (
-                targets::explain(order.target.stop().targets, map),
+            targets::explain(
                 order.entity,
+                order.target.stop().targets,
+                map,
+                &mut self.log,
             );
-            (self.log).warn(kind, format_args!("{entity} has nowhere to go, as {cause}"));
             // One that was paused on its way to a centre must be woken.
             order.path.set_changed();
         }

@@ -5,7 +5,10 @@ use bevy::prelude::*;
 use tilepath::{NavGoal, NavPos, SearchOptions};
 
 use crate::components::{Body, NavFloor, NavObstacle, Path, Shape, Stop, Target};
+use crate::log_once::LogOnce;
 use crate::map::{NavMap, OFF_MAP, WorldTransforms};
+
+const NO_DESTINATION: &str = "no destination";
 
 type Followed = (
     Option<&'static NavFloor>,
@@ -200,7 +203,7 @@ impl Targets<'_, '_> {
             }
             Target::Destination(ref name) => {
                 goal.has_destination = true;
-                map.grid().destination(name).ok().map(|found| found.pos())
+                map.grid().find_destination(name).map(|found| found.pos())
             }
             Target::Thing(..) | Target::Wander(..) | Target::Waypoints(_) => None,
         }
@@ -222,27 +225,32 @@ fn fault(targets: &[Target]) -> Option<&'static str> {
     })
 }
 
-/// Why some targets stand for no tile: the kind of fault, and its cause and cure.
-pub(super) fn explain(targets: &[Target], map: &NavMap) -> (&'static str, String) {
-    if let Some(fault) = fault(targets) {
-        return (fault, fault.into());
-    }
-    let unknown = |one: &Target| match one {
-        Target::Destination(name) => map.grid().destination(name).err(),
+/// Logs why some targets stand for no tile, with the cure.
+pub(super) fn explain(entity: Entity, targets: &[Target], map: &NavMap, log: &mut LogOnce) {
+    let unknown = targets.iter().find_map(|one| match one {
+        Target::Destination(name) if map.grid().find_destination(name).is_none() => Some(name),
         _ => None,
-    };
-    match (targets.iter().find_map(unknown), targets.first()) {
-        (Some(error), _) => ("no destination", error.to_string()),
-        (None, Some(Target::Thing(parts, _))) => explain(parts, map),
-        (None, Some(Target::Entity(entity, _))) => (
+    });
+    let (kind, cause) = match (fault(targets), unknown, targets.first()) {
+        (Some(fault), ..) => (fault, fault.into()),
+        // The error ranks every name on the map by its likeness.
+        (_, Some(name), _) if log.is_new(NO_DESTINATION) => {
+            let error = map.grid().destination(name).err();
+            (
+                NO_DESTINATION,
+                error.map(|error| error.to_string()).unwrap_or_default(),
+            )
+        }
+        (_, Some(_), _) => return,
+        (.., Some(Target::Thing(parts, _))) => return explain(entity, parts, map, log),
+        (.., Some(Target::Entity(gone, _))) => (
             "no entity",
-            format!(
-                "{entity} is gone, disabled or has no `Transform`: give it another `TargetPos`"
-            ),
+            format!("{gone} is gone, disabled or has no `Transform`: give it another `TargetPos`"),
         ),
         _ => (
             "no targets",
             "its list of targets is empty: give it one".into(),
         ),
-    }
+    };
+    log.warn(kind, format_args!("{entity} has nowhere to go, as {cause}"));
 }

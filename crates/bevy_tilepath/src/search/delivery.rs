@@ -1,18 +1,20 @@
 //! The characters as searches meet them: who they are, and how an answer becomes their path.
 
+use std::collections::VecDeque;
+
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
 
-use super::budget::BudgetUsage;
+use super::budget::{BudgetUsage, MIN_SLICE};
 use super::job::{Answer, Job, Request};
 use super::join::{Join, JoinBudget};
 use super::legs::NextLegs;
 use super::requester::Requester;
 use crate::components::{
     MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path, Pathfinder, Planner,
-    StaleStatuses,
+    StaleStatuses, Timestamp,
 };
 use crate::events::{AnyEvent, ComputedPath, EventBuffer};
 use crate::log_once::LogOnce;
@@ -23,6 +25,8 @@ const TILES_PER_STEP: usize = 16;
 /// The cells round a character that are searched for a way on to its new route, and in a tick that is overdrawn.
 const JOIN_STEPS: u32 = 512;
 const OVERDRAWN_JOIN_STEPS: u32 = 32;
+/// How many different options are remembered as checked.
+const CHECKED_OPTIONS: usize = 8;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -43,6 +47,8 @@ pub(super) struct Requesters<'w, 's> {
     events: ResMut<'w, EventBuffer>,
     stale: ResMut<'w, StaleStatuses>,
     log: ResMut<'w, LogOnce>,
+    /// The last options to be checked, each with its map.
+    checked: Local<'s, VecDeque<(Entity, SearchOptions)>>,
 }
 
 impl Requesters<'_, '_> {
@@ -132,17 +138,23 @@ impl Requesters<'_, '_> {
         usage.searches += u32::from(route.is_some());
         usage.charge((report.length / TILES_PER_STEP) as u32);
         self.stale.push(entity);
-        let (Ok(character), Some(request)) = (self.characters.get_mut(entity), &job.request) else {
+        let (Ok(mut character), Some(request)) = (self.characters.get_mut(entity), &job.request)
+        else {
             return;
         };
         let Some(found) = maps.find(character.on_map) else {
             return;
         };
+        let validated = if job.is_stale {
+            Timestamp::default()
+        } else {
+            found.map.changes.edited
+        };
         if let Some(Some(leg)) = self.legs.get_mut(&entity)
             && leg.answer.is_none()
         {
             let mut path = route.map(|route| route.path).unwrap_or_default();
-            (path.validated, path.searched) = (found.map.changes.edited, request.edited);
+            (path.validated, path.searched) = (validated, request.edited);
             leg.answer = Some(Box::new((report, path)));
             return;
         }
@@ -162,6 +174,8 @@ impl Requesters<'_, '_> {
         });
         let is_answer = request.goal == path.goal && request.shape == character.planner.shape;
         let outcome = report.outcome;
+        character.planner.failed_slowly =
+            outcome != RouteOutcome::Found && report.steps > MIN_SLICE;
         let new = route.map(|route| route.path).unwrap_or_default();
         // One that is on its way to its target searches only for a short cut.
         let is_taken = if path.state() == OrderState::Following(RouteOutcome::Found) {
@@ -174,7 +188,7 @@ impl Requesters<'_, '_> {
         };
         usage.charge(budget.taken);
         if is_taken {
-            path.validated = map.changes.edited;
+            path.validated = validated;
             path.handle(if is_answer {
                 OrderEvent::Answer(outcome)
             } else {
@@ -184,6 +198,18 @@ impl Requesters<'_, '_> {
         // A chaser may never have an answer for where its target is by then.
         if is_taken && is_answer || outcome == RouteOutcome::GaveUp {
             explain(&report, &job, request, map, options, &mut self.log);
+            // A check goes through all the map's tiles, so a crowd that shares its options has one.
+            let is_checked =
+                |(on, known): &(Entity, SearchOptions)| *on == found.entity && known == options;
+            if outcome == RouteOutcome::InvalidOptions || !self.checked.iter().any(is_checked) {
+                self.checked.push_front((found.entity, options.clone()));
+                self.checked.truncate(CHECKED_OPTIONS);
+                if let Err(error) = map.grid().check_options(options) {
+                    let message =
+                        format_args!("mend the `Pathfinder::options` of {entity}: {error}");
+                    self.log.warn(error.to_string(), message);
+                }
+            }
         }
         if is_taken && is_answer {
             self.events.push(AnyEvent::ComputedPath(report));
@@ -294,10 +320,6 @@ fn explain(
         let message =
             format_args!("{entity} cannot search: raise `Pathfinder::steps_per_tick` above 0");
         log.warn("no steps", message);
-    }
-    if let Err(error) = grid.check_options(options) {
-        let message = format_args!("mend the `Pathfinder::options` of {entity}: {error}");
-        log.warn(error.to_string(), message);
     }
     let place = |tile: Option<&NavPos>| match tile {
         Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, off the map"),

@@ -3,16 +3,24 @@
 use bevy::ecs::system::SystemParam;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
+use tilepath::Search;
 
+use super::background::Background;
+use super::backlogs::Backlogs;
 use super::budget::{BudgetUsage, OVERHEAD};
 use super::delivery::Requesters;
 use super::flow_fields::FlowFields;
 use super::groups::Groups;
-use super::job::{Answer, Ticket};
+use super::job::{Answer, Job, Ticket, effort};
 use super::prepare::MapsToPrepare;
+use super::requester::Requester;
 use super::scheduler::{Grant, Scheduler};
 use super::slices::{self, Slice};
 use crate::map::{MapLookup, NavMap};
+
+/// With fewer new requests than this, each gets its first slice here before it goes to the background. A short one is
+/// then answered in the tick that it is made.
+const MAX_TRIED_FIRST: usize = 16;
 
 #[derive(SystemParam)]
 pub(super) struct Executor<'w, 's> {
@@ -22,11 +30,14 @@ pub(super) struct Executor<'w, 's> {
     pub(super) requesters: Requesters<'w, 's>,
     pub(super) groups: ResMut<'w, Groups>,
     pub(super) to_prepare: ResMut<'w, MapsToPrepare>,
+    pub(super) backlogs: Res<'w, Backlogs>,
+    pub(super) background: ResMut<'w, Background>,
 }
 
 pub(super) fn run_searches(mut executor: Executor, maps: Query<(Entity, &NavMap)>) {
     let (began, maps) = (Instant::now(), MapLookup::new(maps));
     executor.scheduler.begin_tick(executor.usage.budget);
+    executor.collect_answers(&maps);
     let others_wait = executor.scheduler.has_long_jobs()
         || executor.fields.is_busy()
         || executor.groups.is_busy();
@@ -46,7 +57,17 @@ impl Executor<'_, '_> {
         while self.usage.left() > reserve
             && let Some(ticket) = self.scheduler.next_new()
         {
+            if self.is_held_back(ticket, maps) {
+                self.scheduler.hold_new(ticket);
+                self.usage.charge(1);
+                continue;
+            }
             if self.join_group(ticket, maps) || self.join_field(ticket, maps) {
+                continue;
+            }
+            if self.scheduler.new_count() >= MAX_TRIED_FIRST
+                && self.send_to_background(ticket, maps)
+            {
                 continue;
             }
             let grant = self.scheduler.grant_first(ticket, self.usage.left());
@@ -55,7 +76,9 @@ impl Executor<'_, '_> {
             };
             slice.run();
             if self.end_slice(slice, maps) {
-                self.scheduler.admit(ticket);
+                if !self.send_to_background(ticket, maps) {
+                    self.scheduler.admit(ticket);
+                }
                 self.requesters.mark_status(ticket.entity);
             }
         }
@@ -64,8 +87,14 @@ impl Executor<'_, '_> {
     /// Gives the running searches a slice each, and says whether any got one.
     fn run_round(&mut self, maps: &MapLookup) -> bool {
         let grants = self.scheduler.grant_round(self.usage.left());
-        let begin = |&grant| self.begin_slice(grant, maps);
-        let mut slices: Vec<_> = grants.iter().filter_map(begin).collect();
+        let mut slices = Vec::new();
+        for &grant in &grants {
+            if self.is_held_back(grant.ticket, maps) {
+                self.scheduler.hold_running(grant.ticket);
+            } else {
+                slices.extend(self.begin_slice(grant, maps));
+            }
+        }
         slices::run_all(&mut slices);
         for slice in slices {
             let ticket = slice.grant.ticket;
@@ -79,6 +108,15 @@ impl Executor<'_, '_> {
         !grants.is_empty()
     }
 
+    fn is_held_back(&self, ticket: Ticket, maps: &MapLookup) -> bool {
+        let map = || {
+            self.requesters
+                .get(ticket.entity, maps)
+                .map(|requester| requester.map.entity)
+        };
+        self.backlogs.holds_back_any() && map().is_some_and(|map| self.backlogs.holds_back(map))
+    }
+
     /// Takes a job's search out of it, or starts one. `None` means that the job is over.
     fn begin_slice<'a>(&mut self, grant: Grant, maps: &MapLookup<'a>) -> Option<Slice<'a>> {
         let job = self.scheduler.job(grant.ticket)?;
@@ -86,13 +124,7 @@ impl Executor<'_, '_> {
             self.scheduler.cancel(grant.ticket.entity);
             return None;
         };
-        let search = job.search.take().unwrap_or_else(|| {
-            if requester.pathfinder.options.heuristic().is_none() {
-                self.to_prepare.add(requester.map.entity);
-            }
-            job.request = Some(requester.request());
-            Box::new(requester.search())
-        });
+        let search = take_search(job, &requester, &mut self.to_prepare);
         if job.ceiling == 0 {
             self.finish(grant.ticket, None, maps);
             return None;
@@ -103,7 +135,7 @@ impl Executor<'_, '_> {
     /// Charges a slice, delivers its route if it has one, and says whether the search goes on.
     fn end_slice(&mut self, slice: Slice, maps: &MapLookup) -> bool {
         self.usage.spend(slice.taken);
-        self.usage.charge(OVERHEAD);
+        self.usage.charge(slice.extra_work.saturating_add(OVERHEAD));
         let ticket = slice.grant.ticket;
         let Some(job) = self.scheduler.job(ticket) else {
             return false;
@@ -113,6 +145,7 @@ impl Executor<'_, '_> {
         if slice.finished {
             self.finish(ticket, Some(slice.search.finish(slice.grid).into()), maps);
         } else {
+            job.effort = effort(&slice.search);
             (job.memory, job.search) = (slice.search.memory(), Some(slice.search));
         }
         !slice.finished
@@ -129,4 +162,19 @@ impl Executor<'_, '_> {
             (self.requesters).deliver(job, route, ticks, &mut self.usage, maps);
         }
     }
+}
+
+/// The search that a job has begun, or else a new one.
+pub(super) fn take_search(
+    job: &mut Job,
+    requester: &Requester,
+    to_prepare: &mut MapsToPrepare,
+) -> Box<Search> {
+    job.search.take().unwrap_or_else(|| {
+        if requester.pathfinder.options.heuristic().is_none() {
+            to_prepare.add(requester.map.entity);
+        }
+        job.request = Some(requester.request());
+        Box::new(requester.search())
+    })
 }

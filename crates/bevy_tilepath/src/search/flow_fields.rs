@@ -127,7 +127,9 @@ impl Executor<'_, '_> {
             };
             if !shared.queue.is_empty() {
                 shared.used = tick;
-                self.run_field(shared, found.map.grid(), reserve, maps);
+                if !self.backlogs.holds_back(shared.map) {
+                    self.run_field(shared, found.map.grid(), reserve, maps);
+                }
             }
             tick.wrapping_sub(shared.used) < LIFETIME
         });

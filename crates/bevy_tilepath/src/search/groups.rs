@@ -8,7 +8,7 @@ use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
 use super::budget::OVERHEAD;
 use super::executor::Executor;
 use super::flow_fields::MAX_MISSES;
-use super::job::{Answer, Ticket};
+use super::job::{Answer, Ticket, effort};
 use super::parallel_route::ParallelRoute;
 use crate::components::OnMap;
 use crate::map::{MapLookup, MapRef};
@@ -100,7 +100,9 @@ impl Executor<'_, '_> {
                 return false;
             };
             let reserve = reserve.max(self.usage.left().saturating_sub(share));
-            self.run_group(group, found, reserve, maps);
+            if !self.backlogs.holds_back(group.map) {
+                self.run_group(group, found, reserve, maps);
+            }
             !group.queue.is_empty()
         });
         // Each is served first in turn.
@@ -117,7 +119,8 @@ impl Executor<'_, '_> {
             self.begin_shared_search(group, maps);
         }
         if let Shared::Searching(owner, search) = &mut group.shared {
-            let before = search.steps();
+            let (before, extra) = (search.steps(), search.work() - search.steps());
+            let left = left / effort(search);
             let route = search
                 .advance(
                     grid,
@@ -129,6 +132,8 @@ impl Executor<'_, '_> {
                 )
                 .cloned();
             self.usage.spend(search.steps() - before);
+            self.usage
+                .charge((search.work() - search.steps()).saturating_sub(extra));
             match route.map(Answer::from) {
                 Some(answer) if answer.outcome == RouteOutcome::Found => {
                     group.shared = Shared::Found(Box::new(answer))

@@ -6,6 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use tilepath::{NavPos, Route, RouteOutcome, Search};
 
+use super::budget::MIN_SLICE;
 use crate::components::{Path, Shape, Timestamp};
 
 /// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
@@ -31,6 +32,14 @@ pub(super) struct Job {
     pub(super) misses: u32,
     /// The last tick that it was granted steps on, and how many.
     pub(super) granted: (u32, u32),
+    /// How many plain steps one of its own is worth.
+    pub(super) effort: u32,
+    /// Whether it repeats a long search that failed, in case an edit has opened a route.
+    pub(super) is_retry: bool,
+    /// Whether the map has been edited since another thread found its answer.
+    pub(super) is_stale: bool,
+    /// Another thread works on its search for as long as this lives.
+    pub(super) interest: Option<Arc<()>>,
     /// The bytes that its search holds.
     pub(super) memory: usize,
     pub(super) time: Duration,
@@ -82,6 +91,10 @@ impl Job {
             restarts: 0,
             misses: 0,
             granted: (0, 0),
+            effort: 1,
+            is_retry: false,
+            is_stale: false,
+            interest: None,
             memory: 0,
             time: Duration::ZERO,
             request: None,
@@ -94,10 +107,10 @@ impl Job {
         self.ceiling.max(1).saturating_sub(self.granted_on(tick))
     }
 
-    /// Grants at most this many steps, and returns how many. All of them count, taken or not, so that no
+    /// Grants at most the worth of this many plain steps, and returns how many of its own. All of them count, taken or not, so that no
     /// search can be offered slices without end.
     pub(super) fn grant(&mut self, steps: u32, tick: u32) -> u32 {
-        let steps = steps.min(self.allowance(tick));
+        let steps = steps.div_ceil(self.effort).min(self.allowance(tick));
         self.granted = (tick, self.granted_on(tick) + steps);
         self.has_started = true;
         steps
@@ -111,6 +124,7 @@ impl Job {
     /// Drops its work and its memory, to start again at its next slice.
     pub(super) fn drop_search(&mut self) {
         (self.request, self.search, self.memory) = (None, None, 0);
+        self.interest = None;
     }
 
     /// Whether a goal has moved so far at once that the route being worked on would not serve meanwhile.
@@ -124,4 +138,9 @@ impl Job {
         };
         old.len() != new.len() || !old.iter().zip(new).all(is_near)
     }
+}
+
+/// How many plain steps each of a search's has been worth so far.
+pub(super) fn effort(search: &Search) -> u32 {
+    (search.work() / search.steps().max(MIN_SLICE)).max(1)
 }

@@ -1,8 +1,10 @@
-//! Spends each tick's budget of steps: on ranges, then on requests, and what is spare on preparing maps.
+//! Spends each tick's budget of steps: on edits, then on ranges, then on requests, and what is spare on preparing maps.
 //!
 //! `scheduler` decides who gets which steps, `executor` takes them, and `delivery` turns a route into a path.
-//! None of it depends on time or on threads, so every run gives the same paths on the same ticks.
+//! Only `background` depends on time or on threads. Without it every run gives the same paths on the same ticks.
 
+mod background;
+mod backlogs;
 mod budget;
 mod delivery;
 mod executor;
@@ -18,6 +20,7 @@ mod requester;
 mod scheduler;
 mod slices;
 
+pub use background::BackgroundSearch;
 pub(crate) use budget::BudgetUsage;
 pub use budget::SearchBudget;
 pub(crate) use join::Join;
@@ -38,16 +41,23 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<NextLegs>()
         .init_resource::<flow_fields::FlowFields>()
         .init_resource::<groups::Groups>()
-        .init_resource::<prepare::MapsToPrepare>();
+        .init_resource::<backlogs::Backlogs>()
+        .init_resource::<background::Background>()
+        .init_resource::<prepare::MapsToPrepare>()
+        // An edit between ticks has ended its map's loan.
+        .add_systems(Last, background::lend_maps);
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
         budget::begin_tick,
+        background::start_or_stop,
+        backlogs::catch_up,
         range::update_ranges,
-        prepare::prepare_for_backlog,
+        prepare::prepare_for_queue,
         executor::run_searches,
         prepare::prepare_with_spare,
+        background::lend_maps,
     )
         .chain()
 }

@@ -1,59 +1,65 @@
 //! Spends spare steps on making later searches faster.
 
+use bevy::ecs::entity::EntityIndexSet;
+use bevy::ecs::system::SystemParam;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
+use super::background::Background;
 use super::budget::BudgetUsage;
 use super::scheduler::Scheduler;
 use crate::map::NavMap;
 
 /// The maps that have been searched by a method that preparation speeds up.
 #[derive(Resource, Default)]
-pub(super) struct MapsToPrepare(Vec<Entity>);
+pub(super) struct MapsToPrepare(EntityIndexSet);
 
 impl MapsToPrepare {
     pub(super) fn add(&mut self, map: Entity) {
-        if !self.0.contains(&map) {
-            self.0.push(map);
-        }
+        self.0.insert(map);
     }
 
+    pub(super) fn contains(&self, map: Entity) -> bool {
+        self.0.contains(&map)
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct PrepareParams<'w, 's> {
+    maps: Query<'w, 's, &'static mut NavMap>,
+    to_prepare: ResMut<'w, MapsToPrepare>,
+    usage: ResMut<'w, BudgetUsage>,
+    background: Res<'w, Background>,
+}
+
+impl PrepareParams<'_, '_> {
     /// Takes steps until only `reserve` are left.
-    fn prepare(&mut self, mut maps: Query<&mut NavMap>, usage: &mut BudgetUsage, reserve: u32) {
+    fn prepare(&mut self, reserve: u32) {
         let began = Instant::now();
-        self.0.retain(|&entity| {
-            let Ok(mut map) = maps.get_mut(entity) else {
+        self.to_prepare.0.retain(|&entity| {
+            let Ok(mut map) = self.maps.get_mut(entity) else {
                 return false;
             };
-            if !map.grid().is_prepared() {
-                let steps = usage.left().saturating_sub(reserve);
-                usage.spend(map.bypass_change_detection().grid_mut().prepare(steps));
+            let steps = self.usage.left().saturating_sub(reserve);
+            if steps > 0 && !self.background.is_preparing(entity) && !map.grid().is_prepared() {
+                self.usage
+                    .spend(map.bypass_change_detection().grid_mut().prepare(steps));
             }
             true
         });
-        usage.time += began.elapsed();
+        self.usage.time += began.elapsed();
     }
 }
 
-pub(super) fn prepare_with_spare(
-    maps: Query<&mut NavMap>,
-    mut to_prepare: ResMut<MapsToPrepare>,
-    mut usage: ResMut<BudgetUsage>,
-) {
+pub(super) fn prepare_with_spare(mut params: PrepareParams) {
     // Nobody is waiting for it, so it need not make a tick as long as searches may.
-    let reserve = usage.budget / 2;
-    to_prepare.prepare(maps, &mut usage, reserve);
+    params.prepare(params.usage.budget / 2);
 }
 
-/// A backlog leaves nothing spare, yet it is what gains most from preparation. So that gets a quarter.
-pub(super) fn prepare_for_backlog(
-    maps: Query<&mut NavMap>,
-    scheduler: Res<Scheduler>,
-    mut to_prepare: ResMut<MapsToPrepare>,
-    mut usage: ResMut<BudgetUsage>,
-) {
-    if scheduler.has_backlog() {
-        let reserve = usage.left() - usage.left() / 4;
-        to_prepare.prepare(maps, &mut usage, reserve);
+/// A queue leaves nothing spare, yet it is what gains most from preparation. So that gets a quarter.
+pub(super) fn prepare_for_queue(mut params: PrepareParams, scheduler: Res<Scheduler>) {
+    if scheduler.has_queue() {
+        let left = params.usage.left();
+        params.prepare(left - left / 4);
     }
 }

@@ -1,5 +1,7 @@
 //! How far a character can move.
 
+use std::collections::VecDeque;
+
 use bevy::ecs::query::QueryData;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
@@ -36,6 +38,10 @@ pub struct NavRange {
     #[reflect(ignore, clone)]
     #[cfg_attr(feature = "serde", serde(skip))]
     search: Option<Box<RangeSearch>>,
+    /// The number of its last turn at the budget.
+    #[reflect(ignore, clone)]
+    #[cfg_attr(feature = "serde", serde(skip))]
+    turn: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +60,7 @@ impl NavRange {
         Self {
             max_weight,
             search: None,
+            turn: 0,
         }
     }
 
@@ -112,44 +119,71 @@ pub(super) struct RangeOwner {
     on_map: Option<&'static OnMap>,
 }
 
-/// Each range gets an equal share before any gets more, so that one which never completes starves no other.
+impl RangeOwnerItem<'_, '_> {
+    /// Takes at most `steps` steps, and says whether it needs more.
+    fn update(
+        &mut self,
+        maps: &MapLookup,
+        transforms: &WorldTransforms,
+        usage: &mut BudgetUsage,
+        steps: u32,
+    ) -> bool {
+        let range = self.range.bypass_change_detection();
+        let found = maps.find(self.on_map);
+        let position = found.and_then(|found| transforms.position(self.entity, found.map));
+        let changed = match found.zip(position) {
+            Some((found, position)) => {
+                let view = found.map.floor_view(self.floor.0, &self.pathfinder.options);
+                let from = view.transform.tile(position);
+                range.update(from, view.options, view.grid, usage, steps)
+            }
+            None => range.search.take().is_some(),
+        };
+        if changed {
+            self.range.set_changed();
+        }
+        position.is_some() && self.range.get().is_none()
+    }
+}
+
+/// Whoever has waited longest goes first, and is worked on until it is complete: a character that moves would lose
+/// a range that came in small shares. But one turn has at most half of the steps, so that a vast range starves nobody.
 pub(super) fn update_ranges(
     mut owners: Query<RangeOwner>,
     maps: Query<(Entity, &NavMap)>,
     transforms: WorldTransforms,
     scheduler: Res<Scheduler>,
     mut usage: ResMut<BudgetUsage>,
+    mut turns: Local<u64>,
 ) {
     if owners.is_empty() {
         return;
     }
     let (began, maps) = (Instant::now(), MapLookup::new(maps));
-    let reserve = usage.reserve(scheduler.len() > 0);
-    let share = ((usage.left() - reserve) / owners.count() as u32).max(MIN_SLICE);
-    for most in [share, u32::MAX] {
-        let mut all_complete = true;
-        for mut owner in &mut owners {
-            let steps = usage.left().saturating_sub(reserve).min(most);
-            let range = owner.range.bypass_change_detection();
-            let found = maps.find(owner.on_map);
-            let position = found.and_then(|found| transforms.position(owner.entity, found.map));
-            let changed = match found.zip(position) {
-                Some((found, position)) => {
-                    let view = found
-                        .map
-                        .floor_view(owner.floor.0, &owner.pathfinder.options);
-                    let from = view.transform.tile(position);
-                    range.update(from, view.options, view.grid, &mut usage, steps)
-                }
-                None => range.search.take().is_some(),
-            };
-            all_complete &= range.get().is_some();
-            if changed {
-                owner.range.set_changed();
-            }
+    let mut queue = Vec::new();
+    for mut owner in &mut owners {
+        if owner.update(&maps, &transforms, &mut usage, 0) {
+            queue.push((owner.range.turn, owner.entity));
         }
-        if all_complete {
-            break;
+    }
+    queue.sort_by_key(|&(turn, _)| turn);
+    let mut queue: VecDeque<_> = queue.into_iter().map(|(_, entity)| entity).collect();
+    let reserve = usage.reserve(scheduler.len() > 0);
+    let most = ((usage.left() - reserve) / 2).max(MIN_SLICE);
+    while let left @ 1.. = usage.left().saturating_sub(reserve)
+        && let Some(mut owner) = queue
+            .pop_front()
+            .and_then(|entity| owners.get_mut(entity).ok())
+    {
+        let before = usage.steps;
+        let needs_more = owner.update(&maps, &transforms, &mut usage, left.min(most));
+        // One that the end of the tick has cut short keeps its place.
+        if !needs_more || left >= most {
+            *turns += 1;
+            owner.range.bypass_change_detection().turn = *turns;
+        }
+        if needs_more && usage.steps > before {
+            queue.push_back(owner.entity);
         }
     }
     usage.time += began.elapsed();

@@ -17,6 +17,8 @@ pub(super) struct Slice<'a> {
     pub(super) search: Box<Search>,
     pub(super) grid: &'a NavGrid,
     pub(super) taken: u32,
+    /// What they were worth beyond that.
+    pub(super) extra_work: u32,
     pub(super) time: Duration,
     pub(super) finished: bool,
 }
@@ -28,15 +30,17 @@ impl<'a> Slice<'a> {
             search,
             grid,
             taken: 0,
+            extra_work: 0,
             time: Duration::ZERO,
             finished: false,
         }
     }
 
     pub(super) fn run(&mut self) {
-        let (began, before) = (Instant::now(), self.search.steps());
+        let (began, before, work) = (Instant::now(), self.search.steps(), self.search.work());
         self.finished = self.search.advance(self.grid, self.grant.steps).is_some();
         (self.taken, self.time) = (self.search.steps() - before, began.elapsed());
+        self.extra_work = (self.search.work() - work).saturating_sub(self.taken);
     }
 }
 

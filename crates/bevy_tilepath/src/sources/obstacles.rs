@@ -3,7 +3,7 @@
 use bevy::ecs::query::QueryData;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
-use tilepath::ObstacleId;
+use tilepath::{ObstacleId, Revision};
 
 use crate::components::{NavFloor, NavObstacle, OnMap, Pathfinder};
 use crate::log_once::LogOnce;
@@ -74,6 +74,14 @@ fn clear_own_obstacle(removed: On<Remove, NavObstacle>, mut world: DeferredWorld
     }
 }
 
+/// One map, while its obstacles are placed.
+struct Visit<'a> {
+    entity: Entity,
+    map: Mut<'a, NavMap>,
+    revision: Revision,
+    carriers: usize,
+}
+
 /// Counts the obstacles rather than listening for removals, which a frame without a tick would lose.
 fn place_obstacles(
     mut maps: Query<(Entity, &mut NavMap)>,
@@ -82,42 +90,55 @@ fn place_obstacles(
     mut issued: Local<IssuedObstacles>,
     mut log: ResMut<LogOnce>,
 ) {
-    let several = maps.count() > 1;
-    for (map_entity, mut map) in &mut maps {
-        let is_here = |named: Option<&OnMap>| named.map_or(!several, |named| named.0 == map_entity);
-        let (map_changed, before) = (map.is_changed(), map.grid().revision());
-        let inner = map.bypass_change_detection();
-        inner.note_edits();
-        inner.remove_copied_obstacles(&issued);
-        let mut count = 0;
-        for mut carrier in &mut carriers {
-            let (entity, named) = (carrier.entity, carrier.on_map.as_deref());
-            if several && named.is_none() {
-                let message = format_args!(
-                    "the `NavObstacle` of {entity} blocks nothing, as there are several `NavMap`s: name one with `OnMap`"
-                );
-                log.warn("obstacle map", message);
-            }
-            if !is_here(named) {
-                continue;
-            }
-            count += 1;
-            if map_changed || carrier.may_have_changed(inner.obstacle_of(entity)) {
-                let centre = transforms.position(entity, inner).unwrap_or(Vec2::NAN);
-                let placement = carrier.placement(inner, centre, &mut log);
-                carrier.set_own_obstacle(inner.place_obstacle(entity, placement, &mut issued));
-            }
+    let mut visits = Vec::new();
+    for (entity, mut map) in &mut maps {
+        let revision = map.grid().revision();
+        map.bypass_change_detection().note_edits();
+        map.bypass_change_detection()
+            .remove_copied_obstacles(&issued);
+        visits.push(Visit {
+            entity,
+            map,
+            revision,
+            carriers: 0,
+        });
+    }
+    visits.sort_unstable_by_key(|visit| visit.entity);
+    let entities: Vec<_> = visits.iter().map(|visit| visit.entity).collect();
+    let index_of = |named: Option<&OnMap>| match named {
+        Some(named) => entities.binary_search(&named.0).ok(),
+        None => (entities.len() == 1).then_some(0),
+    };
+    for mut carrier in &mut carriers {
+        let (entity, named) = (carrier.entity, carrier.on_map.as_deref());
+        if entities.len() > 1 && named.is_none() {
+            let message = format_args!(
+                "the `NavObstacle` of {entity} blocks nothing, as there are several `NavMap`s: name one with `OnMap`"
+            );
+            log.warn("obstacle map", message);
         }
-        if count < inner.obstacle_count() {
+        let Some(visit) = index_of(named).map(|index| &mut visits[index]) else {
+            continue;
+        };
+        visit.carriers += 1;
+        if visit.map.is_changed() || carrier.may_have_changed(visit.map.obstacle_of(entity)) {
+            let map = visit.map.bypass_change_detection();
+            let centre = transforms.position(entity, map).unwrap_or(Vec2::NAN);
+            let placement = carrier.placement(map, centre, &mut log);
+            carrier.set_own_obstacle(map.place_obstacle(entity, placement, &mut issued));
+        }
+    }
+    for (index, mut visit) in visits.into_iter().enumerate() {
+        if visit.carriers < visit.map.obstacle_count() {
             let stays = |entity| {
                 carriers
                     .get(entity)
-                    .is_ok_and(|c| is_here(c.on_map.as_deref()))
+                    .is_ok_and(|c| index_of(c.on_map.as_deref()) == Some(index))
             };
-            inner.retain_obstacles(stays);
+            visit.map.bypass_change_detection().retain_obstacles(stays);
         }
-        if map.grid().revision() != before {
-            map.set_changed();
+        if visit.map.grid().revision() != visit.revision {
+            visit.map.set_changed();
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Characters in a headless app, as a game meets them.
 
+mod background;
 mod budget;
 mod changing_world;
 mod controls;
@@ -7,6 +8,7 @@ mod crowds;
 mod disabling;
 mod discs;
 mod edges;
+mod fairness;
 mod floors;
 mod game;
 mod goals;

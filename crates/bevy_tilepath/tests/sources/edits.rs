@@ -281,3 +281,32 @@ fn random_edits_on_three_layers_give_what_the_tiles_say() {
         }
     }
 }
+
+#[test]
+fn a_large_map_appears_whole_after_some_ticks_with_the_edits_made_meanwhile() {
+    let rows = vec![".".repeat(300); 240].join("/");
+    for (chunks, wait) in [
+        (NavChunks::default(), 5..20),
+        (NavChunks::default().with_cells_per_tick(u32::MAX), 1..2),
+    ] {
+        let mut game = Game::new();
+        let link = Link::new("Jump", LinkKind::Portal, [at(0, 100), at(299, 239)]);
+        let map = game.spawn((NavTilemap::default().with_link(link), chunks));
+        let layer = game.layer(&rows, OnMap(map));
+        let mut ticks = 0;
+        while game.world().get::<NavMap>(map).is_none() {
+            for y in [0, 239] {
+                game.repaint(layer, ticks, y, ROCK);
+                game.tile(layer, 100 + ticks, y).despawn();
+            }
+            game.update();
+            ticks += 1;
+        }
+        assert!(wait.contains(&ticks), "{ticks}");
+        assert_eq!(
+            game.picture(map, 0).matches('#').count(),
+            4 * ticks as usize
+        );
+        assert_eq!(game.grid(map).links().len(), 1);
+    }
+}

@@ -80,9 +80,11 @@ impl NavGrid {
         let terrain = Terrain::new(&data, layout);
         // Built at once, so that the first query does not pay for them.
         let tables = LazyTables::new(Tables::default());
-        tables
-            .read(&terrain)
-            .number_components(&terrain, &data.links);
+        if !terrain.layout.is_sparse {
+            tables
+                .read(&terrain)
+                .number_components(&terrain, &data.links);
+        }
         let grid = Self {
             tables,
             profiles: Profiles::default(),

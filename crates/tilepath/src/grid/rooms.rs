@@ -69,7 +69,7 @@ impl Rooms {
                 .iter()
                 .any(|class| is_sought(class.role) && class.cell_count > 0)
             {
-                self.find(data, terrain, 0..layout.len());
+                self.find(data, terrain, layout.cells());
             }
             return;
         };

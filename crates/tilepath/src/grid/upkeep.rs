@@ -46,7 +46,7 @@ impl NavGrid {
 
     /// Whether [`prepare`](Self::prepare) has nothing left to do.
     pub fn is_prepared(&self) -> bool {
-        let is_own_prepared = self.tables.peek().is_prepared();
+        let is_own_prepared = self.terrain.layout.is_sparse || self.tables.peek().is_prepared();
         is_own_prepared && self.profiles.are_prepared() && self.reachability.is_prepared()
     }
 
@@ -78,6 +78,9 @@ impl NavGrid {
 
     /// Roughly how many steps [`catch_up`](Self::catch_up) has left to do. It is 0 only if there are none.
     pub fn backlog(&self) -> u32 {
+        if self.terrain.layout.is_sparse {
+            return 0;
+        }
         let own = self.tables.peek().backlog(&self.terrain);
         (own + self.profiles.backlog(&self.terrain))
             .try_into()
@@ -85,7 +88,7 @@ impl NavGrid {
     }
 
     fn keep_up(&self, upkeep: Upkeep, steps: u32) -> u32 {
-        if steps == 0 {
+        if steps == 0 || self.terrain.layout.is_sparse {
             return 0;
         }
         let used = self.tables.keep_up(&self.terrain, upkeep, steps);
@@ -100,14 +103,17 @@ impl NavGrid {
         self.tables.read(&self.terrain)
     }
 
-    /// Some tables, for a slice of this many steps. They are left behind the map while that is being caught up in slices.
+    /// Some tables, for a slice of this many steps. They are left behind a map that is being caught up in slices, and a
+    /// sparse one goes without.
     pub(crate) fn read_for_slice<'a>(
         &self,
         tables: &'a LazyTables,
         rules: &impl StepRules,
         steps: u32,
     ) -> RwLockReadGuard<'a, Tables> {
-        if steps < u32::MAX && self.is_catching_up.0.load(Ordering::Relaxed) {
+        if self.terrain.layout.is_sparse
+            || steps < u32::MAX && self.is_catching_up.0.load(Ordering::Relaxed)
+        {
             tables.peek()
         } else {
             tables.read(rules)

@@ -16,6 +16,10 @@ pub(crate) type Cell = usize;
 /// The rows of padding round each floor. A staggered diagonal spans two.
 const PADDING: u32 = 3;
 
+/// A layout is sparse if it has more cells than this, and fewer than one in this many is on a floor.
+const MIN_SPARSE_CELLS: usize = 1 << 22;
+const SPARSE_SHARE: usize = 16;
+
 /// Axial coordinates in the cell array, in which every cell has its neighbours at the same offsets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Axial {
@@ -61,6 +65,9 @@ pub(crate) struct Layout {
     pub(crate) edge_dirs: u8,
     /// The length of a step in each direction.
     pub(crate) lengths: [u64; 8],
+    /// Whether nearly all of it is padding, as when a very wide floor lies over a very long one. Nothing may then
+    /// visit or write every cell, so that the padding's pages are never given memory.
+    pub(crate) is_sparse: bool,
     rects: Vec<FloorRect>,
     floor_of_row: Vec<u16>,
     /// For even and for odd rows or columns, which differ on hex grids in offset coordinates.
@@ -121,7 +128,10 @@ impl Layout {
                 DIAGONAL
             }
         });
+        let len = stride * rows as usize;
+        let on_floors: usize = rects.iter().map(|rect| rect.window.area()).sum();
         Ok(Self {
+            is_sparse: len > MIN_SPARSE_CELLS && on_floors < len / SPARSE_SHARE,
             shape,
             stride,
             reciprocal: u64::MAX / stride as u64 + 1,
@@ -198,6 +208,11 @@ impl Layout {
     #[inline]
     pub(crate) fn floor(&self, cell: Cell) -> usize {
         self.floor_of_row[self.column_and_row(cell).1].into()
+    }
+
+    /// The cells of all floors, in rising order.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = Cell> {
+        (self.rects.iter().zip(0..)).flat_map(|(rect, floor)| self.cells_in(floor, rect.window))
     }
 
     /// The indices of a floor's rows.

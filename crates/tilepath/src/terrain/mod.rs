@@ -57,7 +57,7 @@ impl Terrain {
     pub(crate) fn new(data: &MapData, layout: Layout) -> Self {
         let mut terrain = Self {
             links: Links::default(),
-            weights: vec![ONE; layout.len()],
+            weights: vec![if layout.is_sparse { 0 } else { ONE }; layout.len()],
             cells: vec![0; layout.len()],
             classes: Classes::new(data, layout.len()),
             overridden: BTreeMap::new(),

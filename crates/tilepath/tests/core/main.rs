@@ -20,4 +20,5 @@ mod reference;
 mod routes;
 mod sight;
 mod streaming;
+mod upkeep;
 mod world;

@@ -1,13 +1,19 @@
 //! `tilepath check`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use tilepath::{Destination, DestinationKind, Link, NavEdge, NavGrid, NavPos, Role, SearchOptions};
+use tilepath::{
+    Destination, DestinationKind, Link, MovementRange, NavEdge, NavGrid, NavPos, Role,
+    SearchOptions,
+};
 
 use super::{Status, counted, extent};
 use crate::console::Console;
 use crate::files::MapArgs;
+
+/// A place from which no more cells than this can be reached is compared only with the places on those.
+const SMALL_AREA: u32 = 4096;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -96,12 +102,17 @@ fn flaw(grid: &NavGrid, place: &Destination) -> Option<String> {
 /// A warning for each destination outside the largest group that can all reach each other.
 fn cut_off(grid: &NavGrid, places: &[&Destination]) -> Vec<String> {
     let options = SearchOptions::optimal().with_keys(keys(grid));
-    let leads = |from: &Destination, to: &Destination| {
-        grid.find_route(from.pos(), to.pos(), &options).found()
-    };
+    let leads =
+        |from: &Destination, to: &Destination| grid.reachable(from.pos(), to.pos(), &options);
     let both_ways = !grid.links().iter().any(Link::is_one_way)
         && edges(grid).all(|edge| edge.allows_forward() == edge.allows_backward());
-    let group = largest_group(places, |a, b| leads(a, b) && (both_ways || leads(b, a)));
+    let all_within_reach = |place: &Destination| {
+        let mut range = MovementRange::new(place.pos(), f64::INFINITY, &options);
+        (range.advance(grid, SMALL_AREA)).then(|| range.cells().map(|(pos, _)| pos).collect())
+    };
+    let group = largest_group(places, all_within_reach, |a, b| {
+        leads(a, b) && (both_ways || leads(b, a))
+    });
 
     let hub = places[group[0]];
     let outside = (0..places.len()).filter(|index| group.binary_search(index).is_err());
@@ -117,22 +128,35 @@ fn cut_off(grid: &NavGrid, places: &[&Destination]) -> Vec<String> {
     outside.map(warning).collect()
 }
 
-/// The indices, in order, of the largest set of items that are all `joined`. On a tie it is the first.
-fn largest_group<T: Copy>(items: &[T], joined: impl Fn(T, T) -> bool) -> Vec<usize> {
-    let mut largest = Vec::new();
-    let mut rest: Vec<_> = (0..items.len()).collect();
-    while rest.len() > largest.len() {
-        let mut group: Vec<usize> = Vec::new();
-        rest.retain(|&index| {
-            // Any member would do. The last is likely the nearest, which keeps the search short.
-            let member = group
-                .last()
-                .is_none_or(|&last| joined(items[last], items[index]));
-            if member {
+/// The indices, in order, of the largest set of places that are all `joined`. On a tie it is the first.
+fn largest_group(
+    places: &[&Destination],
+    all_within_reach: impl Fn(&Destination) -> Option<Vec<NavPos>>,
+    joined: impl Fn(&Destination, &Destination) -> bool,
+) -> Vec<usize> {
+    let mut by_cell = BTreeMap::<_, Vec<_>>::new();
+    for (index, place) in places.iter().enumerate() {
+        by_cell.entry(place.pos()).or_default().push(index);
+    }
+    let (mut largest, mut rest) = (Vec::new(), BTreeSet::from_iter(0..places.len()));
+    while rest.len() > largest.len()
+        && let Some(first) = rest.pop_first()
+    {
+        let candidates: BTreeSet<_> = match all_within_reach(places[first]) {
+            Some(cells) => {
+                let near = cells.iter().filter_map(|cell| by_cell.get(cell)).flatten();
+                near.copied().filter(|index| rest.contains(index)).collect()
+            }
+            None => rest.clone(),
+        };
+        let mut group = vec![first];
+        for index in candidates {
+            // Any member would do. The last is likely the nearest, which keeps any search short.
+            if joined(places[group[group.len() - 1]], places[index]) {
+                rest.remove(&index);
                 group.push(index);
             }
-            !member
-        });
+        }
         if group.len() > largest.len() {
             largest = group;
         }

@@ -1,7 +1,8 @@
 //! Decides which request gets how many of a tick's steps. It reads no entity, map or clock, and runs no search.
 //!
 //! A job is *new* until its first slice. If that does not answer it, it is *running* where there is room, and
-//! otherwise *waiting*, with no memory of its own.
+//! otherwise *waiting*, with no memory of its own. A *retry* waits in a queue apart, and runs on a small share of the
+//! budget. A job whose map is not ready is *held* until the end of the tick.
 
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,9 @@ const MAX_RESTARTS: u32 = 8;
 const MAX_UNBOUNDED: u32 = 8;
 /// A search that nobody needs is requested only while fewer than this many wait for their first slice.
 const MAX_OPTIONAL: usize = 32;
+/// Retries run this many at a time, each on at most this fraction of the budget.
+const MAX_RETRIES: usize = 2;
+const RETRY_SHARE: u32 = 8;
 /// The bytes that running searches may hold together. The oldest may hold more alone.
 const MAX_MEMORY: usize = 128 << 20;
 
@@ -31,6 +35,9 @@ pub(crate) struct Scheduler {
     new: VecDeque<Ticket>,
     waiting: VecDeque<Ticket>,
     running: VecDeque<Ticket>,
+    waiting_retries: VecDeque<Ticket>,
+    held_new: Vec<Ticket>,
+    held_running: Vec<Ticket>,
     /// The characters whose searches ended in the last tick, after their goals had restarted them.
     chasing: EntityHashSet,
     tickets: u64,
@@ -53,11 +60,19 @@ impl Scheduler {
     /// Requests a search of at most `ceiling` steps a tick, unless one is under way.
     pub(crate) fn request(&mut self, entity: Entity, ceiling: u32) {
         match self.jobs.get_mut(&entity) {
-            Some(job) => job.ceiling = ceiling,
-            None => {
+            Some(job) if !job.is_retry => job.ceiling = ceiling,
+            _ => {
                 let restarts = self.chasing.remove(&entity).into();
                 self.enqueue(entity, ceiling, restarts);
             }
+        }
+    }
+
+    /// The same for one that is likely to be long and to fail, and must keep no other waiting.
+    pub(crate) fn request_retry(&mut self, entity: Entity, ceiling: u32) {
+        if !self.has_job(entity) {
+            let ceiling = ceiling.min((self.budget / RETRY_SHARE).max(MIN_SLICE));
+            self.enqueue(entity, ceiling, 0).is_retry = true;
         }
     }
 
@@ -68,7 +83,10 @@ impl Scheduler {
     /// A search for a goal that keeps moving would never end if each move restarted it. So only the first
     /// does, and those that jump far, as a new order does. Otherwise it runs on, and its route serves meanwhile.
     pub(crate) fn retarget(&mut self, entity: Entity, old: &[NavPos], new: &[NavPos]) {
-        if let Some(job) = self.jobs.get(&entity).filter(|job| job.has_started)
+        if let Some(job) = self
+            .jobs
+            .get(&entity)
+            .filter(|job| job.has_started && !job.is_retry)
             && (job.restarts == 0 || job.restarts < MAX_RESTARTS && job.goal_has_jumped(old, new))
         {
             self.enqueue(entity, job.ceiling, job.restarts + 1);
@@ -89,13 +107,13 @@ impl Scheduler {
     }
 
     /// Puts a job at the back of the new ones, in place of any other of that character.
-    fn enqueue(&mut self, entity: Entity, ceiling: u32, restarts: u32) {
+    fn enqueue(&mut self, entity: Entity, ceiling: u32, restarts: u32) -> &mut Job {
         self.tickets += 1;
         let number = self.tickets;
         let mut job = Job::new(Ticket { number, entity }, self.tick, ceiling);
         job.restarts = restarts;
         self.new.push_back(job.ticket);
-        self.jobs.insert(entity, job);
+        self.jobs.entry(entity).insert(job).into_mut()
     }
 }
 
@@ -107,7 +125,7 @@ impl Scheduler {
         // Void tickets are otherwise dropped as they come up, which is never where a queue barely moves.
         let jobs = &self.jobs;
         let is_valid = |ticket: &Ticket| find(jobs, *ticket).is_some();
-        for queue in [&mut self.new, &mut self.waiting] {
+        for queue in [&mut self.new, &mut self.waiting, &mut self.waiting_retries] {
             if queue.len() > 2 * jobs.len() {
                 queue.retain(is_valid);
             }
@@ -124,6 +142,21 @@ impl Scheduler {
         std::iter::from_fn(|| self.new.pop_front()).find(|&ticket| find(jobs, ticket).is_some())
     }
 
+    /// How many jobs wait for their first slice, at most.
+    pub(super) fn new_count(&self) -> usize {
+        self.new.len()
+    }
+
+    /// Keeps a new job for the next tick.
+    pub(super) fn hold_new(&mut self, ticket: Ticket) {
+        self.held_new.push(ticket);
+    }
+
+    /// Keeps a job of a round, and its room, for the next tick.
+    pub(super) fn hold_running(&mut self, ticket: Ticket) {
+        self.held_running.push(ticket);
+    }
+
     /// A job's first slice, when `left` steps of the tick are.
     pub(super) fn grant_first(&mut self, ticket: Ticket, left: u32) -> Option<Grant> {
         self.grant(ticket, MIN_SLICE.min(left))
@@ -131,11 +164,24 @@ impl Scheduler {
 
     /// Lets a job that its first slice did not answer run, or else wait.
     pub(super) fn admit(&mut self, ticket: Ticket) {
-        if self.waiting.is_empty() && self.has_room() {
+        let Some(is_retry) = find(&self.jobs, ticket).map(|job| job.is_retry) else {
+            return;
+        };
+        let may_run = if is_retry {
+            self.waiting_retries.is_empty() && self.has_room_for_retry()
+        } else {
+            self.waiting.is_empty() && self.has_room()
+        };
+        if may_run {
             self.start_running(ticket);
         } else if let Some(job) = self.job(ticket) {
             job.drop_search();
-            self.waiting.push_back(ticket);
+            let queue = if is_retry {
+                &mut self.waiting_retries
+            } else {
+                &mut self.waiting
+            };
+            queue.push_back(ticket);
         }
     }
 
@@ -143,6 +189,12 @@ impl Scheduler {
     pub(super) fn grant_round(&mut self, mut left: u32) -> Vec<Grant> {
         while self.has_room()
             && let Some(ticket) = self.waiting.pop_front()
+        {
+            self.start_running(ticket);
+        }
+        while !self.waiting_retries.is_empty()
+            && self.has_room_for_retry()
+            && let Some(ticket) = self.waiting_retries.pop_front()
         {
             self.start_running(ticket);
         }
@@ -156,11 +208,11 @@ impl Scheduler {
         }
         let mut grants = Vec::new();
         // A search that fits in one tick is spared that tick's edits, so the oldest gets half.
-        let oldest = (0..able.len()).min_by_key(|&index| able[index]);
+        let oldest = (0..able.len()).min_by_key(|&index| (self.is_retry(able[index]), able[index]));
         if let Some(oldest) = oldest.filter(|_| left > 2 * MIN_SLICE)
             && let Some(grant) = self.grant(able.remove(oldest), left / 2)
         {
-            left -= grant.steps + OVERHEAD;
+            left = left.saturating_sub(self.cost_of(grant));
             grants.push(grant);
         }
         let share = (left / able.len().max(1) as u32).saturating_sub(OVERHEAD);
@@ -168,7 +220,7 @@ impl Scheduler {
             if left == 0 {
                 self.running.push_back(ticket);
             } else if let Some(grant) = self.grant(ticket, share.max(MIN_SLICE).min(left)) {
-                left = left.saturating_sub(grant.steps.saturating_add(OVERHEAD));
+                left = left.saturating_sub(self.cost_of(grant));
                 grants.push(grant);
             }
         }
@@ -204,6 +256,8 @@ impl Scheduler {
     }
 
     pub(super) fn end_tick(&mut self) {
+        self.new.extend(self.held_new.drain(..));
+        self.running.extend(self.held_running.drain(..));
         self.tick = self.tick.wrapping_add(1);
     }
 
@@ -225,7 +279,7 @@ impl Scheduler {
     }
 
     /// Whether jobs wait for room, and none for its first slice.
-    pub(super) fn has_backlog(&self) -> bool {
+    pub(super) fn has_queue(&self) -> bool {
         !self.waiting.is_empty() && self.new.is_empty()
     }
 }
@@ -235,6 +289,21 @@ impl Scheduler {
         let tick = self.tick;
         let steps = self.job(ticket)?.grant(steps, tick);
         Some(Grant { ticket, steps })
+    }
+
+    /// What a grant takes of the budget, if all of it is used.
+    fn cost_of(&self, grant: Grant) -> u32 {
+        let effort = find(&self.jobs, grant.ticket).map_or(1, |job| job.effort);
+        grant.steps.saturating_mul(effort).saturating_add(OVERHEAD)
+    }
+
+    fn is_retry(&self, ticket: Ticket) -> bool {
+        find(&self.jobs, ticket).is_some_and(|job| job.is_retry)
+    }
+
+    fn has_room_for_retry(&self) -> bool {
+        let admitted = self.running.iter().chain(&self.held_running);
+        admitted.filter(|&&ticket| self.is_retry(ticket)).count() < MAX_RETRIES
     }
 
     fn running_jobs(&self) -> impl Iterator<Item = &Job> {
@@ -262,13 +331,17 @@ impl Scheduler {
 
     /// Twice the budget is admitted, so that the steps of those that finish early are not lost.
     fn has_room(&self) -> bool {
-        self.running.is_empty()
+        self.running.is_empty() && self.held_running.is_empty()
             || self.demand < 2 * u64::from(self.budget) && self.memory < MAX_MEMORY / 2
     }
 
     fn demand_of(&self, job: &Job) -> u64 {
         let most = self.budget.div_ceil(MAX_UNBOUNDED / 2);
-        job.ceiling.saturating_add(OVERHEAD).min(most).into()
+        job.ceiling
+            .saturating_mul(job.effort)
+            .saturating_add(OVERHEAD)
+            .min(most)
+            .into()
     }
 
     fn start_running(&mut self, ticket: Ticket) {

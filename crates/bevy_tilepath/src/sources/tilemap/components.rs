@@ -15,7 +15,8 @@ use crate::sources::writer::{CellBudget, blocked, flipped};
 /// A map that is made of `bevy_ecs_tilemap` tilemaps, and follows every edit to them.
 ///
 /// Spawn one, and mark each tilemap that counts with a [`NavLayer`]. The entity gets its
-/// [`NavMap`](crate::NavMap) as soon as there is a layer, and characters wait until then. Size, spacing,
+/// [`NavMap`](crate::NavMap) as soon as its layers are read, and characters wait until then. That takes one tick for up to
+/// 65,536 cells, and beyond that about three for each 16,384, unless [`NavChunks::with_cells_per_tick`] says otherwise. Size, spacing,
 /// type, anchor and transform all come from the tilemaps, and a `TilePos` is the [`NavPos`] of its cell.
 ///
 /// ```
@@ -131,7 +132,7 @@ impl NavChunks {
     /// Sets how many cells a tick takes onto the map, and how many off it, before it leaves the other chunks to the
     /// next tick. The default is 1024. At least one chunk gets its turn, and always with all its layers.
     ///
-    /// With `u32::MAX` every chunk is there in the tick after it is spawned.
+    /// With `u32::MAX` every chunk, and a new map of any size, is there in the tick after it is spawned.
     #[must_use]
     pub fn with_cells_per_tick(self, cells_per_tick: u32) -> Self {
         Self {

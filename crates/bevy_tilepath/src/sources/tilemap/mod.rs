@@ -85,6 +85,7 @@ fn sync_maps(
             edited: &edited,
             tiles: &tiles,
             entities,
+            is_first_read: map.is_none(),
         };
         let mut update = |sync: &mut TilemapSync, map: &mut NavMap| {
             let before = (map.grid().revision(), map.changes.moved);
@@ -92,20 +93,30 @@ fn sync_maps(
             sync.update(map, &input, &mut places, &mut log)
                 || before != (map.grid().revision(), map.changes.moved)
         };
+        let unfinished = sync.unfinished.take();
         if let Some(mut map) = map {
+            if unfinished.is_some() {
+                *sync = TilemapSync::default();
+            }
             if update(&mut sync, map.bypass_change_detection()) {
                 map.set_changed();
             }
         } else {
-            *sync = TilemapSync::default();
+            if unfinished.is_none() || own.is_empty() {
+                *sync = TilemapSync::default();
+            }
             if own.is_empty() {
                 continue;
             }
             // The map appears whole, so that nobody ever searches a half-read one.
-            let mut map = NavMap::new(NavGrid::default(), Vec2::ONE);
+            let mut map =
+                unfinished.unwrap_or_else(|| Box::new(NavMap::new(NavGrid::default(), Vec2::ONE)));
+            let was_whole = sync.is_whole();
             update(&mut sync, &mut map);
-            if sync.has_layers() {
-                commands.entity(entity).try_insert(map);
+            if !(sync.is_whole() && input.finish_tables(map.grid(), was_whole)) {
+                sync.unfinished = Some(map);
+            } else if sync.has_layers() {
+                commands.entity(entity).try_insert(*map);
             }
         }
         if input.chunks.joined_floors != sync.joined_floors {

@@ -10,10 +10,15 @@ use super::floors;
 use super::layers::{LayerInfo, LayerPose, leave_out};
 use super::places::{Place, TilePlaces};
 use super::stacks::{self, Stack};
-use super::tiles::{Legends, MapTiles, Tiles};
+use super::tiles::{Edits, Legends, MapTiles, Tiles};
 use crate::log_once::LogOnce;
 use crate::map::NavMap;
 use crate::sources::writer::{self, CellBudget, Chunks, Declared};
+
+/// A new map of more cells than this, on all its layers, is read over several ticks.
+const MAX_AT_ONCE: u64 = 1 << 16;
+/// Each of those reads this many tiles, or writes this many cells.
+const SLICE: u32 = 1 << 14;
 
 #[derive(Component, Default)]
 pub(super) struct TilemapSync {
@@ -32,6 +37,8 @@ pub(super) struct TilemapSync {
     revision: Option<Revision>,
     /// The last tick whose edits it has read.
     tick: u32,
+    /// The map, while its first read goes on.
+    pub(super) unfinished: Option<Box<NavMap>>,
 }
 
 /// What one map is made from in this tick.
@@ -46,11 +53,40 @@ pub(super) struct Input<'a, 'w, 's> {
     pub(super) edited: &'a [(Entity, Option<Place>)],
     pub(super) tiles: &'a Tiles<'w, 's>,
     pub(super) entities: &'a Entities,
+    pub(super) is_first_read: bool,
+}
+
+impl Input<'_, '_, '_> {
+    /// Gives a new map's tables a slice, if this tick has time for one, and says whether the map may appear.
+    pub(super) fn finish_tables(&self, grid: &NavGrid, has_time: bool) -> bool {
+        self.slice().is_none_or(|steps| {
+            grid.catch_up(if has_time { steps } else { 0 });
+            grid.backlog() == 0
+        })
+    }
+
+    /// The tiles or cells that this tick may work on. `None` means all.
+    fn slice(&self) -> Option<u32> {
+        let cells = || {
+            self.layers
+                .iter()
+                .map(|info| info.size.as_u64vec2().element_product())
+                .sum::<u64>()
+        };
+        let is_sliced =
+            self.is_first_read && self.chunks.cells_per_tick < u32::MAX && cells() > MAX_AT_ONCE;
+        is_sliced.then_some(SLICE.max(self.chunks.cells_per_tick))
+    }
 }
 
 impl TilemapSync {
     pub(super) fn has_layers(&self) -> bool {
         !self.stacks.is_empty()
+    }
+
+    /// Whether every tile has been read and written.
+    pub(super) fn is_whole(&self) -> bool {
+        self.tiles.is_whole() && !self.chunks.has_dirty()
     }
 
     pub(super) fn has_sides(&self) -> bool {
@@ -111,20 +147,26 @@ impl TilemapSync {
             .iter()
             .filter(|info| self.stack_of.contains_key(&info.entity));
         let legends: Legends = kept.map(|info| (info.entity, info)).collect();
+        let slice = input.slice();
+        let edits = Edits {
+            edited: input.edited,
+            slice,
+        };
         let read = self
             .tiles
-            .read(grid, &legends, input.edited, input.tiles, places, log);
+            .read(grid, &legends, edits, input.tiles, places, log);
         for layer in &read.layers {
             self.chunks
                 .mark_dirty(self.stacks[self.stack_of[layer]].area);
         }
-        if let Err(error) = self.write(grid, &read.cells) {
+        if let Err(error) = self.write(grid, &read.cells, slice) {
             let message =
                 format_args!("a NavTilemap cannot hold all the tiles of one of its cells: {error}");
             log.log(Level::Error, "too many layers", message);
         }
         self.declared.forget(&self.chunks.take_lost());
         let changed = self.has_layers()
+            && self.is_whole()
             && self
                 .declared
                 .apply(grid, self.revision, "a NavTilemap", log);
@@ -235,9 +277,19 @@ impl TilemapSync {
     }
 
     /// Writes the dirty areas, and single cells of layers.
-    fn write(&mut self, grid: &mut NavGrid, cells: &[(Entity, UVec2)]) -> Result<(), MapError> {
+    fn write(
+        &mut self,
+        grid: &mut NavGrid,
+        cells: &[(Entity, UVec2)],
+        slice: Option<u32>,
+    ) -> Result<(), MapError> {
         let mut result = Ok(());
-        for area in self.chunks.take_dirty() {
+        let areas = match slice {
+            Some(_) if !self.tiles.is_whole() => Vec::new(),
+            Some(cells) => self.chunks.take_some_dirty(cells),
+            None => self.chunks.take_dirty(),
+        };
+        for area in areas {
             let stacks = self
                 .stacks
                 .iter()

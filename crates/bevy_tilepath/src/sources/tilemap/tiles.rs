@@ -1,5 +1,6 @@
 //! Reads tile entities, and remembers the character of each on each layer of one map.
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 
 use bevy::ecs::entity::{EntityHashMap, EntityIndexMap};
@@ -38,6 +39,17 @@ pub(super) struct MapTiles {
     pub(super) palette: Palette,
     /// Whether a tile that declares a side has been read.
     pub(super) has_sides: bool,
+    /// The tiles of new layers that have yet to get their turn.
+    unread: VecDeque<Entity>,
+}
+
+/// What a tick is to read.
+#[derive(Clone, Copy)]
+pub(super) struct Edits<'a> {
+    /// The tiles to look at again, each with where it was.
+    pub(super) edited: &'a [(Entity, Option<Place>)],
+    /// How many tiles of new layers. `None` means all.
+    pub(super) slice: Option<u32>,
 }
 
 /// What has yet to be written into the grid.
@@ -68,6 +80,11 @@ impl MapTiles {
 
     pub(super) fn clear(&mut self) {
         self.layers.clear();
+        self.unread.clear();
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.unread.is_empty()
     }
 
     pub(super) fn layers(&self, entities: &[Entity]) -> impl Iterator<Item = &LayerCells> {
@@ -78,7 +95,7 @@ impl MapTiles {
         &mut self,
         grid: &mut NavGrid,
         layers: &Legends,
-        edited: &[(Entity, Option<Place>)],
+        Edits { edited, slice }: Edits,
         tiles: &Tiles,
         places: &mut TilePlaces,
         log: &mut LogOnce,
@@ -103,38 +120,60 @@ impl MapTiles {
                 read.cells.push((tile.tilemap.0, tile.pos.into()));
             }
         }
-        if layers.len() > self.layers.len() {
-            read.layers = self.add_layers(grid, layers, tiles, places, log);
+        let new = self.add_layers(layers);
+        if !new.is_empty() {
+            // The tiles of a tilemap mostly follow one another, which saves nearly every look-up.
+            let mut last = (Entity::PLACEHOLDER, None);
+            tiles.iter().for_each(|tile| {
+                if last.0 != tile.tilemap.0 {
+                    last = (tile.tilemap.0, new.get(&tile.tilemap.0));
+                }
+                match last.1 {
+                    Some(_) if slice.is_some() => self.unread.push_back(tile.entity),
+                    Some(info) => _ = self.add_tile(grid, info, &tile, places, log),
+                    None => {}
+                }
+            });
+            read.layers.extend(new.keys());
+        }
+        // Listing them has been work enough for one tick.
+        if !self.is_whole() && (new.is_empty() || slice.is_none()) {
+            for _ in 0..slice
+                .map_or(usize::MAX, |slice| slice as usize)
+                .min(self.unread.len())
+            {
+                // One that has been edited meanwhile is put on its cell twice, and an edit takes it off as often.
+                if let Some(tile) = self
+                    .unread
+                    .pop_front()
+                    .and_then(|tile| tiles.get(tile).ok())
+                    && let Some(info) = layers.get(&tile.tilemap.0)
+                {
+                    self.add_tile(grid, info, &tile, places, log);
+                }
+            }
+            if self.is_whole() {
+                self.unread = VecDeque::new();
+            }
         }
         read
     }
 
-    /// Reads all layers that are new, in one pass over the tiles, and returns them.
-    fn add_layers(
-        &mut self,
-        grid: &mut NavGrid,
-        layers: &Legends,
-        tiles: &Tiles,
-        places: &mut TilePlaces,
-        log: &mut LogOnce,
-    ) -> Vec<Entity> {
-        let mut new = layers.clone();
-        new.retain(|entity, _| !self.layers.contains_key(entity));
+    /// Makes room for the layers that are new, and returns them.
+    fn add_layers<'a>(&mut self, layers: &Legends<'a>) -> Legends<'a> {
+        let mut new = Legends::default();
+        if layers.len() > self.layers.len() {
+            new.extend(
+                layers
+                    .iter()
+                    .filter(|(entity, _)| !self.layers.contains_key(*entity)),
+            );
+        }
         for (&entity, info) in &new {
             self.layers
                 .insert(entity, LayerCells::new(info.size, info.label()));
         }
-        // The tiles of a tilemap mostly follow one another, which saves nearly every look-up.
-        let mut last = (Entity::PLACEHOLDER, None);
-        tiles.iter().for_each(|tile| {
-            if last.0 != tile.tilemap.0 {
-                last = (tile.tilemap.0, new.get(&tile.tilemap.0));
-            }
-            if let Some(info) = last.1 {
-                self.add_tile(grid, info, &tile, places, log);
-            }
-        });
-        new.keys().copied().collect()
+        new
     }
 
     /// Puts a tile on its layer, and returns whether it has a place there.

@@ -61,6 +61,33 @@ impl Chunks {
         std::mem::take(&mut self.dirty)
     }
 
+    /// Some of those, of about this many cells in all. A larger one is taken a few rows at a time.
+    pub(crate) fn take_some_dirty(&mut self, cells: u32) -> Vec<Area> {
+        let (mut budget, mut taken) = (CellBudget(cells), Vec::new());
+        while budget.0 > 0
+            && let Some(mut area) = self.dirty.pop()
+        {
+            let rows = (cells / area.size.x.max(1)).max(1);
+            if rows < area.size.y {
+                self.blank.retain(|&blank| blank != area);
+                let cut = area.corner.y + rows as i32;
+                self.dirty.push(Area::between(
+                    area.floor,
+                    area.corner.with_y(cut),
+                    area.end(),
+                ));
+                area = Area::between(area.floor, area.corner, area.end().with_y(cut));
+            }
+            budget.spend(area);
+            taken.push(area);
+        }
+        taken
+    }
+
+    pub(crate) fn has_dirty(&self) -> bool {
+        !self.dirty.is_empty()
+    }
+
     /// The areas that the grid has lost since the last call, or has never had.
     pub(crate) fn take_lost(&mut self) -> Vec<Area> {
         std::mem::take(&mut self.lost)

@@ -117,6 +117,9 @@ impl NavGrid {
 
 /// `None` if only a search can say.
 fn look_up(view: &MapView<'_>, from: NavPos, to: NavPos) -> Option<bool> {
+    if view.layout.is_sparse {
+        return None;
+    }
     let mut tables = view.grid.reachability.lock();
     let index = tables.iter().position(|table| table.serves(view.options));
     let index = index.unwrap_or_else(|| {

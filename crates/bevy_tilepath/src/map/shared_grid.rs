@@ -1,0 +1,92 @@
+//! A map's grid, which other threads may read for as long as nobody edits it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, PoisonError, RwLock, Weak};
+
+use tilepath::NavGrid;
+
+#[derive(Debug)]
+pub(crate) struct SharedGrid {
+    /// The only other owner is the loan, so ending that makes it free to edit.
+    grid: Arc<NavGrid>,
+    loan: Arc<Loan>,
+}
+
+/// Other threads' access to a grid.
+#[derive(Debug, Default)]
+pub(crate) struct Loan {
+    grid: RwLock<Option<Arc<NavGrid>>>,
+    /// It is cleared before the lock is asked for, so that no new reader keeps an edit waiting.
+    is_open: AtomicBool,
+}
+
+impl Loan {
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_open.load(Ordering::Acquire)
+    }
+
+    /// Reads the grid if it is lent. An edit waits for `work`, so that must be brief.
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&NavGrid) -> T) -> Option<T> {
+        let grid = self.grid.read().unwrap_or_else(PoisonError::into_inner);
+        grid.as_deref().map(work)
+    }
+
+    fn set(&self, grid: Option<Arc<NavGrid>>) {
+        *self.grid.write().unwrap_or_else(PoisonError::into_inner) = grid;
+    }
+}
+
+impl SharedGrid {
+    pub(super) fn new(grid: NavGrid) -> Self {
+        Self {
+            grid: Arc::new(grid),
+            loan: Arc::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self) -> &NavGrid {
+        &self.grid
+    }
+
+    /// Ends the loan, and waits for those who are reading.
+    pub(super) fn get_mut(&mut self) -> &mut NavGrid {
+        if self.loan.is_open() {
+            self.loan.is_open.store(false, Ordering::Release);
+            self.loan.set(None);
+        }
+        Arc::get_mut(&mut self.grid).expect("the loan has ended")
+    }
+
+    /// Lets other threads read the grid until its next edit.
+    pub(crate) fn lend(&self) {
+        if !self.loan.is_open() {
+            self.loan.set(Some(self.grid.clone()));
+            self.loan.is_open.store(true, Ordering::Release);
+        }
+    }
+
+    pub(crate) fn loan(&self) -> Weak<Loan> {
+        Arc::downgrade(&self.loan)
+    }
+}
+
+impl Clone for SharedGrid {
+    fn clone(&self) -> Self {
+        Self::new(self.get().clone())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for SharedGrid {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.get().serialize(serializer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for SharedGrid {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        NavGrid::deserialize(deserializer).map(Self::new)
+    }
+}

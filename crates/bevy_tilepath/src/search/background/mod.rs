@@ -1,0 +1,186 @@
+//! Searches and prepares on other threads, between ticks.
+//!
+//! Each map is lent to them until its next edit. A search goes on across edits as it does from slice to slice.
+
+mod queues;
+mod workers;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::budget::OVERHEAD;
+use super::executor::{Executor, take_search};
+use super::job::Ticket;
+use super::prepare::MapsToPrepare;
+use super::scheduler::Scheduler;
+use crate::map::{MapLookup, NavMap};
+use queues::{Finished, Task};
+use workers::Workers;
+
+/// More threads than this would take cores from the game's own systems.
+const DEFAULT_MAX_THREADS: usize = 4;
+
+/// Insert this resource to search, and to prepare maps, on other threads while the game runs. Remove it to stop.
+///
+/// It serves the characters that set no limit to their [`steps_per_tick`](crate::Pathfinder::steps_per_tick), as
+/// [`Pathfinder::optimal`](crate::Pathfinder::optimal) does. Edit maps as ever: an edit waits only for the slices that
+/// have begun, which take a fraction of a millisecond. Where no thread can be started, as in a browser, it logs that
+/// once and changes nothing.
+///
+/// Routes are as exact as without it, but it is **not deterministic**: the tick on which a route comes, and which of
+/// several equally cheap routes it is, vary from run to run. Leave it out of a game with lockstep, rollback or replays.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// App::new()
+///     .add_plugins(PathfindingPlugin::default())
+///     .insert_resource(BackgroundSearch::default());
+/// ```
+#[doc(
+    alias = "async",
+    alias = "thread",
+    alias = "multithreaded",
+    alias = "parallel"
+)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
+pub struct BackgroundSearch {
+    threads: Option<usize>,
+}
+
+impl BackgroundSearch {
+    /// Sets how many threads it starts. The default is one for each core, up to four.
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads
+            .unwrap_or_else(|| cores().min(DEFAULT_MAX_THREADS))
+    }
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Background {
+    settings: Option<BackgroundSearch>,
+    workers: Option<Workers>,
+    /// The tasks that the workers have yet to be given, each with its map.
+    outbox: Vec<(Entity, Task)>,
+    /// The answers that the budget has yet to cover.
+    inbox: VecDeque<Finished>,
+}
+
+impl Background {
+    /// Whether the workers see to a map's preparation. They leave what needs the map to itself.
+    pub(super) fn is_preparing(&self, map: Entity) -> bool {
+        (self.workers.as_ref()).is_some_and(|workers| !workers.lock().has_prepared(map))
+    }
+}
+
+pub(super) fn start_or_stop(
+    settings: Option<Res<BackgroundSearch>>,
+    mut background: ResMut<Background>,
+    mut scheduler: ResMut<Scheduler>,
+) {
+    if background.settings.as_ref() == settings.as_deref() {
+        return;
+    }
+    if let Some(workers) = background.workers.take() {
+        workers.stop().for_each(|ticket| scheduler.requeue(ticket));
+    }
+    background.settings = settings.as_deref().cloned();
+    background.workers = settings.and_then(|settings| Workers::start(settings.threads()));
+}
+
+/// Hands the workers their new tasks, and every map that an edit has taken from them.
+pub(super) fn lend_maps(
+    maps: Query<(Entity, &NavMap)>,
+    to_prepare: Res<MapsToPrepare>,
+    mut background: ResMut<Background>,
+) {
+    let Background {
+        workers: Some(workers),
+        outbox,
+        ..
+    } = &mut *background
+    else {
+        return;
+    };
+    workers.pass_on_panic();
+    let mut queues = workers.lock();
+    for (entity, map) in &maps {
+        map.grid.lend();
+        queues.set_map(entity, map.grid.loan(), to_prepare.contains(entity));
+    }
+    queues.retain_maps(|entity| maps.contains(entity));
+    outbox
+        .drain(..)
+        .for_each(|(map, task)| queues.push(map, task));
+    drop(queues);
+    workers.wake();
+}
+
+impl Executor<'_, '_> {
+    /// Gives a job's search to the workers, and says whether they take it.
+    pub(super) fn send_to_background(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
+        if self.background.workers.is_none() {
+            return false;
+        }
+        let job = self
+            .scheduler
+            .job(ticket)
+            .filter(|job| job.ceiling == u32::MAX);
+        let requester = self.requesters.get(ticket.entity, maps);
+        let Some((job, requester)) = job.zip(requester.filter(|it| !it.pathfinder.record_visited))
+        else {
+            return false;
+        };
+        let search = take_search(job, &requester, &mut self.to_prepare);
+        let interest = Arc::downgrade(job.interest.insert(Arc::new(())));
+        job.has_started = true;
+        self.background
+            .outbox
+            .push((requester.map.entity, Task::new(ticket, search, interest)));
+        self.usage.charge(OVERHEAD);
+        true
+    }
+
+    /// Delivers what the workers have found, on at most half of the steps.
+    pub(super) fn collect_answers(&mut self, maps: &MapLookup) {
+        let Background { workers, inbox, .. } = &mut *self.background;
+        if let Some(workers) = workers {
+            inbox.append(&mut workers.lock().finished);
+        }
+        let reserve = self.usage.reserve(true);
+        while self.usage.left() > reserve
+            && let Some(Finished {
+                ticket,
+                time,
+                answer,
+            }) = self.background.inbox.pop_front()
+        {
+            let Some(job) = self.scheduler.job(ticket) else {
+                continue;
+            };
+            self.usage.charge(OVERHEAD);
+            job.time += time;
+            let grid = self
+                .requesters
+                .get(ticket.entity, maps)
+                .map(|requester| requester.map.map.grid());
+            match answer.zip(grid) {
+                Some(((answer, found_at), grid)) if grid.changed_since(found_at).is_some() => {
+                    job.is_stale = found_at != grid.revision();
+                    self.finish(ticket, Some(answer), maps);
+                }
+                // Its map has been replaced.
+                _ => self.scheduler.requeue(ticket),
+            }
+        }
+    }
+}
