@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     window_app("building")
         .add_plugins((PathfindingPlugin::default(), PathGizmosPlugin))
         .add_plugins(EditorPlugin {

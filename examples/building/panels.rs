@@ -6,9 +6,9 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::{Editor, View, ui};
 
-use crate::floor_name;
-use crate::signs::{legs, link_name};
-use crate::trip::{Answer, Rules, Trip};
+use super::floor_name;
+use super::signs::{legs, link_name};
+use super::trip::{Answer, Rules, Trip};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, show);

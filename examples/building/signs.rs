@@ -6,8 +6,8 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::{Editor, TILE, View, ui};
 
-use crate::floor_name;
-use crate::trip::{Answer, Trip};
+use super::floor_name;
+use super::trip::{Answer, Trip};
 
 const ROUTE: Color = Color::srgb(0.15, 0.45, 1.0);
 

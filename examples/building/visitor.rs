@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::{Art, Costume, Editor, View};
 
-use crate::floor_name;
-use crate::trip::Trip;
+use super::floor_name;
+use super::trip::Trip;
 
 #[derive(Component)]
 pub struct Visitor;
@@ -56,7 +56,7 @@ fn follow_to_floor(
     mut view: ResMut<View>,
 ) {
     let grid = map.grid();
-    let by = crate::signs::link_name(grid, change.from, change.to);
+    let by = super::signs::link_name(grid, change.from, change.to);
     info!("took {by} to {}", floor_name(grid, change.to.floor));
     // The floor must not change under the brush.
     if !editor.is_open() {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::{Kind, QUARRY, STORE};
+use super::{Kind, QUARRY, STORE};
 
 /// The layer of the map that walls and doors are on.
 pub const LAYER: usize = 1;

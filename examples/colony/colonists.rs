@@ -4,8 +4,8 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use crate::building::{Blueprint, LAYER};
-use crate::{Busy, Colony, Kind, QUARRY, walker};
+use super::building::{Blueprint, LAYER};
+use super::{Busy, Colony, Kind, QUARRY, walker};
 
 const WORK_SECONDS: f32 = 0.5;
 const DOOR_SECONDS: f32 = 0.25;

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::raiders::Raider;
-use crate::{Busy, Kind, place, walker};
+use super::raiders::Raider;
+use super::{Busy, Kind, place, walker};
 
 const POSTS: [(i32, i32); 4] = [(24, 15), (12, 15), (12, 6), (24, 6)];
 const RANGE: f32 = 5.0;

@@ -61,7 +61,7 @@ impl Colony {
 #[reflect(Component)]
 struct Busy(f32);
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     window_app("colony")
         .add_plugins((PathfindingPlugin::default(), PathGizmosPlugin))
         // A machine that cannot keep up slows the game down, instead of running ever more ticks in a frame.

@@ -7,11 +7,11 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::building::{Blueprint, DOOR, Tool, WALL};
-use crate::colonists::Job;
-use crate::guard::{Guard, RELOAD_SECONDS};
-use crate::raiders::Raider;
-use crate::{Busy, Colony, saving};
+use super::building::{Blueprint, DOOR, Tool, WALL};
+use super::colonists::Job;
+use super::guard::{Guard, RELOAD_SECONDS};
+use super::raiders::Raider;
+use super::{Busy, Colony, saving};
 
 const PLAN: Color32 = Color32::from_rgba_premultiplied(35, 60, 110, 70);
 const FAST: f32 = 3.0;
@@ -34,12 +34,32 @@ struct Settings<'w> {
     news: Res<'w, News>,
 }
 
+/// A command that saves or loads, and says how that went.
+fn report(
+    name: &'static str,
+    done: &'static str,
+    action: impl FnOnce(&mut World) -> Result + Send + 'static,
+) -> impl FnOnce(&mut World) + Send + 'static {
+    move |world| {
+        let first_line = |error: BevyError| error.to_string().lines().take(1).collect();
+        let news = action(world).map(|()| done).map_err(first_line);
+        info!("{name}: {news:?}");
+        world.insert_resource(News(Some(news)));
+    }
+}
+
 fn show_controls(
     mut egui: EguiContexts,
     mut commands: Commands,
     mut settings: Settings,
     mut colony: Single<&mut Colony>,
+    mut request: Local<FileRequest>,
 ) -> Result {
+    if let Some((name, bytes)) = request.take() {
+        commands.queue(report("Load", "Loaded", move |world| {
+            saving::load(world, &bytes.map_err(|error| format!("{name}: {error}"))?)
+        }));
+    }
     let egui = egui.ctx_mut()?;
     ui::top_bar(egui, "Colony", |ui| {
         for (symbol, name) in [(Some(WALL), "Wall"), (Some(DOOR), "Door"), (None, "Remove")] {
@@ -49,19 +69,11 @@ fn show_controls(
         if ui.button("Raid now").clicked() {
             colony.seconds_to_raid = 0.0;
         }
-        let files: [(_, _, fn(&mut World) -> Result); 2] = [
-            ("Save", "Saved", saving::save),
-            ("Load", "Loaded", saving::load),
-        ];
-        for (name, done, action) in files {
-            if ui.button(name).clicked() {
-                commands.queue(move |world: &mut World| {
-                    let first_line = |error: BevyError| error.to_string().lines().take(1).collect();
-                    let news = action(world).map(|()| done).map_err(first_line);
-                    info!("{name}: {news:?}");
-                    world.insert_resource(News(Some(news)));
-                });
-            }
+        if ui.button("Save").clicked() {
+            commands.queue(report("Save", "Saved", saving::save));
+        }
+        if ui.button("Load").clicked() {
+            request.ask(saving::FILE);
         }
         let mut is_fast = settings.time.relative_speed() == FAST;
         ui.checkbox(&mut is_fast, "Fast");

@@ -4,8 +4,8 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use crate::building::{Blueprint, LAYER};
-use crate::{Busy, Colony, Kind, STORE, place, walker};
+use super::building::{Blueprint, LAYER};
+use super::{Busy, Colony, Kind, STORE, place, walker};
 
 /// The seconds between raids.
 pub const PEACE: f32 = 75.0;

@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use bevy::world_serialization::serde::WorldDeserializer;
 use bevy::world_serialization::{DynamicWorldBuilder, WorldFilter};
 
-use crate::Kind;
+use super::Kind;
 
-const FILE: &str = "colony.save.ron";
+pub const FILE: &str = "colony.save.ron";
 
 /// Writes the game's components and the plugin's, and none of the renderer's.
 pub fn save(world: &mut World) -> Result {
@@ -16,7 +16,9 @@ pub fn save(world: &mut World) -> Result {
         .iter(world)
         .collect();
     let registry = world.resource::<AppTypeRegistry>().read();
-    let is_saved = |path: &str| path.starts_with("colony") || path.starts_with("bevy_tilepath");
+    let is_saved = |path: &str| {
+        path.starts_with(env!("CARGO_CRATE_NAME")) || path.starts_with("bevy_tilepath")
+    };
     let types = registry
         .iter()
         .filter(|found| is_saved(found.type_info().type_path()));
@@ -27,17 +29,19 @@ pub fn save(world: &mut World) -> Result {
         .with_component_filter(filter.allow::<Transform>())
         .extract_entities(entities.into_iter())
         .build();
-    Ok(std::fs::write(FILE, saved.serialize(&registry)?)?)
+    Ok(tilepath_examples::save_file(
+        FILE,
+        &saved.serialize(&registry)?,
+    )?)
 }
 
-pub fn load(world: &mut World) -> Result {
-    let text = std::fs::read_to_string(FILE).map_err(|error| format!("{FILE}: {error}"))?;
+pub fn load(world: &mut World, bytes: &[u8]) -> Result {
     let registry = world.resource::<AppTypeRegistry>().clone();
     let reader = WorldDeserializer {
         type_registry: &registry.read(),
         load_from_path: &mut world.resource::<AssetServer>(),
     };
-    let saved = ron::Options::default().from_str_seed(&text, reader)?;
+    let saved = ron::Options::default().from_bytes_seed(bytes, reader)?;
     let old: Vec<_> = world
         .query_filtered::<Entity, With<Kind>>()
         .iter(world)

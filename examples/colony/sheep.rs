@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use crate::raiders::Raider;
-use crate::{Busy, Colony, Kind, walker};
+use super::raiders::Raider;
+use super::{Busy, Colony, Kind, walker};
 
 const AMBLE: f32 = 20.0;
 const BOLT: f32 = 90.0;

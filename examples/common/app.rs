@@ -1,9 +1,8 @@
 //! Opens the window, and finds the assets.
 
 use std::panic;
-use std::path::PathBuf;
 
-use bevy::asset::UnapprovedPathMode;
+use bevy::asset::{AssetMetaCheck, UnapprovedPathMode};
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{DEFAULT_FILTER, LogPlugin};
 use bevy::prelude::*;
@@ -11,7 +10,7 @@ use bevy_ecs_tilemap::TilemapPlugin;
 use bevy_egui::EguiPlugin;
 use bevy_tilepath::prelude::*;
 
-use crate::{Art, cursor, figure, picture, trace, ui, view};
+use crate::{Art, asset_folder, cursor, figure, picture, platform, trace, ui, view};
 
 /// What Bevy's panic says when there is no display.
 const WINIT_FAILURE: &str = "Failed to build event loop";
@@ -19,16 +18,13 @@ const NO_DISPLAY: &str = "no display can be opened";
 /// Keeps Bevy's notices from coming before an example's own first line.
 const QUIET: &str = "bevy_app=warn,bevy_render=warn,bevy_winit=warn";
 
-/// The `assets` folder, from any working directory. `BEVY_ASSET_ROOT` names another folder that has one.
-pub fn asset_folder() -> PathBuf {
-    let root = std::env::var_os("BEVY_ASSET_ROOT");
-    PathBuf::from(root.unwrap_or(env!("CARGO_MANIFEST_DIR").into())).join("assets")
-}
-
 /// Reads `assets/<name>.nav.ron`.
 pub fn shipped_map(name: &str) -> Result<NavGrid> {
-    let path = asset_folder().join(format!("{name}.nav.ron"));
-    Ok(crate::editor::read_map(&path)?)
+    let file = format!("{name}.nav.ron");
+    Ok(crate::editor::read_map(
+        &file,
+        platform::shipped_file(&file),
+    )?)
 }
 
 /// An app with a window, a camera, egui and all of this crate but the editor. Add `PathfindingPlugin` to it.
@@ -113,6 +109,8 @@ fn with_default_plugins(title: &str) -> App {
     let window = Window {
         title: format!("Tilepath: {title}"),
         resolution: (1280, 720).into(),
+        canvas: Some("#demo".into()),
+        fit_canvas_to_parent: true,
         ..default()
     };
     let mut app = App::new();
@@ -123,6 +121,8 @@ fn with_default_plugins(title: &str) -> App {
                 file_path: asset_folder().to_string_lossy().into_owned(),
                 // A level file on the command line may be anywhere.
                 unapproved_path_mode: UnapprovedPathMode::Allow,
+                // A browser would log each missing `*.meta` as an error.
+                meta_check: AssetMetaCheck::Never,
                 ..default()
             })
             .set(LogPlugin {

@@ -1,4 +1,4 @@
-//! What the mouse does on the map, leaving out what it does on the UI.
+//! What the mouse or a finger does on the map, leaving out what it does on the UI.
 
 use bevy::input::InputSystems;
 use bevy::prelude::*;
@@ -6,6 +6,7 @@ use bevy::window::WindowEvent;
 use bevy_egui::{EguiContexts, egui};
 use bevy_tilepath::prelude::*;
 
+use crate::pointer::{Action, Pointer};
 use crate::{TILE, View};
 
 /// The mouse, as far as it concerns the map.
@@ -20,6 +21,9 @@ pub struct Cursor {
     held: Option<MouseButton>,
     clicks: Vec<(MouseButton, Spot)>,
     drags: Vec<Drag>,
+    pointer: Pointer,
+    /// How much two fingers have zoomed in this frame, as a power of two.
+    pub(crate) pinch: f32,
 }
 
 /// A place on the map.
@@ -82,6 +86,7 @@ fn track(
     mut egui: EguiContexts,
     map: Option<Single<&NavMap>>,
     view: Res<View>,
+    time: Res<Time<Real>>,
 ) {
     let Ok(egui) = egui.ctx_mut() else { return };
     let off_ui = |screen: Option<Vec2>| {
@@ -92,11 +97,17 @@ fn track(
     let tile_at = |world| map.as_ref()?.world_to_tile(world, view.floor);
     cursor.clicks.clear();
     cursor.drags.clear();
-    for event in events.read() {
+    cursor.pinch = 0.0;
+    let mut actions: Vec<_> = events
+        .read()
+        .flat_map(|event| cursor.pointer.read(event))
+        .collect();
+    actions.extend(cursor.pointer.wait(time.delta_secs()));
+    for action in actions {
         let from = off_ui(cursor.screen);
-        match event {
-            WindowEvent::CursorMoved(moved) => {
-                cursor.screen = Some(moved.position);
+        match action {
+            Action::Move(to) => {
+                cursor.screen = to.map(|to| to / egui.zoom_factor());
                 if let (Some(button), Some(from), Some(to)) =
                     (cursor.held, from, off_ui(cursor.screen))
                 {
@@ -108,11 +119,8 @@ fn track(
                     });
                 }
             }
-            WindowEvent::CursorLeft(_) => cursor.screen = None,
-            WindowEvent::MouseButtonInput(input) if input.state.is_pressed() => {
-                let (Some(world), button) = (from, input.button) else {
-                    continue;
-                };
+            Action::Press(button) => {
+                let Some(world) = from else { continue };
                 cursor.held = Some(button);
                 cursor.drags.push(Drag {
                     button,
@@ -124,10 +132,8 @@ fn track(
                     .clicks
                     .extend(tile_at(world).map(|tile| (button, Spot { world, tile })));
             }
-            WindowEvent::MouseButtonInput(_) | WindowEvent::KeyboardFocusLost(_) => {
-                cursor.held = None
-            }
-            _ => {}
+            Action::Release => cursor.held = None,
+            Action::Zoom(factor) => cursor.pinch += factor.max(0.1).log2(),
         }
     }
     cursor.world = off_ui(cursor.screen);

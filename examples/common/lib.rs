@@ -33,11 +33,13 @@ mod level_file;
 #[cfg(doctest)]
 mod manual;
 mod picture;
+mod platform;
+mod pointer;
 mod trace;
 pub mod ui;
 mod view;
 
-pub use app::{asset_folder, explain_missing_display, shipped_map, try_window_app, window_app};
+pub use app::{explain_missing_display, shipped_map, try_window_app, window_app};
 pub use art::{Art, Costume, Prop, TILE};
 pub use blocks::Blocks;
 pub use cursor::{Cursor, Drag, Spot};
@@ -46,4 +48,5 @@ pub use errand::{ErrandPlugin, click_to_walk};
 pub use figure::Figure;
 pub use level_file::LevelFile;
 pub use picture::MapPicture;
+pub use platform::{FileRequest, asset_folder, chosen_demo, save_file};
 pub use view::View;

@@ -1,4 +1,4 @@
-//! With `TILEPATH_TRACE` set, logs where the widgets and the tiles are on the screen,
+//! With `TILEPATH_TRACE` set, or `trace` in a page's address, logs where the widgets and the tiles are on the screen,
 //! so that a script can click on them by name.
 
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use bevy_egui::{EguiContext, EguiOutput};
 use crate::{TILE, View};
 
 pub(crate) fn plugin(app: &mut App) {
-    if std::env::var_os("TILEPATH_TRACE").is_some() {
+    if crate::platform::is_traced() {
         app.add_systems(
             Last,
             (log_widgets, log_view, log_buttons, log_caught_up).chain(),

@@ -23,9 +23,25 @@ const INK: Color32 = Color32::from_rgb(33, 30, 46);
 const EDGE: Color32 = Color32::from_rgb(84, 78, 112);
 const PAPER: Color32 = Color32::from_rgb(235, 230, 220);
 const MARGIN: f32 = 10.0;
+/// In a narrower window the top bar scrolls.
+const MIN_BAR_WIDTH: f32 = 900.0;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Update, set_style);
+    app.add_systems(Update, (set_style, fit_window));
+}
+
+/// How far all is scaled down in a small window, such as a phone's. The [`View`] counts in these smaller pixels too.
+pub(crate) fn zoom_for(window: &Window) -> f32 {
+    (window.size() / Vec2::new(1000.0, 560.0))
+        .min_element()
+        .clamp(0.65, 1.0)
+}
+
+fn fit_window(
+    mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    window: Single<&Window>,
+) {
+    egui.get_mut().set_zoom_factor(zoom_for(&window));
 }
 
 fn set_style(mut egui: Single<&mut EguiContext, Added<PrimaryEguiContext>>) {
@@ -65,10 +81,14 @@ pub fn top_bar(egui: &egui::Context, title: &str, contents: impl FnOnce(&mut egu
     panel(egui, "top bar", egui::Pos2::ZERO, size, |ui| {
         // Drop-downs sit lower than buttons unless the row is as high as they are.
         ui.spacing_mut().interact_size.y = BAR_HEIGHT - 2.0 * MARGIN;
-        ui.horizontal_centered(|ui| {
+        let row = |ui: &mut egui::Ui| {
             ui.label(RichText::new(title).size(18.0).color(GOLD));
             ui.separator();
             contents(ui);
+        };
+        egui::ScrollArea::horizontal().show(ui, |ui| {
+            ui.set_width(ui.available_width().max(MIN_BAR_WIDTH));
+            ui.horizontal_centered(row)
         });
     });
 }

@@ -4,7 +4,7 @@ use bevy::input::mouse::{AccumulatedMouseScroll, MouseScrollUnit};
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use crate::{Cursor, Figure, MapPicture, TILE};
+use crate::{Cursor, Figure, MapPicture, TILE, ui};
 
 /// How quickly the camera closes on where it should be, as a rate of decay.
 const EAGERNESS: f32 = 9.0;
@@ -99,12 +99,13 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn zoom_and_pan(mut view: ResMut<View>, wheel: Res<AccumulatedMouseScroll>, cursor: Res<Cursor>) {
-    let notches = match wheel.unit {
+    let turned = match wheel.unit {
         MouseScrollUnit::Line => wheel.delta.y,
         MouseScrollUnit::Pixel => wheel.delta.y / 50.0,
     };
-    if notches != 0.0 && view.wheel_zooms && cursor.world.is_some() {
-        let zoom = view.zoom.unwrap_or(view.scale) * 1.2_f32.powf(notches);
+    let notches = if view.wheel_zooms { turned } else { 0.0 };
+    if (notches != 0.0 || cursor.pinch != 0.0) && cursor.world.is_some() {
+        let zoom = view.zoom.unwrap_or(view.scale) * 1.2_f32.powf(notches) * cursor.pinch.exp2();
         let zoom = zoom.clamp(0.1, 8.0);
         view.zoom = Some(zoom);
         info!("zoom {zoom:.2}");
@@ -132,7 +133,7 @@ fn aim(
     } else {
         1.0 - (-EAGERNESS * time.delta_secs()).exp()
     };
-    view.window = window.size();
+    view.window = window.size() / ui::zoom_for(&window);
     let floors = map.as_ref().map_or(&[][..], |map| map.grid().floors());
     if let Some(top) = floors.len().checked_sub(1) {
         view.floor = view.floor.min(top as u16);
@@ -167,10 +168,14 @@ fn aim(
 }
 
 /// An example that gives the camera a perspective places it too.
-fn place_camera(view: Res<View>, camera: Single<(&mut Transform, &Projection)>) {
+fn place_camera(
+    view: Res<View>,
+    window: Single<&Window>,
+    camera: Single<(&mut Transform, &Projection)>,
+) {
     let (mut camera, Projection::Orthographic(_)) = camera.into_inner() else {
         return;
     };
     camera.translation = view.to_world(view.window / 2.0).extend(0.0);
-    camera.scale = Vec2::splat(view.scale.recip()).extend(1.0);
+    camera.scale = Vec2::splat((view.scale * ui::zoom_for(&window)).recip()).extend(1.0);
 }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_tilepath::prelude::*;
 
-use crate::chase::{self, Chaser, Player};
+use super::chase::{self, Chaser, Player};
 
 /// Where the player runs, as there is no keyboard.
 const HIDEOUT: NavPos = NavPos::new(26, 8);

@@ -7,7 +7,7 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::{Editor, Figure, TILE, View, ui};
 
-use crate::chase::{Chaser, describe};
+use super::chase::{Chaser, describe};
 
 const HEURISTICS: [(Heuristic, &str); 3] = [
     (
@@ -162,7 +162,7 @@ fn remarks(
     if !editor.is_open() {
         ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
             let hint = format!(
-                "WASD or arrows to run   ·   Wheel to zoom   ·   Times caught: {}",
+                "WASD, arrows or a click to run   ·   Wheel to zoom   ·   Times caught: {}",
                 chaser.catches
             );
             ui.add(egui::Label::new(hint).extend());

@@ -1,4 +1,4 @@
-//! A chase through a village, with a map editor. Walk with WASD or the arrows.
+//! A chase through a village, with a map editor. Walk with WASD, the arrows or a click.
 //!
 //! Start with `chase.rs`: it has all that a game needs to make one character hunt another.
 
@@ -14,7 +14,7 @@ use tilepath_examples::*;
 
 use chase::{Chaser, Player};
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     let mut app = match try_window_app("demo5") {
         Ok(app) => app,
         Err(why) => {

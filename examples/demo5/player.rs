@@ -1,10 +1,12 @@
-//! Walking by the keyboard. The plugin keeps the player to the map's rules.
+//! Walking by the keyboard, or to a click. The plugin keeps the player to the map's rules.
 
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use bevy_tilepath::prelude::*;
 
-use crate::chase::{PLAYER_SPEED, Player, pace};
+use tilepath_examples::{Cursor, Editor};
+
+use super::chase::{PLAYER_SPEED, Player, pace};
 
 const KEYS: [([KeyCode; 2], Vec2); 4] = [
     ([KeyCode::KeyW, KeyCode::ArrowUp], Vec2::Y),
@@ -23,23 +25,56 @@ const MODIFIERS: [KeyCode; 4] = [
 pub fn plugin(app: &mut App) {
     app.add_systems(FixedUpdate, walk.before(PathfindingSystems::Move))
         .add_systems(FixedUpdate, log_tile.after(PathfindingSystems::Move))
-        .add_systems(Update, keep_on_open_ground);
+        .add_systems(Update, (keep_on_open_ground, walk_to_click))
+        .add_observer(end_walk);
+}
+
+fn walk_to_click(
+    mut commands: Commands,
+    player: Single<Entity, With<Player>>,
+    cursor: Res<Cursor>,
+    editor: Res<Editor>,
+) {
+    if let Some(click) = cursor
+        .click(MouseButton::Left)
+        .filter(|_| !editor.is_open())
+    {
+        let pathfinder =
+            Pathfinder::optimal().with_options(SearchOptions::optimal().with_nearest(true));
+        commands
+            .entity(*player)
+            .insert((TargetPos::tile(click.tile), pathfinder));
+    }
+}
+
+fn end_walk(arrived: On<Arrived>, players: Query<(), With<Player>>, mut commands: Commands) {
+    if players.contains(arrived.entity) {
+        info!("player arrived at {}", arrived.tile);
+        commands.entity(arrived.entity).remove::<TargetPos>();
+    }
 }
 
 fn walk(
-    player: Single<(&mut MovingBehaviour, &CurrentTile), With<Player>>,
+    mut commands: Commands,
+    player: Single<(Entity, &mut MovingBehaviour, &CurrentTile, Has<TargetPos>), With<Player>>,
     map: Single<&NavMap>,
     keys: Res<ButtonInput<KeyCode>>,
     mut egui: EguiContexts,
     time: Res<Time>,
 ) {
-    let (mut moving, tile) = player.into_inner();
+    let (entity, mut moving, tile, has_order) = player.into_inner();
     let is_typing =
         keys.any_pressed(MODIFIERS) || egui.ctx_mut().is_ok_and(|egui| egui.text_edit_focused());
     let held = KEYS
         .iter()
         .filter(|(pair, _)| !is_typing && keys.any_pressed(*pair));
     let heading = held.map(|(_, way)| way).sum::<Vec2>().normalize_or_zero();
+    if has_order {
+        if heading != Vec2::ZERO {
+            commands.entity(entity).remove::<TargetPos>();
+        }
+        return;
+    }
     let wanted = heading * PLAYER_SPEED * pace(map.grid(), tile);
     moving.velocity = moving
         .velocity

@@ -30,7 +30,7 @@ struct Round {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn.after(crate::chase::setup))
+    app.add_systems(Startup, spawn.after(super::chase::setup))
         .add_systems(Update, go_on);
 }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::{Army, CAMPS, Kind};
+use super::{Army, CAMPS, Kind};
 
 /// In tiles: how far a soldier sees, and an archer shoots.
 const SIGHT: f32 = 7.0;

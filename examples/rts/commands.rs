@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::Army;
-use crate::battle::Fighter;
+use super::Army;
+use super::battle::Fighter;
 
 #[derive(Component)]
 pub struct Selected;

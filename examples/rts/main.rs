@@ -31,7 +31,7 @@ enum Kind {
     Ogre,
 }
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     window_app("rts")
         .add_plugins((PathfindingPlugin::default(), PathGizmosPlugin))
         // A machine that cannot keep up slows the game down, instead of running ever more ticks in a frame.

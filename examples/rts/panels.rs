@@ -7,9 +7,9 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::battle::{self, Fighter, RELOAD_SECONDS};
-use crate::commands::{Controls, Selected};
-use crate::{Army, Kind, muster};
+use super::battle::{self, Fighter, RELOAD_SECONDS};
+use super::commands::{Controls, Selected};
+use super::{Army, Kind, muster};
 
 /// How long an arrow flies.
 const FLIGHT_SECONDS: f32 = 0.25;

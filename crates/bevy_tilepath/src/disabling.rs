@@ -7,6 +7,7 @@ use bevy::ecs::entity_disabling::DefaultQueryFilters;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use crate::compat::OnRemove;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 
 /// Makers of the observers that watch each disabling component.
@@ -31,7 +32,7 @@ pub(crate) fn observe(app: &mut App, observer: fn() -> Observer) {
 
 /// An observer that marks a component as changed when its entity is enabled.
 pub(crate) fn mark_changed<C: Component<Mutability = Mutable>>() -> Observer {
-    Observer::new(|enabled: On<Remove>, mut world: DeferredWorld| {
+    Observer::new(|enabled: OnRemove, mut world: DeferredWorld| {
         if let Some(mut component) = world.get_mut::<C>(enabled.entity) {
             component.set_changed();
         }

@@ -84,6 +84,8 @@
 //! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
 
 // In the order of their imports: each uses only those above it. `tests/characters/imports.rs` checks that.
+mod compat;
+
 mod columns;
 
 mod kinematics;

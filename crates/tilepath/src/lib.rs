@@ -48,6 +48,7 @@ mod format;
 mod grid;
 mod map;
 mod query;
+mod reflect;
 mod terrain;
 
 pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};

@@ -2,7 +2,7 @@
 //! variants, private ones included. None of them may change, wherever the type moves.
 #![cfg(feature = "bevy_reflect_0_19")]
 
-use bevy_reflect::{TypeInfo, Typed};
+use bevy_reflect_0_19::{TypeInfo, Typed};
 use tilepath::{
     Collision, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role, RouteOutcome,
     SearchOptions, Tile, TileSide,

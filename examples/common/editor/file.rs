@@ -1,27 +1,26 @@
 //! Saves and loads maps. Errors are sentences for the user.
 
 use std::error::Error;
-use std::fs;
-use std::io::Write;
-use std::path::Path;
+use std::io;
 
 use bevy_tilepath::prelude::*;
+
+use crate::save_file;
 
 /// Each drawn tile is an entity, so a far bigger map would freeze the example.
 const MAX_TILES: u64 = 1 << 19;
 
 /// Reads a map that the examples can draw.
-pub(crate) fn read_map(path: &Path) -> Result<NavGrid, String> {
-    read(path).map_err(|why| format!("Cannot load {}: {why}", path.display()))
+pub(crate) fn read_map(name: &str, bytes: io::Result<Vec<u8>>) -> Result<NavGrid, String> {
+    read(bytes).map_err(|why| format!("Cannot load {name}: {why}"))
 }
 
-/// Replaces the file in one step, so that it always holds either the old map or the new one.
-pub(super) fn write_map(path: &Path, grid: &NavGrid) -> Result<(), String> {
-    write(path, grid).map_err(|why| format!("Cannot save {}: {why}", path.display()))
+pub(super) fn write_map(name: &str, grid: &NavGrid) -> Result<(), String> {
+    write(name, grid).map_err(|why| format!("Cannot save {name}: {why}"))
 }
 
-fn read(path: &Path) -> Result<NavGrid, Box<dyn Error>> {
-    let grid = NavGrid::from_ron_bytes(&fs::read(path)?)?;
+fn read(bytes: io::Result<Vec<u8>>) -> Result<NavGrid, Box<dyn Error>> {
+    let grid = NavGrid::from_ron_bytes(&bytes?)?;
     if grid.shape() != GridShape::default() {
         return Err("this example draws only square grids".into());
     }
@@ -40,30 +39,27 @@ fn read(path: &Path) -> Result<NavGrid, Box<dyn Error>> {
     }
 }
 
-fn write(path: &Path, grid: &NavGrid) -> Result<(), Box<dyn Error>> {
+fn write(name: &str, grid: &NavGrid) -> Result<(), Box<dyn Error>> {
     let text = grid.to_ron();
     NavGrid::from_ron(&text).map_err(|why| format!("it would not load again: {why}"))?;
-    // Writes through a symbolic link, instead of replacing the link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().ok_or("that is not a file's name")?;
-    // Unlike `tempfile_in`, this gives the permissions of any other new file.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(&path) {
-        if old.permissions().readonly() {
-            return Err("the file is read-only".into());
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(save_file(name, &text)?)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::fs;
+    use std::path::Path;
+
+    use super::NavGrid;
     use crate::shipped_map;
+
+    fn read_map(path: &Path) -> Result<NavGrid, String> {
+        super::read_map(path.to_str().unwrap(), fs::read(path))
+    }
+
+    fn write_map(path: &Path, grid: &NavGrid) -> Result<(), String> {
+        super::write_map(path.to_str().unwrap(), grid)
+    }
 
     #[test]
     fn a_saved_map_loads_as_it_was_and_leaves_no_other_file() {

@@ -14,7 +14,7 @@ use bevy_egui::{EguiPrimaryContextPass, egui};
 
 pub(crate) use file::read_map;
 
-use crate::{View, ui};
+use crate::{FileRequest, View, ui};
 
 /// Adds the [`Editor`], closed, for the app's only `NavMap`.
 pub struct EditorPlugin {
@@ -58,6 +58,7 @@ pub struct Editor {
     draft: links::Draft,
     history: history::History,
     file: String,
+    request: FileRequest,
     /// How the last thing that could fail went.
     news: Option<Result<String, String>>,
 }

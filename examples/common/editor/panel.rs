@@ -1,7 +1,5 @@
 //! The editor's side bar.
 
-use std::path::Path;
-
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Key, Modifiers};
 use bevy_egui::{EguiContexts, EguiTextureHandle};
@@ -109,11 +107,14 @@ impl Editor {
         let name = self.file.trim().to_owned();
         ui.horizontal(|ui| {
             if action(ui, "Save", Key::S, !name.is_empty()) {
-                let saved = file::write_map(Path::new(&name), map.grid());
+                let saved = file::write_map(&name, map.grid());
                 self.report(saved.map(|()| format!("Saved {name}")));
             }
             if action(ui, "Load", Key::O, !name.is_empty()) {
-                let loaded = file::read_map(Path::new(&name)).map(|grid| {
+                self.request.ask(&name);
+            }
+            if let Some((name, bytes)) = self.request.take() {
+                let loaded = file::read_map(&name, bytes).map(|grid| {
                     self.history.record(std::mem::replace(map.grid_mut(), grid));
                     format!("Loaded {name}")
                 });

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::entries;
+use crate::compat::OnRemove;
 use crate::components::{
     Body, Control, CrowdMember, GrantedSteps, Mode, MoveAllowance, MovingBehaviour, NavFloor,
     OnMap, Path, Pathfinder, StaleStatuses, StopBefore, TileTrail, VelocityOnly, Via,
@@ -263,10 +264,7 @@ fn cell_to_stop_before(
         .filter(|_| stop.allowed != Some(to))
 }
 
-pub(super) fn lift_limit(
-    removed: On<Remove, (StopBefore, MoveAllowance)>,
-    mut world: DeferredWorld,
-) {
+pub(super) fn lift_limit(removed: OnRemove<(StopBefore, MoveAllowance)>, mut world: DeferredWorld) {
     let is_occupant = world.get::<CrowdMember>(removed.entity).is_some();
     if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
         (body.path_limit, body.is_halted) =

@@ -5,6 +5,7 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use tilepath::{NavPos, RouteOutcome};
 
+use crate::compat::OnRemove;
 use crate::components::{
     Body, Control, CrowdMember, GrantedSteps, MovingBehaviour, NavFloor, NavHeading, OnMap,
     OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, StaleStatuses, TargetPos, Via,
@@ -152,7 +153,7 @@ fn end_order(mut entity: EntityWorldMut) {
 
 /// A review does this for one that has an order.
 pub(super) fn resume(
-    resumed: On<Remove, PathfindingPaused>,
+    resumed: OnRemove<PathfindingPaused>,
     mut walkers: Query<(&mut Path, &mut MovingBehaviour), Without<TargetPos>>,
 ) {
     if let Ok((mut path, mut moving)) = walkers.get_mut(resumed.entity)

@@ -4,6 +4,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use tilepath::{NavGrid, NavPos};
 
+use crate::compat::OnRemove;
 use crate::components::{Body, CurrentTile, OnMap, Pathfinder, TerrainSpeed};
 use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
 
@@ -70,7 +71,7 @@ fn set(body: &mut Body, factor: f32) {
     }
 }
 
-pub(super) fn reset_speed_factor(removed: On<Remove, TerrainSpeed>, mut world: DeferredWorld) {
+pub(super) fn reset_speed_factor(removed: OnRemove<TerrainSpeed>, mut world: DeferredWorld) {
     if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
         set(&mut body, 1.0);
     }

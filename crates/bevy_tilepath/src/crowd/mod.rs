@@ -25,14 +25,19 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use crate::compat::{OnAdd, OnRemove};
 use crate::components::{Body, CrowdMember, GrantedSteps, Occupant, StaleStatuses, SteeredLast};
 use crate::disabling;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Crowds>()
-        .add_observer(leave_crowd::<Remove, CrowdMember>)
+        .add_observer(|on: OnRemove<CrowdMember>, world: DeferredWorld| {
+            leave_crowd(on.entity, world)
+        })
         .add_observer(drop_member);
-    disabling::observe(app, || Observer::new(leave_crowd::<Add, ()>));
+    disabling::observe(app, || {
+        Observer::new(|on: OnAdd, world: DeferredWorld| leave_crowd(on.entity, world))
+    });
 }
 
 pub(crate) fn systems_before_motion() -> ScheduleConfigs<ScheduleSystem> {
@@ -40,8 +45,7 @@ pub(crate) fn systems_before_motion() -> ScheduleConfigs<ScheduleSystem> {
 }
 
 /// Frees the tiles of one that is despawned, disabled or no longer an occupant.
-fn leave_crowd<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
-    let entity = event.event_target();
+fn leave_crowd(entity: Entity, mut world: DeferredWorld) {
     let Some(mut member) = world.get_mut::<CrowdMember>(entity) else {
         return;
     };
@@ -55,7 +59,7 @@ fn leave_crowd<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWo
     world.resource_mut::<StaleStatuses>().push(entity);
 }
 
-fn drop_member(removed: On<Remove, Occupant>, mut commands: Commands) {
+fn drop_member(removed: OnRemove<Occupant>, mut commands: Commands) {
     let remove = |mut entity: EntityWorldMut| {
         // The game may have put it back by now.
         if !entity.contains::<Occupant>() {

@@ -14,6 +14,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
+use crate::compat::OnRemove;
 use crate::components::{Body, TargetPos};
 
 /// Sends a selection of characters to one target, each to a slot of its own round it. It is a [`Command`].
@@ -117,7 +118,7 @@ impl Command for GroupOrder {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(|removed: On<Remove, TargetPos>, mut world: DeferredWorld| {
+    app.add_observer(|removed: OnRemove<TargetPos>, mut world: DeferredWorld| {
         if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
             set_pace(&mut body, None);
         }

@@ -18,6 +18,7 @@ pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 
 use bevy::prelude::*;
 
+use crate::compat::OnInsert;
 use crate::components::FloorHeights;
 use crate::disabling;
 use crate::schedule::{MapSystems, TickSchedule};
@@ -40,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn place_inserted_map(
-    inserted: On<Insert, (NavMap, ChildOf, FloorHeights)>,
+    inserted: OnInsert<(NavMap, ChildOf, FloorHeights)>,
     maps: Maps,
     transforms: WorldTransforms,
 ) {

@@ -23,8 +23,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use crate::compat::{OnAdd, OnRemove};
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::{ScheduleSystem, SystemParam};
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use crate::components::{CrowdMember, DiscBody, StaleStatuses};
@@ -51,8 +53,12 @@ struct Shared<'w> {
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_observer(discs::drop_disc)
-        .add_observer(discs::change_over::<Add>)
-        .add_observer(discs::change_over::<Remove>);
+        .add_observer(|on: OnAdd<DiscBody>, world: DeferredWorld| {
+            discs::change_over(on.entity, world)
+        })
+        .add_observer(|on: OnRemove<DiscBody>, world: DeferredWorld| {
+            discs::change_over(on.entity, world)
+        });
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {

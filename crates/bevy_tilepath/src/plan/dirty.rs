@@ -12,11 +12,6 @@ use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct DirtyList(EntityIndexSet);
 
-/// An observer for the changes that leave no component to detect them on.
-pub(super) fn mark<E: EntityEvent, B: Bundle>(change: On<E, B>, mut dirty: ResMut<DirtyList>) {
-    dirty.insert(change.event_target());
-}
-
 pub(super) fn find_dirty(
     (targets, pathfinders): (Changes<TargetPos>, Changes<Pathfinder>),
     (on_maps, paths): (Changes<OnMap>, Changes<Path>),

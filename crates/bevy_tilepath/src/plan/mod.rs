@@ -27,6 +27,7 @@ use bevy::ecs::system::ScheduleSystem;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use crate::compat::{OnAdd, OnInsert, OnRemove};
 use crate::components::{
     MovingBehaviour, OnMap, Path, Pathfinder, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
 };
@@ -39,8 +40,17 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(note_inserted_target)
         .add_observer(note_inserted_path)
         .add_observer(drop_order)
-        .add_observer(dirty::mark::<Add, (PathfindingPaused, TakeShortcuts)>)
-        .add_observer(dirty::mark::<Remove, (PathfindingPaused, OnMap)>);
+        .add_observer(
+            |on: OnAdd<(PathfindingPaused, TakeShortcuts)>, mut dirty: ResMut<DirtyList>| {
+                dirty.insert(on.entity);
+            },
+        )
+        // These leave no component to detect a change on.
+        .add_observer(
+            |on: OnRemove<(PathfindingPaused, OnMap)>, mut dirty: ResMut<DirtyList>| {
+                dirty.insert(on.entity);
+            },
+        );
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
@@ -54,14 +64,14 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 }
 
 /// Change detection cannot tell an insertion from a mutation, and only the first is always a new order.
-fn note_inserted_target(inserted: On<Insert, TargetPos>, world: DeferredWorld) {
+fn note_inserted_target(inserted: OnInsert<TargetPos>, world: DeferredWorld) {
     note_insertion(world, inserted.entity, |planner| {
         &mut planner.target_inserted
     });
 }
 
 /// A load may insert the path before the `TargetPos` that brings the planner.
-fn note_inserted_path(inserted: On<Insert, (Path, Planner)>, world: DeferredWorld) {
+fn note_inserted_path(inserted: OnInsert<(Path, Planner)>, world: DeferredWorld) {
     note_insertion(world, inserted.entity, |planner| &mut planner.path_inserted);
 }
 
@@ -78,7 +88,7 @@ fn note_insertion(mut world: DeferredWorld, entity: Entity, flag: fn(&mut Planne
     world.resource_mut::<DirtyList>().insert(entity);
 }
 
-fn drop_order(removed: On<Remove, TargetPos>, mut world: DeferredWorld) {
+fn drop_order(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
     let entity = removed.entity;
     world.resource_mut::<Scheduler>().cancel(entity);
     world.resource_mut::<NextLegs>().swap_remove(&entity);

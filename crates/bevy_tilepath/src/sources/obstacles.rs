@@ -5,6 +5,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use tilepath::{ObstacleId, Revision};
 
+use crate::compat::OnRemove;
 use crate::components::{NavFloor, NavObstacle, OnMap, Pathfinder};
 use crate::log_once::LogOnce;
 use crate::map::{IssuedObstacles, NavMap, Placement, WorldTransforms};
@@ -68,7 +69,7 @@ impl CarrierItem<'_, '_> {
 }
 
 /// Options that name an obstacle are like nobody else's, and keep their character from flow fields.
-fn clear_own_obstacle(removed: On<Remove, NavObstacle>, mut world: DeferredWorld) {
+fn clear_own_obstacle(removed: OnRemove<NavObstacle>, mut world: DeferredWorld) {
     if let Some(mut pathfinder) = world.get_mut::<Pathfinder>(removed.entity) {
         pathfinder.options = std::mem::take(&mut pathfinder.options).with_own_obstacle(None);
     }

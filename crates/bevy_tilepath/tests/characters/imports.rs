@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../bevy_tilepath/src");
 
 /// The code of a module and all under it, without comments or files of tests.
 fn code(path: &Path) -> String {

@@ -11,7 +11,10 @@ use serde::de::DeserializeSeed;
 
 use crate::harness::{Game, at};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/saves_1");
+const FOLDER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../bevy_tilepath/tests/fixtures/saves_1"
+);
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(format!("{FOLDER}/{name}")).unwrap()
@@ -203,4 +206,41 @@ fn components_that_serde_wrote_are_read_whole() {
     written.push(ron::to_string(&saved.1).unwrap() + ")");
     let lines: Vec<_> = text.lines().skip(2).filter(|&line| line != "],").collect();
     assert_eq!(written, lines);
+}
+
+/// The bytes are what commit 4db587a's eight fields give in postcard, with one more after the tile.
+#[test]
+fn a_tile_in_a_format_that_goes_by_position_opens_with_and_without_its_later_fields() {
+    use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
+    use serde::de::DeserializeSeed;
+
+    let mut registry = bevy::reflect::TypeRegistry::new();
+    registry.register::<(NavTile, u8)>();
+    let read = |bytes: &[u8]| {
+        let reader = TypedReflectDeserializer::of::<(NavTile, u8)>(&registry);
+        let value = reader.deserialize(&mut postcard::Deserializer::from_bytes(bytes));
+        <(NavTile, u8)>::from_reflect(&*value.unwrap()).unwrap()
+    };
+    let released = [
+        &[3, b'b', b'o', b'g', 3][..],
+        &4.0_f64.to_le_bytes(),
+        &[1, 0, 0, 0, 0, 1, 9, 77],
+    ]
+    .concat();
+    let bog = Tile::new("bog")
+        .with_collision(Collision::Fence)
+        .with_weight(4.0)
+        .with_role(Role::Door)
+        .with_texture(9);
+    assert_eq!(read(&released), (NavTile(bog.clone()), 77));
+
+    let fenced = (
+        NavTile(
+            bog.with_side(TileSide::East, NavEdge::wall())
+                .with_opaque(true),
+        ),
+        77_u8,
+    );
+    let bytes = postcard::to_allocvec(&TypedReflectSerializer::new(&fenced, &registry));
+    assert_eq!(read(&bytes.unwrap()), fenced);
 }

@@ -23,14 +23,12 @@ const MAX_COST: f64 = 1000.0;
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::edge")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavEdge {
     pub(crate) forward: bool,
     pub(crate) backward: bool,
     pub(crate) cost: f64,
     pub(crate) key: Option<String>,
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
     pub(crate) opaque: Option<bool>,
 }
 
@@ -155,8 +153,6 @@ fn rounded(cost: f64) -> f64 {
 /// | hexagons in columns | all but `East` and `West` |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::edge")]
 #[allow(missing_docs, reason = "they are the points of the compass")]
 pub enum TileSide {
     East,

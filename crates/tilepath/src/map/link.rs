@@ -3,8 +3,6 @@ use super::{NavPos, Role};
 /// How a link joins its stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::link")]
 #[non_exhaustive]
 pub enum LinkKind {
     /// Joins each stop to the next. A stop stands for its whole cluster of stairs cells.
@@ -44,8 +42,6 @@ impl LinkKind {
 ///     .with_one_way(true);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::link")]
 pub struct Link {
     pub(crate) name: String,
     pub(crate) kind: LinkKind,

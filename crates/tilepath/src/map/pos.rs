@@ -4,8 +4,6 @@ use std::fmt;
 /// [chunk](crate::NavGrid::insert_chunk) is put beyond it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::pos")]
 pub struct NavPos {
     /// The column, from the left.
     pub x: i32,

@@ -1,8 +1,6 @@
 /// Which cells of a map are neighbours. The shapes are those of `bevy_ecs_tilemap`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::shape")]
 #[non_exhaustive]
 pub enum GridShape {
     /// Squares, drawn from above or as isometric diamonds.

@@ -3,8 +3,6 @@ use super::{NavEdge, TileSide};
 /// What a tile does to those who walk into it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 #[non_exhaustive]
 pub enum Collision {
     /// Ordinary ground.
@@ -23,8 +21,6 @@ pub enum Collision {
 /// What a cell is to a building.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 #[non_exhaustive]
 pub enum Role {
     /// Makes its cell passable, even in a wall, and adds 3 to its weight.
@@ -57,8 +53,6 @@ impl Role {
 /// let water = Tile::new("water").with_collision(Collision::Block);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::map::tile")]
 pub struct Tile {
     pub(crate) name: String,
     pub(crate) collision: Collision,
@@ -69,9 +63,7 @@ pub struct Tile {
     pub(crate) key: Option<String>,
     pub(crate) texture: Option<u32>,
     /// In the order of the sides.
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
     pub(crate) sides: Vec<(TileSide, NavEdge)>,
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(default))]
     pub(crate) opaque: Option<bool>,
 }
 

@@ -3,8 +3,6 @@ use crate::map::{NavPos, weight};
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::route")]
 #[non_exhaustive]
 pub enum RouteOutcome {
     /// The route leads to the target.

@@ -21,6 +21,7 @@ use bevy::prelude::*;
 use tilepath::{DiscSolver, NavGoal};
 
 use super::character::{Character, MotionContext};
+use crate::compat::OnRemove;
 use crate::components::{
     Avoidance, Body, CrowdMember, DiscBody, DiscVelocity, Mode, MovingBehaviour, Planner, Purpose,
     StaleStatuses, TargetPos,
@@ -163,7 +164,7 @@ fn shaped_goals(planner: Option<&Planner>) -> &[NavGoal] {
     shape.map_or(&[], |shape| &shape.goals)
 }
 
-pub(super) fn drop_disc(removed: On<Remove, Avoidance>, mut commands: Commands) {
+pub(super) fn drop_disc(removed: OnRemove<Avoidance>, mut commands: Commands) {
     let remove = |mut entity: EntityWorldMut| {
         // The game may have put it back by now.
         if !entity.contains::<Avoidance>() {
@@ -174,8 +175,7 @@ pub(super) fn drop_disc(removed: On<Remove, Avoidance>, mut commands: Commands) 
 }
 
 /// A character that becomes a disc, or ceases to be one, takes up its path afresh.
-pub(super) fn change_over<E: EntityEvent>(change: On<E, DiscBody>, mut world: DeferredWorld) {
-    let entity = change.event_target();
+pub(super) fn change_over(entity: Entity, mut world: DeferredWorld) {
     let velocity = world
         .get::<MovingBehaviour>(entity)
         .map(|moving| moving.velocity);

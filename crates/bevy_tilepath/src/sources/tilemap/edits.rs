@@ -7,6 +7,7 @@ use bevy_ecs_tilemap::prelude::{TileFlip, TilePos, TileTextureIndex, TilemapId};
 
 use super::NavTile;
 use crate::columns::{Changes, for_changed};
+use crate::compat::{OnAdd, OnInsert, OnRemove};
 use crate::disabling;
 
 /// All that a tile's place and meaning depend on.
@@ -66,16 +67,18 @@ impl TileEdits {
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<TileEdits>()
         .add_observer(note_insert)
-        .add_observer(note::<Remove, Parts>);
-    disabling::observe(app, || Observer::new(note::<Add, ()>));
-    disabling::observe(app, || Observer::new(note::<Remove, ()>));
+        .add_observer(note_removal::<Parts>);
+    disabling::observe(app, || {
+        Observer::new(|on: OnAdd, mut edits: ResMut<TileEdits>| edits.note(on.entity))
+    });
+    disabling::observe(app, || Observer::new(note_removal::<()>));
 }
 
-fn note<E: EntityEvent, B: Bundle>(edit: On<E, B>, mut edits: ResMut<TileEdits>) {
-    edits.note(edit.event_target());
+fn note_removal<B: Bundle>(removal: OnRemove<B>, mut edits: ResMut<TileEdits>) {
+    edits.note(removal.entity);
 }
 
-fn note_insert(insert: On<Insert, Parts>, mut edits: ResMut<TileEdits>) {
+fn note_insert(insert: OnInsert<Parts>, mut edits: ResMut<TileEdits>) {
     // A scan finds inserts too.
     if edits.detection == Detection::Inserts {
         edits.note(insert.entity);

@@ -98,7 +98,12 @@ impl Landmarks {
         );
         Self {
             rows: Vec::with_capacity(len),
-            scale: Scale::fitting(range, base_weight, cell_table.is_rough()),
+            scale: Scale::fitting(
+                range,
+                base_weight,
+                terrain.layout.shape,
+                cell_table.is_rough(),
+            ),
             base_weight,
             stage: Stage::Allocate,
             scratch: SharedScratch::with_capacity(len),

@@ -7,7 +7,7 @@ use super::{LANES, Landmarks, Row, UNREACHED};
 use crate::accel::CellTable;
 use crate::engine::Cost;
 use crate::map::weight::STRAIGHT;
-use crate::terrain::{Cell, Terrain};
+use crate::terrain::{Cell, Layout, Terrain};
 
 /// Smaller components get no landmarks, as searching them is quick anyway.
 const MIN_COMPONENT_CELLS: usize = 32;
@@ -136,9 +136,10 @@ impl Landmarks {
                 };
                 (stage, (end - next) / ROWS_PER_UNIT)
             }
-            Stage::FindComponents { next } => {
-                (self.find_components(costs.cell_table, next, len), 1)
-            }
+            Stage::FindComponents { next } => (
+                self.find_components(costs.cell_table, next, &costs.terrain.layout),
+                1,
+            ),
             Stage::Clear { next } => {
                 let end = until(next, CELLS_PER_UNIT);
                 scratch.distances[next..end].fill(UNREACHED);
@@ -163,7 +164,8 @@ impl Landmarks {
         used
     }
 
-    fn find_components(&mut self, cell_table: &CellTable, next: Cell, len: usize) -> Stage {
+    fn find_components(&mut self, cell_table: &CellTable, next: Cell, layout: &Layout) -> Stage {
+        let len = layout.len();
         let scratch = self.scratch.get_mut();
         if std::mem::take(&mut scratch.cells) >= MIN_COMPONENT_CELLS {
             scratch.next_landmarks.push(scratch.best.1);
@@ -180,7 +182,12 @@ impl Landmarks {
             None => {
                 // A component is one to two radii across. Distances that saturate only loosen the bound.
                 let across = Cost::from(scratch.radius) * self.scale.unit * 3 / 2;
-                self.scale = Scale::fitting(across, self.base_weight, self.scale.is_directed);
+                self.scale = Scale::fitting(
+                    across,
+                    self.base_weight,
+                    layout.shape,
+                    self.scale.is_directed,
+                );
                 scratch.flood =
                     Flood::new(STRAIGHT * Cost::from(self.base_weight) / self.scale.unit);
                 Stage::Clear { next: 0 }

@@ -6,6 +6,7 @@
 //! one is used. On rougher ground that would lose a little at every step, so each direction has distances of its own.
 
 use super::graph::Graph;
+use crate::GridShape;
 use crate::engine::Cost;
 use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
 use crate::terrain::{Cell, Terrain, dir};
@@ -16,6 +17,9 @@ pub(super) type Distance = u16;
 /// The units in a straight step and in a diagonal, finest first. Each pair is near to 1 : √2, so little
 /// is lost when a step is rounded down.
 const RESOLUTIONS: [(u64, u64); 6] = [(70, 99), (29, 41), (12, 17), (5, 7), (2, 3), (1, 1)];
+/// Between hexagons all steps are straight, and these divide one exactly. So many routes tie there that a bound which
+/// fell short by rounding would have a search try them all.
+const HEX_RESOLUTIONS: [u64; 6] = [58, 29, 10, 5, 2, 1];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
@@ -31,7 +35,7 @@ pub(super) struct Scale {
 
 impl Scale {
     /// The finest scale in which `cost` fits a [`Distance`]. Multiples of `weight` lose least to rounding.
-    pub(super) fn fitting(cost: Cost, weight: Weight, is_directed: bool) -> Self {
+    pub(super) fn fitting(cost: Cost, weight: Weight, shape: GridShape, is_directed: bool) -> Self {
         let weight = u64::from(weight);
         let scale = |(straight, diagonal): (u64, u64)| {
             let unit = (weight * STRAIGHT / straight).min(weight * DIAGONAL / diagonal);
@@ -44,7 +48,12 @@ impl Scale {
                 is_directed,
             }
         };
-        let [scales @ .., coarsest] = RESOLUTIONS.map(scale);
+        let resolutions = if shape.is_hex() {
+            HEX_RESOLUTIONS.map(|straight| (straight, straight))
+        } else {
+            RESOLUTIONS
+        };
+        let [scales @ .., coarsest] = resolutions.map(scale);
         let fits = |scale: &Self| cost / scale.unit <= Distance::MAX.into();
         scales.into_iter().find(fits).unwrap_or(coarsest)
     }

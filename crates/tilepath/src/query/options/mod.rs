@@ -7,8 +7,6 @@ use crate::{NavPos, ObstacleId};
 /// How plain A* estimates the cost of the rest of the way. On a hex grid the last two are both the hex distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::options")]
 #[non_exhaustive]
 pub enum Heuristic {
     /// No estimate: Dijkstra's search. Always a cheapest route, and the most tiles visited.
@@ -38,38 +36,33 @@ pub enum Heuristic {
     derive(serde::Serialize, serde::Deserialize),
     serde(default)
 )]
-#[cfg_attr(feature = "bevy_reflect_0_19", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "bevy_reflect_0_19", type_path = "tilepath::query::options")]
 pub struct SearchOptions {
     /// `None` leaves the method to the library.
-    pub(in crate::query) heuristic: Option<Heuristic>,
-    pub(in crate::query) diagonals: bool,
-    pub(in crate::query) max_steps: Option<u32>,
-    pub(in crate::query) accessible_only: bool,
-    pub(in crate::query) no_outside: bool,
-    pub(in crate::query) prefer_elevator: bool,
-    pub(in crate::query) max_floor_changes: Option<u32>,
-    pub(in crate::query) nearest: bool,
-    pub(in crate::query) within: u32,
-    pub(in crate::query) size: u32,
-    pub(in crate::query) smoothing: bool,
-    pub(in crate::query) keys: Vec<String>,
-    pub(in crate::query) kind_weights: Vec<(String, f64)>,
-    pub(in crate::query) forbidden_kinds: Vec<String>,
+    pub(crate) heuristic: Option<Heuristic>,
+    pub(crate) diagonals: bool,
+    pub(crate) max_steps: Option<u32>,
+    pub(crate) accessible_only: bool,
+    pub(crate) no_outside: bool,
+    pub(crate) prefer_elevator: bool,
+    pub(crate) max_floor_changes: Option<u32>,
+    pub(crate) nearest: bool,
+    pub(crate) within: u32,
+    pub(crate) size: u32,
+    pub(crate) smoothing: bool,
+    pub(crate) keys: Vec<String>,
+    pub(crate) kind_weights: Vec<(String, f64)>,
+    pub(crate) forbidden_kinds: Vec<String>,
     /// A breakable kind is listed twice in a row. A field of its own would break saves in formats that go by position.
-    pub(in crate::query) allowed_kinds: Vec<String>,
-    pub(in crate::query) only_kinds: Vec<String>,
+    pub(crate) allowed_kinds: Vec<String>,
+    pub(crate) only_kinds: Vec<String>,
     /// Obstacles are never saved, so neither is this.
     #[cfg_attr(feature = "serde", serde(skip))]
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
-    pub(in crate::query) own_obstacle: Option<ObstacleId>,
+    pub(crate) own_obstacle: Option<ObstacleId>,
     /// These two are sorted.
     #[cfg_attr(feature = "serde", serde(skip))]
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
-    pub(in crate::query) blocked_cells: Vec<NavPos>,
+    pub(crate) blocked_cells: Vec<NavPos>,
     #[cfg_attr(feature = "serde", serde(skip))]
-    #[cfg_attr(feature = "bevy_reflect_0_19", reflect(ignore, clone))]
-    pub(in crate::query) allowed_cells: Vec<NavPos>,
+    pub(crate) allowed_cells: Vec<NavPos>,
 }
 
 impl Default for SearchOptions {

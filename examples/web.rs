@@ -1,0 +1,27 @@
+//! Four demos in one program, for a browser. `web/build.sh` builds it, and the page says which to run.
+//!
+//! On a desktop its argument does: `cargo run --example web -- rts`.
+
+#[path = "building/main.rs"]
+mod building;
+#[path = "colony/main.rs"]
+mod colony;
+#[path = "demo5/main.rs"]
+mod demo5;
+#[path = "rts/main.rs"]
+mod rts;
+
+use bevy::prelude::*;
+
+fn main() -> AppExit {
+    match tilepath_examples::chosen_demo().as_deref() {
+        None | Some("demo5") => demo5::main(),
+        Some("building") => building::main(),
+        Some("colony") => colony::main(),
+        Some("rts") => rts::main(),
+        Some(other) => {
+            eprintln!("There is no demo {other:?}. They are demo5, building, colony and rts.");
+            AppExit::error()
+        }
+    }
+}
