@@ -32,6 +32,23 @@ manifest() {
         fail "found nothing in the manifest of $1 for: $2"
 }
 
+# Puts conda-forge's Rust first on the PATH, with the target for browsers. It is the newest there, and builds Bevy 0.20
+# although that asks for a later one.
+use_conda_rust() {
+    local toolchain=$HOME/.cache/tilepath/wasm-rust target=wasm32-unknown-unknown
+    command -v micromamba >/dev/null || fail "$1, or install micromamba"
+    if [[ ! -d $toolchain/lib/rustlib/$target ]]; then
+        show micromamba create --yes --quiet --prefix "$toolchain" -c conda-forge rust=1.96 "rust-std-$target"
+    fi
+    export PATH=$toolchain/bin:$PATH CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=allow
+}
+
+# For the rest of the stage, uses a Rust that builds Bevy 0.20, and a target folder of its own.
+use_bevy_0_20() {
+    printf '%s\n' 'rustc 1.97.1' "$(rustc --version)" | sort --check=quiet --version-sort || use_conda_rust 'update Rust to 1.97.1'
+    export CARGO_TARGET_DIR=$CARGO_TARGET_DIR/bevy_0_20
+}
+
 # Cargo judges by times, and would take what another checkout has since built in a shared folder for this one's.
 claim_target_dir() {
     local owner=$CARGO_TARGET_DIR/checkout

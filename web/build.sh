@@ -10,7 +10,7 @@ target=${CARGO_TARGET_DIR:-$root/target}
 manifest=(--locked --manifest-path "$root/Cargo.toml")
 
 version=$(cargo pkgid "${manifest[@]}" wasm-bindgen)
-CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --locked --root "$target/tools" --bin wasm-bindgen "wasm-bindgen-cli@${version##*@}"
+CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --root "$target/tools" --bin wasm-bindgen "wasm-bindgen-cli@${version##*@}"
 cargo build "${manifest[@]}" --target-dir "$target" --target wasm32-unknown-unknown --profile web --example web
 
 mkdir -p "$site/assets"

@@ -6,7 +6,7 @@ libraries=(tilepath bevy_tilepath)
 stage_features() {
     local library features feature
     for library in "${libraries[@]}"; do
-        features=$(manifest "$library" '.features | keys[] | select(IN("default", "ldtk", "tiled") | not)')
+        features=$(manifest "$library" '.features | keys[] | select(IN("default", "ldtk", "tiled", "tilemap", "bevy_reflect_0_20") | not)')
         for feature in '' $features; do
             show cargo clippy --locked --package "$library" --no-default-features --features="$feature" -- -D warnings
         done
@@ -14,7 +14,7 @@ stage_features() {
 
     # Alone, each of these would check a Bevy of its own. With all that `integrations` depends on they share `clippy`'s.
     local others=avian2d/2d,bevy_ecs_ldtk/render,bevy_ecs_tiled/render,bevy_transform_interpolation/std
-    for feature in ldtk tiled; do
+    for feature in tilemap ldtk tiled; do
         show cargo clippy --locked --workspace --lib --features "$others,bevy_tilepath/$feature" -- -D warnings
     done
 }
@@ -33,17 +33,22 @@ stage_renderer() {
     echo 'Only the tilemap feature, which tiled and ldtk turn on, brings in a renderer'
 }
 
-stage_wasm() {
-    local target=wasm32-unknown-unknown toolchain=$cache/wasm-rust cargo=(cargo)
-    if [[ ! -d $(rustc --print target-libdir --target "$target") ]]; then
-        command -v micromamba >/dev/null || fail "run \`rustup target add $target\`, or install micromamba"
-        if [[ ! -d $toolchain/lib/rustlib/$target ]]; then
-            show micromamba create --yes --quiet --prefix "$toolchain" -c conda-forge rust=1.96 "rust-std-$target"
-        fi
-        cargo=(env "PATH=$toolchain/bin:$PATH" cargo)
-    fi
-    show "${cargo[@]}" check --locked --target "$target" --target-dir "$CARGO_TARGET_DIR/wasm" \
-        "${libraries[@]/#/--package=}" --features bevy_tilepath/serde
+# The same tests on Bevy 0.20. One build with every feature serves them all.
+stage_bevy_0_20() {
+    local newer=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml) same='[.version, .features]'
+    diff <(manifest bevy_tilepath "$same") <(cd crates/bevy_tilepath_0_20 && manifest bevy_tilepath_0_20 "$same") ||
+        fail 'the two packages of the plugin differ in their version or their features'
+    bevy_versions '0.19' --locked --package bevy_tilepath
+    use_bevy_0_20
+    bevy_versions '0.20' "${newer[@]}"
+    show cargo test "${newer[@]}" --ignore-rust-version --all-features --no-fail-fast --lib --tests
+}
+
+# bevy_versions VERSION FLAG...: checks that a package, with all its features, depends on this Bevy and no other.
+bevy_versions() {
+    local found
+    found=$(cargo tree "${@:2}" --all-features --edges normal --prefix none | sed -nE 's/^bevy_(ecs|reflect) v([0-9]+\.[0-9]+).*/\2/p' | sort -u)
+    [[ $found == "$1" ]] || fail "the plugin for Bevy $1 depends on: $found"
 }
 
 # list_api FOLDER: writes a listing of each library there. The workspace turns on all their features.
@@ -60,12 +65,15 @@ list_api() {
 }
 
 stage_api() {
-    local library
+    local library name
     list_api "$scratch"
     for library in "${libraries[@]}"; do
         diff --unified=0 ".ci/api/$library.txt" "$scratch/$library.txt" ||
             fail "the API of $library has changed. A removed line may break users. If all is meant: bash .ci/run update_api"
         echo "$library: all $(wc -l <"$scratch/$library.txt") items are as listed"
+        sed -nE 's/.*pub (struct|enum|trait) [a-z_]+::([A-Za-z]+).*/\2/p' "$scratch/$library.txt" | while read -r name; do
+            grep -qw "$name" crates/bevy_tilepath/tests/sources/prelude.rs || fail "tests/sources/prelude.rs lacks $name"
+        done
     done
 }
 
@@ -73,14 +81,14 @@ stage_update_api() {
     list_api .ci/api
 }
 
-# Packs the three crates, and installs the command from its package. Building the plugin's would take a Bevy of its own.
+# Packs the four crates, and uses them as a game would: from their packages and from a git URL, outside the checkout.
 stage_package() {
     local crate version file
-    show cargo package --locked --allow-dirty --no-verify --workspace --exclude tilepath_examples
+    show bash package.sh "$scratch"
     version=$(manifest tilepath .version)
-    for crate in "${libraries[@]}" tilepath_cli; do
+    for crate in "${libraries[@]}" bevy_tilepath_0_20 tilepath_cli; do
         mkdir "$scratch/$crate"
-        tar -xmf "$CARGO_TARGET_DIR/package/$crate-$version.crate" --strip-components 1 -C "$scratch/$crate"
+        tar -xmf "$scratch/$crate-$version.crate" --strip-components 1 -C "$scratch/$crate"
         for file in LICENSE-MIT LICENSE-APACHE; do
             cmp "$file" "$scratch/$crate/$file"
         done
@@ -88,4 +96,35 @@ stage_package() {
     show cargo install --debug --path "$scratch/tilepath_cli" --root "$scratch" \
         --config "patch.crates-io.tilepath.path='$scratch/tilepath'"
     show "$scratch/bin/tilepath" route assets/building.nav.ron --from Cafe --to 'Chemistry lab' --json
+
+    mkdir "$scratch/repository"
+    files | tar --create --ignore-failed-read --files-from - | tar --extract --directory "$scratch/repository"
+    [[ -z $(find "$scratch/repository" -type l) ]] || fail 'a symbolic link would not survive a checkout on Windows'
+    git -C "$scratch/repository" init --quiet
+    git -C "$scratch/repository" add --all
+    git -C "$scratch/repository" -c user.name=CI -c user.email=ci@example.invalid commit --quiet --message 'The checkout'
+    walk_sample bevy_tilepath 0.19 Cargo.lock
+    use_bevy_0_20
+    walk_sample bevy_tilepath_0_20 0.20 crates/bevy_tilepath_0_20/Cargo.lock
+}
+
+# walk_sample PACKAGE BEVY LOCK_FILE: runs the plugin's example as a game of its own. The lock file keeps its other crates fixed.
+walk_sample() {
+    local game=$scratch/game-$1 source
+    mkdir -p "$game/src"
+    cp crates/bevy_tilepath/examples/walk.rs "$game/src/main.rs"
+    for source in "git = 'file://$scratch/repository'" "path = '$scratch/$1'"; do
+        cp "$3" "$game/Cargo.lock"
+        cat >"$game/Cargo.toml" <<TOML
+package = { name = "game", version = "0.0.0", edition = "2024" }
+profile.dev.debug = false
+
+[dependencies]
+bevy = { version = "$2", default-features = false }
+$1 = { $source, default-features = false }
+TOML
+        # No registry has the core yet.
+        [[ $source == git* ]] || printf '[patch.crates-io]\ntilepath.path = "%s"\n' "$scratch/tilepath" >>"$game/Cargo.toml"
+        show cargo run --ignore-rust-version --manifest-path "$game/Cargo.toml"
+    done
 }

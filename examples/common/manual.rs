@@ -6,6 +6,9 @@ struct CoreReadme;
 #[doc = include_str!("../../crates/bevy_tilepath/README.md")]
 struct PluginReadme;
 
+#[doc = include_str!("../../crates/bevy_tilepath_0_20/README.md")]
+struct NewerPluginReadme;
+
 #[doc = include_str!("../../crates/tilepath_cli/README.md")]
 struct CommandReadme;
 

@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use bevy_egui::egui::accesskit::{Action, Role};
 use bevy_egui::{EguiContext, EguiOutput};
 
-use crate::{TILE, View};
+use crate::{TILE, View, ui};
 
 pub(crate) fn plugin(app: &mut App) {
     if crate::platform::is_traced() {
         app.add_systems(
             Last,
-            (log_widgets, log_view, log_buttons, log_caught_up).chain(),
+            (log_widgets, log_zoom, log_view, log_buttons, log_caught_up).chain(),
         );
     }
 }
@@ -57,6 +57,14 @@ fn log_widgets(
         }
     }
     *before = now;
+}
+
+/// The other lines count in these.
+fn log_zoom(window: Single<&Window>, mut before: Local<f32>) {
+    let zoom = ui::zoom_for(&window);
+    if std::mem::replace(&mut *before, zoom) != zoom {
+        info!("pixels are {zoom} wide");
+    }
 }
 
 fn log_view(view: Res<View>, mut before: Local<(Vec2, f32)>, mut is_still: Local<bool>) {

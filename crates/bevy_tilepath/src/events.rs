@@ -62,6 +62,12 @@ pub struct Arrived {
 
 /// Others leave an [`Occupant`](crate::Occupant) or a [disc](crate::Avoidance) no way through, and its state has become
 /// [`Blocked`](crate::PathState::Blocked). It fires again if another becomes the blocker.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// App::new().add_observer(|blocked: On<PathBlocked>| println!("{} is in the way", blocked.blocker));
+/// ```
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -103,6 +109,12 @@ pub struct FloorChanged {
 }
 
 /// A character has come to one of the targets of [`TargetPos::through`](crate::TargetPos::through).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// App::new().add_observer(|reached: On<WaypointReached>| println!("at post {}", reached.index));
+/// ```
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -116,6 +128,8 @@ pub struct WaypointReached {
 }
 
 /// A character with [`TileEvents`](crate::TileEvents) has entered another tile.
+///
+/// [`TileEvents`](crate::TileEvents) has an example.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -129,6 +143,15 @@ pub struct TileEntered {
 }
 
 /// A character has stopped before a tile, as its [`StopBefore`](crate::StopBefore) says.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn open_door(stopped: On<StoppedBefore>, mut stops: Query<&mut StopBefore>) -> Result {
+///     stops.get_mut(stopped.entity)?.let_on();
+///     Ok(())
+/// }
+/// ```
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -140,6 +163,12 @@ pub struct StoppedBefore {
 }
 
 /// A character has stopped short of its target, as its [`MoveAllowance`](crate::MoveAllowance) cannot pay for the next step.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// App::new().add_observer(|spent: On<AllowanceSpent>| println!("the turn ends at {}", spent.tile));
+/// ```
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]

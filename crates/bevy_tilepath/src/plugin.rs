@@ -13,6 +13,10 @@ use crate::{
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
 ///
 /// It runs in `FixedUpdate`, and one run is a *tick*.
+///
+/// It is deterministic: one build gives the same paths and moves on the same ticks for the same calls, on any number of
+/// threads, unless you insert [`BackgroundSearch`](crate::BackgroundSearch).
+#[doc(alias = "deterministic", alias = "lockstep")]
 #[derive(Clone, Debug)]
 pub struct PathfindingPlugin {
     schedule: InternedScheduleLabel,

@@ -7,6 +7,7 @@ use tilepath::SearchOptions;
 ///
 /// The default takes 10 steps a tick and gives up after 8000, which suits small maps.
 /// [`optimal`](Self::optimal) is for big maps and crowds.
+#[doc(alias = "agent")]
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::character::pathfinder"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
@@ -114,6 +115,11 @@ pub struct PathfindingPaused;
 ///
 /// It walks on meanwhile, and searches at most once for each tile and only when no other request waits.
 /// [`ComputedPath`](crate::ComputedPath) fires only for a route that it takes.
+///
+/// ```
+/// # use bevy_tilepath::prelude::*;
+/// let raider = (TargetPos::destination("Store"), Pathfinder::optimal(), TakeShortcuts);
+/// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]

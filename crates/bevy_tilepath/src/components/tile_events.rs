@@ -9,6 +9,14 @@ use super::MovingBehaviour;
 ///
 /// On its path it fires for every tile, however many it passes in a tick. Along a smoothed line, or when the game moves
 /// it, it fires for the tile that each tick ends in.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn leave_footprints(mut commands: Commands, hero: Entity) {
+///     commands.entity(hero).insert(TileEvents).observe(|entered: On<TileEntered>| println!("left {}", entered.from));
+/// }
+/// ```
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]

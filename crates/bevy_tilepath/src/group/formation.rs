@@ -8,6 +8,14 @@ const MAX_RANK: usize = 32;
 const MAX_SPREAD: f32 = 4.0;
 
 /// How the members of a [`GroupOrder`](crate::GroupOrder) stand when they are there.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn form_up(mut commands: Commands, squad: Vec<Entity>) {
+///     commands.queue(GroupOrder::new(squad, NavPos::new(8, 3)).with_formation(Formation::Line));
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Formation {

@@ -24,6 +24,7 @@ use crate::schedule::{MapSystems, TickSchedule};
 /// ```
 ///
 /// Inserting another on the same entity changes level.
+#[doc(alias = "hot reload")]
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::asset"]
 #[require(Transform)]

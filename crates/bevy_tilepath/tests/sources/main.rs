@@ -14,6 +14,7 @@ mod layers;
 mod level;
 mod logs;
 mod planes;
+mod prelude;
 #[cfg(feature = "serde")]
 mod released_saves;
 #[cfg(feature = "serde")]

@@ -22,6 +22,8 @@ const RETREAT: f32 = 2.0;
 /// A round body, for a [`DiscSolver`](super::DiscSolver). Time is in ticks, so a speed is the distance of one tick.
 ///
 /// Keep it from tick to tick, as it remembers how long it has waited.
+///
+/// [`DiscSolver`](super::DiscSolver) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Disc {

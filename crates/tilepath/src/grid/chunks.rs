@@ -37,6 +37,7 @@ impl NavGrid {
     /// - A name that is taken gets the corner added, as in "Lobby at (32, 0, 0)".
     /// - The chunk's floors go to `corner.floor` and those after it, which are added if need be.
     /// - The chunk must have the map's shape, or the default one. A map with no floors takes the chunk's.
+    #[doc(alias = "streaming", alias = "infinite")]
     pub fn insert_chunk(&mut self, corner: NavPos, chunk: &NavGrid) -> Result<(), MapError> {
         let is_blank = self.floors().is_empty() && self.shape() == GridShape::default();
         let shape = if is_blank { chunk } else { &*self }.shape();

@@ -151,6 +151,12 @@ fn rounded(cost: f64) -> f64 {
 /// | `Square`, `Staggered` | `East`, `North`, `West`, `South`; drawn as diamonds, `North` is at the top right |
 /// | hexagons in rows | all but `North` and `South` |
 /// | hexagons in columns | all but `East` and `West` |
+///
+/// ```
+/// use tilepath::{NavEdge, Tile, TileSide};
+///
+/// let fenced = Tile::new("grass").with_side(TileSide::North, NavEdge::wall());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs, reason = "they are the points of the compass")]

@@ -110,6 +110,11 @@ impl Default for NavLdtkWorld {
 }
 
 /// Some of the values, tiles or entities of an LDtk project, for a [`NavLdtkWorld`].
+///
+/// ```
+/// # use bevy_tilepath::prelude::*;
+/// let world = NavLdtkWorld::default().with_blocked(LdtkSelector::tag("Solid"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 #[type_path = "bevy_tilepath::ldtk"]
 #[reflect(Clone, Debug, PartialEq)]

@@ -89,6 +89,11 @@ impl NavTiledMap {
 }
 
 /// Some of the layers, tiles or objects of a Tiled map, for a [`NavTiledMap`].
+///
+/// ```
+/// # use bevy_tilepath::prelude::*;
+/// let map = NavTiledMap::default().with_blocked(TiledSelector::terrain("Water"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 #[type_path = "bevy_tilepath::tiled"]
 #[reflect(Clone, Debug, PartialEq)]

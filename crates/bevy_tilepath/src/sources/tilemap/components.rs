@@ -36,6 +36,7 @@ use crate::sources::writer::{CellBudget, blocked, flipped};
 /// The tilemaps own the grid's tiles, floors and shape. All else that the game sets through
 /// [`grid_mut`](crate::NavMap::grid_mut), such as overrides and links, outlasts edits to them. On a joined floor it
 /// goes when its tilemap is despawned.
+#[doc(alias = "chunk")]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
@@ -105,6 +106,7 @@ impl Default for NavTilemap {
 ///     commands.spawn((NavTilemap::default(), NavChunks::default().with_fixed_origin()));
 /// }
 /// ```
+#[doc(alias = "streaming", alias = "infinite", alias = "endless")]
 // More fields on `NavTilemap` would break saves in formats that go by position, such as postcard.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]

@@ -3,6 +3,7 @@
 mod ldtk;
 mod ldtk_file;
 mod samples;
+mod saving;
 mod tiled;
 mod tiled_objects;
 mod tiled_places;

@@ -78,6 +78,9 @@ impl Default for SearchOptions {
 
 impl SearchOptions {
     /// Always a cheapest route, with no cap on steps, by the fastest method that the map allows.
+    ///
+    /// That is jump point search on even ground, and landmarks (ALT) on a [prepared](crate::NavGrid::prepare) map.
+    #[doc(alias = "jump point search", alias = "jps", alias = "astar")]
     pub const fn optimal() -> Self {
         Self {
             heuristic: None,
@@ -184,6 +187,7 @@ impl SearchOptions {
     }
 
     /// Lets [`Route::waypoints`](crate::Route::waypoints) skip tiles where a straight line is clear and no costlier.
+    #[doc(alias = "any-angle", alias = "theta", alias = "string pulling")]
     #[must_use]
     pub fn with_smoothing(self, smoothing: bool) -> Self {
         Self { smoothing, ..self }

@@ -1,0 +1,13 @@
+# shellcheck shell=bash disable=SC2154 # .ci/run sets `scratch`.
+# The stage that builds the demos for a browser, and plays them in one.
+
+stage_web() {
+    need chromium
+    command -v npm >/dev/null || need npm
+    show npm ci --prefix web --no-audit --no-fund
+    show npm run --prefix web lint
+    [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] ||
+        use_conda_rust 'run "rustup target add wasm32-unknown-unknown"'
+    CARGO_TARGET_DIR=$CARGO_TARGET_DIR/web show bash web/build.sh "$scratch/site"
+    show timeout 900 node web/play.js "$scratch/site" "${SCREENSHOT_DIR:-target/screenshots}"
+}

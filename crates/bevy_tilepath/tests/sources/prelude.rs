@@ -1,0 +1,29 @@
+//! This compiles only if no name of the prelude is also in one that a game imports beside it. CI checks that none is missing.
+#![allow(unused_imports, reason = "importing an ambiguous name is the error")]
+
+mod all {
+    pub use bevy::prelude::*;
+    #[cfg(feature = "ldtk")]
+    pub use bevy_ecs_ldtk::prelude::*;
+    #[cfg(feature = "tiled")]
+    pub use bevy_ecs_tiled::prelude::*;
+    pub use bevy_ecs_tilemap::prelude::*;
+    pub use bevy_tilepath::prelude::*;
+}
+
+use all::{
+    AllowanceSpent, Arrived, Avoidance, BackgroundSearch, Collision, ComputedPath, Crowd,
+    CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, CurrentTile, Destination,
+    DestinationKind, Disc, DiscMode, DiscSolver, DiscWalls, Floor, FloorChanged, FloorHeights,
+    FlowField, Formation, GridShape, GroupOrder, Heuristic, Link, LinkKind, LinkTaken, MapError,
+    MoveAllowance, MovementRange, MovingBehaviour, NavChunks, NavEdge, NavFacing, NavFloor,
+    NavGoal, NavGrid, NavGridAsset, NavHeading, NavLayer, NavMap, NavMapFile, NavObstacle, NavPos,
+    NavRange, NavTile, NavTilemap, ObstacleId, Occupant, OnMap, Path, PathBlocked, PathGizmos,
+    PathGizmosPlugin, PathState, PathStatus, Pathfinder, PathfindingDiagnosticsPlugin,
+    PathfindingPaused, PathfindingPlugin, PathfindingSystems, ReadError, Revision, Role, Route,
+    RouteOutcome, Search, SearchBudget, SearchOptions, StopBefore, StoppedBefore, TakeShortcuts,
+    TargetPos, TerrainSpeed, Tile, TileEntered, TileEvents, TileSide, VelocityOnly,
+    WaypointReached,
+};
+#[cfg(all(feature = "ldtk", feature = "tiled"))]
+use all::{LdtkSelector, NavLdtkWorld, NavTiledMap, TiledSelector};
