@@ -9,6 +9,8 @@ use bevy::ecs::change_detection::{
 use bevy::ecs::query::ArchetypeFilter;
 use bevy::prelude::*;
 
+use crate::compat;
+
 /// Change ticks are compared this many at a time with no branch, which the compiler turns into vector code.
 const CHUNK: usize = 64;
 
@@ -54,7 +56,7 @@ pub(crate) struct Column<'a, T> {
     unused: (Tick, &'static Location<'static>),
 }
 
-impl<'a, T> Column<'a, T> {
+impl<'a, T: Component> Column<'a, T> {
     pub(crate) fn new(column: ContiguousMut<'a, T>) -> Self {
         let (values, ticks) = ContiguousMut::bypass_change_detection_split(column);
         Self {
@@ -71,15 +73,13 @@ impl<'a, T> Column<'a, T> {
 
     #[inline]
     pub(crate) fn get_mut(&mut self, row: usize) -> Mut<'_, T> {
-        let (last_run, this_run) = (self.ticks.last_run(), self.ticks.this_run());
+        let runs = [self.ticks.last_run(), self.ticks.this_run()];
         let (value, changed) = (&mut self.values[row], &mut self.ticks.changed_mut()[row]);
         let (added, caller) = &mut self.unused;
-        Mut::new(
+        compat::new_mut(
             value,
-            added,
-            changed,
-            last_run,
-            this_run,
+            [added, changed],
+            runs,
             MaybeLocation::new_with(|| caller),
         )
     }

@@ -24,7 +24,6 @@ use super::MovingBehaviour;
 ///
 /// One that others hold up is [`Waiting`](crate::PathState::Waiting), or [`Blocked`](crate::PathState::Blocked)
 /// if they leave it no way through. On an [`Occupant`](crate::Occupant) it only says how far discs keep from that.
-#[doc(alias = "agent", alias = "ORCA", alias = "RVO", alias = "flocking")]
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, DiscBody, DiscVelocity)]

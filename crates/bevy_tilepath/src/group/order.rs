@@ -36,7 +36,11 @@ pub(super) fn plan_orders(
     targets: Targets,
 ) -> Vec<(Entity, TargetPos)> {
     let (maps, mut by_map) = (MapLookup::new(maps), BTreeMap::<_, Vec<_>>::new());
-    for member in members.iter_many(order.members.iter().copied().collect::<EntityIndexSet>()) {
+    let named: EntityIndexSet = order.members.iter().copied().collect();
+    for member in named
+        .into_iter()
+        .filter_map(|entity| members.get(entity).ok())
+    {
         by_map
             .entry(maps.find(member.on_map).map(|found| found.entity))
             .or_default()

@@ -69,8 +69,8 @@ pub(super) fn sync_worlds(
             continue;
         };
         let children = world.children.into_iter().flatten();
-        let found = spawned
-            .iter_many(children)
+        let found = children
+            .filter_map(|&child| spawned.get(child).ok())
             .filter_map(|(entity, iid, floor)| {
                 let (data, file) = files.level(handle, project, iid)?;
                 Some(Level {

@@ -89,7 +89,7 @@ impl Game {
     pub fn load_tiled(&mut self, name: &str, extra: impl Bundle) -> Entity {
         let file = TiledMap(self.assets().load(name.to_owned()));
         let map = self.spawn((file, extra));
-        self.tick_until(|game| game.get::<TiledMapStorage>(map).layers().len() > 0);
+        self.tick_until(|game| game.get::<TiledMapStorage>(map).layers().count() > 0);
         map
     }
 
