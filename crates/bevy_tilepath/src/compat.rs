@@ -36,3 +36,7 @@ pub(crate) fn new_mut<'w, T: Component>(
         Mut::new(value, added, changed, None, last_run, this_run, caller)
     }
 }
+
+/// Whether `bevy_ecs_tiled` stands an isometric picture on its cell, as Tiled does. Otherwise it centres it there.
+#[cfg(feature = "tiled")]
+pub(crate) const TILED_STANDS_ISOMETRIC_PICTURES: bool = cfg!(bevy_0_20);

@@ -15,7 +15,7 @@ const NEAR_AIM: f32 = 1.75;
 /// The seconds without a push after which one that was pushed off its goal returns.
 const CALM: f32 = 0.4;
 /// How often one pushes its way back into range. If there are more than there is room for, that must end.
-const FORCED_RETURNS: u8 = 6;
+const FORCED_RETURNS: u8 = 10;
 /// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
 const GIVE_UP_RETURN: f32 = 0.5;
 const GIVE_UP_PLACE: f32 = 6.0;
@@ -214,11 +214,7 @@ impl WalkerItem<'_, '_> {
             }
         };
         own.return_in = own.return_in.filter(|_| stalled < patience).map(after);
-        let is_returning = own.return_in == Some(0.0);
-        if was_returning && !is_returning && own.disc.mode == DiscMode::Walking {
-            own.forced_returns = own.forced_returns.saturating_sub(1);
-        }
-        is_returning != was_returning
+        (own.return_in == Some(0.0)) != was_returning
     }
 
     /// Ends its walk if others leave it no better place, and says whether it has.

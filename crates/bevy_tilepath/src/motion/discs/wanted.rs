@@ -234,7 +234,15 @@ impl WalkerItem<'_, '_> {
             (own.aim, own.disc.goal) = (start.position, Some(start.position.into()));
             return false;
         }
-        own.return_in == Some(0.0) && own.forced_returns > 0
+        if own.return_in != Some(0.0) {
+            return false;
+        }
+        // Each counts as it begins. Two who take one place from each other both succeed every time.
+        let left = own
+            .forced_returns
+            .checked_sub(u8::from(own.disc.mode != DiscMode::Walking));
+        own.forced_returns = left.unwrap_or(0);
+        left.is_some()
     }
 
     fn pursue(

@@ -10,6 +10,7 @@ use bevy_ecs_tiled::prelude::tiled::{
 use bevy_ecs_tiled::prelude::*;
 use tilepath::GridShape;
 
+use crate::compat::TILED_STANDS_ISOMETRIC_PICTURES;
 use crate::sources::tilemap::{fit_placement, grid_shape};
 
 pub(super) struct Geometry<'a> {
@@ -102,7 +103,7 @@ impl<'a> Geometry<'a> {
 
     /// From axial coordinates to the map entity's space, under ground of this tileset in a layer of this offset.
     ///
-    /// The loader centres a picture on its cell, where Tiled stands it on the cell's bottom left. The ground is
+    /// The loader mostly centres a picture on its cell, where Tiled stands it on the cell's bottom left. The ground is
     /// therefore in the bottom left of a picture that is larger than a cell.
     pub(super) fn placement(
         &self,
@@ -115,7 +116,10 @@ impl<'a> Geometry<'a> {
         });
         let (size, grid) = (&self.asset.tilemap_size, &self.cell_size.into());
         let mut placement = fit_placement(size, grid, &picture.into(), self.kind, anchor);
-        placement.translation += vec2(offset.x, -offset.y) - (picture - self.cell_size) / 2.0;
+        placement.translation += vec2(offset.x, -offset.y);
+        if !(self.is_isometric() && TILED_STANDS_ISOMETRIC_PICTURES) {
+            placement.translation -= (picture - self.cell_size) / 2.0;
+        }
         placement
     }
 }

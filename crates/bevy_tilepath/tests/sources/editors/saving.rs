@@ -39,21 +39,6 @@ fn saved_selectors_chunks_and_sides_load_as_they_were() {
 
     let mut game = Game::with((AssetPlugin::default(), PathfindingPlugin::default()));
     let registry = game.world().resource::<AppTypeRegistry>().clone();
-    //GEN
-    {
-        let e = game.spawn((tiled.clone(), ldtk.clone(), chunks.clone(), tile.clone()));
-        let r = registry.read();
-        let text = bevy::world_serialization::DynamicWorldBuilder::from_world(game.world(), &r)
-            .deny_component::<Transform>()
-            .deny_component::<GlobalTransform>()
-            .deny_component::<bevy::transform::components::TransformTreeChanged>()
-            .extract_entity(e)
-            .build()
-            .serialize(&r)
-            .unwrap();
-        std::fs::write("/tmp/x/sources.ron", text).unwrap();
-    }
-    //END
     let reader = WorldDeserializer {
         type_registry: &registry.read(),
         load_from_path: &mut game.world().resource::<AssetServer>().clone(),
