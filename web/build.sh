@@ -14,7 +14,7 @@ CARGO_PROFILE_RELEASE_OPT_LEVEL=1 cargo install --quiet --root "$target/tools" -
 cargo build "${manifest[@]}" --target-dir "$target" --target wasm32-unknown-unknown --profile web --example web
 
 mkdir -p "$site/assets"
-"$target/tools/bin/wasm-bindgen" --target web --no-typescript --out-dir "$site" --out-name demos \
+"$target/tools/bin/wasm-bindgen" --target web --no-typescript --remove-name-section --out-dir "$site" --out-name demos \
     "$target/wasm32-unknown-unknown/web/examples/web.wasm"
 # The page unpacks it, so the server need not compress. Some servers would mark a `*.gz` as compressed in transit.
 gzip -9 <"$site/demos_bg.wasm" >"$site/demos.bin"

@@ -176,7 +176,7 @@ try {
   await play("building", desktop, async (demo) => {
     await demo.expect(/arrived at Physics lab/);
     await demo.page.setViewportSize({ width: 860, height: 520 });
-    await demo.expect(/pixels are 0\.8\d* wide/);
+    await demo.expect(/pixels are 0\.6\d* wide/);
   });
 
   await play("colony", desktop, async (demo) => {
@@ -194,7 +194,7 @@ try {
     await demo.expect(/49 against 49, all at rest/);
     const { x, y } = await demo.widget("Enemy charge");
     await demo.page.touchscreen.tap(x, y);
-    await demo.expect(/strikes/);
+    await demo.expect(/against 4[0-5]/);
   });
 } finally {
   await browser.close();

@@ -24,7 +24,7 @@ const EDGE: Color32 = Color32::from_rgb(84, 78, 112);
 const PAPER: Color32 = Color32::from_rgb(235, 230, 220);
 const MARGIN: f32 = 10.0;
 /// In a narrower window the top bar scrolls.
-const MIN_BAR_WIDTH: f32 = 900.0;
+const MIN_BAR_WIDTH: f32 = 1180.0;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Update, (set_style, fit_window));
@@ -32,7 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// How far all is scaled down in a small window, such as a phone's. The [`View`] counts in these smaller pixels too.
 pub(crate) fn zoom_for(window: &Window) -> f32 {
-    (window.size() / Vec2::new(1000.0, 560.0))
+    (window.size() / Vec2::new(1240.0, 560.0))
         .min_element()
         .clamp(0.65, 1.0)
 }

@@ -79,7 +79,7 @@ impl View {
     /// Pixel art is at its best in whole or half steps, and a large map at whole pixels for a tile.
     fn scale_to_fit(&self, map: Rect) -> f32 {
         let exact = (self.room() / map.size()).min_element();
-        let steps = if exact < 1.0 { TILE.x } else { 2.0 };
+        let steps = if exact < 1.5 { TILE.x } else { 2.0 };
         (exact * steps).floor().max(1.0) / steps
     }
 }

@@ -14,8 +14,8 @@ const TARGETS: usize = 64;
 const CHECKED: usize = 10;
 const NOTE: &str = "Time over that of a plain search, with both grids prepared after a first run of the queries. The \
     forbidden kind is nowhere on the map. The road is one cell, which weighs 0.1 to this character alone. The 2×2 \
-    character has the queries whose ends it fits on. Clustered targets fill an 8×8 square at the query's target, and \
-    scattered ones lie anywhere. Plain A* checks every tenth answer.";
+    character has the queries whose ends it fits on, though some are cut off for it. Clustered targets fill an 8×8 \
+    square at the query's target, and scattered ones lie anywhere. Plain A* checks every tenth answer.";
 
 struct Case {
     name: &'static str,
