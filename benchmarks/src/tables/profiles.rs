@@ -17,11 +17,13 @@ const NOTE: &str = "Time over that of a plain search, with both grids prepared a
     character has the queries whose ends it fits on, though some are cut off for it. Clustered targets fill an 8×8 \
     square at the query's target, and scattered ones lie anywhere. Plain A* checks every tenth answer.";
 
+type Targets = Box<dyn Fn(&Query) -> Vec<NavPos>>;
+
 struct Case {
     name: &'static str,
     grid: NavGrid,
     options: SearchOptions,
-    targets: Box<dyn Fn(&Query) -> Vec<NavPos>>,
+    targets: Targets,
     most: f64,
 }
 

@@ -119,10 +119,9 @@ impl Mover {
         for contact in &self.contacts {
             let other = &discs[contact.index as usize];
             let overlap = contact.radii - contact.distance;
-            let is_pressed = overlap > (1.0 - APART) * contact.radii
-                && !(pushes && contact.is_pushable)
-                // One that holds its ground is moved only off another that does.
-                && (!disc.holds_ground || !other.yields_to(disc));
+            // One that holds its ground is moved only off another that does.
+            let stays = pushes && contact.is_pushable || disc.holds_ground && other.yields_to(disc);
+            let is_pressed = overlap > (1.0 - APART) * contact.radii && !stays;
             if is_pressed {
                 self.overlaps.push((contact.normal, overlap));
                 pressure = pressure + contact.normal * overlap;

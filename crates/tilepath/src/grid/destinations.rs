@@ -12,9 +12,9 @@ use crate::map::{Label, LinkKind, MapError, NavPos, Rect};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DestinationKind {
-    /// A patch of [`Role::Room`] cells.
+    /// A patch of [`Role::Room`](crate::Role::Room) cells.
     Room,
-    /// A [`Role::ExitDoor`] cell.
+    /// A [`Role::ExitDoor`](crate::Role::ExitDoor) cell.
     Exit,
     /// One stop of a staircase.
     Stairs,
