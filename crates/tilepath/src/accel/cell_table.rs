@@ -159,7 +159,7 @@ impl CellTable {
             self.update_cell(rules, cell);
         }
         let mut used = (count * effort).div_ceil(RECORDS_PER_UNIT);
-        if count > 0 && layout.shape == GridShape::Square {
+        if count > 0 && layout.shape != GridShape::Staggered {
             self.unswept = 2 * len;
         }
         let count = self
@@ -167,7 +167,10 @@ impl CellTable {
             .min(budget.saturating_sub(used).saturating_mul(SWEPT_PER_UNIT));
         if count > 0 {
             let next = 2 * len - self.unswept;
-            self.sweep_jumps(layout, next..next + count);
+            match layout.shape {
+                GridShape::Square => self.sweep_jumps(layout, next..next + count),
+                _ => self.sweep_hex_jumps(layout, next..next + count),
+            }
             self.unswept -= count;
             used += count.div_ceil(SWEPT_PER_UNIT);
         }
@@ -203,7 +206,8 @@ impl CellTable {
         }
         let swept = match layout.shape {
             GridShape::Square => self.update_jumps(layout, &changed),
-            _ => 0,
+            GridShape::Staggered => 0,
+            _ => self.update_hex_jumps(layout, &changed),
         };
         ((cells.len() * rules.effort() as usize).div_ceil(RECORDS_PER_UNIT)
             + swept / SWEPT_PER_UNIT) as u32

@@ -27,6 +27,16 @@ const MAX_DISTANCE: u8 = 0x7f;
 /// The directions that a scan can take: all but east and west.
 const SCAN_DIRS: u8 = !(1 << dir::EAST | 1 << dir::WEST);
 
+/// The stored distance of the cell before one that has this distance.
+#[inline(always)]
+pub(super) fn jump_before(ahead: u8, ahead_is_jump_point: bool) -> u8 {
+    match ahead {
+        _ if ahead_is_jump_point => JUMP_POINT | 1,
+        jump if jump & MAX_DISTANCE >= MAX_DISTANCE - 1 => MAX_DISTANCE,
+        jump => jump + 1,
+    }
+}
+
 impl CellInfo {
     /// The jump distance in a straight direction and whether it ends at a jump point, or `None` if
     /// it is too long to store.
@@ -192,11 +202,8 @@ impl CellTable {
     fn update_jump(&mut self, cell: Cell, dir: Dir, offsets: &[isize; 8]) -> bool {
         let jump = if dir::has(self.cells[cell].outgoing(), dir) {
             let ahead = self.cells[cell.wrapping_add_signed(offsets[dir])];
-            match ahead.jumps[dir] {
-                _ if ahead.is_jump_point(self.cells[cell], dir) => JUMP_POINT | 1,
-                jump if jump & MAX_DISTANCE >= MAX_DISTANCE - 1 => MAX_DISTANCE,
-                jump => jump + 1,
-            }
+            let is_jump_point = ahead.is_jump_point(self.cells[cell], dir);
+            jump_before(ahead.jumps[dir], is_jump_point)
         } else {
             0
         };
@@ -204,8 +211,14 @@ impl CellTable {
     }
 
     /// The jump distance from a cell in a straight direction, and whether it ends at a jump point.
+    /// `further` gives the cell that lies some steps on.
     #[inline]
-    pub(crate) fn jump(&self, mut cell: Cell, dir: Dir, offset: isize) -> (i32, bool) {
+    pub(crate) fn jump(
+        &self,
+        mut cell: Cell,
+        dir: Dir,
+        further: impl Fn(Cell, i32) -> Cell,
+    ) -> (i32, bool) {
         const STRIDE: u8 = MAX_DISTANCE - 1;
         let mut length = 0;
         loop {
@@ -213,7 +226,7 @@ impl CellTable {
                 return (length + rest, is_jump_point);
             }
             length += i32::from(STRIDE);
-            cell = cell.wrapping_add_signed(offset * isize::from(STRIDE));
+            cell = further(cell, STRIDE.into());
         }
     }
 }

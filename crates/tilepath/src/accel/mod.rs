@@ -4,12 +4,13 @@
 //! | Accelerator | Speeds up | Built | After an edit |
 //! |---|---|---|---|
 //! | [`components`] | rejecting an unreachable target | with the map | updated in slices, or by the next query |
-//! | [`cell_table`], [`jumps`] | expanding a node | with the map | updated in slices, or by the next query |
+//! | [`cell_table`], [`jumps`], [`hex_jumps`] | expanding a node | with the map | updated in slices, or by the next query |
 //! | [`landmarks`] | the heuristic | by preparation | looser, until preparation has repaired them |
 
 mod bitset;
 mod cell_table;
 mod components;
+mod hex_jumps;
 mod jumps;
 mod landmarks;
 mod lazy;

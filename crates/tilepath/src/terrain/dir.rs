@@ -8,6 +8,8 @@ pub(crate) const EAST: Dir = 0;
 pub(crate) const NORTH: Dir = 1;
 pub(crate) const WEST: Dir = 2;
 pub(crate) const SOUTH: Dir = 3;
+pub(crate) const NORTH_WEST: Dir = 5;
+const SOUTH_EAST: Dir = 7;
 
 /// Each direction in axial coordinates.
 pub(crate) const DELTAS: [(i32, i32); 8] = [
@@ -25,6 +27,9 @@ pub(crate) const ALL: u8 = 0xff;
 pub(crate) const STRAIGHTS: u8 = 0x0f;
 /// A hexagon has an edge to the north-west and to the south-east as well.
 pub(crate) const HEX_EDGES: u8 = 0xaf;
+/// Round a hexagon, JPS scans and jumps by turns.
+pub(crate) const HEX_SCANS: [Dir; 3] = [NORTH, WEST, SOUTH_EAST];
+pub(crate) const HEX_JUMPS: [Dir; 3] = [EAST, NORTH_WEST, SOUTH];
 
 /// The direction of a step in axial coordinates, if it leads to a neighbour.
 #[inline]
@@ -45,6 +50,19 @@ pub(crate) const fn sides(dir: Dir) -> [(Dir, Dir); 2] {
         (rotate(dir, 1), 4 + dir),
         (rotate(dir, 3), 4 + rotate(dir, 3)),
     ]
+}
+
+/// The directions a sixth of a turn to the left and right of one of a hexagon's.
+#[inline(always)]
+pub(crate) const fn hex_sides(dir: Dir) -> [Dir; 2] {
+    match dir {
+        EAST => [NORTH, SOUTH_EAST],
+        NORTH => [NORTH_WEST, EAST],
+        NORTH_WEST => [WEST, NORTH],
+        WEST => [SOUTH, NORTH_WEST],
+        SOUTH => [SOUTH_EAST, WEST],
+        _ => [EAST, SOUTH],
+    }
 }
 
 /// The two straight directions that a diagonal lies between.

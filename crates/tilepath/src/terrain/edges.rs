@@ -90,6 +90,10 @@ impl Terrain {
     /// Whether an edge may affect a step out of a cell of the map, into it or between its neighbours.
     #[inline]
     pub(crate) fn is_near_edge(&self, cell: Cell) -> bool {
+        if self.layout.shape.is_hex() {
+            let mut near = self.layout.edge_neighbours(cell).chain([cell]);
+            return near.any(|near| self.declares_edge(near));
+        }
         let mut near = self.layout.with_neighbours(cell);
         near.any(|near| self.declares_edge(near))
     }

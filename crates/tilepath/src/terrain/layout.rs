@@ -240,13 +240,12 @@ impl Layout {
         }
     }
 
-    /// The axial coordinates of a position on a square grid, whether or not it has a cell.
-    pub(crate) fn square_axial_of(&self, pos: NavPos) -> Axial {
+    /// The axial coordinates of a position, whether or not it has a cell.
+    pub(crate) fn axial_of(&self, pos: NavPos) -> Axial {
         let rect = &self.rects[usize::from(pos.floor)];
-        Axial {
-            q: pos.x - rect.window.x,
-            r: pos.y - rect.window.y + rect.first_row as i32,
-        }
+        let row = pos.y - rect.window.y + rect.first_row as i32;
+        let (q, r) = self.shape.to_axial(pos.x - rect.window.x, row);
+        Axial { q, r }
     }
 
     /// The cell at some axial coordinates, if it is on the given floor.
@@ -269,6 +268,14 @@ impl Layout {
     #[inline]
     pub(crate) fn neighbour(&self, cell: Cell, dir: Dir) -> Cell {
         cell.wrapping_add_signed(self.offsets_at(cell)[dir])
+    }
+
+    /// The cell some steps along a line of hexagons. In offset coordinates its steps are of two kinds by turns.
+    #[inline(always)]
+    pub(crate) fn hex_toward(&self, cell: Cell, dir: Dir, steps: i32) -> Cell {
+        let two_steps = self.offsets[0][dir] + self.offsets[1][dir];
+        let last = self.offsets_at(cell)[dir] * (steps & 1) as isize;
+        cell.wrapping_add_signed(two_steps * (steps >> 1) as isize + last)
     }
 
     pub(crate) fn edge_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {

@@ -48,6 +48,7 @@ fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u3
                 let jumped = (route.steps() as usize) < route.tiles().len() - 1;
                 tally.note("jumped four ways", jumped && rules.four_way);
                 tally.note("jumped eight ways", jumped && !rules.four_way);
+                tally.note("jumped on hexagons", jumped && world.grid.shape().is_hex());
                 tally.note("jumped to a link", jumped && !route.link_steps().is_empty());
                 tally.note("jumped when prepared", jumped && world.grid.is_prepared());
             }
@@ -57,7 +58,7 @@ fn query_and_edit(rng: &mut Rng, tally: &mut Tally, mut world: World, rounds: u3
 
 #[test]
 fn jumps_find_the_cheapest_route_on_a_map_that_keeps_changing() {
-    for_seeds(150, |rng, tally| {
+    for_seeds(240, |rng, tally| {
         let world = World::mostly_uniform(rng, 50);
         query_and_edit(rng, tally, world, 8);
     });
@@ -65,7 +66,7 @@ fn jumps_find_the_cheapest_route_on_a_map_that_keeps_changing() {
 
 #[test]
 fn jumps_find_the_cheapest_route_on_a_wide_map() {
-    for_seeds(30, |rng, tally| {
+    for_seeds(50, |rng, tally| {
         let world = World::mostly_uniform(rng, 300);
         query_and_edit(rng, tally, world, 4);
     });
@@ -74,8 +75,8 @@ fn jumps_find_the_cheapest_route_on_a_wide_map() {
 #[test]
 fn jumps_are_exact_where_uneven_cells_crowd_together() {
     // So small a map counts as even whatever is on it.
-    for_seeds(600, |rng, tally| {
-        let mut world = World::open(GridShape::Square, &[(rng.i32(4..8), rng.i32(4..6))]);
+    for_seeds(1000, |rng, tally| {
+        let mut world = World::open(World::likely_shape(rng), &[(rng.i32(4..8), rng.i32(4..6))]);
         for _ in 0..rng.u32(1..14) {
             let pos = world.any_cell(rng);
             match rng.u32(..4) {
@@ -100,8 +101,11 @@ fn jumps_are_exact_where_uneven_cells_crowd_together() {
 
 #[test]
 fn updated_tables_search_as_fresh_ones_do() {
-    for_seeds(40, |rng, tally| {
-        let mut world = World::open(GridShape::Square, &[(rng.i32(130..400), rng.i32(3..6))]);
+    for_seeds(80, |rng, tally| {
+        let mut world = World::open(
+            World::likely_shape(rng),
+            &[(rng.i32(130..400), rng.i32(3..6))],
+        );
         let (from, to) = (
             NavPos::new(0, 1),
             NavPos::new(world.model.sizes[0].0 - 1, 1),
@@ -130,6 +134,27 @@ fn updated_tables_search_as_fresh_ones_do() {
             }
         }
     });
+}
+
+#[test]
+fn jumps_cross_open_hexagons_in_every_direction() {
+    for &shape in SHAPES.iter().filter(|shape| shape.is_hex()) {
+        let (world, rules) = (World::open(shape, &[(160, 160)]), Rules::default());
+        let (graph, mut steps, mut tiles) = (Graph::new(&world.model, &rules), 0, 0);
+        for from in [NavPos::new(0, 0), NavPos::new(159, 0), NavPos::new(80, 159)] {
+            for (to, cost) in graph.costs(&[from], true).into_iter().step_by(199) {
+                let route = world.grid.find_route(from, to, &SearchOptions::optimal());
+                graph.assert_legal(&route);
+                crate::reference::assert_close(route.total_weight(), cost);
+                steps += route.steps() as usize;
+                tiles += route.tiles().len();
+            }
+        }
+        assert!(
+            3 * steps < tiles,
+            "{shape:?}: {steps} steps for {tiles} tiles"
+        );
+    }
 }
 
 #[test]

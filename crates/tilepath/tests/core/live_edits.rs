@@ -132,7 +132,7 @@ fn after_any_number_of_edits_the_route_is_legal_at_delivery() {
 fn a_stream_of_edits_off_the_route_never_starves_a_search() {
     for_seeds(200, |rng, tally| {
         // The edits fall in a walled pocket in the middle, which no route can enter.
-        let mut world = World::open(GridShape::Square, &[(40, 24)]);
+        let mut world = World::open(World::likely_shape(rng), &[(40, 24)]);
         world.paint(NavPos::new(14, 4), (12, 16), 2, '#');
         (0..80).for_each(|i| world.set_tile(NavPos::new(16 + i % 8, 7 + i / 8), 2, None));
         let (from, to) = (

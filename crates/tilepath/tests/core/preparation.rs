@@ -12,7 +12,7 @@ fn edits_amid_and_after_preparation_change_no_weight() {
         let mut world = if one_in(rng, 3) {
             World::building(rng)
         } else {
-            World::mostly_uniform_of_any_shape(rng, 44)
+            World::mostly_uniform(rng, 44)
         };
         let (area, mut edited) = (world.model.cell_data.len() as u32, Vec::<NavPos>::new());
         for _ in 0..6 {
@@ -51,7 +51,7 @@ fn edits_amid_and_after_preparation_change_no_weight() {
 #[test]
 fn unfinished_preparation_saves_steps_and_changes_no_weight() {
     for_seeds(60, |rng, tally| {
-        let mut world = World::mostly_uniform_of_any_shape(rng, 44);
+        let mut world = World::mostly_uniform(rng, 44);
         let (area, options) = (world.model.cell_data.len() as u32, SearchOptions::optimal());
         let mut was_prepared = false;
         for _ in 0..16 {

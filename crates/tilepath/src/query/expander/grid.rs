@@ -99,6 +99,16 @@ impl GridExpander<'_> {
                 || self.goal.reached(&self.view, pos.cell, true).is_some())
     }
 
+    /// Whether the cell table has all of the walker's moves from a cell.
+    #[inline(always)]
+    pub(super) fn is_cached(&self, cell: Cell) -> bool {
+        match self.coverage {
+            TableCoverage::Everywhere => self.cell_table[cell].is_complete(),
+            TableCoverage::ExceptBoundaries => !self.cell_table[cell].is_boundary(),
+            TableCoverage::Nowhere => false,
+        }
+    }
+
     /// Relaxes the steps that the cell table has cached.
     #[inline(always)]
     fn relax_cached_steps(
@@ -120,12 +130,14 @@ impl GridExpander<'_> {
         }
     }
 
-    /// Relaxes the steps and links that the walker's own rules allow.
+    /// Relaxes the steps and links that the walker's own rules allow. With `names_parent` the successors
+    /// do not prune by their step, as they must not after a start, which may be blocked.
     #[inline(never)]
     pub(super) fn relax_uncached(
         &self,
         from: NodePos,
         record: NodeRecord,
+        names_parent: bool,
         frontier: &mut Frontier<'_, impl NodeStore>,
     ) {
         let (layout, steps) = (self.view.layout, self.view.steps_from(from.cell));
@@ -140,8 +152,7 @@ impl GridExpander<'_> {
         for dir in dir::each(steps.outgoing & unpruned) {
             let offset = layout.offsets_at(from.cell)[dir];
             let cost = record.cost() + steps.cost(layout, dir);
-            // The start may be blocked, so its successors must not prune by it.
-            let (tag, parent) = if record.tag() == tag::START {
+            let (tag, parent) = if names_parent {
                 (tag::ANY, from.node)
             } else {
                 (dir as u8, IMPLIED_PARENT)
@@ -212,16 +223,11 @@ impl Expander for GridExpander<'_> {
         if self.is_goal(pos) {
             return true;
         }
-        let info = || self.cell_table[pos.cell];
-        let is_cached = match self.coverage {
-            TableCoverage::Everywhere => info().is_complete(),
-            TableCoverage::ExceptBoundaries => !info().is_boundary(),
-            TableCoverage::Nowhere => false,
-        };
-        if is_cached && record.tag() != tag::START {
-            self.relax_cached_steps(pos, record, info().outgoing(), frontier);
+        let is_start = record.tag() == tag::START;
+        if self.is_cached(cell) && !is_start {
+            self.relax_cached_steps(pos, record, self.cell_table[cell].outgoing(), frontier);
         } else {
-            self.relax_uncached(pos, record, frontier);
+            self.relax_uncached(pos, record, is_start, frontier);
         }
         false
     }

@@ -16,7 +16,7 @@ use crate::terrain::{Axial, Cell, Traversal};
 
 /// A scan becomes a node after this many cells. That bounds the time of an expansion, and defers
 /// scans that lead away from the goal.
-const MAX_SCAN: i32 = 31;
+pub(super) const MAX_SCAN: i32 = 31;
 const _: () = assert!(
     (MAX_SCAN as u32) < CellTable::MAX_SCAN_CELLS && 4 * 2 * MAX_SCAN < 256,
     "the jump points of four scans fit the list"
@@ -180,10 +180,9 @@ impl JumpFinder<'_> {
     /// Adds the jump point or goal cell that a straight jump ends at, if any.
     #[inline(always)]
     fn jump(&self, start: Cursor, at: Axial, dir: Dir, points: &mut JumpPoints) {
-        let (length, is_jump_point) =
-            self.base
-                .cell_table
-                .jump(start.cell, dir, self.offsets[dir & 7]);
+        let offset = self.offsets[dir & 7];
+        let further = |cell: Cell, steps| cell.wrapping_add_signed(offset * steps as isize);
+        let (length, is_jump_point) = self.base.cell_table.jump(start.cell, dir, further);
         let (steps, found) = match self.base.goal.first_on_jump(start.cell, at, dir, length) {
             Some(steps) => (steps, true),
             None => (length, is_jump_point),
@@ -406,7 +405,7 @@ impl Expander for JpsExpander<'_> {
         }
         let info = base.cell_table[cell];
         if record.tag() == tag::START && !(info.is_walkable() && base.view.can_stand(cell)) {
-            base.relax_uncached(from, record, frontier);
+            base.relax_uncached(from, record, true, frontier);
             return false;
         }
         self.finder

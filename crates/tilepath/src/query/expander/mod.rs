@@ -1,10 +1,12 @@
 //! The ways to generate a node's successors for A*.
 
 pub(super) mod grid;
+pub(super) mod hex_jps;
 mod jps;
 mod square;
 
 use grid::GridExpander;
+use hex_jps::HexJpsExpander;
 use jps::JpsExpander;
 use square::SquareExpander;
 
@@ -32,7 +34,7 @@ impl ExpanderKind {
         starts: &[Cell],
         goal: &Goal,
     ) -> Self {
-        let suits_jps = view.layout.shape == GridShape::Square
+        let suits_jps = view.layout.shape != GridShape::Staggered
             && tables.cell_table.suits_jps()
             && goal.suits_jps()
             && view.can_jump(tables, starts);
@@ -47,6 +49,9 @@ impl ExpanderKind {
     pub(super) fn advance(self, astar: &mut AStar, mut base: GridExpander<'_>, budget: u32) -> u32 {
         let pool = &base.view.grid.pool;
         match self {
+            Self::JumpPoints if base.view.layout.shape.is_hex() => {
+                astar.advance(&mut HexJpsExpander::new(base), budget, pool)
+            }
             Self::JumpPoints => astar.advance(&mut JpsExpander::new(base), budget, pool),
             Self::Neighbours if SquareExpander::suits(&base) => {
                 astar.advance(&mut SquareExpander::new(base), budget, pool)

@@ -149,7 +149,12 @@ impl Goal {
     }
 
     pub(in crate::query) fn suits_jps(&self) -> bool {
-        self.lines.is_some() || self.targets.len() <= MAX_JPS_TARGETS
+        let most = match self.connectivity {
+            // Scans there pass every cell, and test both of its jumps.
+            Connectivity::Hex => MAX_UNINDEXED,
+            _ => MAX_JPS_TARGETS,
+        };
+        self.lines.is_some() || self.targets.len() <= most
     }
 
     /// Whether it is just the cells of its targets, which are then sorted.
@@ -213,6 +218,23 @@ impl Goal {
         }
         self.first_ahead(cell, from, dir)
             .filter(|&steps| steps <= length)
+    }
+
+    /// The distance to the first cell that may serve on a jump of this length, on a hex grid.
+    #[inline(always)]
+    pub(in crate::query) fn first_on_hex_jump(
+        &self,
+        from: Axial,
+        dir: Dir,
+        length: i32,
+    ) -> Option<i32> {
+        let first =
+            |bounds| shaped::first_in_box(bounds, from, dir).filter(|&steps| steps <= length);
+        first([self.low, self.high])?;
+        self.targets
+            .iter()
+            .filter_map(|target| first(target.bounds))
+            .min()
     }
 
     /// Bit `n` is set if, after `n` steps of a scan on a square grid, a jump may hit the goal. The

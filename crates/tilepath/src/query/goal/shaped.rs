@@ -142,10 +142,10 @@ fn nearest_within(bounds: Rect, pos: NavPos) -> NavPos {
     }
 }
 
-/// The steps in a straight direction to the first cell that is in a box.
+/// The steps in a direction to the first cell that is in a box.
 pub(super) fn first_in_box(bounds: [Axial; 2], from: Axial, dir: Dir) -> Option<i32> {
     let (uq, ur) = DELTAS[dir];
-    let [a, b] = bounds.map(|corner| (corner.q - from.q) * uq + (corner.r - from.r) * ur);
-    let steps = a.min(b).max(1);
+    let [a, b] = bounds.map(|corner| ((corner.q - from.q) * uq, (corner.r - from.r) * ur));
+    let steps = a.0.min(b.0).max(a.1.min(b.1)).max(1);
     super::is_inside(bounds, from.toward(dir, steps)).then_some(steps)
 }

@@ -13,10 +13,11 @@ use std::sync::Arc;
 use super::{Pass, PassConfig, goal_bounds, open_list, tag_and_parent};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
+use crate::map::NavPos;
 use crate::query::expander::ExpanderKind;
 use crate::query::expander::grid::tag;
 use crate::query::view::MapView;
-use crate::terrain::{Axial, Cell, Edit};
+use crate::terrain::{Cell, Edit};
 
 impl Pass {
     /// Takes in the edits since the last slice. Returns false if the pass must restart, and then
@@ -103,25 +104,31 @@ impl Pass {
         starts.into_iter().for_each(expand_again);
     }
 
-    /// A lower bound on the cost of any route through or beside an edit, on a square grid.
+    /// A lower bound on the cost of any route through or beside an edit.
     fn min_cost_through(&self, view: &MapView<'_>, edit: Edit) -> Option<Cost> {
         let (layout, rect) = (view.layout, edit.rect());
-        let (corner, overhang) = (
-            layout.square_axial_of(edit.corner),
-            view.options.size as i32 - 1,
-        );
-        let [low, high] = [
-            (-overhang, -overhang),
-            (rect.width as i32 - 1, rect.height as i32 - 1),
-        ]
-        .map(|(q, r)| Axial {
-            q: corner.q + q,
-            r: corner.r + r,
-        });
+        let overhang = view.options.size as i32 - 1;
+        let (columns, rows) = (rect.columns(), rect.rows());
+        let corner = |x, y| {
+            layout.axial_of(NavPos {
+                x,
+                y,
+                ..edit.corner
+            })
+        };
+        let [west, south] = [columns.start, rows.start].map(|side| side - overhang);
+        let [east, north] = [columns.end - 1, rows.end - 1];
+        let others = [
+            corner(east, south),
+            corner(west, north),
+            corner(east, north),
+        ];
+        let bounds =
+            (others.into_iter()).fold([corner(west, south); 2], |bounds, at| at.added_to(bounds));
         let from_start = |&start: &Cell| {
             let on_foot = view.terrain.links.is_empty().then(|| layout.axial(start));
             self.estimator
-                .estimate_via(on_foot, edit.corner.floor.into(), [low, high])
+                .estimate_via(on_foot, edit.corner.floor.into(), bounds)
         };
         let cost = self.starts.iter().filter_map(from_start).min()?;
         Some(cost.saturating_sub(self.estimator.metric.cost(4, 4)))

@@ -6,8 +6,8 @@ use std::cell::Cell as Counter;
 use std::sync::Arc;
 
 use super::coverage::TableCoverage;
-use super::expander::ExpanderKind;
 use super::expander::grid::{GridExpander, tag};
+use super::expander::{ExpanderKind, hex_jps};
 use super::goal::Goal;
 use super::heuristic::Estimator;
 use super::view::MapView;
@@ -299,7 +299,11 @@ impl Pass {
         for (to, by_link) in points.into_iter().rev() {
             match route.tiles.last() {
                 Some(&from) if self.expander == ExpanderKind::JumpPoints && !by_link => {
-                    push_jump_tiles(&mut route.tiles, from, to, view.options.diagonals)
+                    if layout.shape.is_hex() {
+                        hex_jps::push_tiles(&mut route.tiles, layout.shape, from, to);
+                    } else {
+                        push_jump_tiles(&mut route.tiles, from, to, view.options.diagonals);
+                    }
                 }
                 _ => route.push(to, by_link),
             }

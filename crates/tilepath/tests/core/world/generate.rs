@@ -58,12 +58,9 @@ impl World {
         world
     }
 
-    /// Square floors of mostly even ground, where `optimal()` jumps.
+    /// Floors of mostly even ground, where `optimal()` jumps.
     pub fn mostly_uniform(rng: &mut Rng, widest: i32) -> Self {
-        Self::mostly_uniform_of(rng, GridShape::Square, widest)
-    }
-
-    fn mostly_uniform_of(rng: &mut Rng, shape: GridShape, widest: i32) -> Self {
+        let shape = Self::likely_shape(rng);
         let size = |rng: &mut Rng| {
             let (long, short) = (rng.i32(widest / 2..=widest), rng.i32(12..40));
             if rng.bool() {
@@ -98,20 +95,19 @@ impl World {
         world
     }
 
-    /// The same sort of map in any shape.
-    pub fn mostly_uniform_of_any_shape(rng: &mut Rng, widest: i32) -> Self {
-        let shape = if rng.bool() {
+    /// Any shape, but square more often than not.
+    pub fn likely_shape(rng: &mut Rng) -> GridShape {
+        if rng.bool() {
             pick(rng, SHAPES)
         } else {
             GridShape::Square
-        };
-        Self::mostly_uniform_of(rng, shape, widest)
+        }
     }
 
     /// Either sort of map, small enough for the reference to search many times.
     pub fn any(rng: &mut Rng) -> Self {
         let mut world = if one_in(rng, 3) {
-            Self::mostly_uniform_of_any_shape(rng, 36)
+            Self::mostly_uniform(rng, 36)
         } else {
             Self::building(rng)
         };
