@@ -201,6 +201,28 @@ impl Links {
         })
     }
 
+    /// A link's hops from each stop to the next, each with the cluster that it leaves. `Backward` gives those the
+    /// other way along it, which a one-way link lacks.
+    pub(crate) fn legs(&self, link: usize, way: Traversal) -> impl Iterator<Item = (usize, Hop)> {
+        let info = &self.infos[link];
+        let mut clusters: Vec<_> = self.clusters_of(link).collect();
+        match way {
+            Traversal::Forward => {}
+            Traversal::Backward if info.one_way => clusters.clear(),
+            Traversal::Backward => clusters.reverse(),
+        }
+        (1..clusters.len()).map(move |stop| {
+            let (near, far) = (clusters[stop - 1], clusters[stop]);
+            let hop = Hop {
+                link,
+                far,
+                cost: info.cost,
+                changes_floor: self.clusters[far].floor != self.clusters[near].floor,
+            };
+            (near, hop)
+        })
+    }
+
     /// Each cell at the other end of each hop that leaves, or arrives at, a cell.
     pub(crate) fn ends(
         &self,

@@ -1,6 +1,6 @@
 //! `reachable` against the reference, cold and warm, through edits of every sort.
 
-use tilepath::{NavGrid, NavPos, RouteOutcome, SearchOptions};
+use tilepath::{GridShape, Link, LinkKind, NavGrid, NavPos, RouteOutcome, SearchOptions};
 
 use crate::harness::{for_seeds, one_in, pick};
 use crate::reference::{Graph, Rules};
@@ -90,4 +90,31 @@ fn a_large_map_is_answered_before_its_table_is_done_and_after() {
     assert_eq!(answers(&grid), [false, true]);
     grid.clear_key(NavPos::new(150, 299)).unwrap();
     assert_eq!(answers(&grid), [true, true]);
+}
+
+#[test]
+fn an_elevator_of_ten_thousand_stops_passes_those_that_are_blocked() {
+    let stops: Vec<_> = (0..10_000)
+        .map(|stop| NavPos::new(2 * (stop % 100), 2 * (stop / 100)))
+        .collect();
+    for one_way in [false, true] {
+        let mut world = World::open(GridShape::Square, &[(200, 200)]);
+        world.paint(NavPos::new(0, 0), (200, 200), 0, '#');
+        for &stop in &stops {
+            world.paint(stop, (1, 1), 2, 'L');
+        }
+        let link = Link::new("Lift", LinkKind::Elevator, stops.clone()).with_one_way(one_way);
+        let grid = &mut world.grid;
+        grid.add_link(link).unwrap();
+        grid.set_blocked(stops[5000], true).unwrap();
+        // The first answers come from searches, and the later ones from the table.
+        for _ in 0..2 {
+            let reachable = |from: usize, to: usize| {
+                grid.reachable(stops[from], stops[to], &SearchOptions::optimal())
+            };
+            assert!(reachable(0, 9999) && reachable(4999, 5001) && !reachable(0, 5000));
+            assert_eq!(reachable(9999, 0), !one_way);
+            grid.prepare(100_000);
+        }
+    }
 }

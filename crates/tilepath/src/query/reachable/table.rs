@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::components::Components;
 use super::sector::{Sector, SectorId, neighbour};
-use crate::map::Rect;
+use crate::map::{LinkKind, Rect};
 use crate::query::SearchOptions;
 use crate::query::access::AccessTable;
 use crate::query::view::MapView;
@@ -170,7 +170,8 @@ impl Table {
         }
     }
 
-    /// Each stop of a link is two more nodes: for leaving by it, and for arriving at it.
+    /// Each stop of a link is two more nodes: for leaving by it, and for arriving at it. A ride from one stop to the
+    /// next is one more. An elevator's rides form a chain, as an edge for each pair of its stops would be too many.
     fn find_components(&mut self, view: &MapView<'_>) -> Components {
         let links = &view.terrain.links;
         let (mut nodes, mut edges) = (2 * links.clusters.len() as u32, Vec::new());
@@ -193,10 +194,19 @@ impl Table {
             {
                 edges.extend([(node, leaving), (leaving + 1, node)]);
             }
-            let hops = links.hops(index, Traversal::Forward);
-            let usable =
-                hops.filter(|&hop| view.grid.data.links[hop.link].enabled && view.permits(hop));
-            edges.extend(usable.map(|hop| (leaving, 2 * hop.far as u32 + 1)));
+        }
+        for (index, link) in view.grid.data.links.iter().enumerate() {
+            for way in [Traversal::Forward, Traversal::Backward] {
+                let legs = links.legs(index, way);
+                let usable = legs.filter(|&(_, hop)| link.enabled && view.permits(hop));
+                for (count, (near, hop)) in usable.enumerate() {
+                    edges.extend([(2 * near as u32, nodes), (nodes, 2 * hop.far as u32 + 1)]);
+                    if link.kind == LinkKind::Elevator && count > 0 {
+                        edges.push((nodes - 1, nodes));
+                    }
+                    nodes += 1;
+                }
+            }
         }
         Components::new(nodes, edges)
     }
