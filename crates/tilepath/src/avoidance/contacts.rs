@@ -74,20 +74,20 @@ pub(super) struct Mover {
 }
 
 impl Mover {
+    /// What its walls alone would make of a disc's move.
+    #[inline]
+    pub(super) fn deflect(&mut self, disc: &mut Disc, motion: Vector, tiles: &Tiles) -> Vector {
+        if disc.walls.is_empty() {
+            return motion;
+        }
+        self.begin(disc, tiles);
+        self.note_wall(disc, motion);
+        self.constrain(disc, motion)
+    }
+
     /// Moves a disc that can touch no other.
     #[inline]
-    pub(super) fn move_alone(
-        &mut self,
-        disc: &mut Disc,
-        index: usize,
-        mut motion: Vector,
-        tiles: &Tiles,
-    ) {
-        if !disc.walls.is_empty() {
-            self.begin(disc, tiles);
-            self.note_wall(disc, motion);
-            motion = self.constrain(disc, motion);
-        }
+    pub(super) fn move_alone(&mut self, disc: &mut Disc, index: usize, motion: Vector) {
         disc.memory.is_asleep = motion == Vector::ZERO;
         disc.advance(motion, false);
         self.turns[index] = Turn::Done;

@@ -80,11 +80,18 @@ impl DiscSolver {
             let motion = steering::steer(disc, index as u32, &self.neighbours);
             let memory = &mut disc.memory;
             (memory.obstacle, memory.was_pushed, memory.has_gathered) = (None, false, false);
-            if steering::may_touch(disc, index as u32, motion, &self.neighbours) {
+            let is_clear = |disc: &Disc, motion| {
+                !steering::may_touch(disc, index as u32, motion, &self.neighbours)
+            };
+            // A wall may turn it towards a neighbour that it would have missed.
+            let alone = is_clear(disc, motion)
+                .then(|| self.mover.deflect(disc, motion, &tiles))
+                .filter(|&deflected| deflected == motion || is_clear(disc, deflected));
+            if let Some(deflected) = alone {
+                self.mover.move_alone(disc, index, deflected);
+            } else {
                 self.mover.turns[index] = Turn::Waiting(motion);
                 self.order.push((Reverse(disc.rank()), index as u32));
-            } else {
-                self.mover.move_alone(disc, index, motion, &tiles);
             }
         }
         self.order.sort_unstable();

@@ -7,6 +7,7 @@ mod cases;
 mod changes;
 mod chunks;
 mod destinations;
+mod discs;
 mod edges;
 mod flow_fields;
 mod goals;

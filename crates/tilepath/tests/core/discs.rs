@@ -1,0 +1,39 @@
+//! The solver of discs by itself. The plugin's tests walk whole crowds.
+
+use fastrand::Rng;
+use tilepath::{Disc, DiscMode, DiscSolver, DiscWalls, NavGrid, NavPos, SearchOptions};
+
+use crate::harness::for_seeds;
+
+fn any_walker(rng: &mut Rng, grid: &NavGrid) -> Disc {
+    let position = [1.0 + 2.0 * rng.f32(), 0.85 + 0.6 * rng.f32()];
+    let centre = position.map(f32::round);
+    let tile = NavPos::new(centre[0] as i32, centre[1] as i32);
+    let mut disc = Disc::new(position, 0.35);
+    disc.walls = DiscWalls::new(grid, tile, centre, &SearchOptions::optimal(), false);
+    (disc.mode, disc.max_speed) = (DiscMode::Walking, 0.1 + 0.3 * rng.f32());
+    let (sine, cosine) = (rng.f32() * std::f32::consts::TAU).sin_cos();
+    disc.wanted = [cosine, sine].map(|part| part * disc.max_speed);
+    disc
+}
+
+#[test]
+fn a_wall_turns_no_disc_into_another() {
+    let grid = NavGrid::from_ascii(".....\n.....\n#####").unwrap();
+    let gap = |[one, other]: &[Disc; 2]| {
+        let [x, y] = [0, 1].map(|axis| one.position[axis] - other.position[axis]);
+        x.hypot(y) / (one.radius + other.radius)
+    };
+    for_seeds(100, |rng, tally| {
+        let mut solver = DiscSolver::default();
+        for _ in 0..500 {
+            let before = [any_walker(rng, &grid), any_walker(rng, &grid)];
+            let mut after = before;
+            solver.step(&mut after, [[1.0, 0.0], [0.0, 1.0]]);
+            if gap(&before) >= 0.84 {
+                assert!(gap(&after) > 0.839, "{} from {before:?}", gap(&after));
+                tally.note("squeezed", gap(&before) > 1.0 && gap(&after) < 0.9);
+            }
+        }
+    });
+}
