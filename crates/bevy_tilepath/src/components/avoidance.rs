@@ -121,6 +121,8 @@ pub(crate) struct DiscBody {
     pub(crate) blocked: Option<Box<Blocked>>,
     /// Whether it has come to rest on its goal, and so returns there after a push, once this many seconds have passed.
     pub(crate) return_in: Option<f32>,
+    /// In the unit of [`Disc::stalled`]: for how long others have been in the way of this return.
+    pub(crate) hindered: f32,
     /// How often it may still push others to get back in range of its target, or beside it.
     pub(crate) forced_returns: u8,
     /// The end of a way round some discs or a corner, up to which it cuts no corner.
@@ -201,6 +203,7 @@ impl Default for DiscBody {
             headway: default(),
             blocked: None,
             return_in: None,
+            hindered: 0.0,
             forced_returns: 0,
             detour_end: None,
         }

@@ -19,6 +19,8 @@ const FORCED_RETURNS: u8 = 10;
 /// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
 const GIVE_UP_RETURN: f32 = 0.5;
 const GIVE_UP_PLACE: f32 = 6.0;
+/// How much longer than either it may slide along those in its way.
+const GIVE_UP_SLIDING: f32 = 6.0;
 /// The same for the time with no headway after which one stops at the edge of a gathering.
 const GIVE_UP_PACING: f32 = 14.0;
 
@@ -213,7 +215,15 @@ impl WalkerItem<'_, '_> {
                 (left - seconds).max(0.0)
             }
         };
-        own.return_in = own.return_in.filter(|_| stalled < patience).map(after);
+        // One that slides to and fro along another never stalls.
+        let pace = own.disc.max_speed / (2.0 * own.disc.radius);
+        own.hindered = match own.disc.obstacle() {
+            _ if !was_returning => 0.0,
+            Some(_) => own.hindered + pace,
+            None => own.hindered,
+        };
+        let goes_on = stalled < patience && own.hindered < patience + GIVE_UP_SLIDING;
+        own.return_in = own.return_in.filter(|_| goes_on).map(after);
         (own.return_in == Some(0.0)) != was_returning
     }
 

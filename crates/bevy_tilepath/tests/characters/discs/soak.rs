@@ -117,7 +117,8 @@ impl Soak {
 #[test]
 fn discs_keep_apart_and_out_of_walls_and_all_come_to_rest() {
     let (mut arrived, mut blocked) = (0, 0);
-    for seed in 0..seeds(10) {
+    // On the last two, one finds its place taken as it returns, and must not slide to and fro for ever.
+    for seed in (0..seeds(10)).chain([129, 190]) {
         println!("seed {seed}");
         let mut soak = Soak::new(seed);
         for _ in 0..300 {
