@@ -65,6 +65,12 @@ pub(crate) const fn hex_sides(dir: Dir) -> [Dir; 2] {
     }
 }
 
+/// The steps between two hexagons that are this far apart in axial coordinates.
+#[inline]
+pub(crate) fn hex_distance(dq: i32, dr: i32) -> i32 {
+    dq.abs().max(dr.abs()).max((dq + dr).abs())
+}
+
 /// The two straight directions that a diagonal lies between.
 #[inline(always)]
 pub(crate) const fn components(diagonal: Dir) -> [Dir; 2] {

@@ -45,7 +45,7 @@ impl WalkerItem<'_, '_> {
     pub(super) fn needs_detour(&mut self, floor: &Floor) -> bool {
         let own = &mut *self.own;
         let (disc, headway) = (&own.disc, &mut own.headway);
-        headway.since += disc.max_speed / (2.0 * disc.radius);
+        headway.since += super::pace(disc);
         let is_due = disc
             .obstacle()
             .is_some_and(|index| floor.discs[index as usize].mode == DiscMode::Resting)

@@ -18,7 +18,7 @@ mod wanted;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
-use tilepath::{DiscSolver, NavGoal};
+use tilepath::{Disc, DiscSolver, NavGoal};
 
 use super::character::{Character, MotionContext};
 use crate::compat::OnRemove;
@@ -156,6 +156,12 @@ impl Discs {
             .update(&self.held_up, walkers, &self.floors, context);
         self.held_up.clear();
     }
+}
+
+/// One tick, in the unit of [`Disc::stalled`].
+#[inline]
+fn pace(disc: &Disc) -> f32 {
+    disc.max_speed / (2.0 * disc.radius)
 }
 
 /// The places that meet its order, if that is not just for a tile.

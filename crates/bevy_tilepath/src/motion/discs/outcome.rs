@@ -19,10 +19,10 @@ const FORCED_RETURNS: u8 = 10;
 /// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
 const GIVE_UP_RETURN: f32 = 0.5;
 const GIVE_UP_PLACE: f32 = 6.0;
-/// How much longer than either it may slide along those in its way.
-const GIVE_UP_SLIDING: f32 = 6.0;
 /// The same for the time with no headway after which one stops at the edge of a gathering.
 const GIVE_UP_PACING: f32 = 14.0;
+/// How much longer than its patience one that returns may slide along those in its way.
+const GIVE_UP_SLIDING: f32 = 6.0;
 
 impl WalkerItem<'_, '_> {
     #[inline]
@@ -216,10 +216,9 @@ impl WalkerItem<'_, '_> {
             }
         };
         // One that slides to and fro along another never stalls.
-        let pace = own.disc.max_speed / (2.0 * own.disc.radius);
         own.hindered = match own.disc.obstacle() {
             _ if !was_returning => 0.0,
-            Some(_) => own.hindered + pace,
+            Some(_) => own.hindered + super::pace(&own.disc),
             None => own.hindered,
         };
         let goes_on = stalled < patience && own.hindered < patience + GIVE_UP_SLIDING;

@@ -99,6 +99,13 @@ impl GridExpander<'_> {
                 || self.goal.reached(&self.view, pos.cell, true).is_some())
     }
 
+    /// Whether a node is a start that the walker could not enter, and so has steps that the cell table lacks.
+    #[inline(always)]
+    pub(super) fn is_blocked_start(&self, cell: Cell, record: NodeRecord) -> bool {
+        record.tag() == tag::START
+            && !(self.cell_table[cell].is_walkable() && self.view.can_stand(cell))
+    }
+
     /// Whether the cell table has all of the walker's moves from a cell.
     #[inline(always)]
     pub(super) fn is_cached(&self, cell: Cell) -> bool {

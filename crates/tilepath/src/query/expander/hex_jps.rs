@@ -143,8 +143,7 @@ impl Expander for HexJpsExpander<'_> {
         if base.is_goal(from) {
             return true;
         }
-        let can_stand = || base.cell_table[cell].is_walkable() && base.view.can_stand(cell);
-        if !base.is_cached(cell) || record.tag() == tag::START && !can_stand() {
+        if !base.is_cached(cell) || base.is_blocked_start(cell, record) {
             base.relax_uncached(from, record, true, frontier);
             return false;
         }
@@ -170,10 +169,7 @@ pub(in crate::query) fn push_tiles(
 ) {
     let ((mut q, mut r), (end_q, end_r)) =
         (shape.to_axial(from.x, from.y), shape.to_axial(to.x, to.y));
-    let remaining = |q: i32, r: i32| {
-        let (dq, dr) = (end_q.wrapping_sub(q), end_r.wrapping_sub(r));
-        dq.abs().max(dr.abs()).max((dq + dr).abs())
-    };
+    let remaining = |q, r| dir::hex_distance(end_q.wrapping_sub(q), end_r.wrapping_sub(r));
     for dir in dir::HEX_SCANS.into_iter().chain(dir::HEX_JUMPS) {
         let (dq, dr) = DELTAS[dir];
         while remaining(q + dq, r + dr) < remaining(q, r) {

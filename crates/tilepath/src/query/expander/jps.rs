@@ -6,7 +6,7 @@
 //! is cheaper, or as cheap and canonical. That argument is local, so it stays exact where weights
 //! vary, and where edges are one-way.
 
-use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
+use super::grid::{GridExpander, NodePos, UNPRUNED};
 use crate::accel::CellTable;
 use crate::engine::{Cost, Expander, Frontier, Node, NodeRecord, NodeStore, Successor};
 use crate::map::weight::{DIAGONAL, STRAIGHT};
@@ -404,7 +404,7 @@ impl Expander for JpsExpander<'_> {
             return true;
         }
         let info = base.cell_table[cell];
-        if record.tag() == tag::START && !(info.is_walkable() && base.view.can_stand(cell)) {
+        if base.is_blocked_start(cell, record) {
             base.relax_uncached(from, record, true, frontier);
             return false;
         }

@@ -11,7 +11,7 @@ use lines::LineIndex;
 use super::NavGoal;
 use super::view::MapView;
 use crate::map::{GridShape, NavPos};
-use crate::terrain::dir::{DELTAS, Dir};
+use crate::terrain::dir::{DELTAS, Dir, hex_distance};
 use crate::terrain::{Axial, Cell, Layout};
 
 /// No map is this wide, so a larger radius means the same.
@@ -168,7 +168,7 @@ impl Goal {
         match self.connectivity {
             Connectivity::Eight => dq.abs().max(dr.abs()),
             Connectivity::Four => dq.abs() + dr.abs(),
-            Connectivity::Hex => dq.abs().max(dr.abs()).max((dq + dr).abs()),
+            Connectivity::Hex => hex_distance(dq, dr),
         }
     }
 
