@@ -6,6 +6,14 @@ fail() {
     exit 1
 }
 
+# The exit status of a stage that lacks its data. The summary shows it as skipped.
+SKIPPED=77
+
+skip() {
+    echo "SKIPPED: $*"
+    exit "$SKIPPED"
+}
+
 # show COMMAND...: prints a command, then runs it.
 show() {
     echo "\$ $*"

@@ -2,7 +2,7 @@
 # The stages that read the code.
 
 # The packages outside the workspace.
-tools=(benchmarks fuzz .ci/api)
+tools=(fuzz .ci/api)
 
 stage_format() {
     local folder

@@ -1,6 +1,6 @@
 //! Measures Tilepath beside other pathfinding crates, and prints Markdown tables.
 //!
-//! Run it with `cargo run --release -- --help`. To add a table, see [`tables::ALL`].
+//! Run it with `cargo run --profile bench -- --help`. To add a table, see [`tables::ALL`].
 
 mod game;
 mod maps;

@@ -10,7 +10,6 @@ mod discs;
 mod edges;
 mod edited;
 mod edits;
-#[cfg(feature = "tilemap")]
 mod endless;
 mod exact;
 mod flow;
@@ -105,7 +104,6 @@ pub const ALL: &[Entry] = &[
         discs::doors,
     ),
     entry("groups", "One order for two hundred", groups::run),
-    #[cfg(feature = "tilemap")]
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),
 ];

@@ -27,7 +27,6 @@ pub const ALL: &[(&str, usize, SetUp)] = &[
     ("cells of a map that is resized", 10_486, resized),
     ("cells edited at once on 1024×1024", 1000, bulk_edit),
     ("moving ranges", 10, ranges),
-    #[cfg(feature = "tilemap")]
     ("tiles of a new tilemap", 10_486, tilemap),
 ];
 
@@ -244,7 +243,6 @@ fn ranges(count: usize) -> Result<(Game, Script)> {
     Ok((game, Box::new(|_, _| Ok(()))))
 }
 
-#[cfg(feature = "tilemap")]
 fn tilemap(tiles: usize) -> Result<(Game, Script)> {
     use bevy_ecs_tilemap::prelude::*;
 
