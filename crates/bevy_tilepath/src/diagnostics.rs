@@ -3,7 +3,7 @@
 use bevy::diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy::prelude::*;
 
-use crate::plan::pass_waypoints;
+use crate::motion::report_moves;
 use crate::schedule::{PathfindingSystems, TickSchedule};
 use crate::search::BudgetUsage;
 
@@ -39,9 +39,7 @@ impl Plugin for PathfindingDiagnosticsPlugin {
         };
         app.add_systems(
             schedule,
-            measure
-                .in_set(PathfindingSystems::Move)
-                .after(pass_waypoints),
+            measure.in_set(PathfindingSystems::Move).after(report_moves),
         );
     }
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::{NavPos, RouteOutcome};
@@ -199,25 +198,8 @@ impl EventBuffer {
         self.0.push(event);
     }
 
-    /// Puts events before those that are waiting.
-    pub(crate) fn prepend(&mut self, events: impl IntoIterator<Item = AnyEvent>) {
-        self.0.splice(..0, events);
-    }
-
-    /// Takes out the arrivals of some characters.
-    pub(crate) fn take_arrivals(
-        &mut self,
-        is_taken: impl Fn(Entity) -> bool,
-    ) -> EntityHashMap<Arrived> {
-        let mut taken = EntityHashMap::new();
-        self.0.retain(|event| match *event {
-            AnyEvent::Arrived(arrived) if is_taken(arrived.entity) => {
-                taken.insert(arrived.entity, arrived);
-                false
-            }
-            _ => true,
-        });
-        taken
+    pub(crate) fn extend(&mut self, events: impl IntoIterator<Item = AnyEvent>) {
+        self.0.extend(events);
     }
 }
 

@@ -106,17 +106,17 @@ mod map;
 
 mod sources;
 
+mod join;
+
 mod search;
 
 mod plan;
 
 mod group;
 
-mod crowd;
+mod controls;
 
 mod motion;
-
-mod controls;
 
 mod loading;
 

@@ -6,8 +6,7 @@ use bevy::prelude::*;
 use crate::log_once::LogOnce;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 use crate::{
-    components, controls, crowd, disabling, events, group, loading, map, motion, plan, search,
-    sources,
+    components, controls, disabling, events, group, loading, map, motion, plan, search, sources,
 };
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
@@ -46,24 +45,21 @@ impl Plugin for PathfindingPlugin {
         let walk = (
             group::set_paces,
             controls::set_speed_factors,
-            crowd::systems_before_motion(),
-            controls::limit_paths,
+            controls::follow_headings,
             motion::systems(),
-            controls::systems_after_motion(),
-            crowd::report_progress,
-            plan::pass_waypoints,
+            controls::turn_facings,
+            plan::walk_out,
+            plan::append_legs,
+            motion::report_moves,
             report(),
-        )
-            .chain();
+        );
         let tick = (
             (plan::systems(), plan::update_statuses)
                 .chain()
                 .in_set(Plan),
             (search::systems(), report()).chain().in_set(Search),
-            // Its commands can wait, and to apply them here would lengthen every tick.
-            (controls::follow_headings, walk)
-                .chain_ignore_deferred()
-                .in_set(Move),
+            // Commands can wait for the end of the stage, and to apply them sooner would lengthen every tick.
+            walk.chain_ignore_deferred().in_set(Move),
         );
         let maps = (Sources, Transforms, Obstacles, Changes);
         app.insert_resource(TickSchedule(self.schedule))
@@ -79,7 +75,6 @@ impl Plugin for PathfindingPlugin {
                 plan::plugin,
                 search::plugin,
                 group::plugin,
-                crowd::plugin,
                 motion::plugin,
                 controls::plugin,
                 loading::plugin,

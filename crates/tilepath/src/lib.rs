@@ -47,6 +47,7 @@ mod engine;
 mod format;
 mod grid;
 mod map;
+mod precedence;
 mod query;
 mod reflect;
 mod terrain;
@@ -58,6 +59,8 @@ pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
 pub use map::{
     Collision, Floor, GridShape, Link, LinkKind, MapError, NavEdge, NavPos, Role, Tile, TileSide,
 };
+#[doc(hidden)]
+pub use precedence::Precedence;
 pub use query::{
     FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
 };

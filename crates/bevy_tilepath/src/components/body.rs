@@ -1,28 +1,31 @@
-//! What motion remembers of a character between ticks. All of it can be worked out again, so none is saved.
+//! What motion remembers of any character between ticks.
 
 use bevy::prelude::*;
+use tilepath::SearchOptions;
 
-use super::MovingBehaviour;
+use super::{Exemptions, Intent, MoveRecord, MovingBehaviour};
 use crate::kinematics::{Limits, Segment};
 use crate::space::ParentSpace;
 
+/// The largest footprint that a search accepts.
+const MAX_FOOTPRINT: u32 = 16;
+
+/// The side of a character's footprint. A search refuses one that is too large, and motion must not stall on it.
+#[inline]
+pub(crate) fn footprint(options: &SearchOptions) -> u32 {
+    options.size().clamp(1, MAX_FOOTPRINT)
+}
+
 #[derive(Component, Debug)]
+#[require(Intent, MoveRecord, GivenVelocity, Exemptions)]
 pub(crate) struct Body {
     pub(crate) mode: Mode,
-    /// The most that it may walk along its path in this tick, in world units. It brakes so as to stop there.
-    ///
-    /// While this is finite it keeps exactly to its path: it cuts no corner and never skids. At 0 it takes no link.
-    pub(crate) path_limit: f32,
-    /// Whether it stands at a limit that only the game can lift.
-    pub(crate) is_halted: bool,
     /// What the ground multiplies its `max_speed` by.
     pub(crate) speed_factor: f32,
     /// The speed of its group's slowest member, if it keeps to that.
-    pub(crate) pace: f32,
+    pub(crate) pace: Option<f32>,
     /// Its translation after the last tick. If that differs now, the game has moved it.
     pub(crate) last_local: Vec3,
-    /// The velocity that its path last gave it, unless the game has since set another.
-    pub(crate) path_velocity: Option<Vec2>,
     /// Copies of its footprint's side and its turn distance. Reading them in its `Pathfinder` at each step
     /// would miss the cache.
     pub(crate) size: u32,
@@ -31,27 +34,37 @@ pub(crate) struct Body {
     pub(crate) space: Option<Box<ParentSpace>>,
     /// Whether that is a parent's space.
     pub(crate) has_parent: bool,
-    /// Whether it has a path or a point to go to, but no speed, no force or a parent of no size.
-    pub(crate) cannot_move: bool,
+    /// The last map that it was on.
+    pub(crate) map: Option<Entity>,
+    /// Whether the game has put it on a blocked tile. It walks out only of what is built on it.
+    pub(crate) is_placed_in_wall: bool,
 }
 
-/// How a character moved in the last tick.
+/// The velocity that the plugin last gave a character. Any other is the game's, and the character coasts at that.
+/// It is saved, so that a loaded character can tell the two apart.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[type_name = "DiscVelocity"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+pub(crate) struct GivenVelocity(pub(crate) Vec2);
+
+/// How a character moved in the last tick, and so how much of that tick's work still holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Mode {
-    /// It has had no tick yet.
+    /// It has had no tick yet with its present kind of body.
     #[default]
     New,
     /// It has nothing to do until something changes.
     Resting,
     /// It is walking a segment that is known to be legal.
     Walking(Segment),
-    /// It is on its path, but its segment must be checked and worked out again.
-    OnPath,
-    /// It is a disc, whose purpose and walls are known.
+    /// It is a disc, whose aim and walls are known.
     Avoiding,
-    /// It is shedding speed that does not lead along its path.
+    /// It is on its corridor, but its intent and its segment must be worked out again.
+    OnPath,
+    /// It is shedding speed that does not lead along its corridor.
     Skidding,
-    /// It has moved without regard to its path.
+    /// It has moved without regard to its corridor.
     Free,
 }
 
@@ -59,17 +72,15 @@ impl Default for Body {
     fn default() -> Self {
         Self {
             mode: Mode::New,
-            path_limit: f32::INFINITY,
-            is_halted: false,
             speed_factor: 1.0,
-            pace: f32::INFINITY,
+            pace: None,
             last_local: Vec3::ZERO,
-            path_velocity: None,
             size: 1,
             turn_distance: 0.0,
             space: None,
             has_parent: false,
-            cannot_move: false,
+            map: None,
+            is_placed_in_wall: false,
         }
     }
 }
@@ -78,12 +89,8 @@ impl Body {
     #[inline]
     pub(crate) fn max_speed(&self, moving: &MovingBehaviour) -> f32 {
         // A speed that is not a number must stay one.
-        let speed = if self.pace < moving.max_speed {
-            self.pace
-        } else {
-            moving.max_speed
-        };
-        speed * self.speed_factor
+        let pace = self.pace.filter(|&pace| pace < moving.max_speed);
+        pace.unwrap_or(moving.max_speed) * self.speed_factor
     }
 
     /// For a tick of this length, if it has a speed, a force and a parent of some size.

@@ -18,12 +18,20 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// }
 /// ```
 ///
-/// A direction ends any order, by removing its [`TargetPos`](crate::TargetPos). It takes no links, and an
-/// [`Occupant`](crate::Occupant) stops before others and nudges none.
+/// A new direction ends any order, by removing its [`TargetPos`](crate::TargetPos). An order that is given while a
+/// direction is held takes over until it is done. A heading takes no links, and an [`Occupant`](crate::Occupant) that
+/// has one stops before others and nudges none.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
-#[require(MovingBehaviour, Path, PathStatus, Planner)]
+#[require(MovingBehaviour, Path, PathStatus, Planner, HeldHeading)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "grid_movement")]
 pub struct NavHeading(pub Vec2);
+
+/// The direction that was held when the character last had no order. It outlasts a [`NavHeading`] that is removed, so
+/// that the character still comes to rest on the next centre.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+pub(crate) struct HeldHeading(pub(crate) Vec2);

@@ -6,11 +6,17 @@
 mod avoidance;
 mod backoff;
 mod body;
+mod corridor;
+mod crowd_member;
+mod disc_body;
+mod exemptions;
 mod facing;
 mod floor_heights;
 mod halt;
 mod heading;
+mod intent;
 mod location;
+mod move_record;
 mod moving;
 mod obstacle;
 mod occupant;
@@ -26,21 +32,25 @@ mod tile_events;
 mod timestamp;
 
 pub use avoidance::Avoidance;
-pub(crate) use avoidance::{Blocked, DiscBody, DiscVelocity, Purpose};
-pub(crate) use body::{Body, Mode};
+pub(crate) use body::{Body, GivenVelocity, Mode, footprint};
+pub(crate) use corridor::{Corridor, Step, Via};
+pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRoute, SteeredLast};
+pub(crate) use disc_body::{Blocked, Detour, DiscBody, HoldUp, Purpose};
+pub(crate) use exemptions::Exemptions;
 pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;
 pub use halt::{MoveAllowance, StopBefore};
+pub(crate) use heading::HeldHeading;
 pub use heading::NavHeading;
+pub(crate) use intent::{Drive, Gate, GateCause, Intent};
 pub use location::{CurrentTile, NavFloor, OnMap};
+pub(crate) use move_record::{Delay, MoveRecord};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
 pub use obstacle::NavObstacle;
 pub use occupant::Occupant;
-pub(crate) use occupant::{AgentRef, Control, CrowdMember, Delay, GrantedSteps, SteeredLast};
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
-pub(crate) use path::Via;
 pub use pathfinder::{Pathfinder, PathfindingPaused, TakeShortcuts};
 pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Shape};
 pub(crate) use status::StaleStatuses;
@@ -60,8 +70,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<StaleStatuses>()
         .register_type::<Avoidance>()
         .register_type::<CurrentTile>()
-        .register_type::<DiscVelocity>()
         .register_type::<FloorHeights>()
+        .register_type::<GivenVelocity>()
+        .register_type::<HeldHeading>()
         .register_type::<MoveAllowance>()
         .register_type::<MovingBehaviour>()
         .register_type::<NavFacing>()

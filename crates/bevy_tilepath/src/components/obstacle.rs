@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::NavFloor;
+use super::{Exemptions, NavFloor};
 
 /// Blocks the cells under an entity as it spawns, moves and despawns, on its [`NavFloor`].
 ///
@@ -13,7 +13,7 @@ use super::NavFloor;
 /// each other.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::obstacle"]
-#[require(Transform, NavFloor)]
+#[require(Transform, NavFloor, Exemptions)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavObstacle {

@@ -1,10 +1,9 @@
 //! Characters that share the map without overlapping.
 
-use bevy::ecs::change_detection::Tick;
 use bevy::prelude::*;
-use tilepath::CrowdAgentId;
+use tilepath::Precedence;
 
-use super::{MovingBehaviour, Path, PathStatus, Planner};
+use super::{CrowdMember, MovingBehaviour, Path, PathStatus, Planner, SteeredLast};
 
 /// Makes a character hold the tiles under it and those that it is entering, so that no two overlap.
 ///
@@ -64,6 +63,15 @@ impl Occupant {
         size as f32 / 2.0 - 0.15
     }
 
+    pub(crate) fn precedence(&self) -> Precedence {
+        Precedence {
+            priority: self.priority,
+            layers: self.layers,
+            team: self.team,
+            holds_ground: self.holds_ground,
+        }
+    }
+
     /// Sets [`priority`](Self::priority).
     #[must_use]
     pub fn with_priority(self, priority: i32) -> Self {
@@ -93,68 +101,4 @@ impl Occupant {
             ..self
         }
     }
-}
-
-/// Whether the game has steered an occupant since it last walked a route. It is saved, so that a loaded one stays
-/// where it was left, and does not walk to the centre of its tile.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[type_path = "bevy_tilepath"]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-pub(crate) struct SteeredLast(pub(crate) bool);
-
-/// An occupant's place in its map's crowd. It is rebuilt from its position and its `Path`, so none is saved.
-#[derive(Component, Debug, Default)]
-#[require(GrantedSteps)]
-pub(crate) struct CrowdMember {
-    /// `None` while it is on no map.
-    pub(crate) agent: Option<AgentRef>,
-    pub(crate) control: Control,
-    pub(crate) delay: Option<Delay>,
-    /// Whether the crowd knows it as paused.
-    pub(crate) paused: bool,
-    /// Whether its [`GrantedSteps`] have tiles left.
-    pub(crate) is_moving: bool,
-    /// Whether the crowd has been given a route for it.
-    pub(crate) has_route: bool,
-    /// How many steps it has been granted.
-    pub(crate) granted: u32,
-    /// How much of the first it has done. It is negative while it walks to the centre that they start from.
-    pub(crate) progress: f32,
-    /// In world units: the length of the first, which is 0 for a link, and of the map's shortest step.
-    pub(crate) step_length: f32,
-    pub(crate) shortest_step: f32,
-    /// The steps a tick that the crowd knows it to take.
-    pub(crate) speed: f32,
-    /// When its `Path` last changed, as far as the crowd has seen.
-    pub(crate) path_changed: Tick,
-}
-
-/// The tile that an occupant is leaving, then those that the crowd has granted it. It walks these, and not its `Path`.
-#[derive(Component, Debug, Default, Deref, DerefMut)]
-pub(crate) struct GrantedSteps(pub(crate) Path);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct AgentRef {
-    pub(crate) map: Entity,
-    pub(crate) id: CrowdAgentId,
-}
-
-/// Who says where an occupant goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Control {
-    /// It walks the steps that the crowd grants.
-    #[default]
-    Crowd,
-    /// The game has steered it, and it holds the tiles round it until it next has a route to walk.
-    Game,
-    /// It still holds those tiles, and is walking to the centre of one.
-    Returning,
-}
-
-/// How others hold an occupant up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Delay {
-    Waiting,
-    /// By this agent.
-    Blocked(CrowdAgentId),
 }

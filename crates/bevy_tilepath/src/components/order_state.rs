@@ -11,7 +11,7 @@ use tilepath::RouteOutcome;
 /// | `Answer`, a route | | | `Following` | `Following` | `Following` | `Following` |
 /// | `Answer`, no route | | | `Failed` | `Failed` | `Failed` | `Failed` |
 /// | `InterimRoute` | | | `Searching` | | | |
-/// | `PathLost` | | | | `Searching` | `Searching` | |
+/// | `PathLost` | | | | `Searching` | | |
 /// | `Displaced` | | | | | | `Searching` |
 /// | `ReachedEnd` | | | | `Arrived` | | |
 /// | `TargetLost` | | | `Idle` | `Idle` | `Idle` | `Idle` |
@@ -60,7 +60,7 @@ impl OrderState {
         match (self, event) {
             (_, Clear) | (Cleared, TargetLost) => Cleared,
             (_, TargetLost) => Idle,
-            (_, Replan) | (Following(_) | Arrived(_), PathLost) | (Failed(_), Displaced) => {
+            (_, Replan) | (Following(_), PathLost) | (Failed(_), Displaced) => {
                 Searching(self.outcome())
             }
             (Idle | Cleared, Answer(_)) => self,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
 use bevy::prelude::*;
-use tilepath::{NavGoal, NavPos, SearchOptions};
+use tilepath::{NavGoal, NavGrid, NavPos, SearchOptions};
 
 use super::Timestamp;
 use super::backoff::Backoff;
@@ -27,9 +27,7 @@ pub(crate) struct Planner {
     pub(crate) goal_check: Option<GoalCheck>,
     /// The tile that it was walking to when it last looked for a short cut.
     pub(crate) shortcut_tried_at: Option<NavPos>,
-    /// Whether its options' allowed cells are a way out that the plugin has given it.
-    pub(crate) has_way_out: bool,
-    /// Its `Pathfinder`'s options, `record_visited` and whether it allowed any steps, when its order was last read.
+    /// Its options, `record_visited` and whether it allowed any steps, when its order was last read.
     pub(crate) options: Option<Box<SearchOptions>>,
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
@@ -37,6 +35,33 @@ pub(crate) struct Planner {
     pub(crate) failed_slowly: bool,
     pub(crate) backoff: Backoff,
     pub(crate) give_way: Option<GiveWay>,
+}
+
+impl Planner {
+    /// The places that meet the order, unless that is only for plain tiles.
+    pub(crate) fn shaped_goals(&self) -> &[NavGoal] {
+        self.shape.as_deref().map_or(&[], |shape| &shape.goals)
+    }
+
+    /// Whether a character that stands on a tile meets its order, whose targets stand for the tiles `goal`.
+    pub(crate) fn is_met(
+        &self,
+        goal: &[NavPos],
+        tile: NavPos,
+        grid: &NavGrid,
+        options: &SearchOptions,
+    ) -> bool {
+        let wanders = self
+            .shape
+            .as_ref()
+            .is_some_and(|shape| shape.wander.is_some());
+        let meets = |goal: &NavGoal| grid.meets_goal(tile, goal, options);
+        match self.shaped_goals() {
+            _ if wanders || goal.is_empty() => true,
+            [] => goal.contains(&tile) || goal.iter().any(|&own| meets(&NavGoal::tile(own))),
+            goals => goals.iter().any(meets),
+        }
+    }
 }
 
 /// All there is to a goal besides a tile for each target.

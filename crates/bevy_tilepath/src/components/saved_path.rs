@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tilepath::{NavPos, RouteOutcome};
 
-use super::{OrderState, Path, Via};
+use super::{Corridor, OrderState, Path, Via};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Path", default)]
@@ -35,18 +35,22 @@ impl From<Path> for SavedPath {
             OrderState::Cleared => Phase::Cleared,
             OrderState::Arrived(_) => Phase::Ended,
             _ if path.has_tiles_left() => Phase::Following,
-            state if state.outcome().is_none() && path.tiles.is_empty() => Phase::Unplanned,
+            state if state.outcome().is_none() && path.corridor.tiles().is_empty() => {
+                Phase::Unplanned
+            }
             _ => Phase::Ended,
         };
+        let state = path.state();
+        let (tiles, vias, next, waited) = path.corridor.into_parts();
         Self {
+            tiles,
+            vias,
+            next,
             phase,
-            stale: path.state().is_searching(),
-            outcome: path.state().outcome(),
-            tiles: path.tiles,
-            vias: path.vias,
-            next: path.next,
-            waited: path.link_wait,
+            waited,
             goal: path.goal,
+            stale: state.is_searching(),
+            outcome: state.outcome(),
         }
     }
 }
@@ -64,8 +68,8 @@ impl From<SavedPath> for Path {
             (_, Some(outcome)) => OrderState::Following(outcome),
         };
         let mut path = Self::in_state(state);
-        (path.tiles, path.vias, path.next) = (saved.tiles, saved.vias, saved.next);
-        (path.link_wait, path.goal) = (saved.waited, saved.goal);
+        path.corridor = Corridor::from_parts(saved.tiles, saved.vias, saved.next, saved.waited);
+        path.goal = saved.goal;
         path
     }
 }

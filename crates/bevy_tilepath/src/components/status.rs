@@ -62,6 +62,6 @@ pub enum PathState {
     Halted,
 }
 
-/// The characters whose [`PathStatus`] may be out of date. Some may be listed twice.
+/// The characters whose [`PathStatus`] may be out of date, or who may have events to report. Some may be listed twice.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct StaleStatuses(Vec<Entity>);

@@ -24,29 +24,11 @@ use super::MovingBehaviour;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TileEvents;
 
-/// What motion records for those who need each tile. It starts again from the character's tile, so it is not saved.
+/// The tiles that a character has entered, for the controls and events that count them.
 #[derive(Component, Debug, Default)]
 pub(crate) struct TileTrail {
+    /// The last tile entered. A corner that the character only grazes does not count.
     pub(crate) last: Option<NavPos>,
-    /// Those of this tick.
-    pub(crate) entries: Vec<TileEntry>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TileEntry {
-    pub(crate) from: NavPos,
-    pub(crate) to: NavPos,
-    pub(crate) is_on_path: bool,
-}
-
-impl TileTrail {
-    pub(crate) fn enter(&mut self, to: NavPos, is_on_path: bool) {
-        if let Some(from) = self.last.replace(to).filter(|&from| from != to) {
-            self.entries.push(TileEntry {
-                from,
-                to,
-                is_on_path,
-            });
-        }
-    }
+    /// The steps of this tick, each from one tile to another.
+    pub(crate) entries: Vec<(NavPos, NavPos)>,
 }

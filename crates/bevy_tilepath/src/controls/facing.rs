@@ -7,7 +7,7 @@ use crate::components::{MovingBehaviour, NavFacing, NavHeading, PathState, PathS
 /// A body that physics moves is never quite still. Below this much of its `max_speed` it counts as at rest.
 const LEAST_SPEED: f32 = 0.001;
 
-pub(super) fn turn_facings(
+pub(crate) fn turn_facings(
     mut characters: Query<(
         &mut NavFacing,
         &MovingBehaviour,

@@ -1,4 +1,4 @@
-//! Makes a short path of each [`NavHeading`]: the step that its character has begun, and as many more as it needs to
+//! Makes a short corridor of each [`NavHeading`]: the step that its character has begun, and as many more as it needs to
 //! keep its speed.
 
 use bevy::ecs::query::QueryData;
@@ -7,112 +7,137 @@ use tilepath::{NavPos, RouteOutcome};
 
 use crate::compat::OnRemove;
 use crate::components::{
-    Body, Control, CrowdMember, GrantedSteps, MovingBehaviour, NavFloor, NavHeading, OnMap,
-    OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, StaleStatuses, TargetPos, Via,
+    Body, Corridor, CrowdMember, Exemptions, Footing, HeldHeading, MapCrowd, MoveRecord,
+    MovingBehaviour, NavFloor, NavHeading, OnMap, OrderEvent, OrderState, Path, Pathfinder,
+    PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
 };
-use crate::crowd::Crowds;
 use crate::map::{FloorView, MapLookup, NavMap, WorldTransforms};
 
 /// A step must lead within 53° of the heading. That lets a diagonal slide along a wall, and no more.
 const LEAST_COSINE: f32 = 0.6;
+/// A heading that turns by less than 37° is still the same one, so that a trembling stick ends no order.
+const SAME_COSINE: f32 = 0.8;
 const MAX_STEPS_AHEAD: usize = 64;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct Walker {
+pub(crate) struct Headed {
     entity: Entity,
-    heading: &'static NavHeading,
+    heading: Option<&'static NavHeading>,
+    held: &'static mut HeldHeading,
     path: &'static mut Path,
+    planner: &'static Planner,
     body: &'static Body,
+    record: &'static MoveRecord,
     moving: &'static MovingBehaviour,
     pathfinder: &'static Pathfinder,
+    exemptions: &'static Exemptions,
     floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
-    member: Option<(&'static CrowdMember, &'static GrantedSteps)>,
+    member: Option<&'static CrowdMember>,
     has_order: Has<TargetPos>,
 }
 
 pub(crate) fn follow_headings(
-    mut walkers: Query<Walker, Without<PathfindingPaused>>,
+    mut characters: Query<Headed, Without<PathfindingPaused>>,
     maps: Query<(Entity, &NavMap)>,
+    crowds: Query<&MapCrowd>,
     (transforms, time): (WorldTransforms, Res<Time>),
-    crowds: Res<Crowds>,
     mut stale: ResMut<StaleStatuses>,
     mut commands: Commands,
 ) {
-    if walkers.is_empty() {
+    if characters.is_empty() {
         return;
     }
     let maps = MapLookup::new(maps);
-    for mut walker in &mut walkers {
-        let (heading, state) = (walker.heading.0.try_normalize(), walker.path.state());
-        if walker.has_order && heading.is_some() {
-            commands.entity(walker.entity).queue_silenced(end_order);
+    for mut own in &mut characters {
+        let (heading, state) = (
+            own.heading.and_then(|heading| heading.0.try_normalize()),
+            own.path.state(),
+        );
+        let is_under_way = own.path.is_on_its_way() || state.is_searching();
+        if own.has_order
+            && let Some(heading) = heading
+        {
+            let is_over = !is_under_way || own.planner.hold.is_some();
+            if is_over || heading.dot(own.held.0) < SAME_COSINE {
+                commands.entity(own.entity).queue_silenced(end_order);
+            }
+            continue;
         }
-        let is_under_way = walker.path.is_on_its_way() || state.is_searching();
-        let Some(found) = maps
-            .find(walker.on_map)
-            .filter(|_| !walker.has_order && (is_under_way || heading.is_some()))
+        own.held
+            .set_if_neq(HeldHeading(heading.unwrap_or_default()));
+        let Some(found) = (maps.find(own.on_map))
+            .filter(|_| !own.has_order && (is_under_way || heading.is_some()))
         else {
             continue;
         };
         let view = found
             .map
-            .floor_view(walker.floor.0, &walker.pathfinder.options);
-        let here = view.transform.tile(
-            transforms
-                .position(walker.entity, found.map)
-                .unwrap_or(Vec2::NAN),
-        );
-        let (mut tiles, mut next) = walker.begun_steps(here);
-        let begun = tiles.len();
-
-        let agent = walker.member.and_then(|(member, _)| member.agent);
-        let is_free = |tile| {
-            agent.is_none_or(|agent| crowds[&agent.map].blocker_at(agent.id, tile).is_none())
+            .floor_view(own.floor.0, own.exemptions.options(own.pathfinder));
+        let position = transforms.position(own.entity, found.map);
+        let agent = own
+            .member
+            .and_then(|member| Some((member.agent?.id, crowds.get(member.agent?.map).ok()?)));
+        let is_on_steps = own
+            .member
+            .is_some_and(|member| member.footing == Footing::Steps);
+        let here = view.transform.tile(position.unwrap_or(Vec2::NAN));
+        let (mut corridor, cursor): (Corridor, _) = match agent.filter(|_| is_on_steps) {
+            Some((id, crowd)) => {
+                let granted = crowd.steps(id).map(|step| (step.to(), step.is_link()));
+                (
+                    [(crowd.position(id).unwrap_or(here), false)]
+                        .into_iter()
+                        .chain(granted)
+                        .collect(),
+                    1,
+                )
+            }
+            None => own.begun_step(here),
         };
-        let lookahead = walker
-            .body
-            .limits(walker.moving, time.delta_secs())
-            .map_or(0.0, |limits| limits.lookahead());
+        let begun = corridor.tiles().len();
+
+        let is_free = |tile| agent.is_none_or(|(id, crowd)| crowd.blocker_at(id, tile).is_none());
+        let limits = own.body.limits(own.moving, time.delta_secs());
+        let lookahead = limits.map_or(0.0, |limits| limits.lookahead());
         let count =
             ((lookahead / view.transform.shortest_step()) as usize).min(MAX_STEPS_AHEAD) + 1;
         let step = |&from: &NavPos| best_step(&view, from, heading?, is_free);
-        let last = tiles[begun - 1];
-        tiles.extend(std::iter::successors(step(&last), step).take(count));
+        for tile in std::iter::successors(step(&corridor.tiles()[begun - 1]), step).take(count) {
+            corridor.push((tile, false));
+        }
+        corridor.advance_to(cursor.min(corridor.tiles().len() - 1));
 
-        next = next.min(tiles.len() - 1);
-        let is_known =
-            matches!(state, OrderState::Following(_)) && walker.path.remaining() == &tiles[next..];
-        if !is_known && (is_under_way || tiles.len() > begun) {
-            let path = &mut *walker.path;
-            path.rest_on(None);
-            (path.tiles, path.next) = (tiles, next);
-            path.handle(OrderEvent::Replan);
-            path.handle(OrderEvent::Answer(RouteOutcome::Found));
-            stale.push(walker.entity);
+        let is_known = matches!(state, OrderState::Following(_))
+            && own.path.remaining() == corridor.remaining();
+        if !is_known && (is_under_way || corridor.tiles().len() > begun) {
+            own.path.corridor = corridor;
+            own.path.handle(OrderEvent::Replan);
+            own.path.handle(OrderEvent::Answer(RouteOutcome::Found));
+            stale.push(own.entity);
         }
     }
 }
 
-impl WalkerItem<'_, '_> {
-    /// The tiles that it must walk whatever its heading, with the index of the one that it is walking to.
-    fn begun_steps(&self, here: NavPos) -> (Vec<NavPos>, usize) {
-        let path = &*self.path;
-        match self.member {
-            Some((member, steps)) if member.agent.is_some() && member.control == Control::Crowd => {
-                (steps.tiles.clone(), 1)
-            }
-            None if self.body.is_halted => (vec![here], 1),
-            None if path.is_on_its_way()
-                && path.via(path.next) == Via::Step
-                && !path.is_line(path.next) =>
-            {
-                let first = path.next.saturating_sub(1);
-                (path.tiles[first..=path.next].to_vec(), path.next - first)
-            }
-            _ => (vec![here], 0),
-        }
+impl HeadedItem<'_, '_> {
+    /// The tiles that the character must walk whatever its heading, with the index of the one that it is walking to.
+    fn begun_step(&self, here: NavPos) -> (Corridor, usize) {
+        let (corridor, cursor) = (&self.path.corridor, self.path.corridor.cursor());
+        let (tiles, cursor) = if self.record.halt.is_some() {
+            (&[here][..], 1)
+        } else if self.path.is_on_its_way()
+            && corridor.via(cursor) == Via::Step
+            && !corridor.is_line(cursor)
+        {
+            (
+                &corridor.tiles()[cursor.saturating_sub(1)..=cursor],
+                cursor.min(1),
+            )
+        } else {
+            (&[here][..], 0)
+        };
+        (tiles.iter().map(|&tile| (tile, false)).collect(), cursor)
     }
 }
 

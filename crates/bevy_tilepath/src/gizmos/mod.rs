@@ -6,7 +6,7 @@ use bevy::gizmos::{GizmoMeshSystems, GizmoPlugin};
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use crate::components::{NavFloor, OnMap, Path, Pathfinder};
+use crate::components::{NavFloor, OnMap, Path, Pathfinder, footprint};
 use crate::map::{MapLookup, NavMap};
 
 /// A cell's corners, as axial offsets from its centre.
@@ -157,13 +157,13 @@ fn draw_paths(
         let Some(found) = maps.find(on_map).filter(|_| settings.follows(entity)) else {
             continue;
         };
-        let footprint = UVec2::splat(pathfinder.options.size());
+        let size = UVec2::splat(footprint(&pathfinder.options));
         let (mut from, mut from_floor) = (drawn_position(found.map, transform), floor.0);
         for (tile, by_link) in path.waypoints() {
             let to = found
                 .map
                 .grid_transform(tile.floor)
-                .for_footprint(footprint)
+                .for_footprint(size)
                 .centre(tile);
             if !by_link && tile.floor == from_floor && settings.shows(tile.floor) {
                 let [from, to] = [from, to].map(|point| found.map.on_floor(point, tile.floor));

@@ -3,29 +3,28 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use tilepath::CrowdState;
 
 use super::{PathGizmos, drawn_position, outline};
-use crate::components::{Body, CrowdMember, NavFloor, PathState, PathStatus};
-use crate::crowd::Crowds;
+use crate::components::{
+    Body, CrowdMember, Delay, MapCrowd, MoveRecord, NavFloor, PathState, PathStatus,
+};
 use crate::map::NavMap;
 
 const RING_SIDES: u8 = 16;
 
 pub(super) fn draw_held(
     mut gizmos: Gizmos<PathGizmos>,
-    crowds: Option<Res<Crowds>>,
-    maps: Query<&NavMap>,
+    maps: Query<(&MapCrowd, &NavMap)>,
     members: Query<(Entity, &CrowdMember)>,
 ) {
     let settings = gizmos.config_ext;
-    let Some(crowds) = crowds.filter(|_| gizmos.config.enabled && settings.held) else {
+    if !gizmos.config.enabled || !settings.held {
         return;
-    };
+    }
     let mut cells = Vec::new();
     for (entity, member) in &members {
         if let Some(agent) = member.agent.filter(|_| settings.follows(entity))
-            && let (Some(crowd), Ok(map)) = (crowds.get(&agent.map), maps.get(agent.map))
+            && let Ok((crowd, map)) = maps.get(agent.map)
         {
             let held = crowd.held_cells(agent.id);
             let shown = held.filter(|cell| settings.shows(cell.floor));
@@ -43,16 +42,22 @@ pub(super) fn draw_held(
 
 pub(super) fn draw_waiting(
     mut gizmos: Gizmos<PathGizmos>,
-    crowds: Option<Res<Crowds>>,
     maps: Query<&NavMap>,
-    members: Query<(Entity, &CrowdMember, &PathStatus, &Body, &NavFloor)>,
+    members: Query<(
+        Entity,
+        &CrowdMember,
+        &PathStatus,
+        &Body,
+        &MoveRecord,
+        &NavFloor,
+    )>,
     places: Query<(&GlobalTransform, &NavFloor)>,
 ) {
     let settings = gizmos.config_ext;
-    let Some(crowds) = crowds.filter(|_| gizmos.config.enabled && settings.waiting) else {
+    if !gizmos.config.enabled || !settings.waiting {
         return;
-    };
-    for (entity, member, status, body, floor) in &members {
+    }
+    for (entity, member, status, body, record, floor) in &members {
         let color = match status.state() {
             PathState::Waiting => settings.waiting_color,
             PathState::Blocked => settings.blocker_color,
@@ -62,11 +67,7 @@ pub(super) fn draw_waiting(
         let Some(agent) = member.agent.filter(|_| is_shown) else {
             continue;
         };
-        let (Some(crowd), Ok(map), Ok((place, _))) = (
-            crowds.get(&agent.map),
-            maps.get(agent.map),
-            places.get(entity),
-        ) else {
+        let (Ok(map), Ok((place, _))) = (maps.get(agent.map), places.get(entity)) else {
             continue;
         };
         let centre = drawn_position(map, place);
@@ -75,8 +76,8 @@ pub(super) fn draw_waiting(
         let corner = |side| Vec2::from_angle(TAU * f32::from(side) / f32::from(RING_SIDES));
         let ring = (0..=RING_SIDES).map(|side| centre + corner(side) * radius);
         gizmos.linestrip(ring.map(on_floor), color);
-        if let Some(CrowdState::Blocked { by }) = crowd.state(agent.id)
-            && let Some((blocker, own_floor)) = crowd.entity(by).and_then(|by| places.get(by).ok())
+        if let Some(Delay::Blocked(by)) = record.delay
+            && let Ok((blocker, own_floor)) = places.get(by)
             && own_floor == floor
         {
             let [from, to] = [centre, drawn_position(map, blocker)].map(on_floor);

@@ -135,7 +135,6 @@ pub(crate) fn set_paces(targets: Changes<TargetPos>, mut bodies: Query<&mut Body
 }
 
 fn set_pace(body: &mut Body, pace: Option<f32>) {
-    let pace = pace.unwrap_or(f32::INFINITY);
     if std::mem::replace(&mut body.pace, pace) != pace {
         body.invalidate();
     }

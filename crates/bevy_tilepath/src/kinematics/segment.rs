@@ -31,30 +31,29 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    /// The speed of the next tick, for a character that may walk no farther than `path_limit`.
+    /// The speed of the next tick, for a character that may walk no farther than `room`.
     ///
-    /// It never brakes harder than it can. Where that is not enough, the turn, the end or the limit takes the rest.
+    /// It never brakes harder than it can. Where that is not enough, the turn, the end or the room takes the rest.
     #[inline]
-    pub(crate) fn next_speed(&self, path_limit: f32) -> f32 {
-        if self.cruises(path_limit) {
+    pub(crate) fn next_speed(&self, room: Option<f32>) -> f32 {
+        if self.cruises(room) {
             return self.speed;
         }
         let limits = self.limits;
         let mut highest = self.braking.speed(limits, self.remaining);
-        if path_limit < limits.lookahead() {
-            let stop = BrakingCurve::to_stop(limits);
-            highest = min(stop.speed(limits, path_limit), highest);
+        if let Some(room) = room.filter(|&room| room < limits.lookahead()) {
+            highest = min(BrakingCurve::to_stop(limits).speed(limits, room), highest);
         }
         let wanted = min(self.speed + limits.acceleration, highest);
         let speed = min(max(self.speed - limits.acceleration, wanted), limits.speed);
-        min(speed, path_limit)
+        room.map_or(speed, |room| min(speed, room))
     }
 
     /// Whether the next tick is at full speed like the last, and stays on this segment.
     #[inline]
-    pub(crate) fn cruises(&self, path_limit: f32) -> bool {
+    pub(crate) fn cruises(&self, room: Option<f32>) -> bool {
         self.remaining > self.cruise_limit
-            && (path_limit >= f32::MAX || path_limit >= self.limits.lookahead())
+            && room.is_none_or(|room| room >= self.limits.lookahead())
     }
 
     /// Notes the speed of a tick.

@@ -1,10 +1,10 @@
 //! One floor under one character's rules: legal steps, line casts, and sliding along walls.
 
-use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
-use tilepath::{Heuristic, NavGrid, NavPos, SearchOptions};
+use tilepath::{DiscWalls, Heuristic, MovementRange, NavGrid, NavPos, SearchOptions};
 
 use super::GridTransform;
+use crate::components::footprint;
 
 /// The least gap kept from a wall, in tiles, so that rounding never puts a point inside it.
 const SKIN: f32 = 0.002;
@@ -22,8 +22,8 @@ pub(crate) struct FloorView<'a> {
     /// Shifted for the character's footprint.
     pub(crate) transform: GridTransform,
     pub(crate) options: &'a SearchOptions,
-    /// Cells that it may not enter, although the grid has yet to block them.
-    pub(crate) closed: Option<&'a HashSet<NavPos>>,
+    /// Names the steps that it may not take now, although the grid allows them.
+    pub(crate) closed: Option<&'a dyn Fn(NavPos, NavPos) -> bool>,
 }
 
 /// A character's rules, for a short search to exactly one tile.
@@ -48,21 +48,55 @@ struct CastResult {
 impl FloorView<'_> {
     #[inline]
     pub(crate) fn can_step(&self, from: NavPos, to: NavPos) -> bool {
-        self.grid.step_weight(from, to, self.options).is_some() && !self.is_closed(to)
+        self.grid.step_weight(from, to, self.options).is_some() && !self.is_closed(from, to)
     }
 
     pub(crate) fn can_link(&self, from: NavPos, to: NavPos) -> bool {
-        self.grid.link_weight(from, to, self.options).is_some() && !self.is_closed(to)
+        self.grid.link_weight(from, to, self.options).is_some() && !self.is_closed(from, to)
     }
 
-    fn is_closed(&self, tile: NavPos) -> bool {
-        let size = UVec2::splat(self.options.size());
-        let mut cells = self
+    #[inline]
+    fn is_closed(&self, from: NavPos, to: NavPos) -> bool {
+        self.closed.is_some_and(|is_closed| is_closed(from, to))
+    }
+
+    /// What a step or a link costs, if it is legal.
+    pub(crate) fn weight(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        (self.grid.step_weight(from, to, self.options))
+            .or_else(|| self.grid.link_weight(from, to, self.options))
+    }
+
+    /// The cells under the character's footprint when it stands on a tile of any floor.
+    pub(crate) fn footprint(&self, tile: NavPos) -> impl Iterator<Item = NavPos> + use<> {
+        let cells = self
             .transform
-            .cells(tile, size)
-            .map(|cell| cell.on_floor(tile.floor));
-        self.closed
-            .is_some_and(|closed| cells.any(|cell| closed.contains(&cell)))
+            .cells(tile, UVec2::splat(footprint(self.options)));
+        cells.map(move |cell| cell.on_floor(tile.floor))
+    }
+
+    /// The walls that a round body can touch from a tile. See [`DiscWalls::new`].
+    pub(crate) fn walls(&self, tile: NavPos, may_leave_for_good: bool) -> DiscWalls {
+        let centre = self.transform.centre(tile).into();
+        DiscWalls::new(self.grid, tile, centre, self.options, may_leave_for_good)
+    }
+
+    /// The way on foot from a tile to the nearest that `suits`, if that is among the `most` nearest.
+    pub(crate) fn way_to_nearest(
+        &self,
+        from: NavPos,
+        most: u32,
+        suits: impl Fn(NavPos) -> bool,
+    ) -> Option<Vec<NavPos>> {
+        let mut near = MovementRange::new(from, f64::MAX, self.options);
+        near.advance(self.grid, most);
+        let mut tiles: Vec<_> = near
+            .cells()
+            .filter(|(tile, _)| tile.floor == from.floor)
+            .collect();
+        tiles.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let mut ways = (tiles.into_iter().filter(|&(tile, _)| suits(tile)))
+            .filter_map(|(tile, _)| near.route_to(self.grid, tile));
+        Some(ways.find(|way| way.link_steps().is_empty())?.into_tiles())
     }
 
     /// Whoever is off the map has no rules to keep until it steps on.

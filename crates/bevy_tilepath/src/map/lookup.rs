@@ -1,5 +1,9 @@
 //! Which map an entity is on.
 
+use bevy::ecs::archetype::Archetypes;
+use bevy::ecs::component::ComponentIdFor;
+use bevy::ecs::entity::Entities;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::NavMap;
@@ -31,6 +35,21 @@ pub(crate) enum MapChange {
 /// The maps as a system last saw them: each with whether it was usable, and its last change.
 #[derive(Default)]
 pub(crate) struct SeenMaps(Vec<(Entity, bool, Timestamp)>);
+
+/// Tells a map that is disabled from one that is gone. No query sees one that a game's own component disables.
+#[derive(SystemParam)]
+pub(crate) struct ExistingMaps<'w, 's> {
+    entities: &'w Entities,
+    archetypes: &'w Archetypes,
+    nav_map: ComponentIdFor<'s, NavMap>,
+}
+
+impl ExistingMaps<'_, '_> {
+    pub(crate) fn contains(&self, entity: Entity) -> bool {
+        let location = self.entities.get_spawned(entity);
+        location.is_ok_and(|at| self.archetypes[at.archetype_id].contains(self.nav_map.get()))
+    }
+}
 
 impl<'a> MapLookup<'a> {
     pub(crate) fn new(maps: impl IntoIterator<Item = (Entity, &'a NavMap)>) -> Self {
@@ -69,11 +88,6 @@ impl<'a> MapLookup<'a> {
             };
         }
         same_maps
-    }
-
-    /// Those that can be walked on.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &MapRef<'a>> {
-        self.0.iter().filter(|found| found.is_usable)
     }
 
     pub(crate) fn any_changed(&self) -> bool {

@@ -10,7 +10,7 @@ mod shared_grid;
 mod transform;
 
 pub(crate) use floor_view::{FloorView, local_options};
-pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
+pub(crate) use lookup::{ExistingMaps, MapChange, MapLookup, MapRef, SeenMaps};
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
 pub(crate) use shared_grid::Loan;

@@ -9,6 +9,7 @@ use super::placed_obstacles::PlacedObstacles;
 use super::shared_grid::SharedGrid;
 use super::transform::{Heights, MapPose};
 use super::{FloorView, GridTransform};
+use crate::components::{MapCrowd, footprint};
 
 /// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
 ///
@@ -33,7 +34,7 @@ use super::{FloorView, GridTransform};
 /// axis that the map faces most: it is x and z on the ground, and z and y on a map that faces x.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::map::nav_map"]
-#[require(Transform)]
+#[require(Transform, MapCrowd)]
 #[reflect(opaque, Component, Clone, Debug)]
 #[cfg_attr(
     feature = "serde",
@@ -184,7 +185,7 @@ impl NavMap {
         floor: u16,
         options: &'a SearchOptions,
     ) -> FloorView<'a> {
-        self.sized_floor_view(floor, options, options.size())
+        self.sized_floor_view(floor, options, footprint(options))
     }
 
     /// The same, for a caller that already has the options' size.

@@ -13,16 +13,13 @@ pub(super) fn cruise(
     mut transform: Mut<Transform>,
     mut tile: Mut<CurrentTile>,
     may_walk: bool,
+    room: Option<f32>,
     is_child: bool,
 ) -> bool {
     let body = body.bypass_change_detection();
     let is_undisturbed = body.is_where_it_was_left(&transform) && (is_child || !body.has_parent);
     let segment = match &mut body.mode {
-        Mode::Walking(segment)
-            if is_undisturbed && may_walk && segment.cruises(body.path_limit) =>
-        {
-            segment
-        }
+        Mode::Walking(segment) if is_undisturbed && may_walk && segment.cruises(room) => segment,
         Mode::Resting => return is_undisturbed,
         _ => return false,
     };

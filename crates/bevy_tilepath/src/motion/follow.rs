@@ -1,117 +1,133 @@
-//! The path follower: what a character wants to do on its path in this tick, and the doing of it.
+//! Walks a corridor from centre to centre. Plain walkers and occupants share it.
 //!
 //! Time is in ticks here, so a velocity is the displacement of one tick.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use crate::components::{Mode, OrderEvent, Path, TileTrail, Via};
+use crate::components::{Mode, OrderState, Path};
+use crate::join::Join;
 use crate::kinematics::{Limits, Segment};
 use crate::map::{FloorView, NavMap};
+
+/// How far along its corridor a character may walk. `end` is the index of the first tile that it may not walk to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Limit {
+    /// It may cut corners, and skids if it cannot turn in time.
+    Free,
+    /// It keeps exactly to the lines between centres.
+    Steps { end: usize },
+    /// The same, on steps that a crowd has granted. The crowd takes back any that become illegal, so none is checked.
+    /// `room` is the distance that those ahead of it leave for this tick.
+    Granted { end: usize, room: Option<f32> },
+}
+
+impl Limit {
+    #[inline]
+    pub(super) fn end(self) -> usize {
+        match self {
+            Self::Free => usize::MAX,
+            Self::Steps { end } | Self::Granted { end, .. } => end,
+        }
+    }
+
+    #[inline]
+    pub(super) fn room(self) -> Option<f32> {
+        match self {
+            Self::Granted { room, .. } => room,
+            _ => None,
+        }
+    }
+}
 
 pub(super) struct Follower<'a> {
     pub(super) path: Mut<'a, Path>,
     pub(super) map: &'a NavMap,
     pub(super) view: &'a FloorView<'a>,
     pub(super) limits: Limits,
-    /// See [`Body::path_limit`](crate::components::Body::path_limit).
-    pub(super) path_limit: f32,
+    pub(super) limit: Limit,
     /// The side of its footprint.
     pub(super) size: u32,
     /// How far before a centre it may turn to the next.
     pub(super) turn_distance: f32,
     /// Whether the game moves the body, in a straight line and perhaps not exactly.
     pub(super) velocity_only: bool,
-    /// Whether a crowd has granted the path. It takes back any step that becomes illegal, so none is checked here.
-    pub(super) is_granted: bool,
-    pub(super) trail: Option<&'a mut TileTrail>,
     pub(super) position: Vec2,
     pub(super) velocity: Vec2,
     /// The tile under `position`.
     pub(super) here: NavPos,
 }
 
-/// The wanted motion of a character on its path.
-pub(super) enum Intent<'a> {
-    Walk(&'a mut Segment),
-    /// It cannot turn on to its path in one tick, and goes on at this velocity.
-    Skid(Vec2),
-    TakeLink,
-    Stand,
-}
-
-/// How a tick on the path has ended.
-#[derive(Clone, Copy)]
+/// How a tick on the corridor has ended.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
     Walking,
-    Skidding,
+    /// It has stopped at its limit, before a link or at the end.
     Standing,
-    /// A link leads it to this tile.
-    Linked(NavPos),
+    /// It has spent this tick at a link.
+    AtLink,
+    /// Its next step is no longer legal.
+    Lost,
 }
 
 impl Follower<'_> {
-    /// A character that is to walk has its segment put in `mode`.
+    /// Moves for one tick. The intent stage has checked the way to the tile at the cursor.
     #[inline]
-    pub(super) fn intent<'m>(&mut self, mode: &'m mut Mode) -> Intent<'m> {
+    pub(super) fn follow(&mut self, mode: &mut Mode) -> Progress {
         if !matches!(mode, Mode::Walking(_)) {
-            let strayed = matches!(mode, Mode::New | Mode::Resting | Mode::Free);
-            match self.find_segment(strayed, matches!(mode, Mode::Skidding)) {
-                Ok(segment) => *mode = Mode::Walking(segment),
-                Err(other) => return other,
+            *mode = Mode::OnPath;
+            let corridor = &self.path.corridor;
+            if !corridor.has_tiles_left() || corridor.cursor() >= self.limit.end() {
+                return self.stand(Progress::Standing);
+            } else if corridor.is_at_link() {
+                return self.stand(Progress::AtLink);
             }
+            *mode = self.turn_to_segment();
         }
-        match mode {
-            Mode::Walking(segment) => Intent::Walk(segment),
-            _ => Intent::Stand,
+        let Mode::Walking(segment) = mode else {
+            return Progress::Walking;
+        };
+        let progress = self.walk(segment);
+        if progress != Progress::Walking {
+            *mode = Mode::OnPath;
         }
+        progress
     }
 
-    /// The segment to walk, or else what to do. `strayed` says that something other than its path has moved it.
-    fn find_segment(&mut self, strayed: bool, skidding: bool) -> Result<Segment, Intent<'static>> {
-        if !self.is_granted && !self.rejoin(strayed, skidding) {
-            if strayed && self.path.state().has_failed() {
-                self.path.handle(OrderEvent::Displaced);
-            }
-            if skidding && self.velocity != Vec2::ZERO {
-                let slower = (self.velocity).move_towards(Vec2::ZERO, self.limits.acceleration);
-                return Err(Intent::Skid(slower));
-            }
-            if !self.lose_path() {
-                return Err(Intent::Stand);
-            }
-        }
-        if self.path.via(self.path.next) == Via::Link {
-            return Err(Intent::TakeLink);
-        }
+    /// Enters the segment to the cursor, or skids if it cannot turn onto that in one tick.
+    fn turn_to_segment(&mut self) -> Mode {
         let mut segment = self.enter_segment(self.velocity);
         segment.speed = match self.limits.align(self.velocity, segment.direction) {
             // What turning takes of this tick's force is not there to speed up with.
             Ok((forward, spare)) => forward - (self.limits.acceleration - spare),
-            Err(_) if self.is_limited() => self.velocity.dot(segment.direction).max(0.0),
-            Err(velocity) => return Err(Intent::Skid(velocity)),
+            Err(_) if self.limit != Limit::Free => self.velocity.dot(segment.direction).max(0.0),
+            Err(velocity) => {
+                self.velocity = velocity.clamp_length_max(self.limits.speed);
+                self.position =
+                    (self.view).slide(self.position, self.velocity, 0.0, &mut self.velocity);
+                self.here = self.view.transform.tile(self.position);
+                return Mode::Skidding;
+            }
         };
-        Ok(segment)
+        Mode::Walking(segment)
     }
 
-    /// Walks for a tick, no farther than the path limit, on to as many segments as that reaches.
+    /// Walks for a tick, no farther than the limit, onto as many segments as that reaches.
     #[inline]
-    pub(super) fn walk(&mut self, segment: &mut Segment) -> Progress {
+    fn walk(&mut self, segment: &mut Segment) -> Progress {
         let start = self.position;
-        let mut speed = segment.next_speed(self.path_limit);
+        let mut speed = segment.next_speed(self.limit.room());
         let mut distance = speed;
         while self.advance(segment, &mut distance) {
-            if let Some(trail) = &mut self.trail {
-                trail.enter(segment.tile, true);
-            }
-            let after = self.path.waypoint_from(self.path.next + 1);
-            if after >= self.path.tiles.len() || self.path.via(after) == Via::Link {
-                return self.stop(segment, after, start);
-            }
-            self.path.next = after;
-            if !self.is_granted && !self.is_validated_step() && !self.is_on_path() {
-                self.lose_path();
-                return self.stand();
+            let corridor = &self.path.corridor;
+            let Some(after) = corridor.after_on_foot(corridor.cursor(), self.limit.end()) else {
+                return self.stop(segment, start);
+            };
+            self.path.corridor.advance_to(after);
+            if !self.is_known_legal()
+                && !Join::new(*self.view, self.position, self.here).can_walk_on(&self.path.corridor)
+            {
+                return self.stand(Progress::Lost);
             }
             let next = self.enter_next_segment(segment);
             let turn_speed = self.limits.turn_speed(segment.direction, next.direction);
@@ -128,60 +144,26 @@ impl Follower<'_> {
         Progress::Walking
     }
 
-    /// Walls are the only constraint on a skid.
-    pub(super) fn skid(&mut self, velocity: Vec2) -> Progress {
-        self.velocity = velocity.clamp_length_max(self.limits.speed);
-        self.position = (self.view).slide(self.position, self.velocity, 0.0, &mut self.velocity);
-        self.here = self.view.transform.tile(self.position);
-        Progress::Skidding
-    }
-
-    /// Waits for `pause` seconds, and for the path limit to allow it.
-    pub(super) fn take_link(&mut self, seconds: f32, pause: f32) -> Progress {
+    fn stand(&mut self, progress: Progress) -> Progress {
         self.velocity = Vec2::ZERO;
-        let path = &mut *self.path;
-        path.link_wait += seconds;
-        if path.link_wait < pause || self.path_limit <= 0.0 {
-            return Progress::Standing;
-        }
-        // From its far end the link is behind, and that tile is reached like any other.
-        (path.link_wait, path.vias[path.next]) = (0.0, Via::Step);
-        Progress::Linked(path.tiles[path.next])
+        progress
     }
 
-    pub(super) fn stand(&mut self) -> Progress {
-        self.velocity = Vec2::ZERO;
-        Progress::Standing
-    }
-
+    /// Whether the step to the cursor is known to be legal, which saves asking the map.
     #[inline]
-    pub(super) fn is_limited(&self) -> bool {
-        self.path_limit < f32::INFINITY
+    fn is_known_legal(&self) -> bool {
+        let (corridor, changes) = (&self.path.corridor, &self.map.changes);
+        matches!(self.limit, Limit::Granted { .. })
+            || matches!(self.path.state(), OrderState::Following(_))
+                && self.size == 1
+                && self.view.closed.is_none()
+                && !corridor.is_line(corridor.cursor())
+                && changes.is_current(self.view.grid)
+                && !changes.touched(corridor.tiles()[corridor.cursor()], corridor.validated())
     }
 
-    /// Whether the step to the current tile is known to be legal, which saves asking the map.
-    #[inline]
-    fn is_validated_step(&self) -> bool {
-        let path = &*self.path;
-        !path.state().is_searching()
-            && self.size == 1
-            && self.view.closed.is_none()
-            && !path.is_line(path.next)
-            && path.state().has_route()
-            && self.map.changes.is_current(self.view.grid)
-            && !(self.map.changes).touched(path.tiles[path.next], path.validated)
-    }
-
-    /// Gives up a path that it cannot walk, and says whether it has a centre to wait on.
-    fn lose_path(&mut self) -> bool {
-        let here = Some(self.here).filter(|&here| self.view.grid.contains(here));
-        self.path.rest_on(here);
-        self.path.handle(OrderEvent::PathLost);
-        here.is_some()
-    }
-
-    /// Comes to rest on the end of a segment, before a link or for good.
-    fn stop(&mut self, segment: &Segment, after: usize, start: Vec2) -> Progress {
+    /// Comes to rest on the end of a segment.
+    fn stop(&mut self, segment: &Segment, start: Vec2) -> Progress {
         if self.velocity_only {
             let near = self
                 .turn_distance
@@ -192,11 +174,9 @@ impl Follower<'_> {
             }
             self.position = start;
         }
-        self.path.next = after.min(self.path.tiles.len());
-        if !self.path.has_tiles_left() {
-            self.path.handle(OrderEvent::ReachedEnd);
-        }
-        self.stand()
+        let corridor = &mut self.path.corridor;
+        corridor.advance_to(corridor.after(corridor.cursor()));
+        self.stand(Progress::Standing)
     }
 }
 

@@ -1,136 +1,181 @@
-//! Motion off the path: as the game steers a character, coasting, or braking.
+//! Motion off the corridor: as the game steers a character, coasting, or braking. Time is in ticks here.
 
 use bevy::prelude::*;
-use tilepath::NavPos;
 
-use super::character::{CharacterItem, Motion, MotionContext};
-use super::steer::{self, Aim, Steered};
-use crate::components::{Mode, OrderState, Steering};
-use crate::crowd::slide_among_occupants;
-use crate::kinematics::{Limits, epsilon};
+use super::apply::Motion;
+use super::character::{CharacterItem, MotionContext, Start};
+use crate::components::{Drive, Mode};
+use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::{FloorView, OFF_MAP};
+
+/// A move among corners or occupants is made in parts of at most this many tiles, so that it passes through none.
+const MAX_PART: f32 = 0.25;
+/// Bounds the cost of one move.
+const MAX_PARTS: f32 = 256.0;
+
+/// Takes the place that a character wants, and says whether other characters leave room for it there.
+pub(super) type Claim<'a> = &'a mut dyn FnMut(Vec2) -> bool;
 
 impl CharacterItem<'_, '_> {
     pub(super) fn move_freely(
         &mut self,
         context: &mut MotionContext,
-        view: Option<&FloorView>,
-        limits: Option<Limits>,
-        start: Motion,
-    ) -> Motion {
-        let seconds = context.seconds;
-        let aim = (self.moving.steering).map(|steering| self.aim(context, steering));
-        let wanted = self.wanted_free_motion(aim, seconds, limits, start.position);
-        let (mut position, mut velocity) = (start.position, wanted.velocity);
-        if velocity != Vec2::ZERO && self.is_on_unloaded_chunk(context, start.tile) {
-            velocity = Vec2::ZERO;
-        }
+        start: &Start,
+        claim: Option<Claim>,
+    ) {
+        let (seconds, drive, before) = (context.seconds, self.intent.drive, self.moving.velocity);
+        let last = before.clamp_length_max(self.body.max_speed(&self.moving).max(0.0)) * seconds;
+        let (wanted, reaches_point) = match (drive, self.intent.limits) {
+            (Drive::Steer { point, stops }, Some(limits)) => {
+                steer(point - start.position, stops, last, limits)
+            }
+            (Drive::Coast, _) => (last, false),
+            (Drive::Rest, Some(limits)) => {
+                (last.move_towards(Vec2::ZERO, limits.acceleration), false)
+            }
+            _ => return self.stand(context, start),
+        };
+        let (mut position, mut velocity) = (start.position, wanted);
         if velocity != Vec2::ZERO && self.body.has_invertible_parent() {
-            let (agent, margin) = (
-                self.member.and_then(|member| member.agent),
-                self.moving.wall_margin,
-            );
-            let end = match (view.filter(|_| start.tile != OFF_MAP), agent) {
-                (Some(view), Some(agent)) => slide_among_occupants(
-                    context.crowds,
-                    agent,
-                    view,
-                    position,
-                    margin,
-                    &mut velocity,
-                ),
-                (Some(view), None) if !self.velocity_only => {
-                    view.slide(position, velocity, margin, &mut velocity)
+            let end = match start
+                .view()
+                .filter(|_| start.tile != OFF_MAP && (claim.is_some() || !self.velocity_only))
+            {
+                Some(view) => {
+                    // Gates do not stop what the game steers, but they do stop a character that is only braking.
+                    let is_closed = |from, to| {
+                        view.closed.is_some_and(|is_closed| is_closed(from, to))
+                            || drive == Drive::Rest
+                                && self.gates.closes(view, &[from, to], self.intent.pays)
+                    };
+                    let view = FloorView {
+                        closed: Some(&is_closed),
+                        ..*view
+                    };
+                    slide(
+                        &view,
+                        position,
+                        &mut velocity,
+                        self.moving.wall_margin,
+                        claim,
+                    )
                 }
-                _ => position + velocity,
+                None => position + velocity,
             };
             position = if self.velocity_only { position } else { end };
         }
-        match aim.filter(|_| wanted.reaches_point) {
-            Some(Aim { point, stops: true }) if self.is_at(position, point) => {
-                position = if self.velocity_only {
-                    start.position
-                } else {
-                    point
-                };
-                (velocity, self.moving.steering) = (Vec2::ZERO, None);
+        let mut coasts = drive == Drive::Coast;
+        if let Drive::Steer { point, stops } = drive
+            && reaches_point
+            && (!stops || self.is_at(position, point))
+        {
+            (self.moving.steering, coasts) = (None, !stops);
+            if stops {
+                (position, velocity) = (
+                    if self.velocity_only { position } else { point },
+                    Vec2::ZERO,
+                );
             }
-            Some(Aim { stops: false, .. }) => self.moving.steering = None,
-            _ => {}
         }
-        // Converting to ticks and back must not wear away a velocity that the game has set.
-        let is_unchanged = velocity == start.velocity * seconds;
-        let velocity = if is_unchanged {
-            start.velocity
-        } else {
-            velocity / seconds
+        self.body.mode = match self.body.mode {
+            _ if wanted == Vec2::ZERO
+                && drive == Drive::Rest
+                && (self.paused || !self.has_tiles_left()) =>
+            {
+                Mode::Resting
+            }
+            Mode::Skidding if drive == Drive::Rest => Mode::Skidding,
+            _ => Mode::Free,
         };
-        self.body.path_velocity = self.body.path_velocity.map(|_| velocity);
-        let is_still =
-            wanted.velocity == Vec2::ZERO && !wanted.reaches_point && !self.moving.is_steering();
-        self.body.mode = if is_still { Mode::Resting } else { Mode::Free };
-        Motion {
+        let motion = Motion {
             position,
-            velocity,
-            tile: view.map_or(OFF_MAP, |view| view.transform.tile(position)),
-        }
+            // Converting to ticks and back must not wear away a velocity that the game has set.
+            velocity: if velocity == before * seconds {
+                before
+            } else {
+                velocity / seconds
+            },
+            tile: start
+                .view()
+                .map_or(OFF_MAP, |view| view.transform.tile(position)),
+            coasts,
+        };
+        self.commit(context, start, &motion);
     }
+}
 
-    pub(super) fn aim(&self, context: &MotionContext, steering: Steering) -> Aim {
-        let point = match steering {
-            Steering::Seek(point) | Steering::Arrive(point) => (context.maps.find(self.on_map))
-                .map_or(point, |found| found.map.project_game(point, self.floor.0)),
-            Steering::Seek3d(point) | Steering::Arrive3d(point) => {
-                self.body.plane().project(point).xy()
+/// The velocity that follows the `last` on the way to a point at this offset, and whether it gets there.
+/// Speed that leads past the point is shed before any is added, so there is no orbit.
+fn steer(offset: Vec2, stops: bool, last: Vec2, limits: Limits) -> (Vec2, bool) {
+    let distance = offset.length();
+    let direction = offset.try_normalize().unwrap_or(last.normalize_or_zero());
+    match limits.align(last, direction) {
+        Err(velocity) => (velocity, false),
+        Ok((forward, spare)) if !stops => {
+            let speed = (forward + spare).min(limits.speed);
+            (direction * speed, speed >= distance)
+        }
+        Ok((forward, spare)) => {
+            let highest = BrakingCurve::to_stop(limits).speed(limits, distance);
+            let speed = (highest.min(forward + spare).max(forward - spare)).min(limits.speed);
+            // A character that is too fast to stop passes the point, and comes back.
+            if speed < distance || last.length() > limits.acceleration * 1.001 {
+                (direction * speed, false)
+            } else {
+                (offset, true)
             }
-        };
-        let stops = steering.stops();
-        Aim { point, stops }
-    }
-
-    /// Off any other map it may go where it likes, but here it would cross walls that are only not loaded.
-    pub(super) fn is_on_unloaded_chunk(&self, context: &MotionContext, tile: NavPos) -> bool {
-        let found = context.maps.find(self.on_map);
-        found.is_some_and(|found| {
-            found.map.changes.is_streamed(self.floor.0) && !found.map.grid().contains(tile)
-        })
-    }
-
-    fn wanted_free_motion(
-        &mut self,
-        aim: Option<Aim>,
-        seconds: f32,
-        limits: Option<Limits>,
-        position: Vec2,
-    ) -> Steered {
-        let (moving, body) = (&*self.moving, &mut *self.body);
-        let last = moving
-            .velocity
-            .clamp_length_max(body.max_speed(moving).max(0.0))
-            * seconds;
-        let coasts = (self.path.as_ref()).is_none_or(|path| path.state() == OrderState::Cleared);
-        (body.path_velocity)
-            .take_if(|own| coasts || moving.is_steering() || *own != moving.velocity);
-        let velocity = match (aim.zip(limits), body.path_velocity) {
-            (Some((aim, limits)), _) => return steer::steer(aim, position, last, limits),
-            // Speed that only its path gave it is braked away.
-            (None, Some(_)) => limits.map_or(Vec2::ZERO, |limits| {
-                last.move_towards(Vec2::ZERO, limits.acceleration)
-            }),
-            (None, None) => last,
-        };
-        Steered {
-            velocity,
-            reaches_point: false,
         }
     }
+}
 
-    pub(super) fn is_at(&self, position: Vec2, point: Vec2) -> bool {
-        let slack = if self.velocity_only {
-            self.pathfinder.min_dist_to_move_next_target
-        } else {
-            0.0
-        };
-        position.distance(point) <= slack.max(epsilon(point))
+/// Moves a point by `velocity`. It slides along walls, round their ends and along other characters.
+fn slide(
+    view: &FloorView,
+    mut position: Vec2,
+    velocity: &mut Vec2,
+    margin: f32,
+    mut claim: Option<Claim>,
+) -> Vec2 {
+    let has_margin = margin > 0.0;
+    if !has_margin && claim.is_none() {
+        return view.slide(position, *velocity, margin, velocity);
     }
+    let axes = view.transform.to_world.matrix2;
+    let parts = (view.transform.to_axial(*velocity).length() / MAX_PART)
+        .ceil()
+        .max(1.0);
+    for _ in 0..parts.min(MAX_PARTS) as u32 {
+        let axial = view.transform.to_axial(*velocity);
+        let along_axes = [axes.x_axis * axial.x, axes.y_axis * axial.y]
+            .map(|along| along.clamp_length_max(velocity.length()));
+        let try_move = |mut tried: Vec2| {
+            let mut end = view.slide(position, tried / parts, margin, &mut tried);
+            if has_margin {
+                let (walls, motion) = (
+                    view.walls(view.transform.tile(position), true),
+                    end - position,
+                );
+                let bent = Vec2::from(walls.deflect(
+                    axes.to_cols_array_2d(),
+                    margin,
+                    position.into(),
+                    motion.into(),
+                ));
+                if bent != motion {
+                    tried = bent * parts;
+                    end = view.slide(position, bent, margin, &mut tried);
+                }
+            }
+            claim
+                .as_mut()
+                .is_none_or(|claim| end != position && claim(end))
+                .then_some((end, tried))
+        };
+        let Some(made) = [*velocity].into_iter().chain(along_axes).find_map(try_move) else {
+            *velocity = Vec2::ZERO;
+            break;
+        };
+        (position, *velocity) = made;
+    }
+    position
 }

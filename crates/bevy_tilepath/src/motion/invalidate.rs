@@ -5,8 +5,8 @@ use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Avoidance, Body, CrowdMember, DiscBody, Mode, MovingBehaviour, NavFloor, OnMap, Path,
-    Pathfinder,
+    Avoidance, Body, CurrentTile, Mode, MovingBehaviour, NavFloor, Occupant, OnMap, Path,
+    Pathfinder, StopBefore,
 };
 use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
 use crate::space::ParentSpace;
@@ -39,12 +39,20 @@ pub(super) fn copy_parents(
 
 #[derive(SystemParam)]
 pub(super) struct Invalidation<'w, 's> {
-    bodies: Query<'w, 's, (&'static mut Body, Option<&'static OnMap>)>,
-    discs: Query<'w, 's, (Entity, &'static DiscBody, Option<&'static OnMap>)>,
+    bodies: Query<
+        'w,
+        's,
+        (
+            &'static mut Body,
+            &'static CurrentTile,
+            Option<&'static OnMap>,
+        ),
+    >,
     avoidances: Changes<'w, 's, Avoidance>,
+    occupants: Changes<'w, 's, Occupant>,
+    stops: Changes<'w, 's, StopBefore>,
     movings: Changes<'w, 's, MovingBehaviour>,
-    /// An occupant walks its granted steps, and the crowd invalidates it when those change.
-    paths: Changes<'w, 's, Path, Without<CrowdMember>>,
+    paths: Changes<'w, 's, Path>,
     pathfinders: Changes<'w, 's, Pathfinder>,
     on_maps: Changes<'w, 's, OnMap>,
     floors: Changes<'w, 's, NavFloor>,
@@ -55,17 +63,19 @@ pub(super) struct Invalidation<'w, 's> {
 impl Invalidation<'_, '_> {
     pub(super) fn run(&mut self, maps: &mut MapLookup, seconds: f32) {
         let mut invalidate = |entity| {
-            if let Ok((mut body, _)) = self.bodies.get_mut(entity) {
+            if let Ok((mut body, ..)) = self.bodies.get_mut(entity) {
                 body.invalidate();
             }
         };
         for_changed(&self.movings, |entity, _| invalidate(entity));
         for_changed(&self.avoidances, |entity, _| invalidate(entity));
+        for_changed(&self.occupants, |entity, _| invalidate(entity));
+        for_changed(&self.stops, |entity, _| invalidate(entity));
         for_changed(&self.paths, |entity, _| invalidate(entity));
         for_changed(&self.pathfinders, |entity, _| invalidate(entity));
         for_changed(&self.on_maps, |entity, _| invalidate(entity));
         for_changed(&self.floors, |entity, _| {
-            if let Ok((mut body, _)) = self.bodies.get_mut(entity) {
+            if let Ok((mut body, ..)) = self.bodies.get_mut(entity) {
                 body.note_push();
             }
         });
@@ -75,28 +85,21 @@ impl Invalidation<'_, '_> {
         if is_regular && !maps.any_changed() {
             return;
         }
-        for (entity, disc, on_map) in &self.discs {
-            if let Some(found) = maps.find(on_map)
-                && let MapChange::Edited(since) = found.change
-                && found.map.changes.touched(disc.tile, since)
-                && let Ok((mut body, _)) = self.bodies.get_mut(entity)
-            {
-                body.invalidate();
-            }
-        }
-        for (mut body, on_map) in &mut self.bodies {
-            if !is_regular || (maps.find(on_map)).is_some_and(|map| is_affected(&body, map)) {
+        for (mut body, tile, on_map) in &mut self.bodies {
+            if !is_regular || (maps.find(on_map)).is_some_and(|map| is_affected(&body, tile, map)) {
                 body.invalidate();
             }
         }
     }
 }
 
-fn is_affected(body: &Body, found: &MapRef) -> bool {
-    match (found.change, &body.mode) {
-        (MapChange::Edited(since), Mode::Walking(segment)) => {
-            !segment.is_single_step || found.map.changes.touched(segment.tile, since)
-        }
-        (change, _) => change == MapChange::All,
+fn is_affected(body: &Body, tile: &CurrentTile, found: &MapRef) -> bool {
+    let MapChange::Edited(since) = found.change else {
+        return found.change == MapChange::All;
+    };
+    let changes = &found.map.changes;
+    match &body.mode {
+        Mode::Walking(segment) => !segment.is_single_step || changes.touched(segment.tile, since),
+        _ => body.size > 1 || tile.get().is_none_or(|tile| changes.touched(tile, since)),
     }
 }

@@ -1,108 +1,173 @@
-//! Moves characters. A tick of one has three stages, which `character` runs:
+//! Moves characters. A tick of movement has four stages, and only the second differs between kinds of body.
 //!
-//! 1. **Wanted motion.** `follow` says how it would walk its path, or `free` and `steer` how the game has it move.
-//! 2. **Constraints.** A walk is held to the body's path limit, and any other motion slides along walls
-//!    and occupants.
-//! 3. **Apply.** The result is written to its components, and events are queued.
+//! | Stage | Module | Job |
+//! |---|---|---|
+//! | Intent | `intent` | decides where a character wants to go now, and where it must stop |
+//! | Constrain | `occupants`, `discs` | fits that to the other characters. A plain walker has no constraints |
+//! | Apply | `apply`, with `follow` and `free` | moves it within the walls, takes links, and writes its components |
+//! | Report | `report` | compares its state with what the game has been told, and fires every event |
 //!
 //! Most ticks find a character at rest, or at full speed inside a segment. `cruise` deals with those in one short
-//! loop, with the same result. `invalidate` first finds the ones that a change keeps from it.
-//!
-//! `discs` has the same three stages for characters with `Avoidance`, but each stage takes all of them at once.
+//! loop, with the same result. `invalidate` first finds the characters that a change keeps from it.
 
+mod apply;
 mod character;
 mod cruise;
 mod discs;
 mod follow;
 mod free;
+mod intent;
 mod invalidate;
-mod rejoin;
+mod occupants;
+mod report;
 mod segments;
-mod steer;
 mod table;
-#[cfg(test)]
-mod tests;
 
-use crate::compat::{OnAdd, OnRemove};
+pub(crate) use report::report_moves;
+
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::{ScheduleSystem, SystemParam};
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::components::{CrowdMember, DiscBody, StaleStatuses};
-use crate::crowd::Crowds;
-use crate::events::EventBuffer;
+use crate::compat::{OnAdd, OnRemove};
+use crate::components::{
+    Avoidance, Body, CrowdMember, DiscBody, MapCrowd, Mode, MoveAllowance, MoveRecord, Occupant,
+    Path, PathfindingPaused, StaleStatuses, SteeredLast, StopBefore, Timestamp,
+};
+use crate::disabling;
 use crate::log_once::LogOnce;
-use crate::map::{MapLookup, NavMap};
+use crate::map::{ExistingMaps, MapLookup, NavMap};
+use crate::plan::Buried;
 use crate::search::BudgetUsage;
 use character::{Character, MotionContext};
-use discs::{Discs, Occupants, Walkers};
+use discs::{DiscStage, Discs};
 use invalidate::Invalidation;
-
-/// All but the discs. An occupant keeps to the grid, whatever else it has.
-type OnGrid = Or<(Without<DiscBody>, With<CrowdMember>)>;
+use occupants::{Crowds, Occupants};
 
 #[derive(SystemParam)]
-struct Shared<'w> {
-    crowds: ResMut<'w, Crowds>,
-    events: ResMut<'w, EventBuffer>,
+struct Bodies<'w, 's> {
+    walkers: Query<'w, 's, Character, (Without<DiscBody>, Without<CrowdMember>)>,
+    occupants: Occupants<'w, 's>,
+    discs: Discs<'w, 's>,
+}
+
+#[derive(SystemParam)]
+struct Surroundings<'w, 's> {
+    maps: Query<'w, 's, (Entity, &'static NavMap)>,
+    crowds: Query<'w, 's, (Entity, &'static mut MapCrowd)>,
+    existing: ExistingMaps<'w, 's>,
+    time: Res<'w, Time>,
     stale: ResMut<'w, StaleStatuses>,
+    buried: ResMut<'w, Buried>,
     log: ResMut<'w, LogOnce>,
     usage: ResMut<'w, BudgetUsage>,
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(discs::drop_disc)
-        .add_observer(|on: OnAdd<DiscBody>, world: DeferredWorld| {
-            discs::change_over(on.entity, world)
+    type BodyStates = (CrowdMember, DiscBody);
+    app.add_observer(drop_state::<Occupant, (CrowdMember, SteeredLast)>)
+        .add_observer(drop_state::<Avoidance, DiscBody>)
+        .add_observer(|on: OnAdd<BodyStates>, world: DeferredWorld| change_body(on.entity, world))
+        .add_observer(|on: OnRemove<BodyStates>, world: DeferredWorld| {
+            change_body(on.entity, world)
         })
-        .add_observer(|on: OnRemove<DiscBody>, world: DeferredWorld| {
-            discs::change_over(on.entity, world)
-        });
+        // These leave no component to detect a change on.
+        .add_observer(|on: OnAdd<PathfindingPaused>, world: DeferredWorld| wake(on.entity, world))
+        .add_observer(
+            |on: OnRemove<(PathfindingPaused, StopBefore, MoveAllowance, Path)>,
+             world: DeferredWorld| wake(on.entity, world),
+        );
+    disabling::observe(app, || {
+        Observer::new(|on: OnAdd, world: DeferredWorld| change_body(on.entity, world))
+    });
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    (invalidate::copy_parents, move_characters).chain()
+    (
+        invalidate::copy_parents,
+        occupants::hold_for_discs,
+        move_characters,
+    )
+        .chain()
 }
 
-/// The passes are one system, so that change detection shows it none of its own writes.
+/// The first three stages are one system, so that change detection shows it none of its own writes.
 fn move_characters(
-    mut passes: ParamSet<(Invalidation, Query<Character, OnGrid>, Walkers, Occupants)>,
-    maps: Query<(Entity, &NavMap)>,
-    time: Res<Time>,
-    mut shared: Shared,
-    mut discs: Local<Discs>,
+    mut passes: ParamSet<(Invalidation, Bodies)>,
+    mut around: Surroundings,
+    mut disc_stage: Local<DiscStage>,
+    mut commands: Commands,
 ) {
-    let mut context = MotionContext {
-        maps: MapLookup::new(maps),
-        seconds: time.delta_secs(),
-        crowds: &mut shared.crowds,
+    let context = &mut MotionContext {
+        maps: MapLookup::new(&around.maps),
+        map_exists: &|map| around.existing.contains(map),
+        seconds: around.time.delta_secs(),
         entered: default(),
-        events: &mut shared.events,
-        stale: &mut shared.stale,
-        log: &mut shared.log,
-        usage: &mut shared.usage,
+        stale: &mut around.stale,
+        buried: &mut around.buried,
+        log: &mut around.log,
+        usage: &mut around.usage,
     };
     passes.p0().run(&mut context.maps, context.seconds);
     if context.seconds <= 0.0 {
         return;
     }
-    // Discs come first, as they may slow occupants down.
-    let has_occupants = !passes.p3().is_empty();
-    let parts = discs.parts(&mut passes.p2(), has_occupants, &context);
-    context.seconds = time.delta_secs() / parts.max(1) as f32;
-    for _ in 0..parts {
-        discs.gather(&mut passes.p2(), &mut context);
-        discs.solve(&mut passes.p3(), &context, parts);
-        discs.apply(&mut passes.p2(), &mut context);
-    }
-    context.seconds = time.delta_secs();
-    let mut characters = passes.p1();
-    if let Ok(tables) = characters.contiguous_iter_mut() {
-        return tables.for_each(|table| table::tick_table(table, &mut context));
+    let (mut bodies, crowds) = (passes.p1(), &mut Crowds::new(&mut around.crowds));
+    // Discs need to know the steps of occupants, and may then slow those occupants down.
+    occupants::reserve_steps(&mut bodies.occupants, crowds, context, &mut commands);
+    disc_stage.run(&mut bodies.discs, &mut bodies.occupants, context);
+    occupants::walk(&mut bodies.occupants, crowds, context);
+    if let Ok(tables) = bodies.walkers.contiguous_iter_mut() {
+        return tables.for_each(|table| table::tick_table(table, context));
     }
     // The game disables entities by a sparse component, so a table's rows do not all match.
-    for character in &mut characters {
-        character.tick(&mut context);
+    for mut walker in &mut bodies.walkers {
+        walker.tick_alone(context);
+    }
+}
+
+/// Removes what motion keeps for a kind of body, once a character has lost the component that makes it one.
+fn drop_state<Kind: Component, State: Bundle>(removed: OnRemove<Kind>, mut commands: Commands) {
+    let remove = |mut entity: EntityWorldMut| {
+        // The game may have put the component back by now.
+        if !entity.contains::<Kind>() {
+            entity.remove::<State>();
+        }
+    };
+    commands.entity(removed.entity).queue_silenced(remove);
+}
+
+/// Frees the tiles of a character that is despawned, is disabled or gets another kind of body.
+/// If it goes on, it takes up its corridor afresh.
+fn change_body(entity: Entity, mut world: DeferredWorld) {
+    let member = world
+        .get_mut::<CrowdMember>(entity)
+        .and_then(|mut own| std::mem::take(&mut *own).agent);
+    let holder = world
+        .get_mut::<DiscBody>(entity)
+        .and_then(|mut own| std::mem::take(&mut *own).holder);
+    for agent in member.into_iter().chain(holder.map(|(agent, ..)| agent)) {
+        if let Some(mut crowd) = world.get_mut::<MapCrowd>(agent.map) {
+            crowd.remove(agent.id);
+        }
+    }
+    let mut character = world.entity_mut(entity);
+    let Ok((mut body, mut record, path)) =
+        character.get_components_mut::<(&mut Body, &mut MoveRecord, Option<&mut Path>)>()
+    else {
+        return;
+    };
+    (body.mode, record.delay) = (Mode::New, None);
+    // A crowd may have left a gap in the corridor, which it would have closed itself.
+    if let Some(mut path) = path.filter(|_| member.is_some()) {
+        path.corridor.set_validated(Timestamp::default());
+    }
+    world.resource_mut::<StaleStatuses>().push(entity);
+}
+
+fn wake(entity: Entity, mut world: DeferredWorld) {
+    if let Some(mut body) = world.get_mut::<Body>(entity) {
+        body.invalidate();
     }
 }

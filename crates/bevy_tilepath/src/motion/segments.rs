@@ -1,9 +1,8 @@
-//! Entering a segment of the path, and moving along it.
+//! Entering a segment of the corridor, and moving along it.
 
 use bevy::prelude::*;
 
-use super::follow::Follower;
-use crate::components::Via;
+use super::follow::{Follower, Limit};
 use crate::kinematics::{BrakingCurve, Segment, max, min};
 
 /// Whoever cannot stop within this many segments goes slowly enough that it can.
@@ -12,17 +11,16 @@ const MAX_LOOKAHEAD: usize = 256;
 const EDGE_MARGIN: f32 = 0.005;
 
 impl Follower<'_> {
-    /// The segment from where it is to the path's current tile. `heading` serves if that is too near to give
+    /// The segment from where it is to the tile at the cursor. `heading` serves if that is too near to give
     /// a direction.
     #[inline(always)]
     pub(super) fn enter_segment(&self, heading: Vec2) -> Segment {
-        let path = &*self.path;
-        let tile = path.tiles[path.next];
+        let (corridor, cursor) = (&self.path.corridor, self.path.corridor.cursor());
+        let tile = corridor.tiles()[cursor];
         let end = self.view.transform.centre(tile);
         let remaining = end.distance(self.position);
-        let after = path.next + 1;
         let may_cut =
-            after < path.tiles.len() && path.via(after) == Via::Step && !self.is_limited();
+            self.limit == Limit::Free && corridor.after_on_foot(cursor, cursor + 2).is_some();
         let mut segment = Segment {
             tile,
             end,
@@ -41,7 +39,7 @@ impl Follower<'_> {
                 0.0
             },
             cruise_limit: f32::INFINITY,
-            is_single_step: !path.is_line(path.next) && self.size == 1,
+            is_single_step: !corridor.is_line(cursor) && self.size == 1,
             limits: self.limits,
             braking: BrakingCurve::NONE,
         };
@@ -65,18 +63,19 @@ impl Follower<'_> {
         segment
     }
 
-    /// Adds the braking for the turns ahead, and for the link or the end after them.
+    /// Adds the braking for the turns ahead, and for the limit, the link or the end after them.
     #[inline(always)]
     fn look_ahead(&self, segment: &mut Segment) {
-        let (path, limits) = (&*self.path, self.limits);
-        let (mut index, mut point, mut direction) = (path.next, segment.end, segment.direction);
+        let (corridor, limits) = (&self.path.corridor, self.limits);
+        let (mut index, mut point, mut direction) =
+            (corridor.cursor(), segment.end, segment.direction);
         let (lookahead, mut beyond) = (limits.lookahead(), 0.0);
         for _ in 0..MAX_LOOKAHEAD {
-            index = path.waypoint_from(index + 1);
-            if index >= path.tiles.len() || path.via(index) == Via::Link {
+            let Some(after) = corridor.after_on_foot(index, self.limit.end()) else {
                 break;
-            }
-            let next = self.view.transform.centre(path.tiles[index]);
+            };
+            index = after;
+            let next = self.view.transform.centre(corridor.tiles()[index]);
             let (onward, length) = (next - point).normalize_and_length();
             let cut = min(length / 2.0, segment.turn_distance);
             (segment.braking).add(limits, limits.turn_speed(direction, onward), beyond - cut);

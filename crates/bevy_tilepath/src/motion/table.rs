@@ -7,6 +7,7 @@ use prefetch_index::prefetch_index;
 use super::character::{CharacterContiguousItem, CharacterItem, MotionContext};
 use super::cruise::cruise;
 use crate::columns::Column;
+use crate::controls::GateColumns;
 
 const BATCH: usize = 256;
 
@@ -15,12 +16,11 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
     let (mut bodies, mut transforms) = (Column::new(table.body), Column::new(table.transform));
     let (mut movings, mut floors) = (Column::new(table.moving), Column::new(table.floor));
     let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
-    let (mut steps, mut trails) = (table.steps.map(Column::new), table.trail.map(Column::new));
-    // A paused occupant finishes its granted steps. A carrier must look out for others at each edge,
-    // and a trail must note each tile.
-    let is_paused = table.paused && steps.is_none();
-    let may_walk =
-        !is_paused && !table.velocity_only && table.obstacle.is_none() && trails.is_none();
+    let (mut intents, mut records) = (Column::new(table.intent), Column::new(table.record));
+    let (mut givens, mut trails) = (Column::new(table.given), table.trail.map(Column::new));
+    let mut gates = GateColumns::new(table.gates);
+    // A carrier must look out for others at each edge, and a trail must note each tile.
+    let may_walk = !table.velocity_only && table.obstacle.is_none() && trails.is_none();
     let mut others = Vec::with_capacity(BATCH);
     for start in (0..table.entity.len()).step_by(BATCH) {
         let batch = start..table.entity.len().min(start + BATCH);
@@ -30,21 +30,23 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 transforms.get_mut(row),
                 tiles.get_mut(row),
                 may_walk,
+                None,
                 table.is_child,
             )
         }));
         // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
         for &row in &others {
             prefetch_index(movings.values(), row);
-            let granted = steps.as_ref().map(|steps| &steps.values()[row].0);
-            if let Some(path) = granted.or_else(|| Some(&paths.as_ref()?.values()[row])) {
-                prefetch_index(&path.tiles, path.next.wrapping_add(1));
-                prefetch_index(&path.tiles, path.next.wrapping_add(3));
-                black_box((path.vias.len(), path.state()));
+            prefetch_index(intents.values(), row);
+            if let Some(paths) = &paths {
+                let (path, corridor) = (&paths.values()[row], &paths.values()[row].corridor);
+                prefetch_index(corridor.tiles(), corridor.cursor() + 1);
+                prefetch_index(corridor.tiles(), corridor.cursor() + 3);
+                black_box((corridor.validated(), path.state()));
             }
         }
         for row in others.drain(..) {
-            let character = CharacterItem {
+            let mut character = CharacterItem {
                 entity: table.entity[row],
                 body: bodies.get_mut(row),
                 transform: transforms.get_mut(row),
@@ -54,15 +56,22 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 path: paths.as_mut().map(|paths| paths.get_mut(row)),
                 pathfinder: &table.pathfinder[row],
                 on_map: table.on_map.as_ref().map(|on_maps| &on_maps[row]),
-                member: table.member.as_ref().map(|members| &members[row]),
-                steps: steps.as_mut().map(|steps| steps.get_mut(row)),
+                intent: intents.get_mut(row),
+                record: records.get_mut(row),
+                given: givens.get_mut(row),
+                gates: gates.get_mut(row),
+                exemptions: &table.exemptions[row],
+                target: table.target.as_ref().map(|targets| &targets[row]),
+                planner: table.planner.as_ref().map(|planners| &planners[row]),
+                occupant: None,
+                avoidance: None,
                 obstacle: table.obstacle.as_ref().map(|obstacles| &obstacles[row]),
                 trail: trails.as_mut().map(|trails| trails.get_mut(row)),
                 paused: table.paused,
                 velocity_only: table.velocity_only,
                 is_child: table.is_child,
             };
-            character.tick(context);
+            character.tick_alone(context);
         }
     }
 }

@@ -5,7 +5,9 @@ use bevy::prelude::*;
 use tilepath::RouteOutcome;
 
 use crate::columns::{Changes, for_changed};
-use crate::components::{OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp};
+use crate::components::{
+    Exemptions, OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp,
+};
 use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
 
 /// The characters for the next review, in order. Some may be gone, or have no order.
@@ -16,18 +18,24 @@ pub(super) fn find_dirty(
     (targets, pathfinders): (Changes<TargetPos>, Changes<Pathfinder>),
     (on_maps, paths): (Changes<OnMap>, Changes<Path>),
     characters: Query<(Entity, &Planner, Option<&OnMap>)>,
+    mut exemptions: Query<&mut Exemptions>,
     maps: Query<(Entity, &NavMap)>,
     mut seen: Local<SeenMaps>,
     mut dirty: ResMut<DirtyList>,
 ) {
     for_changed(&targets, |entity, _| _ = dirty.insert(entity));
-    for_changed(&pathfinders, |entity, _| _ = dirty.insert(entity));
+    for_changed(&pathfinders, |entity, pathfinder| {
+        if let Ok(mut exemptions) = exemptions.get_mut(entity) {
+            exemptions.refresh(pathfinder);
+        }
+        dirty.insert(entity);
+    });
     for_changed(&on_maps, |entity, _| _ = dirty.insert(entity));
     for_changed(&paths, |entity, path| {
         // A path also changes each time that its character takes the next tile.
         let is_walking = path.state() == OrderState::Following(RouteOutcome::Found)
             && path.has_tiles_left()
-            && path.validated != Timestamp::default();
+            && path.corridor.validated() != Timestamp::default();
         if !is_walking {
             dirty.insert(entity);
         }

@@ -19,7 +19,7 @@ impl ReviewParams<'_, '_> {
         let entity = order.entity;
         if order.target.waypoint_index().is_some() {
             self.legs.entry(entity).or_default();
-        } else if !self.legs.contains_key(&entity) && order.path.leg_end.is_none() {
+        } else if !self.legs.contains_key(&entity) && !order.path.corridor.has_next_leg() {
             return false;
         }
         let is_on_its_way = matches!(order.path.state(), OrderState::Following(_))
@@ -28,12 +28,7 @@ impl ReviewParams<'_, '_> {
         let from = stop.and_then(|stop| {
             self.targets
                 .resolve(stop, order.reader(map), &mut self.next_goal);
-            order
-                .path
-                .leg()
-                .last()
-                .copied()
-                .filter(|_| self.next_goal.any_exists)
+            order.path.end().filter(|_| self.next_goal.any_exists)
         });
         let (goal, follows_entity) = (
             &*self.next_goal,
@@ -69,7 +64,7 @@ impl ReviewParams<'_, '_> {
         if leg.is_some_and(|leg| leg.answer.is_none()) {
             self.scheduler.cancel(order.entity);
         }
-        if order.path.leg_end.is_some() {
+        if order.path.corridor.has_next_leg() {
             order.path.drop_next_leg();
         }
     }

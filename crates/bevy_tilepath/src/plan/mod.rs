@@ -5,7 +5,7 @@
 //! a search. `status` derives what the game reads of all this.
 //!
 //! For an order with waypoints, `legs` has the route after the next one found ahead of time, and `waypoints` moves the
-//! order on after motion. `way_out` lets one that has been built over leave.
+//! order on. `way_out` lets a character walk out of what has been built on it.
 
 mod dirty;
 mod give_way;
@@ -20,7 +20,8 @@ mod waypoints;
 
 pub(crate) use status::update_statuses;
 pub(crate) use targets::Targets;
-pub(crate) use waypoints::pass_waypoints;
+pub(crate) use way_out::{Buried, walk_out};
+pub(crate) use waypoints::{Waypoints, append_legs};
 
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
@@ -29,7 +30,7 @@ use bevy::prelude::*;
 
 use crate::compat::{OnAdd, OnInsert, OnRemove};
 use crate::components::{
-    MovingBehaviour, OnMap, Path, Pathfinder, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
+    MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
 };
 use crate::search::{NextLegs, Scheduler};
 use dirty::DirtyList;
@@ -37,6 +38,7 @@ use dirty::DirtyList;
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<validate::Validation>()
         .init_resource::<DirtyList>()
+        .init_resource::<Buried>()
         .add_observer(note_inserted_target)
         .add_observer(note_inserted_path)
         .add_observer(drop_order)
@@ -92,11 +94,8 @@ fn drop_order(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
     let entity = removed.entity;
     world.resource_mut::<Scheduler>().cancel(entity);
     world.resource_mut::<NextLegs>().swap_remove(&entity);
-    if let Some(mut planner) = world.get_mut::<Planner>(entity)
-        && std::mem::take(&mut *planner).has_way_out
-        && let Some(mut pathfinder) = world.get_mut::<Pathfinder>(entity)
-    {
-        pathfinder.options = pathfinder.options.clone().with_allowed_cells([]);
+    if let Some(mut planner) = world.get_mut::<Planner>(entity) {
+        *planner = Planner::default();
     }
     if let Some(mut path) = world.get_mut::<Path>(entity) {
         *path = Path::default();

@@ -2,26 +2,25 @@
 
 use std::sync::Arc;
 
-use bevy::ecs::archetype::Archetypes;
-use bevy::ecs::component::ComponentIdFor;
-use bevy::ecs::entity::Entities;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use tilepath::RouteOutcome;
+use tilepath::{RouteOutcome, SearchOptions};
 
 use super::dirty::DirtyList;
 use super::replan::{Replan, Situation, is_restored};
 use super::targets::{self, Goal, Reader, Targets};
 use super::validate::Validation;
+use super::way_out::Buried;
 use crate::components::{
-    GiveWay, GoalCheck, Hold, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path,
-    Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses, TakeShortcuts, TargetPos,
-    Timestamp,
+    Exemptions, GiveWay, GoalCheck, Hold, MovingBehaviour, NavFloor, Occupant, OnMap, OrderEvent,
+    OrderState, Path, Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses, TakeShortcuts,
+    TargetPos, Timestamp,
 };
+use crate::join::Join;
 use crate::log_once::LogOnce;
-use crate::map::{MapLookup, NavMap};
-use crate::search::{Join, NextLegs, Scheduler};
+use crate::map::{ExistingMaps, MapLookup, NavMap};
+use crate::search::{NextLegs, Scheduler};
 
 /// A map may be loading, so its absence is logged only after this many ticks.
 const TICKS_BEFORE_WARNING: u32 = 128;
@@ -35,6 +34,8 @@ pub(super) struct Order {
     pub(super) path: &'static mut Path,
     moving: &'static mut MovingBehaviour,
     pub(super) pathfinder: &'static mut Pathfinder,
+    pub(super) exemptions: &'static mut Exemptions,
+    occupant: Option<&'static Occupant>,
     pub(super) floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
     paused: Has<PathfindingPaused>,
@@ -42,10 +43,16 @@ pub(super) struct Order {
 }
 
 impl OrderItem<'_, '_> {
+    pub(super) fn options(&self) -> &SearchOptions {
+        self.exemptions.options(&self.pathfinder)
+    }
+
     pub(super) fn reader<'a>(&'a self, map: &'a NavMap) -> Reader<'a> {
         Reader {
             map,
-            options: &self.pathfinder.options,
+            map_entity: self.planner.map,
+            options: self.options(),
+            occupied_layers: self.occupant.map_or(0, |occupant| occupant.layers),
             floor: self.target.assumed_floor.unwrap_or_default(),
         }
     }
@@ -62,9 +69,8 @@ pub(super) struct ReviewParams<'w, 's> {
     pub(super) scheduler: ResMut<'w, Scheduler>,
     pub(super) validation: ResMut<'w, Validation>,
     log: ResMut<'w, LogOnce>,
-    entities: &'w Entities,
-    archetypes: &'w Archetypes,
-    nav_map: ComponentIdFor<'s, NavMap>,
+    pub(super) buried: ResMut<'w, Buried>,
+    existing: ExistingMaps<'w, 's>,
 }
 
 pub(super) fn review_orders(
@@ -99,7 +105,6 @@ impl ReviewParams<'_, '_> {
             self.hold(order, Hold::Paused);
             return false;
         }
-        self.end_way_out(order, found.map);
         (self.targets).resolve(order.target.stop(), order.reader(found.map), &mut self.goal);
         order.planner.follows_edits =
             self.goal.has_destination || !self.goal.shape.goals.is_empty();
@@ -135,7 +140,7 @@ impl ReviewParams<'_, '_> {
         let mut replan = situation.replan();
         let follows_next_stop = self.review_next_leg(order, found.map, &mut replan);
         let is_put_off = self.act(order, found.map, replan);
-        is_put_off || follows_next_stop || self.goal.has_entity || order.planner.has_way_out
+        is_put_off || follows_next_stop || self.goal.has_entity
     }
 
     /// Returns whether a search is put off to a later tick.
@@ -179,18 +184,19 @@ impl ReviewParams<'_, '_> {
     fn situation(&self, order: &mut OrderItem, map: &NavMap) -> Situation {
         let end_spoilt = self.is_end_spoilt(order, map);
         let (planner, pathfinder, path) = (&mut *order.planner, &*order.pathfinder, &*order.path);
+        let options = order.exemptions.options(pathfinder);
         let recorded = std::mem::replace(&mut planner.record_visited, pathfinder.record_visited);
         let is_first = planner.options.is_none();
-        let same_options = planner.options.as_deref() == Some(&pathfinder.options);
+        let same_options = planner.options.as_deref() == Some(options);
         if !same_options {
-            planner.options = Some(Box::new(pathfinder.options.clone()));
+            planner.options = Some(Box::new(options.clone()));
         }
         let had_steps = std::mem::replace(&mut planner.has_steps, pathfinder.steps_per_tick > 0);
         let is_mended = path.state().outcome() == Some(RouteOutcome::InvalidOptions)
             && planner.has_steps
             && !had_steps;
         let is_elsewhere = || {
-            let view = map.floor_view(order.floor.0, &pathfinder.options);
+            let view = map.floor_view(order.floor.0, options);
             path.tiles().last() != Some(&view.transform.tile(self.position(order.entity, map)))
         };
         Situation {
@@ -218,12 +224,7 @@ impl ReviewParams<'_, '_> {
         );
         let is_found = matches!(state, OrderState::Following(_) | OrderState::Arrived(_))
             && !state.missed_target();
-        let Some(&end) = order
-            .path
-            .leg()
-            .last()
-            .filter(|_| is_found && !goals.is_empty())
-        else {
+        let Some(end) = order.path.end().filter(|_| is_found && !goals.is_empty()) else {
             order.planner.goal_check = None;
             return false;
         };
@@ -233,7 +234,7 @@ impl ReviewParams<'_, '_> {
         }
         let is_met = goals
             .iter()
-            .any(|goal| map.grid().meets_goal(end, goal, &order.pathfinder.options));
+            .any(|goal| map.grid().meets_goal(end, goal, order.options()));
         order.planner.goal_check = Some(GoalCheck {
             end,
             edited,
@@ -246,12 +247,9 @@ impl ReviewParams<'_, '_> {
     /// All that was known of the path before a load or a rollback is void.
     fn note_restored_path(&mut self, order: &mut OrderItem) {
         if is_restored(&order.planner, &order.target, &order.path) {
-            *order.planner = Planner {
-                has_way_out: order.planner.has_way_out,
-                ..default()
-            };
+            *order.planner = Planner::default();
             self.legs.swap_remove(&order.entity);
-            order.path.validated = Timestamp::default();
+            order.path.corridor.set_validated(Timestamp::default());
             self.scheduler.cancel(order.entity);
         }
         order.planner.path_inserted = false;
@@ -268,7 +266,7 @@ impl ReviewParams<'_, '_> {
             order.moving.steering = None;
         }
         // Validation passes over those that are paused, disabled or not loaded yet.
-        if order.path.validated < map.changes.edited && order.path.needs_validation() {
+        if order.path.corridor.validated() < map.changes.edited && order.path.needs_validation() {
             self.validation.request_round();
         }
     }
@@ -284,7 +282,7 @@ impl ReviewParams<'_, '_> {
     /// The path is kept for as long as its map may come back, as one that is disabled does.
     fn wait_for_map(&mut self, order: &mut OrderItem, maps: &MapLookup) {
         if (order.planner.map)
-            .take_if(|map| !self.is_map(*map))
+            .take_if(|map| !self.existing.contains(*map))
             .is_some()
         {
             order.planner.ticks_without_map = TICKS_BEFORE_WARNING;
@@ -303,12 +301,6 @@ impl ReviewParams<'_, '_> {
         }
     }
 
-    /// Whether an entity has a `NavMap`. No query can say that of one that a game's own component disables.
-    fn is_map(&self, entity: Entity) -> bool {
-        let location = self.entities.get_spawned(entity);
-        location.is_ok_and(|at| self.archetypes[at.archetype_id].contains(self.nav_map.get()))
-    }
-
     fn take_goal(&mut self, order: &mut OrderItem) {
         if order.path.goal != self.goal.tiles || order.planner.shape.as_deref() != self.goal.shape()
         {
@@ -325,11 +317,11 @@ impl ReviewParams<'_, '_> {
     fn lose_target(&mut self, order: &mut OrderItem, map: &NavMap) {
         self.drop_next_leg(order);
         if !order.path.goal.is_empty() {
-            let view = map.floor_view(order.floor.0, &order.pathfinder.options);
-            let join = Join::new(view, self.position(order.entity, map), &order.moving);
+            let view = map.floor_view(order.floor.0, order.exemptions.options(&order.pathfinder));
+            let join = Join::moving(view, self.position(order.entity, map), &order.moving);
             let path = &mut *order.path;
             if path.has_tiles_left() {
-                join.stop(path);
+                join.stop(&mut path.corridor);
             }
             path.goal.clear();
             path.handle(OrderEvent::TargetLost);

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::replan::is_restored;
 use crate::components::{
-    Body, CrowdMember, Delay, DiscBody, Hold, NavHeading, OrderState, Path, PathState, PathStatus,
-    PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
+    Delay, Hold, MoveRecord, NavHeading, OrderState, Path, PathState, PathStatus,
+    PathfindingPaused, Planner, StaleStatuses, TargetPos,
 };
 use crate::search::Scheduler;
 
@@ -18,9 +18,7 @@ pub(crate) struct Inputs {
     target: Option<&'static TargetPos>,
     path: &'static Path,
     planner: &'static Planner,
-    body: &'static Body,
-    member: Option<&'static CrowdMember>,
-    disc: Option<&'static DiscBody>,
+    record: &'static MoveRecord,
     has_heading: Has<NavHeading>,
     paused: Has<PathfindingPaused>,
 }
@@ -30,8 +28,6 @@ impl InputsItem<'_, '_> {
         let (path, planner) = (self.path, self.planner);
         let has_unread_order = planner.target_inserted
             && (self.target).is_some_and(|target| !is_restored(planner, target, path));
-        let delay = self.member.and_then(|member| member.delay);
-        let disc = self.disc.filter(|_| self.member.is_none());
         let state = match (planner.hold, path.state()) {
             (Some(Hold::Paused), _) => PathState::Paused,
             // It has no order to hold.
@@ -41,18 +37,18 @@ impl InputsItem<'_, '_> {
             (None, OrderState::Arrived(_) | OrderState::Failed(_)) if has_unread_order => {
                 PathState::Searching
             }
-            _ if self.body.cannot_move && self.target.is_some() => PathState::CannotMove,
+            _ if self.record.cannot_move && self.target.is_some() => PathState::CannotMove,
             (None, OrderState::Idle | OrderState::Cleared) => PathState::Idle,
             (None, OrderState::Arrived(_)) => PathState::Arrived,
             (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
             (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,
-            _ if self.body.is_halted => PathState::Halted,
-            _ if matches!(delay, Some(Delay::Blocked(_))) => PathState::Blocked,
-            _ if delay == Some(Delay::Waiting) => PathState::Waiting,
-            _ if disc.is_some_and(|disc| disc.blocked.is_some()) => PathState::Blocked,
-            _ if disc.is_some_and(|disc| disc.is_waiting) => PathState::Waiting,
-            _ if path.via(path.next) == Via::Link => PathState::AtLink,
-            _ => PathState::Walking,
+            _ if self.record.halt.is_some() => PathState::Halted,
+            _ => match self.record.delay {
+                Some(Delay::Blocked(_)) => PathState::Blocked,
+                Some(Delay::Waiting) => PathState::Waiting,
+                None if path.corridor.is_at_link() => PathState::AtLink,
+                None => PathState::Walking,
+            },
         };
         // A retry after an edit shows only if it outlasts its first slice.
         let searching = planner.hold.is_none()

@@ -1,21 +1,28 @@
 //! From a target to the tiles that it stands for now.
 
+use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::{NavGoal, NavPos, SearchOptions};
 
-use crate::components::{Body, NavFloor, NavObstacle, Path, Shape, Stop, Target};
+use crate::components::{
+    Avoidance, Body, NavFloor, NavObstacle, Occupant, OnMap, Path, Shape, Stop, Target, footprint,
+};
 use crate::log_once::LogOnce;
 use crate::map::{NavMap, OFF_MAP, WorldTransforms};
 
 const NO_DESTINATION: &str = "no destination";
 
-type Followed = (
-    Option<&'static NavFloor>,
-    Option<&'static NavObstacle>,
-    Option<&'static Body>,
-    Has<Path>,
-);
+#[derive(QueryData)]
+struct Followed {
+    floor: Option<&'static NavFloor>,
+    on_map: Option<&'static OnMap>,
+    obstacle: Option<&'static NavObstacle>,
+    body: Option<&'static Body>,
+    avoidance: Option<&'static Avoidance>,
+    is_occupant: Has<Occupant>,
+    is_character: Has<Path>,
+}
 
 #[derive(SystemParam)]
 pub(crate) struct Targets<'w, 's> {
@@ -45,7 +52,11 @@ impl Goal {
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub(super) map: &'a NavMap,
+    /// The entity of that map, if targets on other maps are to be out of reach.
+    pub(super) map_entity: Option<Entity>,
     pub(super) options: &'a SearchOptions,
+    /// Its layers, if it is an occupant.
+    pub(super) occupied_layers: u32,
     /// The floor of the targets that name none.
     pub(super) floor: u16,
 }
@@ -64,7 +75,9 @@ impl Targets<'_, '_> {
             stop,
             Reader {
                 map,
+                map_entity: None,
                 options,
+                occupied_layers: 0,
                 floor,
             },
             &mut goal,
@@ -86,7 +99,7 @@ impl Targets<'_, '_> {
         if fault(stop.targets).is_some() {
             return;
         }
-        let footprint = UVec2::splat(reader.options.size());
+        let size = UVec2::splat(footprint(reader.options));
         for (index, target) in stop.targets.iter().enumerate() {
             let (tile, shaped) = match target {
                 Target::Thing(parts, relation) => {
@@ -95,7 +108,7 @@ impl Targets<'_, '_> {
                     (corner, thing.map(|thing| relation.apply(thing)))
                 }
                 _ => (
-                    self.tile(target, footprint, reader, goal),
+                    self.tile(target, size, reader, goal),
                     self.beside_obstacle(target, index, reader, goal),
                 ),
             };
@@ -113,7 +126,7 @@ impl Targets<'_, '_> {
         }
     }
 
-    /// The goal for a target that is an obstacle, whose own tile nobody can reach.
+    /// The goal for a target whose own tile the character cannot have: an obstacle, or a disc that an occupant follows.
     fn beside_obstacle(
         &self,
         target: &Target,
@@ -124,10 +137,15 @@ impl Targets<'_, '_> {
         let &Target::Entity(entity, _) = target else {
             return None;
         };
-        let (_, obstacle, _, is_character) = self.followed.get(entity).ok()?;
-        obstacle?;
-        // Carriers that follow one character take the places beside it from each other.
-        let may_be_crowded = is_character && reader.options.own_obstacle().is_some();
+        let followed = self.followed.get(entity).ok()?;
+        let disc = followed.avoidance.filter(|_| !followed.is_occupant);
+        let is_in_the_way = disc.is_some_and(|disc| disc.layers & reader.occupied_layers != 0);
+        if followed.obstacle.is_none() && !is_in_the_way {
+            return None;
+        }
+        // Those that follow one character take the places beside it from each other.
+        let may_be_crowded =
+            is_in_the_way || followed.is_character && reader.options.own_obstacle().is_some();
         goal.shape.nearest |= may_be_crowded || reader.options.stop_within() > 0;
         if reader.options.stop_within() > 0 {
             return None;
@@ -160,9 +178,10 @@ impl Targets<'_, '_> {
     }
 
     fn size_of(&self, entity: Entity) -> UVec2 {
-        let (_, obstacle, body, _) = self.followed.get(entity).unwrap_or_default();
-        let footprint = body.map_or(1, |body| body.size);
-        obstacle.map_or(UVec2::splat(footprint), |obstacle| obstacle.size(footprint))
+        self.followed.get(entity).map_or(UVec2::ONE, |followed| {
+            let side = followed.body.map_or(1, |body| body.size);
+            (followed.obstacle).map_or(UVec2::splat(side), |obstacle| obstacle.size(side))
+        })
     }
 
     /// The bottom left of a rectangle of this size that is on a plain target, if that is there.
@@ -172,6 +191,7 @@ impl Targets<'_, '_> {
         size: UVec2,
         Reader {
             map,
+            map_entity,
             floor: assumed,
             ..
         }: Reader,
@@ -195,11 +215,18 @@ impl Targets<'_, '_> {
             Target::Tile(tile) | Target::Rect(tile, _) => Some(tile),
             Target::Entity(entity, floor) => {
                 goal.has_entity = true;
-                let own = self.followed.get(entity).unwrap_or_default().0;
-                Some(under_3d(
+                let (point, followed) = (
                     self.transforms.translation(entity)?,
-                    own.map(|own| own.0).or(floor),
-                ))
+                    self.followed.get(entity).ok()?,
+                );
+                if followed
+                    .on_map
+                    .zip(map_entity)
+                    .is_some_and(|(own, map)| own.0 != map)
+                {
+                    return Some(OFF_MAP);
+                }
+                Some(under_3d(point, followed.floor.map(|own| own.0).or(floor)))
             }
             Target::Destination(ref name) => {
                 goal.has_destination = true;

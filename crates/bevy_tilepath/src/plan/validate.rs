@@ -8,8 +8,8 @@ use tilepath::{NavPos, SearchOptions};
 
 use super::dirty::DirtyList;
 use crate::components::{
-    OnMap, OrderEvent, Path, Pathfinder, PathfindingPaused, TakeShortcuts, TargetPos, Timestamp,
-    Via,
+    Corridor, Exemptions, OnMap, OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused,
+    TakeShortcuts, TargetPos, Timestamp, Via,
 };
 use crate::map::{MapLookup, NavMap};
 use crate::search::SearchBudget;
@@ -47,6 +47,7 @@ type Validated = (
     Entity,
     &'static mut Path,
     &'static Pathfinder,
+    &'static Exemptions,
     Option<&'static OnMap>,
     Has<TakeShortcuts>,
 );
@@ -70,20 +71,20 @@ pub(super) fn validate_paths(
     let allowed = (budget.steps_per_tick as usize).saturating_mul(TILES_PER_STEP);
     let mut work = 0;
     let rest = characters.iter_mut().enumerate().skip(round.cursor);
-    for (index, (entity, path, pathfinder, on_map, takes_shortcuts)) in rest {
+    for (index, (entity, path, pathfinder, exemptions, on_map, takes_shortcuts)) in rest {
         if work >= allowed.max(LEAST_WORK) {
             // Characters may change places before the next tick.
             (round.cursor, round.again) = (index, true);
             return;
         }
         if let Some(found) = maps.find(on_map)
-            && path.validated < found.map.changes.edited
+            && path.corridor.validated() < found.map.changes.edited
             && path.needs_validation()
         {
             if takes_shortcuts || path.state().missed_target() {
                 dirty.insert(entity);
             }
-            work += TILES_PER_STEP + validate(path, found.map, &pathfinder.options);
+            work += TILES_PER_STEP + validate(path, found.map, exemptions.options(pathfinder));
         }
     }
     round.cursor = 0;
@@ -91,26 +92,25 @@ pub(super) fn validate_paths(
 
 /// Cuts a path short before the first segment that is broken, and returns the work that it took.
 fn validate(mut path: Mut<Path>, map: &NavMap, options: &SearchOptions) -> usize {
-    let since = std::mem::replace(
-        &mut path.bypass_change_detection().validated,
-        map.changes.edited,
-    );
-    if !path.has_tiles_left() || !path.state().has_route() {
+    let since = path.corridor.validated();
+    (path.bypass_change_detection().corridor).set_validated(map.changes.edited);
+    // A character that has arrived is only making way, and loses nothing if it cannot return.
+    if !matches!(path.state(), OrderState::Following(_)) {
         return 0;
     }
-    let (mut from, mut work) = (path.next, 0);
+    let (mut from, mut work) = (path.corridor.cursor(), 0);
     loop {
-        let to = path.waypoint_from(from + 1);
-        let Some(&end) = path.tiles.get(to) else {
+        let (corridor, to) = (&path.corridor, path.corridor.after(from));
+        let Some(&end) = corridor.tiles().get(to) else {
             return work;
         };
         work += to - from;
         // Only a step of one cell depends on nothing but the cells round its end.
-        let is_single_step = to == from + 1 && path.via(to) == Via::Step && options.size() == 1;
+        let is_single_step = to == from + 1 && corridor.via(to) == Via::Step && options.size() == 1;
         if !is_single_step || map.changes.touched(end, since) {
             work += TILES_PER_STEP;
-            if !is_open(&path, path.tiles[from], to, map, options) {
-                path.truncate(from + 1);
+            if !is_open(corridor, corridor.tiles()[from], to, map, options) {
+                path.corridor.truncate(from + 1);
                 path.handle(OrderEvent::PathLost);
                 return work;
             }
@@ -119,11 +119,17 @@ fn validate(mut path: Mut<Path>, map: &NavMap, options: &SearchOptions) -> usize
     }
 }
 
-fn is_open(path: &Path, from: NavPos, index: usize, map: &NavMap, options: &SearchOptions) -> bool {
-    let (grid, to) = (map.grid(), path.tiles[index]);
-    match path.via(index) {
+fn is_open(
+    corridor: &Corridor,
+    from: NavPos,
+    index: usize,
+    map: &NavMap,
+    options: &SearchOptions,
+) -> bool {
+    let (grid, to) = (map.grid(), corridor.tiles()[index]);
+    match corridor.via(index) {
         Via::Link => grid.link_weight(from, to, options).is_some(),
-        _ if path.is_line(index) => grid.line_of_sight(from, to, options),
+        _ if corridor.is_line(index) => grid.line_of_sight(from, to, options),
         _ => grid.step_weight(from, to, options).is_some(),
     }
 }

@@ -1,59 +1,141 @@
-//! Lets a character that has been built over walk out, by allowing it the cells of its way out until it has.
-//!
-//! They go into its options, so that searches, motion and crowds all agree on them.
+//! Lets a character walk out of what has been built on it, by exempting it from the cells of its way out until it has.
 
-use bevy::math::UVec2;
+use bevy::ecs::entity::EntityIndexSet;
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::review::{OrderItem, ReviewParams};
-use crate::components::Timestamp;
-use crate::map::NavMap;
+use crate::components::{
+    CurrentTile, Drive, Exemptions, Intent, OnMap, Path, PathStatus, Pathfinder, PathfindingPaused,
+    Planner, Timestamp,
+};
+use crate::map::{MapLookup, NavMap};
+
+/// The tiles that are searched for the nearest open one. A way out is at most 16 steps long.
+const NEAR_TILES: u32 = 1200;
+
+/// The characters that are inside what has been built on them. The intent stage lists each again while it is.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct Buried(EntityIndexSet);
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct BuriedCharacter {
+    exemptions: &'static mut Exemptions,
+    pathfinder: &'static mut Pathfinder,
+    order: Option<(&'static mut Path, &'static mut Planner)>,
+    intent: &'static Intent,
+    tile: &'static CurrentTile,
+    on_map: Option<&'static OnMap>,
+    paused: Has<PathfindingPaused>,
+}
 
 impl ReviewParams<'_, '_> {
+    /// Gives a character that is about to search the way out that it needs, if it needs one.
     pub(super) fn begin_way_out(&mut self, order: &mut OrderItem, map: &NavMap) {
-        let (grid, tile, options) = (map.grid(), self.tile(order, map), &order.pathfinder.options);
-        let is_trapped =
-            !grid.can_enter(tile, options) && grid.neighbors(tile, options).next().is_none();
-        if !is_trapped || !options.allowed_cells().is_empty() {
-            return;
+        let view = map.floor_view(order.floor.0, order.options());
+        let tile = view.transform.tile(self.position(order.entity, map));
+        if let Some(cells) = way_out(map, tile, &order.exemptions, &order.pathfinder) {
+            allow(
+                cells,
+                &mut order.exemptions,
+                &mut order.pathfinder,
+                &mut order.planner,
+            );
+            self.buried.insert(order.entity);
         }
-        let transform = map.floor_view(tile.floor, options).transform;
-        let under = transform
-            .cells(tile, UVec2::splat(options.size()))
-            .map(|cell| cell.on_floor(tile.floor));
-        let cells = grid.way_out(tile, &map.changes.blocked_along_with(under), options);
-        if !cells.is_empty() {
-            allow(order, cells);
-        }
-    }
-
-    pub(super) fn end_way_out(&mut self, order: &mut OrderItem, map: &NavMap) {
-        if !order.planner.has_way_out {
-            return;
-        }
-        let (tile, options) = (self.tile(order, map), &order.pathfinder.options);
-        if !map.grid().can_enter(tile, options)
-            || map
-                .grid()
-                .can_enter(tile, &options.clone().with_allowed_cells([]))
-        {
-            allow(order, Vec::new());
-            // Its route may lead through them again.
-            order.path.validated = Timestamp::default();
-        }
-    }
-
-    fn tile(&self, order: &OrderItem, map: &NavMap) -> NavPos {
-        let view = map.floor_view(order.floor.0, &order.pathfinder.options);
-        view.transform.tile(self.position(order.entity, map))
     }
 }
 
-/// It is no change of options that calls for a search.
-fn allow(order: &mut OrderItem, cells: Vec<NavPos>) {
-    order.planner.has_way_out = !cells.is_empty();
-    let known = order.planner.options.as_deref_mut();
-    for options in known.into_iter().chain([&mut order.pathfinder.options]) {
-        *options = options.clone().with_allowed_cells(cells.iter().copied());
+/// Ends the way out of each character that has left, and leads each that has nowhere else to go to the nearest open tile.
+pub(crate) fn walk_out(
+    mut characters: Query<BuriedCharacter>,
+    maps: Query<(Entity, &NavMap)>,
+    mut buried: ResMut<Buried>,
+    mut commands: Commands,
+) {
+    if buried.is_empty() {
+        return;
     }
+    let maps = MapLookup::new(maps);
+    buried.retain(|&entity| {
+        let Ok(mut character) = characters.get_mut(entity) else {
+            return false;
+        };
+        if character.order.is_none() {
+            let order = (Path::default(), PathStatus::default(), Planner::default());
+            commands.entity(entity).try_insert_if_new(order);
+            return true;
+        }
+        let place = maps.find(character.on_map).zip(character.tile.get());
+        place.is_some_and(|(found, tile)| character.walk_out(found.map, tile))
+    });
+}
+
+impl BuriedCharacterItem<'_, '_> {
+    /// Returns whether the character is still on its way out.
+    fn walk_out(&mut self, map: &NavMap, tile: NavPos) -> bool {
+        let Some((path, planner)) = &mut self.order else {
+            return false;
+        };
+        let (exemptions, pathfinder) = (&mut self.exemptions, &mut self.pathfinder);
+        let usual = exemptions.without_way_out(pathfinder);
+        let is_out = |tile| map.grid().can_enter(tile, &usual);
+        let is_on_way_out =
+            !is_out(tile) && map.grid().can_enter(tile, exemptions.options(pathfinder));
+        if exemptions.has_way_out() && !is_on_way_out {
+            allow(Vec::new(), exemptions, pathfinder, planner);
+            // Its route may lead through those cells again.
+            path.corridor.set_validated(Timestamp::default());
+        }
+        if self.intent.drive == Drive::Rest
+            && !self.paused
+            && !is_out(tile)
+            && !path.state().is_searching()
+            && !path.has_tiles_left()
+        {
+            if let Some(cells) = way_out(map, tile, exemptions, pathfinder) {
+                allow(cells, exemptions, pathfinder, planner);
+            }
+            let view = map.floor_view(tile.floor, exemptions.options(pathfinder));
+            if let Some(way) = view.way_to_nearest(tile, NEAR_TILES, is_out) {
+                path.corridor.rest_on(way);
+            }
+        }
+        exemptions.has_way_out()
+    }
+}
+
+/// The cells that a character with no legal step must pass, unless it has been given those already.
+fn way_out(
+    map: &NavMap,
+    tile: NavPos,
+    exemptions: &Exemptions,
+    pathfinder: &Pathfinder,
+) -> Option<Vec<NavPos>> {
+    let view = map.floor_view(tile.floor, exemptions.options(pathfinder));
+    if view.grid.can_enter(tile, view.options) || exemptions.has_way_out() {
+        return None;
+    }
+    let built = map.changes.blocked_along_with(view.footprint(tile));
+    Some(view.grid.way_out(tile, &built, view.options)).filter(|cells| !cells.is_empty())
+}
+
+/// Motion takes up the new rules, but they are no change of options that calls for a search.
+fn allow(
+    cells: Vec<NavPos>,
+    exemptions: &mut Exemptions,
+    pathfinder: &mut Mut<Pathfinder>,
+    planner: &mut Planner,
+) {
+    let known = planner
+        .options
+        .as_deref_mut()
+        .filter(|known| *known == exemptions.options(pathfinder));
+    exemptions.set_way_out(cells, pathfinder);
+    if let Some(known) = known {
+        known.clone_from(exemptions.options(pathfinder));
+    }
+    pathfinder.set_changed();
 }

@@ -1,162 +1,139 @@
-//! After motion, moves each order on past the waypoint that its character has come to.
+//! Moves an order on from one waypoint to the next.
 
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use tilepath::NavPos;
 
 use super::dirty::DirtyList;
 use super::validate::Validation;
 use crate::components::{
-    GrantedSteps, OrderEvent, OrderState, Path, Planner, StaleStatuses, TargetPos,
+    CrowdMember, OrderEvent, OrderState, Path, Planner, StaleStatuses, TargetPos,
 };
-use crate::events::{AnyEvent, Arrived, EventBuffer, WaypointReached};
-use crate::search::{NextLeg, NextLegs, Scheduler};
+use crate::events::{ComputedPath, WaypointReached};
+use crate::search::{NextLegs, Scheduler};
 
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Traveller {
-    entity: Entity,
-    target: &'static mut TargetPos,
+    target: Ref<'static, TargetPos>,
     path: &'static mut Path,
-    planner: &'static mut Planner,
-    steps: Option<&'static GrantedSteps>,
+    planner: &'static Planner,
+    member: Option<&'static CrowdMember>,
 }
 
-#[derive(SystemParam)]
-pub(crate) struct PassParams<'w> {
-    events: ResMut<'w, EventBuffer>,
-    dirty: ResMut<'w, DirtyList>,
-    stale: ResMut<'w, StaleStatuses>,
-    validation: ResMut<'w, Validation>,
-    scheduler: ResMut<'w, Scheduler>,
+/// Whether an order has waypoints, and planning has seen it as it now is.
+fn is_reviewed(target: &TargetPos, changed: Tick, planner: &Planner) -> bool {
+    target.waypoint_index().is_some() && planner.hold.is_none() && planner.target_changed == changed
 }
 
-pub(crate) fn pass_waypoints(
+/// Adds to each corridor the route to the waypoint after the next, once that has been found.
+pub(crate) fn append_legs(
     mut travellers: Query<Traveller>,
-    mut legs: ResMut<NextLegs>,
-    mut params: PassParams,
+    (mut legs, mut scheduler): (ResMut<NextLegs>, ResMut<Scheduler>),
+    (mut dirty, mut stale): (ResMut<DirtyList>, ResMut<StaleStatuses>),
+    mut validation: ResMut<Validation>,
 ) {
-    if legs.is_empty() {
-        return;
-    }
-    let mut arrivals = params
-        .events
-        .take_arrivals(|entity| legs.contains_key(&entity));
     legs.retain(|&entity, leg| {
-        let Ok(mut traveller) = travellers.get_mut(entity) else {
-            // It is disabled, and will be reviewed when it is back.
-            params.scheduler.cancel(entity);
+        let Ok(TravellerItem {
+            target,
+            mut path,
+            planner,
+            member,
+        }) = travellers.get_mut(entity)
+        else {
+            // The character is disabled, and will be reviewed when it is back.
+            scheduler.cancel(entity);
             return false;
         };
-        let mut arrival = arrivals.remove(&entity);
-        let has_waypoints = traveller.target.waypoint_index().is_some();
-        let is_reviewed = traveller.planner.hold.is_none()
-            && traveller.planner.target_changed == traveller.target.last_changed();
-        if has_waypoints && is_reviewed {
-            params.advance(&mut traveller, leg, &mut arrival);
+        let is_kept = target.waypoint_index().is_some() || leg.is_some();
+        if !is_reviewed(&target, target.last_changed(), planner) {
+            return is_kept;
         }
-        if let Some(arrival) = arrival {
-            params.events.push(AnyEvent::Arrived(arrival));
+        if path.corridor.has_lost_leg_end() {
+            path.drop_next_leg();
+            stale.push(entity);
         }
-        has_waypoints || leg.is_some()
+        if path.corridor.passed_leg_end().is_some() {
+            stale.push(entity);
+        }
+        let is_following =
+            matches!(path.state(), OrderState::Following(_)) && path.has_tiles_left();
+        if !is_following || path.corridor.has_next_leg() || target.next_stop().is_none() {
+            return is_kept;
+        }
+        let Some(leg) = leg.as_ref().filter(|leg| Some(leg.from) == path.end()) else {
+            dirty.insert(entity);
+            return is_kept;
+        };
+        // A crowd may take an occupant any way to the end of its route. So that ends at the waypoint until the step
+        // onto it has been granted.
+        let is_certain =
+            member.is_none_or(|member| path.remaining().len() <= member.granted as usize);
+        let onward = leg.answer.as_deref().map(|(_, onward, _)| onward);
+        if let Some(onward) = onward.filter(|onward| is_certain && onward.tiles().len() > 1) {
+            if onward.validated() < path.corridor.validated() {
+                validation.request_round();
+            }
+            path.corridor.append_leg(onward);
+        }
+        is_kept
     });
 }
 
-impl PassParams<'_> {
-    /// `arrival` is the event of this tick, which stands only at the last waypoint.
-    fn advance(
+/// What the report stage needs to pass a waypoint.
+#[derive(SystemParam)]
+pub(crate) struct Waypoints<'w> {
+    legs: ResMut<'w, NextLegs>,
+    dirty: ResMut<'w, DirtyList>,
+}
+
+impl Waypoints<'_> {
+    /// Moves an order past its waypoint, if the character has come to that. Returns the events that this calls for.
+    ///
+    /// The next leg becomes the present one. If it is still being sought, that search goes on as an ordinary one.
+    pub(crate) fn pass(
         &mut self,
-        traveller: &mut TravellerItem,
-        leg: &mut Option<NextLeg>,
-        arrival: &mut Option<Arrived>,
-    ) {
-        if let Some((index, tile)) = traveller.path.leg_end {
-            if traveller.path.tiles.get(index) != Some(&tile) {
-                traveller.path.drop_next_leg();
-            } else if traveller.path.next > index {
-                self.pass(traveller, tile, leg.take());
-            }
+        entity: Entity,
+        target: &mut Mut<TargetPos>,
+        path: &mut Mut<Path>,
+        planner: &mut Mut<Planner>,
+    ) -> Option<(Option<WaypointReached>, Option<ComputedPath>)> {
+        if !is_reviewed(target, target.last_changed(), planner) {
+            return None;
         }
-        let (path, has_next) = (&traveller.path, traveller.target.next_stop().is_some());
-        match (path.state(), path.leg().last()) {
-            (OrderState::Arrived(_), Some(&tile)) if has_next => {
-                *arrival = None;
-                self.pass(traveller, tile, leg.take());
-            }
-            (OrderState::Arrived(_), Some(&tile)) if !traveller.target.has_reached_stop() => {
-                self.note_reached(traveller, tile)
-            }
-            (OrderState::Following(_), Some(&end)) if has_next && path.leg_end.is_none() => {
-                match leg.as_ref().filter(|leg| leg.from == end) {
-                    Some(leg) => self.append(traveller, leg),
-                    None => _ = self.dirty.insert(traveller.entity),
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// A crowd may take an occupant any way to the end of its route. So that ends at the waypoint until the step
-    /// onto it has been granted.
-    fn append(&mut self, traveller: &mut TravellerItem, leg: &NextLeg) {
-        let is_certain = |steps: &GrantedSteps| {
-            steps.tiles.last() == Some(&leg.from)
-                && traveller.path.remaining().len() < steps.tiles.len()
-        };
-        if let Some((_, onward)) = leg
-            .answer
-            .as_deref()
-            .filter(|(_, onward)| onward.tiles.len() > 1)
-            && traveller.steps.is_none_or(is_certain)
-        {
-            traveller.path.append_leg(onward);
-            if onward.validated < traveller.path.validated {
-                traveller.path.validated = onward.validated;
-                self.validation.request_round();
-            }
-        }
-    }
-
-    fn note_reached(&mut self, traveller: &mut TravellerItem, tile: NavPos) {
-        let (entity, target) = (traveller.entity, &mut traveller.target);
-        if let Some(index) = target
-            .waypoint_index()
-            .filter(|_| !target.has_reached_stop())
-        {
-            self.events.push(AnyEvent::WaypointReached(WaypointReached {
-                entity,
-                index,
-                tile,
-            }));
-        }
-        target.pass_stop();
-        traveller.planner.target_changed = target.last_changed();
-    }
-
-    /// Makes the next leg the present one. If it is still being sought, that search goes on as an ordinary one.
-    fn pass(&mut self, traveller: &mut TravellerItem, tile: NavPos, leg: Option<NextLeg>) {
-        self.note_reached(traveller, tile);
-        self.dirty.insert(traveller.entity);
-        self.stale.push(traveller.entity);
-        let path = &mut *traveller.path;
-        let is_appended = path.leg_end.is_some() && !path.state().is_searching();
-        path.begin_next_leg();
-        let answer = leg.and_then(|leg| {
-            (path.goal, traveller.planner.shape) = (leg.goal, leg.shape);
-            leg.answer
+        let (has_next, is_new) = (target.next_stop().is_some(), !target.has_reached_stop());
+        let has_ended = matches!(path.state(), OrderState::Arrived(_)) && (has_next || is_new);
+        let tile = path
+            .corridor
+            .passed_leg_end()
+            .or(path.end().filter(|_| has_ended))?;
+        let index = target.waypoint_index().filter(|_| is_new);
+        let reached = index.map(|index| WaypointReached {
+            entity,
+            index,
+            tile,
         });
-        match answer.filter(|_| is_appended).map(|answer| *answer) {
-            Some((report, onward)) => {
-                let has_ended = matches!(path.state(), OrderState::Arrived(_));
-                path.handle(OrderEvent::Answer(report.outcome));
-                if has_ended {
-                    path.handle(OrderEvent::ReachedEnd);
-                }
-                path.searched = onward.searched;
-                self.events.push(AnyEvent::ComputedPath(report));
+        target.pass_stop();
+        planner.target_changed = target.last_changed();
+        if !has_next {
+            return Some((reached, None));
+        }
+        self.dirty.insert(entity);
+        let is_appended = path.corridor.has_next_leg() && !path.state().is_searching();
+        path.corridor.begin_next_leg();
+        let leg = self.legs.get_mut(&entity).and_then(Option::take);
+        let answer = leg.and_then(|leg| {
+            (path.goal, planner.shape) = (leg.goal, leg.shape);
+            leg.answer.filter(|_| is_appended)
+        });
+        match answer.as_deref() {
+            Some(&(computed, _, searched)) => {
+                path.handle(OrderEvent::Answer(computed.outcome));
+                path.searched = searched;
             }
             None => path.handle(OrderEvent::Replan),
         }
+        Some((reached, answer.map(|answer| answer.0)))
     }
 }

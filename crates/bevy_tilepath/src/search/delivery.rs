@@ -9,14 +9,14 @@ use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
 
 use super::budget::{BudgetUsage, MIN_SLICE};
 use super::job::{Answer, Job, Request};
-use super::join::{Join, JoinBudget};
 use super::legs::NextLegs;
 use super::requester::Requester;
 use crate::components::{
-    MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path, Pathfinder, Planner,
-    StaleStatuses, Timestamp,
+    Corridor, Exemptions, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path,
+    Pathfinder, Planner, StaleStatuses, Timestamp,
 };
 use crate::events::{AnyEvent, ComputedPath, EventBuffer};
+use crate::join::Join;
 use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap, OFF_MAP, WorldTransforms};
 
@@ -34,6 +34,7 @@ struct Recipient {
     path: &'static mut Path,
     planner: &'static mut Planner,
     pathfinder: &'static Pathfinder,
+    exemptions: &'static Exemptions,
     moving: &'static MovingBehaviour,
     floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
@@ -60,7 +61,8 @@ impl Requesters<'_, '_> {
     ) -> Option<Requester<'_, 'm>> {
         let character = self.characters.get(entity).ok()?;
         let found = *maps.find(character.on_map)?;
-        let view = (found.map).floor_view(character.floor.0, &character.pathfinder.options);
+        let rules = character.exemptions.options(character.pathfinder);
+        let view = found.map.floor_view(character.floor.0, rules);
         let (tile, goal, shape) = match self.legs.sought(entity) {
             Some(leg) => (leg.from, &leg.goal, &leg.shape),
             None => {
@@ -74,6 +76,7 @@ impl Requesters<'_, '_> {
         };
         Some(Requester {
             pathfinder: character.pathfinder,
+            rules,
             map: found,
             tile,
             goal,
@@ -103,22 +106,23 @@ impl Requesters<'_, '_> {
     }
 
     /// Has a character walk a few tiles towards its goal while it waits for its route.
-    pub(super) fn set_off(&mut self, entity: Entity, tiles: Vec<NavPos>, map: &NavMap) {
+    pub(super) fn set_off(&mut self, entity: Entity, mut way: Corridor, map: &NavMap) {
         let (Ok(mut character), Some(position)) = (
             self.characters.get_mut(entity),
             self.transforms.position(entity, map),
         ) else {
             return;
         };
-        let view = map.floor_view(character.floor.0, &character.pathfinder.options);
-        let (mut new, path) = (Path::default(), &mut character.path);
-        new.tiles = tiles;
-        let join = Join::new(view, position, character.moving);
+        let view = map.floor_view(
+            character.floor.0,
+            character.exemptions.options(character.pathfinder),
+        );
+        let path = &mut character.path;
         if path.state().is_searching()
             && self.legs.sought(entity).is_none()
-            && join.join(path, &mut new, &mut JoinBudget::new(0))
+            && Join::moving(view, position, character.moving).take_up(&mut way, &path.corridor)
         {
-            path.take_tiles(new);
+            path.corridor = way;
             path.handle(OrderEvent::InterimRoute(RouteOutcome::Partial));
             self.stale.push(entity);
         }
@@ -150,45 +154,40 @@ impl Requesters<'_, '_> {
         } else {
             found.map.changes.edited
         };
+        let mut new = route.map(|route| route.corridor).unwrap_or_default();
         if let Some(Some(leg)) = self.legs.get_mut(&entity)
             && leg.answer.is_none()
         {
-            let mut path = route.map(|route| route.path).unwrap_or_default();
-            (path.validated, path.searched) = (validated, request.edited);
-            leg.answer = Some(Box::new((report, path)));
+            new.set_validated(validated);
+            leg.answer = Some(Box::new((report, new, request.edited)));
             return;
         }
         let Some(position) = self.transforms.position(entity, found.map) else {
             return;
         };
-        let (map, options, mut path) = (found.map, &character.pathfinder.options, character.path);
-        let join = Join::new(
-            map.floor_view(character.floor.0, options),
-            position,
-            character.moving,
-        );
-        let mut budget = JoinBudget::new(if usage.is_overdrawn() {
+        let (map, mut path) = (found.map, character.path);
+        let options = character.exemptions.options(character.pathfinder);
+        let steps = if usage.is_overdrawn() {
             OVERDRAWN_JOIN_STEPS
         } else {
             JOIN_STEPS
-        });
+        };
+        let view = map.floor_view(character.floor.0, options);
+        let mut join = Join::moving(view, position, character.moving).with_search(steps);
         let is_answer = request.goal == path.goal && request.shape == character.planner.shape;
         let outcome = report.outcome;
         character.planner.failed_slowly =
             outcome != RouteOutcome::Found && report.steps > MIN_SLICE;
-        let new = route.map(|route| route.path).unwrap_or_default();
         // One that is on its way to its target searches only for a short cut.
         let is_taken = if path.state() == OrderState::Following(RouteOutcome::Found) {
-            is_answer
-                && outcome == RouteOutcome::Found
-                && take_shortcut(&mut path, new, &join, &mut budget)
+            is_answer && outcome == RouteOutcome::Found && take_shortcut(&mut path, new, &mut join)
         } else {
             is_wanted(&path, &new, outcome, is_answer)
-                && take_up(&mut path, new, outcome, request.from, &join, &mut budget)
+                && take_up(&mut path, new, outcome, request.from, &mut join)
         };
-        usage.charge(budget.taken);
+        usage.charge(join.steps());
         if is_taken {
-            path.validated = validated;
+            path.corridor.set_validated(validated);
             path.handle(if is_answer {
                 OrderEvent::Answer(outcome)
             } else {
@@ -244,7 +243,7 @@ fn report(job: &Job, route: Option<&Answer>, ticks: u32) -> ComputedPath {
             Some(route) => route.outcome,
             None => RouteOutcome::InvalidOptions,
         },
-        length: route.map_or(0, |route| route.path.tiles.len()),
+        length: route.map_or(0, |route| route.corridor.tiles().len()),
         total_weight: route.map_or(0.0, |route| route.total_weight),
         floor_changes: route.map_or(0, |route| route.floor_changes),
         target_index,
@@ -255,13 +254,14 @@ fn report(job: &Job, route: Option<&Answer>, ticks: u32) -> ComputedPath {
 }
 
 /// Whether a search's result should replace a path. One that is not the answer is for an earlier goal.
-fn is_wanted(path: &Path, new: &Path, outcome: RouteOutcome, is_answer: bool) -> bool {
+fn is_wanted(path: &Path, new: &Corridor, outcome: RouteOutcome, is_answer: bool) -> bool {
     match path.state() {
         OrderState::Idle | OrderState::Cleared => false,
-        OrderState::Searching(_) => is_answer || !new.tiles.is_empty(),
+        OrderState::Searching(_) => is_answer || !new.tiles().is_empty(),
         // A retry that ends as the last search did changes nothing.
         state => {
-            is_answer && (Some(outcome), new.tiles.last()) != (state.outcome(), path.tiles().last())
+            is_answer
+                && (Some(outcome), new.tiles().last()) != (state.outcome(), path.tiles().last())
         }
     }
 }
@@ -270,21 +270,20 @@ fn is_wanted(path: &Path, new: &Path, outcome: RouteOutcome, is_answer: bool) ->
 /// now is. If not, the character stops, to search from where it stands.
 fn take_up(
     path: &mut Path,
-    mut new: Path,
+    mut new: Corridor,
     outcome: RouteOutcome,
     start: NavPos,
-    join: &Join,
-    budget: &mut JoinBudget,
+    join: &mut Join,
 ) -> bool {
     let holds = match outcome {
-        _ if !new.tiles.is_empty() => join.join(path, &mut new, budget),
-        RouteOutcome::Unreachable | RouteOutcome::GaveUp => join.is_reached_from(start, budget),
+        _ if !new.tiles().is_empty() => join.take_up(&mut new, &path.corridor),
+        RouteOutcome::Unreachable | RouteOutcome::GaveUp => join.is_reached_from(start),
         _ => true,
     };
-    if holds && !new.tiles.is_empty() {
-        path.take_tiles(new);
+    if holds && !new.tiles().is_empty() {
+        path.corridor = new;
     } else {
-        join.stop(path);
+        join.stop(&mut path.corridor);
     }
     if !holds {
         path.handle(OrderEvent::Replan);
@@ -293,15 +292,11 @@ fn take_up(
 }
 
 /// Gives a character a new route if, from where it now is, that is the cheaper one. It never stops for it.
-fn take_shortcut(
-    path: &mut Mut<Path>,
-    mut new: Path,
-    join: &Join,
-    budget: &mut JoinBudget,
-) -> bool {
-    let is_cheaper = join.join(path, &mut new, budget) && join.is_cheaper(&new, path, budget);
+fn take_shortcut(path: &mut Mut<Path>, mut new: Corridor, join: &mut Join) -> bool {
+    let is_cheaper = join.take_up(&mut new, &path.corridor)
+        && join.weight_left(&new) < join.weight_left(&path.corridor) - 1e-6;
     if is_cheaper {
-        path.take_tiles(new);
+        path.corridor = new;
     }
     is_cheaper
 }
@@ -323,7 +318,7 @@ fn explain(
     }
     let place = |tile: Option<&NavPos>| match tile {
         Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, off the map"),
-        _ => "at a position that is not a number, or far off the map".into(),
+        _ => "on another map, far off this one, or at a position that is not a number".into(),
     };
     let may_load = |tile: &NavPos| *tile != OFF_MAP && map.changes.is_streamed(tile.floor);
     let mut ends = request.goal.iter().chain([&request.from]);

@@ -58,11 +58,7 @@ impl Executor<'_, '_> {
         ) else {
             return false;
         };
-        let (map, options, groups) = (
-            requester.map.entity,
-            &requester.pathfinder.options,
-            &mut self.groups.0,
-        );
+        let (map, options, groups) = (requester.map.entity, requester.rules, &mut self.groups.0);
         // One that a route has failed needs another.
         let serves = |group: &Group| {
             (group.map, group.centre, &group.options) == (map, centre, options)
@@ -148,7 +144,7 @@ impl Executor<'_, '_> {
                 None => {}
             }
         }
-        let is_short = matches!(&group.shared, Shared::Found(shared) if shared.path.tiles.len() * group.queue.len() < left as usize);
+        let is_short = matches!(&group.shared, Shared::Found(shared) if shared.corridor.tiles().len() * group.queue.len() < left as usize);
         while !is_short
             && self.usage.left() > reserve
             && let Some(&ticket) = group.queue.get(group.under_way)
@@ -212,10 +208,10 @@ impl Executor<'_, '_> {
             && let [slot] = *member.goal
         {
             let map = member.map.map;
-            let tiles = ParallelRoute::new(map.grid(), &member.pathfinder.options, member.tile)
+            let way = ParallelRoute::new(map.grid(), member.rules, member.tile)
                 .head_for(slot, HEAD_START);
-            if tiles.len() > 1 {
-                self.requesters.set_off(ticket.entity, tiles, map);
+            if way.tiles().len() > 1 {
+                self.requesters.set_off(ticket.entity, way, map);
             }
         }
     }
@@ -228,11 +224,7 @@ impl Executor<'_, '_> {
             return self.scheduler.cancel(ticket.entity);
         };
         job.request = Some(member.request());
-        let mut route = ParallelRoute::new(
-            member.map.map.grid(),
-            &member.pathfinder.options,
-            member.tile,
-        );
+        let mut route = ParallelRoute::new(member.map.map.grid(), member.rules, member.tile);
         let is_found = member.group().is_some() && route.follow(shared, member.goal[0]).is_some();
         self.usage.charge(OVERHEAD + route.work());
         if !is_found {

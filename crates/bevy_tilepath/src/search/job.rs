@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use tilepath::{NavPos, Route, RouteOutcome, Search};
 
 use super::budget::MIN_SLICE;
-use crate::components::{Path, Shape, Timestamp};
+use crate::components::{Corridor, Shape, Timestamp};
 
 /// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,7 @@ pub(super) struct Request {
 /// What a job has found: a route as a character walks it, with what the game is told of that.
 #[derive(Clone, Debug)]
 pub(super) struct Answer {
-    pub(super) path: Path,
+    pub(super) corridor: Corridor,
     pub(super) outcome: RouteOutcome,
     pub(super) total_weight: f64,
     pub(super) floor_changes: u32,
@@ -76,7 +76,7 @@ impl From<Route> for Answer {
             floor_changes: route.floor_changes(),
             target_index: route.target_index(),
             steps: route.steps(),
-            path: Path::along(route),
+            corridor: route.into(),
         }
     }
 }

@@ -6,7 +6,7 @@ use bevy::ecs::entity::EntityIndexMap;
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-use crate::components::{Path, Shape};
+use crate::components::{Corridor, Shape, Timestamp};
 use crate::events::ComputedPath;
 
 /// Every character whose order has waypoints, with its next leg if it has begun on one. None of it is saved.
@@ -17,8 +17,8 @@ pub(crate) struct NextLeg {
     pub(crate) from: NavPos,
     pub(crate) goal: Vec<NavPos>,
     pub(crate) shape: Option<Arc<Shape>>,
-    /// `None` for as long as the character's job is the search for it.
-    pub(crate) answer: Option<Box<(ComputedPath, Path)>>,
+    /// `None` for as long as the character's job is the search for it. The time is the map's last edit before that.
+    pub(crate) answer: Option<Box<(ComputedPath, Corridor, Timestamp)>>,
 }
 
 impl NextLegs {

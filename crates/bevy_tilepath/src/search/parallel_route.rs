@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, NavPos, RouteOutcome, Search, SearchOptions};
 
 use super::job::Answer;
-use crate::components::{Path, Via};
+use crate::components::Corridor;
 use crate::map::local_options;
 
 /// The tiles of the shared route between two decisions.
@@ -26,7 +26,7 @@ const TILES_PER_STEP: u32 = 4;
 pub(super) struct ParallelRoute<'a> {
     grid: &'a NavGrid,
     options: &'a SearchOptions,
-    path: Path,
+    corridor: Corridor,
     weight: f64,
     floor_changes: u32,
     tiles_checked: u32,
@@ -35,12 +35,10 @@ pub(super) struct ParallelRoute<'a> {
 
 impl<'a> ParallelRoute<'a> {
     pub(super) fn new(grid: &'a NavGrid, options: &'a SearchOptions, from: NavPos) -> Self {
-        let mut path = Path::default();
-        path.push(from, false);
         Self {
             grid,
             options,
-            path,
+            corridor: Corridor::from_iter([(from, false)]),
             weight: 0.0,
             floor_changes: 0,
             tiles_checked: 0,
@@ -60,24 +58,23 @@ impl<'a> ParallelRoute<'a> {
             floor_changes: self.floor_changes,
             target_index: Some(0),
             steps: self.steps + shared_steps,
-            path: self.path,
+            corridor: self.corridor,
         }
     }
 
     /// Its tile, and at most so many legal steps straight towards another.
-    pub(super) fn head_for(mut self, to: NavPos, count: usize) -> Vec<NavPos> {
+    pub(super) fn head_for(mut self, to: NavPos, count: usize) -> Corridor {
         for tile in self.line(self.end(), to).into_iter().flatten().take(count) {
             if self.step(tile).is_none() {
                 break;
             }
         }
-        self.path.tiles
+        self.corridor
     }
 
     /// Leads it to its slot. `None` if it is too far from the shared route, or an edit has broken that.
     pub(super) fn follow(&mut self, shared: &Answer, slot: NavPos) -> Option<()> {
-        let (route, tiles) = (&shared.path, &shared.path.tiles);
-        let links = || (0..route.vias.len()).filter(|&index| route.via(index) == Via::Link);
+        let (tiles, links) = (shared.corridor.tiles(), || shared.corridor.links());
         let first_part = 0..links().next().unwrap_or(tiles.len()).min(END_TILES);
         let mut at = self.nearest(tiles, first_part, self.end())?;
         let last_part = links()
@@ -141,13 +138,13 @@ impl<'a> ParallelRoute<'a> {
                     .grid
                     .link_weight(tiles[next], tiles[at], self.options)?;
                 self.floor_changes += u32::from(tiles[next].floor != tiles[at].floor);
-                self.path.push(tiles[at], true);
+                self.corridor.push((tiles[at], true));
             }
         }
     }
 
     fn end(&self) -> NavPos {
-        self.path.tiles[self.path.tiles.len() - 1]
+        self.corridor.tiles()[self.corridor.tiles().len() - 1]
     }
 
     fn axial(&self, tile: NavPos) -> IVec2 {
@@ -227,28 +224,27 @@ impl<'a> ParallelRoute<'a> {
     fn step(&mut self, to: NavPos) -> Option<()> {
         self.tiles_checked += 1;
         self.weight += self.grid.step_weight(self.end(), to, self.options)?;
-        self.path.push(to, false);
+        self.corridor.push((to, false));
         Some(())
     }
 
     /// Adds a straight line if it is legal, and weighs at most `rate` for each tile's length.
     fn go_straight(&mut self, to: NavPos, rate: f64) -> Option<()> {
-        let (from, count, weight) = (self.end(), self.path.tiles.len(), self.weight);
+        let (from, count, weight) = (self.end(), self.corridor.tiles().len(), self.weight);
         let mut line = self.line(from, to)?;
         let most = weight + rate * self.length(from, to);
         if !line.all(|tile| self.step(tile).is_some() && self.weight <= most) {
-            self.path.truncate(count);
+            self.corridor.truncate(count);
             self.weight = weight;
             return None;
         }
-        let end = self.path.tiles.len() - 1;
+        let end = self.corridor.tiles().len() - 1;
         if self.options.smoothing()
             && end > count
             && self.grid.line_of_sight(from, to, self.options)
         {
             self.tiles_checked += (end - count) as u32;
-            self.path.vias.resize(count, Via::Step);
-            self.path.vias.resize(end, Via::Skipped);
+            self.corridor.smooth_from(count - 1);
         }
         Some(())
     }

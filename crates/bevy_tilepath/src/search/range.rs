@@ -9,7 +9,7 @@ use tilepath::{MovementRange, NavGrid, NavPos, Revision, SearchOptions};
 
 use super::budget::{BudgetUsage, MIN_SLICE, OVERHEAD};
 use super::scheduler::Scheduler;
-use crate::components::{NavFloor, OnMap, Pathfinder};
+use crate::components::{Exemptions, NavFloor, OnMap, Pathfinder};
 use crate::map::{MapLookup, NavMap, WorldTransforms};
 
 /// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
@@ -115,6 +115,7 @@ pub(super) struct RangeOwner {
     entity: Entity,
     range: &'static mut NavRange,
     pathfinder: &'static Pathfinder,
+    exemptions: Option<&'static Exemptions>,
     floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
 }
@@ -133,7 +134,9 @@ impl RangeOwnerItem<'_, '_> {
         let position = found.and_then(|found| transforms.position(self.entity, found.map));
         let changed = match found.zip(position) {
             Some((found, position)) => {
-                let view = found.map.floor_view(self.floor.0, &self.pathfinder.options);
+                let options = (self.exemptions)
+                    .map_or(&self.pathfinder.options, |own| own.options(self.pathfinder));
+                let view = found.map.floor_view(self.floor.0, options);
                 let from = view.transform.tile(position);
                 range.update(from, view.options, view.grid, usage, steps)
             }

@@ -12,6 +12,8 @@ use crate::map::MapRef;
 /// A character on a map, as its search needs it.
 pub(super) struct Requester<'a, 'm> {
     pub(super) pathfinder: &'a Pathfinder,
+    /// The options of its `Pathfinder`, with its exemptions.
+    pub(super) rules: &'a SearchOptions,
     pub(super) map: MapRef<'m>,
     pub(super) tile: NavPos,
     pub(super) goal: &'a [NavPos],
@@ -29,7 +31,7 @@ impl Requester<'_, '_> {
     }
 
     pub(super) fn options(&self) -> Cow<'_, SearchOptions> {
-        let options = &self.pathfinder.options;
+        let options = self.rules;
         if self.shape.is_some_and(|shape| shape.nearest) {
             Cow::Owned(options.clone().with_nearest(true))
         } else {
@@ -54,7 +56,7 @@ impl Requester<'_, '_> {
 
     /// The middle of its formation, if it may share a route with the others.
     pub(super) fn group(&self) -> Option<NavPos> {
-        let options = &self.pathfinder.options;
+        let options = self.rules;
         let is_plain = self.goal.len() == 1
             && options.own_obstacle().is_none()
             && self.pathfinder.steps_per_tick > 0;
@@ -63,7 +65,7 @@ impl Requester<'_, '_> {
 
     /// A field leads to plain tiles, and pays only where others have the same options.
     pub(super) fn may_share_field(&self) -> bool {
-        let options = &self.pathfinder.options;
+        let options = self.rules;
         self.pathfinder.flow_field
             && options.own_obstacle().is_none()
             && options.allowed_cells().is_empty()

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tilepath::{ObstacleId, Revision};
 
 use crate::compat::OnRemove;
-use crate::components::{NavFloor, NavObstacle, OnMap, Pathfinder};
+use crate::components::{Exemptions, NavFloor, NavObstacle, OnMap, Pathfinder, footprint};
 use crate::log_once::LogOnce;
 use crate::map::{IssuedObstacles, NavMap, Placement, WorldTransforms};
 use crate::schedule::{MapSystems, TickSchedule};
@@ -26,6 +26,7 @@ struct Carrier {
     floor: Ref<'static, NavFloor>,
     on_map: Option<Ref<'static, OnMap>>,
     pathfinder: Option<&'static mut Pathfinder>,
+    exemptions: &'static mut Exemptions,
     is_child: Has<ChildOf>,
 }
 
@@ -41,8 +42,11 @@ impl CarrierItem<'_, '_> {
     }
 
     fn placement(&self, map: &NavMap, centre: Vec2, log: &mut LogOnce) -> Placement {
-        let footprint = self.pathfinder.as_ref().map_or(1, |p| p.options.size());
-        let size = self.obstacle.size(footprint);
+        let side = self
+            .pathfinder
+            .as_ref()
+            .map_or(1, |own| footprint(&own.options));
+        let size = self.obstacle.size(side);
         if let Some(asked) = self.obstacle.size.filter(|&asked| asked != size) {
             let (entity, most) = (self.entity, NavObstacle::MAX_SIDE);
             let message = format_args!(
@@ -57,21 +61,27 @@ impl CarrierItem<'_, '_> {
             is_child: self.is_child,
         }
     }
+}
 
-    /// Lets the carrier walk through its own obstacle.
-    fn set_own_obstacle(&mut self, id: ObstacleId) {
-        if let Some(pathfinder) = &mut self.pathfinder
-            && pathfinder.options.own_obstacle() != Some(id)
-        {
-            pathfinder.options = std::mem::take(&mut pathfinder.options).with_own_obstacle(id);
-        }
+/// Lets a carrier walk through an obstacle. Planning and motion take up its rules afresh when its `Pathfinder` changes.
+fn exempt(
+    exemptions: &mut Exemptions,
+    pathfinder: &mut Mut<Pathfinder>,
+    obstacle: Option<ObstacleId>,
+) {
+    if exemptions.obstacle() != obstacle {
+        exemptions.set_obstacle(obstacle, pathfinder);
+        pathfinder.set_changed();
     }
 }
 
 /// Options that name an obstacle are like nobody else's, and keep their character from flow fields.
 fn clear_own_obstacle(removed: OnRemove<NavObstacle>, mut world: DeferredWorld) {
-    if let Some(mut pathfinder) = world.get_mut::<Pathfinder>(removed.entity) {
-        pathfinder.options = std::mem::take(&mut pathfinder.options).with_own_obstacle(None);
+    let mut carrier = world.entity_mut(removed.entity);
+    if let Ok((mut exemptions, mut pathfinder)) =
+        carrier.get_components_mut::<(&mut Exemptions, &mut Pathfinder)>()
+    {
+        exempt(&mut exemptions, &mut pathfinder, None);
     }
 }
 
@@ -126,7 +136,10 @@ fn place_obstacles(
             let map = visit.map.bypass_change_detection();
             let centre = transforms.position(entity, map).unwrap_or(Vec2::NAN);
             let placement = carrier.placement(map, centre, &mut log);
-            carrier.set_own_obstacle(map.place_obstacle(entity, placement, &mut issued));
+            let id = map.place_obstacle(entity, placement, &mut issued);
+            if let Some(pathfinder) = &mut carrier.pathfinder {
+                exempt(&mut carrier.exemptions, pathfinder, Some(id));
+            }
         }
     }
     for (index, mut visit) in visits.into_iter().enumerate() {

@@ -200,6 +200,7 @@ impl Mover {
         if disc.walls.is_empty() {
             return;
         }
+        (self.limits).extend(disc.walls.rail(tiles, disc.centre()).into_iter().flatten());
         let clearance = disc.walls.clearance(tiles, disc.radius);
         disc.walls
             .for_each(tiles, disc.centre(), |normal, distance| {

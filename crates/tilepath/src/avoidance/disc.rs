@@ -2,6 +2,7 @@
 
 use super::vector::Vector;
 use super::walls::DiscWalls;
+use crate::Precedence;
 
 /// Below this [`Memory::momentum`] a disc is held up.
 const SLOW: f32 = 0.2;
@@ -158,13 +159,29 @@ impl Disc {
 
     /// Whether it would ever make way for another disc.
     pub fn yields_to(&self, other: &Self) -> bool {
-        let is_allowed = || match (self.mode, other.mode) {
-            (DiscMode::Driven | DiscMode::Straight, _) => false,
-            (_, DiscMode::Straight) => true,
-            (DiscMode::Resting, _) => self.team.is_none() || self.team == other.team,
-            (DiscMode::Walking, mode) => mode != DiscMode::Driven || self.leader.is_some(),
+        let is_resting = match (self.mode, other.mode) {
+            (DiscMode::Driven | DiscMode::Straight, _) => return false,
+            (DiscMode::Walking, DiscMode::Driven) if self.leader.is_none() => return false,
+            // Every team makes way for a disc that cannot leave its line.
+            (mode, other) => mode == DiscMode::Resting && other != DiscMode::Straight,
         };
-        !self.holds_ground && self.max_speed > 0.0 && is_allowed()
+        self.max_speed > 0.0 && self.precedence().yields_to(other.precedence(), is_resting)
+    }
+
+    /// Sets the priority, the layers, the team and whether the disc holds its ground.
+    #[doc(hidden)]
+    pub fn set_precedence(&mut self, precedence: Precedence) {
+        (self.priority, self.layers) = (precedence.priority, precedence.layers);
+        (self.team, self.holds_ground) = (precedence.team, precedence.holds_ground);
+    }
+
+    fn precedence(&self) -> Precedence {
+        Precedence {
+            priority: self.priority,
+            layers: self.layers,
+            team: self.team,
+            holds_ground: self.holds_ground,
+        }
     }
 
     pub(super) fn centre(&self) -> Vector {

@@ -1,8 +1,9 @@
 //! The closed edges round a disc's tile, as line segments.
 
+use super::half_planes::{HalfPlane, nearest_allowed};
 use super::vector::Vector;
 use crate::terrain::dir;
-use crate::{NavGrid, NavPos, SearchOptions};
+use crate::{GridShape, NavGrid, NavPos, SearchOptions};
 
 /// The axial offsets across a tile's edges, anticlockwise.
 const SQUARE: &[(i32, i32)] = &[(1, 0), (0, 1), (-1, 0), (0, -1)];
@@ -22,6 +23,19 @@ pub struct DiscWalls {
     is_hex: bool,
     /// The side of the footprint, less one.
     overhang: u8,
+    /// The least clearance, in 256ths of a tile.
+    margin: u8,
+    /// The corner that the disc must head straight for.
+    rail: Option<Corner>,
+}
+
+/// A corner of a square tile, numbered as the edge that ends there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Corner {
+    NorthEast,
+    NorthWest,
+    SouthWest,
+    SouthEast,
 }
 
 impl DiscWalls {
@@ -39,9 +53,9 @@ impl DiscWalls {
         let shape = grid.shape();
         let mut walls = Self {
             centre: centre.into(),
-            closed: 0,
             is_hex: shape.is_hex(),
             overhang: options.size().saturating_sub(1).min(255) as u8,
+            ..Self::default()
         };
         let open = |tile| grid.open_dirs(tile, options, !may_leave_for_good);
         let Some(own) = open(tile).filter(|&own| own != dir::ALL) else {
@@ -65,9 +79,87 @@ impl DiscWalls {
         walls
     }
 
+    /// Adds a wall across each step from `tile` that `is_closed` names. It is asked about the ways of one step and of
+    /// two, each as a list of tiles that begins with `tile`.
+    #[doc(hidden)]
+    pub fn close_steps(
+        &mut self,
+        shape: GridShape,
+        tile: NavPos,
+        is_closed: impl Fn(&[NavPos]) -> bool,
+    ) {
+        let edges = self.edges();
+        let across = |from: NavPos, edge: usize| {
+            let (q, r) = shape.to_axial(from.x, from.y);
+            let (x, y) =
+                shape.from_axial(q.wrapping_add(edges[edge].0), r.wrapping_add(edges[edge].1));
+            NavPos { x, y, ..from }
+        };
+        for edge in 0..edges.len() {
+            let next = across(tile, edge);
+            if self.has(edge, 0) || is_closed(&[tile, next]) {
+                self.closed = self.closed & !(0b111 << (3 * edge)) | 1 << (3 * edge);
+                continue;
+            }
+            for (end, side) in self.sides(edge).into_iter().enumerate() {
+                let is_closed = is_closed(&[tile, next, across(next, side)]);
+                self.closed |= u32::from(is_closed) << (3 * edge + 1 + end);
+            }
+        }
+    }
+
+    /// Keeps the disc on the straight line to the corner that a diagonal step passes, so that it enters neither of
+    /// the tiles beside that step. The step is given in axial coordinates.
+    #[doc(hidden)]
+    pub fn keep_to_diagonal(&mut self, (dq, dr): (i32, i32)) {
+        self.rail = Some(match (dq > 0, dr > 0) {
+            (true, true) => Corner::NorthEast,
+            (false, true) => Corner::NorthWest,
+            (false, false) => Corner::SouthWest,
+            (true, false) => Corner::SouthEast,
+        });
+    }
+
+    /// Keeps the disc at least this many tiles from the walls, as far as a gap of one tile allows.
+    #[doc(hidden)]
+    pub fn set_margin(&mut self, tiles: f32) {
+        self.margin = (tiles * 256.0).ceil() as u8;
+    }
+
+    /// The part of a short move of a point that keeps `margin` tiles from the walls and from their ends.
+    #[doc(hidden)]
+    pub fn deflect(
+        &self,
+        axes: [[f32; 2]; 2],
+        margin: f32,
+        point: [f32; 2],
+        motion: [f32; 2],
+    ) -> [f32; 2] {
+        let (tiles, mut limits) = (Tiles::new(axes), Vec::new());
+        // A point that has slid along a wall at exactly this margin must not be turned by rounding.
+        let clearance = margin.min(0.5) * 1.998 * tiles.outline(self).half_gap;
+        self.for_each(&tiles, point.into(), |normal, distance| {
+            let room = (distance - clearance).max(0.0);
+            limits.push(HalfPlane { normal, room });
+        });
+        nearest_allowed(&limits, motion.into()).into()
+    }
+
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.closed == 0
+        self.closed == 0 && self.rail.is_none()
+    }
+
+    /// The two limits that keep a point on its rail, if there is one.
+    pub(super) fn rail(&self, tiles: &Tiles, point: Vector) -> Option<[HalfPlane; 2]> {
+        let corner = tiles.outline(self).ends[self.rail? as usize][1];
+        let ahead = self.centre + corner - point;
+        // On the corner itself, rounding would decide the direction.
+        let is_on_corner = ahead.length_squared() < 1e-6 * corner.length_squared();
+        let normal = if is_on_corner { corner } else { ahead }
+            .direction()?
+            .left();
+        Some([normal, -normal].map(|normal| HalfPlane { normal, room: 0.0 }))
     }
 
     fn edges(&self) -> &'static [(i32, i32)] {
@@ -144,6 +236,7 @@ impl DiscWalls {
         let half_gap = tiles.outline(self).half_gap;
         let beyond_footprint = radius - f32::from(self.overhang) * half_gap;
         beyond_footprint
+            .max(f32::from(self.margin) / 128.0 * half_gap)
             .max(CLEARANCE.0 * half_gap)
             .min(CLEARANCE.1 * half_gap)
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::choices::Choices;
 use super::graph::Profile;
 use super::{CrowdAgentId, CrowdState, CrowdStep};
-use crate::{NavGoal, NavPos};
+use crate::{NavGoal, NavPos, Precedence};
 
 /// An index into the crowd's agents.
 pub(super) type Slot = usize;
@@ -87,9 +87,7 @@ pub(super) struct Delays {
 pub(super) struct Agent {
     pub(super) profile: Profile,
     pub(super) size: u32,
-    pub(super) layers: u32,
-    pub(super) team: Option<u32>,
-    pub(super) holds_ground: bool,
+    pub(super) precedence: Precedence,
     /// Its own priority, or while it returns from a nudge, at most that of the agent that it made way for.
     pub(super) priority: i32,
     /// Steps for each update.
@@ -234,7 +232,7 @@ impl Agent {
 
     pub(super) fn rank(&self, slot: Slot) -> Rank {
         // One that never makes way can pass only by going first.
-        let class = i64::from(self.priority) + (i64::from(self.holds_ground) << 32);
+        let class = i64::from(self.priority) + (i64::from(self.precedence.holds_ground) << 32);
         let class = 4 * class
             + if self.urgency > 0 {
                 2

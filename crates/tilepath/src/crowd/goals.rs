@@ -76,14 +76,16 @@ impl Crowd {
         let agent = &self.agents[slot];
         geometry::footprint(tile, agent.size)
             .flat_map(|cell| self.goals.claims.at(cell))
-            .filter(move |&other| other != slot && self.agents[other].layers & agent.layers != 0)
+            .filter(move |&other| {
+                other != slot && self.agents[other].precedence.layers & agent.precedence.layers != 0
+            })
     }
 
     /// One that stands fast on a tile has more right to it than one that was sent there, and that more than any other.
     fn is_goal_taken(&self, slot: Slot) -> bool {
         let right = |slot: Slot, tile: NavPos| match &self.agents[slot] {
             agent if agent.is_immobile() => 3,
-            agent if agent.holds_ground && agent.origin == tile => 2,
+            agent if agent.precedence.holds_ground && agent.origin == tile => 2,
             agent => u8::from(agent.order == Order::Active && agent.goal == tile),
         };
         let agent = &self.agents[slot];
@@ -174,11 +176,11 @@ impl Crowd {
     pub(super) fn may_trade(&self, slot: Slot, other: Slot) -> bool {
         let (a, b) = (&self.agents[slot], &self.agents[other]);
         let is_nearby = |claim| matches!(claim, Claim::Held(tile) if tile != a.goal);
-        (a.goal, a.profile, a.layers) == (b.goal, b.profile, b.layers)
+        (a.goal, a.profile, a.precedence.layers) == (b.goal, b.profile, b.precedence.layers)
             && a.shapes == b.shapes
             && is_nearby(a.claim)
             && is_nearby(b.claim)
-            && !b.holds_ground
+            && !b.precedence.holds_ground
             && !b.in_plan
             && !self.is_fixed(slot, other)
     }

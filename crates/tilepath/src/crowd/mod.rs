@@ -252,6 +252,17 @@ impl Crowd {
         Some(self.id(self.occupants_under(self.slot(id)?, tile).next()?))
     }
 
+    /// Whether another agent is blocked until this one moves on or is changed.
+    #[doc(hidden)]
+    pub fn is_in_the_way(&self, id: CrowdAgentId) -> bool {
+        let is_blocked = |&waiter| {
+            self.slot(waiter)
+                .is_some_and(|slot| self.agents[slot].block.is_some())
+        };
+        self.slot(id)
+            .is_some_and(|slot| self.agents[slot].waiters.iter().any(is_blocked))
+    }
+
     #[inline]
     fn slot(&self, id: CrowdAgentId) -> Option<Slot> {
         let motion = self.motions.get(id.index())?;

@@ -54,7 +54,7 @@ impl Crowd {
     /// Whether an agent must wait its turn for a passage ahead. `crowded` says that its next tile is taken.
     pub(super) fn must_queue(&mut self, grid: &NavGrid, slot: Slot, crowded: bool) -> bool {
         let agent = &self.agents[slot];
-        if agent.urgency > 0 || agent.detached || agent.holds_ground {
+        if agent.urgency > 0 || agent.detached || agent.precedence.holds_ground {
             return false;
         }
         let reach = if crowded { QUEUE_STEPS } else { MOUTH_STEPS };
@@ -101,7 +101,7 @@ impl Crowd {
             self.slot(id).is_some_and(|other| {
                 other != slot
                     && self.steps_since(other, asked) < REQUEST_LIFETIME
-                    && self.agents[other].layers & agent.layers != 0
+                    && self.agents[other].precedence.layers & agent.precedence.layers != 0
             })
         };
         let asker = self

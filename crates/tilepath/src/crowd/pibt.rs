@@ -60,13 +60,11 @@ impl Crowd {
         let agent = &self.agents[other];
         if agent.is_immobile() {
             true
-        } else if agent.holds_ground {
+        } else if agent.precedence.holds_ground {
             agent.is_resting()
                 || (agent.steps.is_empty() && self.steps_since(other, agent.granted_at) > STANDING)
         } else {
-            agent.team.is_some()
-                && agent.team != self.agents[slot].team
-                && agent.is_resting()
+            !(agent.precedence).yields_to(self.agents[slot].precedence, agent.is_resting())
                 && agent.leader != Some(self.id(slot))
         }
     }
@@ -75,7 +73,7 @@ impl Crowd {
     pub(super) fn may_push(&self, root: Slot, pusher: Slot, other: Slot) -> bool {
         let agent = &self.agents[other];
         if agent.round == self.round
-            || agent.holds_ground
+            || agent.precedence.holds_ground
             || agent.in_plan
             || self.is_fixed(pusher, other)
             || self.agents[root].leader == Some(self.id(other))
@@ -173,7 +171,7 @@ impl Crowd {
                 agent.size == 1
                     && geometry::corners(self.shape, agent.head, step).is_none()
                     && self.occupants(frame.slot, step.to()).count() == 1
-                    && agent.layers == self.agents[stack[0].slot].layers
+                    && agent.precedence.layers == self.agents[stack[0].slot].precedence.layers
             })
     }
 

@@ -132,8 +132,7 @@ impl Crowd {
         let agent = &mut self.agents[slot];
         agent.profile = self.graph.add_profile(settings.options());
         agent.size = settings.options().size().clamp(1, LARGEST);
-        (agent.layers, agent.team) = (settings.layers(), settings.team());
-        (agent.priority, agent.holds_ground) = (settings.priority(), settings.holds_ground());
+        (agent.precedence, agent.priority) = (settings.precedence, settings.priority());
         self.settings[slot] = settings;
     }
 

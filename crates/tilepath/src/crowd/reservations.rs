@@ -24,7 +24,7 @@ impl Reservation {
         Self {
             slot: slot as u32,
             number: agent.origin_number.wrapping_add(steps as u32),
-            layers: agent.layers,
+            layers: agent.precedence.layers,
             swept: false,
         }
     }
@@ -102,7 +102,7 @@ impl Crowd {
     /// The reservations of a cell by other agents that share a layer with this one.
     #[inline]
     pub(super) fn rivals(&self, slot: Slot, cell: NavPos) -> impl Iterator<Item = Reservation> {
-        let layers = self.agents[slot].layers;
+        let layers = self.agents[slot].precedence.layers;
         self.reservations
             .at(cell)
             .filter(move |found| found.slot() != slot && found.layers & layers != 0)
@@ -218,7 +218,9 @@ impl Crowd {
             (delays.obstructed, delays.detour_at) = (0.0, 0.0);
             delays.since_replan = (delays.since_replan - FORGIVEN).max(0.0);
         }
-        if !agent.waiters.is_empty() && (advanced || agent.holds_ground || agent.team.is_some()) {
+        if !agent.waiters.is_empty()
+            && (advanced || agent.precedence.holds_ground || agent.precedence.team.is_some())
+        {
             self.wake_waiters(slot);
         }
         self.claim_goal(slot);

@@ -153,7 +153,7 @@ impl Crowd {
         // It is between two tiles, and must end on one of them.
         let is_open = |tile| grid.can_enter(tile, self.graph.options(agent.profile));
         if is_open(from) == is_open(step.to()) {
-            agent.forced || progress >= 0.5
+            progress >= 0.5
         } else {
             is_open(step.to())
         }

@@ -1,6 +1,6 @@
 //! The public values that go into and come out of a [`Crowd`](super::Crowd).
 
-use crate::{NavPos, SearchOptions};
+use crate::{NavPos, Precedence, SearchOptions};
 
 /// Names one agent of a [`Crowd`](super::Crowd). Once the agent is removed, it names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,10 +30,7 @@ impl CrowdAgentId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct CrowdAgent {
     options: SearchOptions,
-    priority: i32,
-    layers: u32,
-    team: Option<u32>,
-    holds_ground: bool,
+    pub(super) precedence: Precedence,
 }
 
 impl Default for CrowdAgent {
@@ -49,41 +46,43 @@ impl CrowdAgent {
     pub fn new(options: SearchOptions) -> Self {
         Self {
             options,
-            priority: 0,
-            layers: 1,
-            team: None,
-            holds_ground: false,
+            precedence: Precedence::default(),
         }
+    }
+
+    /// Sets the priority, the layers, the team and whether the agent holds its ground.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_precedence(self, precedence: Precedence) -> Self {
+        Self { precedence, ..self }
     }
 
     /// Goes before agents of a lower priority. Among equals, the one that has been under way longest goes first.
     #[must_use]
-    pub fn with_priority(self, priority: i32) -> Self {
-        Self { priority, ..self }
+    pub fn with_priority(mut self, priority: i32) -> Self {
+        self.precedence.priority = priority;
+        self
     }
 
     /// Sets its layers, one to a bit. Agents that share no layer pass through each other.
     #[must_use]
-    pub fn with_layers(self, layers: u32) -> Self {
-        Self { layers, ..self }
+    pub fn with_layers(mut self, layers: u32) -> Self {
+        self.precedence.layers = layers;
+        self
     }
 
     /// Joins a team. While the agent is at rest, only that team may nudge it.
     #[must_use]
-    pub fn with_team(self, team: impl Into<Option<u32>>) -> Self {
-        Self {
-            team: team.into(),
-            ..self
-        }
+    pub fn with_team(mut self, team: impl Into<Option<u32>>) -> Self {
+        self.precedence.team = team.into();
+        self
     }
 
     /// Never makes way for another agent. It still walks its own route.
     #[must_use]
-    pub fn with_holds_ground(self, holds_ground: bool) -> Self {
-        Self {
-            holds_ground,
-            ..self
-        }
+    pub fn with_holds_ground(mut self, holds_ground: bool) -> Self {
+        self.precedence.holds_ground = holds_ground;
+        self
     }
 
     /// Its footprint, and the steps that it may take.
@@ -93,22 +92,22 @@ impl CrowdAgent {
 
     /// Its priority. The higher goes first.
     pub fn priority(&self) -> i32 {
-        self.priority
+        self.precedence.priority
     }
 
     /// Its layers, one to a bit.
     pub fn layers(&self) -> u32 {
-        self.layers
+        self.precedence.layers
     }
 
     /// The team that alone may nudge it.
     pub fn team(&self) -> Option<u32> {
-        self.team
+        self.precedence.team
     }
 
     /// Whether it never makes way.
     pub fn holds_ground(&self) -> bool {
-        self.holds_ground
+        self.precedence.holds_ground
     }
 }
 

@@ -112,7 +112,7 @@ impl Crowd {
         let agent = &self.agents[slot];
         let unasked = || {
             self.lockstep
-                || (!agent.is_travelling() && !agent.holds_ground)
+                || (!agent.is_travelling() && !agent.precedence.holds_ground)
                 || (agent.is_displaced() && self.is_stacked(slot))
         };
         self.has_way_to_go(slot)

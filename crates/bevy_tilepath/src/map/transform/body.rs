@@ -41,13 +41,15 @@ impl Body {
         }
     }
 
-    /// Takes note of where the game has put it, if that is elsewhere.
+    /// Takes note of where the game has put it, and says whether that is elsewhere.
     #[inline]
-    pub(crate) fn notice_push(&mut self, transform: &Transform) {
-        if !self.is_where_it_was_left(transform) {
+    pub(crate) fn notice_push(&mut self, transform: &Transform) -> bool {
+        let is_pushed = !self.is_where_it_was_left(transform);
+        if is_pushed {
             self.last_local = transform.translation;
             self.note_push();
         }
+        is_pushed
     }
 
     #[inline]

@@ -152,6 +152,22 @@ impl GridTransform {
         self.at_axial(q.wrapping_add(dq), r.wrapping_add(dr))
     }
 
+    /// The offset between two tiles along the axes, if it is one diagonal step.
+    pub(crate) fn diagonal(&self, from: NavPos, to: NavPos) -> Option<(i32, i32)> {
+        let [(q, r), (to_q, to_r)] = [from, to].map(|tile| self.shape.to_axial(tile.x, tile.y));
+        let is_diagonal = q.abs_diff(to_q) == 1 && r.abs_diff(to_r) == 1;
+        (is_diagonal && from.floor == to.floor && !self.is_hex()).then(|| (to_q - q, to_r - r))
+    }
+
+    /// Whether a step is a diagonal that passes a corner of a tile.
+    pub(crate) fn passes_corner(&self, (from, to): (NavPos, NavPos), tile: NavPos) -> bool {
+        (self.diagonal(from, to)).is_some_and(|(q, r)| {
+            [(q, 0), (0, r)]
+                .map(|side| self.offset(from, side))
+                .contains(&tile)
+        })
+    }
+
     /// The cells of a rectangle along the axes, from its bottom left.
     pub(crate) fn cells(self, corner: NavPos, size: UVec2) -> impl Iterator<Item = NavPos> {
         let offset = move |index: u32| ((index % size.x) as i32, (index / size.x) as i32);

@@ -1,15 +1,15 @@
 //! Finds a stalled disc a way round those that will not make way, or else blocks it until something changes.
 //!
-//! One search runs at a time, in slices of the budget that crowds get.
+//! One search runs at a time, in slices of the budget that crowds get. The disc that has waited longest goes first.
 
-use bevy::ecs::entity::EntityIndexSet;
+use std::cmp::Reverse;
+
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, NavPos, Route, Search};
+use tilepath::{Disc, DiscMode, NavPos, Search};
 
 use super::floors::{Floor, Floors, is_obstruction};
-use super::{WalkerItem, Walkers};
-use crate::components::{Blocked, Purpose, Via};
-use crate::events::{AnyEvent, PathBlocked};
+use super::{Discs, WalkerItem};
+use crate::components::{Blocked, Detour, HoldUp, Via};
 use crate::map::{FloorView, local_options};
 use crate::motion::character::MotionContext;
 
@@ -25,18 +25,97 @@ const RETRY_SECONDS: f32 = 1.0;
 /// Passing over this many discs takes as long as one step of a search.
 const DISCS_PER_STEP: usize = 32;
 
-#[derive(Default)]
-pub(super) struct Detours {
-    queue: EntityIndexSet,
-    running: Option<Detour>,
+/// Gives the discs that are held up their turns to look for a way round, as far as the budget goes.
+pub(super) fn update(
+    held_up: &[Entity],
+    discs: &mut Discs,
+    floors: &Floors,
+    context: &mut MotionContext,
+) {
+    let turn = |&entity: &Entity| Some((Reverse(wait(entity, discs, floors, context)?), entity));
+    let mut queue: Vec<_> = held_up.iter().filter_map(turn).collect();
+    queue.sort_by_key(|&(turn, _)| turn);
+    let mut left = context.usage.for_crowds();
+    for (Reverse((is_searching, _)), entity) in queue {
+        if left == 0 {
+            break;
+        }
+        let fixed = fixed_obstacle(entity, discs, floors);
+        let Ok(mut walker) = discs.get_mut(entity) else {
+            continue;
+        };
+        let mut used = if is_searching {
+            0
+        } else {
+            walker.begin_detour(fixed, floors, context)
+        };
+        used += walker.advance_detour(left.saturating_sub(used), floors, context);
+        walker
+            .own
+            .hold_up
+            .take_if(|own| own.detour.is_none() && own.blocked.is_none());
+        context.usage.charge(used);
+        left = left.saturating_sub(used.max(1));
+    }
 }
 
-struct Detour {
+/// Counts a tick of a disc's wait. If it wants a turn, this returns whether its search has begun, and its ticks in the queue.
+fn wait(
     entity: Entity,
-    search: Search,
-    /// The tile of its route that the search leads to, and the first disc that is in the way.
-    end: NavPos,
-    blocker: (Entity, Vec2),
+    discs: &mut Discs,
+    floors: &Floors,
+    context: &mut MotionContext,
+) -> Option<(bool, u32)> {
+    let blocker = discs
+        .get(entity)
+        .ok()?
+        .own
+        .blocked()
+        .and_then(|blocked| discs.get(blocked.by).ok());
+    let blocker = blocker.map(|blocker| blocker.own.disc);
+    let mut walker = discs.get_mut(entity).ok()?;
+    let obstructions = walker.obstructions(floors, context);
+    let hold_up = walker.own.hold_up.as_mut()?;
+    if let Some(blocked) = &mut hold_up.blocked {
+        blocked.retry_in -= context.seconds;
+        blocked.is_by_disc |= blocker.is_some();
+        let has_left =
+            |now: Disc| blocked.position.distance(now.position.into()) > now.radius / 2.0;
+        // A blocker that is no disc is an occupant, whose going shows among the obstructions.
+        if blocker.map_or(blocked.is_by_disc, has_left) {
+            walker.unblock(context);
+            return None;
+        } else if blocked.retry_in > 0.0
+            || blocked.obstructions == obstructions && hold_up.detour.is_none()
+        {
+            return None;
+        }
+    }
+    hold_up.queued += 1;
+    Some((hold_up.detour.is_some(), hold_up.queued))
+}
+
+/// The index of the resting disc that a disc touches, if that is not worth pushing on.
+fn fixed_obstacle(entity: Entity, discs: &mut Discs, floors: &Floors) -> Option<usize> {
+    let own = discs.get(entity).ok()?.own;
+    let (floor, index) = (
+        &floors[own.slot.0],
+        own.disc.obstacle().filter(|_| own.blocked().is_none())? as usize,
+    );
+    let other = floor
+        .discs
+        .get(index)
+        .filter(|other| other.mode == DiscMode::Resting)?;
+    let is_blocked = discs
+        .get(floor.entities[index])
+        .is_ok_and(|other| other.own.blocked().is_some());
+    let is_fixed = own.headway.since > GIVE_UP && is_blocked || !other.yields_to(&own.disc);
+    (is_fixed
+        || discs
+            .get_mut(entity)
+            .ok()?
+            .has_pushed_in_vain(floor.entities[index], other))
+    .then_some(index)
 }
 
 impl WalkerItem<'_, '_> {
@@ -49,7 +128,7 @@ impl WalkerItem<'_, '_> {
         let is_due = disc
             .obstacle()
             .is_some_and(|index| floor.discs[index as usize].mode == DiscMode::Resting)
-            && matches!(own.purpose, Purpose::Pass | Purpose::End | Purpose::ToLink)
+            && own.purpose.is_walking()
             && headway.since > headway.looked + LOOK_AFTER;
         if is_due {
             headway.looked = headway.since;
@@ -77,37 +156,33 @@ impl WalkerItem<'_, '_> {
     fn block(
         &mut self,
         (by, position): (Entity, Vec2),
-        obstructions: u64,
+        floors: &Floors,
         context: &mut MotionContext,
     ) {
-        let entity = self.character.entity;
-        let blocked = Blocked {
+        let blocked = Some(Blocked {
             by,
             is_by_disc: false,
             position,
-            end: (self.character.path.as_ref()).and_then(|path| path.tiles.last().copied()),
-            obstructions,
+            end: self
+                .character
+                .path
+                .as_ref()
+                .and_then(|path| path.corridor.tiles().last().copied()),
+            obstructions: self.obstructions(floors, context),
             retry_in: RETRY_SECONDS,
-        };
-        if self
-            .own
-            .blocked
-            .replace(Box::new(blocked))
-            .is_none_or(|old| old.by != by)
-        {
-            (context.events).push(AnyEvent::Blocked(PathBlocked {
-                entity,
-                blocker: by,
-            }));
-        }
+        });
+        self.own.hold_up = Some(Box::new(HoldUp {
+            blocked,
+            ..default()
+        }));
         self.character.body.invalidate();
-        context.stale.push(entity);
+        self.note_delay(context);
     }
 
     fn unblock(&mut self, context: &mut MotionContext) {
-        (self.own.blocked, self.own.headway) = (None, default());
+        (self.own.hold_up, self.own.headway) = (None, default());
         self.character.body.invalidate();
-        context.stale.push(self.character.entity);
+        self.note_delay(context);
     }
 
     /// What a way round depends on: the discs that stand on its floor, and the last opening of the map.
@@ -119,183 +194,67 @@ impl WalkerItem<'_, '_> {
             .wrapping_add(opened.unwrap_or_default().count())
     }
 
-    /// Puts a way round in place of the start of its path, and says whether that still has the tile that it leads to.
-    fn take_detour(&mut self, way: &Route) -> bool {
-        let (Some(path), Some((&end, start))) =
-            (&mut self.character.path, way.tiles().split_last())
-        else {
-            return false;
-        };
-        let Some(at) = path.tiles.iter().rposition(|&tile| tile == end) else {
-            return false;
-        };
-        let line = at..path.waypoint_from(at).min(path.vias.len()).max(at);
-        path.vias.get_mut(line).unwrap_or_default().fill(Via::Step);
-        path.replace_start(start, at);
-        (path.next, self.own.detour_end) = (0, Some(end));
-        true
-    }
-}
-
-impl Detours {
-    /// `held_up` are those that are blocked, and those that need a detour.
-    pub(super) fn update(
+    /// Starts a search if `fixed` is in the way or discs that stand cover the route. Returns the steps that looking was worth.
+    fn begin_detour(
         &mut self,
-        held_up: &[Entity],
-        walkers: &mut Walkers,
-        floors: &Floors,
-        context: &mut MotionContext,
-    ) {
-        for &entity in held_up {
-            let blocker = walkers
-                .get(entity)
-                .ok()
-                .and_then(|walker| walker.own.blocked.as_ref().map(|blocked| blocked.by));
-            let now = blocker
-                .and_then(|by| walkers.get(by).ok())
-                .map(|by| by.own.disc);
-            let Ok(mut walker) = walkers.get_mut(entity) else {
-                continue;
-            };
-            let obstructions = walker.obstructions(floors, context);
-            let Some(blocked) = &mut walker.own.blocked else {
-                self.queue.insert(entity);
-                continue;
-            };
-            blocked.retry_in -= context.seconds;
-            blocked.is_by_disc |= now.is_some();
-            let has_left =
-                |now: Disc| blocked.position.distance(now.position.into()) > now.radius / 2.0;
-            // A blocker that is no disc is an occupant, whose going shows among the obstructions.
-            if now.map_or(blocked.is_by_disc, has_left) {
-                walker.unblock(context);
-            } else if blocked.retry_in <= 0.0 && blocked.obstructions != obstructions {
-                blocked.retry_in = RETRY_SECONDS;
-                self.queue.insert(entity);
-            }
-        }
-        let mut left = context.usage.for_crowds();
-        while left > 0 {
-            let used = match self.running.take() {
-                Some(detour) => self.advance(detour, left, walkers, floors, context),
-                None if self.queue.is_empty() => return,
-                None => {
-                    let entity = self.queue.shift_remove_index(0);
-                    entity
-                        .and_then(|entity| self.look(entity, walkers, floors, context))
-                        .unwrap_or(0)
-                }
-            };
-            context.usage.charge(used);
-            left = left.saturating_sub(used.max(1));
-        }
-    }
-
-    /// Decides whether the disc that one touches is worth pushing on, and looks for a way round.
-    fn look(
-        &mut self,
-        entity: Entity,
-        walkers: &mut Walkers,
-        floors: &Floors,
-        context: &mut MotionContext,
-    ) -> Option<u32> {
-        let own = walkers.get(entity).ok()?.own;
-        let floor = &floors[own.slot.0];
-        let touched = own
-            .disc
-            .obstacle()
-            .filter(|_| own.blocked.is_none())
-            .map(|index| index as usize);
-        let touched = touched.filter(|&index| {
-            floor
-                .discs
-                .get(index)
-                .is_some_and(|other| other.mode == DiscMode::Resting)
-        });
-        let is_blocked = |index: usize| {
-            walkers
-                .get(floor.entities[index])
-                .is_ok_and(|other| other.own.blocked.is_some())
-        };
-        let is_in_a_queue = own.headway.since > GIVE_UP && touched.is_some_and(is_blocked);
-        let mut walker = walkers.get_mut(entity).ok()?;
-        let fixed = touched.filter(|&index| {
-            let other = &floor.discs[index];
-            is_in_a_queue
-                || !other.yields_to(&walker.own.disc)
-                || walker.has_pushed_in_vain(floor.entities[index], other)
-        });
-        Some(self.begin(&mut walker, fixed, floors, context))
-    }
-
-    /// Starts a search if `fixed` is in its way or discs that stand cover its route, and returns the steps that looking was worth.
-    fn begin(
-        &mut self,
-        walker: &mut WalkerItem,
         fixed: Option<usize>,
         floors: &Floors,
         context: &mut MotionContext,
     ) -> u32 {
-        let floor = &floors[walker.own.slot.0];
-        let (character, own) = (&walker.character, &*walker.own);
-        let (Some(path), Some(found)) = (
-            character.path.as_deref(),
-            context.maps.find(character.on_map),
-        ) else {
+        let (own, floor, start) = (
+            &*self.own,
+            &floors[self.own.slot.0],
+            self.character.start(context),
+        );
+        let (Some(path), Some(view)) = (self.character.path.as_deref(), start.view()) else {
             return 0;
         };
-        let view = found
-            .map
-            .floor_view(character.floor.0, &character.pathfinder.options);
-        let covered = covered_tiles(floor, own.slot.1 as usize, fixed, &view);
+        let covered = covered_tiles(floor, own.slot.1 as usize, fixed, view);
         let cover = |tile: &NavPos| {
             covered
                 .binary_search_by_key(tile, |&(tile, _)| tile)
                 .ok()
                 .map(|at| covered[at].1)
         };
-        let last = path.leg_end.map_or(usize::MAX, |(index, _)| index);
-        let on_foot = (path.next..path.tiles.len())
-            .take_while(|&index| index <= last && path.via(index) != Via::Link);
-        let ahead: Vec<_> = on_foot
-            .take(4 * REPLACED_TILES)
-            .map(|index| path.tiles[index])
-            .collect();
-        // It aims some way ahead, so the tiles just before that may be the covered ones.
-        let near = path.tiles[path.next.saturating_sub(4)..path.next]
-            .iter()
-            .chain(ahead.iter().take(REPLACED_TILES));
-        let blocker = fixed.or_else(|| near.filter_map(cover).next());
-        let free = || ahead.iter().filter(|tile| cover(tile).is_none());
-        let end = (ahead
-            .iter()
-            .skip(REPLACED_TILES)
-            .find(|tile| cover(tile).is_none()))
-        .or(free().next_back());
-        let name = |index: usize| {
+        let (corridor, cursor) = (&path.corridor, path.corridor.cursor());
+        let on_foot =
+            (cursor..corridor.leg().len()).take_while(|&index| corridor.via(index) != Via::Link);
+        let ahead = &corridor.remaining()[..on_foot.take(4 * REPLACED_TILES).count()];
+        // The disc aims some way ahead, so the tiles just before that may be the covered ones.
+        let near =
+            &corridor.tiles()[cursor.saturating_sub(4)..cursor + ahead.len().min(REPLACED_TILES)];
+        let blocker = fixed.or_else(|| near.iter().find_map(cover));
+        let blocker = blocker.map(|index| {
             (
                 floor.entities[index],
                 Vec2::from(floor.discs[index].position),
             )
-        };
-        let (obstructions, used) = (
-            walker.obstructions(floors, context),
-            (floor.discs.len() / DISCS_PER_STEP + covered.len()) as u32,
-        );
-        // Pressed between two, it may stand in a tile that they cover, and must not set off from that to their far side.
+        });
+        let is_free = |tile: &&NavPos| cover(tile).is_none();
+        let end = ahead
+            .iter()
+            .skip(REPLACED_TILES)
+            .find(is_free)
+            .or(ahead.iter().rfind(is_free));
+        // A disc that is pressed between two may stand in a tile that they cover, and must not set off from that to their far side.
         let gap = |&tile: &NavPos| {
             view.transform
                 .centre(tile)
-                .distance(own.disc.position.into())
+                .distance(start.position)
                 .to_bits()
         };
         let around = view
             .grid
-            .neighbors(own.tile, view.options)
-            .chain([own.tile]);
-        let start = around.filter(|tile| cover(tile).is_none()).min_by_key(gap);
-        match (blocker, start.zip(end)) {
-            (Some(blocker), Some((start, &end))) => {
+            .neighbors(start.tile, view.options)
+            .chain([start.tile]);
+        match (
+            blocker,
+            around
+                .filter(|tile| is_free(&tile))
+                .min_by_key(gap)
+                .zip(end.copied()),
+        ) {
+            (Some(blocker), Some((from, end))) => {
                 let cells = covered
                     .iter()
                     .map(|&(tile, _)| tile)
@@ -303,53 +262,59 @@ impl Detours {
                 let options = local_options(view.options)
                     .with_blocked_cells(cells)
                     .with_max_steps(MAX_STEPS);
-                self.running = Some(Detour {
-                    entity: character.entity,
-                    search: Search::new(start, end, &options),
+                let search = Search::new(from, end, &options);
+                self.own.hold_up.get_or_insert_default().detour = Some(Detour {
+                    search,
                     end,
-                    blocker: name(blocker),
+                    blocker,
                 });
             }
-            (Some(blocker), None) => walker.block(name(blocker), obstructions, context),
-            (None, _) if own.blocked.is_some() => walker.unblock(context),
+            (Some(blocker), None) => self.block(blocker, floors, context),
+            (None, _) if own.blocked().is_some() => self.unblock(context),
             (None, _) => {}
         }
-        used
+        (floor.discs.len() / DISCS_PER_STEP + covered.len()) as u32
     }
 
-    fn advance(
-        &mut self,
-        mut detour: Detour,
-        steps: u32,
-        walkers: &mut Walkers,
-        floors: &Floors,
-        context: &mut MotionContext,
-    ) -> u32 {
-        let Ok(mut walker) = walkers.get_mut(detour.entity) else {
-            return 0;
+    /// Gives the disc's search some steps, and returns how many it has used.
+    fn advance_detour(&mut self, steps: u32, floors: &Floors, context: &mut MotionContext) -> u32 {
+        let detour = self.own.hold_up.as_mut().and_then(|own| own.detour.take());
+        let place = |end| {
+            self.character
+                .path
+                .as_ref()?
+                .remaining()
+                .iter()
+                .position(|&tile| tile == end)
         };
-        let is_wanted = (walker.character.path.as_ref())
-            .is_some_and(|path| path.remaining().contains(&detour.end));
-        let Some(found) = context
-            .maps
-            .find(walker.character.on_map)
-            .filter(|_| is_wanted)
-        else {
+        let Some((ahead, mut detour, found)) = detour.and_then(|own| {
+            Some((
+                place(own.end)?,
+                own,
+                *context.maps.find(self.character.on_map)?,
+            ))
+        }) else {
             return 0;
         };
         let before = detour.search.steps();
         let way = detour.search.advance(found.map.grid(), steps).cloned();
         let used = detour.search.steps() - before;
-        match way {
-            None => self.running = Some(detour),
-            Some(way) if way.found() && way.link_steps().is_empty() && walker.take_detour(&way) => {
-                walker.unblock(context)
+        match (
+            way.as_ref().map(|way| {
+                way.tiles()
+                    .split_last()
+                    .filter(|_| way.found() && way.link_steps().is_empty())
+            }),
+            &mut self.character.path,
+        ) {
+            (None, _) => self.own.hold_up.get_or_insert_default().detour = Some(detour),
+            (Some(Some((&end, way))), Some(path)) => {
+                let at = path.corridor.cursor() + ahead;
+                path.corridor.splice(way, at);
+                self.own.detour_end = Some(end);
+                self.unblock(context);
             }
-            Some(_) => walker.block(
-                detour.blocker,
-                walker.obstructions(floors, context),
-                context,
-            ),
+            _ => self.block(detour.blocker, floors, context),
         }
         used
     }

@@ -1,67 +1,59 @@
-//! Writes the move that the solver has given a disc, and notes what that has come to.
+//! Applies the move that the solver has given a disc, and notes how far along its corridor that has got it.
 
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, DiscWalls, RouteOutcome};
+use tilepath::{Disc, DiscMode};
 
+use super::WalkerItem;
 use super::floors::Floor;
-use super::{WalkerItem, shaped_goals};
-use crate::components::{DiscVelocity, Mode, OrderEvent, OrderState, Purpose};
-use crate::events::{AnyEvent, Arrived};
+use super::resting::{CALM, FORCED_RETURNS, GIVE_UP_PLACE};
+use crate::components::{Drive, Mode, Purpose};
 use crate::map::{FloorView, OFF_MAP};
-use crate::motion::character::{Motion, MotionContext, Source};
+use crate::motion::apply::Motion;
+use crate::motion::character::{MotionContext, Start};
 
-/// Within this many tiles of its aim, it picks another with each tile that it enters.
+/// Within this many tiles of its aim, a disc picks another with each tile that it enters.
 const NEAR_AIM: f32 = 1.75;
-/// The seconds without a push after which one that was pushed off its goal returns.
-const CALM: f32 = 0.4;
-/// How often one pushes its way back into range. If there are more than there is room for, that must end.
-const FORCED_RETURNS: u8 = 10;
-/// In the unit of [`Disc::stalled`]: when one gives up returning, and when one gives up a place that meets its order.
-const GIVE_UP_RETURN: f32 = 0.5;
-const GIVE_UP_PLACE: f32 = 6.0;
-/// The same for the time with no headway after which one stops at the edge of a gathering.
+/// In the unit of [`Disc::stalled`]: the time with no headway after which a disc stops at the edge of a gathering.
 const GIVE_UP_PACING: f32 = 14.0;
-/// How much longer than its patience one that returns may slide along those in its way.
-const GIVE_UP_SLIDING: f32 = 6.0;
 
 impl WalkerItem<'_, '_> {
     #[inline]
     pub(super) fn take_move(&mut self, moved: &Disc, floor: &Floor, context: &mut MotionContext) {
-        let map = context
-            .maps
-            .find(self.character.on_map)
-            .map(|found| found.map);
-        let pathfinder = self.character.pathfinder;
-        let (number, size) = (self.character.floor.0, self.character.body.size);
-        let view = || map.map(|map| map.sized_floor_view(number, &pathfinder.options, size));
-        let tile_at = |point| match floor.transform {
-            Some(transform) if size == 1 => transform.tile(point),
-            _ => view().map_or(OFF_MAP, |view| view.transform.tile(point)),
-        };
-        let own = &mut *self.own;
-        let (start, velocity, stalled) = (
-            Vec2::from(own.disc.position),
-            own.disc.velocity,
-            own.disc.stalled(),
-        );
-        own.disc = *moved;
+        let (own, size) = (&*self.own, self.character.body.size);
+        let (position, velocity, stalled) =
+            (moved.position.into(), own.disc.velocity, own.disc.stalled());
+        let transform = floor.transform.map(|own| {
+            if size == 1 {
+                own
+            } else {
+                own.for_footprint(UVec2::splat(size))
+            }
+        });
         let mut motion = Motion {
-            position: moved.position.into(),
+            position,
             velocity: Vec2::from(moved.velocity) / context.seconds,
-            tile: tile_at(moved.position.into()),
+            tile: transform.map_or(OFF_MAP, |transform| transform.tile(position)),
+            coasts: moved.mode == DiscMode::Driven,
         };
-        // The solver knows the walls of one tile, and none off the map. The map has the last word.
-        let is_unchecked = || !moved.walls.is_empty() || self.character.tile.0.is_none();
-        if motion.tile != own.tile
-            && is_unchecked()
-            && view().is_some_and(|view| !view.is_clear(start, motion.position))
-        {
-            (motion.position, motion.velocity, motion.tile) = (start, Vec2::ZERO, own.tile);
+        let is_at_aim = own.aim.distance_squared(position) <= moved.max_speed.powi(2);
+        let is_eventful = own.purpose != Purpose::Pass || moved.obstacle().is_some() || is_at_aim;
+        // Most moves need no look at the map.
+        let needs_map = is_eventful || motion.tile != own.tile || self.character.trail.is_some();
+        let start = Start {
+            ground: needs_map
+                .then(|| self.character.start(context).ground)
+                .flatten(),
+            position: own.disc.position.into(),
+            tile: own.tile,
+        };
+        if motion.tile != start.tile {
+            self.check_crossing(&start, &mut motion);
         }
+        self.own.disc = *moved;
         if self.character.velocity_only {
-            (motion.position, motion.tile) = (start, own.tile);
+            (motion.position, motion.tile) = (start.position, start.tile);
         }
-        if own.purpose == Purpose::Coast && moved.velocity == velocity {
+        if motion.coasts && moved.velocity == velocity {
             // Converting to ticks and back must not wear away a velocity that the game has set.
             motion.velocity = self
                 .character
@@ -69,64 +61,22 @@ impl WalkerItem<'_, '_> {
                 .velocity
                 .clamp_length_max(motion.velocity.length() * 1.001);
         }
-        // In the open, with its aim still well ahead, a new tile only brings new walls.
-        if motion.tile != own.tile
-            && own.purpose == Purpose::Pass
-            && own.disc.walls.is_empty()
-            && let Some(view) = view().filter(|view| {
-                view.transform
-                    .to_axial(own.aim - motion.position)
-                    .length_squared()
-                    > NEAR_AIM.powi(2)
-            })
-        {
-            let centre = view.transform.centre(motion.tile).into();
-            own.disc.walls = DiscWalls::new(view.grid, motion.tile, centre, view.options, false);
-            own.tile = if own.disc.walls.is_empty() && own.disc.obstacle().is_none() {
-                motion.tile
-            } else {
-                own.tile
-            };
+        let mut is_stale = moved.stalled() as u32 != stalled as u32
+            || matches!(self.character.body.mode, Mode::Resting)
+            || motion.tile != start.tile
+                && !start
+                    .view()
+                    .is_some_and(|view| self.keeps_aim(view, &motion));
+        if is_eventful {
+            is_stale |= self.note_progress(&start, &mut motion, floor, context)
+                || is_at_aim && self.own.purpose.is_walking();
         }
-        let mut is_stale = motion.tile != own.tile
-            || moved.stalled() as u32 != stalled as u32
-            || matches!(self.character.body.mode, Mode::Resting);
-        if own.purpose != Purpose::Pass || moved.obstacle().is_some() || self.is_at_waypoint() {
-            is_stale |= self.note_progress(&mut motion, start, view().as_ref(), floor, context);
+        if (moved.stalled() > 0.0) != (stalled > 0.0) {
+            self.note_delay(context);
         }
-        self.write(&motion, start, is_stale, context);
-    }
-
-    #[inline]
-    fn is_at_waypoint(&self) -> bool {
-        let own = &*self.own;
-        own.aim.distance_squared(own.disc.position.into()) <= own.disc.max_speed.powi(2)
-    }
-
-    #[inline]
-    fn write(&mut self, motion: &Motion, start: Vec2, is_stale: bool, context: &mut MotionContext) {
         let (character, own) = (&mut self.character, &mut *self.own);
         own.disc.position = motion.position.into();
-        let is_waiting =
-            own.purpose.is_on_path() && own.purpose != Purpose::AtLink && own.disc.stalled() > 0.0;
-        if std::mem::replace(&mut own.is_waiting, is_waiting) != is_waiting {
-            context.stale.push(character.entity);
-        }
-        let given = if own.purpose == Purpose::Coast {
-            Vec2::ZERO
-        } else {
-            motion.velocity
-        };
-        self.velocity.set_if_neq(DiscVelocity(given));
-        let map = context.maps.find(character.on_map).map(|found| found.map);
-        character.apply(motion, start, map);
-        if character.trail.is_some() {
-            character.extend_trail(if own.purpose.is_on_path() {
-                Source::Path
-            } else {
-                Source::Free
-            });
-        }
+        character.commit(context, &start, &motion);
         let is_home = own.return_in.is_none() || own.disc.goal == Some(own.disc.position);
         character.body.mode = match is_stale {
             true => Mode::OnPath,
@@ -137,96 +87,98 @@ impl WalkerItem<'_, '_> {
         };
     }
 
-    /// Says whether its purpose must be chosen again.
+    /// Whether a disc that has entered a tile is still in the open with its aim well ahead, so that nothing changes.
+    fn keeps_aim(&mut self, view: &FloorView, motion: &Motion) -> bool {
+        let own = &mut *self.own;
+        let keeps_aim = own.purpose == Purpose::Pass
+            && own.disc.walls.is_empty()
+            && own.disc.obstacle().is_none()
+            && view
+                .transform
+                .to_axial(own.aim - motion.position)
+                .length_squared()
+                > NEAR_AIM.powi(2)
+            && view.walls(motion.tile, false).is_empty();
+        if keeps_aim {
+            own.tile = motion.tile;
+        }
+        keeps_aim
+    }
+
+    /// Says whether the disc's purpose must be chosen again.
     fn note_progress(
         &mut self,
+        start: &Start,
         motion: &mut Motion,
-        start: Vec2,
-        view: Option<&FloorView>,
         floor: &Floor,
         context: &mut MotionContext,
     ) -> bool {
-        let (aim, disc) = (self.own.aim, self.own.disc);
+        let (aim, disc, drive) = (self.own.aim, self.own.disc, self.character.intent.drive);
         let is_there = self.character.is_at(motion.position, aim);
-        let stops = matches!(
-            self.own.purpose,
-            Purpose::End | Purpose::Arrive | Purpose::Rest
-        );
-        if is_there
-            && stops
-            && (self.own.purpose != Purpose::Rest || self.own.return_in == Some(0.0))
-        {
+        let stops = match self.own.purpose {
+            Purpose::Rest => self.own.return_in == Some(0.0),
+            Purpose::Free => disc.goal.is_some(),
+            purpose => matches!(purpose, Purpose::End | Purpose::Stop),
+        };
+        if is_there && stops {
             motion.position = if self.character.velocity_only {
-                start
+                start.position
             } else {
                 aim
             };
             (motion.velocity, self.own.disc.velocity) = (Vec2::ZERO, [0.0; 2]);
             self.own.return_in = Some(CALM).filter(|_| !self.character.velocity_only);
         }
-        match self.own.purpose {
-            Purpose::Rest => self.wait_to_return(is_there, context.seconds),
-            Purpose::Coast => disc.velocity != disc.wanted || disc.velocity == [0.0; 2],
-            Purpose::Seek if start.distance(aim) <= disc.max_speed => {
-                (self.character.moving.steering, self.own.purpose) = (None, Purpose::Coast);
-                true
+        match (self.own.purpose, start.view()) {
+            (Purpose::Rest, _) => self.wait_to_return(is_there, context.seconds),
+            (Purpose::Free, _) if drive == Drive::Coast => {
+                disc.velocity != disc.wanted || disc.velocity == [0.0; 2]
             }
-            Purpose::Arrive if is_there || disc.has_gathered() => {
-                (self.character.moving.steering, self.own.purpose) = (None, Purpose::Rest);
-                true
-            }
-            Purpose::Seek | Purpose::Arrive | Purpose::AtLink => false,
-            Purpose::ToLink => {
-                let (Some(path), Some(view)) = (&mut self.character.path, view) else {
-                    return true;
+            (Purpose::Free, _) => {
+                let is_over = if stops {
+                    is_there || disc.has_gathered()
+                } else {
+                    start.position.distance(aim) <= disc.max_speed
                 };
-                let is_beside =
-                    disc.obstacle().is_some() && view.can_step(motion.tile, path.tiles[path.next]);
-                let is_near = is_there
-                    || is_beside
-                    || disc.obstacle().is_some() && motion.tile == path.tiles[path.next];
-                if is_near {
-                    path.next += 1;
+                if is_over {
+                    (self.character.moving.steering, motion.coasts) = (None, !stops);
                 }
-                is_near
+                is_over
             }
-            Purpose::End if is_there => self.arrive(motion, None, context),
-            Purpose::End | Purpose::Pass => {
-                view.is_some_and(|view| self.stop_short(motion, view, floor, context))
-                    || self.is_at_waypoint()
+            (Purpose::Stop, Some(view)) => self.reach_stop(view, motion, is_there, context),
+            (Purpose::End, _) if is_there => self.finish(motion, false, context),
+            (Purpose::End | Purpose::Pass, Some(view)) => {
+                self.stop_short(motion, view, floor, context)
             }
+            _ => false,
         }
     }
 
-    /// Counts down to its return, and says whether that has just begun or ended.
-    fn wait_to_return(&mut self, is_there: bool, seconds: f32) -> bool {
-        let own = &mut *self.own;
-        let was_returning = own.return_in == Some(0.0);
-        let patience = if own.disc.mode == DiscMode::Walking {
-            GIVE_UP_PLACE
-        } else {
-            GIVE_UP_RETURN
+    /// Moves the cursor on to the link or the gate once the disc is as near to it as others allow, and says whether it is.
+    fn reach_stop(
+        &mut self,
+        view: &FloorView,
+        motion: &Motion,
+        is_there: bool,
+        context: &mut MotionContext,
+    ) -> bool {
+        let (character, is_touching) = (&mut self.character, self.own.disc.obstacle().is_some());
+        let Some(path) = &mut character.path else {
+            return true;
         };
-        let (is_disturbed, stalled) = (own.disc.was_pushed() || is_there, own.disc.stalled());
-        let after = |left: f32| {
-            if is_disturbed {
-                CALM
-            } else {
-                (left - seconds).max(0.0)
-            }
+        let is_near = |stop| {
+            stop == motion.tile || character.gates.is_empty() && view.can_step(motion.tile, stop)
         };
-        // One that slides to and fro along another never stalls.
-        own.hindered = match own.disc.obstacle() {
-            _ if !was_returning => 0.0,
-            Some(_) => own.hindered + super::pace(&own.disc),
-            None => own.hindered,
-        };
-        let goes_on = stalled < patience && own.hindered < patience + GIVE_UP_SLIDING;
-        own.return_in = own.return_in.filter(|_| goes_on).map(after);
-        (own.return_in == Some(0.0)) != was_returning
+        let has_reached = is_there || is_touching && path.corridor.current().is_some_and(is_near);
+        if has_reached {
+            let after = path.corridor.after(path.corridor.cursor());
+            path.corridor.advance_to(after);
+            character.note_stop(context);
+        }
+        has_reached
     }
 
-    /// Ends its walk if others leave it no better place, and says whether it has.
+    /// Ends the disc's walk if others leave it no better place, and says whether it has.
     fn stop_short(
         &mut self,
         motion: &Motion,
@@ -234,12 +186,12 @@ impl WalkerItem<'_, '_> {
         floor: &Floor,
         context: &mut MotionContext,
     ) -> bool {
-        let (disc, goals) = (&self.own.disc, shaped_goals(self.planner));
+        let (disc, goals) = (&self.own.disc, self.character.shaped_goals());
         let Some(path) = self
             .character
             .path
             .as_mut()
-            .filter(|path| path.leg_end.is_none() && disc.obstacle().is_some())
+            .filter(|path| !path.corridor.has_next_leg() && disc.obstacle().is_some())
         else {
             return false;
         };
@@ -247,8 +199,8 @@ impl WalkerItem<'_, '_> {
             .iter()
             .any(|goal| view.grid.meets_goal(motion.tile, goal, view.options))
         {
-            path.rest_on(Some(motion.tile));
-            return self.arrive(motion, None, context);
+            path.corridor.rest_on(Some(motion.tile));
+            return self.finish(motion, false, context);
         }
         // The goal may be near and yet behind a wall, with a long way still to go.
         let is_near = |goal: [f32; 2]| {
@@ -261,7 +213,7 @@ impl WalkerItem<'_, '_> {
         let has_gathered = disc.has_gathered()
             && disc.goal.is_some_and(is_near)
             && (goals.is_empty() || disc.stalled() > GIVE_UP_PLACE);
-        // Where walls cramp a gathering, one may pace to and fro before it and never stall.
+        // Where walls cramp a gathering, a disc may pace to and fro before it and never stall.
         let is_gathered = |other: &Disc| {
             other.mode == DiscMode::Resting && other.goal.is_some() && other.goal == disc.goal
         };
@@ -269,39 +221,23 @@ impl WalkerItem<'_, '_> {
             && disc
                 .obstacle()
                 .is_some_and(|index| is_gathered(&floor.discs[index as usize]));
-        (has_gathered || is_left_over) && self.arrive(motion, Some(RouteOutcome::Partial), context)
+        (has_gathered || is_left_over) && self.finish(motion, true, context)
     }
 
-    /// Its order keeps its route's outcome, or else each opening of the map would set a gathered crowd off again.
-    fn arrive(
-        &mut self,
-        motion: &Motion,
-        outcome: Option<RouteOutcome>,
-        context: &mut MotionContext,
-    ) -> bool {
-        let (entity, tile) = (self.character.entity, motion.tile);
-        if let Some(path) = &mut self.character.path {
-            let before = path.state();
-            path.next = path.tiles.len();
-            path.handle(OrderEvent::ReachedEnd);
-            if let OrderState::Following(own) = before {
-                let outcome = outcome.unwrap_or(own);
-                (context.events).push(AnyEvent::Arrived(Arrived {
-                    entity,
-                    outcome,
-                    tile,
-                }));
-            }
+    /// Moves the cursor past the end of the corridor. The report stage takes that for an arrival.
+    fn finish(&mut self, motion: &Motion, is_short: bool, context: &mut MotionContext) -> bool {
+        let (character, own) = (&mut self.character, &mut *self.own);
+        if let Some(path) = &mut character.path {
+            path.corridor.advance_to(usize::MAX);
         }
-        // Any place beside a thing or in range of it will do, so it claims none that others are bound for.
-        if outcome.is_none() && !shaped_goals(self.planner).is_empty() {
-            let home =
-                Some(motion.position.into()).filter(|&home| Some(home) != self.own.disc.goal);
-            (self.own.disc.goal, self.own.return_in) = (home, home.map(|_| CALM));
-            self.own.forced_returns = FORCED_RETURNS;
+        // Any place beside a thing or in range of it will do, so the disc claims none that others are bound for.
+        if !is_short && !character.shaped_goals().is_empty() {
+            let home = Some(motion.position.into()).filter(|&home| Some(home) != own.disc.goal);
+            (own.disc.goal, own.return_in, own.forced_returns) =
+                (home, home.map(|_| CALM), FORCED_RETURNS);
         }
-        self.own.purpose = Purpose::Rest;
-        context.stale.push(entity);
+        (own.purpose, character.record.has_stopped_short) = (Purpose::Rest, is_short);
+        context.stale.push(character.entity);
         true
     }
 }

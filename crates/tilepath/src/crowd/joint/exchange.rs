@@ -224,9 +224,9 @@ impl Exchange<'_> {
         let is_movable = |other: Slot| {
             let agent = &crowd.agents[other];
             agent.size == 1
-                && agent.layers == crowd.agents[slot].layers
+                && agent.precedence.layers == crowd.agents[slot].precedence.layers
                 && !agent.in_plan
-                && !agent.holds_ground
+                && !agent.precedence.holds_ground
                 && !crowd.is_fixed(slot, other)
         };
         let mut occupants = crowd.occupants(slot, tile);

@@ -43,7 +43,7 @@ impl Crowd {
                 .plans
                 .locks
                 .at(cell)
-                .any(|layers| layers & self.agents[slot].layers != 0)
+                .any(|layers| layers & self.agents[slot].precedence.layers != 0)
     }
 
     pub(super) fn is_locked_under(&self, slot: Slot, tile: NavPos) -> bool {
@@ -57,9 +57,9 @@ impl Crowd {
             .map(|&slot| self.agents[slot].size)
             .max()
             .unwrap_or(1);
-        let layers = members
-            .iter()
-            .fold(0, |layers, &slot| layers | self.agents[slot].layers);
+        let layers = members.iter().fold(0, |layers, &slot| {
+            layers | self.agents[slot].precedence.layers
+        });
         let mut locked: Vec<_> = tiles
             .iter()
             .flat_map(|&tile| geometry::footprint(tile, size))

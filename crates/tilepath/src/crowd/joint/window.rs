@@ -67,7 +67,12 @@ impl Crowd {
                     window.complete = false;
                     return window;
                 }
-                let kind = |slot: Slot| (self.agents[slot].profile, self.agents[slot].layers);
+                let kind = |slot: Slot| {
+                    (
+                        self.agents[slot].profile,
+                        self.agents[slot].precedence.layers,
+                    )
+                };
                 for &new in &window.members[known..] {
                     if walkers.iter().all(|&(other, _)| kind(other) != kind(new)) {
                         walkers.push((new, 0));
@@ -87,7 +92,8 @@ impl Crowd {
         found.sort_unstable();
         found.dedup();
         let is_fixed = |other: Slot| self.is_fixed(window.members[0], other);
-        let is_busy = |other: Slot| self.agents[other].in_plan || self.agents[other].holds_ground;
+        let is_busy =
+            |other: Slot| self.agents[other].in_plan || self.agents[other].precedence.holds_ground;
         if found.iter().all(|&other| !is_fixed(other))
             && (found.iter().any(|&other| is_busy(other)) || self.is_locked_under(member, tile))
         {
@@ -169,7 +175,7 @@ impl Crowd {
             let is_free = |&tile: &Tile| {
                 let footprint = |tile: Tile, size| (window.tiles[usize::from(tile)], size);
                 let clashes = |other: &Piece| {
-                    other.layers & agent.layers != 0
+                    other.layers & agent.precedence.layers != 0
                         && other.goal.is_some_and(|goal| {
                             geometry::overlap(
                                 footprint(goal, other.size),
@@ -209,7 +215,7 @@ impl Crowd {
         self.budget -= window.tiles.len() as i64;
         Piece {
             size: agent.size,
-            layers: agent.layers,
+            layers: agent.precedence.layers,
             start: window.index[&agent.head],
             goal: None,
             exits: window.tiles.iter().map(exits).collect(),

@@ -1,0 +1,73 @@
+//! What a character wants to do in this tick. It is decided in the same way for every body, before any solver runs.
+
+use bevy::prelude::*;
+use tilepath::{NavPos, Precedence};
+
+use crate::kinematics::Limits;
+
+/// The result of the intent stage. It stands until something that it depends on changes.
+#[derive(Component, Debug, Default)]
+pub(crate) struct Intent {
+    pub(crate) drive: Drive,
+    /// The character's speed and acceleration for one tick. It is `None` if the character cannot move at all.
+    pub(crate) limits: Option<Limits>,
+    /// The first step within braking distance that a control forbids for now.
+    pub(crate) gate: Option<Gate>,
+    /// Whether the character must pass the centre of every tile, with no smoothing and no cut corners.
+    pub(crate) keeps_to_steps: bool,
+    /// Whether the tiles that it enters count against its allowance.
+    pub(crate) pays: bool,
+    /// Whom the character gives way to. Pauses and halts make it hold its ground.
+    pub(crate) precedence: Precedence,
+    /// The entity that the character is following.
+    pub(crate) leader: Option<Entity>,
+}
+
+impl Intent {
+    /// Whether the character would step aside for others, as far as the game is concerned.
+    pub(crate) fn would_make_way(&self) -> bool {
+        matches!(self.drive, Drive::Rest | Drive::Path)
+            && !self.precedence.holds_ground
+            && self.limits.is_some()
+    }
+}
+
+/// What moves a character.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Drive {
+    /// It has nowhere to go. It brakes, and then makes way for others.
+    #[default]
+    Rest,
+    /// It follows its corridor.
+    Path,
+    /// The game has told it to seek a point of its map's plane, or to stop on that point.
+    Steer { point: Vec2, stops: bool },
+    /// It keeps the velocity that the game has given it.
+    Coast,
+    /// Its map is hidden or not loaded there, so it stands still and nothing may move it.
+    Stand,
+}
+
+impl Drive {
+    pub(crate) fn is_from_game(self) -> bool {
+        matches!(self, Self::Steer { .. } | Self::Coast)
+    }
+}
+
+/// A step of a corridor that the character may not take until the game allows it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Gate {
+    /// The index of `to` in the corridor.
+    pub(crate) index: usize,
+    pub(crate) from: NavPos,
+    pub(crate) to: NavPos,
+    pub(crate) cause: GateCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum GateCause {
+    /// The step covers this cell, which is one to stop before.
+    Cell(NavPos),
+    /// The allowance cannot pay for the step.
+    Allowance,
+}

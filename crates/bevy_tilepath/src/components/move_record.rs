@@ -1,0 +1,28 @@
+//! What has come of a character's move. The stages of motion write it, and the report stage makes events of it.
+
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::Gate;
+
+#[derive(Component, Debug, Default)]
+pub(crate) struct MoveRecord {
+    /// The gate that the character has stopped at.
+    pub(crate) halt: Option<Gate>,
+    pub(crate) delay: Option<Delay>,
+    /// Whether the character has somewhere to go, but no speed, no force or a parent of no size.
+    pub(crate) cannot_move: bool,
+    /// Whether others have made the character stop short of the end of its route.
+    pub(crate) has_stopped_short: bool,
+    /// The two ends of the link that it has taken in this tick.
+    pub(crate) link: Option<(NavPos, NavPos)>,
+    /// The blocker that the game has been told of.
+    pub(crate) reported_blocker: Option<Entity>,
+}
+
+/// How others hold a character up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delay {
+    Waiting,
+    Blocked(Entity),
+}

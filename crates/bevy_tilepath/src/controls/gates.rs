@@ -1,0 +1,186 @@
+//! The controls that forbid a step until the game allows it: [`StopBefore`] and [`MoveAllowance`].
+//!
+//! Motion asks only whether a way is closed, and says which steps have been taken. So a new control of this kind
+//! needs a rule in [`GatesItem::try_step`] and an event in [`GatesItem::report`], and no change to any solver.
+
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use crate::columns::Column;
+use crate::components::{Corridor, Gate, GateCause, MoveAllowance, StopBefore};
+use crate::events::{AllowanceSpent, AnyEvent, StoppedBefore};
+use crate::map::FloorView;
+
+#[derive(QueryData)]
+#[query_data(mutable, contiguous(mutable))]
+pub(crate) struct Gates {
+    stop: Option<&'static mut StopBefore>,
+    allowance: Option<&'static mut MoveAllowance>,
+}
+
+/// The gates of a whole table of characters.
+pub(crate) struct GateColumns<'a>(
+    Option<Column<'a, StopBefore>>,
+    Option<Column<'a, MoveAllowance>>,
+);
+
+impl<'a> GateColumns<'a> {
+    pub(crate) fn new(table: GatesContiguousItem<'a, '_>) -> Self {
+        Self(
+            table.stop.map(Column::new),
+            table.allowance.map(Column::new),
+        )
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, row: usize) -> GatesItem<'_, '_> {
+        GatesItem {
+            stop: self.0.as_mut().map(|column| column.get_mut(row)),
+            allowance: self.1.as_mut().map(|column| column.get_mut(row)),
+        }
+    }
+}
+
+impl GatesItem<'_, '_> {
+    /// Whether the game has been told of a halt that has yet to end.
+    pub(crate) fn has_reported(&self) -> bool {
+        self.stop
+            .as_ref()
+            .is_some_and(|stop| stop.waiting.is_some())
+            || self.allowance.as_ref().is_some_and(|own| own.is_reported)
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.stop.is_none() && self.allowance.is_none()
+    }
+
+    /// The first closed step of a corridor that begins within `reach` of the character. The corridor must not be
+    /// smoothed. `pays` says whether the character's steps count against its allowance.
+    pub(crate) fn first_gate(
+        &self,
+        view: &FloorView,
+        corridor: &Corridor,
+        (mut point, mut from): (Vec2, NavPos),
+        mut reach: f32,
+        pays: bool,
+    ) -> Option<Gate> {
+        let mut left = self.allowance(pays);
+        for (index, (to, is_link)) in
+            (corridor.cursor()..).zip(corridor.steps_from(corridor.cursor()))
+        {
+            if to != from
+                && let Some(cause) =
+                    self.try_step(view, from, to, view.weight(from, to)?, &mut left)
+            {
+                return Some(Gate {
+                    index,
+                    from,
+                    to,
+                    cause,
+                });
+            }
+            // The character stops at a link anyway.
+            if is_link || reach < 0.0 {
+                break;
+            }
+            let centre = view.transform.centre(to);
+            (from, point, reach) = (to, centre, reach - point.distance(centre));
+        }
+        None
+    }
+
+    /// Whether the character may not take all the steps between these tiles, one after another.
+    pub(crate) fn closes(&self, view: &FloorView, way: &[NavPos], pays: bool) -> bool {
+        let mut left = self.allowance(pays);
+        way.windows(2).any(|step| {
+            let weight = view.weight(step[0], step[1]);
+            weight.is_some_and(|weight| {
+                self.try_step(view, step[0], step[1], weight, &mut left)
+                    .is_some()
+            })
+        })
+    }
+
+    /// Notes that the character has entered a tile. `weight` is what the step cost, if the character pays for it.
+    pub(crate) fn note_step(&mut self, weight: Option<f64>) {
+        if let Some((allowance, weight)) = self.allowance.as_mut().zip(weight) {
+            **allowance = allowance.after(weight).unwrap_or(allowance.emptied());
+        }
+        if self.has_reported() {
+            self.report(Entity::PLACEHOLDER, None);
+        }
+        if let Some(stop) = self.stop.as_mut().filter(|stop| stop.allowed.is_some()) {
+            stop.allowed = None;
+        }
+    }
+
+    /// Notes the gate that the character has halted at, if any, and returns the event for one that is new.
+    pub(crate) fn report(&mut self, entity: Entity, halt: Option<Gate>) -> Option<AnyEvent> {
+        let (waiting, spent_on) = match halt.map(|gate| (gate.cause, gate)) {
+            Some((GateCause::Cell(cell), gate)) => (Some((gate.to, cell)), None),
+            Some((GateCause::Allowance, gate)) => (None, Some(gate.from)),
+            None => (None, None),
+        };
+        let mut event = None;
+        if let Some(stop) = self.stop.as_mut().filter(|stop| stop.waiting != waiting) {
+            stop.waiting = waiting;
+            event =
+                waiting.map(|(_, tile)| AnyEvent::StoppedBefore(StoppedBefore { entity, tile }));
+        }
+        if let Some(allowance) = self
+            .allowance
+            .as_mut()
+            .filter(|own| own.is_reported != spent_on.is_some())
+        {
+            allowance.is_reported = spent_on.is_some();
+            event = event
+                .or(spent_on.map(|tile| AnyEvent::AllowanceSpent(AllowanceSpent { entity, tile })));
+        }
+        event
+    }
+
+    fn allowance(&self, pays: bool) -> Option<MoveAllowance> {
+        self.allowance.as_deref().copied().filter(|_| pays)
+    }
+
+    /// Why a legal step is closed, if it is. An open step is paid for out of `left`.
+    fn try_step(
+        &self,
+        view: &FloorView,
+        from: NavPos,
+        to: NavPos,
+        weight: f64,
+        left: &mut Option<MoveAllowance>,
+    ) -> Option<GateCause> {
+        if let Some(allowance) = left {
+            let Some(after) = allowance.after(weight) else {
+                return Some(GateCause::Allowance);
+            };
+            *allowance = after;
+        }
+        let stop = self
+            .stop
+            .as_deref()
+            .filter(|stop| stop.allowed != Some(to))?;
+        cell_to_stop_before(stop, view, from, to).map(GateCause::Cell)
+    }
+}
+
+/// The first cell that a step newly covers, and that is a door or of a kind to stop before.
+fn cell_to_stop_before(
+    stop: &StopBefore,
+    view: &FloorView,
+    from: NavPos,
+    to: NavPos,
+) -> Option<NavPos> {
+    let stops = |&(before, cell): &(NavPos, NavPos)| {
+        let is_listed = |kind| stop.kinds.iter().any(|own| own == kind);
+        (stop.doors && view.grid.passes_door(before, cell)
+            || view.grid.kinds_at(cell).any(is_listed))
+            && !view.footprint(from).any(|under| under == cell)
+    };
+    let found = view.footprint(from).zip(view.footprint(to)).find(stops);
+    found.map(|(_, cell)| cell)
+}

@@ -1,0 +1,254 @@
+//! The apply stage: a character's move is made, and written to its components.
+
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+use super::character::{CharacterItem, MotionContext, Start};
+use super::follow::{Follower, Limit, Progress};
+use crate::components::{CurrentTile, Drive, GivenVelocity, Mode, NavFloor, Via};
+use crate::kinematics::epsilon;
+use crate::map::{FloorView, NavMap};
+
+/// What a tick makes of a character, once the constraints have had their say.
+pub(super) struct Motion {
+    pub(super) position: Vec2,
+    /// In units a second.
+    pub(super) velocity: Vec2,
+    /// The tile under `position`, which may be off the map.
+    pub(super) tile: NavPos,
+    /// Whether the velocity is the game's, to be kept until the game changes it.
+    pub(super) coasts: bool,
+}
+
+impl Motion {
+    pub(super) fn at_rest(position: Vec2, tile: NavPos) -> Self {
+        Self {
+            position,
+            velocity: Vec2::ZERO,
+            tile,
+            coasts: false,
+        }
+    }
+}
+
+impl CharacterItem<'_, '_> {
+    /// Carries out the intent of a character that nothing but walls constrains.
+    #[inline]
+    pub(super) fn move_alone(&mut self, context: &mut MotionContext, start: &Start) {
+        match self.intent.drive {
+            Drive::Path => self.walk(context, start, self.limit()),
+            _ => self.move_freely(context, start, None),
+        }
+    }
+
+    pub(super) fn stand(&mut self, context: &mut MotionContext, start: &Start) {
+        self.body.mode = if self.watches_gates() {
+            Mode::OnPath
+        } else {
+            Mode::Resting
+        };
+        self.commit(context, start, &Motion::at_rest(start.position, start.tile));
+    }
+
+    /// Follows the corridor from centre to centre, as far as a limit allows.
+    #[inline]
+    pub(super) fn walk(&mut self, context: &mut MotionContext, start: &Start, limit: Limit) {
+        let (Some((map, view)), Some(limits), Some(path)) =
+            (&start.ground, self.intent.limits, &mut self.path)
+        else {
+            return self.stand(context, start);
+        };
+        let (seconds, body, first) = (context.seconds, &mut *self.body, path.corridor.cursor());
+        let mut follower = Follower {
+            path: path.reborrow(),
+            map,
+            view,
+            limits,
+            limit,
+            size: body.size,
+            turn_distance: body.turn_distance,
+            velocity_only: self.velocity_only,
+            position: start.position,
+            velocity: self.moving.velocity * seconds,
+            here: start.tile,
+        };
+        let progress = follower.follow(&mut body.mode);
+        let mut motion = Motion {
+            velocity: follower.velocity / seconds,
+            ..Motion::at_rest(follower.position, follower.here)
+        };
+        if self.velocity_only {
+            motion.velocity = (motion.position - start.position) / seconds;
+            (motion.position, motion.tile) = (start.position, start.tile);
+        } else if self.trail.is_some() {
+            self.enter_passed_tiles(context, view, first);
+        }
+        if progress == Progress::Lost {
+            self.lose_corridor(context, view, motion.tile);
+        }
+        self.commit(context, start, &motion);
+        match progress {
+            Progress::Walking => {}
+            Progress::AtLink if self.wait_at_link(seconds) && limit.room() != Some(0.0) => {
+                self.take_link(context, map, None)
+            }
+            _ => self.note_stop(context),
+        }
+    }
+
+    /// A fast character passes several centres in a tick, and enters each of their tiles.
+    fn enter_passed_tiles(&mut self, context: &mut MotionContext, view: &FloorView, first: usize) {
+        let mut index = first;
+        while let Some(corridor) = self
+            .path
+            .as_ref()
+            .map(|path| &path.corridor)
+            .filter(|own| index < own.cursor())
+        {
+            let tile = corridor.tiles()[index];
+            index = corridor.after(index);
+            self.enter(context, tile, |from| view.weight(from, tile));
+        }
+    }
+
+    /// Notes that the character has stopped: at a gate, at a link or at the end of its corridor.
+    pub(super) fn note_stop(&mut self, context: &mut MotionContext) {
+        let cursor = self.path.as_ref().map(|path| path.corridor.cursor());
+        if let Some(gate) = self.intent.gate.filter(|gate| Some(gate.index) == cursor) {
+            self.record.halt = Some(gate);
+        }
+        context.stale.push(self.entity);
+    }
+
+    /// Counts time at the link that the cursor is at, and says whether the character may now take it.
+    pub(super) fn wait_at_link(&mut self, seconds: f32) -> bool {
+        let pause = self.pathfinder.link_pause;
+        let has_waited = self
+            .path
+            .as_mut()
+            .is_some_and(|path| path.corridor.wait_at_link(seconds, pause));
+        // The report stage tells of one link in a tick.
+        has_waited && self.record.link.is_none()
+    }
+
+    /// Puts the character on the far end of the link that its cursor is at, or on a `landing` near that.
+    pub(super) fn take_link(
+        &mut self,
+        context: &mut MotionContext,
+        map: &NavMap,
+        landing: Option<NavPos>,
+    ) {
+        let Some(corridor) = self.path.as_mut().map(|path| &mut path.corridor) else {
+            return;
+        };
+        let Some((from, to)) = corridor.previous().zip(corridor.current()) else {
+            return;
+        };
+        let (tile, view) = (
+            landing.unwrap_or(to),
+            map.floor_view(to.floor, self.exemptions.options(self.pathfinder)),
+        );
+        corridor.take_link(tile);
+        if let Some(rise) = map.rise_between(self.floor.0, to.floor) {
+            self.body.raise(rise, &mut self.transform);
+        }
+        self.floor.set_if_neq(NavFloor(to.floor));
+        self.body
+            .set_position(view.transform.centre(tile), &mut self.transform);
+        self.enter(context, tile, |_| {
+            view.grid.link_weight(from, to, view.options)
+        });
+        self.tile.set_if_neq(CurrentTile(Some(tile)));
+        (self.record.link, self.body.mode) = (Some((from, to)), Mode::OnPath);
+        context.stale.push(self.entity);
+    }
+
+    /// Writes only what has changed, so that the game's change detection sees no more.
+    #[inline]
+    pub(super) fn commit(&mut self, context: &mut MotionContext, start: &Start, motion: &Motion) {
+        if motion.position != start.position && motion.position.is_finite() {
+            self.body.set_position(motion.position, &mut self.transform);
+        }
+        if self.moving.velocity != motion.velocity {
+            self.moving.velocity = motion.velocity;
+        }
+        self.given.set_if_neq(GivenVelocity(if motion.coasts {
+            Vec2::ZERO
+        } else {
+            motion.velocity
+        }));
+        if self.tile.0 != Some(motion.tile) || self.trail.is_some() {
+            self.set_tile(context, start.view(), motion.tile);
+        }
+    }
+
+    /// Notes the tile that the character is in, which may be off the map.
+    #[inline]
+    pub(super) fn set_tile(
+        &mut self,
+        context: &mut MotionContext,
+        view: Option<&FloorView>,
+        tile: NavPos,
+    ) {
+        let view = view
+            .filter(|view| matches!(self.body.mode, Mode::Walking(_)) || view.grid.contains(tile));
+        self.tile.set_if_neq(CurrentTile(view.map(|_| tile)));
+        let Some(trail) = self
+            .trail
+            .as_mut()
+            .filter(|trail| trail.last != view.map(|_| tile))
+        else {
+            return;
+        };
+        let Some(view) = view else {
+            return trail.last = None;
+        };
+        // A diagonal step passes through a corner, where rounding may put a walker in a third tile.
+        let is_on_line = matches!(self.body.mode, Mode::Walking(_))
+            || self.velocity_only && self.intent.keeps_to_steps;
+        let corridor = self
+            .path
+            .as_ref()
+            .map(|path| &path.corridor)
+            .filter(|own| is_on_line && own.via(own.cursor()) == Via::Step);
+        let step = corridor
+            .and_then(|corridor| corridor.current_step())
+            .filter(|&(from, _)| Some(from) == trail.last);
+        if !step.is_some_and(|step| view.transform.passes_corner(step, tile)) {
+            // A disc may round a corner within one tick, where its options have no diagonal step.
+            self.enter(context, tile, |from| {
+                view.weight(from, tile)
+                    .or(view.grid.weight_for(tile, view.options))
+            });
+        }
+    }
+
+    /// Adds a tile to the character's trail, and pays for the step there from the last.
+    fn enter(
+        &mut self,
+        context: &mut MotionContext,
+        tile: NavPos,
+        weight_from: impl Fn(NavPos) -> Option<f64>,
+    ) {
+        let Some(trail) = &mut self.trail else { return };
+        if let Some(from) = trail.last.replace(tile).filter(|&from| from != tile) {
+            trail.entries.push((from, tile));
+            self.gates.note_step(
+                Some(from)
+                    .filter(|_| self.intent.pays)
+                    .and_then(weight_from),
+            );
+            context.stale.push(self.entity);
+        }
+    }
+
+    /// Whether a position counts as on a point. A body that the game moves need only be near it.
+    pub(super) fn is_at(&self, position: Vec2, point: Vec2) -> bool {
+        let slack = if self.velocity_only {
+            self.body.turn_distance
+        } else {
+            0.0
+        };
+        position.distance(point) <= slack.max(epsilon(point))
+    }
+}

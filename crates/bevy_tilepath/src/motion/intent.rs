@@ -1,0 +1,407 @@
+//! The intent stage: where a character wants to go now, and where it must stop.
+
+use bevy::prelude::*;
+use tilepath::{NavPos, Precedence, RouteOutcome};
+
+use super::character::{CharacterItem, MotionContext, Start};
+use crate::components::{Drive, Gate, Mode, OrderEvent, OrderState, Steering, Target, footprint};
+use crate::join::Join;
+use crate::map::{FloorView, NavMap};
+
+/// A disc that has been pushed off its corridor takes at most this many steps of search to find it again.
+/// Other bodies leave their corridors only when the game moves them, and then get a new route.
+const DISC_REJOIN_STEPS: u32 = 256;
+
+const NO_SPEED: &str =
+    "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
+const NO_PARENT_SIZE: &str =
+    "its parent is scaled to nothing: give that a scale that is not zero or NaN";
+const NOT_FINITE: &str =
+    "its velocity, or the point that it was steered to, is not finite: give it numbers";
+
+impl CharacterItem<'_, '_> {
+    /// Takes in where the character now is and how large, and says whether the game has moved it.
+    #[inline(always)]
+    pub(super) fn notice_push(&mut self, context: &MotionContext) -> bool {
+        if !self.is_child {
+            self.body.set_world_space(context.maps.plane(self.on_map));
+        }
+        let is_pushed = self.body.notice_push(&self.transform);
+        if self.velocity_only {
+            self.body.invalidate();
+        }
+        if !matches!(self.body.mode, Mode::Walking(_)) {
+            self.body.size = footprint(&self.pathfinder.options);
+            self.body.turn_distance = self.pathfinder.min_dist_to_move_next_target;
+        }
+        is_pushed
+    }
+
+    /// Works out the character's intent. `is_reserved` says that a crowd keeps it on its corridor.
+    pub(super) fn decide(
+        &mut self,
+        context: &mut MotionContext,
+        start: &Start,
+        is_pushed: bool,
+        is_reserved: bool,
+    ) {
+        self.note_place(context, start, is_pushed);
+        if !self.moving.velocity.is_finite()
+            || self.moving.steering.is_some_and(|own| !own.is_finite())
+        {
+            self.moving.stop();
+            self.warn(context, NOT_FINITE);
+        }
+        self.intent.drive = self.choose_drive(context, start, is_reserved);
+        self.intent.limits = self.body.limits(&self.moving, context.seconds);
+        self.check_limits(context);
+        self.intent.leader = self.leader();
+        // A walk with no order is one by held keys, or to a centre to rest on.
+        self.intent.keeps_to_steps = !self.gates.is_empty() || self.target.is_none();
+        if let Some(view) = start.view() {
+            if self.intent.drive == Drive::Path && !is_reserved {
+                self.keep_to_corridor(context, view, start);
+            }
+            if self.is_buried(view, start.tile) {
+                context.buried.insert(self.entity);
+            }
+            self.find_gate(context, start, is_reserved);
+        }
+        self.intent.precedence = self.precedence();
+    }
+
+    /// Notes that the game, a parent or a map has put the character on another tile.
+    fn note_place(&mut self, context: &mut MotionContext, start: &Start, is_pushed: bool) {
+        let is_new = matches!(self.body.mode, Mode::New);
+        if self.has_tiles_left() && (is_new || is_pushed && !self.paused) {
+            // It has been loaded, copied or rolled back in mid-walk, so its velocity is not the game's.
+            self.given.0 = self.moving.velocity;
+        }
+        if is_new {
+            self.body.mode = Mode::OnPath;
+            self.check_end(start);
+        }
+        let Some(view) = start.view() else { return };
+        let is_displaced = self.tile.0 != Some(start.tile) && (!is_new || self.tile.0.is_some());
+        // A body that the game moves is put on each tile of its walk.
+        let is_walking = self.velocity_only && self.intent.drive == Drive::Path;
+        if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last.is_none()) {
+            trail.last = self.tile.0;
+        }
+        if is_displaced || is_new {
+            self.body.is_placed_in_wall = !view.grid.can_enter(start.tile, view.options)
+                && (is_pushed || !self.has_tiles_left() && self.tile.0.is_none());
+            self.intent.pays &= is_walking;
+            self.set_tile(context, Some(view), start.tile);
+        }
+        if is_displaced {
+            self.body.note_push();
+            // Where the game has put it there may be a route.
+            if let Some(path) = self
+                .path
+                .as_mut()
+                .filter(|path| path.state().has_failed() && !is_walking && self.tile.0.is_some())
+            {
+                path.handle(OrderEvent::Displaced);
+                context.stale.push(self.entity);
+            }
+        }
+    }
+
+    /// Asks for a new route if a crowd has ended this one beside its target, as no solver remembers that any more.
+    pub(super) fn check_end(&mut self, start: &Start) {
+        if let (Some(path), Some(planner), Some(view)) =
+            (&mut self.path, self.planner, start.view())
+            && path.state() == OrderState::Following(RouteOutcome::Found)
+            && path
+                .end()
+                .is_some_and(|end| !planner.is_met(&path.goal, end, view.grid, view.options))
+        {
+            path.replan();
+        }
+    }
+
+    fn choose_drive(&mut self, context: &MotionContext, start: &Start, is_reserved: bool) -> Drive {
+        let (path, velocity) = (self.path.as_deref(), self.moving.velocity);
+        let has_way = self.has_tiles_left() && !self.paused;
+        let is_cleared = path.is_some_and(|path| path.state() == OrderState::Cleared) && !has_way;
+        // `Path::clear` leaves a character its velocity, but one with reserved steps must finish those.
+        if is_cleared && self.intent.drive == Drive::Path && !is_reserved {
+            self.given.0 = Vec2::ZERO;
+        }
+        let coasts = velocity != Vec2::ZERO
+            && velocity != self.given.0
+            && !(has_way && path.is_some_and(|path| path.is_on_its_way()));
+        let map = start.ground.map(|(map, _)| map);
+        let drive = match self.moving.steering {
+            Some(steering) => self.steer_to(map, steering),
+            None if coasts => Drive::Coast,
+            None if has_way => Drive::Path,
+            None => Drive::Rest,
+        };
+        // With no map a character may go where it likes, but not through walls that are only hidden or not loaded.
+        let is_in_the_dark = match map {
+            Some(map) => {
+                drive != Drive::Path
+                    && map.changes.is_streamed(self.floor.0)
+                    && !map.grid().contains(start.tile)
+            }
+            None => drive == Drive::Path || self.body.map.is_some_and(context.map_exists),
+        };
+        self.body.map = context
+            .maps
+            .find(self.on_map)
+            .map(|found| found.entity)
+            .or(self.body.map);
+        if is_in_the_dark { Drive::Stand } else { drive }
+    }
+
+    fn steer_to(&self, map: Option<&NavMap>, steering: Steering) -> Drive {
+        let point = match steering {
+            Steering::Seek(point) | Steering::Arrive(point) => {
+                map.map_or(point, |map| map.project_game(point, self.floor.0))
+            }
+            Steering::Seek3d(point) | Steering::Arrive3d(point) => {
+                self.body.plane().project(point).xy()
+            }
+        };
+        let stops = steering.stops();
+        Drive::Steer { point, stops }
+    }
+
+    /// To have no speed or no force is a fault only in a character that has somewhere to go.
+    fn check_limits(&mut self, context: &mut MotionContext) {
+        let cannot_move = self.intent.limits.is_none()
+            && matches!(self.intent.drive, Drive::Path | Drive::Steer { .. });
+        if self.record.cannot_move != cannot_move {
+            self.record.cannot_move = cannot_move;
+            context.stale.push(self.entity);
+        }
+        if cannot_move {
+            self.warn(
+                context,
+                if self.body.has_invertible_parent() {
+                    NO_SPEED
+                } else {
+                    NO_PARENT_SIZE
+                },
+            );
+        }
+    }
+
+    #[cold]
+    fn warn(&self, context: &mut MotionContext, cause: &str) {
+        let entity = self.entity;
+        (context.log).warn(cause, format_args!("{entity} cannot move, as {cause}"));
+    }
+
+    /// The entity that the character's corridor leads to, if it leads to one.
+    fn leader(&self) -> Option<Entity> {
+        let (targets, path) = (self.target?.stop().targets, self.path.as_deref()?);
+        let leads_to = |tile: &NavPos| targets.len() == 1 || Some(*tile) == path.end();
+        match targets.get(path.goal.iter().position(leads_to)?)? {
+            &Target::Entity(entity, _) if !path.corridor.has_next_leg() => Some(entity),
+            _ => None,
+        }
+    }
+
+    pub(super) fn precedence(&self) -> Precedence {
+        let own = match (self.occupant, self.avoidance) {
+            (Some(occupant), _) => occupant.precedence(),
+            (None, Some(avoidance)) => avoidance.precedence(),
+            (None, None) => Precedence::default(),
+        };
+        Precedence {
+            holds_ground: own.holds_ground || self.paused || self.record.halt.is_some(),
+            ..own
+        }
+    }
+
+    /// Whether something has been built on the character, and it has yet to walk out.
+    pub(super) fn is_buried(&mut self, view: &FloorView, tile: NavPos) -> bool {
+        let is_blocked = !view.grid.can_enter(tile, view.options);
+        self.body.is_placed_in_wall &= is_blocked;
+        is_blocked && !self.body.is_placed_in_wall && view.grid.contains(tile)
+            || self.exemptions.has_way_out()
+    }
+
+    /// The radius of the character's disc, if it has a valid one.
+    pub(super) fn radius(&self) -> Option<f32> {
+        self.avoidance
+            .map(|own| own.radius)
+            .filter(|radius| radius.is_finite() && *radius > 0.0)
+    }
+
+    /// Whether the character is a disc, and no occupant as well.
+    fn is_disc(&self) -> bool {
+        self.avoidance.is_some() && self.occupant.is_none()
+    }
+
+    /// Finds the character's place on its corridor again, and says whether it has one.
+    pub(super) fn rejoin(
+        &mut self,
+        context: &mut MotionContext,
+        view: &FloorView,
+        start: &Start,
+        keeps_to_steps: bool,
+    ) -> bool {
+        let steps = if self.is_disc() { DISC_REJOIN_STEPS } else { 0 };
+        let mut join = self
+            .join(view, start)
+            .with_keeps_to_steps(keeps_to_steps)
+            .with_search(steps);
+        let has_place = self
+            .path
+            .as_mut()
+            .is_some_and(|path| join.rejoin(&mut path.corridor));
+        context.usage.charge(join.steps());
+        has_place
+    }
+
+    fn join<'a>(&self, view: &FloorView<'a>, start: &Start) -> Join<'a> {
+        // A body that the game moves is never exactly on a line, and would be sent back to it for ever.
+        let slack = match (self.velocity_only, self.intent.keeps_to_steps) {
+            (true, _) => f32::INFINITY,
+            (false, true) => 0.0,
+            (false, false) => self.body.turn_distance,
+        };
+        Join::new(*view, start.position, start.tile)
+            .with_slack(slack)
+            .with_keeps_to_steps(self.intent.keeps_to_steps)
+    }
+
+    /// Gives up a corridor that the character cannot walk. It waits for its next route on the centre of its tile.
+    pub(super) fn lose_corridor(
+        &mut self,
+        context: &mut MotionContext,
+        view: &FloorView,
+        here: NavPos,
+    ) {
+        if let Some(path) = &mut self.path {
+            path.lose(Some(here).filter(|&here| view.grid.contains(here)));
+        }
+        self.body.invalidate();
+        context.stale.push(self.entity);
+    }
+
+    /// Makes sure that the way from where the character is to the tile at its cursor is legal.
+    fn keep_to_corridor(&mut self, context: &mut MotionContext, view: &FloorView, start: &Start) {
+        let (keeps_to_steps, is_disc) = (self.intent.keeps_to_steps, self.is_disc());
+        // A disc that need not keep to steps steers by sight, and rejoins only when it has lost sight of its corridor.
+        if is_disc && !keeps_to_steps {
+            return;
+        }
+        let join = self.join(view, start);
+        let Some(path) = &mut self.path else { return };
+        if keeps_to_steps && path.corridor.is_smoothed() {
+            let (cursor, corridor) = (path.corridor.cursor(), &mut path.corridor);
+            let first = if corridor.is_line(cursor) {
+                corridor.start_of(cursor) + 1
+            } else {
+                cursor
+            };
+            corridor.unsmooth(0..usize::MAX);
+            corridor.head_for(first);
+        }
+        let corridor = &path.corridor;
+        let is_skidding = matches!(self.body.mode, Mode::Skidding);
+        let has_strayed = match is_disc {
+            true => ![corridor.previous(), corridor.current()].contains(&Some(start.tile)),
+            false => is_skidding || matches!(self.body.mode, Mode::Resting | Mode::Free),
+        };
+        if (has_strayed || !join.can_walk_on(corridor))
+            && !self.rejoin(context, view, start, keeps_to_steps)
+        {
+            if is_skidding && self.moving.velocity != Vec2::ZERO {
+                // The skid may yet end within reach of the corridor.
+                self.intent.drive = Drive::Rest;
+                return;
+            }
+            self.lose_corridor(context, view, start.tile);
+        }
+        if let Some(path) = self
+            .path
+            .as_mut()
+            .filter(|_| !is_disc && !matches!(self.body.mode, Mode::Walking(_)))
+            && let Some(to) = path.corridor.current()
+            && !path.corridor.is_at_link()
+            && !path.corridor.is_line(path.corridor.cursor())
+            && join.must_pass_centre(to)
+        {
+            path.corridor.return_to(start.tile);
+        }
+    }
+
+    /// Finds the first step that a control forbids, and whether the character has halted before it.
+    /// A solver that changes the corridor calls this again.
+    pub(super) fn find_gate(
+        &mut self,
+        context: &mut MotionContext,
+        start: &Start,
+        is_reserved: bool,
+    ) {
+        let (mut gate, mut halt) = (None, None);
+        if let Some(view) = start.view().filter(|_| !self.gates.is_empty()) {
+            let is_making_way =
+                is_reserved || !self.has_tiles_left() || self.is_buried(view, start.tile);
+            let is_on_its_way = self.path.as_ref().is_some_and(|path| path.is_on_its_way());
+            self.intent.pays =
+                !self.intent.drive.is_from_game() && (is_on_its_way || !is_making_way);
+            (gate, halt) = self.gate_and_halt(view, start, is_reserved).unzip();
+        }
+        if self.intent.gate != gate {
+            self.intent.gate = gate;
+            self.body.invalidate();
+        }
+        let halt = halt.flatten();
+        if self.record.halt != halt || halt.is_some() || self.gates.has_reported() {
+            self.record.halt = halt;
+            context.stale.push(self.entity);
+        }
+    }
+
+    fn gate_and_halt(
+        &mut self,
+        view: &FloorView,
+        start: &Start,
+        is_reserved: bool,
+    ) -> Option<(Gate, Option<Gate>)> {
+        let path = self
+            .path
+            .as_mut()
+            .filter(|_| !self.intent.drive.is_from_game())?;
+        let here = self
+            .trail
+            .as_ref()
+            .and_then(|trail| trail.last)
+            .unwrap_or(start.tile);
+        let reach = self.intent.limits.map_or(0.0, |limits| limits.lookahead());
+        let first_gate = |corridor: &_| {
+            (self.gates).first_gate(
+                view,
+                corridor,
+                (start.position, here),
+                reach,
+                self.intent.pays,
+            )
+        };
+        let mut gate = first_gate(&path.corridor)?;
+        let centre = view.transform.centre(here);
+        let is_there = self.record.halt.is_some_and(|halt| halt.from == here)
+            || start.position.distance(centre) <= view.transform.epsilon(centre);
+        if gate.index == path.corridor.cursor() && !is_there && !is_reserved {
+            // The gate has closed, or the route has changed, while the character was between two centres.
+            path.corridor.return_to(here);
+            gate = first_gate(&path.corridor)?;
+            self.body.invalidate();
+        }
+        if !path.is_on_its_way() && !is_reserved {
+            // The character is only looking for a centre to rest on.
+            path.corridor.truncate(gate.index);
+            self.body.invalidate();
+            return None;
+        }
+        let is_next = gate.from == here && gate.index <= path.corridor.cursor() + 1;
+        Some((gate, Some(gate).filter(|_| is_next && is_there)))
+    }
+}

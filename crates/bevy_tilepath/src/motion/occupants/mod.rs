@@ -1,0 +1,195 @@
+//! The constraints of occupants: each walks only the steps of its corridor that its map's [`Crowd`](tilepath::Crowd)
+//! has granted.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `placing` | puts an occupant into the crowd where the game has it, on its steps or between them |
+//! | `route` | keeps its corridor and its route in the crowd alike |
+//! | `walking` | turns granted steps into a limit on its walk, and tells the crowd how far it has got |
+//! | `standing_discs` | enters those discs in the crowd that will not make way |
+
+mod placing;
+mod route;
+mod standing_discs;
+mod walking;
+
+pub(super) use standing_discs::hold_for_discs;
+
+use bevy::ecs::query::QueryData;
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use tilepath::{CrowdAgentId, CrowdState};
+
+use super::character::{Character, MotionContext};
+use crate::components::{
+    AgentRef, CrowdMember, Delay, Footing, MapCrowd, Mode, OnMap, SteeredLast,
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Member {
+    pub(super) character: Character,
+    pub(super) member: &'static mut CrowdMember,
+    steered_last: &'static mut SteeredLast,
+}
+
+pub(super) type Occupants<'w, 's> = Query<'w, 's, Member>;
+
+/// The crowd of each map that is enabled, in the order of the maps' entities.
+pub(super) struct Crowds<'a>(Vec<(Entity, &'a mut MapCrowd)>);
+
+impl<'a> Crowds<'a> {
+    pub(super) fn new(crowds: impl IntoIterator<Item = (Entity, Mut<'a, MapCrowd>)>) -> Self {
+        let mut crowds: Vec<_> = (crowds.into_iter())
+            .map(|(map, crowd)| (map, crowd.into_inner()))
+            .collect();
+        crowds.sort_unstable_by_key(|&(map, _)| map);
+        Self(crowds)
+    }
+
+    #[inline]
+    fn of(&mut self, map: Entity) -> Option<&mut MapCrowd> {
+        let index = self.0.binary_search_by_key(&map, |&(map, _)| map).ok()?;
+        Some(self.0[index].1)
+    }
+
+    /// Frees an agent's tiles. A command reaches the crowd of a map that is disabled.
+    fn remove(&mut self, agent: AgentRef, commands: &mut Commands) {
+        match self.of(agent.map) {
+            Some(crowd) => _ = crowd.remove(agent.id),
+            None => commands.queue(move |world: &mut World| {
+                if let Some(mut crowd) = world.get_mut::<MapCrowd>(agent.map) {
+                    crowd.remove(agent.id);
+                }
+            }),
+        }
+    }
+}
+
+/// Tells each crowd the intents that have changed, runs its solver, and takes in the steps that it grants.
+pub(super) fn reserve_steps(
+    occupants: &mut Occupants,
+    crowds: &mut Crowds,
+    context: &mut MotionContext,
+    commands: &mut Commands,
+) {
+    if occupants.is_empty() {
+        return;
+    }
+    let mut changed = Vec::new();
+    for mut own in occupants.iter_mut() {
+        let is_settled = matches!(own.character.body.mode, Mode::Walking(_) | Mode::Resting)
+            && !own.character.velocity_only;
+        if is_settled
+            && own.member.footing != Footing::Steered
+            && !own.member.awaits_blocker
+            && own.character.is_undisturbed()
+        {
+            continue;
+        }
+        let is_pushed = own.character.notice_push(context);
+        let start = own.character.start(context);
+        own.character
+            .decide(context, &start, is_pushed, own.member.agent.is_some());
+        changed.extend(
+            own.locate(crowds, context, &start, is_pushed, commands)
+                .map(|agent| (own.character.entity, agent)),
+        );
+    }
+    // A load moves many at once, so tiles are held and leaders are named only when all have been placed.
+    for (entity, agent) in changed {
+        let Some(crowd) = crowds.of(agent.map) else {
+            continue;
+        };
+        let leader = occupants
+            .get(entity)
+            .ok()
+            .and_then(|own| own.character.intent.leader);
+        let leader = leader.and_then(|leader| occupants.get(leader).ok()?.member.agent);
+        let leader = leader
+            .filter(|leader| leader.map == agent.map)
+            .map(|leader| leader.id);
+        if let Ok(mut own) = occupants.get_mut(entity) {
+            own.share_intent(crowd, agent.id, leader, context);
+        }
+        read_state(occupants, crowd, agent.id, context);
+    }
+    update_crowds(occupants, crowds, context);
+}
+
+/// The crowds share their part of the budget in turn.
+fn update_crowds(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut MotionContext) {
+    let (began, mut left) = (Instant::now(), context.usage.for_crowds());
+    let mut count = crowds
+        .0
+        .iter()
+        .filter(|(_, crowd)| !crowd.is_empty())
+        .count() as u32;
+    for (map, crowd) in crowds.0.iter_mut().filter(|(_, crowd)| !crowd.is_empty()) {
+        let Some(&found) = context.maps.find(Some(&OnMap(*map))) else {
+            continue;
+        };
+        let used = crowd.update(found.map.grid(), left.div_ceil(count));
+        (left, count) = (left - used, count - 1);
+        context.usage.charge(used);
+        for index in 0..crowd.changes().len() {
+            let change = crowd.changes()[index];
+            if let Some(mut own) = crowd
+                .entity(change.agent())
+                .and_then(|entity| occupants.get_mut(entity).ok())
+                && own.take_change(crowd, change, context)
+            {
+                read_state(occupants, crowd, change.agent(), context);
+            }
+        }
+    }
+    context.usage.time += began.elapsed();
+}
+
+/// Has an occupant take in its state in the crowd.
+fn read_state(
+    occupants: &mut Occupants,
+    crowd: &mut MapCrowd,
+    id: CrowdAgentId,
+    context: &mut MotionContext,
+) {
+    let blocker = match crowd.state(id) {
+        Some(CrowdState::Blocked { by }) => crowd.entity(by),
+        _ => None,
+    };
+    // An occupant that is only off its centre makes way as soon as it is back there.
+    let will_make_way = |own: MemberReadOnlyItem| {
+        own.member.footing != Footing::Steps && own.character.intent.would_make_way()
+    };
+    let delay = blocker
+        .filter(|&blocker| !occupants.get(blocker).is_ok_and(will_make_way))
+        .map(Delay::Blocked);
+    if let Some(mut own) = crowd
+        .entity(id)
+        .and_then(|entity| occupants.get_mut(entity).ok())
+    {
+        own.read_state(crowd, id, delay, context);
+    }
+}
+
+/// The apply stage of occupants.
+pub(super) fn walk(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut MotionContext) {
+    for mut own in occupants.iter_mut() {
+        if matches!(own.character.body.mode, Mode::Resting)
+            && own.member.footing != Footing::Centring
+        {
+            continue;
+        }
+        match own
+            .member
+            .agent
+            .and_then(|agent| Some((crowds.of(agent.map)?, agent.id)))
+        {
+            Some((crowd, id)) => own.walk(crowd, id, context),
+            None => {
+                let start = own.character.start(context);
+                own.character.move_alone(context, &start);
+            }
+        }
+    }
+}

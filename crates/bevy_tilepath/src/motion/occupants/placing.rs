@@ -1,0 +1,224 @@
+//! Puts an occupant into the crowd where the game, or a save, has it.
+
+use bevy::prelude::*;
+use tilepath::{Crowd, CrowdAgent, CrowdAgentId, NavPos};
+
+use super::{Crowds, MemberItem};
+use crate::components::{AgentRef, CrowdMember, Drive, Footing, SharedRoute, SteeredLast};
+use crate::map::{FloorView, GridTransform};
+use crate::motion::character::{MotionContext, Start};
+
+/// A point that is less than this many tiles from a step is on it.
+const TOLERANCE: f32 = 0.02;
+/// A body that the game moves lags and is jostled. It is placed anew once it is this many tiles from its step.
+const PHYSICS_TOLERANCE: f32 = 0.75;
+/// How many tiles an occupant may be from a line of centres without holding those of the next line. Two on
+/// neighbouring lines then stay 0.7 of a tile apart. A hex grid's lines are closer.
+const SQUARE_SLACK: f32 = 0.14;
+const HEX_SLACK: f32 = 0.08;
+
+impl MemberItem<'_, '_> {
+    /// Makes the occupant an agent of its map's crowd, at its present place. It has none while it is off every map.
+    pub(super) fn locate(
+        &mut self,
+        crowds: &mut Crowds,
+        context: &mut MotionContext,
+        start: &Start,
+        is_pushed: bool,
+        commands: &mut Commands,
+    ) -> Option<AgentRef> {
+        let view = start.view().filter(|view| view.grid.contains(start.tile));
+        let map = view.and(self.character.body.map);
+        if let Some(agent) = self.member.agent.filter(|agent| Some(agent.map) != map) {
+            crowds.remove(agent, commands);
+            *self.member = CrowdMember::default();
+            self.character.body.note_push();
+            self.character.set_delay(None, context);
+        }
+        let (view, map) = view.zip(map)?;
+        let crowd = crowds.of(map)?;
+        let known = self.member.agent.map(|agent| agent.id);
+        let id = known
+            .unwrap_or_else(|| crowd.admit(self.character.entity, self.settings(view), start.tile));
+        (self.member.agent, self.member.shortest_step) =
+            (Some(AgentRef { map, id }), view.transform.shortest_step());
+        crowd.set_agent(id, self.settings(view));
+        // A load may have changed `SteeredLast`, and then that counts.
+        let is_in_place = match self.member.footing {
+            _ if self.steered_last.0 => self.hold_for_game(crowd, id, view, start),
+            Footing::Steered => false,
+            Footing::Centring => crowd.position(id) == Some(start.tile),
+            Footing::Steps => {
+                known.is_some() && self.is_on_its_steps(crowd, id, view, start, is_pushed)
+            }
+        };
+        if !is_in_place {
+            self.place(crowd, id, view, start);
+        }
+        self.member.agent
+    }
+
+    pub(super) fn settings(&self, view: &FloorView) -> CrowdAgent {
+        CrowdAgent::new(view.options.clone()).with_precedence(self.character.precedence())
+    }
+
+    /// Whether the occupant is where its progress along its granted steps says.
+    fn is_on_its_steps(
+        &self,
+        crowd: &Crowd,
+        id: CrowdAgentId,
+        view: &FloorView,
+        start: &Start,
+        is_pushed: bool,
+    ) -> bool {
+        let (transform, Some(from)) = (&view.transform, crowd.position(id)) else {
+            return false;
+        };
+        let to = crowd
+            .steps(id)
+            .next()
+            .filter(|step| !step.is_link())
+            .map_or(from, |step| step.to());
+        let tolerance = match (self.character.velocity_only, is_pushed && to == from) {
+            (true, _) => PHYSICS_TOLERANCE,
+            // An occupant that was moved while at rest has no step to bring it back onto the centre.
+            (false, true) => transform.epsilon_in_tiles(start.position),
+            (false, false) => TOLERANCE,
+        };
+        let point = transform
+            .centre(from)
+            .lerp(transform.centre(to), crowd.progress(id));
+        start.tile.floor == from.floor
+            && transform.to_axial(start.position - point).length() < tolerance
+    }
+
+    /// In mid-step of its corridor the occupant goes on with that step. Anywhere else it first walks to its tile's centre.
+    fn place(&mut self, crowd: &mut Crowd, id: CrowdAgentId, view: &FloorView, start: &Start) {
+        let step = self
+            .character
+            .path
+            .as_ref()
+            .and_then(|path| path.corridor.current_step());
+        let on_step = step
+            .filter(|_| !self.steered_last.0)
+            .and_then(|(from, to)| {
+                let progress = progress_between(&view.transform, start.position, from, to)?;
+                let may_finish =
+                    start.tile == to || start.tile.floor == to.floor && view.can_step(from, to);
+                may_finish.then_some((from, to, progress))
+            });
+        let (from, to, progress) = on_step.unwrap_or((start.tile, start.tile, 0.0));
+        crowd.place_between(id, from, to, progress);
+        let centre = view.transform.centre(from);
+        let is_on_steps =
+            on_step.is_some() || start.position.distance(centre) <= view.transform.epsilon(centre);
+        self.set_footing(if is_on_steps {
+            Footing::Steps
+        } else {
+            Footing::Centring
+        });
+        self.member.granted = u32::from(on_step.is_some());
+    }
+
+    /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.
+    pub(super) fn set_footing(&mut self, footing: Footing) {
+        (self.member.footing, self.member.route, self.member.granted) =
+            (footing, SharedRoute::Withheld, 0);
+        self.character.body.note_push();
+    }
+
+    /// Hands the occupant to the game when that steers it, and back to the crowd when it has to walk or make way.
+    pub(super) fn choose_footing(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        view: &FloorView,
+        start: &Start,
+    ) {
+        let intent = &*self.character.intent;
+        let is_still = self.character.moving.velocity == Vec2::ZERO;
+        if self.member.footing == Footing::Steered {
+            if intent.drive == Drive::Path
+                || is_still && intent.would_make_way() && crowd.is_in_the_way(id)
+            {
+                self.set_footing(Footing::Centring);
+            }
+        } else if intent.drive.is_from_game() || self.steered_last.0 {
+            // Until it can hold the tiles round it, it walks on to where its granted steps end.
+            self.hold_for_game(crowd, id, view, start);
+        }
+        if self.member.footing == Footing::Centring {
+            hold(crowd, id, &view.transform, start.position);
+        }
+        self.steered_last
+            .set_if_neq(SteeredLast(self.member.footing == Footing::Steered));
+    }
+
+    /// Hands the occupant to the game if it can hold the tiles round it, and says whether it can.
+    fn hold_for_game(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        view: &FloorView,
+        start: &Start,
+    ) -> bool {
+        let holds = hold(crowd, id, &view.transform, start.position);
+        if holds && self.member.footing != Footing::Steered {
+            self.set_footing(Footing::Steered);
+            // It has no more need to return from a nudge.
+            if let Some(path) = self
+                .character
+                .path
+                .as_mut()
+                .filter(|path| path.has_tiles_left() && !path.is_on_its_way())
+            {
+                path.corridor.advance_to(usize::MAX);
+            }
+        }
+        holds
+    }
+}
+
+/// Holds the tiles whose centres surround a point in place of all others, unless another occupant has one of them.
+pub(super) fn hold(
+    crowd: &mut Crowd,
+    id: CrowdAgentId,
+    transform: &GridTransform,
+    point: Vec2,
+) -> bool {
+    let slack = if transform.is_hex() {
+        HEX_SLACK
+    } else {
+        SQUARE_SLACK
+    };
+    let tile = transform.tile(point);
+    let offset = transform.to_axial(point - transform.centre(tile));
+    let [dq, dr] = offset
+        .to_array()
+        .map(|off| i32::from(off > slack) - i32::from(off < -slack));
+    let mut tiles = vec![tile];
+    for step in [(dq, 0), (0, dr), (dq, dr)] {
+        let beside = transform.offset(tile, step);
+        if !tiles.contains(&beside) {
+            tiles.push(beside);
+        }
+    }
+    crowd.hold(id, &tiles)
+}
+
+/// How much of the step between two tiles a point has done, if it is on that step.
+fn progress_between(
+    transform: &GridTransform,
+    position: Vec2,
+    from: NavPos,
+    to: NavPos,
+) -> Option<f32> {
+    let start = transform.centre(from);
+    let (step, offset) = (
+        transform.to_axial(transform.centre(to) - start),
+        transform.to_axial(position - start),
+    );
+    let progress = offset.dot(step) / step.length_squared();
+    let is_on_step = step.length() < 1.5 && offset.distance(step * progress) < TOLERANCE;
+    (is_on_step && progress > 1e-4 && progress < 1.0).then_some(progress)
+}

@@ -1,0 +1,304 @@
+//! Keeps an occupant's corridor and its route in the crowd alike.
+//!
+//! The tile before the cursor is the one that the occupant is leaving. Its granted steps come next, and then the rest
+//! of its route. So the follower, the game, the gizmos and a save all see where it is really going.
+
+use bevy::prelude::*;
+use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
+
+use super::MemberItem;
+use crate::components::{Delay, Footing, OrderState, SharedRoute, Step};
+use crate::map::FloorView;
+use crate::motion::character::{MotionContext, Start};
+
+fn as_step(step: CrowdStep) -> Step {
+    (step.to(), step.is_link())
+}
+
+/// An agent's granted steps, and then its route.
+fn ahead(crowd: &Crowd, id: CrowdAgentId) -> impl Iterator<Item = Step> {
+    crowd.steps(id).chain(crowd.route(id)).map(as_step)
+}
+
+impl MemberItem<'_, '_> {
+    /// Tells the crowd what the occupant wants. `leader` is the agent that it follows, if any.
+    pub(super) fn share_intent(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        leader: Option<CrowdAgentId>,
+        context: &mut MotionContext,
+    ) {
+        let start = self.character.start(context);
+        let Some(view) = start.view() else { return };
+        self.choose_footing(crowd, id, view, &start);
+        self.share_route(crowd, id, leader, context, &start);
+        if !self.character.gates.is_empty() {
+            self.stop_at_gate(crowd, id, context, &start);
+            self.share_route(crowd, id, leader, context, &start);
+            crowd.set_agent(id, self.settings(view));
+        }
+        // Others must go round an occupant that waits for the game.
+        let limits = self
+            .character
+            .intent
+            .limits
+            .filter(|_| self.character.record.halt.is_none());
+        crowd.set_speed(
+            id,
+            limits.map_or(0.0, |limits| limits.speed / self.member.shortest_step),
+        );
+        self.request_steps(crowd, id);
+    }
+
+    /// Takes in a change that the solver has made, and says whether the occupant's state in the crowd may be new.
+    pub(super) fn take_change(
+        &mut self,
+        crowd: &mut Crowd,
+        change: CrowdChange,
+        context: &mut MotionContext,
+    ) -> bool {
+        let id = change.agent();
+        self.copy_steps(crowd, id, change.rerouted(), context);
+        self.character.body.invalidate();
+        if !self.character.gates.is_empty() {
+            let start = self.character.start(context);
+            self.stop_at_gate(crowd, id, context, &start);
+        }
+        self.character.record.delay.is_some() || crowd.state(id) != Some(CrowdState::Walking)
+    }
+
+    /// Finds the gate on the steps that the occupant really has. If it has begun a step that is closed, it turns back.
+    fn stop_at_gate(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        context: &mut MotionContext,
+        start: &Start,
+    ) {
+        self.character.find_gate(context, start, true);
+        let cursor = self
+            .character
+            .path
+            .as_ref()
+            .map(|path| path.corridor.cursor());
+        if let Some(gate) = self
+            .character
+            .intent
+            .gate
+            .filter(|gate| Some(gate.index) == cursor)
+            && self.character.record.halt.is_none()
+            && let progress = crowd.progress(id)
+            && progress > 0.0
+        {
+            crowd.place_between(id, gate.to, gate.from, 1.0 - progress);
+            self.set_footing(Footing::Steps);
+            self.copy_steps(crowd, id, true, context);
+            self.character.find_gate(context, start, true);
+        }
+    }
+
+    /// Gives the crowd the route of the corridor if that is new to it, or takes away the route that it had.
+    fn share_route(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        leader: Option<CrowdAgentId>,
+        context: &mut MotionContext,
+        start: &Start,
+    ) {
+        let (character, before) = (&mut self.character, self.member.route);
+        let (Some(path), Some(view)) = (&character.path, start.view()) else {
+            return;
+        };
+        let is_known = || {
+            let is_given = before == SharedRoute::Given;
+            let has_same_order =
+                matches!(path.state(), OrderState::Arrived(_)) || is_given == path.is_on_its_way();
+            has_same_order && ahead(crowd, id).eq(path.corridor.steps_from(path.corridor.cursor()))
+        };
+        let is_withheld = self.member.footing != Footing::Steps
+            || character.paused
+            || character.record.halt.is_some()
+            || character.intent.drive.is_from_game();
+        let is_new =
+            !is_withheld && (before == SharedRoute::Withheld || path.is_changed() && !is_known());
+        if is_withheld && before != SharedRoute::Withheld {
+            crowd.clear_route(id);
+            self.member.route = SharedRoute::Withheld;
+        } else if is_new {
+            if before == SharedRoute::Withheld {
+                if self.member.granted == 0
+                    && character.has_tiles_left()
+                    && !character.rejoin(context, view, start, true)
+                {
+                    character.lose_corridor(context, view, start.tile);
+                }
+                character.check_end(start);
+            }
+            self.give_route(crowd, id, leader, view, start);
+            context.stale.push(self.character.entity);
+        }
+        self.copy_steps(crowd, id, is_new, context);
+    }
+
+    fn give_route(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        leader: Option<CrowdAgentId>,
+        view: &FloorView,
+        start: &Start,
+    ) {
+        let resumes = self.member.route == SharedRoute::Withheld
+            || self.character.is_buried(view, start.tile);
+        let Some(path) = &self.character.path else {
+            return;
+        };
+        let (corridor, head) = (
+            &path.corridor,
+            crowd
+                .steps(id)
+                .last()
+                .map(CrowdStep::to)
+                .or(crowd.position(id)),
+        );
+        // An occupant also takes up its way back from a nudge, and its claim to the tile that it has arrived on.
+        let is_home = matches!(path.state(), OrderState::Arrived(_)) && path.end() == head;
+        if !(path.is_on_its_way() || resumes && path.has_tiles_left() || is_home) {
+            self.member.route = SharedRoute::Idle;
+            return crowd.clear_route(id);
+        }
+        let first = head
+            .and_then(|head| corridor.find(head))
+            .unwrap_or(corridor.start_of(corridor.cursor()));
+        let links: Vec<_> = corridor
+            .links()
+            .filter(|&index| index > first)
+            .map(|index| index - first)
+            .collect();
+        match leader.filter(|_| path.is_on_its_way() || self.member.route != SharedRoute::Withheld)
+        {
+            Some(leader) => crowd.follow(id, leader, &corridor.tiles()[first..], &links),
+            None => crowd.set_route(id, &corridor.tiles()[first..], &links),
+        }
+        // With a leg appended, the route's end is not that of the present goals.
+        crowd.set_goals(
+            id,
+            if corridor.has_next_leg() {
+                &[]
+            } else {
+                self.character.shaped_goals()
+            },
+        );
+        self.member.route = SharedRoute::Given;
+    }
+
+    /// Puts the granted steps at the front of the corridor. `is_rerouted` says that the rest of the route is new too.
+    pub(super) fn copy_steps(
+        &mut self,
+        crowd: &Crowd,
+        id: CrowdAgentId,
+        is_rerouted: bool,
+        context: &MotionContext,
+    ) {
+        let (member, granted) = (&mut *self.member, || crowd.steps(id).map(as_step));
+        let (Some(path), Some(origin), Footing::Steps) =
+            (&mut self.character.path, crowd.position(id), member.footing)
+        else {
+            return;
+        };
+        member.granted = granted().count() as u32;
+        let first = granted().next().filter(|&(_, is_link)| !is_link);
+        member.step_length =
+            first
+                .zip(context.maps.find(self.character.on_map))
+                .map_or(0.0, |((to, _), found)| {
+                    let transform = found.map.grid_transform(origin.floor);
+                    transform.centre(origin).distance(transform.centre(to))
+                });
+        let corridor = &path.corridor;
+        let shown = || {
+            corridor
+                .steps_from(corridor.cursor())
+                .take(member.granted as usize)
+        };
+        let is_shown = corridor.previous() == Some(origin)
+            && !corridor.is_line(corridor.cursor())
+            && shown().eq(granted());
+        if member.route != SharedRoute::Withheld && (is_rerouted || !is_shown) {
+            path.corridor.replace_ahead(origin, ahead(crowd, id));
+            // An occupant that is nudged again and again must not gather tiles for ever.
+            if path.has_tiles_left() && !path.is_on_its_way() {
+                path.corridor.forget_walked();
+            }
+        } else if let Some((head, _)) = granted().last().filter(|_| !is_shown) {
+            let rest: Vec<_> = corridor
+                .steps_from(
+                    corridor
+                        .find(head)
+                        .map_or(corridor.cursor(), |index| index + 1),
+                )
+                .collect();
+            path.corridor.replace_ahead(origin, granted().chain(rest));
+        }
+        if !path.has_tiles_left() && matches!(path.state(), OrderState::Following(_)) {
+            match crowd
+                .state(id)
+                .filter(|_| member.route == SharedRoute::Given)
+            {
+                Some(CrowdState::Arrived) => {}
+                Some(CrowdState::ArrivedNearby) => self.character.record.has_stopped_short = true,
+                // The route is followed until the crowd has found the occupant a tile to rest on.
+                _ => {
+                    let last = path.corridor.tiles().len().saturating_sub(1);
+                    path.corridor.head_for(last);
+                }
+            }
+        }
+    }
+
+    /// Takes in the occupant's state in the crowd. `block` names its blocker, unless that is about to make way.
+    pub(super) fn read_state(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        block: Option<Delay>,
+        context: &mut MotionContext,
+    ) {
+        let state = crowd
+            .state(id)
+            .filter(|_| self.member.route == SharedRoute::Given);
+        if let Some(path) = self.character.path.as_mut().filter(|_| state.is_some()) {
+            let has_order = matches!(
+                path.state(),
+                OrderState::Following(_) | OrderState::Arrived(_)
+            );
+            let is_over = !has_order && !path.has_tiles_left();
+            if state == Some(CrowdState::NoRoute) || is_over {
+                if !is_over {
+                    path.lose(None);
+                }
+                crowd.clear_route(id);
+                self.member.route = SharedRoute::Idle;
+                self.copy_steps(crowd, id, true, context);
+            }
+            if !self.character.has_tiles_left() || self.member.route == SharedRoute::Idle {
+                context.stale.push(self.character.entity);
+            }
+        }
+        let delay = match state {
+            Some(CrowdState::Blocked { .. }) => block.or(Some(Delay::Waiting)),
+            Some(CrowdState::Waiting) => Some(Delay::Waiting),
+            // Whether an occupant with granted steps is held up shows only as it moves.
+            _ => self
+                .character
+                .record
+                .delay
+                .filter(|&delay| delay == Delay::Waiting && self.member.granted > 0),
+        };
+        self.member.awaits_blocker =
+            matches!(state, Some(CrowdState::Blocked { .. })) && block.is_none();
+        self.character.set_delay(delay, context);
+    }
+}

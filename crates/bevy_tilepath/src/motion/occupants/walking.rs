@@ -1,0 +1,168 @@
+//! Moves an occupant as far as the crowd allows, and tells the crowd how far that was.
+
+use bevy::prelude::*;
+use tilepath::{Crowd, CrowdAgentId};
+
+use super::MemberItem;
+use super::placing::hold;
+use crate::components::{Delay, Footing, Mode, SharedRoute};
+use crate::kinematics::BrakingCurve;
+use crate::motion::apply::Motion;
+use crate::motion::character::{MotionContext, Start};
+use crate::motion::cruise::cruise;
+use crate::motion::follow::Limit;
+
+/// The steps that an occupant may hold beyond those of two ticks. One that needs more to brake in goes more slowly,
+/// rather than keep others from a long stretch of tiles.
+const MAX_STEPS_AHEAD: f32 = 3.0;
+/// A step is finished when the follower says so, and not by rounding.
+const ALMOST_ONE: f32 = 0.9999;
+
+impl MemberItem<'_, '_> {
+    #[inline]
+    pub(super) fn walk(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        context: &mut MotionContext,
+    ) {
+        if self.member.footing == Footing::Steps && self.member.granted > 0 {
+            return self.walk_steps(crowd, id, context);
+        }
+        let start = self.character.start(context);
+        match (self.member.footing, start.view()) {
+            (Footing::Steered, Some(view)) => {
+                let mut claim = |point| hold(crowd, id, &view.transform, point);
+                self.character
+                    .move_freely(context, &start, Some(&mut claim));
+            }
+            (Footing::Centring, Some(view)) => self.walk_to_centre(
+                crowd,
+                id,
+                context,
+                &start,
+                view.transform.centre(start.tile),
+            ),
+            _ => self.character.stand(context, &start),
+        }
+    }
+
+    #[inline]
+    fn walk_steps(&mut self, crowd: &mut Crowd, id: CrowdAgentId, context: &mut MotionContext) {
+        let (room, character) = (self.room(crowd, id), &mut self.character);
+        let may_cruise = character.trail.is_none() && !character.velocity_only;
+        let (body, transform, tile) = (
+            character.body.reborrow(),
+            character.transform.reborrow(),
+            character.tile.reborrow(),
+        );
+        if !cruise(body, transform, tile, may_cruise, room, character.is_child) {
+            let cursor = |own: &Self| {
+                own.character
+                    .path
+                    .as_ref()
+                    .map_or(0, |path| path.corridor.cursor())
+            };
+            let (first, start) = (cursor(self), self.character.start(context));
+            let end = self
+                .character
+                .limit()
+                .end()
+                .min(first + self.member.granted as usize);
+            self.character
+                .walk(context, &start, Limit::Granted { end, room });
+            if cursor(self) > first {
+                let steps = (cursor(self) - first) as u32;
+                if crowd.set_progress(id, steps as f32) != steps {
+                    self.character.body.invalidate();
+                }
+                self.copy_steps(crowd, id, false, context);
+            }
+        }
+        let is_held_up = match &self.character.body.mode {
+            Mode::Walking(segment) => {
+                crowd.set_progress(
+                    id,
+                    (1.0 - segment.remaining / self.member.step_length).clamp(0.0, ALMOST_ONE),
+                );
+                segment.speed == 0.0
+            }
+            _ => room == Some(0.0),
+        };
+        if !matches!(self.character.record.delay, Some(Delay::Blocked(_))) {
+            self.character
+                .set_delay(is_held_up.then_some(Delay::Waiting), context);
+        }
+        self.request_steps(crowd, id);
+    }
+
+    /// How far the occupant may walk in this tick, if others keep it from the end of its granted steps.
+    #[inline]
+    fn room(&mut self, crowd: &Crowd, id: CrowdAgentId) -> Option<f32> {
+        let (member, limit) = (&mut *self.member, crowd.limit(id));
+        // A link has no length, and nothing follows it in the same tick.
+        let is_free = limit >= member.granted as f32 || member.step_length == 0.0 && limit >= 1.0;
+        let in_first = || (limit.min(1.0) - crowd.progress(id)).max(0.0) * member.step_length;
+        let behind_others =
+            (!is_free).then(|| in_first() + (limit - 1.0).max(0.0) * member.shortest_step);
+        behind_others
+            .into_iter()
+            .chain(member.room.take())
+            .reduce(f32::min)
+    }
+
+    /// Asks for the steps that the occupant could not brake before in the next tick, up to its gate.
+    #[inline]
+    pub(super) fn request_steps(&self, crowd: &mut Crowd, id: CrowdAgentId) {
+        let (intent, step) = (&*self.character.intent, self.member.shortest_step);
+        let limits = intent
+            .limits
+            .filter(|_| self.member.route != SharedRoute::Withheld);
+        let mut count = limits.map_or(0, |limits| {
+            let ahead =
+                (limits.lookahead() / step).min(MAX_STEPS_AHEAD + 2.0 * limits.speed / step);
+            ((crowd.progress(id) + ahead) as u32).saturating_add(1)
+        });
+        if let Some((gate, path)) = intent.gate.zip(self.character.path.as_ref()) {
+            count = count.min(gate.index.saturating_sub(path.corridor.cursor()) as u32);
+        }
+        crowd.request_steps(id, count);
+    }
+
+    /// The way is straight and within one tile, so no wall can be in it.
+    fn walk_to_centre(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        context: &mut MotionContext,
+        start: &Start,
+        centre: Vec2,
+    ) {
+        let (character, room) = (&mut self.character, self.member.room.take());
+        let (direction, distance) = (centre - start.position).normalize_and_length();
+        let speed = character.intent.limits.map_or(0.0, |limits| {
+            let faster = (character.moving.velocity.dot(direction) * context.seconds).max(0.0)
+                + limits.acceleration;
+            faster
+                .min(limits.speed)
+                .min(BrakingCurve::to_stop(limits).speed(limits, distance))
+        });
+        let speed = speed.min(distance).min(room.unwrap_or(f32::INFINITY));
+        let mut motion = Motion::at_rest(start.position, start.tile);
+        if !character.velocity_only {
+            motion.position = if speed < distance {
+                start.position + direction * speed
+            } else {
+                centre
+            };
+        }
+        if character.is_at(motion.position, centre) {
+            crowd.place(id, start.tile);
+            self.set_footing(Footing::Steps);
+        } else {
+            motion.velocity = direction * speed / context.seconds;
+        }
+        self.character.body.mode = Mode::Free;
+        self.character.commit(context, start, &motion);
+    }
+}
