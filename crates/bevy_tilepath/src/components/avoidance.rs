@@ -62,6 +62,10 @@ impl Avoidance {
         }
     }
 
+    pub(crate) fn valid_radius(&self) -> Option<f32> {
+        Some(self.radius).filter(|radius| radius.is_finite() && *radius > 0.0)
+    }
+
     pub(crate) fn precedence(&self) -> Precedence {
         Precedence {
             priority: self.priority,

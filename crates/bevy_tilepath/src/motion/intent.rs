@@ -225,13 +225,6 @@ impl CharacterItem<'_, '_> {
             || self.exemptions.has_way_out()
     }
 
-    /// The radius of the character's disc, if it has a valid one.
-    pub(super) fn radius(&self) -> Option<f32> {
-        self.avoidance
-            .map(|own| own.radius)
-            .filter(|radius| radius.is_finite() && *radius > 0.0)
-    }
-
     /// Whether the character is a disc, and no occupant as well.
     fn is_disc(&self) -> bool {
         self.avoidance.is_some() && self.occupant.is_none()

@@ -4,6 +4,7 @@ use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use tilepath::NavPos;
 
 use super::dirty::DirtyList;
 use super::validate::Validation;
@@ -25,6 +26,15 @@ pub(crate) struct Traveller {
 /// Whether an order has waypoints, and planning has seen it as it now is.
 fn is_reviewed(target: &TargetPos, changed: Tick, planner: &Planner) -> bool {
     target.waypoint_index().is_some() && planner.hold.is_none() && planner.target_changed == changed
+}
+
+/// The waypoint that a character has come to, if its order has yet to move on from that.
+fn waypoint_to_pass(target: &TargetPos, path: &Path) -> Option<NavPos> {
+    let has_ended = matches!(path.state(), OrderState::Arrived(_))
+        && (target.next_stop().is_some() || !target.has_reached_stop());
+    path.corridor
+        .passed_leg_end()
+        .or(path.end().filter(|_| has_ended))
 }
 
 /// Adds to each corridor the route to the waypoint after the next, once that has been found.
@@ -54,7 +64,7 @@ pub(crate) fn append_legs(
             path.drop_next_leg();
             stale.push(entity);
         }
-        if path.corridor.passed_leg_end().is_some() {
+        if waypoint_to_pass(&target, &path).is_some() {
             stale.push(entity);
         }
         let is_following =
@@ -103,11 +113,7 @@ impl Waypoints<'_> {
             return None;
         }
         let (has_next, is_new) = (target.next_stop().is_some(), !target.has_reached_stop());
-        let has_ended = matches!(path.state(), OrderState::Arrived(_)) && (has_next || is_new);
-        let tile = path
-            .corridor
-            .passed_leg_end()
-            .or(path.end().filter(|_| has_ended))?;
+        let tile = waypoint_to_pass(target, path)?;
         let index = target.waypoint_index().filter(|_| is_new);
         let reached = index.map(|index| WaypointReached {
             entity,

@@ -187,7 +187,12 @@ impl Crowd {
         let slots: Vec<_> = placed.into_iter().filter_map(|id| self.slot(id)).collect();
         for &slot in &slots {
             if self.agents[slot].forced || self.agents[slot].is_immobile() {
-                self.revoke(slot, self.begun(slot));
+                let keep = if self.is_outrun(slot) {
+                    0
+                } else {
+                    self.begun(slot)
+                };
+                self.revoke(slot, keep);
             }
             self.clear_way(slot);
             self.revoke_if_closed(grid, slot);
@@ -208,6 +213,20 @@ impl Crowd {
             self.check_arrival(slot);
             self.enlist(slot);
         }
+    }
+
+    /// Whether another agent is farther into a cell that this one has been put on a step into.
+    fn is_outrun(&self, slot: Slot) -> bool {
+        let (agent, progress) = (&self.agents[slot], self.motions[slot].progress);
+        let is_ahead = |found: Reservation| {
+            let other = found.slot();
+            found.steps(&self.agents[other]) == 1 && self.motions[other].progress > progress
+        };
+        let step = agent.steps.front().filter(|_| agent.forced);
+        step.is_some_and(|&step| {
+            geometry::entered(agent.origin, step, agent.size)
+                .any(|cell| self.rivals(slot, cell).any(is_ahead))
+        })
     }
 
     /// Revokes the steps of others into the cells where an agent has been put.

@@ -6,7 +6,7 @@ use tilepath::DiscMode;
 use super::WalkerItem;
 use super::floors::Floor;
 use super::pursuit::{Aim, Pursuit};
-use crate::components::{Delay, Drive, Mode, Purpose};
+use crate::components::{Avoidance, Delay, Drive, Mode, Purpose};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
@@ -78,7 +78,11 @@ impl WalkerItem<'_, '_> {
         own.disc.set_precedence(character.precedence());
         own.disc.wake();
         (own.tile, character.body.mode) = (start.tile, Mode::Avoiding);
-        if character.radius().is_none() {
+        if character
+            .avoidance
+            .and_then(Avoidance::valid_radius)
+            .is_none()
+        {
             let entity = character.entity;
             (context.log).warn(
                 NO_RADIUS,
@@ -108,7 +112,10 @@ impl WalkerItem<'_, '_> {
         disc.velocity = (character.moving.velocity * context.seconds)
             .clamp_length_max(disc.max_speed)
             .into();
-        disc.radius = character.radius().unwrap_or(max_move.min(1.0) / 2.0);
+        disc.radius = character
+            .avoidance
+            .and_then(Avoidance::valid_radius)
+            .unwrap_or(max_move.min(1.0) / 2.0);
     }
 
     #[inline]
