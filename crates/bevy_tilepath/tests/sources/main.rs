@@ -16,7 +16,7 @@ mod logs;
 mod planes;
 mod prelude;
 #[cfg(feature = "serde")]
-mod released_saves;
+mod released;
 #[cfg(feature = "serde")]
 mod saving;
 mod setup;

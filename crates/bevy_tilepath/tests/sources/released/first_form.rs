@@ -1,43 +1,22 @@
-//! Worlds that a release saved. Every later release must load them whole, and walk them to the same ends.
+//! Worlds of the first form load whole, and walk to the same ends.
 
 use std::time::{Duration, Instant};
 
 use bevy::ecs::entity::EntityHashMap;
-use bevy::prelude::*;
 use bevy::world_serialization::DynamicWorldBuilder;
-use bevy::world_serialization::serde::WorldDeserializer;
-use bevy_tilepath::prelude::*;
-use serde::de::DeserializeSeed;
 
-use crate::harness::{Game, at};
-
-const FOLDER: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/../bevy_tilepath/tests/fixtures/saves_1"
-);
-
-fn read(name: &str) -> String {
-    std::fs::read_to_string(format!("{FOLDER}/{name}")).unwrap()
-}
+use super::*;
+use crate::harness::at;
 
 /// Loads a fixture into a new app, and checks that saving it again loses nothing.
 fn load(name: &str) -> Game {
-    let assets = AssetPlugin {
-        file_path: FOLDER.into(),
-        ..default()
-    };
-    let mut game = Game::with((assets, PathfindingPlugin::default()));
-    game.register_type::<(Transform, Name, ChildOf, Children)>();
+    let mut game = new_game();
     let registry = game.world().resource::<AppTypeRegistry>().clone();
+    let text = std::fs::read_to_string(format!("{FIXTURES}/saves_1/{name}")).unwrap();
+    let saved = Format::Ron.read_world(&game, text.as_bytes());
     let registry = registry.read();
-    let reader = WorldDeserializer {
-        type_registry: &registry,
-        load_from_path: &mut game.world().resource::<AssetServer>().clone(),
-    };
-    let text = read(name);
-    let saved = reader.deserialize(&mut ron::Deserializer::from_str(&text).unwrap());
     let mut ids = EntityHashMap::default();
-    (saved.unwrap())
+    saved
         .write_to_world_with(game.world_mut(), &mut ids, &registry)
         .unwrap();
 
@@ -178,41 +157,10 @@ fn a_map_of_tilemaps_keeps_its_legend_links_and_names() {
     assert!(matches!(grid.links(), [link] if link.name() == "Chute"));
 }
 
-#[test]
-fn components_that_serde_wrote_are_read_whole() {
-    type Character = (
-        TargetPos,
-        Path,
-        PathStatus,
-        Pathfinder,
-        MovingBehaviour,
-        NavFloor,
-        CurrentTile,
-    );
-    type Others = (
-        NavMap,
-        OnMap,
-        NavObstacle,
-        NavRange,
-        PathfindingPaused,
-        VelocityOnly,
-        SearchBudget,
-    );
-    let text = read("serde.ron");
-    let saved: (Vec<Character>, Others) = ron::from_str(&text).unwrap();
-    let mut written: Vec<_> = (saved.0.iter())
-        .map(|character| ron::to_string(character).unwrap() + ",")
-        .collect();
-    written.push(ron::to_string(&saved.1).unwrap() + ")");
-    let lines: Vec<_> = text.lines().skip(2).filter(|&line| line != "],").collect();
-    assert_eq!(written, lines);
-}
-
 /// The bytes are what commit 4db587a's eight fields give in postcard, with one more after the tile.
 #[test]
 fn a_tile_in_a_format_that_goes_by_position_opens_with_and_without_its_later_fields() {
     use bevy::reflect::serde::{TypedReflectDeserializer, TypedReflectSerializer};
-    use serde::de::DeserializeSeed;
 
     let mut registry = bevy::reflect::TypeRegistry::new();
     registry.register::<(NavTile, u8)>();

@@ -1,0 +1,111 @@
+//! What the releases saved. Every later release must open all of it whole.
+//!
+//! The folder `fixtures/saves_1` was written by commit 4db587a, and `fixtures/saves_2` by commit a964c00. Files with
+//! the same stem hold the same data in different formats. Never edit one: add another.
+
+mod first_form;
+mod formats;
+mod values;
+
+use bevy::prelude::*;
+use bevy::world_serialization::DynamicWorld;
+use bevy::world_serialization::serde::{DynamicWorldSerializer, WorldDeserializer};
+use bevy_tilepath::prelude::*;
+use serde::Serialize;
+use serde::de::{DeserializeOwned, DeserializeSeed};
+use serde_json::Value;
+
+use crate::harness::Game;
+
+const FIXTURES: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../bevy_tilepath/tests/fixtures"
+);
+
+#[derive(Clone, Copy, Debug)]
+enum Format {
+    Ron,
+    Json,
+    Postcard,
+}
+
+impl Format {
+    const ALL: [Self; 3] = [Self::Ron, Self::Json, Self::Postcard];
+
+    fn fixture(self, stem: &str) -> Vec<u8> {
+        let extension = format!("{self:?}").to_lowercase();
+        std::fs::read(format!("{FIXTURES}/{stem}.{extension}")).unwrap()
+    }
+
+    fn write(self, value: &impl Serialize) -> Vec<u8> {
+        match self {
+            Self::Ron => ron::to_string(value).unwrap().into_bytes(),
+            Self::Json => serde_json::to_vec(value).unwrap(),
+            Self::Postcard => postcard::to_allocvec(value).unwrap(),
+        }
+    }
+
+    fn read_seed<'de, S: DeserializeSeed<'de>>(self, bytes: &'de [u8], seed: S) -> S::Value {
+        match self {
+            Self::Ron => (ron::Options::default().from_bytes_seed(bytes, seed)).unwrap(),
+            Self::Json => {
+                (seed.deserialize(&mut serde_json::Deserializer::from_slice(bytes))).unwrap()
+            }
+            Self::Postcard => {
+                let mut reader = postcard::Deserializer::from_bytes(bytes);
+                let value = seed.deserialize(&mut reader).unwrap();
+                assert!(reader.finalize().unwrap().is_empty(), "bytes are left");
+                value
+            }
+        }
+    }
+
+    fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> T {
+        self.read_seed(bytes, std::marker::PhantomData)
+    }
+
+    fn read_world(self, game: &Game, bytes: &[u8]) -> DynamicWorld {
+        let reader = WorldDeserializer {
+            type_registry: &game.world().resource::<AppTypeRegistry>().read(),
+            load_from_path: &mut game.world().resource::<AssetServer>().clone(),
+        };
+        self.read_seed(bytes, reader)
+    }
+
+    fn write_world(self, game: &Game, world: &DynamicWorld) -> Vec<u8> {
+        let registry = game.world().resource::<AppTypeRegistry>().read();
+        self.write(&DynamicWorldSerializer::new(world, &registry))
+    }
+}
+
+/// An app that knows every type in the fixtures.
+fn new_game() -> Game {
+    let assets = AssetPlugin {
+        file_path: format!("{FIXTURES}/saves_1"),
+        ..default()
+    };
+    let mut game = Game::with((assets, PathfindingPlugin::default()));
+    game.register_type::<(Transform, Name, ChildOf, Children)>();
+    game.register_type::<(GlobalTransform, TransformTreeChanged)>();
+    values::register(&mut game);
+    game
+}
+
+/// Checks that a new save has every value of an old one in the same place. The new one may have more fields.
+fn assert_keeps(new: &Value, old: &Value, place: &str) {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            for (name, old) in old {
+                let place = format!("{place}.{name}");
+                let new = new.get(name).unwrap_or_else(|| panic!("{place} is lost"));
+                assert_keeps(new, old, &place);
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            for (index, (new, old)) in new.iter().zip(old).enumerate() {
+                assert_keeps(new, old, &format!("{place}[{index}]"));
+            }
+        }
+        _ => assert_eq!(new, old, "{place}"),
+    }
+}
