@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use tilepath::{NavEdge, NavGoal, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions};
+use tilepath::{
+    GridShape, NavEdge, NavGoal, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions,
+};
 
 use crate::harness::{ANY_WEIGHT, for_seeds, in_slices, methods, one_in, pick};
 use crate::reference::{GoalDef, Graph, Rules, Stand, assert_close};
@@ -19,16 +21,12 @@ fn grid(rows: &str) -> NavGrid {
 
 fn any_goal(rng: &mut Rng, world: &World) -> GoalDef {
     let rect = |rng: &mut Rng| {
-        let corner = world.any_cell(rng);
-        let def = GoalDef {
-            rects: vec![(corner, pick(rng, &[1, 1, 2, 7]), pick(rng, &[1, 1, 2, 3]))],
-            stand: Stand::On,
-        };
-        let fits = def
-            .cells(world.model.shape)
-            .iter()
-            .all(|&cell| world.grid.contains(cell));
-        if fits { def.rects[0] } else { (corner, 1, 1) }
+        // One of its cells is on the map, and the others may hang over any side.
+        let (cell, shape) = (world.any_cell(rng), world.model.shape);
+        let (width, height) = (pick(rng, &[1, 1, 2, 7]), pick(rng, &[1, 1, 2, 3, 7]));
+        let (q, r) = shape.to_axial(cell.x, cell.y);
+        let (x, y) = shape.from_axial(q - rng.i32(0..width), r - rng.i32(0..height));
+        (NavPos { x, y, ..cell }, width as u32, height as u32)
     };
     let within = Stand::Within {
         least: pick(rng, &[0.0, 0.0, 1.0, 2.5, 6.0]),
@@ -82,6 +80,41 @@ fn assert_meets(graph: &Graph, route: &Route, goals: &[GoalDef], best: Option<f6
         weight >= best * (1.0 - 1e-6) && weight <= (best + 1e-9) * slack * (1.0 + 1e-6),
         "{route:?}, not {best}, for {goals:?}"
     );
+}
+
+#[test]
+fn a_rectangle_is_out_of_bounds_only_if_none_of_its_cells_is_on_the_map() {
+    use GridShape::*;
+    let in_rows = [HexRows, HexOddRows, HexEvenRows];
+    let in_columns = [HexColumns, HexOddColumns, HexEvenColumns];
+    let near = |in_sight| Stand::Within {
+        least: 0.0,
+        most: 2.0,
+        in_sight,
+    };
+    let (mut grid, options) = (NavGrid::new(8, 8).unwrap(), SearchOptions::optimal());
+    for shape in [&[Square, Staggered][..], &in_rows, &in_columns].concat() {
+        grid.set_shape(shape).unwrap();
+        for corner in (-7..9).flat_map(|x| (-7..9).map(move |y| at(x, y))) {
+            for (width, height) in [(3, 3), (1, 6), (6, 1)] {
+                for stand in [Stand::On, Stand::Beside, near(false), near(true)] {
+                    let rects = vec![(corner, width, height)];
+                    let goal = GoalDef { rects, stand };
+                    let is_on_map = goal.cells(shape).iter().any(|&cell| grid.contains(cell));
+                    let search = Search::to_goals(at(0, 0), [goal.to_goal()], &options);
+                    let expected = match is_on_map {
+                        true => RouteOutcome::Found,
+                        false => RouteOutcome::OutOfBounds,
+                    };
+                    assert_eq!(
+                        search.finish(&grid).outcome(),
+                        expected,
+                        "{shape:?} {goal:?}"
+                    );
+                }
+            }
+        }
+    }
 }
 
 #[test]

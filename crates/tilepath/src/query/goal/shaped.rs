@@ -6,8 +6,7 @@
 use std::sync::Arc;
 
 use super::{Goal, MAX_RADIUS, Target};
-use crate::NavPos;
-use crate::map::Rect;
+use crate::map::{GridShape, NavPos, Rect};
 use crate::query::nav_goal::{Area, NavGoal, Relation};
 use crate::query::relation::{point, position};
 use crate::query::view::MapView;
@@ -104,20 +103,11 @@ impl Goal {
 impl Target {
     /// For the places within some distance of an area, unless the area is off the map. Its cell is the middle one.
     fn round(view: &MapView<'_>, index: usize, area: Area, distance: f32) -> Option<Self> {
-        let (shape, floor) = (view.layout.shape, area.corner.floor);
-        let [low, high] = area.bounds(shape);
-        let middle = position(
-            shape,
-            (low.0.midpoint(high.0), low.1.midpoint(high.1)),
-            floor,
-        );
-        let pos = nearest_within(
-            view.grid.data.floors.get(usize::from(floor))?.bounds,
-            middle,
-        );
-        let (q, r) = point(shape, pos);
-        let is_on_area = (low.0..=high.0).contains(&q) && (low.1..=high.1).contains(&r);
-        let target = Self::new(view.layout, index, pos, 0).filter(|_| is_on_area)?;
+        let shape = view.layout.shape;
+        let floor = view.grid.data.floors.get(usize::from(area.corner.floor))?;
+        let pos = middle_on_floor(area, shape, floor.bounds)?;
+        let ([low, high], (q, r)) = (area.bounds(shape), point(shape, pos));
+        let target = Self::new(view.layout, index, pos, 0)?;
         // Along an axis of a hex grid, a distance reaches 2/√3 as many cells.
         let stretch = if shape.is_hex() { 1.16 } else { 1.0 };
         let reach = ((distance * stretch) as u32).min(MAX_RADIUS) as i32;
@@ -132,6 +122,28 @@ impl Target {
             ..target
         })
     }
+}
+
+/// A cell near the middle of an area that is within a floor's bounds, if any of the area's cells is.
+fn middle_on_floor(area: Area, shape: GridShape, bounds: Rect) -> Option<NavPos> {
+    let [low, high] = area.bounds(shape);
+    let middle = (low.0.midpoint(high.0), low.1.midpoint(high.1));
+    let clamped = |at| {
+        let pos = nearest_within(bounds, position(shape, at, area.corner.floor));
+        let (q, r) = point(shape, pos);
+        ((low.0..=high.0).contains(&q) && (low.1..=high.1).contains(&r)).then_some(pos)
+    };
+    clamped(middle).or_else(|| {
+        // Where the axes are skewed against the floor's sides, clamping the middle can miss the area. Either its
+        // rows or its columns still run along those sides, and clamping the middle of one of those is exact.
+        let rows = low.1.max(bounds.y.into())..=high.1.min(i64::from(bounds.top()) - 1);
+        let columns = low.0.max(bounds.x.into())..=high.0.min(i64::from(bounds.right()) - 1);
+        let middles = (rows.map(|r| (middle.0, r))).chain(columns.map(|q| (q, middle.1)));
+        middles.filter_map(clamped).min_by_key(|&pos| {
+            let (q, r) = point(shape, pos);
+            q.abs_diff(middle.0) + r.abs_diff(middle.1)
+        })
+    })
 }
 
 fn nearest_within(bounds: Rect, pos: NavPos) -> NavPos {
