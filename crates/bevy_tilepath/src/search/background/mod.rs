@@ -21,6 +21,8 @@ use workers::Workers;
 
 /// More threads than this would take cores from the game's own systems.
 const DEFAULT_MAX_THREADS: usize = 4;
+/// The threads share one queue, so more than this would only wait for each other.
+const MAX_THREADS: usize = 64;
 
 /// Insert this resource to search, and to prepare maps, on other threads while the game runs. Remove it to stop.
 ///
@@ -51,10 +53,10 @@ pub struct BackgroundSearch {
 }
 
 impl BackgroundSearch {
-    /// Sets how many threads it starts. The default is one for each core, up to four.
+    /// Sets how many threads it starts, up to 64. The default is one for each core, up to four.
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self {
-        self.threads = Some(threads);
+        self.threads = Some(threads.min(MAX_THREADS));
         self
     }
 
@@ -182,5 +184,16 @@ impl Executor<'_, '_> {
                 _ => self.scheduler.requeue(ticket),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_number_of_threads_is_capped() {
+        let started = |asked| BackgroundSearch::default().with_threads(asked).threads();
+        assert_eq!([0, 3, 64, 65, 70_000].map(started), [0, 3, 64, 64, 64]);
     }
 }
