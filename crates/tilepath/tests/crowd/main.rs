@@ -6,6 +6,7 @@ mod cases;
 mod edits;
 mod game;
 mod no_way;
+mod oracle;
 mod placing;
 mod rules;
 mod seeds;

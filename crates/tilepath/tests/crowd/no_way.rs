@@ -48,3 +48,20 @@ fn a_blocked_leader_and_its_follower_come_to_rest() {
         assert!(is_blocked(&game, leader), "{}", game.report());
     }
 }
+
+/// Each move that the eastern agent causes makes the western one, which is already blocked, look again.
+#[test]
+fn the_searches_of_a_blocked_agent_do_not_starve_those_of_another() {
+    let mut game = game_on("##.../.....");
+    let east = game.add_with(game.settings().with_team(2), at(4, 0));
+    add_big(&mut game, None, at(2, 0));
+    let west = game.trip(at(1, 0), at(4, 1));
+    game.run(20);
+    game.send(east, at(0, 0));
+    game.settle(400);
+    assert!(
+        is_blocked(&game, east) && is_blocked(&game, west),
+        "{}",
+        game.report()
+    );
+}

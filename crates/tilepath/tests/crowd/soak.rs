@@ -1,13 +1,12 @@
 //! Random maps, agents and events. The game checks every tick, and in the end all must come to rest.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use tilepath::{
     CrowdAgent, CrowdAgentId, CrowdState, GridShape, Link, LinkKind, NavGrid, NavPos, SearchOptions,
 };
 
 use crate::game::{Game, Mode, at};
+use crate::oracle::why_not_blocked;
 use crate::seeds::{for_seeds, pick};
 
 const SHAPES: [GridShape; 10] = {
@@ -202,26 +201,6 @@ fn restore(rng: &mut Rng, game: &mut Game) {
     }
 }
 
-/// Whether an agent could reach a tile if only those who hold their ground were in its way.
-fn has_clear_way(game: &Game, id: CrowdAgentId, goal: NavPos) -> bool {
-    let mut grid = game.grid.clone();
-    let settings = game.crowd.agent(id).unwrap();
-    let meets = |&other: &CrowdAgentId| {
-        other != id && game.crowd.agent(other).unwrap().layers() & settings.layers() != 0
-    };
-    let cells: BTreeSet<_> = game
-        .ids()
-        .into_iter()
-        .filter(meets)
-        .flat_map(|other| game.crowd.held_cells(other))
-        .collect();
-    grid.add_obstacle(cells);
-    grid.can_enter(game.tile(id), settings.options())
-        && grid
-            .find_route(game.tile(id), goal, settings.options())
-            .found()
-}
-
 fn soak(rng: &mut Rng, mode: Mode) -> Game {
     let mut game = random_game(rng, mode);
     let calm = pick(rng, &[1, 3, 10]);
@@ -242,7 +221,10 @@ fn soak(rng: &mut Rng, mode: Mode) -> Game {
         let fine = match (game.state(id), walker.goal) {
             (CrowdState::Walking | CrowdState::Waiting, _) => false,
             (CrowdState::Arrived, Some(goal)) => game.tile(id) == goal,
-            (CrowdState::Blocked { .. }, Some(goal)) => !has_clear_way(&game, id, goal),
+            (CrowdState::Blocked { .. }, Some(goal)) => {
+                let reason = why_not_blocked(&game, id, goal);
+                reason.inspect(|reason| println!("{reason}")).is_none()
+            }
             (CrowdState::NoRoute, Some(goal)) => !game.route(id, goal).found(),
             _ => true,
         };
@@ -260,12 +242,6 @@ fn soak(rng: &mut Rng, mode: Mode) -> Game {
 #[test]
 fn turn_by_turn_all_come_to_rest_with_no_overlap() {
     for_seeds(100, |rng| _ = soak(rng, Mode::Turns));
-}
-
-/// Two on either side of a big one, where each step of the first makes the second look again.
-#[test]
-fn the_searches_of_a_blocked_one_do_not_starve_anothers() {
-    soak(&mut Rng::with_seed(13846), Mode::Turns);
 }
 
 #[test]
