@@ -118,6 +118,8 @@ mod motion;
 
 mod controls;
 
+mod saved;
+
 mod loading;
 
 mod diagnostics;

@@ -49,6 +49,8 @@ mod grid;
 mod map;
 mod query;
 mod reflect;
+#[cfg(feature = "serde")]
+mod saved;
 mod terrain;
 
 pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};
@@ -61,4 +63,8 @@ pub use map::{
 pub use query::{
     FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
 };
+// The plugin declares its saved forms with this. It is no part of the public API.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use saved::versioning as saved_versioning;
 pub use terrain::Revision;

@@ -1,7 +1,8 @@
-//! Saved Bevy worlds spell out the path of each reflected type and the names of its fields and
-//! variants, private ones included. None of them may change, wherever the type moves.
+//! A saved Bevy world may spell out the path of any reflected type. Where a type has no saved form of its own, the
+//! world also spells out its fields or variants. None of these may change, wherever the type moves.
 #![cfg(feature = "bevy_reflect_0_19")]
 
+use bevy_reflect_0_19::{GetTypeRegistration, ReflectDeserialize, ReflectSerialize};
 use bevy_reflect_0_19::{TypeInfo, Typed};
 use tilepath::{
     Collision, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role, RouteOutcome,
@@ -25,10 +26,6 @@ fn reflected_types_keep_the_names_that_saves_hold() {
         "tilepath::map::link::LinkKind: Stairs Elevator Portal"
     );
     assert_eq!(
-        saved_names::<Link>(),
-        "tilepath::map::link::Link: name kind stops cost one_way key enabled"
-    );
-    assert_eq!(
         saved_names::<NavPos>(),
         "tilepath::map::pos::NavPos: x y floor"
     );
@@ -46,15 +43,6 @@ fn reflected_types_keep_the_names_that_saves_hold() {
         "tilepath::map::tile::Role: Door ExitDoor Stairs Elevator Room"
     );
     assert_eq!(
-        saved_names::<Tile>(),
-        "tilepath::map::tile::Tile: name collision weight role outside accessible key texture \
-         sides opaque"
-    );
-    assert_eq!(
-        saved_names::<NavEdge>(),
-        "tilepath::map::edge::NavEdge: forward backward cost key opaque"
-    );
-    assert_eq!(
         saved_names::<TileSide>(),
         "tilepath::map::edge::TileSide: East NorthEast North NorthWest West SouthWest South \
          SouthEast"
@@ -64,14 +52,22 @@ fn reflected_types_keep_the_names_that_saves_hold() {
         "tilepath::query::options::Heuristic: None Manhattan Diagonal"
     );
     assert_eq!(
-        saved_names::<SearchOptions>(),
-        "tilepath::query::options::SearchOptions: heuristic diagonals max_steps \
-         accessible_only no_outside prefer_elevator max_floor_changes nearest within size \
-         smoothing keys kind_weights forbidden_kinds allowed_kinds only_kinds"
-    );
-    assert_eq!(
         saved_names::<RouteOutcome>(),
         "tilepath::query::route::RouteOutcome: Found Partial Unreachable TargetBlocked \
          OutOfBounds GaveUp InvalidOptions"
     );
+}
+
+#[test]
+fn structs_with_private_fields_keep_their_paths_and_are_saved_by_their_forms() {
+    fn check<T: Typed + GetTypeRegistration>(path: &str) {
+        assert_eq!(T::type_path(), path);
+        let registration = T::get_type_registration();
+        assert!(registration.contains::<ReflectSerialize>(), "{path}");
+        assert!(registration.contains::<ReflectDeserialize>(), "{path}");
+    }
+    check::<Link>("tilepath::map::link::Link");
+    check::<NavEdge>("tilepath::map::edge::NavEdge");
+    check::<SearchOptions>("tilepath::query::options::SearchOptions");
+    check::<Tile>("tilepath::map::tile::Tile");
 }

@@ -27,8 +27,7 @@ use super::MovingBehaviour;
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, DiscBody, DiscVelocity)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(
     alias = "agent",

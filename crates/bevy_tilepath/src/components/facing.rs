@@ -26,12 +26,11 @@ const HYSTERESIS: f32 = 0.15;
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NavFacing {
-    directions: u8,
-    first: Vec2,
-    index: u8,
+    pub(crate) directions: u8,
+    pub(crate) first: Vec2,
+    pub(crate) index: u8,
 }
 
 impl NavFacing {

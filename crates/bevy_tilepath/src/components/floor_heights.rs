@@ -20,11 +20,10 @@ use bevy::prelude::*;
 /// ```
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(alias = "elevation", alias = "storey", alias = "3d")]
 pub struct FloorHeights {
-    heights: Vec<f32>,
+    pub(crate) heights: Vec<f32>,
 }
 
 impl FloorHeights {

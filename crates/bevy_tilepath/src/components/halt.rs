@@ -27,8 +27,7 @@ use super::{MovingBehaviour, TileTrail};
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StopBefore {
     pub(crate) doors: bool,
     pub(crate) kinds: Vec<String>,
@@ -91,12 +90,11 @@ impl StopBefore {
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(alias = "turn_based", alias = "movement_points")]
 pub struct MoveAllowance {
-    left: f64,
-    by_weight: bool,
+    pub(crate) left: f64,
+    pub(crate) by_weight: bool,
     /// Whether the game has been told that it is spent.
     pub(crate) is_reported: bool,
 }

@@ -1,7 +1,7 @@
 //! The components of characters and obstacles. They hold data, and no systems.
 //!
-//! A saved world spells out each component's type path and field names. So every reflected type pins the
-//! `type_path` that it was released with, wherever its file now is.
+//! A saved world spells out each component's type path, so each pins the `type_path` that it was released with.
+//! Their fields are saved through the forms in `saved`.
 
 mod avoidance;
 mod backoff;
@@ -46,7 +46,7 @@ pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Shape};
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
 pub use target_pos::TargetPos;
-pub(crate) use target_pos::{Slot, Stop, Target};
+pub(crate) use target_pos::{Progress, Relation, Repeat, Slot, Stop, Target, Waypoints};
 pub use terrain_speed::TerrainSpeed;
 pub use tile_events::TileEvents;
 pub(crate) use tile_events::TileTrail;

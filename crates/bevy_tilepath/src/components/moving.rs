@@ -21,12 +21,7 @@ use super::{Body, CurrentTile, NavFloor, Pathfinder};
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::character::moving"]
 #[require(Transform, Pathfinder, NavFloor, CurrentTile, Body)]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MovingBehaviour {
     /// The speed that it never exceeds, unless a [`TerrainSpeed`](crate::TerrainSpeed) multiplies it.
     pub max_speed: f32,
@@ -43,8 +38,6 @@ pub struct MovingBehaviour {
 
 /// What the game has asked for, in place of the path.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-#[type_path = "bevy_tilepath::character::moving"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Steering {
     Seek(Vec2),
     Arrive(Vec2),

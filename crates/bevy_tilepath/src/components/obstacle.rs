@@ -14,8 +14,7 @@ use super::NavFloor;
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::obstacle"]
 #[require(Transform, NavFloor)]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NavObstacle {
     pub(crate) size: Option<UVec2>,
 }

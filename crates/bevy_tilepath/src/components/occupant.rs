@@ -28,12 +28,7 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, Path, PathStatus, Planner, CrowdMember, SteeredLast)]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(alias = "agent", alias = "crowd", alias = "collision")]
 pub struct Occupant {

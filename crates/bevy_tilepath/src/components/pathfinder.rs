@@ -10,12 +10,7 @@ use tilepath::SearchOptions;
 #[doc(alias = "agent")]
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::character::pathfinder"]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pathfinder {
     /// The character's rules and method. A change starts a new search, unless it has arrived at its target.

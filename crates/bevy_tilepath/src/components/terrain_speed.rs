@@ -16,8 +16,7 @@ use super::MovingBehaviour;
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour)]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TerrainSpeed {
     pub(crate) by_weight: bool,
     pub(crate) kinds: Vec<(String, f32)>,

@@ -11,9 +11,10 @@ mod transform;
 
 pub(crate) use floor_view::{FloorView, local_options};
 pub(crate) use lookup::{MapChange, MapLookup, MapRef, SeenMaps};
+pub(crate) use nav_map::FloorPlacement;
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
-pub(crate) use shared_grid::Loan;
+pub(crate) use shared_grid::{Loan, SharedGrid};
 pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 
 use bevy::prelude::*;

@@ -34,38 +34,24 @@ use super::{FloorView, GridTransform};
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::map::nav_map"]
 #[require(Transform)]
-#[reflect(opaque, Component, Clone, Debug)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    reflect(Serialize, Deserialize)
-)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavMap {
     pub(crate) grid: SharedGrid,
-    tile_size: Vec2,
-    origin: Vec2,
-    axes: Option<Mat2>,
+    pub(crate) tile_size: Vec2,
+    pub(crate) origin: Vec2,
+    pub(crate) axes: Option<Mat2>,
     /// What differs from floor to floor. It may be shorter than the list of floors.
-    floors: Vec<FloorPlacement>,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) pose: MapPose,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) heights: Heights,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) floors: Vec<FloorPlacement>,
+    pub(crate) pose: MapPose,
+    pub(crate) heights: Heights,
     pub(crate) changes: ChangeLog,
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) obstacles: PlacedObstacles,
+    pub(crate) obstacles: PlacedObstacles,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename = "FloorPlace")
-)]
-struct FloorPlacement {
-    origin: Option<Vec2>,
-    axes: Option<Mat2>,
+pub(crate) struct FloorPlacement {
+    pub(crate) origin: Option<Vec2>,
+    pub(crate) axes: Option<Mat2>,
 }
 
 impl NavMap {

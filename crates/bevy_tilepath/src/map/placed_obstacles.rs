@@ -14,7 +14,7 @@ const MAX_ISSUED: usize = 1 << 16;
 
 /// It is ordered, since the order of edits must not vary.
 #[derive(Clone, Debug, Default)]
-pub(super) struct PlacedObstacles {
+pub(crate) struct PlacedObstacles {
     by_entity: BTreeMap<Entity, Placed>,
     /// The last replacement of the grid whose own obstacles have been looked over.
     cleaned: Timestamp,

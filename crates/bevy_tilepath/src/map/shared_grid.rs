@@ -77,14 +77,12 @@ impl Clone for SharedGrid {
     }
 }
 
-#[cfg(feature = "serde")]
 impl serde::Serialize for SharedGrid {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.get().serialize(serializer)
     }
 }
 
-#[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for SharedGrid {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         NavGrid::deserialize(deserializer).map(Self::new)

@@ -17,12 +17,7 @@ pub(super) const MIN_SLICE: u32 = 64;
 /// short ones; long ones then take turns.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::search::budget"]
-#[reflect(Resource, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
+#[reflect(Resource, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SearchBudget {
     /// No tick takes more. Starting searches and handing out routes use up some of them.

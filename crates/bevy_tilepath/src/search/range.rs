@@ -30,22 +30,19 @@ use crate::map::{MapLookup, NavMap, WorldTransforms};
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::search::range"]
 #[require(Transform, Pathfinder, NavFloor)]
-#[reflect(Component, Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavRange {
     /// The most that a route may cost.
     pub max_weight: f64,
     #[reflect(ignore, clone)]
-    #[cfg_attr(feature = "serde", serde(skip))]
-    search: Option<Box<RangeSearch>>,
+    pub(crate) search: Option<Box<RangeSearch>>,
     /// The number of its last turn at the budget.
     #[reflect(ignore, clone)]
-    #[cfg_attr(feature = "serde", serde(skip))]
-    turn: u64,
+    pub(crate) turn: u64,
 }
 
 #[derive(Clone, Debug)]
-struct RangeSearch {
+pub(crate) struct RangeSearch {
     range: MovementRange,
     from: NavPos,
     max_weight: f64,

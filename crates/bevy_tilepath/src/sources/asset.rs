@@ -25,6 +25,8 @@ use crate::schedule::{MapSystems, TickSchedule};
 ///
 /// Inserting another on the same entity changes level.
 #[doc(alias = "hot reload")]
+// Bevy saves a handle only while it walks the reflected fields, so these fields and `Stage` are their own saved form.
+// Keep their names and their order, and put new settings in a new component.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::asset"]
 #[require(Transform)]

@@ -19,7 +19,11 @@ pub(crate) use asset::plugin as asset_plugin;
 #[cfg(feature = "asset")]
 pub use asset::{NavGridAsset, NavMapFile};
 #[cfg(feature = "ldtk")]
+pub(crate) use ldtk::Selector as LdtkChoice;
+#[cfg(feature = "ldtk")]
 pub use ldtk::{LdtkSelector, NavLdtkWorld};
+#[cfg(feature = "tiled")]
+pub(crate) use tiled::Selector as TiledChoice;
 #[cfg(feature = "tiled")]
 pub use tiled::{NavTiledMap, TiledSelector};
 #[cfg(feature = "tilemap")]

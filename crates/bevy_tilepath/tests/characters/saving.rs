@@ -35,18 +35,18 @@ pub fn save(game: &Game, entities: &[Entity]) -> String {
     saved.serialize(&registry).unwrap()
 }
 
-/// Those of `ids` are loaded on to entities that are there, and the others are added to it.
-fn load(app: &mut App, text: &str, ids: &mut EntityHashMap<Entity>) {
+/// Those of `ids` are loaded on to entities that are there, and the others are added to it. Returns what it
+/// has read, in the form that this release saves.
+fn load(app: &mut App, text: &str, ids: &mut EntityHashMap<Entity>) -> String {
     let registry = app.world().resource::<AppTypeRegistry>().clone();
     let reader = WorldDeserializer {
         type_registry: &registry.read(),
         load_from_path: &mut NoAssets,
     };
     let loaded = reader.deserialize(&mut ron::Deserializer::from_str(text).unwrap());
-    loaded
-        .unwrap()
-        .write_to_world(app.world_mut(), ids)
-        .unwrap();
+    let loaded = loaded.unwrap();
+    loaded.write_to_world(app.world_mut(), ids).unwrap();
+    loaded.serialize(&registry.read()).unwrap()
 }
 
 pub fn load_in_place(game: &mut Game, text: &str, entities: &[Entity]) {
@@ -67,17 +67,18 @@ pub fn reload<const N: usize>(game: &mut Game, entities: [Entity; N]) -> (Game, 
     (Game { app, map, ..*game }, entities)
 }
 
-/// Loads a save whose entities all have names, one of them "map", and checks that saving it again loses nothing.
+/// Loads a save whose entities all have names, one of them "map", and checks that the world holds all that was read.
+/// `tests/sources/released` checks that reading a fixture loses nothing.
 pub fn load_fixture(text: &str) -> (Game, BTreeMap<String, Entity>) {
     let mut game = Game::new(".");
     game.entity(game.map).despawn();
     game.app.register_type::<(Name, ChildOf, Children)>();
     let mut ids = default();
-    load(&mut game.app, text, &mut ids);
+    let read = load(&mut game.app, text, &mut ids);
     let entities: Vec<_> = ids.values().copied().collect();
     let again = save(&game, &entities);
     let mut kept = data_lines(&again).into_iter();
-    for line in data_lines(text) {
+    for line in data_lines(&read) {
         assert!(kept.any(|kept| kept == line), "it has lost: {line}");
     }
     let name = |&entity: &Entity| (game.get::<Name>(entity).to_string(), entity);
@@ -86,9 +87,9 @@ pub fn load_fixture(text: &str) -> (Game, BTreeMap<String, Entity>) {
     (game, named)
 }
 
-/// A save's lines in sorted order, without comments or those that hold an entity's id.
+/// A save's lines in sorted order, without those that hold an entity's id.
 fn data_lines(save: &str) -> Vec<&str> {
-    let is_data = |line: &&str| !line.starts_with("//") && !line.contains("429496");
+    let is_data = |line: &&str| !line.contains("429496");
     let mut lines: Vec<_> = save.lines().filter(is_data).collect();
     lines.sort_unstable();
     lines

@@ -23,7 +23,6 @@ const MAX_COST: f64 = 1000.0;
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavEdge {
     pub(crate) forward: bool,
     pub(crate) backward: bool,

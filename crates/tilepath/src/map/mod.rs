@@ -10,8 +10,6 @@ pub(crate) mod limits;
 mod link;
 mod pos;
 mod rect;
-#[cfg(feature = "serde")]
-mod saved_tile;
 mod shape;
 mod tile;
 pub(crate) mod weight;

@@ -42,7 +42,10 @@ impl Access {
             .any(|&id| options.forbidden_kinds.contains(kind(id)))
         {
             BLOCKED
-        } else if is_one_of(&options.allowed_kinds) || is_one_of(&options.only_kinds) {
+        } else if is_one_of(&options.allowed_kinds)
+            || is_one_of(&options.breakable_kinds)
+            || is_one_of(&options.only_kinds)
+        {
             GROUND
         } else if options.only_kinds.is_empty() {
             class.surface

@@ -74,8 +74,7 @@ impl<'a> MapView<'a> {
                 || options.accessible_only
                 || options.has_kind_rules(),
             has_cell_rules: options.has_cell_rules(),
-            has_breakables: options.allowed_kinds.len() > 1
-                && options.breakable_kinds().next().is_some(),
+            has_breakables: !options.breakable_kinds.is_empty(),
             directions,
             stairs: true,
         }

@@ -1,4 +1,7 @@
-//! The types as saved worlds know them. Their paths, their fields and the order of those must never change.
+//! The types as Bevy's inspectors see them.
+//!
+//! A struct with private fields is saved through its form in `saved`. Bevy copies a loaded value field by field, so
+//! every saved field must be reflected here. Saves hold the numbers of the enums' variants, so a new variant goes last.
 
 use super::bevy_reflect::{self, ReflectDeserialize, ReflectSerialize, impl_reflect};
 use crate::{
@@ -45,27 +48,26 @@ impl_reflect!(
         accessible: Option<bool>,
         key: Option<String>,
         texture: Option<u32>,
-        #[reflect(default)]
         sides: Vec<(TileSide, NavEdge)>,
-        #[reflect(default)]
         opaque: Option<bool>,
     }
 );
 
 impl_reflect!(
     #[type_path = "tilepath::map::edge"]
+    #[reflect(Serialize, Deserialize)]
     struct NavEdge {
         forward: bool,
         backward: bool,
         cost: f64,
         key: Option<String>,
-        #[reflect(default)]
         opaque: Option<bool>,
     }
 );
 
 impl_reflect!(
     #[type_path = "tilepath::map::link"]
+    #[reflect(Serialize, Deserialize)]
     struct Link {
         name: String,
         kind: LinkKind,
@@ -79,6 +81,7 @@ impl_reflect!(
 
 impl_reflect!(
     #[type_path = "tilepath::query::options"]
+    #[reflect(Serialize, Deserialize)]
     struct SearchOptions {
         heuristic: Option<Heuristic>,
         diagonals: bool,
@@ -95,6 +98,7 @@ impl_reflect!(
         kind_weights: Vec<(String, f64)>,
         forbidden_kinds: Vec<String>,
         allowed_kinds: Vec<String>,
+        breakable_kinds: Vec<String>,
         only_kinds: Vec<String>,
         #[reflect(ignore, clone)]
         own_obstacle: Option<crate::ObstacleId>,

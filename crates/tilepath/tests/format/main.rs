@@ -7,6 +7,7 @@ mod mistakes;
 mod plain_text;
 mod random;
 mod round_trip;
+mod saved_forms;
 mod version_1;
 mod version_2;
 

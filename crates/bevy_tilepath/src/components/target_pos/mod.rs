@@ -4,8 +4,7 @@ mod relation;
 mod waypoints;
 
 pub(crate) use relation::Relation;
-pub(crate) use waypoints::Stop;
-use waypoints::Waypoints;
+pub(crate) use waypoints::{Progress, Repeat, Stop, Waypoints};
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
@@ -43,20 +42,16 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 #[type_path = "bevy_tilepath::character::target"]
 #[require(MovingBehaviour, Path, PathStatus, Planner)]
 #[component(map_entities)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TargetPos {
-    /// The targets. Saved worlds spell out this name.
-    pub(crate) aims: Vec<Target>,
+    pub(crate) targets: Vec<Target>,
     /// The character's floor when it first saw the order.
     pub(crate) assumed_floor: Option<u16>,
 }
 
 /// One target. A floor of `None` is the assumed one.
 #[derive(Reflect, Clone, Debug, PartialEq)]
-#[type_path = "bevy_tilepath::character::target"]
 #[reflect(no_field_bounds)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Target {
     Point(Vec2, Option<u16>),
     Tile(NavPos),
@@ -73,10 +68,8 @@ pub(crate) enum Target {
     Slot(Slot),
 }
 
-/// One character's place in a [`GroupOrder`](crate::GroupOrder). Saved worlds spell out these names.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-#[type_path = "bevy_tilepath"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// One character's place in a [`GroupOrder`](crate::GroupOrder).
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Slot {
     pub(crate) tile: NavPos,
     /// The middle of the formation. Those that have the same one share their searching.
@@ -149,13 +142,18 @@ impl TargetPos {
     /// Whichever target is cheapest to reach, found in one search.
     /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which that is.
     pub fn any_of(targets: impl IntoIterator<Item = Self>) -> Self {
-        Self::from_targets(targets.into_iter().flat_map(|target| target.aims).collect())
+        Self::from_targets(
+            targets
+                .into_iter()
+                .flat_map(|target| target.targets)
+                .collect(),
+        )
     }
 
     /// Puts points and tiles on this floor, and entities that have no floor of their own.
     #[must_use]
     pub fn on_floor(mut self, floor: u16) -> Self {
-        for_each(&mut self.aims, &mut |target| match target {
+        for_each(&mut self.targets, &mut |target| match target {
             Target::Point(_, own) | Target::Point3d(_, own) | Target::Entity(_, own) => {
                 *own = Some(floor)
             }
@@ -179,7 +177,7 @@ impl TargetPos {
 
     fn from_targets(targets: Vec<Target>) -> Self {
         Self {
-            aims: targets,
+            targets,
             assumed_floor: None,
         }
     }
@@ -199,13 +197,13 @@ impl From<NavPos> for TargetPos {
 
 impl PartialEq for TargetPos {
     fn eq(&self, other: &Self) -> bool {
-        self.aims == other.aims
+        self.targets == other.targets
     }
 }
 
 impl MapEntities for TargetPos {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        for_each(&mut self.aims, &mut |target| {
+        for_each(&mut self.targets, &mut |target| {
             if let Target::Entity(entity, _) = target {
                 *entity = mapper.get_mapped(*entity);
             }

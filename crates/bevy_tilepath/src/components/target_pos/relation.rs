@@ -7,10 +7,8 @@ use tilepath::{NavGoal, NavPos};
 
 use super::{Target, TargetPos};
 
-/// Where to stand. Saved worlds spell out these names.
+/// Where to stand.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-#[type_path = "bevy_tilepath"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Relation {
     On,
     Beside,
@@ -75,7 +73,7 @@ impl TargetPos {
     #[doc(alias = "adjacent")]
     pub fn beside(thing: impl Into<Self>) -> Self {
         let mut order = thing.into();
-        relate(&mut order.aims, Relation::Beside);
+        relate(&mut order.targets, Relation::Beside);
         order
     }
 
@@ -107,7 +105,7 @@ impl TargetPos {
             in_sight: false,
         };
         let mut order = thing.into();
-        relate(&mut order.aims, relation);
+        relate(&mut order.targets, relation);
         order
     }
 
@@ -116,7 +114,7 @@ impl TargetPos {
     #[must_use]
     #[doc(alias = "line_of_sight")]
     pub fn in_sight(mut self) -> Self {
-        require_sight(&mut self.aims);
+        require_sight(&mut self.targets);
         self
     }
 }

@@ -4,22 +4,17 @@ use bevy::prelude::*;
 
 use super::{Target, TargetPos};
 
-/// Saved worlds spell out these names.
 #[derive(Reflect, Clone, Debug, Default)]
 #[reflect(no_field_bounds)]
-#[type_path = "bevy_tilepath"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Waypoints {
     /// The targets of each.
-    pub(super) stops: Vec<Vec<Target>>,
-    repeat: Repeat,
-    progress: Progress,
+    pub(crate) stops: Vec<Vec<Target>>,
+    pub(crate) repeat: Repeat,
+    pub(crate) progress: Progress,
 }
 
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
-#[type_path = "bevy_tilepath"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-enum Repeat {
+pub(crate) enum Repeat {
     #[default]
     Never,
     Loop,
@@ -27,15 +22,13 @@ enum Repeat {
 }
 
 #[derive(Reflect, Clone, Copy, Debug, Default)]
-#[type_path = "bevy_tilepath"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Progress {
+pub(crate) struct Progress {
     /// The stop that it is bound for, and whether it has been there.
-    index: u32,
-    is_reached: bool,
-    is_returning: bool,
+    pub(crate) index: u32,
+    pub(crate) is_reached: bool,
+    pub(crate) is_returning: bool,
     /// How many it has passed in all.
-    passed: u32,
+    pub(crate) passed: u32,
 }
 
 /// The same order given again is no new one, however far it has got.
@@ -128,7 +121,7 @@ impl TargetPos {
     }
 
     fn waypoints(&self) -> Option<&Waypoints> {
-        match &self.aims[..] {
+        match &self.targets[..] {
             [Target::Waypoints(waypoints)] => Some(waypoints),
             _ => None,
         }
@@ -137,11 +130,11 @@ impl TargetPos {
     /// An order that has none becomes the only one.
     fn edit_waypoints(&mut self, edit: impl FnOnce(&mut Waypoints)) {
         if self.waypoints().is_none() {
-            let stops = vec![std::mem::take(&mut self.aims)];
-            self.aims
+            let stops = vec![std::mem::take(&mut self.targets)];
+            self.targets
                 .push(Target::Waypoints(Waypoints { stops, ..default() }));
         }
-        if let [Target::Waypoints(waypoints)] = &mut self.aims[..] {
+        if let [Target::Waypoints(waypoints)] = &mut self.targets[..] {
             edit(waypoints);
         }
     }
@@ -149,7 +142,7 @@ impl TargetPos {
     /// What the character is bound for now.
     pub(crate) fn stop(&self) -> Stop<'_> {
         let whole = Stop {
-            targets: &self.aims,
+            targets: &self.targets,
             number: 0,
         };
         self.waypoints()
@@ -160,7 +153,9 @@ impl TargetPos {
     pub(crate) fn last_stop(&self) -> Stop<'_> {
         let stops = self.waypoints().map(|waypoints| &waypoints.stops);
         Stop {
-            targets: stops.and_then(|stops| stops.last()).unwrap_or(&self.aims),
+            targets: stops
+                .and_then(|stops| stops.last())
+                .unwrap_or(&self.targets),
             number: 0,
         }
     }

@@ -33,15 +33,15 @@ use crate::sources::writer::blocked;
 /// something selected in a cell decides it.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::ldtk"]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(Transform, LevelSync)]
 pub struct NavLdtkWorld {
     /// What has no tile is ignored.
-    pub(super) rules: Vec<(LdtkSelector, Option<Tile>)>,
-    pub(super) destinations: Vec<LdtkSelector>,
-    pub(super) background: Tile,
-    pub(super) cell_size: Option<u32>,
-    pub(super) links: Vec<Link>,
+    pub(crate) rules: Vec<(LdtkSelector, Option<Tile>)>,
+    pub(crate) destinations: Vec<LdtkSelector>,
+    pub(crate) background: Tile,
+    pub(crate) cell_size: Option<u32>,
+    pub(crate) links: Vec<Link>,
 }
 
 impl NavLdtkWorld {
@@ -115,14 +115,13 @@ impl Default for NavLdtkWorld {
 /// # use bevy_tilepath::prelude::*;
 /// let world = NavLdtkWorld::default().with_blocked(LdtkSelector::tag("Solid"));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect, serde::Serialize, serde::Deserialize)]
 #[type_path = "bevy_tilepath::ldtk"]
-#[reflect(Clone, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LdtkSelector(pub(super) Selector);
 
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
-#[type_path = "bevy_tilepath::ldtk"]
-pub(super) enum Selector {
+pub(crate) enum Selector {
     Layer(String),
     Value(String, i32),
     NamedValue(String),

@@ -4,6 +4,7 @@ mod components;
 mod read;
 mod select;
 
+pub(crate) use components::Selector;
 pub use components::{LdtkSelector, NavLdtkWorld};
 
 use bevy::ecs::query::QueryData;

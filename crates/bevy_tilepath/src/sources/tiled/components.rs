@@ -33,14 +33,14 @@ use crate::sources::writer::blocked;
 /// these, the last selector that matches beats the properties.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tiled"]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(Transform, LevelSync)]
 pub struct NavTiledMap {
     /// What has no tile is ignored.
-    pub(super) rules: Vec<(TiledSelector, Option<Tile>)>,
-    pub(super) destinations: Vec<TiledSelector>,
-    pub(super) background: Option<Tile>,
-    pub(super) links: Vec<Link>,
+    pub(crate) rules: Vec<(TiledSelector, Option<Tile>)>,
+    pub(crate) destinations: Vec<TiledSelector>,
+    pub(crate) background: Option<Tile>,
+    pub(crate) links: Vec<Link>,
 }
 
 impl NavTiledMap {
@@ -94,14 +94,13 @@ impl NavTiledMap {
 /// # use bevy_tilepath::prelude::*;
 /// let map = NavTiledMap::default().with_blocked(TiledSelector::terrain("Water"));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect, serde::Serialize, serde::Deserialize)]
 #[type_path = "bevy_tilepath::tiled"]
-#[reflect(Clone, Debug, PartialEq)]
+#[reflect(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TiledSelector(pub(super) Selector);
 
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
-#[type_path = "bevy_tilepath::tiled"]
-pub(super) enum Selector {
+pub(crate) enum Selector {
     Layer(String),
     Class(String),
     Property(String),

@@ -6,6 +6,7 @@ mod read;
 mod select;
 mod shapes;
 
+pub(crate) use components::Selector;
 pub use components::{NavTiledMap, TiledSelector};
 
 use bevy::prelude::*;

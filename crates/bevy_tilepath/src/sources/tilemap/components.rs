@@ -39,12 +39,12 @@ use crate::sources::writer::{CellBudget, blocked, flipped};
 #[doc(alias = "chunk")]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(Transform, TilemapSync)]
 pub struct NavTilemap {
-    pub(super) links: Vec<Link>,
-    pub(super) names: Vec<(String, NavPos)>,
-    change_detection: bool,
+    pub(crate) links: Vec<Link>,
+    pub(crate) names: Vec<(String, NavPos)>,
+    pub(crate) change_detection: bool,
 }
 
 impl NavTilemap {
@@ -107,15 +107,14 @@ impl Default for NavTilemap {
 /// }
 /// ```
 #[doc(alias = "streaming", alias = "infinite", alias = "endless")]
-// More fields on `NavTilemap` would break saves in formats that go by position, such as postcard.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NavChunks {
-    pub(super) has_fixed_origin: bool,
-    pub(super) cells_per_tick: u32,
+    pub(crate) has_fixed_origin: bool,
+    pub(crate) cells_per_tick: u32,
     /// The floors that have had tilemaps side by side, which one chunk alone would not show.
-    pub(super) joined_floors: Vec<u16>,
+    pub(crate) joined_floors: Vec<u16>,
 }
 
 impl NavChunks {
@@ -173,11 +172,11 @@ impl Default for NavChunks {
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(InsertionOrder)]
 pub struct NavLayer {
-    unlisted: Tile,
-    listed: BTreeMap<u32, Tile>,
+    pub(crate) unlisted: Tile,
+    pub(crate) listed: BTreeMap<u32, Tile>,
 }
 
 impl NavLayer {

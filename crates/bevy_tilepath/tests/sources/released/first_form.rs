@@ -8,13 +8,14 @@ use bevy::world_serialization::DynamicWorldBuilder;
 use super::*;
 use crate::harness::at;
 
-/// Loads a fixture into a new app, and checks that saving it again loses nothing.
+/// Loads a fixture into a new app, and checks that the world holds all that was read.
 fn load(name: &str) -> Game {
     let mut game = new_game();
     let registry = game.world().resource::<AppTypeRegistry>().clone();
     let text = std::fs::read_to_string(format!("{FIXTURES}/saves_1/{name}")).unwrap();
     let saved = Format::Ron.read_world(&game, text.as_bytes());
     let registry = registry.read();
+    let read = saved.serialize(&registry).unwrap();
     let mut ids = EntityHashMap::default();
     saved
         .write_to_world_with(game.world_mut(), &mut ids, &registry)
@@ -27,20 +28,19 @@ fn load(name: &str) -> Game {
         .extract_resources();
     let again = again.build().serialize(&registry).unwrap();
     let mut kept = lines(&again).into_iter();
-    for line in lines(&text) {
+    for line in lines(&read) {
         assert!(kept.any(|kept| kept == line), "{name} has lost: {line}");
     }
     game
 }
 
-/// A save's lines in sorted order, without comments or those that hold an entity's id.
+/// A save's lines in sorted order, without those that hold an entity's id.
 fn lines(save: &str) -> Vec<&str> {
     let has_id = |line: &str| {
         let mut numbers = line.split(|c: char| !c.is_ascii_digit() && c != '.');
         numbers.any(|number| number.len() >= 10 && !number.contains('.'))
     };
-    let is_data = |line: &&str| !line.starts_with("//") && !has_id(line);
-    let mut lines: Vec<_> = save.lines().filter(is_data).collect();
+    let mut lines: Vec<_> = save.lines().filter(|line| !has_id(line)).collect();
     lines.sort_unstable();
     lines
 }

@@ -65,4 +65,5 @@ fn all_that_serde_wrote_opens_whole_in_every_format() {
     );
     assert_serde_opens_whole::<(Vec<Character>, Others)>("saves_1/serde");
     assert_serde_opens_whole::<(values::Settings, values::States)>("saves_2/serde");
+    assert_serde_opens_whole::<values::Settings>("saves_3/serde");
 }

@@ -1,7 +1,8 @@
 //! What the releases saved. Every later release must open all of it whole.
 //!
-//! The folder `fixtures/saves_1` was written by commit 4db587a, and `fixtures/saves_2` by commit a964c00. Files with
-//! the same stem hold the same data in different formats. Never edit one: add another.
+//! The folder `fixtures/saves_1` was written by commit 4db587a, and `fixtures/saves_2` by commit a964c00. The folder
+//! `fixtures/saves_3` has version 2 of `SearchOptions` and of `Tile`. Files with the same stem hold the same data in
+//! different formats. Never edit one: add another.
 
 mod first_form;
 mod formats;
@@ -95,10 +96,20 @@ fn new_game() -> Game {
 fn assert_keeps(new: &Value, old: &Value, place: &str) {
     match (new, old) {
         (Value::Object(new), Value::Object(old)) => {
+            let has_breakable_kinds = old.contains_key("breakable_kinds");
             for (name, old) in old {
                 let place = format!("{place}.{name}");
-                let new = new.get(name).unwrap_or_else(|| panic!("{place} is lost"));
-                assert_keeps(new, old, &place);
+                let value = new.get(name).unwrap_or_else(|| panic!("{place} is lost"));
+                match name.as_str() {
+                    "version" => assert!(value.as_u64() >= old.as_u64(), "{place}"),
+                    "allowed_kinds" if !has_breakable_kinds => {
+                        // The old save lists each breakable kind twice among the allowed ones.
+                        let breakable = &new["breakable_kinds"];
+                        let kinds = sorted_names(&[value, breakable, breakable]);
+                        assert_eq!(kinds, sorted_names(&[old]), "{place}");
+                    }
+                    _ => assert_keeps(value, old, &place),
+                }
             }
         }
         (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
@@ -108,4 +119,11 @@ fn assert_keeps(new: &Value, old: &Value, place: &str) {
         }
         _ => assert_eq!(new, old, "{place}"),
     }
+}
+
+fn sorted_names<'a>(lists: &[&'a Value]) -> Vec<&'a str> {
+    let items = lists.iter().flat_map(|list| list.as_array().unwrap());
+    let mut names: Vec<_> = items.map(|name| name.as_str().unwrap()).collect();
+    names.sort_unstable();
+    names
 }

@@ -1,6 +1,7 @@
 //! Every field and variant that the second form could save, each with a value that is not its default.
 //!
-//! `saves_2/values` holds the four components below as a world. `saves_2/serde` holds the first two, by plain serde.
+//! `saves_2/values` holds the four components below as a world. `saves_2/serde` holds the first two, by plain serde,
+//! and `saves_3/serde` the first.
 
 use serde::Deserialize;
 
@@ -275,5 +276,7 @@ fn serde_gives_back_every_value() {
         let saved: (Settings, States) = format.read(&format.fixture("saves_2/serde"));
         assert_eq!(saved.0, settings(), "{format:?}");
         assert_states(&saved.1);
+        let saved: Settings = format.read(&format.fixture("saves_3/serde"));
+        assert_eq!(saved, settings(), "{format:?}");
     }
 }

@@ -78,14 +78,12 @@ impl SearchOptions {
 
     /// The kinds that are passable to the walker, but for the breakable ones.
     pub fn allowed_kinds(&self) -> impl Iterator<Item = &str> {
-        let runs = self.allowed_kinds.chunk_by(String::eq);
-        runs.filter(|run| run.len() == 1).map(|run| run[0].as_str())
+        self.allowed_kinds.iter().map(String::as_str)
     }
 
     /// The kinds that the walker may break through.
     pub fn breakable_kinds(&self) -> impl Iterator<Item = &str> {
-        let runs = self.allowed_kinds.chunk_by(String::eq);
-        runs.filter(|run| run.len() > 1).map(|run| run[0].as_str())
+        self.breakable_kinds.iter().map(String::as_str)
     }
 
     /// The kinds that the walker keeps to. With none, it keeps to no kind.

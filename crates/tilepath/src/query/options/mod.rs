@@ -31,11 +31,6 @@ pub enum Heuristic {
 /// let guard = SearchOptions::default().with_keys(["brass"]).with_kind_weight("road", 0.5);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default)
-)]
 pub struct SearchOptions {
     /// `None` leaves the method to the library.
     pub(crate) heuristic: Option<Heuristic>,
@@ -52,16 +47,14 @@ pub struct SearchOptions {
     pub(crate) keys: Vec<String>,
     pub(crate) kind_weights: Vec<(String, f64)>,
     pub(crate) forbidden_kinds: Vec<String>,
-    /// A breakable kind is listed twice in a row. A field of its own would break saves in formats that go by position.
     pub(crate) allowed_kinds: Vec<String>,
+    /// No kind is both allowed and breakable.
+    pub(crate) breakable_kinds: Vec<String>,
     pub(crate) only_kinds: Vec<String>,
     /// Obstacles are never saved, so neither is this.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) own_obstacle: Option<ObstacleId>,
     /// These two are sorted.
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) blocked_cells: Vec<NavPos>,
-    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) allowed_cells: Vec<NavPos>,
 }
 
@@ -98,6 +91,7 @@ impl SearchOptions {
             kind_weights: Vec::new(),
             forbidden_kinds: Vec::new(),
             allowed_kinds: Vec::new(),
+            breakable_kinds: Vec::new(),
             only_kinds: Vec::new(),
             own_obstacle: None,
             blocked_cells: Vec::new(),
@@ -224,10 +218,9 @@ impl SearchOptions {
     /// [`set_blocked`](crate::NavGrid::set_blocked) still block.
     #[must_use]
     pub fn with_allowed_kinds(self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
-        let twice = |kind: &str| [kind.to_owned(), kind.to_owned()];
-        let mut allowed_kinds: Vec<_> = self.breakable_kinds().flat_map(twice).collect();
+        let mut allowed_kinds = Vec::new();
         for kind in names(kinds) {
-            if !allowed_kinds.contains(&kind) {
+            if !allowed_kinds.contains(&kind) && !self.breakable_kinds.contains(&kind) {
                 allowed_kinds.push(kind);
             }
         }
@@ -244,7 +237,8 @@ impl SearchOptions {
     pub fn with_breakable_kind(mut self, kind: impl Into<String>, weight: f64) -> Self {
         let kind = kind.into();
         self.allowed_kinds.retain(|other| *other != kind);
-        self.allowed_kinds.extend([kind.clone(), kind.clone()]);
+        self.breakable_kinds.retain(|other| *other != kind);
+        self.breakable_kinds.push(kind.clone());
         self.with_kind_weight(kind, weight)
     }
 
@@ -307,7 +301,9 @@ impl SearchOptions {
 
     /// Whether the walker may enter cells that others may not.
     pub(in crate::query) fn opens_kinds(&self) -> bool {
-        !self.allowed_kinds.is_empty() || !self.only_kinds.is_empty()
+        !self.allowed_kinds.is_empty()
+            || !self.breakable_kinds.is_empty()
+            || !self.only_kinds.is_empty()
     }
 
     /// How many times as long as a small walker's a step takes with no table, for the cells under the footprint.
@@ -324,6 +320,7 @@ impl SearchOptions {
             && self.forbidden_kinds == other.forbidden_kinds
             && self.kind_weights == other.kind_weights
             && self.allowed_kinds == other.allowed_kinds
+            && self.breakable_kinds == other.breakable_kinds
             && self.only_kinds == other.only_kinds
             && self.keys == other.keys
     }
@@ -337,6 +334,7 @@ impl SearchOptions {
             forbidden_kinds: self.forbidden_kinds.clone(),
             kind_weights: self.kind_weights.clone(),
             allowed_kinds: self.allowed_kinds.clone(),
+            breakable_kinds: self.breakable_kinds.clone(),
             only_kinds: self.only_kinds.clone(),
             keys: self.keys.clone(),
             ..Self::optimal()

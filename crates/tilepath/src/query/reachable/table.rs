@@ -60,6 +60,7 @@ impl Table {
             && own.keys == other.keys
             && own.forbidden_kinds == other.forbidden_kinds
             && own.allowed_kinds == other.allowed_kinds
+            && own.breakable_kinds == other.breakable_kinds
             && own.only_kinds == other.only_kinds
     }
 
