@@ -101,6 +101,9 @@ impl<'a> Join<'a> {
         if (is_on_line || is_off_tiles || corridor.is_at_link()) && self.can_walk_on(corridor) {
             return true;
         }
+        if corridor.is_at_link() && corridor.previous() == Some(self.here) {
+            return false;
+        }
         let (current, start) = (corridor.current(), corridor.start_of(corridor.cursor()));
         let Some(at) = self.find_place(corridor, start) else {
             return false;

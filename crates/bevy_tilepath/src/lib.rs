@@ -118,6 +118,8 @@ mod controls;
 
 mod motion;
 
+mod saved;
+
 mod loading;
 
 mod diagnostics;

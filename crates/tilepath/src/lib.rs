@@ -50,6 +50,8 @@ mod map;
 mod precedence;
 mod query;
 mod reflect;
+#[cfg(feature = "serde")]
+mod saved;
 mod terrain;
 
 pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};
@@ -64,4 +66,8 @@ pub use precedence::Precedence;
 pub use query::{
     FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
 };
+// The plugin declares its saved forms with this. It is no part of the public API.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use saved::versioning as saved_versioning;
 pub use terrain::Revision;

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 use tilepath::{NavPos, Route};
 
 use super::Timestamp;
@@ -24,8 +23,8 @@ pub(crate) struct Corridor {
     validated: Timestamp,
 }
 
-/// How a tile of a corridor is reached. Saved worlds spell out these names.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How a tile of a corridor is reached.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Via {
     Step,
     Link,

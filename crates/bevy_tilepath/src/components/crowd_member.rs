@@ -52,8 +52,16 @@ pub(crate) struct CrowdMember {
     /// In world units: the length of the first granted step, and of the map's shortest step.
     pub(crate) step_length: f32,
     pub(crate) shortest_step: f32,
-    /// How far discs let it go in this tick, if they slow it down.
+    /// How far it may go in this tick, if something that has no reservation is in its way.
     pub(crate) room: Option<f32>,
+    /// Whether it is between centres on a move that the crowd has not ordered.
+    pub(crate) is_unsettled: bool,
+}
+
+impl CrowdMember {
+    pub(crate) fn limit_room(&mut self, room: f32) {
+        self.room = Some(self.room.map_or(room, |own| own.min(room)));
+    }
 }
 
 /// How an occupant stands on the grid.

@@ -17,6 +17,7 @@ pub(crate) struct Intent {
     pub(crate) keeps_to_steps: bool,
     /// Whether the tiles that it enters count against its allowance.
     pub(crate) pays: bool,
+    pub(crate) is_paused: bool,
     /// Whom the character gives way to. Pauses and halts make it hold its ground.
     pub(crate) precedence: Precedence,
     /// The entity that the character is following.

@@ -12,7 +12,6 @@ use tilepath::RouteOutcome;
 /// | `Answer`, no route | | | `Failed` | `Failed` | `Failed` | `Failed` |
 /// | `InterimRoute` | | | `Searching` | | | |
 /// | `PathLost` | | | | `Searching` | | |
-/// | `Displaced` | | | | | | `Searching` |
 /// | `ReachedEnd` | | | | `Arrived` | | |
 /// | `TargetLost` | | | `Idle` | `Idle` | `Idle` | `Idle` |
 /// | `Clear` | `Cleared` | | `Cleared` | `Cleared` | `Cleared` | `Cleared` |
@@ -44,8 +43,6 @@ pub(crate) enum OrderEvent {
     InterimRoute(RouteOutcome),
     /// An edit has broken the path, or the character is no longer on it.
     PathLost,
-    /// The game has put the character on another tile, where there may be a route.
-    Displaced,
     /// It has come to rest on the path's last centre.
     ReachedEnd,
     TargetLost,
@@ -60,15 +57,13 @@ impl OrderState {
         match (self, event) {
             (_, Clear) | (Cleared, TargetLost) => Cleared,
             (_, TargetLost) => Idle,
-            (_, Replan) | (Following(_), PathLost) | (Failed(_), Displaced) => {
-                Searching(self.outcome())
-            }
+            (_, Replan) | (Following(_), PathLost) => Searching(self.outcome()),
             (Idle | Cleared, Answer(_)) => self,
             (_, Answer(outcome)) if is_route(outcome) => Following(outcome),
             (_, Answer(outcome)) => Failed(outcome),
             (Searching(_), InterimRoute(outcome)) => Searching(Some(outcome)),
             (Following(outcome), ReachedEnd) => Arrived(outcome),
-            (_, InterimRoute(_) | PathLost | Displaced | ReachedEnd) => self,
+            (_, InterimRoute(_) | PathLost | ReachedEnd) => self,
         }
     }
 
@@ -135,7 +130,6 @@ mod tests {
             Answer(Unreachable),
             InterimRoute(Found),
             PathLost,
-            Displaced,
             ReachedEnd,
             TargetLost,
             Clear,

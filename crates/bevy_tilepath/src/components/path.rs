@@ -1,17 +1,14 @@
 //! The route that a character is following, and how far it has got.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 use tilepath::NavPos;
 
-use super::saved_path::SavedPath;
 use super::{Corridor, OrderEvent, OrderState, Timestamp, Via};
 
 /// The route that a character is following, and how far it has got. A saved copy carries on from there.
-#[derive(Component, Reflect, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Debug, Default)]
 #[type_path = "bevy_tilepath::character::path"]
 #[reflect(Component, Default, Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "SavedPath", into = "SavedPath")]
 pub struct Path {
     /// With no route, it only leads to the centre that the character comes to rest on.
     pub(crate) corridor: Corridor,
@@ -82,7 +79,7 @@ impl Path {
         }
     }
 
-    pub(super) fn in_state(state: OrderState) -> Self {
+    pub(crate) fn in_state(state: OrderState) -> Self {
         Self { state, ..default() }
     }
 

@@ -6,8 +6,7 @@ use tilepath::RouteOutcome;
 /// What a character is doing, or why it is not moving. It changes only when that does.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::character::status"]
-#[reflect(Component, Default, Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathStatus {
     pub(crate) state: PathState,
     pub(crate) searching: bool,
@@ -28,7 +27,7 @@ impl PathStatus {
 /// See [`PathStatus`].
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[type_path = "bevy_tilepath::character::status"]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum PathState {
     /// It has no order, or its path was cleared.

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use tilepath::{NavPos, Precedence, RouteOutcome};
 
 use super::character::{CharacterItem, MotionContext, Start};
-use crate::components::{Drive, Gate, Mode, OrderEvent, OrderState, Steering, Target, footprint};
+use crate::components::{Drive, Gate, Mode, OrderState, Steering, Target, footprint};
 use crate::join::Join;
 use crate::map::{FloorView, NavMap};
 
@@ -55,7 +55,7 @@ impl CharacterItem<'_, '_> {
         self.intent.drive = self.choose_drive(context, start, is_reserved);
         self.intent.limits = self.body.limits(&self.moving, context.seconds);
         self.check_limits(context);
-        self.intent.leader = self.leader();
+        (self.intent.leader, self.intent.is_paused) = (self.leader(), self.paused);
         // A walk with no order is one by held keys, or to a centre to rest on.
         self.intent.keeps_to_steps = !self.gates.is_empty() || self.target.is_none();
         if let Some(view) = start.view() {
@@ -96,13 +96,17 @@ impl CharacterItem<'_, '_> {
         }
         if is_displaced {
             self.body.note_push();
-            // Where the game has put it there may be a route.
+            // Where the game has put it there may be a route. A pause ends with a walk back to the target.
+            let was_paused = self.paused || self.intent.is_paused;
+            let searches = |state: OrderState| {
+                state.has_failed() || was_paused && matches!(state, OrderState::Arrived(_))
+            };
             if let Some(path) = self
                 .path
                 .as_mut()
-                .filter(|path| path.state().has_failed() && !is_walking && self.tile.0.is_some())
+                .filter(|path| searches(path.state()) && !is_walking && self.tile.0.is_some())
             {
-                path.handle(OrderEvent::Displaced);
+                path.replan();
                 context.stale.push(self.entity);
             }
         }

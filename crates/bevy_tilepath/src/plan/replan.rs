@@ -13,8 +13,6 @@ pub(super) struct Situation {
     pub(super) target_inserted: bool,
     /// Its rules or its way of searching differ.
     pub(super) options_changed: bool,
-    /// Its pause has ended, and it is not on the last tile of its path.
-    pub(super) resumed_elsewhere: bool,
     /// An edit since its last search may have opened a route.
     pub(super) map_opened: bool,
     /// An edit has made the end of its path no longer beside its target, or in sight of it.
@@ -45,12 +43,9 @@ impl Situation {
     }
 
     pub(super) fn replan(&self) -> Replan {
-        let stands = matches!(self.state, OrderState::Arrived(_) | OrderState::Failed(_))
-            && !self.has_tiles_left;
         let needs_search = self.is_new_order()
             || self.state.is_searching()
             || self.end_spoilt
-            || stands && self.resumed_elsewhere
             // Only a damaged save has a route with no tiles left.
             || matches!(self.state, OrderState::Following(_)) && !self.has_tiles_left;
         let has_route_to_redo = match self.state {
@@ -149,12 +144,6 @@ mod tests {
             decide(|s| &mut s.takes_shortcuts),
             [No, No, No, No, No, No, Search]
         );
-    }
-
-    #[test]
-    fn one_that_stood_and_was_moved_during_a_pause_searches_from_there() {
-        let expected = [No, No, Search, Search, Search, No, Search];
-        assert_eq!(decide(|s| &mut s.resumed_elsewhere), expected);
     }
 
     #[test]

@@ -195,10 +195,6 @@ impl ReviewParams<'_, '_> {
         let is_mended = path.state().outcome() == Some(RouteOutcome::InvalidOptions)
             && planner.has_steps
             && !had_steps;
-        let is_elsewhere = || {
-            let view = map.floor_view(order.floor.0, options);
-            path.tiles().last() != Some(&view.transform.tile(self.position(order.entity, map)))
-        };
         Situation {
             state: path.state(),
             has_tiles_left: path.has_tiles_left(),
@@ -208,7 +204,6 @@ impl ReviewParams<'_, '_> {
             target_inserted: std::mem::take(&mut planner.target_inserted),
             options_changed: !is_first
                 && (!same_options || is_mended || pathfinder.record_visited && !recorded),
-            resumed_elsewhere: planner.hold == Some(Hold::Paused) && is_elsewhere(),
             map_opened: path.searched < map.changes.opened,
             end_spoilt,
             takes_shortcuts: order.takes_shortcuts && self.goal.shape.wander.is_none(),

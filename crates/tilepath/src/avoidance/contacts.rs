@@ -21,6 +21,8 @@ pub(super) const TOUCH: f32 = 1.05;
 /// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
 /// in such a heap looks no further.
 const HEAPED: f32 = 0.75;
+/// The same for a pair of which one cannot step aside. To pass through that one would rarely help the other out.
+const HEAPED_ON_FIXED: f32 = 0.5;
 const MAX_HEAP: usize = 12;
 /// How fast a pushed disc steps aside, as a share of its speed.
 const SIDESTEP: f32 = 0.6;
@@ -38,13 +40,10 @@ pub(super) struct Contact {
     distance: f32,
     radii: f32,
     is_pushable: bool,
+    is_heaped: bool,
 }
 
 impl Contact {
-    fn is_heaped(&self) -> bool {
-        self.distance < HEAPED * self.radii
-    }
-
     /// Whether the two touch after a move.
     pub(super) fn touches(&self, motion: Vector) -> bool {
         self.distance + self.normal.dot(motion) < TOUCH * self.radii
@@ -127,7 +126,7 @@ impl Mover {
                 pressure = pressure + contact.normal * overlap;
             }
         }
-        if self.contacts.iter().any(Contact::is_heaped)
+        if self.contacts.iter().any(|contact| contact.is_heaped)
             && !self.overlaps.is_empty()
             && disc.mode == DiscMode::Resting
         {
@@ -137,7 +136,7 @@ impl Mover {
                 .extend(pressure.direction().map(|away| (away, pressure.length())));
         }
         let may_press = pushes || !self.overlaps.is_empty();
-        let apart = self.contacts.iter().filter(|contact| !contact.is_heaped());
+        let apart = self.contacts.iter().filter(|contact| !contact.is_heaped);
         self.limits.extend(apart.map(|contact| {
             let least = if may_press && contact.is_pushable {
                 SQUEEZE
@@ -243,7 +242,16 @@ impl Mover {
             let offset = disc.centre() - other.centre();
             if is_near(offset, 0.0) {
                 let distance = offset.length();
-                heap += usize::from(distance < HEAPED * radii);
+                let is_fixed =
+                    |disc: &Disc| disc.mode == DiscMode::Straight || disc.max_speed == 0.0;
+                let is_heaped = distance
+                    < radii
+                        * if is_fixed(disc) || is_fixed(other) {
+                            HEAPED_ON_FIXED
+                        } else {
+                            HEAPED
+                        };
+                heap += usize::from(is_heaped);
                 self.contacts.push(Contact {
                     index: entry.index,
                     normal: offset
@@ -251,6 +259,7 @@ impl Mover {
                         .unwrap_or_else(|| scatter(index, entry.index)),
                     distance,
                     radii,
+                    is_heaped,
                     is_pushable: self.turns[entry.index as usize] != Turn::Done
                         && may_push((disc, index), (other, entry.index)),
                 });

@@ -198,7 +198,11 @@ impl Disc {
     }
 
     pub(super) fn is_valid(&self) -> bool {
-        self.radius.is_normal() && self.radius > 0.0 && self.centre().length_squared().is_finite()
+        let sum = self.centre() + self.velocity.into() + self.wanted.into();
+        self.radius.is_normal()
+            && self.radius > 0.0
+            && self.max_speed >= 0.0
+            && sum.length_squared().is_finite()
     }
 
     /// The higher moves first, and pushes the lower.

@@ -59,7 +59,8 @@ pub struct DiscSolver {
 }
 
 impl DiscSolver {
-    /// Moves the discs of one floor for one tick. One with no radius, or at no finite position, is left out.
+    /// Moves the discs of one floor for one tick. A disc is left out if its radius is not above zero, its speed is
+    /// negative, or its position or a move of it is not finite.
     ///
     /// `axes` are the offsets from a tile's centre to those of the next tiles along the grid's two
     /// [axes](crate::GridShape::to_axial). They place each disc's walls.

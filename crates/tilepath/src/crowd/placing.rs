@@ -128,6 +128,27 @@ impl Crowd {
         true
     }
 
+    /// The agents that share a layer with this one, and have reserved a cell within two steps of it.
+    #[doc(hidden)]
+    pub fn neighbours(&self, id: CrowdAgentId) -> Vec<CrowdAgentId> {
+        let Some(slot) = self.slot(id) else {
+            return Vec::new();
+        };
+        let (origin, span) = (
+            self.agents[slot].origin,
+            -2..self.agents[slot].size as i32 + 2,
+        );
+        let offsets = span.clone().flat_map(|r| span.clone().map(move |q| (q, r)));
+        let cells = offsets.map(|offset| geometry::shifted(self.shape, origin, offset));
+        let mut slots: Vec<_> = cells
+            .flat_map(|cell| self.rivals(slot, cell))
+            .map(Reservation::slot)
+            .collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots.into_iter().map(|slot| self.id(slot)).collect()
+    }
+
     pub(super) fn adopt_settings(&mut self, slot: Slot, settings: CrowdAgent) {
         let agent = &mut self.agents[slot];
         agent.profile = self.graph.add_profile(settings.options());
@@ -187,12 +208,7 @@ impl Crowd {
         let slots: Vec<_> = placed.into_iter().filter_map(|id| self.slot(id)).collect();
         for &slot in &slots {
             if self.agents[slot].forced || self.agents[slot].is_immobile() {
-                let keep = if self.is_outrun(slot) {
-                    0
-                } else {
-                    self.begun(slot)
-                };
-                self.revoke(slot, keep);
+                self.revoke(slot, self.begun(slot));
             }
             self.clear_way(slot);
             self.revoke_if_closed(grid, slot);
@@ -213,20 +229,6 @@ impl Crowd {
             self.check_arrival(slot);
             self.enlist(slot);
         }
-    }
-
-    /// Whether another agent is farther into a cell that this one has been put on a step into.
-    fn is_outrun(&self, slot: Slot) -> bool {
-        let (agent, progress) = (&self.agents[slot], self.motions[slot].progress);
-        let is_ahead = |found: Reservation| {
-            let other = found.slot();
-            found.steps(&self.agents[other]) == 1 && self.motions[other].progress > progress
-        };
-        let step = agent.steps.front().filter(|_| agent.forced);
-        step.is_some_and(|&step| {
-            geometry::entered(agent.origin, step, agent.size)
-                .any(|cell| self.rivals(slot, cell).any(is_ahead))
-        })
     }
 
     /// Revokes the steps of others into the cells where an agent has been put.

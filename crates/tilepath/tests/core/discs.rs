@@ -37,3 +37,30 @@ fn a_wall_turns_no_disc_into_another() {
         }
     });
 }
+
+#[test]
+fn a_disc_with_a_senseless_number_is_left_out_and_disturbs_no_other() {
+    let grid = NavGrid::from_ascii(".....\n.....\n#####").unwrap();
+    let spoilers: [fn(&mut Disc); 7] = [
+        |disc| disc.radius = -0.35,
+        |disc| disc.radius = f32::NAN,
+        |disc| disc.max_speed = -50.0,
+        |disc| disc.max_speed = f32::NAN,
+        |disc| disc.wanted[0] = f32::NAN,
+        |disc| disc.velocity[1] = f32::INFINITY,
+        |disc| disc.position[0] = f32::INFINITY,
+    ];
+    let axes = [[1.0, 0.0], [0.0, 1.0]];
+    for_seeds(20, |rng, _| {
+        for spoil in spoilers {
+            let mut alone = [(); 4].map(|()| any_walker(rng, &grid));
+            let mut all = alone.to_vec();
+            all.push(any_walker(rng, &grid));
+            spoil(&mut all[4]);
+            let position = all[4].position;
+            DiscSolver::default().step(&mut alone, axes);
+            DiscSolver::default().step(&mut all, axes);
+            assert_eq!((&all[..4], all[4].position), (&alone[..], position));
+        }
+    });
+}

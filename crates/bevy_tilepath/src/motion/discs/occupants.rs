@@ -24,13 +24,10 @@ pub(super) fn gather(
         let Some(found) = context.maps.find(character.on_map) else {
             continue;
         };
-        let corridor = character
+        let link_end = character
             .path
-            .map(|path| &path.corridor)
-            .filter(|_| own.member.granted > 0);
-        let (next, is_at_link) = corridor.map_or((None, false), |corridor| {
-            (corridor.current(), corridor.is_at_link())
-        });
+            .filter(|path| own.member.granted > 0 && path.corridor.is_at_link())
+            .and_then(|path| path.corridor.current());
         let place = |floor| {
             let index = floors.get(found.entity, floor)?;
             Some((
@@ -52,8 +49,7 @@ pub(super) fn gather(
         };
         let (here, far_end) = (
             place(character.floor.0),
-            next.filter(|_| is_at_link)
-                .and_then(|to| Some((to, place(to.floor)?))),
+            link_end.and_then(|to| Some((to, place(to.floor)?))),
         );
         if let Some((to, (floor, transform))) = far_end {
             // A disc at the far end of its link clears the place where the occupant will land.
@@ -70,15 +66,12 @@ pub(super) fn gather(
         let position = body.position(character.transform);
         let (mut disc, tile) = (disc_at(position, transform), transform.tile(position));
         disc.velocity = (character.moving.velocity * context.seconds).into();
-        let next = if own.member.footing == Footing::Centring {
-            Some(tile)
-        } else {
-            next.filter(|_| !is_at_link)
-        };
         let speed = (body.max_speed(character.moving) * context.seconds).max(0.0);
-        let wanted = next.map_or(Vec2::from(disc.velocity), |next| {
-            (transform.centre(next) - position).normalize_or_zero() * speed
-        });
+        let wanted = own
+            .next_centre(&transform, position)
+            .map_or(Vec2::from(disc.velocity), |next| {
+                (next - position).normalize_or_zero() * speed
+            });
         if wanted != Vec2::ZERO {
             (disc.mode, disc.wanted, disc.max_speed) = (DiscMode::Straight, wanted.into(), speed);
         }
@@ -115,12 +108,7 @@ pub(super) fn slow_down(
             && let Ok(mut own) = occupants.get_mut(floor.entities[index])
             && own.member.footing != Footing::Steered
         {
-            own.member.room = Some(
-                own.member
-                    .room
-                    .unwrap_or(f32::INFINITY)
-                    .min(made * parts as f32),
-            );
+            own.member.limit_room(made * parts as f32);
         }
     }
 }

@@ -6,15 +6,18 @@
 //! | `placing` | puts an occupant into the crowd where the game has it, on its steps or between them |
 //! | `route` | keeps its corridor and its route in the crowd alike |
 //! | `walking` | turns granted steps into a limit on its walk, and tells the crowd how far it has got |
+//! | `spacing` | keeps an occupant that has been put between centres clear of the others |
 //! | `standing_discs` | enters those discs in the crowd that will not make way |
 
 mod placing;
 mod route;
+mod spacing;
 mod standing_discs;
 mod walking;
 
 pub(super) use standing_discs::hold_for_discs;
 
+use bevy::ecs::entity::EntityIndexSet;
 use bevy::ecs::query::QueryData;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
@@ -24,6 +27,7 @@ use super::character::{Character, MotionContext};
 use crate::components::{
     AgentRef, CrowdMember, Delay, Footing, MapCrowd, Mode, OnMap, SteeredLast,
 };
+use crate::map::GridTransform;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -31,6 +35,20 @@ pub(super) struct Member {
     pub(super) character: Character,
     pub(super) member: &'static mut CrowdMember,
     steered_last: &'static mut SteeredLast,
+}
+
+impl MemberReadOnlyItem<'_, '_> {
+    /// The centre that the occupant is walking to, if the crowd lets it walk to one.
+    pub(super) fn next_centre(&self, transform: &GridTransform, position: Vec2) -> Option<Vec2> {
+        let corridor = self.character.path.map(|path| &path.corridor);
+        let tile = match self.member.footing {
+            Footing::Centring => transform.tile(position),
+            _ => corridor
+                .filter(|own| self.member.granted > 0 && !own.is_at_link())?
+                .current()?,
+        };
+        Some(transform.centre(tile))
+    }
 }
 
 pub(super) type Occupants<'w, 's> = Query<'w, 's, Member>;
@@ -76,8 +94,11 @@ pub(super) fn reserve_steps(
     if occupants.is_empty() {
         return;
     }
-    let mut changed = Vec::new();
+    let (mut changed, mut unsettled) = (Vec::new(), EntityIndexSet::new());
     for mut own in occupants.iter_mut() {
+        if own.member.is_unsettled {
+            unsettled.insert(own.character.entity);
+        }
         let is_settled = matches!(own.character.body.mode, Mode::Walking(_) | Mode::Resting)
             && !own.character.velocity_only;
         if is_settled
@@ -111,14 +132,21 @@ pub(super) fn reserve_steps(
             .map(|leader| leader.id);
         if let Ok(mut own) = occupants.get_mut(entity) {
             own.share_intent(crowd, agent.id, leader, context);
+            unsettled.extend(own.member.is_unsettled.then_some(entity));
         }
         read_state(occupants, crowd, agent.id, context);
     }
-    update_crowds(occupants, crowds, context);
+    update_crowds(occupants, crowds, context, &mut unsettled);
+    spacing::keep_apart(&unsettled, occupants, crowds, context);
 }
 
 /// The crowds share their part of the budget in turn.
-fn update_crowds(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut MotionContext) {
+fn update_crowds(
+    occupants: &mut Occupants,
+    crowds: &mut Crowds,
+    context: &mut MotionContext,
+    unsettled: &mut EntityIndexSet,
+) {
     let (began, mut left) = (Instant::now(), context.usage.for_crowds());
     let mut count = crowds
         .0
@@ -137,9 +165,12 @@ fn update_crowds(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut M
             if let Some(mut own) = crowd
                 .entity(change.agent())
                 .and_then(|entity| occupants.get_mut(entity).ok())
-                && own.take_change(crowd, change, context)
             {
-                read_state(occupants, crowd, change.agent(), context);
+                let may_be_new = own.take_change(crowd, change, context);
+                unsettled.extend(own.member.is_unsettled.then_some(own.character.entity));
+                if may_be_new {
+                    read_state(occupants, crowd, change.agent(), context);
+                }
             }
         }
     }

@@ -118,12 +118,14 @@ impl MemberItem<'_, '_> {
             Footing::Centring
         });
         self.member.granted = u32::from(on_step.is_some());
+        self.member.is_unsettled |= on_step.is_some();
     }
 
     /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.
     pub(super) fn set_footing(&mut self, footing: Footing) {
         (self.member.footing, self.member.route, self.member.granted) =
             (footing, SharedRoute::Withheld, 0);
+        self.member.is_unsettled = footing == Footing::Centring;
         self.character.body.note_push();
     }
 

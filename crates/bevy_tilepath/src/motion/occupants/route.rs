@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 
 use super::MemberItem;
+use super::walking::ALMOST_ONE;
 use crate::components::{Delay, Footing, OrderState, SharedRoute, Step};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
@@ -34,7 +35,7 @@ impl MemberItem<'_, '_> {
         self.choose_footing(crowd, id, view, &start);
         self.share_route(crowd, id, leader, context, &start);
         if !self.character.gates.is_empty() {
-            self.stop_at_gate(crowd, id, context, &start);
+            self.stop_at_gate(crowd, context, &start);
             self.share_route(crowd, id, leader, context, &start);
             crowd.set_agent(id, self.settings(view));
         }
@@ -61,41 +62,56 @@ impl MemberItem<'_, '_> {
         let id = change.agent();
         self.copy_steps(crowd, id, change.rerouted(), context);
         self.character.body.invalidate();
+        if change.revoked() && crowd.progress(id) > 0.0 {
+            self.member.is_unsettled = true;
+        }
         if !self.character.gates.is_empty() {
             let start = self.character.start(context);
-            self.stop_at_gate(crowd, id, context, &start);
+            self.stop_at_gate(crowd, context, &start);
         }
         self.character.record.delay.is_some() || crowd.state(id) != Some(CrowdState::Walking)
     }
 
     /// Finds the gate on the steps that the occupant really has. If it has begun a step that is closed, it turns back.
-    fn stop_at_gate(
-        &mut self,
-        crowd: &mut Crowd,
-        id: CrowdAgentId,
-        context: &mut MotionContext,
-        start: &Start,
-    ) {
+    fn stop_at_gate(&mut self, crowd: &mut Crowd, context: &mut MotionContext, start: &Start) {
         self.character.find_gate(context, start, true);
         let cursor = self
             .character
             .path
             .as_ref()
             .map(|path| path.corridor.cursor());
-        if let Some(gate) = self
+        let is_closed = self
             .character
             .intent
             .gate
-            .filter(|gate| Some(gate.index) == cursor)
-            && self.character.record.halt.is_none()
-            && let progress = crowd.progress(id)
-            && progress > 0.0
-        {
-            crowd.place_between(id, gate.to, gate.from, 1.0 - progress);
-            self.set_footing(Footing::Steps);
-            self.copy_steps(crowd, id, true, context);
+            .is_some_and(|gate| Some(gate.index) == cursor);
+        if is_closed && self.character.record.halt.is_none() && self.turn_back(crowd, context) {
             self.character.find_gate(context, start, true);
         }
+    }
+
+    /// Turns the occupant round if it is in mid-step, and says whether it is.
+    pub(super) fn turn_back(&mut self, crowd: &mut Crowd, context: &MotionContext) -> bool {
+        let begun = self
+            .member
+            .agent
+            .map(|agent| agent.id)
+            .filter(|&id| crowd.progress(id) > 0.0);
+        let Some((id, from, step)) =
+            begun.and_then(|id| Some((id, crowd.position(id)?, crowd.steps(id).next()?)))
+        else {
+            return false;
+        };
+        crowd.place_between(
+            id,
+            step.to(),
+            from,
+            (1.0 - crowd.progress(id)).min(ALMOST_ONE),
+        );
+        self.set_footing(Footing::Steps);
+        self.member.is_unsettled = true;
+        self.copy_steps(crowd, id, true, context);
+        true
     }
 
     /// Gives the crowd the route of the corridor if that is new to it, or takes away the route that it had.

@@ -16,7 +16,7 @@ use crate::motion::follow::Limit;
 /// rather than keep others from a long stretch of tiles.
 const MAX_STEPS_AHEAD: f32 = 3.0;
 /// A step is finished when the follower says so, and not by rounding.
-const ALMOST_ONE: f32 = 0.9999;
+pub(super) const ALMOST_ONE: f32 = 0.9999;
 
 impl MemberItem<'_, '_> {
     #[inline]
@@ -76,6 +76,7 @@ impl MemberItem<'_, '_> {
                 if crowd.set_progress(id, steps as f32) != steps {
                     self.character.body.invalidate();
                 }
+                self.member.is_unsettled = false;
                 self.copy_steps(crowd, id, false, context);
             }
         }

@@ -1,13 +1,14 @@
-//! The form in which a [`Path`] is saved. It is fixed by released saves, and `Path` itself is free to change.
+//! A [`Path`] is saved as a separate struct, because its working shape is nothing like its released form.
 
-use serde::{Deserialize, Serialize};
-use tilepath::{NavPos, RouteOutcome};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tilepath::saved_versioning::MARKER;
+use tilepath::{NavPos, RouteOutcome, saved_struct};
 
-use super::{Corridor, OrderState, Path, Via};
+use super::saved_enum;
+use crate::components::{Corridor, OrderState, Path, PathState, PathStatus, Via};
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename = "Path", default)]
-pub(super) struct SavedPath {
+#[derive(Default)]
+struct SavedPath {
     tiles: Vec<NavPos>,
     vias: Vec<Via>,
     next: usize,
@@ -19,13 +20,59 @@ pub(super) struct SavedPath {
     outcome: Option<RouteOutcome>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 enum Phase {
     #[default]
     Unplanned,
     Following,
     Ended,
     Cleared,
+}
+
+saved_struct!(SavedPath as "Path" {
+    defaults: Self::default(),
+    marker: waited = MARKER as f32,
+    version 1 {
+        tiles: Vec<NavPos>,
+        vias: Vec<Via>,
+        next: usize,
+        phase: Phase,
+        waited: f32,
+        goal: Vec<NavPos>,
+        stale: bool,
+        outcome: Option<RouteOutcome>,
+    }
+});
+
+saved_enum!(Via {
+    Step,
+    Link,
+    Skipped
+});
+
+saved_enum!(Phase {
+    Unplanned,
+    Following,
+    Ended,
+    Cleared
+});
+
+saved_struct!(PathStatus {
+    blank: Self::default(),
+    marker: state = PathState::NoRoute(RouteOutcome::Found),
+    version 1 { state: PathState, searching: bool }
+});
+
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        SavedPath::from(self.clone()).serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Path {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        SavedPath::deserialize(from).map(Self::from)
+    }
 }
 
 impl From<Path> for SavedPath {

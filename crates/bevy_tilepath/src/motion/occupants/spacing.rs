@@ -1,0 +1,142 @@
+//! Keeps occupants apart where reservations cannot.
+//!
+//! Reservations keep occupants 0.7 of a tile apart only if each began its step when the crowd said so. That is not
+//! true of one that the game has put between two centres, or that has had to turn round. Until such an occupant is on
+//! a centre again, its distance from its neighbours is checked.
+
+use bevy::ecs::entity::EntityIndexSet;
+use bevy::prelude::*;
+
+use super::{Crowds, MemberReadOnlyItem, Occupants};
+use crate::components::Footing;
+use crate::map::GridTransform;
+use crate::motion::character::MotionContext;
+
+/// In tiles: the gap that no move may close, and the gap below which the game has put two on top of each other.
+/// Those may pass through each other to part.
+const LEAST_GAP: f32 = 0.69;
+const OVERLAP: f32 = 0.6;
+/// The room for a move is found to this many binary places.
+const HALVINGS: i32 = 8;
+
+/// An occupant's place, and its move in this tick at the most and at its present velocity.
+struct Mover {
+    position: Vec2,
+    size: u32,
+    most: Vec2,
+    likely: Vec2,
+}
+
+pub(super) fn keep_apart(
+    unsettled: &EntityIndexSet,
+    occupants: &mut Occupants,
+    crowds: &mut Crowds,
+    context: &mut MotionContext,
+) {
+    for &entity in unsettled {
+        let Some((agent, crowd)) = occupants
+            .get(entity)
+            .ok()
+            .and_then(|own| own.member.agent)
+            .and_then(|agent| Some((agent, crowds.of(agent.map)?)))
+        else {
+            continue;
+        };
+        let near: Vec<_> = crowd
+            .neighbours(agent.id)
+            .into_iter()
+            .filter_map(|id| crowd.entity(id))
+            .collect();
+        for pair in near
+            .into_iter()
+            .flat_map(|other| [[entity, other], [other, entity]])
+        {
+            let Some((room, is_standoff)) = occupants
+                .get_many(pair)
+                .ok()
+                .and_then(|pair| room(pair, context))
+            else {
+                continue;
+            };
+            let Ok(mut pair) = occupants.get_many_mut(pair) else {
+                continue;
+            };
+            pair[0].member.limit_room(room);
+            if is_standoff {
+                // The opposite direction leads away from the other occupant.
+                _ = pair.iter_mut().any(|own| own.turn_back(crowd, context));
+            }
+        }
+    }
+}
+
+/// How far the first occupant may move, if the second is in its way, and whether both have come to a stop.
+fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, bool)> {
+    let first = &pair[0].character;
+    let transform = context
+        .maps
+        .find(first.on_map)?
+        .map
+        .grid_transform(first.floor.0);
+    if pair[0].member.footing == Footing::Steered || first.floor != pair[1].character.floor {
+        return None;
+    }
+    let [own, other] = pair.map(|own| Mover::new(&own, &transform, context.seconds));
+    let gap = |own_move: Vec2, other_move: Vec2| {
+        let offset = own.position + own_move - other.position - other_move;
+        let offset = if transform.is_hex() {
+            offset / transform.shortest_step()
+        } else {
+            transform.to_axial(offset)
+        };
+        (offset.abs() - (own.size + other.size - 2) as f32 / 2.0)
+            .max(Vec2::ZERO)
+            .length()
+    };
+    let now = gap(Vec2::ZERO, Vec2::ZERO);
+    let other_move = if gap(Vec2::ZERO, other.most) < now {
+        other.most
+    } else {
+        other.likely
+    };
+    let least = gap(Vec2::ZERO, other_move).min(LEAST_GAP);
+    let fits = |share: f32| gap(own.most * share, other_move) >= least;
+    if now < OVERLAP || fits(1.0) {
+        return None;
+    }
+    let halves = (1..=HALVINGS).map(|place| 0.5_f32.powi(place));
+    let share = halves.fold(0.0, |share, half| {
+        if fits(share + half) {
+            share + half
+        } else {
+            share
+        }
+    });
+    Some((
+        own.most.length() * share,
+        share == 0.0 && own.likely == Vec2::ZERO && other.likely == Vec2::ZERO,
+    ))
+}
+
+impl Mover {
+    fn new(own: &MemberReadOnlyItem, transform: &GridTransform, seconds: f32) -> Self {
+        let (character, body) = (&own.character, own.character.body);
+        let (position, transform) = (
+            body.position(character.transform),
+            transform.for_footprint(UVec2::splat(body.size)),
+        );
+        let (likely, speed) = (
+            character.moving.velocity * seconds,
+            character.intent.limits.map_or(0.0, |limits| limits.speed),
+        );
+        let most = own
+            .next_centre(&transform, position)
+            .map_or(likely, |centre| (centre - position).clamp_length_max(speed));
+        Self {
+            position,
+            size: body.size,
+            most,
+            likely,
+        }
+    }
+}
