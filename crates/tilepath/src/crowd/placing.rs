@@ -218,7 +218,18 @@ impl Crowd {
                 && !self.agents[slot].unordered
                 && self.is_entering_occupied(slot)
             {
-                self.revoke(slot, 0);
+                // If both ends of its step are taken, it makes for the nearer.
+                let is_nearer = self.motions[slot].progress >= 0.5;
+                if is_nearer
+                    && self
+                        .occupants_under(slot, self.agents[slot].origin)
+                        .next()
+                        .is_some()
+                {
+                    self.agents[slot].unordered = true;
+                } else {
+                    self.revoke(slot, 0);
+                }
             }
             if self.waits_for_itself(slot) {
                 self.agents[slot].unordered = true;

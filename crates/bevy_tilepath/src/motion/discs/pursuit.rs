@@ -12,6 +12,8 @@ use crate::map::FloorView;
 /// In tiles: how far a disc looks ahead, and how near it must come to a waypoint that others crowd.
 const LOOKAHEAD: f32 = 3.0;
 const NEAR_WAYPOINT: f32 = 1.5;
+/// In tiles: how far a disc may run past a centre that it turns at.
+const TURNING_ROOM: f32 = 0.3;
 const MAX_SKIPPED: usize = 6;
 /// A disc that cannot stop within this many tiles of its corridor brakes late.
 const MAX_BRAKING: usize = 64;
@@ -178,6 +180,10 @@ impl Pursuit<'_> {
             self.braking_distance - self.position.distance(self.point(index)),
             0.0,
         );
+        let mut heading = self.centre(index)
+            - index
+                .checked_sub(1)
+                .map_or(self.position, |before| self.centre(before));
         for _ in 0..MAX_BRAKING {
             let Some(after) = self.corridor.after_on_foot(index, self.end) else {
                 return way;
@@ -185,7 +191,14 @@ impl Pursuit<'_> {
             if way > near + 2.0 * self.tile_size {
                 break;
             }
-            (index, way) = (after, way + self.centre(index).distance(self.centre(after)));
+            let step = self.centre(after) - self.centre(index);
+            // A disc that is to enter every tile must be slow enough at a turn to stay in the tile there.
+            if self.turn_distance.is_some()
+                && step.normalize_or_zero().dot(heading.normalize_or_zero()) < 0.9
+            {
+                return way + TURNING_ROOM * self.tile_size;
+            }
+            (index, way, heading) = (after, way + step.length(), step);
         }
         f32::INFINITY
     }

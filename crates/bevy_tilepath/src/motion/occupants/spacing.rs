@@ -132,6 +132,7 @@ impl Mover {
         let most = own
             .next_centre(&transform, position)
             .map_or(likely, |centre| (centre - position).clamp_length_max(speed));
+        let likely = most.clamp_length_max(likely.dot(most.normalize_or_zero()).max(0.0));
         Self {
             position,
             size: body.size,
