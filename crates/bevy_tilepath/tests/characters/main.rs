@@ -3,6 +3,7 @@
 mod background;
 mod budget;
 mod changing_world;
+mod combinations;
 mod controls;
 mod crowds;
 mod disabling;
