@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::discs::{block, field};
 use crate::game::*;
-use crate::occupants::soak::{SHAPES, any_cell, any_map};
+use crate::random_maps::{SHAPES, any_cell, any_map};
 use crate::random_walks::{any_pathfinder, seeds};
 
 impl Game {

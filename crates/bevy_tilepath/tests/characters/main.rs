@@ -17,12 +17,14 @@ mod groups;
 mod imports;
 mod interruptions;
 mod logs;
+mod model;
 mod nonsense;
 mod obstacles;
 mod occupants;
 mod orders;
 mod placement;
 mod planes;
+mod random_maps;
 mod random_walks;
 mod requests;
 #[cfg(feature = "serde")]

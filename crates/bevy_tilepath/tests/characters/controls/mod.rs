@@ -3,7 +3,6 @@
 mod halts;
 mod heading;
 mod saving;
-mod soak;
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;

@@ -6,7 +6,6 @@ mod occupants;
 mod rules;
 #[cfg(feature = "serde")]
 mod saving;
-mod soak;
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;

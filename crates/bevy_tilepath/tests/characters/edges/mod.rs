@@ -2,7 +2,6 @@
 
 #[cfg(feature = "serde")]
 mod saving;
-mod soak;
 mod steering;
 mod walking;
 

@@ -8,7 +8,6 @@ mod meetings;
 mod rules;
 #[cfg(feature = "serde")]
 mod saving;
-pub mod soak;
 mod threads;
 mod traffic;
 
