@@ -42,7 +42,7 @@ fn a_push_costs_no_allowance(body: Body) {
     let mut game = game("...+....");
     let idle = game.body(body, at(2, 0), MoveAllowance::steps(4));
     let pusher = game.body(body, at(0, 0), TargetPos::tile(at(4, 0)));
-    game.run(200);
+    game.walk(pusher);
     game.expect_arrived(pusher, at(4, 0));
     assert_eq!(game.tile(idle), at(5, 0));
     assert_eq!(game.get::<MoveAllowance>(idle).left(), 4.0);
