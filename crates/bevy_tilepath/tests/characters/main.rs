@@ -3,6 +3,7 @@
 mod background;
 mod budget;
 mod changing_world;
+mod combinations;
 mod controls;
 mod crowds;
 mod disabling;
@@ -16,12 +17,14 @@ mod groups;
 mod imports;
 mod interruptions;
 mod logs;
+mod model;
 mod nonsense;
 mod obstacles;
 mod occupants;
 mod orders;
 mod placement;
 mod planes;
+mod random_maps;
 mod random_walks;
 mod requests;
 #[cfg(feature = "serde")]
