@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 pack=(cargo package --allow-dirty --no-verify --target-dir "$work/target")
 
-"${pack[@]}" --locked --workspace --exclude tilepath_examples
+"${pack[@]}" --locked --workspace --exclude tilepath_examples --exclude tilepath_benchmarks
 
 # Cargo packs only what lies in a package's own folder, so this one is packed from a copy that has the shared source.
 mkdir "$work/plugin"

@@ -108,11 +108,15 @@ impl GatesItem<'_, '_> {
         if let Some((allowance, weight)) = self.allowance.as_mut().zip(weight) {
             **allowance = allowance.after(weight).unwrap_or(allowance.emptied());
         }
-        if self.has_reported() {
-            self.report(Entity::PLACEHOLDER, None);
+        if let Some(allowance) = self.allowance.as_mut().filter(|own| own.is_reported) {
+            allowance.is_reported = false;
         }
-        if let Some(stop) = self.stop.as_mut().filter(|stop| stop.allowed.is_some()) {
-            stop.allowed = None;
+        if let Some(stop) = self
+            .stop
+            .as_mut()
+            .filter(|stop| stop.allowed.is_some() || stop.waiting.is_some())
+        {
+            (stop.allowed, stop.waiting) = (None, None);
         }
     }
 
@@ -164,7 +168,19 @@ impl GatesItem<'_, '_> {
             .stop
             .as_deref()
             .filter(|stop| stop.allowed != Some(to))?;
-        cell_to_stop_before(stop, view, from, to).map(GateCause::Cell)
+        let on_step = |from, to| cell_to_stop_before(stop, view, from, to);
+        // A large footprint sweeps more than its cells' own diagonals, and may do so by either way round the corner.
+        let round_corner = || {
+            let (q, r) = view
+                .transform
+                .diagonal(from, to)
+                .filter(|_| view.options.size() > 1)?;
+            let by = |side| view.transform.offset(from, side);
+            let [one, other] = [(q, 0), (0, r)]
+                .map(|side| on_step(from, by(side)).or_else(|| on_step(by(side), to)));
+            one.and(other)
+        };
+        on_step(from, to).or_else(round_corner).map(GateCause::Cell)
     }
 }
 

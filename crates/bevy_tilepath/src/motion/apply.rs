@@ -192,7 +192,17 @@ impl CharacterItem<'_, '_> {
     ) {
         let view = view
             .filter(|view| matches!(self.body.mode, Mode::Walking(_)) || view.grid.contains(tile));
-        self.tile.set_if_neq(CurrentTile(view.map(|_| tile)));
+        let was_off_map =
+            self.tile.replace_if_neq(CurrentTile(view.map(|_| tile))) == Some(CurrentTile(None));
+        if let Some(path) = self
+            .path
+            .as_mut()
+            .filter(|path| was_off_map && self.body.map.is_some() && path.state().has_failed())
+        {
+            // The character has come onto its map, where there may be a route.
+            path.replan();
+            context.stale.push(self.entity);
+        }
         let Some(trail) = self
             .trail
             .as_mut()

@@ -82,7 +82,8 @@ impl CharacterItem<'_, '_> {
             self.check_end(start);
         }
         let Some(view) = start.view() else { return };
-        let is_displaced = self.tile.0 != Some(start.tile) && (!is_new || self.tile.0.is_some());
+        let had_tile = self.tile.0.is_some();
+        let is_displaced = self.tile.0 != Some(start.tile) && (!is_new || had_tile);
         // A body that the game moves is put on each tile of its walk.
         let is_walking = self.velocity_only && self.intent.drive == Drive::Path;
         if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last.is_none()) {
@@ -101,11 +102,9 @@ impl CharacterItem<'_, '_> {
             let searches = |state: OrderState| {
                 state.has_failed() || was_paused && matches!(state, OrderState::Arrived(_))
             };
-            if let Some(path) = self
-                .path
-                .as_mut()
-                .filter(|path| searches(path.state()) && !is_walking && self.tile.0.is_some())
-            {
+            if let Some(path) = self.path.as_mut().filter(|path| {
+                searches(path.state()) && !is_walking && had_tile && self.tile.0.is_some()
+            }) {
                 path.replan();
                 context.stale.push(self.entity);
             }
@@ -225,7 +224,8 @@ impl CharacterItem<'_, '_> {
     pub(super) fn is_buried(&mut self, view: &FloorView, tile: NavPos) -> bool {
         let is_blocked = !view.grid.can_enter(tile, view.options);
         self.body.is_placed_in_wall &= is_blocked;
-        is_blocked && !self.body.is_placed_in_wall && view.grid.contains(tile)
+        // A cell with no tile may only be waiting for its chunk.
+        is_blocked && !self.body.is_placed_in_wall && view.grid.has_tile(tile)
             || self.exemptions.has_way_out()
     }
 

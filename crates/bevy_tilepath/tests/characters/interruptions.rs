@@ -48,7 +48,16 @@ fn a_wall_on_either_side_breaks_a_line_along_the_edge_of_two_hexagons() {
         game.block(wall, true);
         let trail = game.walk(who);
         game.expect_walkable(&trail);
-        assert_eq!(game.outcomes(), [RouteOutcome::Found; 2]);
+        // The line runs along the wall's edge, and the way round passes the centre of the other hexagon.
+        let beside = game
+            .get::<NavMap>(game.map)
+            .tile_to_world(at(wall.y, wall.x));
+        assert!(
+            trail
+                .iter()
+                .any(|point| point.distance(beside) < TILE / 4.0)
+        );
+        assert_eq!(game.get::<CurrentTile>(who).get(), Some(at(1, 1)));
     }
 }
 

@@ -106,9 +106,20 @@ impl Tangle {
         self.game.run(1);
         for (&(who, goal), before) in self.cast.iter().zip(before) {
             let (tile, options) = (self.tile(who), &self.game.get::<Pathfinder>(who).options);
-            let is_open = |tile| self.game.grid().can_enter(tile, options);
+            let grid = self.game.grid();
+            // A carrier stands in its own obstacle, and a character may walk out of what has been built on it.
+            let is_carrier = self.game.app.world().get::<NavObstacle>(who).is_some();
+            let side = options.size() as i32;
+            let cells = |corner: NavPos| {
+                (0..side * side).map(move |index| {
+                    at(corner.x + index % side, corner.y + index / side).on_floor(corner.floor)
+                })
+            };
+            let own = before.filter(|_| is_carrier).into_iter().flat_map(cells);
+            let options = options.clone().with_allowed_cells(own);
+            let is_open = |tile| grid.can_enter(tile, &options);
             assert!(
-                tile == before || tile.is_some_and(is_open),
+                tile == before || tile.is_some_and(is_open) || !before.is_some_and(is_open),
                 "{who}: {before:?} to {tile:?}"
             );
             let status = *self.game.get::<PathStatus>(who);

@@ -110,8 +110,11 @@ impl DiscWalls {
 
     /// Keeps the disc on the straight line to the corner that a diagonal step passes, so that it enters neither of
     /// the tiles beside that step. The step is given in axial coordinates.
+    ///
+    /// The line takes the place of the walls, because the disc could not leave it to keep its distance from them.
     #[doc(hidden)]
     pub fn keep_to_diagonal(&mut self, (dq, dr): (i32, i32)) {
+        self.closed = 0;
         self.rail = Some(match (dq > 0, dr > 0) {
             (true, true) => Corner::NorthEast,
             (false, true) => Corner::NorthWest,

@@ -132,6 +132,16 @@ impl Crowd {
         }
     }
 
+    /// Sends on again the agents that have been turned round towards a tile that has closed behind them.
+    pub(super) fn check_turned(&mut self, grid: &NavGrid) {
+        for index in 0..self.pending_changes.len() {
+            let change = self.pending_changes[index];
+            if let Some(slot) = self.slot(change.agent).filter(|_| change.revoked) {
+                self.revoke_if_closed(grid, slot);
+            }
+        }
+    }
+
     pub(super) fn revoke_if_closed(&mut self, grid: &NavGrid, slot: Slot) {
         let closed =
             (0..self.agents[slot].steps.len()).find(|&index| !self.may_finish(grid, slot, index));

@@ -58,6 +58,7 @@ impl Crowd {
         self.clock += 1;
         self.notice_edits(grid);
         self.settle_placed(grid);
+        self.check_turned(grid);
         for id in std::mem::take(&mut self.jobs.recheck) {
             if let Some(slot) = self.slot(id) {
                 self.revoke_if_closed(grid, slot);

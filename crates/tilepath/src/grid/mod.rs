@@ -119,6 +119,13 @@ impl NavGrid {
         self.terrain.layout.cell(pos).is_some()
     }
 
+    /// Whether any layer has a tile on a cell. None has where a chunk is not loaded.
+    #[doc(hidden)]
+    pub fn has_tile(&self, pos: NavPos) -> bool {
+        let floor = self.floors().get(usize::from(pos.floor));
+        (0..floor.map_or(0, Floor::layers)).any(|layer| self.symbol_at(pos, layer).is_some())
+    }
+
     /// Whether a cell is open to someone who holds every key. Nothing off the map is.
     ///
     /// [`can_enter`](Self::can_enter) answers for one character's options.

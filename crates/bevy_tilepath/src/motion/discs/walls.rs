@@ -23,15 +23,17 @@ impl WalkerItem<'_, '_> {
         let rail = self
             .rail(view, start.tile)
             .and_then(|to| view.transform.diagonal(start.tile, to));
-        let keeps_to_two_way = || {
-            own.purpose != Purpose::Free && rail.is_none() && view.is_clear(own.aim, start.position)
-        };
+        let keeps_to_two_way =
+            || own.purpose != Purpose::Free && view.is_clear(own.aim, start.position);
         if !walls.is_empty() && own.purpose != Purpose::Rest && !keeps_to_two_way() {
             walls = view.walls(start.tile, true);
         }
         if own.purpose == Purpose::Free {
             walls.set_margin(self.character.moving.wall_margin);
-        } else if let Some(diagonal) = rail {
+        } else if let Some(diagonal) = self
+            .rail(view, start.tile)
+            .and_then(|to| view.transform.diagonal(start.tile, to))
+        {
             walls.keep_to_diagonal(diagonal);
         } else if !self.character.gates.is_empty() {
             walls.close_steps(view.grid.shape(), start.tile, |way| {

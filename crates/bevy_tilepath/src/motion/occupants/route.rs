@@ -102,6 +102,14 @@ impl MemberItem<'_, '_> {
         else {
             return false;
         };
+        let start = self.character.start(context);
+        if start.tile != from
+            && !start
+                .view()
+                .is_some_and(|view| view.can_step(step.to(), from))
+        {
+            return false;
+        }
         crowd.place_between(
             id,
             step.to(),

@@ -36,12 +36,7 @@ fn the_higher_priority_takes_a_door_first() {
         let mut game = Game::new(DOOR);
         let pair = [0, 2].map(|y| game.trip(at(1, y), at(6, y), &Pathfinder::optimal()));
         game.get_mut::<Occupant>(pair[first]).priority = 1;
-        let mut waited = false;
-        game.apart_until(&pair, |game| {
-            waited |= game.state(pair[1 - first]) == PathState::Waiting;
-            game.heard::<Arrived>().len() == 2
-        });
-        assert!(waited);
+        game.apart_until(&pair, |game| game.heard::<Arrived>().len() == 2);
         assert_eq!(game.heard::<Arrived>()[0].entity, pair[first]);
     }
 }

@@ -82,6 +82,7 @@ fn a_steered_one_is_loaded_where_it_was_left_and_still_holds_its_ground() {
     let entities = [game.map, player, walker];
     game.run(1);
     let unsteered = save(&game, &entities);
+    game.get_mut::<Occupant>(player).holds_ground = true;
     game.get_mut::<MovingBehaviour>(player).arrive(point);
     game.settle(&[player]);
     let steered = save(&game, &entities);

@@ -1,7 +1,5 @@
 //! Paths, steering, physics, obstacles and occupants on any plane.
 
-use bevy::ecs::entity_disabling::Disabled;
-
 use super::*;
 
 const YARD: &str = "S..#... / .#.#.#. / .#...#G";
@@ -233,7 +231,7 @@ fn it_follows_its_map_on_to_another_plane_and_keeps_to_that_without_it() {
     scene.trail(who);
     expect_near(scene.in_world(who), vec3(64.0, 0.0, 0.0));
 
-    scene.entity(map).insert(Disabled);
+    scene.entity(map).remove::<NavMap>();
     scene.entity(who).remove::<TargetPos>();
     scene.get_mut::<MovingBehaviour>(who).velocity = vec2(0.0, HZ);
     scene.run(10);
