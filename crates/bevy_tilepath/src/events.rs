@@ -86,9 +86,9 @@ pub struct PathBlocked {
 pub struct LinkTaken {
     /// The character.
     pub entity: Entity,
-    /// Where it stood.
+    /// The link's near end.
     pub from: NavPos,
-    /// Where it now stands.
+    /// The link's far end. The character now stands there, or beside it if it is a disc that found no room.
     pub to: NavPos,
     /// The link, by its index in [`NavGrid::links`](crate::NavGrid::links). `None` if an edit has just taken it away.
     pub link: Option<usize>,

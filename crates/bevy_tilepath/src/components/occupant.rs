@@ -37,7 +37,7 @@ pub struct Occupant {
     pub layers: u32,
     /// While it rests, only those of this team may nudge it. With `None`, anyone may.
     pub team: Option<u32>,
-    /// Whether it never makes way. One that is paused, or steered by the game, holds its ground anyway.
+    /// Whether it never makes way. An occupant that is paused, halted or being steered holds its ground anyway.
     pub holds_ground: bool,
 }
 

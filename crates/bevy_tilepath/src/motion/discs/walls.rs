@@ -20,9 +20,6 @@ impl WalkerItem<'_, '_> {
         };
         // A disc crosses a one-way edge only on purpose, and is never pushed over one.
         let mut walls = view.walls(start.tile, false);
-        let rail = self
-            .rail(view, start.tile)
-            .and_then(|to| view.transform.diagonal(start.tile, to));
         let keeps_to_two_way =
             || own.purpose != Purpose::Free && view.is_clear(own.aim, start.position);
         if !walls.is_empty() && own.purpose != Purpose::Rest && !keeps_to_two_way() {
