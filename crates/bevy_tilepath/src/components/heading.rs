@@ -33,5 +33,6 @@ pub struct NavHeading(pub Vec2);
 /// that the character still comes to rest on the next centre.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
+#[require(Planner)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub(crate) struct HeldHeading(pub(crate) Vec2);

@@ -121,7 +121,13 @@ impl GatesItem<'_, '_> {
     }
 
     /// Notes the gate that the character has halted at, if any, and returns the event for one that is new.
-    pub(crate) fn report(&mut self, entity: Entity, halt: Option<Gate>) -> Option<AnyEvent> {
+    /// An allowance stays spent while the character has no route.
+    pub(crate) fn report(
+        &mut self,
+        entity: Entity,
+        halt: Option<Gate>,
+        has_no_route: bool,
+    ) -> Option<AnyEvent> {
         let (waiting, spent_on) = match halt.map(|gate| (gate.cause, gate)) {
             Some((GateCause::Cell(cell), gate)) => (Some((gate.to, cell)), None),
             Some((GateCause::Allowance, gate)) => (None, Some(gate.from)),
@@ -136,7 +142,7 @@ impl GatesItem<'_, '_> {
         if let Some(allowance) = self
             .allowance
             .as_mut()
-            .filter(|own| own.is_reported != spent_on.is_some())
+            .filter(|own| own.is_reported != spent_on.is_some() && !has_no_route)
         {
             allowance.is_reported = spent_on.is_some();
             event = event

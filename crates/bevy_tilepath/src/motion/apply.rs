@@ -190,6 +190,7 @@ impl CharacterItem<'_, '_> {
         view: Option<&FloorView>,
         tile: NavPos,
     ) {
+        let has_map = view.is_some();
         let view = view
             .filter(|view| matches!(self.body.mode, Mode::Walking(_)) || view.grid.contains(tile));
         let was_off_map =
@@ -211,7 +212,7 @@ impl CharacterItem<'_, '_> {
             return;
         };
         let Some(view) = view else {
-            return trail.last = None;
+            return trail.last = trail.last.filter(|_| has_map);
         };
         // A diagonal step passes through a corner, where rounding may put a walker in a third tile.
         let is_on_line = matches!(self.body.mode, Mode::Walking(_))

@@ -139,7 +139,8 @@ impl ReportedItem<'_, '_> {
                 .gate
                 .is_some_and(|gate| Some(gate.from) == self.tile.get());
         if self.record.halt.is_some() || !may_halt_again {
-            events.extend(self.gates.report(entity, self.record.halt));
+            let has_no_route = path.is_some_and(|path| path.state().has_failed());
+            events.extend(self.gates.report(entity, self.record.halt, has_no_route));
         }
         let blocker = match self.record.delay {
             Some(Delay::Blocked(blocker)) if path.is_some_and(|path| path.is_on_its_way()) => {

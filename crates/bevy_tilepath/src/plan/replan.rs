@@ -38,7 +38,7 @@ impl Situation {
     pub(super) fn is_new_order(&self) -> bool {
         let is_over = !self.has_tiles_left
             || self.state.has_failed()
-            || matches!(self.state, OrderState::Arrived(_));
+            || matches!(self.state, OrderState::Arrived(_) | OrderState::Cleared);
         self.goal_changed || self.target_inserted && is_over
     }
 

@@ -21,8 +21,6 @@ pub(super) const TOUCH: f32 = 1.05;
 /// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
 /// in such a heap looks no further.
 const HEAPED: f32 = 0.75;
-/// The same for a pair of which one cannot step aside. To pass through that one would rarely help the other out.
-const HEAPED_ON_FIXED: f32 = 0.5;
 const MAX_HEAP: usize = 12;
 /// How fast a pushed disc steps aside, as a share of its speed.
 const SIDESTEP: f32 = 0.6;
@@ -244,13 +242,8 @@ impl Mover {
                 let distance = offset.length();
                 let is_fixed =
                     |disc: &Disc| disc.mode == DiscMode::Straight || disc.max_speed == 0.0;
-                let is_heaped = distance
-                    < radii
-                        * if is_fixed(disc) || is_fixed(other) {
-                            HEAPED_ON_FIXED
-                        } else {
-                            HEAPED
-                        };
+                // To pass through a disc that cannot step aside would rarely help another out.
+                let is_heaped = distance < HEAPED * radii && !is_fixed(disc) && !is_fixed(other);
                 heap += usize::from(is_heaped);
                 self.contacts.push(Contact {
                     index: entry.index,

@@ -136,8 +136,14 @@ impl Crowd {
     pub(super) fn check_turned(&mut self, grid: &NavGrid) {
         for index in 0..self.pending_changes.len() {
             let change = self.pending_changes[index];
-            if let Some(slot) = self.slot(change.agent).filter(|_| change.revoked) {
-                self.revoke_if_closed(grid, slot);
+            let turned = self
+                .slot(change.agent)
+                .filter(|&slot| change.revoked && self.begun(slot) > 0);
+            if let Some(slot) = turned.filter(|&slot| !self.may_finish(grid, slot, 0)) {
+                // To revoke the steps of others as well could turn this agent round once more.
+                self.truncate_steps(slot, 0);
+                self.agents[slot].unordered = true;
+                self.refresh_limit(slot);
             }
         }
     }

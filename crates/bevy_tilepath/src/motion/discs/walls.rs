@@ -71,10 +71,11 @@ impl WalkerItem<'_, '_> {
         };
         if let Some(to) = self.rail(view, start.tile) {
             let nudge = |towards| {
-                motion.position.move_towards(
+                let point = motion.position.move_towards(
                     view.transform.centre(towards),
                     NUDGE * view.transform.shortest_step(),
-                )
+                );
+                start.position.move_towards(point, self.own.disc.max_speed)
             };
             let points = [motion.position, nudge(to), nudge(start.tile)]
                 .map(|point| (point, view.transform.tile(point)));

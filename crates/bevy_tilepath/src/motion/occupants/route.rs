@@ -247,9 +247,8 @@ impl MemberItem<'_, '_> {
                 .steps_from(corridor.cursor())
                 .take(member.granted as usize)
         };
-        let is_shown = corridor.previous() == Some(origin)
-            && !corridor.is_line(corridor.cursor())
-            && shown().eq(granted());
+        let is_shown =
+            corridor.previous() == Some(origin) && !corridor.is_smoothed() && shown().eq(granted());
         if member.route != SharedRoute::Withheld && (is_rerouted || !is_shown) {
             path.corridor.replace_ahead(origin, ahead(crowd, id));
             // An occupant that is nudged again and again must not gather tiles for ever.

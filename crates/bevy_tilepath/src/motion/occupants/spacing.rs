@@ -61,16 +61,15 @@ pub(super) fn keep_apart(
             let Ok(mut pair) = occupants.get_many_mut(pair) else {
                 continue;
             };
-            pair[0].member.limit_room(room);
-            if is_standoff {
-                // The opposite direction leads away from the other occupant.
-                _ = pair.iter_mut().any(|own| own.turn_back(crowd, context));
+            // The opposite direction leads away from the other occupant. If neither can turn, they brush past each other.
+            if !is_standoff || pair.iter_mut().any(|own| own.turn_back(crowd, context)) {
+                pair[0].member.limit_room(room);
             }
         }
     }
 }
 
-/// How far the first occupant may move, if the second is in its way, and whether both have come to a stop.
+/// How far the first occupant may move, if the second is in its way, and whether neither would ever get on.
 fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, bool)> {
     let first = &pair[0].character;
     let transform = context
@@ -94,11 +93,8 @@ fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, 
             .length()
     };
     let now = gap(Vec2::ZERO, Vec2::ZERO);
-    let other_move = if gap(Vec2::ZERO, other.most) < now {
-        other.most
-    } else {
-        other.likely
-    };
+    let is_leaving = gap(Vec2::ZERO, other.most) > now;
+    let other_move = if is_leaving { other.likely } else { other.most };
     let least = gap(Vec2::ZERO, other_move).min(LEAST_GAP);
     let fits = |share: f32| gap(own.most * share, other_move) >= least;
     if now < OVERLAP || fits(1.0) {
@@ -114,7 +110,7 @@ fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, 
     });
     Some((
         own.most.length() * share,
-        share == 0.0 && own.likely == Vec2::ZERO && other.likely == Vec2::ZERO,
+        share == 0.0 && own.likely == Vec2::ZERO && other.likely == Vec2::ZERO && !is_leaving,
     ))
 }
 
