@@ -13,8 +13,6 @@ pub(crate) struct Intent {
     pub(crate) limits: Option<Limits>,
     /// The first step within braking distance that a control forbids for now.
     pub(crate) gate: Option<Gate>,
-    /// Whether the character must pass the centre of every tile, with no smoothing and no cut corners.
-    pub(crate) keeps_to_steps: bool,
     /// Whether the tiles that it enters count against its allowance.
     pub(crate) pays: bool,
     pub(crate) is_paused: bool,

@@ -35,9 +35,10 @@ impl CharacterItem<'_, '_> {
     /// Carries out the intent of a character that nothing but walls constrains.
     #[inline]
     pub(super) fn move_alone(&mut self, context: &mut MotionContext, start: &Start) {
-        match self.intent.drive {
-            Drive::Path => self.walk(context, start, self.limit()),
-            _ => self.move_freely(context, start, None),
+        if matches!(self.body.mode, Mode::Walking(_)) || self.intent.drive == Drive::Path {
+            self.walk(context, start, self.limit());
+        } else {
+            self.move_freely(context, start, None);
         }
     }
 
@@ -54,7 +55,7 @@ impl CharacterItem<'_, '_> {
     #[inline]
     pub(super) fn walk(&mut self, context: &mut MotionContext, start: &Start, limit: Limit) {
         let (Some((map, view)), Some(limits), Some(path)) =
-            (&start.ground, self.intent.limits, &mut self.path)
+            (&start.ground, self.limits(), &mut self.path)
         else {
             return self.stand(context, start);
         };
@@ -169,14 +170,17 @@ impl CharacterItem<'_, '_> {
         if motion.position != start.position && motion.position.is_finite() {
             self.body.set_position(motion.position, &mut self.transform);
         }
-        if self.moving.velocity != motion.velocity {
+        let is_new_velocity = self.moving.velocity != motion.velocity;
+        if is_new_velocity {
             self.moving.velocity = motion.velocity;
         }
-        self.given.set_if_neq(GivenVelocity(if motion.coasts {
-            Vec2::ZERO
-        } else {
-            motion.velocity
-        }));
+        if is_new_velocity || !matches!(self.body.mode, Mode::Walking(_)) {
+            self.given.set_if_neq(GivenVelocity(if motion.coasts {
+                Vec2::ZERO
+            } else {
+                motion.velocity
+            }));
+        }
         if self.tile.0 != Some(motion.tile) || self.trail.is_some() {
             self.set_tile(context, start.view(), motion.tile);
         }
@@ -190,7 +194,7 @@ impl CharacterItem<'_, '_> {
         view: Option<&FloorView>,
         tile: NavPos,
     ) {
-        let has_map = view.is_some();
+        let (has_map, keeps_to_steps) = (view.is_some(), self.keeps_to_steps());
         let view = view
             .filter(|view| matches!(self.body.mode, Mode::Walking(_)) || view.grid.contains(tile));
         let was_off_map =
@@ -215,8 +219,8 @@ impl CharacterItem<'_, '_> {
             return trail.last = trail.last.filter(|_| has_map);
         };
         // A diagonal step passes through a corner, where rounding may put a walker in a third tile.
-        let is_on_line = matches!(self.body.mode, Mode::Walking(_))
-            || self.velocity_only && self.intent.keeps_to_steps;
+        let is_on_line =
+            matches!(self.body.mode, Mode::Walking(_)) || self.velocity_only && keeps_to_steps;
         let corridor = self
             .path
             .as_ref()

@@ -8,11 +8,12 @@ use tilepath::{NavGoal, NavPos};
 
 use super::follow::Limit;
 use crate::components::{
-    Avoidance, Body, CurrentTile, Delay, Exemptions, GivenVelocity, Intent, Mode, MoveRecord,
+    Avoidance, Body, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Intent, Mode, MoveRecord,
     MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path, Pathfinder, PathfindingPaused,
     Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
 };
 use crate::controls::Gates;
+use crate::kinematics::Limits;
 use crate::log_once::LogOnce;
 use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP};
 use crate::plan::Buried;
@@ -156,7 +157,7 @@ impl<'w> CharacterItem<'w, '_> {
     }
 
     /// Whether the game has left the character where it was, and no control needs to look at its way again.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_undisturbed(&self) -> bool {
         self.body.is_where_it_was_left(&self.transform)
             && (self.is_child || !self.body.has_parent)
@@ -164,24 +165,50 @@ impl<'w> CharacterItem<'w, '_> {
     }
 
     /// Gates come into reach as a character walks, and the game may open one at any time.
-    #[inline]
+    #[inline(always)]
     pub(super) fn watches_gates(&self) -> bool {
         !self.gates.is_empty() && self.has_tiles_left()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_tiles_left(&self) -> bool {
         self.path.as_deref().is_some_and(Path::has_tiles_left)
+    }
+
+    /// The limits of its intent. The segment has a copy, and to read the intent in each tick would miss the cache.
+    #[inline(always)]
+    pub(super) fn limits(&self) -> Option<Limits> {
+        match &self.body.mode {
+            Mode::Walking(segment) => Some(segment.limits),
+            _ => self.intent.limits,
+        }
+    }
+
+    /// The gate of its intent, which is not read for the many characters that can have none.
+    #[inline(always)]
+    pub(super) fn gate(&self) -> Option<Gate> {
+        if self.gates.is_empty() {
+            None
+        } else {
+            self.intent.gate
+        }
     }
 
     /// The limit that its intent puts on its walk.
     #[inline]
     pub(super) fn limit(&self) -> Limit {
-        match self.intent.gate {
+        match self.gate() {
             Some(gate) => Limit::Steps { end: gate.index },
-            None if self.intent.keeps_to_steps => Limit::Steps { end: usize::MAX },
+            None if self.keeps_to_steps() => Limit::Steps { end: usize::MAX },
             None => Limit::Free,
         }
+    }
+
+    /// Whether the character must pass the centre of every tile, with no smoothing and no cut corners.
+    /// A walk with no order is one by held keys, or to a centre to rest on.
+    #[inline]
+    pub(super) fn keeps_to_steps(&self) -> bool {
+        !self.gates.is_empty() || self.target.is_none()
     }
 
     /// The places that meet its order, unless that is only for plain tiles.

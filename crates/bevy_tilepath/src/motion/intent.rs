@@ -4,7 +4,9 @@ use bevy::prelude::*;
 use tilepath::{NavPos, Precedence, RouteOutcome};
 
 use super::character::{CharacterItem, MotionContext, Start};
-use crate::components::{Drive, Gate, Mode, OrderState, Steering, Target, footprint};
+use crate::components::{
+    Drive, Gate, GivenVelocity, Mode, OrderState, Steering, Target, footprint,
+};
 use crate::join::Join;
 use crate::map::{FloorView, NavMap};
 
@@ -53,11 +55,13 @@ impl CharacterItem<'_, '_> {
             self.warn(context, NOT_FINITE);
         }
         self.intent.drive = self.choose_drive(context, start, is_reserved);
+        if self.intent.drive == Drive::Path {
+            // The corridor takes over whatever velocity the character has.
+            self.given.set_if_neq(GivenVelocity(self.moving.velocity));
+        }
         self.intent.limits = self.body.limits(&self.moving, context.seconds);
         self.check_limits(context);
         (self.intent.leader, self.intent.is_paused) = (self.leader(), self.paused);
-        // A walk with no order is one by held keys, or to a centre to rest on.
-        self.intent.keeps_to_steps = !self.gates.is_empty() || self.target.is_none();
         if let Some(view) = start.view() {
             if self.intent.drive == Drive::Path && !is_reserved {
                 self.keep_to_corridor(context, view, start);
@@ -257,14 +261,14 @@ impl CharacterItem<'_, '_> {
 
     fn join<'a>(&self, view: &FloorView<'a>, start: &Start) -> Join<'a> {
         // A body that the game moves is never exactly on a line, and would be sent back to it for ever.
-        let slack = match (self.velocity_only, self.intent.keeps_to_steps) {
+        let slack = match (self.velocity_only, self.keeps_to_steps()) {
             (true, _) => f32::INFINITY,
             (false, true) => 0.0,
             (false, false) => self.body.turn_distance,
         };
         Join::new(*view, start.position, start.tile)
             .with_slack(slack)
-            .with_keeps_to_steps(self.intent.keeps_to_steps)
+            .with_keeps_to_steps(self.keeps_to_steps())
     }
 
     /// Gives up a corridor that the character cannot walk. It waits for its next route on the centre of its tile.
@@ -283,7 +287,7 @@ impl CharacterItem<'_, '_> {
 
     /// Makes sure that the way from where the character is to the tile at its cursor is legal.
     fn keep_to_corridor(&mut self, context: &mut MotionContext, view: &FloorView, start: &Start) {
-        let (keeps_to_steps, is_disc) = (self.intent.keeps_to_steps, self.is_disc());
+        let (keeps_to_steps, is_disc) = (self.keeps_to_steps(), self.is_disc());
         // A disc that need not keep to steps steers by sight, and rejoins only when it has lost sight of its corridor.
         if is_disc && !keeps_to_steps {
             return;

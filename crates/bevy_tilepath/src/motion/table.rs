@@ -37,7 +37,7 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
         // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
         for &row in &others {
             prefetch_index(movings.values(), row);
-            prefetch_index(intents.values(), row);
+            prefetch_index(givens.values(), row);
             if let Some(paths) = &paths {
                 let (path, corridor) = (&paths.values()[row], &paths.values()[row].corridor);
                 prefetch_index(corridor.tiles(), corridor.cursor() + 1);

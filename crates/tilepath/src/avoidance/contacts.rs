@@ -238,7 +238,7 @@ impl Mover {
             }
             let other = &discs[entry.index as usize];
             let offset = disc.centre() - other.centre();
-            if is_near(offset, 0.0) {
+            if is_near(offset, 0.0) && !(disc.is_reserved && other.is_reserved) {
                 let distance = offset.length();
                 let is_fixed =
                     |disc: &Disc| disc.mode == DiscMode::Straight || disc.max_speed == 0.0;

@@ -56,6 +56,9 @@ pub struct Disc {
     pub holds_ground: bool,
     /// Those round its tile.
     pub walls: DiscWalls,
+    /// Whether reservations keep it apart from the others that have this set, so that the solver need not.
+    #[doc(hidden)]
+    pub is_reserved: bool,
     pub(super) memory: Memory,
 }
 
@@ -123,6 +126,7 @@ impl Disc {
             team: None,
             holds_ground: false,
             walls: DiscWalls::default(),
+            is_reserved: false,
             memory: Memory::default(),
         }
     }

@@ -45,6 +45,7 @@ pub(super) fn gather(
                 .unwrap_or(Occupant::radius(body.size) * transform.shortest_step());
             let mut disc = Disc::new(position.into(), radius);
             (disc.layers, disc.holds_ground) = (character.intent.precedence.layers, true);
+            disc.is_reserved = true;
             disc
         };
         let (here, far_end) = (
@@ -94,8 +95,7 @@ pub(super) fn slow_down(
         let [made, wanted] = [disc.velocity, disc.wanted].map(|motion| Vec2::from(motion).length());
         let is_under = |other: &Disc| {
             let gap = Vec2::from(other.position).distance(disc.position.into());
-            other.max_speed > 0.0
-                && other.mode != DiscMode::Straight
+            !other.is_reserved
                 && other.layers & disc.layers != 0
                 && gap < LANDING_GAP * (other.radius + disc.radius)
         };

@@ -179,7 +179,7 @@ impl WalkerItem<'_, '_> {
         } else {
             STUCK_ALONE
         };
-        let cuts_corners = !self.character.intent.keeps_to_steps
+        let cuts_corners = !self.character.keeps_to_steps()
             && own.detour_end.is_none()
             && !path.corridor.is_at_link();
         let is_stuck = cuts_corners && own.disc.stalled() >= patience && !own.disc.walls.is_empty();
@@ -239,7 +239,7 @@ impl WalkerItem<'_, '_> {
             braking_distance: limits.lookahead(),
             end: character.limit().end(),
             turn_distance: match self.own.detour_end {
-                _ if character.intent.keeps_to_steps => {
+                _ if character.keeps_to_steps() => {
                     Some(disc.max_speed.max(character.body.turn_distance))
                 }
                 end => end.map(|_| tile_size),

@@ -95,7 +95,7 @@ pub(super) fn reserve_steps(
         return;
     }
     let (mut changed, mut unsettled) = (Vec::new(), EntityIndexSet::new());
-    for mut own in occupants.iter_mut() {
+    for own in occupants.iter_mut() {
         if own.member.is_unsettled {
             unsettled.insert(own.character.entity);
         }
@@ -108,6 +108,8 @@ pub(super) fn reserve_steps(
         {
             continue;
         }
+        // The item is large. With a new binding it is written to the stack only for the few that get here.
+        let mut own = own;
         let is_pushed = own.character.notice_push(context);
         let start = own.character.start(context);
         own.character
@@ -211,16 +213,23 @@ pub(super) fn walk(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut
         {
             continue;
         }
-        match own
+        let mut agent = own
             .member
             .agent
-            .and_then(|agent| Some((crowds.of(agent.map)?, agent.id)))
+            .and_then(|agent| Some((crowds.of(agent.map)?, agent.id)));
+        if let Some((crowd, id)) = &mut agent
+            && own.cruise(crowd, *id)
         {
+            continue;
+        }
+        let mut own = own;
+        match agent {
             Some((crowd, id)) => own.walk(crowd, id, context),
             None => {
                 let start = own.character.start(context);
                 own.character.move_alone(context, &start);
             }
         }
+        own.member.room = None;
     }
 }

@@ -19,7 +19,25 @@ const MAX_STEPS_AHEAD: f32 = 3.0;
 pub(super) const ALMOST_ONE: f32 = 0.9999;
 
 impl MemberItem<'_, '_> {
-    #[inline]
+    /// Takes the occupant's tick if it is at full speed inside a granted step, and says whether it has.
+    #[inline(always)]
+    pub(super) fn cruise(&mut self, crowd: &mut Crowd, id: CrowdAgentId) -> bool {
+        let (room, character) = (self.room(crowd, id), &mut self.character);
+        let may_cruise = character.trail.is_none() && !character.velocity_only;
+        let (body, transform, tile) = (
+            character.body.reborrow(),
+            character.transform.reborrow(),
+            character.tile.reborrow(),
+        );
+        let is_cruising = self.member.granted > 0
+            && self.member.room.is_none()
+            && cruise(body, transform, tile, may_cruise, room, character.is_child);
+        if is_cruising {
+            self.share_progress(crowd, id);
+        }
+        is_cruising
+    }
+
     pub(super) fn walk(
         &mut self,
         crowd: &mut Crowd,
@@ -47,60 +65,59 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    #[inline]
     fn walk_steps(&mut self, crowd: &mut Crowd, id: CrowdAgentId, context: &mut MotionContext) {
-        let (room, character) = (self.room(crowd, id), &mut self.character);
-        let may_cruise = character.trail.is_none() && !character.velocity_only;
-        let (body, transform, tile) = (
-            character.body.reborrow(),
-            character.transform.reborrow(),
-            character.tile.reborrow(),
+        let cursor = |own: &Self| {
+            own.character
+                .path
+                .as_ref()
+                .map_or(0, |path| path.corridor.cursor())
+        };
+        let (first, start, room) = (
+            cursor(self),
+            self.character.start(context),
+            self.room(crowd, id),
         );
-        if !cruise(body, transform, tile, may_cruise, room, character.is_child) {
-            let cursor = |own: &Self| {
-                own.character
-                    .path
-                    .as_ref()
-                    .map_or(0, |path| path.corridor.cursor())
-            };
-            let (first, start) = (cursor(self), self.character.start(context));
-            let end = self
-                .character
-                .limit()
-                .end()
-                .min(first + self.member.granted as usize);
-            self.character
-                .walk(context, &start, Limit::Granted { end, room });
-            if cursor(self) > first {
-                let steps = (cursor(self) - first) as u32;
-                if crowd.set_progress(id, steps as f32) != steps {
-                    self.character.body.invalidate();
-                }
-                self.member.is_unsettled = false;
-                self.copy_steps(crowd, id, false, context);
+        let end = self
+            .character
+            .limit()
+            .end()
+            .min(first + self.member.granted as usize);
+        self.character
+            .walk(context, &start, Limit::Granted { end, room });
+        if cursor(self) > first {
+            let steps = (cursor(self) - first) as u32;
+            if crowd.set_progress(id, steps as f32) != steps {
+                self.character.body.invalidate();
             }
+            self.member.is_unsettled = false;
+            self.copy_steps(crowd, id, false, context);
         }
         let is_held_up = match &self.character.body.mode {
-            Mode::Walking(segment) => {
-                crowd.set_progress(
-                    id,
-                    (1.0 - segment.remaining / self.member.step_length).clamp(0.0, ALMOST_ONE),
-                );
-                segment.speed == 0.0
-            }
+            Mode::Walking(segment) => segment.speed == 0.0,
             _ => room == Some(0.0),
         };
         if !matches!(self.character.record.delay, Some(Delay::Blocked(_))) {
             self.character
                 .set_delay(is_held_up.then_some(Delay::Waiting), context);
         }
+        self.share_progress(crowd, id);
+    }
+
+    #[inline(always)]
+    fn share_progress(&self, crowd: &mut Crowd, id: CrowdAgentId) {
+        if let Mode::Walking(segment) = &self.character.body.mode {
+            crowd.set_progress(
+                id,
+                (1.0 - segment.remaining / self.member.step_length).clamp(0.0, ALMOST_ONE),
+            );
+        }
         self.request_steps(crowd, id);
     }
 
     /// How far the occupant may walk in this tick, if others keep it from the end of its granted steps.
-    #[inline]
-    fn room(&mut self, crowd: &Crowd, id: CrowdAgentId) -> Option<f32> {
-        let (member, limit) = (&mut *self.member, crowd.limit(id));
+    #[inline(always)]
+    fn room(&self, crowd: &Crowd, id: CrowdAgentId) -> Option<f32> {
+        let (member, limit) = (&*self.member, crowd.limit(id));
         // A link has no length, and nothing follows it in the same tick.
         let is_free = limit >= member.granted as f32 || member.step_length == 0.0 && limit >= 1.0;
         let in_first = || (limit.min(1.0) - crowd.progress(id)).max(0.0) * member.step_length;
@@ -108,23 +125,23 @@ impl MemberItem<'_, '_> {
             (!is_free).then(|| in_first() + (limit - 1.0).max(0.0) * member.shortest_step);
         behind_others
             .into_iter()
-            .chain(member.room.take())
+            .chain(member.room)
             .reduce(f32::min)
     }
 
     /// Asks for the steps that the occupant could not brake before in the next tick, up to its gate.
-    #[inline]
+    #[inline(always)]
     pub(super) fn request_steps(&self, crowd: &mut Crowd, id: CrowdAgentId) {
-        let (intent, step) = (&*self.character.intent, self.member.shortest_step);
-        let limits = intent
-            .limits
+        let (character, step) = (&self.character, self.member.shortest_step);
+        let limits = character
+            .limits()
             .filter(|_| self.member.route != SharedRoute::Withheld);
         let mut count = limits.map_or(0, |limits| {
             let ahead =
                 (limits.lookahead() / step).min(MAX_STEPS_AHEAD + 2.0 * limits.speed / step);
             ((crowd.progress(id) + ahead) as u32).saturating_add(1)
         });
-        if let Some((gate, path)) = intent.gate.zip(self.character.path.as_ref()) {
+        if let Some((gate, path)) = character.gate().zip(character.path.as_ref()) {
             count = count.min(gate.index.saturating_sub(path.corridor.cursor()) as u32);
         }
         crowd.request_steps(id, count);
@@ -139,7 +156,7 @@ impl MemberItem<'_, '_> {
         start: &Start,
         centre: Vec2,
     ) {
-        let (character, room) = (&mut self.character, self.member.room.take());
+        let (character, room) = (&mut self.character, self.member.room);
         let (direction, distance) = (centre - start.position).normalize_and_length();
         let speed = character.intent.limits.map_or(0.0, |limits| {
             let faster = (character.moving.velocity.dot(direction) * context.seconds).max(0.0)
