@@ -100,7 +100,7 @@ fn move_characters(
     mut commands: Commands,
 ) {
     let context = &mut MotionContext {
-        maps: MapLookup::new(&around.maps),
+        maps: MapLookup::new(around.maps),
         map_exists: &|map| around.existing.contains(map),
         seconds: around.time.delta_secs(),
         entered: default(),

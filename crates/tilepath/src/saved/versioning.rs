@@ -216,6 +216,7 @@ macro_rules! saved_struct {
             $($field:ident $(as $name:literal)?: $field_type:ty $(=> $reader:path)?),+ $(,)?
         } $(then $migration:ident)?)+
     }) => {
+        #[doc(hidden)]
         impl $crate::saved_versioning::Form for $type {
             const NAME: &str = $crate::saved_struct!(@name $type $($type_name)?);
             const NAMES: &[&str] =
