@@ -72,8 +72,8 @@ pub(crate) enum Footing {
     Steps,
     /// The game has steered it, and it holds the tiles round it.
     Steered,
-    /// It is walking to the centre of its tile, to take steps from there.
-    Centring,
+    /// It is walking to the centre of its tile, or of the next if it shares its own, to take steps from there.
+    Centring(NavPos),
 }
 
 /// What the crowd knows of an occupant's corridor.

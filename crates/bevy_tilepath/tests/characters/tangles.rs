@@ -104,22 +104,35 @@ impl Tangle {
         let before: Vec<_> = self.cast.iter().map(|&(who, _)| self.tile(who)).collect();
         self.game.forget::<Arrived>();
         self.game.run(1);
-        for (&(who, goal), before) in self.cast.iter().zip(before) {
+        let world = self.game.app.world();
+        let is_carrier = |who| world.get::<NavObstacle>(who).is_some();
+        let places = || self.cast.iter().zip(before.iter().copied());
+        for (&(who, goal), before) in places() {
             let (tile, options) = (self.tile(who), &self.game.get::<Pathfinder>(who).options);
             let grid = self.game.grid();
             // A carrier stands in its own obstacle, and a character may walk out of what has been built on it.
-            let is_carrier = self.game.app.world().get::<NavObstacle>(who).is_some();
             let side = options.size() as i32;
             let cells = |corner: NavPos| {
                 (0..side * side).map(move |index| {
                     at(corner.x + index % side, corner.y + index / side).on_floor(corner.floor)
                 })
             };
-            let own = before.filter(|_| is_carrier).into_iter().flat_map(cells);
+            let own = before
+                .filter(|_| is_carrier(who))
+                .into_iter()
+                .flat_map(cells);
             let options = options.clone().with_allowed_cells(own);
             let is_open = |tile| grid.can_enter(tile, &options);
+            let is_near = |(a, b): (NavPos, NavPos)| {
+                a.floor == b.floor && a.x.abs_diff(b.x) < 2 && a.y.abs_diff(b.y) < 2
+            };
+            let covers = |(&(other, _), place): (&(Entity, NavPos), Option<NavPos>)| {
+                other != who && is_carrier(other) && place.zip(before).is_some_and(is_near)
+            };
+            let is_built_over =
+                !before.is_some_and(is_open) || is_carrier(who) && places().any(covers);
             assert!(
-                tile == before || tile.is_some_and(is_open) || !before.is_some_and(is_open),
+                tile == before || tile.is_some_and(is_open) || is_built_over,
                 "{who}: {before:?} to {tile:?}"
             );
             let status = *self.game.get::<PathStatus>(who);

@@ -51,7 +51,7 @@ fn a_disc_with_a_senseless_number_is_left_out_and_disturbs_no_other() {
         |disc| disc.position[0] = f32::INFINITY,
     ];
     let axes = [[1.0, 0.0], [0.0, 1.0]];
-    for_seeds(20, |rng, _| {
+    for_seeds(20, |rng, tally| {
         for spoil in spoilers {
             let mut alone = [(); 4].map(|()| any_walker(rng, &grid));
             let mut all = alone.to_vec();
@@ -61,6 +61,10 @@ fn a_disc_with_a_senseless_number_is_left_out_and_disturbs_no_other() {
             DiscSolver::default().step(&mut alone, axes);
             DiscSolver::default().step(&mut all, axes);
             assert_eq!((&all[..4], all[4].position), (&alone[..], position));
+            tally.note(
+                "others touch",
+                alone.iter().any(|disc| disc.obstacle().is_some()),
+            );
         }
     });
 }

@@ -69,7 +69,7 @@ pub(super) fn gather(
         disc.velocity = (character.moving.velocity * context.seconds).into();
         let speed = (body.max_speed(character.moving) * context.seconds).max(0.0);
         let wanted = own
-            .next_centre(&transform, position)
+            .next_centre(&transform)
             .map_or(Vec2::from(disc.velocity), |next| {
                 (next - position).normalize_or_zero() * speed
             });

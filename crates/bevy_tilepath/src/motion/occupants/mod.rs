@@ -39,10 +39,10 @@ pub(super) struct Member {
 
 impl MemberReadOnlyItem<'_, '_> {
     /// The centre that the occupant is walking to, if the crowd lets it walk to one.
-    pub(super) fn next_centre(&self, transform: &GridTransform, position: Vec2) -> Option<Vec2> {
+    pub(super) fn next_centre(&self, transform: &GridTransform) -> Option<Vec2> {
         let corridor = self.character.path.map(|path| &path.corridor);
         let tile = match self.member.footing {
-            Footing::Centring => transform.tile(position),
+            Footing::Centring(tile) => tile,
             _ => corridor
                 .filter(|own| self.member.granted > 0 && !own.is_at_link())?
                 .current()?,
@@ -209,7 +209,7 @@ fn read_state(
 pub(super) fn walk(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut MotionContext) {
     for mut own in occupants.iter_mut() {
         if matches!(own.character.body.mode, Mode::Resting)
-            && own.member.footing != Footing::Centring
+            && !matches!(own.member.footing, Footing::Centring(_))
         {
             continue;
         }

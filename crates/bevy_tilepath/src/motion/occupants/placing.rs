@@ -47,7 +47,9 @@ impl MemberItem<'_, '_> {
         let is_in_place = match self.member.footing {
             _ if self.steered_last.0 => self.hold_for_game(crowd, id, view, start),
             Footing::Steered => false,
-            Footing::Centring => crowd.position(id) == Some(start.tile),
+            Footing::Centring(tile) => {
+                tile == start.tile || !is_pushed && self.may_head_for(view, start, tile)
+            }
             Footing::Steps => {
                 known.is_some() && self.is_on_its_steps(crowd, id, view, start, is_pushed)
             }
@@ -115,17 +117,60 @@ impl MemberItem<'_, '_> {
         self.set_footing(if is_on_steps {
             Footing::Steps
         } else {
-            Footing::Centring
+            Footing::Centring(start.tile)
         });
         self.member.granted = u32::from(on_step.is_some());
         self.member.is_unsettled |= on_step.is_some();
+    }
+
+    /// Has an occupant that cannot get to its tile's centre walk to a free one nearby, away from a point.
+    /// Returns whether there is one.
+    pub(super) fn centre_elsewhere(
+        &mut self,
+        crowd: &mut Crowd,
+        from: Vec2,
+        context: &MotionContext,
+    ) -> bool {
+        let start = self.character.start(context);
+        let (Some(view), Some(agent), Footing::Centring(_)) =
+            (start.view(), self.member.agent, self.member.footing)
+        else {
+            return false;
+        };
+        let way = |tile| view.transform.centre(tile) - start.position;
+        let suits = |&tile: &NavPos| {
+            way(tile).dot(start.position - from) > 0.0
+                && crowd.blocker_at(agent.id, tile).is_none()
+                && self.may_head_for(view, &start, tile)
+        };
+        let nearest = view
+            .grid
+            .neighbors(start.tile, view.options)
+            .filter(suits)
+            .min_by_key(|&tile| way(tile).length().to_bits());
+        if let Some(tile) = nearest {
+            crowd.place(agent.id, tile);
+            self.set_footing(Footing::Centring(tile));
+        }
+        nearest.is_some()
+    }
+
+    /// Whether the occupant may walk straight to the centre of the tile beside its own.
+    fn may_head_for(&self, view: &FloorView, start: &Start, tile: NavPos) -> bool {
+        view.transform.diagonal(start.tile, tile).is_none()
+            && view.can_step(start.tile, tile)
+            && view.is_clear(start.position, view.transform.centre(tile))
+            && !self
+                .character
+                .gates
+                .closes(view, &[start.tile, tile], self.character.intent.pays)
     }
 
     /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.
     pub(super) fn set_footing(&mut self, footing: Footing) {
         (self.member.footing, self.member.route, self.member.granted) =
             (footing, SharedRoute::Withheld, 0);
-        self.member.is_unsettled = footing == Footing::Centring;
+        self.member.is_unsettled = matches!(footing, Footing::Centring(_));
         self.character.body.note_push();
     }
 
@@ -143,13 +188,13 @@ impl MemberItem<'_, '_> {
             if intent.drive == Drive::Path
                 || is_still && intent.would_make_way() && crowd.is_in_the_way(id)
             {
-                self.set_footing(Footing::Centring);
+                self.set_footing(Footing::Centring(start.tile));
             }
         } else if intent.drive.is_from_game() || self.steered_last.0 {
             // Until it can hold the tiles round it, it walks on to where its granted steps end.
             self.hold_for_game(crowd, id, view, start);
         }
-        if self.member.footing == Footing::Centring {
+        if self.member.footing == Footing::Centring(start.tile) {
             hold(crowd, id, &view.transform, start.position);
         }
         self.steered_last

@@ -61,8 +61,12 @@ pub(super) fn keep_apart(
             let Ok(mut pair) = occupants.get_many_mut(pair) else {
                 continue;
             };
-            // The opposite direction leads away from the other occupant. If neither can turn, they brush past each other.
-            if !is_standoff || pair.iter_mut().any(|own| own.turn_back(crowd, context)) {
+            // The opposite direction leads away from the other occupant. If neither can give way, they brush past each other.
+            let other = pair[1].character.start(context).position;
+            if !is_standoff
+                || pair.iter_mut().any(|own| own.turn_back(crowd, context))
+                || pair[0].centre_elsewhere(crowd, other, context)
+            {
                 pair[0].member.limit_room(room);
             }
         }
@@ -126,7 +130,7 @@ impl Mover {
             character.intent.limits.map_or(0.0, |limits| limits.speed),
         );
         let most = own
-            .next_centre(&transform, position)
+            .next_centre(&transform)
             .map_or(likely, |centre| (centre - position).clamp_length_max(speed));
         let likely = most.clamp_length_max(likely.dot(most.normalize_or_zero()).max(0.0));
         Self {

@@ -1,12 +1,12 @@
 //! Moves an occupant as far as the crowd allows, and tells the crowd how far that was.
 
-use bevy::prelude::*;
-use tilepath::{Crowd, CrowdAgentId};
+use tilepath::{Crowd, CrowdAgentId, NavPos};
 
 use super::MemberItem;
 use super::placing::hold;
 use crate::components::{Delay, Footing, Mode, SharedRoute};
 use crate::kinematics::BrakingCurve;
+use crate::map::FloorView;
 use crate::motion::apply::Motion;
 use crate::motion::character::{MotionContext, Start};
 use crate::motion::cruise::cruise;
@@ -54,13 +54,9 @@ impl MemberItem<'_, '_> {
                 self.character
                     .move_freely(context, &start, Some(&mut claim));
             }
-            (Footing::Centring, Some(view)) => self.walk_to_centre(
-                crowd,
-                id,
-                context,
-                &start,
-                view.transform.centre(start.tile),
-            ),
+            (Footing::Centring(tile), Some(view)) => {
+                self.walk_to_centre(crowd, id, context, &start, (tile, view))
+            }
             _ => self.character.stand(context, &start),
         }
     }
@@ -147,15 +143,16 @@ impl MemberItem<'_, '_> {
         crowd.request_steps(id, count);
     }
 
-    /// The way is straight and within one tile, so no wall can be in it.
+    /// The intent stage has seen that no wall is in the way.
     fn walk_to_centre(
         &mut self,
         crowd: &mut Crowd,
         id: CrowdAgentId,
         context: &mut MotionContext,
         start: &Start,
-        centre: Vec2,
+        (tile, view): (NavPos, &FloorView),
     ) {
+        let centre = view.transform.centre(tile);
         let (character, room) = (&mut self.character, self.member.room);
         let (direction, distance) = (centre - start.position).normalize_and_length();
         let speed = character.intent.limits.map_or(0.0, |limits| {
@@ -174,8 +171,9 @@ impl MemberItem<'_, '_> {
                 centre
             };
         }
+        motion.tile = view.transform.tile(motion.position);
         if character.is_at(motion.position, centre) {
-            crowd.place(id, start.tile);
+            crowd.place(id, tile);
             self.set_footing(Footing::Steps);
         } else {
             motion.velocity = direction * speed / context.seconds;
