@@ -61,7 +61,8 @@ pub(crate) fn walk_out(
     let maps = MapLookup::new(maps);
     buried.retain(|&entity| {
         let Ok(mut character) = characters.get_mut(entity) else {
-            return false;
+            // A disabled character must lose its way out before its first move, if it no longer needs that.
+            return commands.get_entity(entity).is_ok();
         };
         if character.order.is_none() {
             let order = (Path::default(), PathStatus::default(), Planner::default());
@@ -69,7 +70,10 @@ pub(crate) fn walk_out(
             return true;
         }
         let place = maps.find(character.on_map).zip(character.tile.get());
-        place.is_some_and(|(found, tile)| character.walk_out(found.map, tile))
+        let has_way_out = character.exemptions.has_way_out();
+        place.map_or(has_way_out, |(found, tile)| {
+            character.walk_out(found.map, tile)
+        })
     });
 }
 
