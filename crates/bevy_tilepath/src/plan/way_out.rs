@@ -11,9 +11,10 @@ use crate::components::{
     Planner, Timestamp,
 };
 use crate::map::{MapLookup, NavMap};
+use crate::search::BudgetUsage;
 
-/// The tiles that are searched for the nearest open one. A way out is at most 16 steps long.
-const NEAR_TILES: u32 = 1200;
+/// The tiles that are searched for the nearest open one, at first and then at the most. A way out is at most 16 steps long.
+const NEAR_TILES: [u32; 2] = [32, 1200];
 
 /// The characters that are inside what has been built on them. The intent stage lists each again while it is.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -53,12 +54,13 @@ pub(crate) fn walk_out(
     mut characters: Query<BuriedCharacter>,
     maps: Query<(Entity, &NavMap)>,
     mut buried: ResMut<Buried>,
+    mut usage: ResMut<BudgetUsage>,
     mut commands: Commands,
 ) {
     if buried.is_empty() {
         return;
     }
-    let maps = MapLookup::new(maps);
+    let (maps, allowed, mut steps) = (MapLookup::new(maps), usage.for_crowds(), 0);
     buried.retain(|&entity| {
         let Ok(mut character) = characters.get_mut(entity) else {
             // A disabled character must lose its way out before its first move, if it no longer needs that.
@@ -72,14 +74,15 @@ pub(crate) fn walk_out(
         let place = maps.find(character.on_map).zip(character.tile.get());
         let has_way_out = character.exemptions.has_way_out();
         place.map_or(has_way_out, |(found, tile)| {
-            character.walk_out(found.map, tile)
+            character.walk_out(found.map, tile, &mut steps, allowed)
         })
     });
+    usage.charge(steps);
 }
 
 impl BuriedCharacterItem<'_, '_> {
-    /// Returns whether the character is still on its way out.
-    fn walk_out(&mut self, map: &NavMap, tile: NavPos) -> bool {
+    /// Returns whether the character is still on its way out. It waits for a later tick once `steps` has reached `allowed`.
+    fn walk_out(&mut self, map: &NavMap, tile: NavPos, steps: &mut u32, allowed: u32) -> bool {
         let Some((path, planner)) = &mut self.order else {
             return false;
         };
@@ -99,11 +102,18 @@ impl BuriedCharacterItem<'_, '_> {
             && !path.state().is_searching()
             && !path.has_tiles_left()
         {
+            if *steps >= allowed {
+                return true;
+            }
             if let Some(cells) = way_out(map, tile, exemptions, pathfinder) {
                 allow(cells, exemptions, pathfinder, planner);
             }
             let view = map.floor_view(tile.floor, exemptions.options(pathfinder));
-            if let Some(way) = view.way_to_nearest(tile, NEAR_TILES, is_out) {
+            let search = |most| {
+                *steps += most;
+                view.way_to_nearest(tile, most, is_out)
+            };
+            if let Some(way) = NEAR_TILES.into_iter().find_map(search) {
                 path.corridor.rest_on(way);
             }
         }

@@ -47,6 +47,12 @@ pub(super) fn keep_apart(
             .into_iter()
             .filter_map(|id| crowd.entity(id))
             .collect();
+        if near.is_empty()
+            && let Ok(mut own) = occupants.get_mut(entity)
+        {
+            // Whoever comes near from now on does so by the crowd's reservations.
+            own.member.is_unsettled &= own.member.footing != Footing::Steps;
+        }
         for pair in near
             .into_iter()
             .flat_map(|other| [[entity, other], [other, entity]])

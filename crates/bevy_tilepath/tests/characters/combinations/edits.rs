@@ -150,6 +150,25 @@ fn an_idle_character_steps_out_of_a_new_wall(body: Body) {
     assert_eq!(game.ends(who), []);
 }
 
+#[test]
+fn many_that_are_built_over_at_once_step_out_in_turns() {
+    let mut game = Game::on(NavGrid::new(400, 2).unwrap());
+    let crowd: Vec<_> = (0..400)
+        .map(|x| game.spawn((standing_on(at(x, 0)), MovingBehaviour::default())))
+        .collect();
+    game.run(2);
+    (0..400).for_each(|x| game.block(at(x, 0), true));
+    let moved = |game: &Game| {
+        crowd
+            .iter()
+            .filter(|&&who| game.position(who).y > 0.0)
+            .count()
+    };
+    game.until(|game| moved(game) > 0);
+    assert!(moved(&game) < crowd.len());
+    game.until(|game| crowd.iter().all(|&who| game.position(who).y == TILE));
+}
+
 test_each!(an_arrived_character_steps_out_of_a_new_wall);
 fn an_arrived_character_steps_out_of_a_new_wall(body: Body) {
     let mut game = game("....");
