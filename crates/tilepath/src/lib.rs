@@ -48,6 +48,7 @@ mod format;
 mod grid;
 mod map;
 mod precedence;
+mod progress;
 mod query;
 mod reflect;
 #[cfg(feature = "serde")]
@@ -63,6 +64,8 @@ pub use map::{
 };
 #[doc(hidden)]
 pub use precedence::Precedence;
+#[doc(hidden)]
+pub use progress::Progress;
 pub use query::{
     FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
 };

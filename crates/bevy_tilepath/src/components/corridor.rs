@@ -288,6 +288,15 @@ impl Corridor {
         self.cursor = 0;
     }
 
+    /// The same for a route whose last tile is the one at `at`. It may take links.
+    pub(crate) fn splice_route(&mut self, route: &Route, at: usize) {
+        self.splice(route.tiles().split_last().map_or(&[], |(_, way)| way), at);
+        for &index in route.link_steps() {
+            self.vias.resize(self.vias.len().max(index + 1), Via::Step);
+            self.vias[index] = Via::Link;
+        }
+    }
+
     /// Replaces what is left by steps from `origin`. The tiles that led there are kept.
     pub(crate) fn replace_ahead(&mut self, origin: NavPos, steps: impl IntoIterator<Item = Step>) {
         let link = self.current().filter(|_| self.is_at_link());
@@ -340,6 +349,11 @@ impl Corridor {
     pub(crate) fn leg(&self) -> &[NavPos] {
         let leg = self.leg_end.and_then(|(index, _)| self.tiles.get(..=index));
         leg.unwrap_or(&self.tiles)
+    }
+
+    /// The tiles from the cursor to the present waypoint or target.
+    pub(crate) fn steps_in_leg(&self) -> usize {
+        self.leg().len().saturating_sub(self.cursor)
     }
 
     pub(crate) fn has_next_leg(&self) -> bool {

@@ -56,6 +56,12 @@ pub(crate) struct CrowdMember {
     pub(crate) room: Option<f32>,
     /// Whether it is between centres on a move that the crowd has not ordered.
     pub(crate) is_unsettled: bool,
+    /// Whether it has turned back in this step to keep clear of another. The crowd may have turned it round again.
+    pub(crate) has_turned_back: bool,
+    /// The steps of time for which discs have kept it from moving.
+    pub(crate) hindered: f32,
+    /// The disc that has wedged it, so that it can neither finish its step nor take it back.
+    pub(crate) wedged_by: Option<Entity>,
 }
 
 impl CrowdMember {

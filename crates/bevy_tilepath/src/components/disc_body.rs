@@ -1,9 +1,7 @@
 //! What motion remembers of a disc between ticks.
 
 use bevy::prelude::*;
-use tilepath::{Disc, NavPos, Search};
-
-use super::AgentRef;
+use tilepath::{CrowdAgentId, Disc, NavPos, Search};
 
 #[derive(Component, Debug)]
 pub(crate) struct DiscBody {
@@ -20,25 +18,24 @@ pub(crate) struct DiscBody {
     /// The point that it heads for, and how much farther it has to go before it must stop.
     pub(crate) aim: Vec2,
     pub(crate) beyond: f32,
-    pub(crate) headway: Headway,
+    pub(crate) effort: Effort,
     pub(crate) hold_up: Option<Box<HoldUp>>,
-    /// Whether it has come to rest on its goal, and so returns there after a push, once this many seconds have passed.
-    pub(crate) return_in: Option<f32>,
-    /// In the unit of [`Disc::stalled`]: for how long others have been in the way of this return.
-    pub(crate) hindered: f32,
-    /// How often it may still push others to get back in range of its target, or beside it.
-    pub(crate) forced_returns: u8,
+    pub(crate) stake: Option<Box<Stake>>,
+    /// Whether it has come to rest where its order is met, and so returns there after a push.
+    pub(crate) has_home: bool,
+    /// The seconds for which it still waits before it returns.
+    pub(crate) return_in: f32,
     /// The end of a way round some discs or a corner, up to which it cuts no corner.
     pub(crate) detour_end: Option<NavPos>,
-    /// The agent that holds the tiles round it in the crowd of occupants, with the position and floor that it is for.
-    pub(crate) holder: Option<(AgentRef, [f32; 2], u16)>,
 }
 
 /// What a disc's aim is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// The place that it returns to after making way.
+    /// It has no aim, and only makes way.
     Rest,
+    /// The centre from which it will take turns.
+    Centre,
     /// A point of its corridor that it will pass.
     Pass,
     /// The last centre of its corridor.
@@ -57,27 +54,41 @@ impl Purpose {
     }
 }
 
-/// How long a disc has come no nearer to the end of its path. Unlike a stall, this counts pacing to and fro.
+/// What a disc has tried since its potential last fell. It is kept while the disc takes turns.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Headway {
-    /// That end, and the fewest tiles that it has had left.
-    pub(crate) best: Option<(NavPos, f32)>,
-    /// In the unit of [`Disc::stalled`]: the time since then, and when it last looked for a way round.
-    pub(crate) since: f32,
+pub(crate) struct Effort {
+    /// The end of the corridor that its [`Progress`](tilepath::Progress) is towards.
+    pub(crate) end: Option<NavPos>,
+    /// The tile of its target when it began to take turns. The crowd may change where its corridor ends.
+    pub(crate) target: Option<NavPos>,
+    /// Its delay when it last looked for a way round.
     pub(crate) looked: f32,
-    /// The resting disc that it is pushing, where that stood, and the time at which it began.
-    pub(crate) pushing: Option<(Entity, Vec2, f32)>,
+    /// Its delay when it last asked to take turns.
+    pub(crate) asked: Option<f32>,
+    /// The last centre that it could not get to. It is wedged on that side, and tries another.
+    pub(crate) missed: Option<NavPos>,
+    /// Whether it has asked because it was near occupants that wait. Other discs then queue with it as with those.
+    pub(crate) is_queuing: bool,
+    /// How often it has set out again after being blocked.
+    pub(crate) tries: u8,
+    /// The agent for which it has entered the crowd of occupants, with that one's potential then.
+    pub(crate) hindered: Option<(CrowdAgentId, u32)>,
 }
 
-impl Headway {
-    pub(crate) fn note(&mut self, end: NavPos, left: f32) {
-        if (self.best).is_none_or(|(own, best)| own != end || left < best - 0.5) {
-            *self = Self {
-                best: Some((end, left)),
-                ..default()
-            };
-        }
-    }
+/// The agents that stand for a disc in the crowd of its map's occupants, while it is still moved as a disc.
+#[derive(Debug)]
+pub(crate) struct Stake {
+    pub(crate) map: Entity,
+    pub(crate) agents: Vec<(NavPos, CrowdAgentId)>,
+    pub(crate) kind: StakeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum StakeKind {
+    /// The tile whose centre the disc is walking to, with the steps of time since it set out. Below 0 it still waits.
+    Centre(NavPos, f32),
+    /// The cells under the disc when it was at this point of this floor. Occupants go round those.
+    Cells([f32; 2], u16),
 }
 
 /// The state of a disc that others keep from its route.
@@ -95,28 +106,63 @@ pub(crate) struct Detour {
     pub(crate) search: Search,
     /// The tile of the corridor that the search leads to.
     pub(crate) end: NavPos,
-    /// The first disc that is in the way, and its position.
-    pub(crate) blocker: (Entity, Vec2),
+    /// The first body that is in the way.
+    pub(crate) blocker: Entity,
+    pub(crate) obstacles: Obstacles,
+}
+
+/// The bodies that a way round must keep clear of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Obstacles {
+    /// Those that the disc cannot push. The flag says that the one in its way would not take turns with it either.
+    Unpushable(bool),
+    /// Those that rest or queue as well.
+    Standing,
 }
 
 /// Why a disc has stopped trying.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blocked {
     pub(crate) by: Entity,
-    /// Whether the blocker has been seen to be a disc, and not an occupant.
-    pub(crate) is_by_disc: bool,
-    /// Where the blocker stood, and the end of the route that it blocked.
-    pub(crate) position: Vec2,
-    pub(crate) end: Option<NavPos>,
+    /// Whether the blocker never makes way, so that pushing has not been tried in vain.
+    pub(crate) is_by_fixed: bool,
     /// The floor's obstructions at the last search for a way round, and the seconds until the next may begin.
     pub(crate) obstructions: u64,
     pub(crate) retry_in: f32,
 }
 
 impl DiscBody {
+    /// Whether the disc may ask to take turns, which it may once in a step's time.
+    pub(crate) fn ask_for_turn(&mut self) -> bool {
+        let delay = self.disc.progress.delay();
+        let is_due = self
+            .effort
+            .asked
+            .is_none_or(|asked| (delay - asked).abs() >= 1.0);
+        if is_due {
+            self.effort.asked = Some(delay);
+        }
+        is_due
+    }
+
     #[inline]
     pub(crate) fn blocked(&self) -> Option<&Blocked> {
         self.hold_up.as_ref()?.blocked.as_ref()
+    }
+
+    /// The tile from whose centre the disc is about to take turns.
+    pub(crate) fn staked_centre(&self) -> Option<NavPos> {
+        match self.stake.as_ref()?.kind {
+            StakeKind::Centre(tile, _) => Some(tile),
+            StakeKind::Cells(..) => None,
+        }
+    }
+
+    /// Forgets all but the disc's effort, as it starts or stops being moved as a disc. Returns its stake.
+    pub(crate) fn restart(&mut self) -> Option<Box<Stake>> {
+        let old = std::mem::take(self);
+        (self.effort, self.disc.progress) = (old.effort, old.disc.progress);
+        old.stake
     }
 }
 
@@ -131,13 +177,12 @@ impl Default for DiscBody {
             leader: None,
             aim: Vec2::ZERO,
             beyond: 0.0,
-            headway: default(),
+            effort: default(),
             hold_up: None,
-            return_in: None,
-            hindered: 0.0,
-            forced_returns: 0,
+            stake: None,
+            has_home: false,
+            return_in: 0.0,
             detour_end: None,
-            holder: None,
         }
     }
 }

@@ -34,7 +34,9 @@ pub use avoidance::Avoidance;
 pub(crate) use body::{Body, GivenVelocity, Mode, footprint};
 pub(crate) use corridor::{Corridor, Step, Via};
 pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRoute, SteeredLast};
-pub(crate) use disc_body::{Blocked, Detour, DiscBody, HoldUp, Purpose};
+pub(crate) use disc_body::{
+    Blocked, Detour, DiscBody, Effort, HoldUp, Obstacles, Purpose, Stake, StakeKind,
+};
 pub(crate) use exemptions::Exemptions;
 pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;

@@ -16,6 +16,8 @@ pub(crate) struct MoveRecord {
     pub(crate) has_stopped_short: bool,
     /// The two ends of the link that it has taken in this tick.
     pub(crate) link: Option<(NavPos, NavPos)>,
+    /// The tile that an occupant will return to, while it is making way. Those that follow it or flee it go by that.
+    pub(crate) home: Option<NavPos>,
     /// The blocker that the game has been told of.
     pub(crate) reported_blocker: Option<Entity>,
 }

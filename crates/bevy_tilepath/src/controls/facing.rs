@@ -2,7 +2,9 @@
 
 use bevy::prelude::*;
 
-use crate::components::{MovingBehaviour, NavFacing, NavHeading, PathState, PathStatus, TargetPos};
+use crate::components::{
+    DiscBody, MovingBehaviour, NavFacing, NavHeading, PathState, PathStatus, TargetPos,
+};
 
 /// A body that physics moves is never quite still. Below this much of its `max_speed` it counts as at rest.
 const LEAST_SPEED: f32 = 0.001;
@@ -13,12 +15,16 @@ pub(crate) fn turn_facings(
         &MovingBehaviour,
         Option<&NavHeading>,
         Option<(&TargetPos, &PathStatus)>,
+        Option<&DiscBody>,
     )>,
 ) {
-    for (mut facing, moving, heading, order) in &mut characters {
+    for (mut facing, moving, heading, order, disc) in &mut characters {
         let is_moving = moving.velocity.length() > LEAST_SPEED * moving.max_speed;
         // One that is walked into a wall turns to it, and one that has formed up faces as its formation does.
-        let direction = if is_moving {
+        let direction = if let Some(disc) = disc.filter(|own| own.purpose.is_walking()) {
+            // In a queue a disc is shoved this way and that, and keeps looking where it means to go.
+            Some(disc.disc.wanted.into())
+        } else if is_moving {
             Some(moving.velocity)
         } else {
             let arrived = order.filter(|(_, status)| status.state == PathState::Arrived);

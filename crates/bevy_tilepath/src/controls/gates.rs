@@ -51,6 +51,13 @@ impl GatesItem<'_, '_> {
             || self.allowance.as_ref().is_some_and(|own| own.is_reported)
     }
 
+    /// Whether the allowance, if there is one, covers a step of this weight.
+    pub(crate) fn can_pay(&self, weight: f64) -> bool {
+        self.allowance
+            .as_ref()
+            .is_none_or(|own| own.after(weight).and_then(|own| own.after(0.0)).is_some())
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.stop.is_none() && self.allowance.is_none()

@@ -9,8 +9,8 @@ use tilepath::{NavGoal, NavPos};
 use super::follow::Limit;
 use crate::components::{
     Avoidance, Body, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Intent, Mode, MoveRecord,
-    MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, Path, Pathfinder, PathfindingPaused,
-    Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
+    MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, OrderState, Path, Pathfinder,
+    PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
 };
 use crate::controls::Gates;
 use crate::kinematics::Limits;
@@ -173,6 +173,13 @@ impl<'w> CharacterItem<'w, '_> {
     #[inline(always)]
     pub(super) fn has_tiles_left(&self) -> bool {
         self.path.as_deref().is_some_and(Path::has_tiles_left)
+    }
+
+    /// Whether it has reached the end of its route. Any tiles that it has left then lead back there.
+    pub(super) fn has_arrived(&self) -> bool {
+        self.path
+            .as_ref()
+            .is_some_and(|path| matches!(path.state(), OrderState::Arrived(_)))
     }
 
     /// The limits of its intent. The segment has a copy, and to read the intent in each tick would miss the cache.

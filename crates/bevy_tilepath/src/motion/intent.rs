@@ -1,7 +1,7 @@
 //! The intent stage: where a character wants to go now, and where it must stop.
 
 use bevy::prelude::*;
-use tilepath::{NavPos, Precedence, RouteOutcome};
+use tilepath::{CrowdAgent, NavPos, Precedence, RouteOutcome};
 
 use super::character::{CharacterItem, MotionContext, Start};
 use crate::components::{
@@ -224,6 +224,25 @@ impl CharacterItem<'_, '_> {
         }
     }
 
+    /// The character's settings in a crowd of occupants.
+    pub(super) fn crowd_agent(&self, view: &FloorView) -> CrowdAgent {
+        // Occupants come as near as 0.7 of a tile, which is 84% of the sum of two radii of 5/6 of half a tile.
+        let most = (self.body.size as f32 - 1.0 / 6.0) * view.transform.least_stretch() / 2.0;
+        let is_wide = self.is_disc() && self.avoidance.is_some_and(|own| own.radius > most);
+        (CrowdAgent::new(view.options.clone()).with_precedence(self.precedence()))
+            .with_wide_body(is_wide)
+    }
+
+    /// Whether the character may walk straight to the centre of the tile beside its own.
+    pub(super) fn may_head_for(&self, view: &FloorView, start: &Start, tile: NavPos) -> bool {
+        view.transform.diagonal(start.tile, tile).is_none()
+            && view.can_step(start.tile, tile)
+            && view.is_clear(start.position, view.transform.centre(tile))
+            && !self
+                .gates
+                .closes(view, &[start.tile, tile], self.intent.pays)
+    }
+
     /// Whether something has been built on the character, and it has yet to walk out.
     pub(super) fn is_buried(&mut self, view: &FloorView, tile: NavPos) -> bool {
         let is_blocked = !view.grid.can_enter(tile, view.options);
@@ -343,8 +362,10 @@ impl CharacterItem<'_, '_> {
     ) {
         let (mut gate, mut halt) = (None, None);
         if let Some(view) = start.view().filter(|_| !self.gates.is_empty()) {
-            let is_making_way =
-                is_reserved || !self.has_tiles_left() || self.is_buried(view, start.tile);
+            let is_making_way = is_reserved
+                || !self.has_tiles_left()
+                || self.has_arrived()
+                || self.is_buried(view, start.tile);
             let is_on_its_way = self.path.as_ref().is_some_and(|path| path.is_on_its_way());
             self.intent.pays =
                 !self.intent.drive.is_from_game() && (is_on_its_way || !is_making_way);
@@ -396,7 +417,8 @@ impl CharacterItem<'_, '_> {
             gate = first_gate(&path.corridor)?;
             self.body.invalidate();
         }
-        if !path.is_on_its_way() && !is_reserved {
+        if !path.is_on_its_way() && !is_reserved && !matches!(path.state(), OrderState::Arrived(_))
+        {
             // The character is only looking for a centre to rest on.
             path.corridor.truncate(gate.index);
             self.body.invalidate();

@@ -41,7 +41,7 @@ use crate::map::{ExistingMaps, MapLookup, NavMap};
 use crate::plan::Buried;
 use crate::search::BudgetUsage;
 use character::{Character, MotionContext};
-use discs::{DiscStage, Discs};
+use discs::{DiscStage, Discs, Guests};
 use invalidate::Invalidation;
 use occupants::{Crowds, Occupants};
 
@@ -50,6 +50,7 @@ struct Bodies<'w, 's> {
     walkers: Query<'w, 's, Character, (Without<DiscBody>, Without<CrowdMember>)>,
     occupants: Occupants<'w, 's>,
     discs: Discs<'w, 's>,
+    guests: Guests<'w, 's>,
 }
 
 #[derive(SystemParam)]
@@ -84,12 +85,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    (
-        invalidate::copy_parents,
-        occupants::hold_for_discs,
-        move_characters,
-    )
-        .chain()
+    (invalidate::copy_parents, move_characters).chain()
 }
 
 /// The first three stages are one system, so that change detection shows it none of its own writes.
@@ -116,8 +112,15 @@ fn move_characters(
     let (mut bodies, crowds) = (passes.p1(), &mut Crowds::new(&mut around.crowds));
     // Discs need to know the steps of occupants, and may then slow those occupants down.
     occupants::reserve_steps(&mut bodies.occupants, crowds, context, &mut commands);
-    disc_stage.run(&mut bodies.discs, &mut bodies.occupants, context);
+    disc_stage.run(
+        &mut bodies.discs,
+        &mut bodies.occupants,
+        crowds,
+        context,
+        &mut commands,
+    );
     occupants::walk(&mut bodies.occupants, crowds, context);
+    discs::end_turns(&bodies.guests, &bodies.occupants, crowds, &mut commands);
     if let Ok(tables) = bodies.walkers.contiguous_iter_mut() {
         return tables.for_each(|table| table::tick_table(table, context));
     }
@@ -129,13 +132,16 @@ fn move_characters(
 
 /// Removes what motion keeps for a kind of body, once a character has lost the component that makes it one.
 fn drop_state<Kind: Component, State: Bundle>(removed: OnRemove<Kind>, mut commands: Commands) {
-    let remove = |mut entity: EntityWorldMut| {
-        // The game may have put the component back by now.
-        if !entity.contains::<Kind>() {
-            entity.remove::<State>();
-        }
-    };
-    commands.entity(removed.entity).queue_silenced(remove);
+    commands
+        .entity(removed.entity)
+        .queue_silenced(remove_unless::<Kind, State>);
+}
+
+/// The game may have added the component by the time that a command runs.
+fn remove_unless<Kind: Component, State: Bundle>(mut entity: EntityWorldMut) {
+    if !entity.contains::<Kind>() {
+        entity.remove::<State>();
+    }
 }
 
 /// Frees the tiles of a character that is despawned, is disabled or gets another kind of body.
@@ -144,12 +150,15 @@ fn change_body(entity: Entity, mut world: DeferredWorld) {
     let member = world
         .get_mut::<CrowdMember>(entity)
         .and_then(|mut own| std::mem::take(&mut *own).agent);
-    let holder = world
+    let stake = world
         .get_mut::<DiscBody>(entity)
-        .and_then(|mut own| std::mem::take(&mut *own).holder);
-    for agent in member.into_iter().chain(holder.map(|(agent, ..)| agent)) {
-        if let Some(mut crowd) = world.get_mut::<MapCrowd>(agent.map) {
-            crowd.remove(agent.id);
+        .and_then(|mut own| own.restart());
+    let staked = stake
+        .iter()
+        .flat_map(|stake| stake.agents.iter().map(|&(_, id)| (stake.map, id)));
+    for (map, id) in staked.chain(member.map(|agent| (agent.map, agent.id))) {
+        if let Some(mut crowd) = world.get_mut::<MapCrowd>(map) {
+            crowd.remove(id);
         }
     }
     let mut character = world.entity_mut(entity);
@@ -158,7 +167,7 @@ fn change_body(entity: Entity, mut world: DeferredWorld) {
     else {
         return;
     };
-    (body.mode, record.delay) = (Mode::New, None);
+    (body.mode, record.delay, record.home) = (Mode::New, None, None);
     // A crowd may have left a gap in the corridor, which it would have closed itself.
     if let Some(mut path) = path.filter(|_| member.is_some()) {
         path.corridor.set_validated(Timestamp::default());

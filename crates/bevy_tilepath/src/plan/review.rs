@@ -247,6 +247,9 @@ impl ReviewParams<'_, '_> {
             order.path.corridor.set_validated(Timestamp::default());
             self.scheduler.cancel(order.entity);
         }
+        // A load may also bring back an order that had yet to be read.
+        order.planner.target_inserted |=
+            order.planner.path_inserted && order.target.assumed_floor.is_none();
         order.planner.path_inserted = false;
     }
 

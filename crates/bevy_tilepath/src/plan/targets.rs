@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use tilepath::{NavGoal, NavPos, SearchOptions};
 
 use crate::components::{
-    Avoidance, Body, NavFloor, NavObstacle, Occupant, OnMap, Path, Shape, Stop, Target, footprint,
+    Avoidance, Body, MoveRecord, NavFloor, NavObstacle, Occupant, OnMap, Path, Shape, Stop, Target,
+    footprint,
 };
 use crate::log_once::LogOnce;
 use crate::map::{NavMap, OFF_MAP, WorldTransforms};
@@ -20,6 +21,7 @@ struct Followed {
     obstacle: Option<&'static NavObstacle>,
     body: Option<&'static Body>,
     avoidance: Option<&'static Avoidance>,
+    record: Option<&'static MoveRecord>,
     is_occupant: Has<Occupant>,
     is_character: Has<Path>,
 }
@@ -225,6 +227,14 @@ impl Targets<'_, '_> {
                     .is_some_and(|(own, map)| own.0 != map)
                 {
                     return Some(OFF_MAP);
+                }
+                // If a nudge moved the target, a character could push it about and follow it for ever.
+                if let Some(home) = followed.record.and_then(|record| record.home) {
+                    let centre = map
+                        .grid_transform(home.floor)
+                        .for_footprint(self.size_of(entity))
+                        .centre(home);
+                    return Some(under(centre, home.floor));
                 }
                 Some(under_3d(point, followed.floor.map(|own| own.0).or(floor)))
             }

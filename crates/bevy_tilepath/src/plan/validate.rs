@@ -9,7 +9,7 @@ use tilepath::{NavPos, SearchOptions};
 use super::dirty::DirtyList;
 use crate::components::{
     Corridor, Exemptions, OnMap, OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused,
-    TakeShortcuts, TargetPos, Timestamp, Via,
+    Planner, TakeShortcuts, TargetPos, Timestamp, Via,
 };
 use crate::map::{MapLookup, NavMap};
 use crate::search::SearchBudget;
@@ -46,6 +46,7 @@ impl Path {
 type Validated = (
     Entity,
     &'static mut Path,
+    &'static Planner,
     &'static Pathfinder,
     &'static Exemptions,
     Option<&'static OnMap>,
@@ -71,7 +72,7 @@ pub(super) fn validate_paths(
     let allowed = (budget.steps_per_tick as usize).saturating_mul(TILES_PER_STEP);
     let mut work = 0;
     let rest = characters.iter_mut().enumerate().skip(round.cursor);
-    for (index, (entity, path, pathfinder, exemptions, on_map, takes_shortcuts)) in rest {
+    for (index, (entity, path, planner, pathfinder, exemptions, on_map, takes_shortcuts)) in rest {
         if work >= allowed.max(LEAST_WORK) {
             // Characters may change places before the next tick.
             (round.cursor, round.again) = (index, true);
@@ -84,19 +85,26 @@ pub(super) fn validate_paths(
             if takes_shortcuts || path.state().missed_target() {
                 dirty.insert(entity);
             }
-            work += TILES_PER_STEP + validate(path, found.map, exemptions.options(pathfinder));
+            work +=
+                TILES_PER_STEP + validate(path, planner, found.map, exemptions.options(pathfinder));
         }
     }
     round.cursor = 0;
 }
 
 /// Cuts a path short before the first segment that is broken, and returns the work that it took.
-fn validate(mut path: Mut<Path>, map: &NavMap, options: &SearchOptions) -> usize {
+fn validate(
+    mut path: Mut<Path>,
+    planner: &Planner,
+    map: &NavMap,
+    options: &SearchOptions,
+) -> usize {
     let since = path.corridor.validated();
     (path.bypass_change_detection().corridor).set_validated(map.changes.edited);
-    // A character that has arrived is only making way, and loses nothing if it cannot return.
-    if !matches!(path.state(), OrderState::Following(_)) {
-        return 0;
+    match path.state() {
+        OrderState::Following(_) => {}
+        OrderState::Arrived(_) => return lead_back(path, planner, map, options),
+        _ => return 0,
     }
     let (mut from, mut work) = (path.corridor.cursor(), 0);
     loop {
@@ -117,6 +125,33 @@ fn validate(mut path: Mut<Path>, map: &NavMap, options: &SearchOptions) -> usize
         }
         from = to;
     }
+}
+
+/// Sends a character back to its target, if it has walked out of something that was built there and is now gone.
+fn lead_back(
+    mut path: Mut<Path>,
+    planner: &Planner,
+    map: &NavMap,
+    options: &SearchOptions,
+) -> usize {
+    let (corridor, is_target) = (&path.corridor, |tile: Option<&NavPos>| {
+        tile.is_some_and(|&tile| planner.is_met(&path.goal, tile, map.grid(), options))
+    });
+    if !is_target(corridor.tiles().first()) || is_target(corridor.tiles().last()) {
+        return 0;
+    }
+    let walked = &corridor.tiles()[..corridor.tiles().len().min(corridor.cursor() + 1)];
+    let back: Vec<_> = walked.iter().rev().copied().collect();
+    if back
+        .windows(2)
+        .all(|step| map.grid().step_weight(step[0], step[1], options).is_some())
+    {
+        path.corridor.truncate(back.len());
+        back[1..]
+            .iter()
+            .for_each(|&tile| path.corridor.push((tile, false)));
+    }
+    back.len() * TILES_PER_STEP
 }
 
 fn is_open(

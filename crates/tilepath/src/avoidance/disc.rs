@@ -2,23 +2,19 @@
 
 use super::vector::Vector;
 use super::walls::DiscWalls;
-use crate::Precedence;
+use crate::{Precedence, Progress};
 
 /// Below this [`Memory::momentum`] a disc is held up.
 const SLOW: f32 = 0.2;
 /// The times below are in *paces*: the ticks that a disc takes to walk its own diameter.
-/// Momentum follows progress over this many.
+/// Momentum follows progress over this many. Ranking by it clears a door in half the time.
 const MOMENTUM_PACES: f32 = 2.0;
-/// A wait of this many counts for as much as full momentum.
+/// A wait of this many counts for as much as full momentum, so that an endless stream starves nobody.
 const PATIENCE: f32 = 120.0;
 /// Walking freely forgets waiting this many times as fast as it was gathered.
 const FORGETTING: f32 = 8.0;
-/// One that is pushed and cannot move for this many, or four times as long unpushed, outranks all
-/// until it has been clear for that many.
-const TRAPPED: f32 = 3.0;
-const ESCAPE: f32 = 4.0;
-/// If that has freed it no more than the last time, it first backs away for this many. That breaks an arch.
-const RETREAT: f32 = 2.0;
+/// The standstill after which discs at rest put up with overlapping. Where there is no room they would tremble for ever.
+const RESTLESS: f32 = 64.0;
 
 /// A round body, for a [`DiscSolver`](super::DiscSolver). Time is in ticks, so a speed is the distance of one tick.
 ///
@@ -59,6 +55,15 @@ pub struct Disc {
     /// Whether reservations keep it apart from the others that have this set, so that the solver need not.
     #[doc(hidden)]
     pub is_reserved: bool,
+    /// Whether it keeps to its line only to take turns, so that other teams need not make way for it.
+    #[doc(hidden)]
+    pub is_guest: bool,
+    /// Whether it is on its way under an order. Those that are, and are near each other, share their progress.
+    #[doc(hidden)]
+    pub is_travelling: bool,
+    /// The caller counts the time that it loses. One that is pushed from its rest takes on that of its pusher.
+    #[doc(hidden)]
+    pub progress: Progress,
     pub(super) memory: Memory,
 }
 
@@ -86,21 +91,13 @@ pub(super) struct Memory {
     pub(super) skipped: u32,
     /// Its recent progress as a share of what it wanted, less one half. It is negative when it is pushed back.
     momentum: f32,
-    /// In paces: all its recent waiting, its present stall, and the time that it has been pushed in vain.
+    /// In paces: all its recent waiting, and its present stall.
     waited: f32,
     pub(super) stalled: f32,
-    trapped: f32,
     /// The paces for which it still goes gently, having touched another.
     pub(super) jostled: f32,
     /// The paces for which it does not swerve.
     pub(super) cornered: f32,
-    /// The paces for which it has been pushing one that rests on its goal.
-    pub(super) at_goal: f32,
-    /// The paces for which it still outranks all others, having been trapped.
-    escape: f32,
-    /// Whether its last escape was forwards and it has been stalled since, and the paces for which it still backs away.
-    has_tried_forwards: bool,
-    pub(super) retreat: f32,
     pub(super) obstacle: Option<u32>,
     /// Whether it is known to be still, and clear of all others and of walls.
     pub(super) is_asleep: bool,
@@ -127,6 +124,9 @@ impl Disc {
             holds_ground: false,
             walls: DiscWalls::default(),
             is_reserved: false,
+            is_guest: false,
+            is_travelling: false,
+            progress: Progress::default(),
             memory: Memory::default(),
         }
     }
@@ -167,7 +167,9 @@ impl Disc {
             (DiscMode::Driven | DiscMode::Straight, _) => return false,
             (DiscMode::Walking, DiscMode::Driven) if self.leader.is_none() => return false,
             // Every team makes way for a disc that cannot leave its line.
-            (mode, other) => mode == DiscMode::Resting && other != DiscMode::Straight,
+            (mode, theirs) => {
+                mode == DiscMode::Resting && (theirs != DiscMode::Straight || other.is_guest)
+            }
         };
         self.max_speed > 0.0 && self.precedence().yields_to(other.precedence(), is_resting)
     }
@@ -179,13 +181,20 @@ impl Disc {
         (self.team, self.holds_ground) = (precedence.team, precedence.holds_ground);
     }
 
-    fn precedence(&self) -> Precedence {
+    /// The priority, the layers, the team and whether the disc holds its ground.
+    #[doc(hidden)]
+    pub fn precedence(&self) -> Precedence {
         Precedence {
             priority: self.priority,
             layers: self.layers,
             team: self.team,
             holds_ground: self.holds_ground,
         }
+    }
+
+    /// Whether it has tried for too long to get clear of others, and now moves only for one that walks.
+    pub(super) fn has_settled(&self) -> bool {
+        self.mode == DiscMode::Resting && self.progress.standstill() >= RESTLESS
     }
 
     pub(super) fn centre(&self) -> Vector {
@@ -216,8 +225,7 @@ impl Disc {
     pub(super) fn rank(&self) -> u64 {
         let memory = &self.memory;
         let (class, priority, score) = match self.mode {
-            DiscMode::Straight | DiscMode::Driven => (3, 0, 0.0),
-            DiscMode::Walking if memory.escape > 0.0 => (2, 0, memory.escape),
+            DiscMode::Straight | DiscMode::Driven => (2, 0, 0.0),
             DiscMode::Walking => {
                 // A follower must not get in its leader's way.
                 let base = if self.leader.is_some() { 2.0 } else { 4.0 };
@@ -236,7 +244,7 @@ impl Disc {
 
     /// Makes a move, and remembers how far that has got it.
     #[inline]
-    pub(super) fn advance(&mut self, motion: Vector, is_pushing: bool) {
+    pub(super) fn advance(&mut self, motion: Vector) {
         self.position = (self.centre() + motion).into();
         self.velocity = motion.into();
         let (wanted, pace, memory) = (Vector::from(self.wanted), self.pace(), &mut self.memory);
@@ -250,7 +258,6 @@ impl Disc {
         let progress = motion.dot(wanted) / wanted.length_squared();
         if !progress.is_finite() {
             (memory.momentum, memory.waited, memory.stalled) = (0.0, 0.0, 0.0);
-            (memory.trapped, memory.escape, memory.retreat) = (0.0, 0.0, 0.0);
             return;
         }
         let progress = progress.clamp(-1.0, 1.0) - 0.5;
@@ -265,26 +272,6 @@ impl Disc {
             memory.waited += pace;
         } else if momentum > 1.0 - SLOW {
             memory.waited = (memory.waited - FORGETTING * pace).max(0.0);
-        }
-        memory.has_tried_forwards &= momentum < SLOW;
-        memory.retreat = (memory.retreat - pace).max(0.0);
-        let is_stuck = is_touched && motion.length_squared() < (0.05 * self.max_speed).powi(2);
-        let rate = if memory.was_pushed { 1.0 } else { 0.25 };
-        memory.trapped = if is_stuck {
-            memory.trapped + rate * pace
-        } else {
-            0.0
-        };
-        if memory.trapped > TRAPPED {
-            (memory.trapped, memory.escape) = (0.0, ESCAPE);
-            memory.retreat = if memory.has_tried_forwards {
-                RETREAT
-            } else {
-                0.0
-            };
-            memory.has_tried_forwards ^= true;
-        } else if !is_pushing || momentum < SLOW {
-            memory.escape = (memory.escape - pace).max(0.0);
         }
     }
 }

@@ -35,24 +35,16 @@ impl Gathering {
         let Some(goal) = disc.goal.filter(|_| disc.mode == DiscMode::Walking) else {
             return;
         };
-        let (mut is_there, mut is_candidate, mut is_pushing) = (false, false, false);
+        let (mut is_there, mut is_candidate) = (false, false);
         for contact in contacts.iter().filter(|contact| contact.touches(motion)) {
             let other = &discs[contact.index as usize];
             let covers_goal = (other.centre() - goal.into()).length() < disc.radius + other.radius;
             let is_on_goal = covers_goal && other.mode == DiscMode::Resting;
-            is_pushing |= is_on_goal;
             is_there |= disc.leader == Some(contact.index) || is_on_goal && !other.yields_to(disc);
             is_candidate |= other.rests_at_goal_of(disc) && other.leader != Some(index);
         }
         let disc = &mut discs[index as usize];
-        disc.memory.at_goal = if is_pushing {
-            disc.memory.at_goal + disc.pace()
-        } else {
-            0.0
-        };
-        if is_there
-            || disc.stalled() > GIVE_UP && (is_candidate || disc.memory.at_goal > 1.5 * GIVE_UP)
-        {
+        if is_there || disc.stalled() > GIVE_UP && is_candidate {
             disc.memory.has_gathered = true;
         } else if is_candidate {
             self.candidates.push(index);

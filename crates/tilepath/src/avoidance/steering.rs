@@ -25,12 +25,7 @@ const MAX_NEIGHBOURS: u32 = 64;
 #[inline]
 pub(super) fn steer(disc: &mut Disc, index: u32, neighbours: &Neighbours) -> Vector {
     let wanted = Vector::from(disc.wanted).at_most(disc.max_speed);
-    let is_retreating = disc.memory.retreat > 0.0 && disc.mode == DiscMode::Walking;
-    let (wanted, speed, pace) = (
-        if is_retreating { -wanted } else { wanted },
-        wanted.length(),
-        disc.pace(),
-    );
+    let (speed, pace) = (wanted.length(), disc.pace());
     let looks_ahead = speed > 0.0 && matches!(disc.mode, DiscMode::Walking | DiscMode::Resting);
     let to_goal = disc.goal.map_or(f32::INFINITY, |goal| {
         (Vector::from(goal) - disc.centre()).length()
@@ -53,7 +48,9 @@ pub(super) fn steer(disc: &mut Disc, index: u32, neighbours: &Neighbours) -> Vec
     let is_kept = looks_ahead && swerve.length_squared() > 1e-6 * speed * speed;
     memory.swerve = if is_kept { swerve } else { Vector::ZERO };
 
-    let acceleration = if looks_ahead && memory.jostled > 0.0 {
+    // With less force than it has counted on, it would overshoot its goal and circle it.
+    let is_braking = speed > 0.0 && to_goal < disc.radius;
+    let acceleration = if looks_ahead && memory.jostled > 0.0 && !is_braking {
         disc.max_acceleration
             .min(JOSTLED_ACCELERATION * pace * disc.max_speed)
     } else {

@@ -2,20 +2,19 @@
 
 use rustc_hash::FxHashSet;
 
-use super::agent::{Cause, Claim, Slot};
+use super::agent::{Cause, Claim};
 use super::flood::{Flood, TILE_WORK};
 use super::geometry::{self, Cost, STRAIGHT};
 use super::jobs::Task;
-use super::{Crowd, CrowdStep};
+use super::{Crowd, CrowdStep, Slot};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
-/// How far past an obstruction a detour aims, so that it does not double back to just behind it.
-const OVERSHOOT: usize = 64;
-/// The most steps for which an agent waits before it takes a long way round.
-const LONGEST_WAIT: f32 = 16.0;
-/// How much of a route is weighed against the traffic.
+/// How much of a route is weighed against the traffic, and searched for an obstruction. A detour aims a quarter of
+/// that past the obstruction, so that it does not double back to just behind it.
 pub(super) const HORIZON: usize = 256;
+/// The most steps for which an agent waits for one that has stopped, before it takes a long way round.
+pub(super) const LONGEST_WAIT: f32 = 16.0;
 /// The most tiles that a search for less traffic examines.
 const REPLAN_TILES: u32 = 8192;
 
@@ -36,8 +35,9 @@ enum Purpose {
     Pass {
         /// A flood back from the ends, which proves sooner that a small room is shut. Dropped if it finds the start.
         backward: Option<Flood>,
-        /// The agents that the search ran into, each with the update of its last step.
+        /// The agents that the search ran into.
         blockers: Vec<Slot>,
+        /// The update in which it began, and the count of edits then.
         began: (u64, u32),
     },
     Traffic {
@@ -51,65 +51,89 @@ impl Crowd {
     /// Whether an agent has come up to one that cannot be moved, or to the queue for it, with no short way round.
     pub(super) fn is_obstructed(&mut self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
-        let Some(next) = agent.next() else {
+        let Some(next) = agent.route.next() else {
             return false;
         };
-        let queues = |other: Slot| {
-            self.agents[other]
-                .block
-                .is_some_and(|block| block.cause == Cause::Obstruction)
-        };
         if self.toll(slot, next.to()).is_none() {
-            !agent
-                .choices
-                .as_deref()
-                .is_some_and(|choices| choices.connected)
+            self.is_jammed(slot)
+                || !agent
+                    .choices
+                    .as_ref()
+                    .is_some_and(|choices| choices.has_way())
         } else {
-            self.occupants_under(slot, next.to()).any(queues)
+            let queues = |other: Slot| self.agents[other].is_blocked_by(Cause::Obstruction);
+            self.reservations
+                .occupants_under(slot, next.to())
+                .any(queues)
                 && self.first_obstruction(slot).is_some()
         }
     }
 
-    /// How many steps along an agent's route the first agent that it cannot move stands.
+    /// The agents on a tile that a detour must go round. For an agent that no joint plan could help, those are all that rest.
+    fn blockers_on(&self, slot: Slot, tile: NavPos) -> impl Iterator<Item = Slot> {
+        let avoids_all = self.agents[slot].is_blocked_by(Cause::Jam);
+        (self.reservations.occupants_under(slot, tile))
+            .filter(move |&other| self.is_fixed(slot, other) || avoids_all && self.is_stuck(other))
+    }
+
+    pub(super) fn is_stuck(&self, slot: Slot) -> bool {
+        self.agents[slot].is_resting() || self.is_stalled(slot)
+    }
+
+    fn is_open(&self, slot: Slot, tile: NavPos) -> bool {
+        self.blockers_on(slot, tile).next().is_none()
+    }
+
+    /// How many steps along an agent's route the first blocker stands.
     fn first_obstruction(&mut self, slot: Slot) -> Option<usize> {
-        let found = self.agents[slot]
-            .ahead()
+        let route = &self.agents[slot].route;
+        let found = route
+            .tiles()
             .take(HORIZON)
-            .position(|tile| self.toll(slot, tile).is_none());
-        self.budget -= found.unwrap_or(self.agents[slot].route.len().min(HORIZON)) as i64 / 8;
+            .position(|tile| !self.is_open(slot, tile));
+        self.budget -= found.unwrap_or(route.len().min(HORIZON)) as i64 / 8;
         found
     }
 
+    /// Counts an update of waiting before an obstruction, and looks for a way round it once in each step's time.
     pub(super) fn seek_detour(&mut self, slot: Slot) {
-        let (pace, agent) = (self.pace(slot).min(1.0), &mut self.agents[slot]);
-        agent.delays.obstructed += pace;
-        if agent.delays.obstructed >= agent.delays.detour_at || agent.detached {
+        if self.count_wait(slot)
+            || !self.agents[slot].waiting
+            || self.agents[slot].route.is_detached()
+        {
             self.queue_job(slot, Task::Detour);
         }
     }
 
     pub(super) fn begin_detour(&mut self, grid: &NavGrid, slot: Slot) -> Option<Detour> {
+        if self.plans.has_member(slot) {
+            self.postpone_job(slot, Task::Detour);
+            return None;
+        }
         let first = self.first_obstruction(slot);
         let agent = &self.agents[slot];
-        if agent.in_plan || agent.route.is_empty() || (first.is_none() && !agent.detached) {
+        if agent.route.is_empty() || (first.is_none() && !agent.route.is_detached()) {
             self.unblock(slot);
             return None;
         }
-        let is_open = |&tile: &NavPos| self.toll(slot, tile).is_some();
-        let past: Vec<_> = agent
-            .ahead()
-            .skip(first.unwrap_or(0))
+        let ahead = || agent.route.tiles().skip(first.unwrap_or(0));
+        let past: Vec<_> = ahead()
             .take(HORIZON)
-            .filter(is_open)
+            .filter(|&tile| self.is_open(slot, tile))
+            .collect();
+        let blockers: Vec<_> = ahead()
+            .take(1)
+            .flat_map(|tile| self.blockers_on(slot, tile))
             .collect();
         self.budget -= past.len() as i64 / 8;
-        let in_the_way = first.and_then(|first| agent.ahead().nth(first));
-        let blockers: Vec<_> = in_the_way
-            .into_iter()
-            .flat_map(|tile| self.fixed_under(slot, tile))
-            .collect();
-        if past.is_empty() {
+        // For an agent in a jam, a way round some of it would only lead to the rest.
+        if past.is_empty()
+            || agent.is_blocked_by(Cause::Jam) && !self.is_open(slot, self.destination(slot))
+        {
             // They stand on its very goal.
+            if agent.is_blocked_by(Cause::Jam) || agent.block.is_none() && self.awaits_goal(slot) {
+                return None;
+            }
             if agent.claim == Claim::None || (agent.is_displaced() && !agent.arrived) {
                 self.release_claim(slot);
                 self.agents[slot].claim = Claim::Wanted;
@@ -119,7 +143,7 @@ impl Crowd {
             }
             return None;
         }
-        let ends = &past[OVERSHOOT.min(past.len() - 1)..];
+        let ends = &past[(HORIZON / 4).min(past.len() - 1)..];
         let mut backward = Flood::default();
         ends.iter().for_each(|&end| backward.reach(end, None, 0, 0));
         let purpose = Purpose::Pass {
@@ -130,25 +154,61 @@ impl Crowd {
         Some(self.new_detour(grid, slot, ends, purpose))
     }
 
+    /// Counts an agent's route in the traffic as it is now.
+    pub(super) fn count_route(&mut self, slot: Slot) {
+        let route = &self.agents[slot].route;
+        self.traffic.count(
+            self.shape(),
+            slot,
+            self.head(slot),
+            route.steps().take(HORIZON),
+        );
+        self.budget -= route.len().min(HORIZON) as i64 / 4;
+    }
+
+    /// The steps of delay that the traffic is likely to add to each step from a tile.
+    #[inline]
+    fn congestion(
+        &self,
+        grid: &NavGrid,
+        slot: Slot,
+        tile: NavPos,
+    ) -> impl Fn(CrowdStep) -> f32 + use<> {
+        let flows = self.traffic.at(tile);
+        let (shape, is_narrow) = (
+            self.shape(),
+            flows.is_some() && self.graph.is_narrow(grid, self.agents[slot].profile, tile),
+        );
+        move |step| {
+            flows
+                .and_then(|flows| {
+                    Some(flows.delay(geometry::direction(shape, tile, step)?, is_narrow))
+                })
+                .unwrap_or(0.0)
+        }
+    }
+
     pub(super) fn begin_replan(&mut self, grid: &NavGrid, slot: Slot) -> Option<Detour> {
         let agent = &self.agents[slot];
-        if agent.in_plan || agent.detached || agent.is_resting() {
+        if self.plans.has_member(slot)
+            || agent.route.is_detached()
+            || agent.is_resting()
+            || !agent.is_travelling()
+        {
             return None;
         }
-        let on_foot = agent
+        let steps: Vec<_> = agent
             .route
-            .iter()
-            .rev()
+            .steps()
             .take(HORIZON)
-            .take_while(|step| !step.is_link());
-        let steps: Vec<_> = on_foot.copied().collect();
-        let (mut from, profile, end) = (agent.head, agent.profile, steps.last()?.to());
-        self.uncount_route(slot);
+            .take_while(|step| !step.is_link())
+            .collect();
+        let (mut from, profile, end) = (self.head(slot), agent.profile, steps.last()?.to());
+        self.traffic.uncount(self.shape(), slot);
         let (unit, mut plain, mut total) = (self.unit_cost(grid, slot), 0, 0);
         for &step in &steps {
             let cost = self.graph.cost(grid, profile, from, step)?;
-            let delay = self.toll(slot, from)?
-                + self.congestion(grid, profile, from).delay(self.shape, step);
+            let delay = self.toll(slot, from)? + self.congestion(grid, slot, from)(step);
             (from, plain, total) = (
                 step.to(),
                 plain + cost,
@@ -156,29 +216,26 @@ impl Crowd {
             );
         }
         self.budget -= steps.len() as i64 / 2;
-        self.count_route(slot);
         // A route is changed only for a clear gain, so that it does not flit between two.
         let to_beat = total.saturating_sub(unit);
-        let straight = geometry::distance(self.shape, true, self.agents[slot].head, end);
+        let straight = geometry::distance(self.shape(), true, self.head(slot), end);
         if total == plain || to_beat <= plain.min(straight * unit / STRAIGHT) {
+            self.count_route(slot);
             return None;
         }
-        self.uncount_route(slot);
-        let purpose = Purpose::Traffic {
-            to_beat,
-            tiles_left: REPLAN_TILES,
-        };
-        Some(self.new_detour(grid, slot, &[end], purpose))
+        Some(self.new_detour(
+            grid,
+            slot,
+            &[end],
+            Purpose::Traffic {
+                to_beat,
+                tiles_left: REPLAN_TILES,
+            },
+        ))
     }
 
-    fn new_detour(
-        &mut self,
-        grid: &NavGrid,
-        slot: Slot,
-        ends: &[NavPos],
-        purpose: Purpose,
-    ) -> Detour {
-        let (start, mut forward) = (self.agents[slot].head, Flood::default());
+    fn new_detour(&self, grid: &NavGrid, slot: Slot, ends: &[NavPos], purpose: Purpose) -> Detour {
+        let (start, mut forward) = (self.head(slot), Flood::default());
         forward.reach(start, None, 0, 0);
         Detour {
             start,
@@ -190,11 +247,6 @@ impl Crowd {
         }
     }
 
-    fn fixed_under(&self, slot: Slot, tile: NavPos) -> impl Iterator<Item = Slot> {
-        self.occupants_under(slot, tile)
-            .filter(move |&other| self.is_fixed(slot, other))
-    }
-
     /// Returns whether the search is over.
     pub(super) fn advance_detour(
         &mut self,
@@ -202,11 +254,17 @@ impl Crowd {
         slot: Slot,
         detour: &mut Detour,
     ) -> bool {
-        let (shape, profile) = (self.shape, self.agents[slot].profile);
-        let diagonals = self.graph.options(profile).diagonals();
-        let (aim, unit) = (detour.aim, detour.unit);
+        let (shape, profile) = (self.shape(), self.agents[slot].profile);
+        let (aim, unit, diagonals) = (
+            detour.aim,
+            detour.unit,
+            self.graph.options(profile).diagonals(),
+        );
         let estimate = |tile| geometry::distance(shape, diagonals, tile, aim) * unit / STRAIGHT;
-        let links = self.graph.may_use_any_link(profile);
+        let (links, is_on_own_way) = (
+            self.graph.may_use_any_link(profile),
+            self.agents[slot].is_travelling(),
+        );
         while self.budget > 0 {
             self.budget -= TILE_WORK;
             let popped = detour.forward.pop();
@@ -231,23 +289,29 @@ impl Crowd {
                 self.take_detour(slot, detour, tile);
                 return true;
             }
-            let Some(toll) = self
+            let toll = self
                 .toll(slot, tile)
-                .or((tile == detour.start).then_some(0.0))
-            else {
+                .filter(|&toll| toll == 0.0 && !self.is_stalled(slot) || self.is_open(slot, tile));
+            let Some(toll) = toll.or((tile == detour.start).then_some(0.0)) else {
                 if let Purpose::Pass { blockers, .. } = &mut detour.purpose {
-                    blockers.extend(self.fixed_under(slot, tile));
+                    blockers.extend(self.blockers_on(slot, tile));
                 }
                 continue;
             };
             let by_traffic = matches!(detour.purpose, Purpose::Traffic { .. });
-            let congestion = by_traffic.then(|| self.congestion(grid, profile, tile));
+            let congestion = by_traffic.then(|| self.congestion(grid, slot, tile));
             for edge in self.graph.edges(grid, profile, tile, Traversal::Forward) {
                 let (next, link) = (edge.step.to(), edge.step.is_link());
-                if !link || (!by_traffic && (links || self.agents[slot].route.contains(&edge.step)))
-                {
-                    let delay =
-                        toll + congestion.map_or(0.0, |found| found.delay(shape, edge.step));
+                let may_take = match link {
+                    true => {
+                        !by_traffic
+                            && (links
+                                || self.agents[slot].route.steps().any(|own| own == edge.step))
+                    }
+                    false => is_on_own_way || !self.graph.must_break(grid, profile, next),
+                };
+                if may_take {
+                    let delay = toll + congestion.as_ref().map_or(0.0, |delay| delay(edge.step));
                     let cost = cost + edge.cost + (delay * unit as f32) as Cost;
                     detour.forward.reach(
                         next,
@@ -277,8 +341,8 @@ impl Crowd {
         self.budget -= TILE_WORK;
         if tile == start {
             *backward = None;
-        } else if self.toll(slot, tile).is_none() {
-            blockers.extend(self.fixed_under(slot, tile));
+        } else if !self.is_open(slot, tile) {
+            blockers.extend(self.blockers_on(slot, tile));
         } else {
             for edge in self
                 .graph
@@ -297,46 +361,47 @@ impl Crowd {
         else {
             return self.count_route(slot);
         };
-        let agent = &self.agents[slot];
-        if agent.in_plan || !agent.ahead().any(|tile| tile == detour.aim) {
-            return;
-        }
         let named = blockers.first().copied();
         blockers.sort_unstable_by_key(|&other| (Some(other) != named, other));
         blockers.dedup();
-        let found = blockers.len();
-        blockers.retain(|&other| self.motions[other].is_in_use() && self.is_fixed(slot, other));
-        let moved = blockers.len() < found
-            || blockers.iter().any(|&other| {
-                self.agents[other]
-                    .placed_at
-                    .max(self.agents[other].granted_at)
-                    >= began.0
-                    && self.clock > began.0
-            });
-        if blockers.is_empty() && moved {
-            self.queue_job(slot, Task::Detour);
-        } else if agent.is_flexible()
-            && (blockers.is_empty() || (agent.is_displaced() && !agent.arrived))
+        let agent = &self.agents[slot];
+        let has_changed = |&other: &Slot| {
+            !self.reservations.is_in_use(other)
+                || self.clock > began.0
+                    && (self.agents[other].moved_at >= began.0
+                        || !self.is_fixed(slot, other) && !self.is_stuck(other))
+        };
+        let is_stale = began.1 != self.edits || blockers.iter().any(has_changed);
+        blockers.retain(|&other| self.reservations.is_in_use(other));
+        if self.plans.has_member(slot)
+            || agent.route.left_from(detour.aim).is_none()
+            || is_stale && blockers.is_empty()
+        {
+            return self.postpone_job(slot, Task::Detour);
+        }
+        if agent.is_flexible() && (blockers.is_empty() || (agent.is_displaced() && !agent.arrived))
         {
             self.settle_here(slot);
         } else if blockers.is_empty() {
             self.give_up_route(slot);
         } else {
-            self.block(slot, Cause::Obstruction, blockers);
-            if moved || began.1 != self.edits {
+            self.block(
+                slot,
+                agent.block.map_or(Cause::Obstruction, |block| block.cause),
+                blockers,
+            );
+            if is_stale {
                 self.wake(slot);
             }
         }
     }
 
     fn take_detour(&mut self, slot: Slot, detour: &Detour, end: NavPos) {
-        let agent = &mut self.agents[slot];
+        let (head, agent) = (self.head(slot), &mut self.agents[slot]);
         let Some(rest) = agent
             .route
-            .iter()
-            .position(|step| step.to() == end)
-            .filter(|_| !agent.in_plan)
+            .left_from(end)
+            .filter(|_| !self.plans.has_member(slot))
         else {
             // Its route has changed meanwhile.
             return self.wake(slot);
@@ -347,39 +412,28 @@ impl Crowd {
             CrowdStep::new(std::mem::replace(&mut tile, parent.to()), parent.is_link())
         };
         let way: Vec<_> = detour.forward.trace(end).map(onward).collect();
-        let extra = way.len().saturating_sub(agent.route.len() - rest);
-        if let Purpose::Pass { .. } = detour.purpose {
-            // How long the way will stay shut is unknown, so the wait is in proportion to what it would save.
-            agent.delays.detour_at = (extra as f32 / 2.0).min(LONGEST_WAIT);
-            if agent.delays.obstructed < agent.delays.detour_at
-                && !agent.detached
-                && agent.block.is_none()
-            {
-                return;
-            }
+        // How long the way will stay shut is unknown, so the wait is in proportion to what it would save.
+        let wait =
+            (way.len().saturating_sub(agent.route.len() - rest) as f32 / 2.0).min(LONGEST_WAIT);
+        let by_traffic = matches!(detour.purpose, Purpose::Traffic { .. });
+        if !by_traffic
+            && agent.trip.progress.delay() < wait
+            && !agent.route.is_detached()
+            && agent.block.is_none()
+        {
+            return;
         }
-        let before = agent.route.len();
-        agent.route.truncate(rest);
-        agent.route.extend(way);
-        agent.detached = agent.head != detour.start && !agent.skip_to_head();
-        if agent.detached && agent.route.is_empty() {
-            agent.route.push(CrowdStep::new(end, false));
+        agent.route.splice(rest, way.into_iter());
+        if head != detour.start {
+            agent.route.rejoin(head, end);
         }
-        agent.choices = None;
-        agent.checked = agent
-            .checked
-            .wrapping_sub(u32::from(agent.checked == self.edits && self.edits > 0));
-        if !agent.arrived {
-            agent.delays.nearest += agent.route.len().saturating_sub(before);
-        }
-        if let Purpose::Traffic { .. } = detour.purpose {
-            agent.delays.replans += u8::from(extra > 0);
+        agent.note_reroute();
+        agent.checked = self.edits.wrapping_sub(1);
+        if by_traffic {
             self.count_route(slot);
         }
         self.note_change(slot).rerouted = true;
         self.unblock(slot);
-        self.claim_goal(slot);
-        self.check_arrival(slot);
-        self.enlist(slot);
+        self.review(slot);
     }
 }

@@ -1,11 +1,12 @@
 //! Who rests where: claims on tiles, and trades between those who rest round one goal.
 
-use super::agent::{Claim, Order, Slot};
+use super::agent::{Claim, Order};
 use super::cell_lists::CellLists;
+use super::detour::LONGEST_WAIT;
 use super::geometry;
 use super::surroundings::Surroundings;
-use super::{Crowd, CrowdStep};
-use crate::{NavGrid, NavPos};
+use super::{Crowd, CrowdStep, Slot};
+use crate::{NavGrid, NavPos, Progress};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Goals {
@@ -26,13 +27,24 @@ impl Crowd {
         let agent = &self.agents[slot];
         if agent.route.is_empty()
             && agent.claim == Claim::None
-            && agent.held.is_empty()
-            && !agent.in_plan
+            && self.reservations[slot].held.is_empty()
+            && !self.plans.has_member(slot)
         {
-            if self.is_goal_taken(slot) && !agent.is_immobile() {
+            // One that has only stopped on another's place must not take it for good.
+            let is_home =
+                |other: Slot| self.agents[other].arrived && !self.agents[other].is_flexible();
+            let stands_fast =
+                agent.precedence.holds_ground || self.reservations[slot].is_immobile();
+            if stands_fast
+                && agent.order != Order::Active
+                && self.claimants(slot, self.head(slot)).any(is_home)
+            {
+                return;
+            }
+            if self.is_goal_taken(slot) && !self.reservations[slot].is_immobile() {
                 self.agents[slot].claim = Claim::Wanted;
             } else {
-                self.claim(slot, agent.head);
+                self.claim(slot, self.head(slot));
             }
         }
     }
@@ -47,7 +59,7 @@ impl Crowd {
     }
 
     fn revoke_claim(&mut self, slot: Slot) {
-        if !self.agents[slot].is_immobile() {
+        if !self.reservations[slot].is_immobile() {
             self.release_claim(slot);
             (self.agents[slot].claim, self.agents[slot].block) = (Claim::Wanted, None);
             self.note_change(slot);
@@ -57,7 +69,7 @@ impl Crowd {
 
     fn record_claim(&mut self, slot: Slot, tile: NavPos) {
         self.agents[slot].claim = Claim::Held(tile);
-        for cell in geometry::footprint(tile, self.agents[slot].size) {
+        for cell in geometry::footprint(tile, self.reservations[slot].size) {
             self.goals.claims.push_front(cell, slot);
         }
     }
@@ -65,7 +77,7 @@ impl Crowd {
     pub(super) fn release_claim(&mut self, slot: Slot) {
         self.agents[slot].meets_shape = false;
         if let Claim::Held(tile) = std::mem::take(&mut self.agents[slot].claim) {
-            for cell in geometry::footprint(tile, self.agents[slot].size) {
+            for cell in geometry::footprint(tile, self.reservations[slot].size) {
                 self.goals.claims.remove(cell, slot);
             }
         }
@@ -74,7 +86,7 @@ impl Crowd {
     /// The others who have claimed a cell that an agent would cover on a tile.
     pub(super) fn claimants(&self, slot: Slot, tile: NavPos) -> impl Iterator<Item = Slot> {
         let agent = &self.agents[slot];
-        geometry::footprint(tile, agent.size)
+        geometry::footprint(tile, self.reservations[slot].size)
             .flat_map(|cell| self.goals.claims.at(cell))
             .filter(move |&other| {
                 other != slot && self.agents[other].precedence.layers & agent.precedence.layers != 0
@@ -83,38 +95,67 @@ impl Crowd {
 
     /// One that stands fast on a tile has more right to it than one that was sent there, and that more than any other.
     fn is_goal_taken(&self, slot: Slot) -> bool {
-        let right = |slot: Slot, tile: NavPos| match &self.agents[slot] {
-            agent if agent.is_immobile() => 3,
-            agent if agent.precedence.holds_ground && agent.origin == tile => 2,
-            agent => u8::from(agent.order == Order::Active && agent.goal == tile),
+        let right = |slot: Slot, tile: NavPos| match (&self.agents[slot], &self.reservations[slot])
+        {
+            (_, track) if track.is_immobile() => 3,
+            (agent, track) if agent.precedence.holds_ground && track.origin == tile => 2,
+            (agent, _) => u8::from(agent.order == Order::Active && agent.goal == tile),
         };
         let agent = &self.agents[slot];
+        if self.awaits_goal(slot) {
+            return false;
+        }
         let own = right(slot, agent.goal);
         let outranks = |other: Slot| matches!(self.agents[other].claim, Claim::Held(tile) if right(other, tile) >= own);
         let stays = |other: Slot| {
-            self.agents[other].is_immobile()
-                || (agent.head != agent.goal && self.is_fixed(slot, other))
+            self.reservations[other].is_immobile()
+                || (self.head(slot) != agent.goal && self.is_fixed(slot, other))
         };
         agent
             .leader
             .is_some_and(|leader| self.slot(leader).is_some())
             || self.claimants(slot, agent.goal).any(outranks)
-            || self.occupants_under(slot, agent.goal).any(stays)
+            || self
+                .reservations
+                .occupants_under(slot, agent.goal)
+                .any(stays)
+    }
+
+    /// Whether one that has only halted on its way stands on an agent's goal, and is still worth waiting for.
+    pub(super) fn awaits_goal(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        let has_halted =
+            |other: Slot| self.reservations[other].speed == 0.0 && self.agents[other].trip.left > 0;
+        agent.is_travelling()
+            && !agent.route.is_empty()
+            && agent.leader.is_none()
+            && agent.trip.progress.delay() < LONGEST_WAIT
+            && self
+                .reservations
+                .occupants_under(slot, agent.goal)
+                .any(has_halted)
     }
 
     /// Whether an agent has come to its goal, or to those who rest round it, and cannot have it.
     pub(super) fn must_yield_goal(&self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
-        let (Claim::None, Some(next)) = (agent.claim, agent.next()) else {
+        let (Claim::None, Some(next)) = (agent.claim, agent.route.next()) else {
             return agent.claim == Claim::Wanted;
         };
         let is_there = |other: Slot| {
             let found = &self.agents[other];
             (found.goal == agent.goal && found.claim != Claim::None)
-                || geometry::overlap((found.head, found.size), (agent.goal, agent.size))
+                || geometry::overlap(
+                    (self.head(other), self.reservations[other].size),
+                    (agent.goal, self.reservations[slot].size),
+                )
         };
-        let near = agent.route.len() == 1 || self.occupants_under(slot, next.to()).any(is_there);
-        near && !agent.detached && self.is_goal_taken(slot)
+        let near = agent.route.len() == 1
+            || self
+                .reservations
+                .occupants_under(slot, next.to())
+                .any(is_there);
+        near && !agent.route.is_detached() && self.is_goal_taken(slot)
     }
 
     /// A follower that is one step from its leader need go no further, though a longer way there may cost less.
@@ -129,7 +170,7 @@ impl Crowd {
             && agent.route.len() > 2
             && self
                 .graph
-                .cost(grid, agent.profile, agent.head, step)
+                .cost(grid, agent.profile, self.head(slot), step)
                 .is_some()
         {
             self.agents[slot].claim = Claim::Wanted;
@@ -140,18 +181,21 @@ impl Crowd {
     pub(super) fn rest_at(&mut self, slot: Slot, tile: NavPos) {
         self.release_claim(slot);
         self.record_claim(slot, tile);
-        self.agents[slot].delays.nearest = usize::from(!self.agents[slot].arrived);
         self.head_for(slot, tile);
+        let left =
+            geometry::distance(self.shape(), false, self.head(slot), tile) / geometry::STRAIGHT;
+        // Others take the tile that it has been given only by arriving, which each does once.
+        if !self.agents[slot].arrived {
+            self.agents[slot].trip.progress = Progress::new(left as u32 + 1);
+        }
     }
 
     /// Has an agent for which any tile will do give up its destination, and rest where it is.
     pub(super) fn settle_here(&mut self, slot: Slot) {
-        let agent = &mut self.agents[slot];
+        let (tile, agent) = (self.head(slot), &mut self.agents[slot]);
         if agent.order != Order::Active {
-            agent.goal = agent.head;
+            agent.goal = tile;
         }
-        agent.delays.attempts = 0;
-        let tile = agent.head;
         // Two with one destination would push each other off it in turn.
         for other in self.claimants(slot, tile).collect::<Vec<_>>() {
             if self.agents[other].is_flexible() && !self.agents[other].route.is_empty() {
@@ -164,10 +208,10 @@ impl Crowd {
     /// Whether `holder` stands on the goal that it has won from another agent.
     #[inline]
     pub(super) fn has_goal_of(&self, holder: Slot, slot: Slot) -> bool {
-        let (holder, agent) = (&self.agents[holder], &self.agents[slot]);
-        holder.head == agent.goal
+        let (head, holder, agent) = (self.head(holder), &self.agents[holder], &self.agents[slot]);
+        head == agent.goal
             && holder.goal == agent.goal
-            && holder.claim == Claim::Held(holder.head)
+            && holder.claim == Claim::Held(head)
             && (holder.order == Order::Active || agent.is_displaced())
     }
 
@@ -181,7 +225,7 @@ impl Crowd {
             && is_nearby(a.claim)
             && is_nearby(b.claim)
             && !b.precedence.holds_ground
-            && !b.in_plan
+            && !self.plans.has_member(other)
             && !self.is_fixed(slot, other)
     }
 
@@ -189,43 +233,41 @@ impl Crowd {
     pub(super) fn trade_with_next(&mut self, slot: Slot) {
         let agent = &self.agents[slot];
         let Some(next) = agent
+            .route
             .next()
-            .filter(|_| agent.is_displaced() && !agent.detached)
+            .filter(|_| agent.is_displaced() && !agent.route.is_detached())
         else {
             return;
         };
         let trades = |&other: &Slot| {
             let found = &self.agents[other];
             let opposed = found
+                .route
                 .next()
-                .is_none_or(|step| step.to() == agent.head && !found.detached);
-            let deciding = found.round == self.round && found.moved_in != self.round;
-            found.head == next.to() && opposed && !deciding && self.may_trade(slot, other)
+                .is_none_or(|step| step.to() == self.head(slot) && !found.route.is_detached());
+            let deciding = found.decided_in == self.round && found.moved_in != self.round;
+            self.head(other) == next.to() && opposed && !deciding && self.may_trade(slot, other)
         };
-        let Some(other) = self.occupants(slot, next.to()).find(trades) else {
+        let Some(other) = self.reservations.occupants(slot, next.to()).find(trades) else {
             return;
         };
-        let (mut mine, mut theirs) = (
-            std::mem::take(&mut self.agents[slot].route),
-            std::mem::take(&mut self.agents[other].route),
-        );
+        let progress = self.agents[slot].trip.progress;
+        self.agents[other].note_disturbance(&progress);
+        let [mut mine, mut theirs] =
+            [slot, other].map(|slot| std::mem::take(&mut self.agents[slot].route));
         mine.pop();
         if theirs.pop().is_none() {
-            theirs.push(CrowdStep::new(next.to(), next.is_link()));
+            theirs.splice(0, [next].into_iter());
         }
         let meets = [other, slot].map(|slot| self.agents[slot].meets_shape);
         for (slot, route, meets_shape) in [(slot, theirs, meets[0]), (other, mine, meets[1])] {
             self.release_claim(slot);
             let agent = &mut self.agents[slot];
-            (agent.route, agent.choices, agent.block) = (route, None, None);
-            agent.meets_shape = meets_shape;
-            if !agent.arrived {
-                agent.delays.nearest = agent.route.len();
-            }
-            self.record_claim(slot, self.agents[slot].destination());
+            (agent.route, agent.block, agent.meets_shape) = (route, None, meets_shape);
+            agent.note_reroute();
+            self.record_claim(slot, self.destination(slot));
             self.note_change(slot).rerouted = true;
-            self.check_arrival(slot);
-            self.enlist(slot);
+            self.review(slot);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The map as a directed graph, for each set of options that agents have.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::CrowdStep;
@@ -18,17 +20,6 @@ pub(super) struct Edge {
     pub(super) cost: Cost,
 }
 
-/// For each axis, the side on which a tile is open if it is closed on the other, or else 0.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WrongLane([i32; 2]);
-
-impl WrongLane {
-    #[inline]
-    pub(super) fn has(self, (x, y): (i32, i32)) -> bool {
-        self.0[0] * y > 0 || self.0[1] * x < 0
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Graph {
     /// Each set of options, with the number of agents that have it.
@@ -36,7 +27,7 @@ pub(super) struct Graph {
     /// The same options, with diagonals on.
     with_diagonals: Vec<SearchOptions>,
     /// For each cell of a link's stop, the cells of that link's stops. Built on first use.
-    links: Option<LinkCells>,
+    links: OnceLock<LinkCells>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -79,7 +70,7 @@ impl Graph {
 
     /// Only an edit to the whole map moves a link's cells.
     pub(super) fn forget_links(&mut self) {
-        self.links = None;
+        self.links.take();
     }
 
     /// What a step costs, if it is legal.
@@ -103,15 +94,15 @@ impl Graph {
             .is_none()
     }
 
-    /// The headings in which a tile is hard by a wall on the left, with room on the right.
+    /// Whether an agent could stand on a tile only by breaking what is there.
     #[inline]
-    pub(super) fn wrong_lane(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> WrongLane {
-        if grid.shape().is_hex() {
-            return WrongLane([0, 0]);
-        }
-        let costs = grid.step_costs(tile, self.options(profile), Traversal::Forward);
-        let [east, north, west, south, ..] = costs.map(|cost| i32::from(cost != 0));
-        WrongLane([east - west, north - south])
+    pub(super) fn must_break(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> bool {
+        let options = self.options(profile);
+        let is_on = |kind| {
+            geometry::footprint(tile, options.size())
+                .any(|cell| grid.kinds_at(cell).any(|own| own == kind))
+        };
+        options.breakable_kinds().any(is_on)
     }
 
     /// The legal steps on foot from a tile, or to it.
@@ -138,7 +129,7 @@ impl Graph {
     /// The legal steps from a tile, or to it, on foot and by link.
     #[inline]
     pub(super) fn edges(
-        &mut self,
+        &self,
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
@@ -154,7 +145,7 @@ impl Graph {
 
     /// The legal steps from a tile, less the diagonals, which lead nowhere that two straight steps do not.
     pub(super) fn exits(
-        &mut self,
+        &self,
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
@@ -166,14 +157,14 @@ impl Graph {
     }
 
     fn by_link(
-        &mut self,
+        &self,
         grid: &NavGrid,
         profile: Profile,
         tile: NavPos,
         traversal: Traversal,
     ) -> Vec<Edge> {
         let options = &self.profiles[profile as usize].0;
-        let links = self.links.get_or_insert_with(|| LinkCells::of(grid));
+        let links = self.links.get_or_init(|| LinkCells::of(grid));
         let here = links.links_at.get(&tile).into_iter().flatten();
         let edge = |&far: &NavPos| {
             let (from, to) = match traversal {

@@ -1,19 +1,15 @@
-//! The searches that may span updates, and the blocking and waking of agents.
+//! The searches that may span updates.
 
 use std::collections::VecDeque;
 
-use super::agent::{Block, Cause, Order, Slot};
+use rustc_hash::FxHashSet;
+
 use super::detour::Detour;
 use super::joint::JointSearch;
-use super::{Crowd, CrowdAgentId};
-use crate::{NavGrid, NavPos, Search};
+use super::{Crowd, CrowdAgentId, Slot};
+use crate::{NavGrid, Search};
 
-/// An opening further than this from a jam, along either axis, cannot change what a joint search finds.
-const JAM_RADIUS: u32 = 256;
-/// The steps for which a blocked agent tries to get off a tile that it shares.
-const UNSTACKING: f32 = 64.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Task {
     /// Find a route to the agent's target.
     Route,
@@ -25,13 +21,7 @@ pub(super) enum Task {
     Replan,
 }
 
-impl Task {
-    const ALL: [Self; 4] = [Self::Route, Self::Detour, Self::Joint, Self::Replan];
-
-    fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
+const TASKS: [Task; 4] = [Task::Route, Task::Detour, Task::Joint, Task::Replan];
 
 /// An agent, under one of its orders.
 type Owner = (CrowdAgentId, u32);
@@ -59,63 +49,82 @@ impl Lane {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jobs {
     lanes: [Lane; 4],
-    /// Agents whose options have changed, so that their granted steps may no longer be legal.
-    pub(super) recheck: Vec<CrowdAgentId>,
-    /// Agents that were blocked while they shared a tile, each with the update in which that was.
-    stacked: Vec<(CrowdAgentId, u64)>,
+    queued: FxHashSet<(Owner, Task)>,
+    /// The jobs that cannot be done before some agents have moved, and are queued again in the next update.
+    postponed: Vec<(Owner, Task)>,
 }
 
 impl Jobs {
-    pub(super) fn is_empty(&self) -> bool {
-        self.lanes.iter().all(Lane::is_empty) && self.stacked.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.queued.is_empty() && self.postponed.is_empty() && self.lanes.iter().all(Lane::is_empty)
+    }
+
+    pub fn resume_postponed(&mut self) {
+        for (owner, task) in std::mem::take(&mut self.postponed) {
+            self.queue(owner, task);
+        }
+    }
+
+    fn queue(&mut self, owner: Owner, task: Task) {
+        if self.queued.insert((owner, task)) {
+            self.lanes[task as usize].queue.push_back(owner);
+        }
+    }
+
+    /// The job that is under way, or else the next, which has no work done yet.
+    fn next(&mut self, task: Task) -> Option<(Owner, Option<Box<Work>>)> {
+        let lane = &mut self.lanes[task as usize];
+        if let Some((owner, work)) = lane.running.take() {
+            return Some((owner, Some(work)));
+        }
+        let owner = lane.queue.pop_front()?;
+        // From here on a new cause needs a new job, as this one may already have looked.
+        self.queued.remove(&(owner, task));
+        Some((owner, None))
     }
 }
 
 impl Crowd {
     pub(super) fn queue_job(&mut self, slot: Slot, task: Task) {
-        if self.agents[slot].queued & task.bit() == 0 {
-            self.agents[slot].queued |= task.bit();
-            let owner = (self.id(slot), self.agents[slot].version);
-            self.jobs.lanes[task as usize].queue.push_back(owner);
-        }
+        self.jobs
+            .queue((self.id(slot), self.agents[slot].version), task);
+    }
+
+    pub(super) fn postpone_job(&mut self, slot: Slot, task: Task) {
+        self.jobs
+            .postponed
+            .push(((self.id(slot), self.agents[slot].version), task));
     }
 
     /// Shares the budget among the lanes that have work.
     pub(super) fn run_jobs(&mut self, grid: &NavGrid) {
-        for turn in 0..Task::ALL.len() {
-            // The lanes take turns to go first, so that the least budget starves none.
-            let first = if self.lockstep {
-                0
-            } else {
-                self.clock as usize
-            };
-            let task = |turn: usize| Task::ALL[(first % 4 + turn) % 4];
-            let others = (turn + 1..4)
-                .filter(|&later| !self.jobs.lanes[task(later) as usize].is_empty())
-                .count() as i64;
+        // The lanes take turns to go first, so that the least budget starves none.
+        let mut tasks = TASKS;
+        tasks.rotate_left(if self.lockstep {
+            0
+        } else {
+            self.clock as usize % TASKS.len()
+        });
+        for (turn, task) in tasks.into_iter().enumerate() {
+            let has_work = |&&later: &&Task| !self.jobs.lanes[later as usize].is_empty();
+            let others = tasks[turn + 1..].iter().filter(has_work).count() as i64;
             let kept = self.budget.max(0) / (others + 1) * others;
             self.budget -= kept;
-            self.run_lane(grid, task(turn));
+            self.run_lane(grid, task);
             self.budget += kept;
         }
     }
 
     fn run_lane(&mut self, grid: &NavGrid, task: Task) {
-        while self.budget > 0 {
-            let lane = &mut self.jobs.lanes[task as usize];
-            let (owner, work) = match lane.running.take() {
-                Some((owner, work)) => (owner, Some(work)),
-                None => match lane.queue.pop_front() {
-                    Some(owner) => (owner, None),
-                    None => return,
-                },
-            };
+        while self.budget > 0
+            && let Some((owner, work)) = self.jobs.next(task)
+        {
             let Some(slot) = self
                 .slot(owner.0)
                 .filter(|&slot| self.agents[slot].version == owner.1)
             else {
                 if let Some(Work::Joint(search)) = work.as_deref() {
-                    self.dissolve_plan(search.plan);
+                    self.dissolve_plan(search.plan());
                 }
                 continue;
             };
@@ -123,12 +132,12 @@ impl Crowd {
             else {
                 continue;
             };
-            let done = match &mut *work {
+            let is_done = match &mut *work {
                 Work::Route(search) => self.advance_route_search(grid, slot, search),
                 Work::Detour(detour) => self.advance_detour(grid, slot, detour),
-                Work::Joint(search) => self.advance_joint_search(slot, search),
+                Work::Joint(search) => self.advance_joint_search(grid, slot, search),
             };
-            if !done {
+            if !is_done {
                 self.jobs.lanes[task as usize].running = Some((owner, work));
             }
         }
@@ -136,15 +145,13 @@ impl Crowd {
 
     fn begin_job(&mut self, grid: &NavGrid, slot: Slot, task: Task) -> Option<Work> {
         self.budget -= 1;
-        // From here on a new cause needs a new job, as this one may already have looked.
-        self.agents[slot].queued &= !task.bit();
         let agent = &self.agents[slot];
         match task {
-            Task::Route => {
-                let search =
-                    Search::new(agent.head, agent.target?, self.graph.options(agent.profile));
-                Some(Work::Route(search))
-            }
+            Task::Route => Some(Work::Route(Search::new(
+                self.head(slot),
+                agent.target?,
+                self.graph.options(agent.profile),
+            ))),
             Task::Detour => self.begin_detour(grid, slot).map(Work::Detour),
             Task::Replan => self.begin_replan(grid, slot).map(Work::Detour),
             Task::Joint => self.begin_joint_search(grid, slot).map(Work::Joint),
@@ -161,7 +168,7 @@ impl Crowd {
             return false;
         };
         let target = self.agents[slot].target;
-        if route.tiles().is_empty() || !self.agents[slot].held.is_empty() {
+        if route.tiles().is_empty() || !self.reservations[slot].held.is_empty() {
             self.fail_order(slot);
         } else {
             self.adopt_route(slot, None, route.tiles(), route.link_steps());
@@ -174,103 +181,5 @@ impl Crowd {
             }
         }
         true
-    }
-
-    /// Lets an agent rest until one of `others`, the first of which is named as the blocker, moves on or is changed.
-    pub(super) fn block(&mut self, slot: Slot, cause: Cause, others: &[Slot]) {
-        let (id, by) = (
-            self.id(slot),
-            self.id(others.first().copied().unwrap_or(slot)),
-        );
-        for &other in others {
-            if !self.agents[other].waiters.contains(&id) {
-                self.agents[other].waiters.push(id);
-            }
-        }
-        self.uncount_route(slot);
-        if self.is_stacked(slot) {
-            self.jobs.stacked.push((id, self.clock));
-        }
-        let agent = &mut self.agents[slot];
-        (agent.choices, agent.waiting) = (None, false);
-        if agent
-            .block
-            .replace(Block { by, cause })
-            .is_none_or(|old| old.by != by)
-        {
-            self.note_change(slot);
-        }
-    }
-
-    /// Moves blocked agents off the tiles that they share, as their routes will not.
-    pub(super) fn spread_blocked(&mut self, grid: &NavGrid) {
-        for (id, since) in std::mem::take(&mut self.jobs.stacked) {
-            let Some(slot) = self.slot(id) else { continue };
-            let agent = &self.agents[slot];
-            if agent.block.is_some()
-                && !agent.is_immobile()
-                && self.is_stacked(slot)
-                && self.steps_since(slot, since) < UNSTACKING
-            {
-                if self.budget > 0
-                    && agent.steps.is_empty()
-                    && !agent.in_plan
-                    && agent.round != self.round
-                {
-                    self.push(grid, slot);
-                }
-                self.jobs.stacked.push((id, since));
-            }
-        }
-    }
-
-    pub(super) fn unblock(&mut self, slot: Slot) {
-        if self.agents[slot].block.take().is_some() {
-            self.note_change(slot);
-            self.enlist(slot);
-        }
-    }
-
-    /// Has a blocked agent look again for a way. It stays blocked unless it finds one.
-    pub(super) fn wake(&mut self, slot: Slot) {
-        match self.agents[slot].block.map(|block| block.cause) {
-            Some(Cause::Obstruction) => self.queue_job(slot, Task::Detour),
-            Some(Cause::Jam) => self.queue_job(slot, Task::Joint),
-            None => {}
-        }
-    }
-
-    pub(super) fn wake_waiters(&mut self, slot: Slot) {
-        for id in std::mem::take(&mut self.agents[slot].waiters) {
-            if let Some(waiter) = self.slot(id) {
-                self.wake(waiter);
-            }
-        }
-    }
-
-    /// Wakes those that an edit of these cells, or with `None` of any, may have given a way.
-    pub(super) fn wake_for_opening(&mut self, cells: Option<&[NavPos]>) {
-        for slot in 0..self.agents.len() {
-            let agent = &self.agents[slot];
-            let near = |cell: &NavPos| {
-                cell.x
-                    .abs_diff(agent.head.x)
-                    .max(cell.y.abs_diff(agent.head.y))
-                    <= JAM_RADIUS
-            };
-            match (agent.block, agent.target) {
-                (
-                    Some(Block {
-                        cause: Cause::Jam, ..
-                    }),
-                    _,
-                ) if cells.is_some_and(|cells| !cells.iter().any(near)) => {}
-                (Some(_), _) => self.wake(slot),
-                (None, Some(_)) if agent.order == Order::Failed => {
-                    self.queue_job(slot, Task::Route)
-                }
-                _ => {}
-            }
-        }
     }
 }

@@ -1,56 +1,58 @@
 //! Who may step where: multi-agent pathfinding (MAPF) for agents that come, go and change their minds.
 //!
-//! The solver plans with each agent's *head*, the tile where its granted steps end, and never lets two heads
-//! overlap. Each cell queues its reservations in the order of granting, and agents pass through it in that
-//! order. So they may walk at any speeds with neither collision nor deadlock.
+//! The manual's page on meetings explains the method, and why it ends. `Crowd` is made of parts that own their
+//! fields, and its own methods are the rules that join them.
 //!
-//! | Module | Job |
+//! | Part | Owns |
 //! |---|---|
-//! | `orders`, `placing`, `motion`, `update` | the public calls |
-//! | `reservations`, `revoke` | granting steps, and taking them back |
-//! | `turn`, `pibt`, `choices`, `scoring` | choosing each next step, by priority inheritance with backtracking |
-//! | `sidestep` | the commonest meetings, with no search |
-//! | `swap`, `passages` | changing places, and taking turns, where there is room for one |
+//! | `reservations` | where each agent is, its granted steps, and the queue for each cell |
+//! | `itinerary` | the steps that an agent means to take after those |
+//! | [`Progress`](crate::Progress) | an agent's potential, and the time that it has lost |
+//! | `graph`, `traffic` | the map for each set of options, and the routes across it |
+//! | `jobs`, `joint::Plans` | the searches and the joint plans that are under way |
+//!
+//! | Rules | Job |
+//! |---|---|
+//! | `orders`, `placing`, `walking`, `update`, `edits` | the public calls, and changes of the map |
+//! | `turn`, `pibt`, `choices`, `passages` | choosing each next step |
+//! | `joint`, `detour`, `blocking` | the fallbacks: a joint plan, a long way round, and rest |
 //! | `goals`, `surroundings` | who rests where |
-//! | `jobs`, `detour`, `traffic`, `joint` | sliced searches: long ways round, and joint moves out of a jam |
-//! | `graph`, `geometry` | the map |
 
 mod agent;
+mod blocking;
 mod cell_lists;
 mod choices;
 mod detour;
+mod edits;
 mod flood;
 mod geometry;
 mod goals;
 mod graph;
+mod itinerary;
 mod jobs;
 mod joint;
-mod motion;
 mod orders;
 mod passages;
 mod pibt;
 mod placing;
 mod reservations;
-mod revoke;
-mod scoring;
-mod sidestep;
 mod surroundings;
-mod swap;
 mod traffic;
 mod turn;
 mod types;
 mod update;
+mod walking;
 
 pub use types::{CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 
 use std::fmt;
 
-use agent::{Agent, Slot};
-use cell_lists::CellLists;
-use motion::Motion;
-use reservations::Reservation;
+use agent::Agent;
 
 use crate::{GridShape, NavPos, Revision};
+
+/// An index into the crowd's agents.
+type Slot = usize;
 
 /// Agents that share one map without overlapping: they queue, swap places and nudge idle ones aside.
 ///
@@ -112,32 +114,32 @@ use crate::{GridShape, NavPos, Revision};
 /// ```
 #[derive(Clone, Default)]
 pub struct Crowd {
-    // These three are indexed by slot.
-    motions: Vec<Motion>,
+    // These two are indexed by slot.
     agents: Vec<Agent>,
     settings: Vec<CrowdAgent>,
     unused_slots: Vec<Slot>,
+    reservations: reservations::Reservations,
 
     graph: graph::Graph,
-    shape: GridShape,
     revision: Option<Revision>,
     /// Counts the updates that found the map edited.
     edits: u32,
 
-    reservations: CellLists<Reservation>,
-    /// The granted steps of all agents.
-    granted: usize,
     /// Agents placed, resized or stopped since the last update, which others may have steps through.
     placed: Vec<CrowdAgentId>,
+    /// Agents whose options have changed, so that their granted steps may no longer be legal.
+    rules_changed: Vec<CrowdAgentId>,
+    /// Agents that are blocked on a tile that they share.
+    stacked: Vec<CrowdAgentId>,
     /// Agents that want a step.
     requests: Vec<Slot>,
 
     goals: goals::Goals,
     jobs: jobs::Jobs,
     plans: joint::Plans,
-    turn_requests: passages::TurnRequests,
     traffic: traffic::Traffic,
-    scratch: pibt::Scratch,
+    // These two are kept only for their memory.
+    chain: pibt::Chain,
     flood: flood::Flood,
 
     /// Counts updates.
@@ -164,13 +166,11 @@ impl Crowd {
     /// Adds an idle agent. Those put on one tile spread out.
     pub fn add(&mut self, settings: CrowdAgent, tile: NavPos) -> CrowdAgentId {
         let slot = self.unused_slots.pop().unwrap_or_else(|| {
-            self.motions.push(Motion::default());
             self.agents.push(Agent::default());
             self.settings.push(CrowdAgent::default());
             self.agents.len() - 1
         });
-        self.motions[slot].renew();
-        self.agents[slot].speed = motion::USUAL_SPEED;
+        self.reservations.renew(slot);
         self.adopt_settings(slot, settings);
         self.put(slot, tile, None);
         self.drop_order(slot);
@@ -183,11 +183,12 @@ impl Crowd {
             return false;
         };
         self.drop_order(slot);
-        self.lift(slot);
+        self.reservations.lift(slot);
+        self.traffic.forget(slot);
         let agent = std::mem::take(&mut self.agents[slot]);
         self.agents[slot].requesting = agent.requesting;
         self.graph.remove_profile(agent.profile);
-        self.motions[slot].renew();
+        self.reservations.renew(slot);
         self.unused_slots.push(slot);
         true
     }
@@ -204,7 +205,7 @@ impl Crowd {
 
     /// Every agent, by [`index`](CrowdAgentId::index).
     pub fn ids(&self) -> impl Iterator<Item = CrowdAgentId> {
-        let in_use = |&slot: &Slot| self.motions[slot].is_in_use();
+        let in_use = |&slot: &Slot| self.reservations.is_in_use(slot);
         (0..self.agents.len())
             .filter(in_use)
             .map(|slot| self.id(slot))
@@ -223,13 +224,15 @@ impl Crowd {
     /// The tile that an agent stands on or, in mid-step, is leaving.
     #[inline]
     pub fn position(&self, id: CrowdAgentId) -> Option<NavPos> {
-        Some(self.agents[self.slot(id)?].origin)
+        Some(self.reservations[self.slot(id)?].origin)
     }
 
     /// The steps that an agent has been granted, from its [`position`](Self::position) on.
     #[inline]
     pub fn steps(&self, id: CrowdAgentId) -> impl Iterator<Item = CrowdStep> {
-        let steps = self.slot(id).map(|slot| self.agents[slot].steps.iter());
+        let steps = self
+            .slot(id)
+            .map(|slot| self.reservations[slot].steps.iter());
         steps.unwrap_or_default().copied()
     }
 
@@ -237,19 +240,26 @@ impl Crowd {
     ///
     /// While it has yet to find its way onto a new route, the first may lead to a tile that is no neighbour.
     pub fn route(&self, id: CrowdAgentId) -> impl Iterator<Item = CrowdStep> {
-        let route = self.slot(id).map(|slot| &self.agents[slot].route[..]);
-        route.unwrap_or_default().iter().rev().copied()
+        self.slot(id)
+            .into_iter()
+            .flat_map(|slot| self.agents[slot].route.steps())
     }
 
     /// The cells that an agent stands on or has been granted, perhaps with repeats.
     pub fn held_cells(&self, id: CrowdAgentId) -> impl Iterator<Item = NavPos> {
-        let cells = |slot| reservations::all_of(&self.agents[slot], slot).map(|(cell, _)| cell);
-        self.slot(id).into_iter().flat_map(cells)
+        self.slot(id)
+            .into_iter()
+            .flat_map(|slot| self.reservations.cells(slot))
     }
 
     /// Another agent that this one would overlap on a tile, once all granted steps are done.
     pub fn blocker_at(&self, id: CrowdAgentId, tile: NavPos) -> Option<CrowdAgentId> {
-        Some(self.id(self.occupants_under(self.slot(id)?, tile).next()?))
+        Some(
+            self.id(self
+                .reservations
+                .occupants_under(self.slot(id)?, tile)
+                .next()?),
+        )
     }
 
     /// Whether another agent is blocked until this one moves on or is changed.
@@ -263,17 +273,56 @@ impl Crowd {
             .is_some_and(|slot| self.agents[slot].waiters.iter().any(is_blocked))
     }
 
+    /// The fewest steps that an agent has had left, unless it has come to its rest.
+    #[doc(hidden)]
+    pub fn potential(&self, id: CrowdAgentId) -> Option<u32> {
+        let slot = self.slot(id)?;
+        (!self.is_at_ease(slot)).then(|| self.agents[slot].trip.progress.potential())
+    }
+
+    /// Whether an agent has a part in a joint plan, is in another's way, or is near one that is on the move.
+    #[doc(hidden)]
+    pub fn is_meeting(&self, id: CrowdAgentId) -> bool {
+        let is_moving = |other: Slot| !self.is_at_ease(other) && self.agents[other].block.is_none();
+        self.is_in_the_way(id)
+            || self.slot(id).is_some_and(|slot| {
+                self.plans.has_member(slot)
+                    || self.agents[slot].block.is_some()
+                    || self
+                        .reservations
+                        .neighbours(slot)
+                        .into_iter()
+                        .any(is_moving)
+            })
+    }
+
+    /// Whether an agent stands where it means to stay.
+    fn is_at_ease(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        agent.is_resting() && agent.block.is_none() && self.reservations[slot].steps.is_empty()
+    }
+
     #[inline]
     fn slot(&self, id: CrowdAgentId) -> Option<Slot> {
-        let motion = self.motions.get(id.index())?;
-        (motion.generation == id.generation).then_some(id.index())
+        self.reservations.slot(id)
     }
 
     fn id(&self, slot: Slot) -> CrowdAgentId {
-        CrowdAgentId {
-            slot: slot as u32,
-            generation: self.motions[slot].generation,
-        }
+        self.reservations.id(slot)
+    }
+
+    fn shape(&self) -> GridShape {
+        self.reservations.shape()
+    }
+
+    /// The tile where an agent's granted steps end. The solver plans with these alone.
+    #[inline]
+    fn head(&self, slot: Slot) -> NavPos {
+        self.reservations[slot].head
+    }
+
+    fn destination(&self, slot: Slot) -> NavPos {
+        self.agents[slot].route.tile(0).unwrap_or(self.head(slot))
     }
 
     /// Lists an agent among those that the next update reports.
@@ -289,12 +338,12 @@ impl Crowd {
         &mut self.pending_changes[self.agents[slot].change as usize - 1]
     }
 
-    /// An agent's steps for each update.
+    /// The time of an update, in an agent's own steps.
     fn pace(&self, slot: Slot) -> f32 {
         if self.lockstep {
             1.0
         } else {
-            self.agents[slot].speed
+            self.reservations[slot].speed.min(1.0)
         }
     }
 

@@ -1,12 +1,12 @@
-//! Giving agents routes, and keeping those legal.
+//! Giving agents routes, and ending them.
 
-use super::agent::{Claim, Delays, Order, Slot};
+use std::cmp::Reverse;
+
+use super::agent::{Claim, Order, Trip};
+use super::itinerary::Itinerary;
 use super::jobs::Task;
-use super::{Crowd, CrowdAgentId, CrowdStep, geometry};
-use crate::{NavGoal, NavGrid, NavPos};
-
-/// How far along a route to look for the place to join it.
-const JOIN_STEPS: usize = 32;
+use super::{Crowd, CrowdAgentId, Slot};
+use crate::{NavGoal, NavPos, Progress};
 
 impl Crowd {
     /// Sends an agent to a tile. The crowd finds its route, and finds another if an edit breaks that.
@@ -78,34 +78,27 @@ impl Crowd {
     /// Makes an agent idle, with its head for its goal and no claim on that as yet.
     pub(super) fn drop_order(&mut self, slot: Slot) {
         self.leave_plan(slot);
-        self.release_claim(slot);
         self.wake_waiters(slot);
-        self.uncount_route(slot);
-        let agent = &mut self.agents[slot];
+        self.clear_order(slot);
+    }
+
+    fn clear_order(&mut self, slot: Slot) {
+        self.release_claim(slot);
+        self.traffic.uncount(self.shape(), slot);
+        let (head, agent) = (self.head(slot), &mut self.agents[slot]);
+        if agent.order == Order::Active {
+            agent.trip.left = agent.route.len() + self.reservations[slot].steps.len();
+        }
         (agent.order, agent.version) = (Order::None, agent.version.wrapping_add(1));
         (agent.target, agent.leader, agent.block, agent.choices) = (None, None, None, None);
-        (
-            agent.arrived,
-            agent.waiting,
-            agent.detached,
-            agent.falls_short,
-        ) = (false, false, false, false);
-        (agent.route, agent.goal, agent.shapes) = (Vec::new(), agent.head, None);
-        (agent.since, agent.priority) = (self.clock, self.settings[slot].priority());
-        (agent.right_of_way, agent.urgency) = (0, 0);
-        (agent.delays, agent.queued) = (Delays::default(), 0);
+        (agent.arrived, agent.waiting, agent.falls_short) = (false, false, false);
+        (agent.route, agent.goal, agent.shapes) = (Itinerary::default(), head, None);
         self.note_change(slot);
     }
 
     pub(super) fn search_again(&mut self, slot: Slot, target: NavPos) {
-        let (travelling, since) = (self.agents[slot].is_travelling(), self.agents[slot].since);
-        let same = travelling && self.agents[slot].target == Some(target);
         self.drop_order(slot);
-        let agent = &mut self.agents[slot];
-        (agent.order, agent.target) = (Order::Searching, Some(target));
-        if same {
-            agent.since = since;
-        }
+        (self.agents[slot].order, self.agents[slot].target) = (Order::Searching, Some(target));
         self.queue_job(slot, Task::Route);
     }
 
@@ -116,91 +109,51 @@ impl Crowd {
         tiles: &[NavPos],
         links: &[usize],
     ) {
-        let agent = &self.agents[slot];
-        let Some(&goal) = tiles.last().filter(|_| agent.held.is_empty()) else {
+        let Some(&goal) = tiles
+            .last()
+            .filter(|_| self.reservations[slot].held.is_empty())
+        else {
             return self.clear_route(self.id(slot));
         };
-        // A fresh route to the same end must not send an agent to the back of the queue.
-        let same_end = agent.leader == leader && (leader.is_some() || agent.goal == goal);
-        let continues = agent.order == Order::Searching || (agent.is_travelling() && same_end);
-        let kept =
-            continues.then_some((agent.since, agent.delays, agent.right_of_way, agent.urgency));
-        let keeps_plan = same_end && agent.in_plan && agent.order == Order::Active;
-        self.agents[slot].in_plan &= !keeps_plan;
-        self.drop_order(slot);
-        self.agents[slot].in_plan |= keeps_plan;
-
-        let (shape, agent) = (self.shape, &mut self.agents[slot]);
-        agent.route = tiles
-            .iter()
-            .rev()
-            .map(|&tile| CrowdStep::new(tile, false))
-            .collect();
-        for &index in links.iter().filter(|&&index| index < tiles.len()) {
-            agent.route[tiles.len() - 1 - index] = CrowdStep::new(tiles[index], true);
+        let agent = &self.agents[slot];
+        let follows_on = leader.is_some() && agent.leader == leader;
+        if agent.order == Order::Active
+            && (follows_on || agent.leader == leader && agent.goal == goal)
+        {
+            // Its plan stands, and those that it blocks have nothing new to look at.
+            self.clear_order(slot);
+        } else {
+            self.drop_order(slot);
         }
-        // A route may pass a tile twice on purpose, so one that begins at the head is taken whole.
-        if tiles[0] == agent.head {
-            agent.route.pop();
-        } else if !agent.skip_to_head() {
-            let first = agent.route.iter().rev().take(JOIN_STEPS).enumerate();
-            let nearest = first
-                .filter(|(_, step)| step.to().floor == agent.head.floor)
-                .min_by_key(|(_, step)| geometry::distance(shape, true, agent.head, step.to()));
-            agent
-                .route
-                .truncate(tiles.len() - nearest.map_or(0, |(index, _)| index));
-            agent.detached = true;
+        // A leader that has only been pushed about gives its follower no fresh hope.
+        let is_lost = |leader: Slot| self.agents[leader].trip.progress.delay() > 0.0;
+        let follows_in_vain = follows_on
+            && leader
+                .and_then(|leader| self.slot(leader))
+                .is_some_and(is_lost);
+        let route = Itinerary::new(self.shape(), self.head(slot), tiles, links);
+        let (left, agent) = (route.len(), &mut self.agents[slot]);
+        // A pause ends within a step of where it began.
+        if !(agent.trip.goal == Some(goal) && left <= agent.trip.left + 2 || follows_in_vain) {
+            // A follower must not go to the back of the queue whenever its leader moves.
+            let began = if follows_on {
+                agent.trip.began
+            } else {
+                (self.clock, Reverse(left as u32))
+            };
+            agent.trip = Trip {
+                began,
+                progress: Progress::new(left as u32),
+                ..Trip::default()
+            };
         }
-        (agent.order, agent.leader, agent.goal) = (Order::Active, leader, goal);
-        if let Some(kept) = kept {
-            (agent.since, agent.delays, agent.right_of_way, agent.urgency) = kept;
-        }
-        if kept.is_none() || leader.is_some() || agent.delays.nearest == 0 {
-            agent.delays.advanced_at = self.clock;
-        }
-        agent.delays.nearest = agent.route.len();
-        agent.tie_break = u32::MAX - agent.route.len() as u32;
-        agent.checked = self.edits;
-        if agent.wary_routes > 0 {
-            agent.wary_routes -= 1;
+        (agent.order, agent.leader, agent.goal, agent.trip.goal) =
+            (Order::Active, leader, goal, Some(goal));
+        (agent.route, agent.checked) = (route, self.edits);
+        if self.traffic.note_order(slot) {
             self.queue_job(slot, Task::Replan);
         }
-        self.claim_goal(slot);
-        self.check_arrival(slot);
-        self.enlist(slot);
-    }
-
-    /// Checks the first steps of an agent's route against the map, and says whether they are legal.
-    pub(super) fn check_route(&mut self, grid: &NavGrid, slot: Slot, steps: usize) -> bool {
-        let agent = &self.agents[slot];
-        let mut ahead = agent.route.iter().rev().copied();
-        let start = if agent.detached {
-            ahead.next().map(CrowdStep::to)
-        } else {
-            None
-        };
-        let mut from = start.unwrap_or(agent.head);
-        let legal = ahead.take(steps).all(|step| {
-            let from = std::mem::replace(&mut from, step.to());
-            self.graph.cost(grid, agent.profile, from, step).is_some()
-        });
-        if !legal {
-            self.replace_broken_route(slot);
-        } else if steps >= agent.route.len() {
-            self.agents[slot].checked = self.edits;
-        }
-        legal
-    }
-
-    /// Whoever made a route makes the next: the game, or the crowd for the way back to a claimed tile.
-    fn replace_broken_route(&mut self, slot: Slot) {
-        let agent = &self.agents[slot];
-        if agent.is_travelling() && !agent.is_displaced() {
-            self.give_up_route(slot);
-        } else {
-            self.head_for(slot, agent.destination());
-        }
+        self.review(slot);
     }
 
     /// Ends an order whose route is of no more use.
@@ -222,29 +175,29 @@ impl Crowd {
     /// Replaces an agent's route with the bare tile that it is to reach. The way there is found when needed.
     pub(super) fn head_for(&mut self, slot: Slot, tile: NavPos) {
         self.leave_plan(slot);
-        let agent = &mut self.agents[slot];
-        agent.detached = tile != agent.head;
-        agent.route.clear();
-        agent
-            .route
-            .extend(agent.detached.then(|| CrowdStep::new(tile, false)));
-        (agent.choices, agent.block) = (None, None);
+        let (head, agent) = (self.head(slot), &mut self.agents[slot]);
+        (agent.route, agent.choices, agent.block) = (Itinerary::towards(head, tile), None, None);
         self.note_change(slot).rerouted = true;
+        self.review(slot);
+    }
+
+    /// Acts on a change of an agent's route or steps: it claims its goal, arrives, or asks for a step.
+    pub(super) fn review(&mut self, slot: Slot) {
+        self.claim_goal(slot);
         self.check_arrival(slot);
         self.enlist(slot);
     }
 
     /// Marks an agent as arrived if it stands on the tile that it has claimed.
     pub(super) fn check_arrival(&mut self, slot: Slot) {
-        let agent = &mut self.agents[slot];
-        if agent.steps.is_empty()
+        let (agent, track) = (&mut self.agents[slot], &self.reservations[slot]);
+        if track.steps.is_empty()
             && agent.route.is_empty()
-            && agent.claim == Claim::Held(agent.head)
+            && agent.claim == Claim::Held(track.head)
         {
-            (agent.arrived, agent.waiting, agent.block) = (true, false, None);
-            (agent.route, agent.delays.nearest) = (Vec::new(), 0);
-            (agent.right_of_way, agent.urgency) = (0, 0);
-            self.uncount_route(slot);
+            (agent.arrived, agent.waiting, agent.block, agent.route) =
+                (true, false, None, Itinerary::default());
+            self.traffic.uncount(self.shape(), slot);
             self.note_change(slot);
         }
     }

@@ -1,10 +1,9 @@
 //! The sharing out of the tiles round a goal that many have.
 
-use super::Crowd;
-use super::agent::Slot;
 use super::flood::Flood;
 use super::geometry::{self, Cost};
 use super::graph::Profile;
+use super::{Crowd, Slot};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
@@ -69,7 +68,7 @@ impl Crowd {
         around: &mut Surroundings,
     ) -> Option<(NavPos, bool)> {
         let (head, shapes) = (
-            self.agents[slot].head,
+            self.head(slot),
             self.agents[slot].shapes.clone().unwrap_or_default(),
         );
         if shapes.is_empty() {
@@ -111,11 +110,11 @@ impl Crowd {
         suits: impl Fn(NavPos) -> bool,
     ) -> Option<Option<NavPos>> {
         let unit = self.unit_cost(grid, slot);
-        let (head, size, goal) = (self.agents[slot].head, self.agents[slot].size, around.goal);
+        let (head, size, goal) = (self.head(slot), self.reservations[slot].size, around.goal);
         let leader = self.agents[slot]
             .leader
             .and_then(|leader| self.slot(leader));
-        let leader = leader.map(|leader| (goal, self.agents[leader].size));
+        let leader = leader.map(|leader| (goal, self.reservations[leader].size));
         // The distance of the first free tile, and the nearest to the agent of those about as good.
         let mut best: Option<(Cost, Cost, NavPos)> = None;
         let mut side = None;
@@ -145,14 +144,14 @@ impl Crowd {
             side = side.or_else(|| {
                 [head]
                     .into_iter()
-                    .chain(agent.ahead().take(256))
+                    .chain(agent.route.tiles().take(256))
                     .find(|tile| around.side_of.contains_key(tile))
             });
             let free = side.is_none_or(|own| around.side(own) == around.side(tile))
                 && leader.is_none_or(|leader| !geometry::overlap(leader, (tile, size)))
                 && self.toll(slot, tile).is_some()
                 && suits(tile);
-            let way = geometry::distance(self.shape, true, head, tile);
+            let way = geometry::distance(self.shape(), true, head, tile);
             if free && best.is_none_or(|(_, least, _)| way < least) {
                 best = Some((best.map_or(cost, |(first, ..)| first), way, tile));
             }

@@ -31,6 +31,7 @@ impl CrowdAgentId {
 pub struct CrowdAgent {
     options: SearchOptions,
     pub(super) precedence: Precedence,
+    pub(super) is_wide: bool,
 }
 
 impl Default for CrowdAgent {
@@ -47,6 +48,7 @@ impl CrowdAgent {
         Self {
             options,
             precedence: Precedence::default(),
+            is_wide: false,
         }
     }
 
@@ -55,6 +57,19 @@ impl CrowdAgent {
     #[must_use]
     pub fn with_precedence(self, precedence: Precedence) -> Self {
         Self { precedence, ..self }
+    }
+
+    /// Keeps a whole tile from the centre of every other agent, and not 0.7 of one. It then takes no diagonals.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_wide_body(self, is_wide: bool) -> Self {
+        Self { is_wide, ..self }
+    }
+
+    /// Whether it has a [wide body](Self::with_wide_body).
+    #[doc(hidden)]
+    pub fn is_wide(&self) -> bool {
+        self.is_wide
     }
 
     /// Goes before agents of a lower priority. Among equals, the one that has been under way longest goes first.

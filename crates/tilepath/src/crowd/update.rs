@@ -1,8 +1,8 @@
 //! One update: notice edits, spend the budget, and grant steps.
 
-use super::agent::{Order, Slot};
+use super::agent::Order;
 use super::turn::Turn;
-use super::{Crowd, CrowdChange};
+use super::{Crowd, CrowdChange, Slot};
 use crate::NavGrid;
 
 impl Crowd {
@@ -26,11 +26,10 @@ impl Crowd {
         (self.budget, self.lockstep) = (i64::MAX, true);
         self.plan(grid);
         for slot in 0..self.agents.len() {
-            if self.agents[slot].speed > 0.0 && !self.agents[slot].steps.is_empty() {
-                self.motions[slot].progress = 0.0;
-                while !self.agents[slot].steps.is_empty() {
-                    self.finish_step(slot);
-                }
+            if self.reservations[slot].speed > 0.0 && !self.reservations[slot].steps.is_empty() {
+                self.reservations.finish_steps(slot);
+                self.check_arrival(slot);
+                self.enlist(slot);
                 self.note_change(slot);
             }
         }
@@ -45,13 +44,15 @@ impl Crowd {
 
     /// Whether no agent will move again until an order is given, or an agent or the map is changed.
     pub fn is_settled(&self) -> bool {
-        let unfinished =
-            |slot: Slot| !self.agents[slot].steps.is_empty() || self.has_way_to_go(slot);
+        let is_unfinished = |slot: Slot| {
+            let track = &self.reservations[slot];
+            !track.is_immobile() && (!track.steps.is_empty() || !self.agents[slot].is_resting())
+        };
         self.placed.is_empty()
+            && self.stacked.is_empty()
             && self.jobs.is_empty()
             && self.plans.is_empty()
-            && !(0..self.agents.len())
-                .any(|slot| !self.agents[slot].is_immobile() && unfinished(slot))
+            && !(0..self.agents.len()).any(is_unfinished)
     }
 
     fn plan(&mut self, grid: &NavGrid) {
@@ -59,11 +60,13 @@ impl Crowd {
         self.notice_edits(grid);
         self.settle_placed(grid);
         self.check_turned(grid);
-        for id in std::mem::take(&mut self.jobs.recheck) {
+        for id in std::mem::take(&mut self.rules_changed) {
             if let Some(slot) = self.slot(id) {
                 self.revoke_if_closed(grid, slot);
             }
         }
+        self.resume_plans();
+        self.jobs.resume_postponed();
         // Searches and next steps each get half of the budget, and what the other leaves.
         let kept = self.budget.max(0) / 2;
         self.budget -= kept;
@@ -76,51 +79,21 @@ impl Crowd {
         self.run_jobs(grid);
     }
 
-    fn notice_edits(&mut self, grid: &NavGrid) {
-        let now = grid.revision();
-        if std::mem::replace(&mut self.shape, grid.shape()) != grid.shape() {
-            self.forget_traffic();
-        }
-        let Some(then) = self.revision.replace(now).filter(|&then| then != now) else {
-            return;
-        };
-        let cells: Option<Vec<_>> = grid.changed_since(then).map(Iterator::collect);
-        self.edits = self.edits.wrapping_add(1);
-        if cells.is_none() {
-            self.graph.forget_links();
-        }
-        self.goals.forget_surroundings();
-        self.revoke_closed_steps(grid, cells.as_deref());
-        if grid.opened_since(then) {
-            self.wake_for_opening(cells.as_deref());
-        }
-        // With no budget to keep to, nobody need walk up to a new wall to learn of it.
-        if self.lockstep {
-            for slot in 0..self.agents.len() {
-                self.check_route(grid, slot, usize::MAX);
-            }
-        }
-    }
-
-    fn has_way_to_go(&self, slot: Slot) -> bool {
-        let agent = &self.agents[slot];
-        !agent.is_resting() && !agent.is_immobile()
-    }
-
     /// Whether an agent is to be granted a step now, if it can be.
     #[inline]
     pub(super) fn wants_step(&self, slot: Slot) -> bool {
-        let agent = &self.agents[slot];
+        let (agent, track) = (&self.agents[slot], &self.reservations[slot]);
         let unasked = || {
             self.lockstep
                 || (!agent.is_travelling() && !agent.precedence.holds_ground)
-                || (agent.is_displaced() && self.is_stacked(slot))
+                || (agent.is_displaced() && self.reservations.is_stacked(slot))
         };
-        self.has_way_to_go(slot)
-            && !agent.in_plan
+        !agent.is_resting()
+            && !track.is_immobile()
             && agent.order != Order::Searching
-            && ((!self.lockstep && self.has_asked_for_step(slot))
-                || (agent.steps.is_empty() && unasked()))
+            && (!self.lockstep && track.steps.len() < self.reservations.requested(slot)
+                || track.steps.is_empty() && unasked())
+            && !self.plans.has_member(slot)
     }
 
     /// Adds an agent to the requests, if it wants a step.
@@ -134,12 +107,11 @@ impl Crowd {
 
     /// Grants steps in rounds. In each an agent gets at most one, and those who want more go again.
     fn grant_requests(&mut self, grid: &NavGrid) {
-        let mut queue = std::mem::take(&mut self.scratch.queue);
-        queue.extend(
-            self.requests
-                .iter()
-                .map(|&slot| self.agents[slot].rank(slot)),
-        );
+        let mut queue: Vec<_> = self
+            .requests
+            .iter()
+            .map(|&slot| self.agents[slot].rank(slot))
+            .collect();
         queue.sort_unstable();
         self.round += 1;
         self.advance_plans(grid);
@@ -151,7 +123,7 @@ impl Crowd {
                 if !self.wants_step(slot) {
                     return false;
                 }
-                let turn = if self.agents[slot].round == self.round {
+                let turn = if self.agents[slot].decided_in == self.round {
                     Turn::Taken
                 } else {
                     self.take_turn(grid, slot)
@@ -168,7 +140,6 @@ impl Crowd {
         if !starved {
             self.rotation += 1;
         }
-        self.scratch.queue = queue;
         let mut requests = std::mem::take(&mut self.requests);
         requests.retain(|&slot| {
             self.agents[slot].requesting = self.wants_step(slot);
@@ -178,12 +149,12 @@ impl Crowd {
     }
 
     fn note_wait(&mut self, slot: Slot, turn: Turn) {
-        if self.agents[slot].steps.is_empty() {
+        if self.reservations[slot].steps.is_empty() {
             if !std::mem::replace(&mut self.agents[slot].waiting, true) {
                 self.note_change(slot);
             }
             if turn == Turn::Taken {
-                self.note_delay(slot, self.pace(slot).min(1.0));
+                self.lose_time(slot, self.pace(slot));
             }
         }
     }
@@ -191,10 +162,9 @@ impl Crowd {
     fn publish(&mut self) {
         std::mem::swap(&mut self.pending_changes, &mut self.changes);
         self.pending_changes.clear();
-        let (motions, agents) = (&self.motions, &mut self.agents);
         self.changes.retain(|change| {
-            agents[change.agent.index()].change = 0;
-            motions[change.agent.index()].generation == change.agent.generation
+            self.agents[change.agent.index()].change = 0;
+            self.reservations.slot(change.agent).is_some()
         });
     }
 }

@@ -7,7 +7,7 @@ use crate::map::weight;
 use crate::terrain::{BLOCKED, Traversal, dir};
 use crate::{GridShape, MapError, NavGrid, NavPos, Role};
 
-pub(super) const MAX_SIZE: u32 = 16;
+pub(crate) const MAX_SIZE: u32 = 16;
 
 impl NavGrid {
     /// Whether a walker with these options may stand at a position.

@@ -33,6 +33,7 @@ mod smoothing;
 mod view;
 mod way_out;
 
+pub(crate) use checks::MAX_SIZE;
 pub use flow::FlowField;
 pub use nav_goal::NavGoal;
 pub use options::{Heuristic, SearchOptions};

@@ -75,6 +75,17 @@ impl GridTransform {
         axes.x_axis.length().max(axes.y_axis.length())
     }
 
+    /// The least that a distance of one tile measures in the world, along an axis or a diagonal.
+    pub(crate) fn least_stretch(&self) -> f32 {
+        let diagonals = [Vec2::ONE, Vec2::new(1.0, -1.0)]
+            .map(|way| (self.to_world.matrix2 * way.normalize()).length());
+        if self.is_hex() {
+            2.0 * self.half_tile()
+        } else {
+            self.shortest_step().min(diagonals[0]).min(diagonals[1])
+        }
+    }
+
     /// Half the least distance across a tile.
     pub(crate) fn half_tile(&self) -> f32 {
         self.to_world.matrix2.determinant().abs() / self.longest_axis() / 2.0
@@ -91,6 +102,15 @@ impl GridTransform {
             UVec2::splat(2 * reach as u32 + 1),
         );
         square.filter(move |&tile| tile == under || self.centre(tile).distance(point) < distance)
+    }
+
+    /// The tiles that a circle reaches into, on the lines from its middle to their centres.
+    pub(crate) fn tiles_under(self, point: Vec2, radius: f32) -> impl Iterator<Item = NavPos> {
+        let reaches = move |&tile: &NavPos| {
+            self.tile(point.move_towards(self.centre(tile), radius.max(0.0))) == tile
+        };
+        self.tiles_within(point, radius + self.longest_axis())
+            .filter(reaches)
     }
 
     /// As [`kinematics::epsilon`], but well within a tile even where an `f32` has few digits left for one.

@@ -1,29 +1,65 @@
-//! Finds a stalled disc a way round those that will not make way, or else blocks it until something changes.
+//! Finds a disc a way round the bodies that stand in its way, or else blocks it until something changes.
 //!
 //! One search runs at a time, in slices of the budget that crowds get. The disc that has waited longest goes first.
 
 use std::cmp::Reverse;
 
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, NavPos, Search};
+use tilepath::{Disc, DiscMode, NavPos, Route, Search};
 
-use super::floors::{Floor, Floors, is_obstruction};
+use super::floors::{Floor, Floors};
+use super::ladder::GIVE_UP;
+use super::turns::Request;
 use super::{Discs, WalkerItem};
-use crate::components::{Blocked, Detour, HoldUp, Via};
+use crate::components::{Blocked, Detour, HoldUp, Obstacles, Via, footprint};
 use crate::map::{FloorView, local_options};
-use crate::motion::character::MotionContext;
+use crate::motion::character::{MotionContext, Start};
 
-/// In the unit of [`Disc::stalled`]: how often it looks for a way round, and when it stops pushing one that cannot move.
-const LOOK_AFTER: f32 = 4.0;
-const GIVE_UP: f32 = 16.0;
-/// The tiles of its route that a way round replaces at least, and the steps of its search at most.
-const REPLACED_TILES: usize = 24;
-const MAX_STEPS: u32 = 16_384;
-/// Discs count within this many tiles.
-const REACH: f32 = 64.0;
-const RETRY_SECONDS: f32 = 1.0;
-/// Passing over this many discs takes as long as one step of a search.
-const DISCS_PER_STEP: usize = 32;
+/// Bodies count within this many tiles. A way round replaces at most as many of the route, and its search looks at four
+/// times the square of them.
+const REACH: usize = 64;
+/// The least time between two searches of a disc that is blocked.
+const RETRY_SECONDS: f32 = 0.5;
+/// How often a disc sets out again in vain. After that it waits until nobody is on its route, and its blocker has left.
+const MOST_TRIES: u8 = 4;
+
+/// The cells that bodies cover, in order, each with the body's index.
+struct Cover(Vec<(NavPos, usize)>);
+
+impl Cover {
+    /// The cells that a disc must keep its footprint off, so as not to touch the bodies that `counts`.
+    fn new(floor: &Floor, own: usize, view: &FloorView, counts: impl Fn(&Disc) -> bool) -> Self {
+        let (disc, transform) = (&floor.discs[own], floor.transform.unwrap_or(view.transform));
+        let overhang = disc.radius - footprint(view.options) as f32 * transform.half_tile();
+        let (position, reach) = (
+            Vec2::from(disc.position),
+            REACH as f32 * transform.shortest_step(),
+        );
+        let mut cells = Vec::new();
+        for (index, other) in floor.discs.iter().enumerate() {
+            let centre = Vec2::from(other.position);
+            if counts(other)
+                && index != own
+                && other.layers & disc.layers != 0
+                && centre.distance(position) < reach
+            {
+                cells.extend(
+                    transform
+                        .tiles_under(centre, other.radius + overhang)
+                        .map(|cell| (cell, index)),
+                );
+            }
+        }
+        cells.sort_unstable();
+        Self(cells)
+    }
+
+    /// A body that is in the way of a footprint on a tile.
+    fn on(&self, view: &FloorView, tile: NavPos) -> Option<usize> {
+        let find = |cell| self.0.binary_search_by_key(&cell, |&(cell, _)| cell).ok();
+        view.footprint(tile).find_map(find).map(|at| self.0[at].1)
+    }
+}
 
 /// Gives the discs that are held up their turns to look for a way round, as far as the budget goes.
 pub(super) fn update(
@@ -31,25 +67,27 @@ pub(super) fn update(
     discs: &mut Discs,
     floors: &Floors,
     context: &mut MotionContext,
+    requests: &mut Vec<Request>,
 ) {
-    let turn = |&entity: &Entity| Some((Reverse(wait(entity, discs, floors, context)?), entity));
+    let turn = |&entity: &Entity| {
+        Some((
+            Reverse(discs.get_mut(entity).ok()?.wait(floors, context)?),
+            entity,
+        ))
+    };
     let mut queue: Vec<_> = held_up.iter().filter_map(turn).collect();
     queue.sort_by_key(|&(turn, _)| turn);
     let mut left = context.usage.for_crowds();
     for (Reverse((is_searching, _)), entity) in queue {
-        if left == 0 {
-            break;
-        }
-        let fixed = fixed_obstacle(entity, discs, floors);
-        let Ok(mut walker) = discs.get_mut(entity) else {
+        let Some(mut walker) = discs.get_mut(entity).ok().filter(|_| left > 0) else {
             continue;
         };
         let mut used = if is_searching {
             0
         } else {
-            walker.begin_detour(fixed, floors, context)
+            walker.begin_detour(floors, context, requests)
         };
-        used += walker.advance_detour(left.saturating_sub(used), floors, context);
+        used += walker.advance_detour(left.saturating_sub(used), floors, context, requests);
         walker
             .own
             .hold_up
@@ -59,183 +97,102 @@ pub(super) fn update(
     }
 }
 
-/// Counts a tick of a disc's wait. If it wants a turn, this returns whether its search has begun, and its ticks in the queue.
-fn wait(
-    entity: Entity,
-    discs: &mut Discs,
-    floors: &Floors,
-    context: &mut MotionContext,
-) -> Option<(bool, u32)> {
-    let blocker = discs
-        .get(entity)
-        .ok()?
-        .own
-        .blocked()
-        .and_then(|blocked| discs.get(blocked.by).ok());
-    let blocker = blocker.map(|blocker| blocker.own.disc);
-    let mut walker = discs.get_mut(entity).ok()?;
-    let obstructions = walker.obstructions(floors, context);
-    let hold_up = walker.own.hold_up.as_mut()?;
-    if let Some(blocked) = &mut hold_up.blocked {
-        blocked.retry_in -= context.seconds;
-        blocked.is_by_disc |= blocker.is_some();
-        let has_left =
-            |now: Disc| blocked.position.distance(now.position.into()) > now.radius / 2.0;
-        // A blocker that is no disc is an occupant, whose going shows among the obstructions.
-        if blocker.map_or(blocked.is_by_disc, has_left) {
-            walker.unblock(context);
-            return None;
-        } else if blocked.retry_in > 0.0
-            || blocked.obstructions == obstructions && hold_up.detour.is_none()
-        {
-            return None;
-        }
-    }
-    hold_up.queued += 1;
-    Some((hold_up.detour.is_some(), hold_up.queued))
-}
-
-/// The index of the resting disc that a disc touches, if that is not worth pushing on.
-fn fixed_obstacle(entity: Entity, discs: &mut Discs, floors: &Floors) -> Option<usize> {
-    let own = discs.get(entity).ok()?.own;
-    let (floor, index) = (
-        &floors[own.slot.0],
-        own.disc.obstacle().filter(|_| own.blocked().is_none())? as usize,
-    );
-    let other = floor
-        .discs
-        .get(index)
-        .filter(|other| other.mode == DiscMode::Resting)?;
-    let is_blocked = discs
-        .get(floor.entities[index])
-        .is_ok_and(|other| other.own.blocked().is_some());
-    let is_fixed = own.headway.since > GIVE_UP && is_blocked || !other.yields_to(&own.disc);
-    (is_fixed
-        || discs
-            .get_mut(entity)
-            .ok()?
-            .has_pushed_in_vain(floor.entities[index], other))
-    .then_some(index)
-}
-
 impl WalkerItem<'_, '_> {
-    /// Counts a tick without headway, and says whether it has had enough of those, against one that stands.
-    #[inline]
-    pub(super) fn needs_detour(&mut self, floor: &Floor) -> bool {
-        let own = &mut *self.own;
-        let (disc, headway) = (&own.disc, &mut own.headway);
-        headway.since += super::pace(disc);
-        let is_due = disc
-            .obstacle()
-            .is_some_and(|index| floor.discs[index as usize].mode == DiscMode::Resting)
-            && own.purpose.is_walking()
-            && headway.since > headway.looked + LOOK_AFTER;
-        if is_due {
-            headway.looked = headway.since;
+    /// Counts a tick of a disc's wait. If it wants a turn, this returns whether its search has begun, and its ticks in the queue.
+    fn wait(&mut self, floors: &Floors, context: &MotionContext) -> Option<(bool, u32)> {
+        let obstructions = self.obstructions(floors, context);
+        let hold_up = self.own.hold_up.as_mut()?;
+        if let Some(blocked) = hold_up
+            .blocked
+            .as_mut()
+            .filter(|_| hold_up.detour.is_none())
+        {
+            blocked.retry_in -= context.seconds;
+            if blocked.retry_in > 0.0 || blocked.obstructions == obstructions {
+                return None;
+            }
         }
-        is_due
+        hold_up.queued += 1;
+        Some((hold_up.detour.is_some(), hold_up.queued))
     }
 
-    /// Whether it has pushed a resting disc for long, and got it nowhere.
-    fn has_pushed_in_vain(&mut self, other: Entity, disc: &Disc) -> bool {
-        let (headway, position) = (&mut self.own.headway, Vec2::from(disc.position));
-        let is_same = |&(by, from, _): &(Entity, Vec2, f32)| {
-            by == other && from.distance(position) < disc.radius
-        };
-        let (.., began) = *headway
-            .pushing
-            .insert(
-                headway
-                    .pushing
-                    .filter(is_same)
-                    .unwrap_or((other, position, headway.since)),
-            );
-        headway.since - began > GIVE_UP
-    }
-
-    fn block(
-        &mut self,
-        (by, position): (Entity, Vec2),
-        floors: &Floors,
-        context: &mut MotionContext,
-    ) {
-        let blocked = Some(Blocked {
-            by,
-            is_by_disc: false,
-            position,
-            end: self
-                .character
-                .path
-                .as_ref()
-                .and_then(|path| path.corridor.tiles().last().copied()),
-            obstructions: self.obstructions(floors, context),
-            retry_in: RETRY_SECONDS,
-        });
-        self.own.hold_up = Some(Box::new(HoldUp {
-            blocked,
-            ..default()
-        }));
-        self.character.body.invalidate();
-        self.note_delay(context);
-    }
-
-    fn unblock(&mut self, context: &mut MotionContext) {
-        (self.own.hold_up, self.own.headway) = (None, default());
-        self.character.body.invalidate();
-        self.note_delay(context);
-    }
-
-    /// What a way round depends on: the discs that stand on its floor, and the last opening of the map.
+    /// What a way round depends on: the bodies that rest, and the last opening of the map.
     fn obstructions(&self, floors: &Floors, context: &MotionContext) -> u64 {
         let opened =
             (context.maps.find(self.character.on_map)).map(|found| found.map.changes.opened);
-        floors[self.own.slot.0]
-            .obstructions
+        floors
+            .obstructions()
             .wrapping_add(opened.unwrap_or_default().count())
     }
 
-    /// Starts a search if `fixed` is in the way or discs that stand cover the route. Returns the steps that looking was worth.
+    /// Whether only a clear way is of any use to the disc now.
+    fn has_given_up(&self) -> bool {
+        self.own
+            .blocked()
+            .map_or(self.time_stuck() >= GIVE_UP, |blocked| !blocked.is_by_fixed)
+    }
+
+    /// Starts a search if bodies that stand cover the route. Returns the steps that looking was worth.
     fn begin_detour(
         &mut self,
-        fixed: Option<usize>,
         floors: &Floors,
         context: &mut MotionContext,
+        requests: &mut Vec<Request>,
     ) -> u32 {
-        let (own, floor, start) = (
-            &*self.own,
+        let (floor, index, start) = (
             &floors[self.own.slot.0],
+            self.own.slot.1 as usize,
             self.character.start(context),
         );
-        let (Some(path), Some(view)) = (self.character.path.as_deref(), start.view()) else {
-            return 0;
+        let obstructions = self.obstructions(floors, context);
+        if let Some(blocked) = self
+            .own
+            .hold_up
+            .as_mut()
+            .and_then(|own| own.blocked.as_mut())
+        {
+            (blocked.obstructions, blocked.retry_in) = (obstructions, RETRY_SECONDS);
+        }
+        let Some(view) = start.view() else { return 0 };
+        let (ahead, near, past_link) = self.tiles_ahead(view, &start);
+        // It may be at rest itself, and is asking as one that walks.
+        let mut walker = self.own.disc;
+        walker.mode = DiscMode::Walking;
+        let (has_given_up, is_spent) = (self.has_given_up(), self.own.effort.tries >= MOST_TRIES);
+        let is_unpushable =
+            |other: &Disc| other.mode == DiscMode::Resting && !other.yields_to(&walker);
+        let is_standing =
+            |other: &Disc| other.mode == DiscMode::Resting || other.stalled() > 0.0 || is_spent;
+        let covers = |counts: &dyn Fn(&Disc) -> bool| {
+            let cover = Cover::new(floor, index, view, counts);
+            (near.iter().find_map(|&tile| cover.on(view, tile)), cover)
         };
-        let covered = covered_tiles(floor, own.slot.1 as usize, fixed, view);
-        let cover = |tile: &NavPos| {
-            covered
-                .binary_search_by_key(tile, |&(tile, _)| tile)
-                .ok()
-                .map(|at| covered[at].1)
+        let (blocker, cover, obstacles) = match covers(&is_unpushable) {
+            (Some(other), cover) if !has_given_up => {
+                let other = (other, &floor.discs[other]);
+                let takes_turns = other.1.is_reserved
+                    && other.1.precedence().yields_to(walker.precedence(), true);
+                (Some(other.0), cover, Obstacles::Unpushable(!takes_turns))
+            }
+            _ if self.own.blocked().is_some() && !has_given_up => {
+                (None, Cover(Vec::new()), Obstacles::Standing)
+            }
+            _ => {
+                let (blocker, cover) = covers(&is_standing);
+                (blocker, cover, Obstacles::Standing)
+            }
         };
-        let (corridor, cursor) = (&path.corridor, path.corridor.cursor());
-        let on_foot =
-            (cursor..corridor.leg().len()).take_while(|&index| corridor.via(index) != Via::Link);
-        let ahead = &corridor.remaining()[..on_foot.take(4 * REPLACED_TILES).count()];
-        // The disc aims some way ahead, so the tiles just before that may be the covered ones.
-        let near =
-            &corridor.tiles()[cursor.saturating_sub(4)..cursor + ahead.len().min(REPLACED_TILES)];
-        let blocker = fixed.or_else(|| near.iter().find_map(cover));
-        let blocker = blocker.map(|index| {
-            (
-                floor.entities[index],
-                Vec2::from(floor.discs[index].position),
-            )
-        });
-        let is_free = |tile: &&NavPos| cover(tile).is_none();
+        let is_free = |tile: &NavPos| cover.on(view, *tile).is_none();
+        // A way that ends before the first blocker is no way round.
+        let is_past = |end: &NavPos| {
+            near.iter().position(|tile| !is_free(tile)) < near.iter().rposition(|tile| tile == end)
+        };
         let end = ahead
             .iter()
-            .skip(REPLACED_TILES)
-            .find(is_free)
-            .or(ahead.iter().rfind(is_free));
+            .copied()
+            .rfind(is_free)
+            .filter(is_past)
+            .or(past_link);
         // A disc that is pressed between two may stand in a tile that they cover, and must not set off from that to their far side.
         let gap = |&tile: &NavPos| {
             view.transform
@@ -247,103 +204,209 @@ impl WalkerItem<'_, '_> {
             .grid
             .neighbors(start.tile, view.options)
             .chain([start.tile]);
-        match (
-            blocker,
-            around
-                .filter(|tile| is_free(&tile))
-                .min_by_key(gap)
-                .zip(end.copied()),
-        ) {
+        let ends = around
+            .filter(is_free)
+            .min_by_key(gap)
+            .zip(end)
+            .filter(|_| !is_spent);
+        let is_beside = |blocked: &Blocked| {
+            let other = floor
+                .entities
+                .iter()
+                .position(|&entity| entity == blocked.by)
+                .map(|index| &floor.discs[index]);
+            other.is_some_and(|other| {
+                start.position.distance(other.position.into())
+                    < 2.0 * (other.radius + walker.radius)
+            })
+        };
+        match (blocker.map(|index| floor.entities[index]), ends) {
             (Some(blocker), Some((from, end))) => {
-                let cells = covered
+                let cells = cover
+                    .0
                     .iter()
-                    .map(|&(tile, _)| tile)
+                    .map(|&(cell, _)| cell)
                     .chain(view.options.blocked_cells().iter().copied());
                 let options = local_options(view.options)
                     .with_blocked_cells(cells)
-                    .with_max_steps(MAX_STEPS);
+                    .with_max_steps(4 * REACH.pow(2) as u32);
                 let search = Search::new(from, end, &options);
                 self.own.hold_up.get_or_insert_default().detour = Some(Detour {
                     search,
                     end,
                     blocker,
+                    obstacles,
                 });
             }
-            (Some(blocker), None) => self.block(blocker, floors, context),
-            (None, _) if own.blocked().is_some() => self.unblock(context),
+            // Whether it can get any nearer to a goal that is covered shows only when it has tried.
+            (Some(_), None) if !has_given_up && self.own.blocked().is_none() && end.is_none() => {}
+            (Some(blocker), None) => {
+                self.fail_detour(blocker, obstacles, floors, context, requests)
+            }
+            (None, _) if is_spent && self.own.blocked().is_some_and(is_beside) => {}
+            (None, _) if self.own.blocked().is_some() => self.set_out_again(context),
+            (None, _) if has_given_up => {
+                let by = self
+                    .own
+                    .disc
+                    .obstacle()
+                    .map_or(self.character.entity, |index| {
+                        floor.entities[index as usize]
+                    });
+                self.fail_detour(by, obstacles, floors, context, requests);
+            }
             (None, _) => {}
         }
-        (floor.discs.len() / DISCS_PER_STEP + covered.len()) as u32
+        2 * floor.work() + cover.0.len() as u32
+    }
+
+    /// The tiles of the corridor that a way round may lead to on foot, all those on which a body would be in the disc's
+    /// way, and the far end of the link that comes next.
+    fn tiles_ahead(
+        &self,
+        view: &FloorView,
+        start: &Start,
+    ) -> (Vec<NavPos>, Vec<NavPos>, Option<NavPos>) {
+        let Some(corridor) = self.character.path.as_ref().map(|path| &path.corridor) else {
+            return default();
+        };
+        let (cursor, leg) = (corridor.cursor(), corridor.leg());
+        // The disc aims some way ahead, so it may have yet to pass the tiles before its cursor.
+        let distance = |&index: &usize| {
+            view.transform
+                .centre(leg[index])
+                .distance(start.position)
+                .to_bits()
+        };
+        let behind = (0..(cursor + 1).min(leg.len()))
+            .rev()
+            .take(REACH)
+            .take_while(|&index| leg[index].floor == start.tile.floor);
+        let first = behind.min_by_key(distance).unwrap_or(cursor);
+        let on_foot = (first..leg.len())
+            .take(REACH)
+            .take_while(|&index| index <= cursor || corridor.via(index) != Via::Link);
+        let tiles: Vec<_> = on_foot.map(|index| leg[index]).collect();
+        let mut near = Vec::from_iter(tiles.first().copied());
+        for &[from, to] in tiles.array_windows() {
+            let corners = view
+                .transform
+                .diagonal(from, to)
+                .map(|(q, r)| [(q, 0), (0, r)].map(|side| view.transform.offset(from, side)));
+            near.extend(corners.into_iter().flatten().chain([to]));
+        }
+        let after = first + tiles.len();
+        let past_link = leg
+            .get(after)
+            .copied()
+            .filter(|_| corridor.via(after) == Via::Link);
+        (
+            tiles.get(cursor - first..).unwrap_or_default().to_vec(),
+            near,
+            past_link,
+        )
     }
 
     /// Gives the disc's search some steps, and returns how many it has used.
-    fn advance_detour(&mut self, steps: u32, floors: &Floors, context: &mut MotionContext) -> u32 {
+    fn advance_detour(
+        &mut self,
+        steps: u32,
+        floors: &Floors,
+        context: &mut MotionContext,
+        requests: &mut Vec<Request>,
+    ) -> u32 {
         let detour = self.own.hold_up.as_mut().and_then(|own| own.detour.take());
-        let place = |end| {
-            self.character
-                .path
-                .as_ref()?
-                .remaining()
-                .iter()
-                .position(|&tile| tile == end)
-        };
-        let Some((ahead, mut detour, found)) = detour.and_then(|own| {
-            Some((
-                place(own.end)?,
-                own,
-                *context.maps.find(self.character.on_map)?,
-            ))
-        }) else {
+        let Some((mut detour, found)) = detour.zip(context.maps.find(self.character.on_map)) else {
             return 0;
         };
         let before = detour.search.steps();
         let way = detour.search.advance(found.map.grid(), steps).cloned();
         let used = detour.search.steps() - before;
-        match (
-            way.as_ref().map(|way| {
-                way.tiles()
-                    .split_last()
-                    .filter(|_| way.found() && way.link_steps().is_empty())
-            }),
-            &mut self.character.path,
-        ) {
-            (None, _) => self.own.hold_up.get_or_insert_default().detour = Some(detour),
-            (Some(Some((&end, way))), Some(path)) => {
-                let at = path.corridor.cursor() + ahead;
-                path.corridor.splice(way, at);
-                self.own.detour_end = Some(end);
-                self.unblock(context);
+        match way {
+            None => self.own.hold_up.get_or_insert_default().detour = Some(detour),
+            Some(way) if way.found() => self.take_detour(&way, &detour, context),
+            Some(_) => {
+                self.fail_detour(detour.blocker, detour.obstacles, floors, context, requests)
             }
-            _ => self.block(detour.blocker, floors, context),
         }
         used
     }
-}
 
-/// The tiles on which a disc would touch one that will not make way for it, in order, each with that one's index.
-fn covered_tiles(
-    floor: &Floor,
-    own: usize,
-    fixed: Option<usize>,
-    view: &FloorView,
-) -> Vec<(NavPos, usize)> {
-    let (disc, transform) = (&floor.discs[own], &view.transform);
-    // It may be at rest itself, and is asking as one that walks.
-    let mut walker: Disc = *disc;
-    walker.mode = DiscMode::Walking;
-    let (position, reach) = (Vec2::from(disc.position), REACH * transform.shortest_step());
-    let mut covered = Vec::new();
-    for (index, other) in floor.discs.iter().enumerate() {
-        let centre = Vec2::from(other.position);
-        let is_in_the_way = is_obstruction(other)
-            && index != own
-            && other.layers & disc.layers != 0
-            && !other.yields_to(&walker);
-        if (is_in_the_way || fixed == Some(index)) && centre.distance(position) < reach {
-            let tiles = transform.tiles_within(centre, disc.radius + other.radius);
-            covered.extend(tiles.map(|tile| (tile, index)));
+    fn take_detour(&mut self, way: &Route, detour: &Detour, context: &mut MotionContext) {
+        let is_urgent = detour.obstacles != Obstacles::Standing || self.has_given_up();
+        let (own, Some(path)) = (&mut *self.own, &mut self.character.path) else {
+            return;
+        };
+        let Some(replaced) = path.remaining().iter().position(|&tile| tile == detour.end) else {
+            return;
+        };
+        // How long a queue will take is unknown, so a way round it may be as much longer as the wait has been.
+        if !is_urgent
+            && way.tiles().len().saturating_sub(replaced) as f32 > own.disc.progress.delay()
+        {
+            return;
+        }
+        let at = path.corridor.cursor() + replaced;
+        path.corridor.splice_route(way, at);
+        own.detour_end = Some(detour.end);
+        own.disc
+            .progress
+            .reroute(path.corridor.steps_in_leg() as u32);
+        if own.blocked().is_some() || self.has_given_up() {
+            self.set_out_again(context);
+        }
+        self.character.body.invalidate();
+    }
+
+    /// Goes on to the next rung, as there is no way round.
+    pub(super) fn fail_detour(
+        &mut self,
+        by: Entity,
+        obstacles: Obstacles,
+        floors: &Floors,
+        context: &mut MotionContext,
+        requests: &mut Vec<Request>,
+    ) {
+        let is_by_fixed = obstacles == Obstacles::Unpushable(true);
+        if !is_by_fixed && !self.has_given_up() {
+            if self.own.blocked().is_some() {
+                self.set_out_again(context);
+            } else if obstacles != Obstacles::Standing && self.own.ask_for_turn() {
+                requests.push(Request::of(self.character.entity));
+            }
+        } else if self.character.has_arrived() {
+            self.give_up_home(context);
+        } else {
+            // The game is told of another blocker only when the one that it knows of has gone.
+            let is_there =
+                |old: &&Blocked| old.by == by || floors[self.own.slot.0].entities.contains(&old.by);
+            let blocked = Blocked {
+                by: self.own.blocked().filter(is_there).map_or(by, |old| old.by),
+                is_by_fixed,
+                obstructions: self.own.blocked().map_or(0, |old| old.obstructions),
+                retry_in: RETRY_SECONDS,
+            };
+            self.own.hold_up = Some(Box::new(HoldUp {
+                blocked: Some(blocked),
+                ..default()
+            }));
+            self.character.body.invalidate();
+            self.note_delay(context);
         }
     }
-    covered.sort_unstable();
-    covered
+
+    /// Starts the ladder again, as the way is clear. Only a disc that had pushed in vain uses up a try.
+    fn set_out_again(&mut self, context: &mut MotionContext) {
+        let tries = self
+            .own
+            .effort
+            .tries
+            .saturating_add(self.has_given_up().into());
+        let own = &mut *self.own;
+        (own.hold_up, own.effort.tries) = (None, tries);
+        (own.effort.looked, own.effort.asked) = (0.0, None);
+        own.disc.progress.disturb(&default());
+        self.character.body.invalidate();
+        self.note_delay(context);
+    }
 }

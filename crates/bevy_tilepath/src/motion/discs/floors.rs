@@ -10,6 +10,9 @@ use tilepath::{Disc, DiscMode, NavPos};
 
 use crate::map::{GridTransform, MapRef};
 
+/// Passing over this many discs takes as long as one step of a search.
+const DISCS_PER_STEP: usize = 32;
+
 /// A map, if there is one, and a floor.
 type Key = (Option<Entity>, u16);
 
@@ -20,6 +23,7 @@ pub(super) struct Floors {
     indices: HashMap<Key, u32>,
     /// The last one found, which is nearly always the next one wanted.
     last: Option<(Key, u32)>,
+    obstructions: u64,
 }
 
 #[derive(Default)]
@@ -28,15 +32,20 @@ pub(super) struct Floor {
     pub(super) transform: Option<GridTransform>,
     pub(super) discs: Vec<Disc>,
     pub(super) entities: Vec<Entity>,
-    /// A sum over the discs that some cannot push, which changes when any of them comes, goes or changes tile.
-    pub(super) obstructions: u64,
+    /// The tiles round the occupants that others hold up, each with the layers of those.
+    pub(super) queues: HashMap<NavPos, u32>,
 }
 
 impl Floors {
     pub(super) fn clear(&mut self) {
         self.floors.truncate(self.indices.len());
         self.indices.clear();
-        self.last = None;
+        (self.last, self.obstructions) = (None, 0);
+    }
+
+    /// A sum over the bodies that rest, which changes when any of them comes, goes, or changes its tile or its settings.
+    pub(super) fn obstructions(&self) -> u64 {
+        self.obstructions
     }
 
     /// The index of a floor, if it has discs.
@@ -65,7 +74,7 @@ impl Floors {
             floor.transform = found.map(|found| found.map.grid_transform(key.1));
             floor.discs.clear();
             floor.entities.clear();
-            floor.obstructions = 0;
+            floor.queues.clear();
         }
         self.last = Some((key, index));
         index
@@ -80,12 +89,15 @@ impl Floors {
         disc: Disc,
         tile: NavPos,
     ) -> (u32, u32) {
-        let floor = &mut self[index];
-        if is_obstruction(&disc) {
-            floor.obstructions = floor
-                .obstructions
-                .wrapping_add(FixedHasher.hash_one((tile, disc.team)));
+        if disc.mode == DiscMode::Resting {
+            self.obstructions = self.obstructions.wrapping_add(FixedHasher.hash_one((
+                tile,
+                disc.team,
+                disc.holds_ground,
+                disc.layers,
+            )));
         }
+        let floor = &mut self[index];
         floor.discs.push(disc);
         floor.entities.push(entity);
         (index, floor.discs.len() as u32 - 1)
@@ -96,14 +108,12 @@ impl Floors {
     }
 }
 
-/// Whether a disc stands still, and will not make way for everybody.
-#[inline]
-pub(super) fn is_obstruction(disc: &Disc) -> bool {
-    disc.mode == DiscMode::Resting
-        && (disc.holds_ground || disc.team.is_some() || disc.max_speed == 0.0)
-}
-
 impl Floor {
+    /// What one pass over all of its discs is worth, in steps of a search.
+    pub(super) fn work(&self) -> u32 {
+        self.discs.len().div_ceil(DISCS_PER_STEP) as u32
+    }
+
     pub(super) fn axes(&self) -> [[f32; 2]; 2] {
         let axes = self.transform.map(|transform| transform.to_world.matrix2);
         axes.unwrap_or_default().to_cols_array_2d()

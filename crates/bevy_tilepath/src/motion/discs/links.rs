@@ -5,38 +5,43 @@ use tilepath::Disc;
 
 use super::WalkerItem;
 use super::floors::Floors;
+use super::ladder::{GIVE_UP, GO_ROUND, TAKE_TURNS};
+use super::turns::Request;
+use crate::components::Obstacles;
 use crate::motion::character::MotionContext;
 
 /// The tiles round the far end that are tried. If two queues had to land exactly, each would wait for the other.
 const LANDING_TILES: u32 = 48;
-/// Passing over this many discs takes as long as one step of a search.
-const DISCS_PER_STEP: usize = 64;
 
 impl WalkerItem<'_, '_> {
     /// Waits at the link, and then lands on the nearest centre to its far end where the disc touches no other.
-    pub(super) fn cross_link(&mut self, floors: &mut Floors, context: &mut MotionContext) {
+    /// If there is none, this returns the body that is nearest to the far end.
+    pub(super) fn cross_link(
+        &mut self,
+        floors: &mut Floors,
+        context: &mut MotionContext,
+    ) -> Option<Entity> {
         let (character, own) = (&mut self.character, &mut *self.own);
         let ends = character
             .path
             .as_ref()
             .and_then(|path| path.corridor.previous().zip(path.corridor.current()));
         let (Some((from, to)), Some(&found)) = (ends, context.maps.find(character.on_map)) else {
-            return;
+            return None;
         };
         if !character.wait_at_link(context.seconds) {
-            return;
+            return None;
         }
         let there = found
             .map
             .floor_view(to.floor, character.exemptions.options(character.pathfinder));
         if !there.can_link(from, to) {
-            return character.lose_corridor(context, &there, own.tile);
+            character.lose_corridor(context, &there, own.tile);
+            return None;
         }
         let floor = floors.find(Some(&found), to.floor);
         let (discs, entities) = (&floors[floor].discs, &floors[floor].entities);
-        context
-            .usage
-            .charge(LANDING_TILES + (discs.len() / DISCS_PER_STEP) as u32);
+        context.usage.charge(LANDING_TILES + floors[floor].work());
         let gap = |other: &Disc, tile| {
             there.transform.centre(tile).distance(other.position.into())
                 - other.radius
@@ -56,14 +61,9 @@ impl WalkerItem<'_, '_> {
                 && other.layers & own.disc.layers != 0
                 && gap(other, to) < reach
         };
-        let others: Vec<_> = discs
-            .iter()
-            .zip(entities)
-            .filter(meets)
-            .map(|(other, _)| other)
-            .collect();
+        let others: Vec<_> = discs.iter().zip(entities).filter(meets).collect();
         let way = there.way_to_nearest(to, LANDING_TILES, |tile| {
-            others.iter().all(|other| gap(other, tile) >= 0.0)
+            others.iter().all(|(other, _)| gap(other, tile) >= 0.0)
         });
         let Some(&tile) = way
             .iter()
@@ -71,15 +71,35 @@ impl WalkerItem<'_, '_> {
             .flatten()
             .next_back()
         else {
-            return character
-                .path
-                .iter_mut()
-                .for_each(|path| path.corridor.restart_wait());
+            character.path.as_mut()?.corridor.restart_wait();
+            return others
+                .iter()
+                .min_by(|a, b| gap(a.0, to).total_cmp(&gap(b.0, to)))
+                .map(|&(_, &entity)| entity);
         };
         character.take_link(context, found.map, Some(tile));
         (character.moving.velocity, character.given.0) = (Vec2::ZERO, Vec2::ZERO);
-        (own.disc.position, own.return_in) = (there.transform.centre(tile).into(), None);
+        own.disc.position = there.transform.centre(tile).into();
         // Others may land in this tick too.
         floors.push(floor, character.entity, own.disc, tile);
+        None
+    }
+
+    /// Counts a pause at a link after which the disc has found no room, and climbs the ladder as it would on foot.
+    pub(super) fn wait_to_land(
+        &mut self,
+        blocker: Entity,
+        floors: &Floors,
+        context: &mut MotionContext,
+        requests: &mut Vec<Request>,
+    ) {
+        let ticks = (self.character.pathfinder.link_pause / context.seconds).max(1.0);
+        let lost = (ticks * self.pace(context)).min(GO_ROUND);
+        self.own.disc.progress.lose(lost);
+        if self.time_stuck() >= GIVE_UP {
+            self.fail_detour(blocker, Obstacles::Standing, floors, context, requests);
+        } else if self.time_stuck() >= TAKE_TURNS && self.own.ask_for_turn() {
+            requests.push(Request::of(self.character.entity));
+        }
     }
 }

@@ -9,26 +9,37 @@
 //! | `outcome` | applies the solved move, and notes how far that has got the disc |
 //! | `resting` | brings a disc back to its place after it has made way |
 //! | `links` | finds a disc room at the far end of a link |
-//! | `detours` | finds the way round discs that will not move, or says that there is none |
+//! | `ladder` | counts the time that a disc loses, and says which remedy is due |
+//! | `detours` | finds the way round bodies that stand, or says that there is none |
+//! | `room` | shares out the centres of tiles among the discs that are to take turns |
+//! | `turns`, `stakes` | enter a disc in the crowd of occupants: to take turns there, or to be gone round |
 
 mod detours;
 mod floors;
+mod ladder;
 mod links;
 mod occupants;
 mod outcome;
 mod pursuit;
 mod resting;
+mod room;
+mod stakes;
+mod turns;
 mod walls;
 mod wanted;
 
+pub(super) use turns::{Guests, end_turns};
+
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use tilepath::{Disc, DiscSolver};
+use tilepath::DiscSolver;
 
 use super::character::{Character, MotionContext};
-use super::occupants::Occupants;
+use super::occupants::{Crowds, Occupants};
 use crate::components::{CrowdMember, DiscBody, Mode, Purpose};
 use floors::Floors;
+use ladder::Remedy;
+use turns::{Meeting, Request};
 
 /// A tick is cut into as many parts as keep every move under half a tile, but no more than this.
 const MAX_PARTS: u32 = 16;
@@ -51,6 +62,9 @@ pub(super) struct DiscStage {
     followers: Vec<(Entity, (u32, u32))>,
     at_links: Vec<Entity>,
     held_up: Vec<Entity>,
+    /// The discs that have a stake in the crowd of occupants or may need one, and those that are to take turns.
+    staked: Vec<Entity>,
+    requests: Vec<Request>,
     any_awake: bool,
     /// The parts that the last tick needed, and the seconds that the discs' limits were worked out for.
     parts: u32,
@@ -58,42 +72,67 @@ pub(super) struct DiscStage {
 }
 
 impl DiscStage {
-    pub(super) fn run(
+    pub(super) fn run<'w, 's>(
         &mut self,
-        discs: &mut Discs,
-        occupants: &mut Occupants,
+        discs: &mut Discs<'w, 's>,
+        occupants: &mut Occupants<'w, 's>,
+        crowds: &mut Crowds,
         context: &mut MotionContext,
+        commands: &mut Commands,
     ) {
         let has_occupants = !occupants.is_empty();
-        if discs
-            .iter_mut()
-            .all(|disc| !has_occupants && disc.is_asleep() && disc.own.hold_up.is_none())
-        {
+        if discs.iter_mut().all(|disc| {
+            !has_occupants
+                && disc.is_asleep()
+                && disc.own.hold_up.is_none()
+                && disc.own.stake.is_none()
+        }) {
             return;
         }
         let seconds = context.seconds;
         // The number of parts depends on what gathering finds, and is nearly always that of the last tick.
         context.seconds = seconds / self.parts.max(1) as f32;
-        let top_speed = self.gather(discs, context);
+        let top_speed = self.gather(discs, has_occupants, context);
         self.parts = ((top_speed * seconds).ceil() as u32).clamp(1, MAX_PARTS);
         context.seconds = seconds / self.parts as f32;
         for part in 0..self.parts {
             if part > 0 || context.seconds != self.seconds {
-                self.gather(discs, context);
+                self.gather(discs, has_occupants, context);
             }
             self.solve(occupants, context);
             self.apply(discs, context);
+            for entity in self.staked.drain(..) {
+                if let Ok(mut walker) = discs.get_mut(entity) {
+                    walker.keep_stake(&self.floors, has_occupants, crowds, context, commands);
+                }
+            }
+            let meeting = &mut Meeting {
+                discs,
+                occupants,
+                floors: &self.floors,
+                crowds,
+                commands,
+            };
+            self.requests
+                .drain(..)
+                .for_each(|request| request.serve(meeting, context));
         }
         context.seconds = seconds;
     }
 
     /// Gathers the discs, each with the move that it wants. Returns the top speed of those that are awake.
-    fn gather(&mut self, discs: &mut Discs, context: &mut MotionContext) -> f32 {
+    fn gather(
+        &mut self,
+        discs: &mut Discs,
+        has_occupants: bool,
+        context: &mut MotionContext,
+    ) -> f32 {
         let is_new_length =
             std::mem::replace(&mut self.seconds, context.seconds) != context.seconds;
         let mut top_speed = 0.0_f32;
         self.floors.clear();
         self.held_up.clear();
+        self.staked.clear();
         self.any_awake = false;
         for mut walker in discs.iter_mut() {
             let found = context.maps.find(walker.character.on_map).copied();
@@ -116,6 +155,9 @@ impl DiscStage {
             if own.hold_up.is_some() {
                 self.held_up.push(character.entity);
             }
+            if own.stake.is_some() || has_occupants && stakes::stands_fast(&own.disc) {
+                self.staked.push(character.entity);
+            }
             if own.purpose == Purpose::AtLink
                 && let Some(far_end) = character
                     .path
@@ -135,14 +177,21 @@ impl DiscStage {
     }
 
     /// Moves the discs among the occupants, and slows those occupants that they cannot make way for in time.
-    fn solve(&mut self, occupants: &mut Occupants, context: &MotionContext) {
+    fn solve(&mut self, occupants: &mut Occupants, context: &mut MotionContext) {
         let walking = occupants::gather(occupants, &mut self.floors, context);
         self.any_awake |= !walking.is_empty();
         for floor in self.floors.iter_mut() {
             let axes = floor.axes();
             self.solver.step(&mut floor.discs, axes);
         }
-        occupants::slow_down(occupants, &self.floors, &walking, self.parts);
+        occupants::slow_down(
+            occupants,
+            &self.floors,
+            &walking,
+            self.parts,
+            &mut self.requests,
+            context,
+        );
     }
 
     fn apply(&mut self, discs: &mut Discs, context: &mut MotionContext) {
@@ -155,25 +204,28 @@ impl DiscStage {
                     continue;
                 }
                 walker.take_move(moved, floor, context);
-                if walker.own.purpose == Purpose::AtLink {
-                    self.at_links.push(walker.character.entity);
-                } else if walker.needs_detour(floor) && walker.own.hold_up.is_none() {
-                    walker.own.hold_up = Some(default());
-                    self.held_up.push(walker.character.entity);
+                let entity = walker.character.entity;
+                match walker.count_time(floor, context) {
+                    Some(Remedy::GoRound) => self.held_up.push(entity),
+                    Some(Remedy::TakeTurns) => self.requests.push(Request::of(entity)),
+                    None if walker.own.purpose == Purpose::AtLink => self.at_links.push(entity),
+                    None => {}
                 }
             }
         }
         for entity in self.at_links.drain(..) {
-            if let Ok(mut walker) = discs.get_mut(entity) {
-                walker.cross_link(&mut self.floors, context);
+            if let Ok(mut walker) = discs.get_mut(entity)
+                && let Some(blocker) = walker.cross_link(&mut self.floors, context)
+            {
+                walker.wait_to_land(blocker, &self.floors, context, &mut self.requests);
             }
         }
-        detours::update(&self.held_up, discs, &self.floors, context);
+        detours::update(
+            &self.held_up,
+            discs,
+            &self.floors,
+            context,
+            &mut self.requests,
+        );
     }
-}
-
-/// One tick, in the unit of [`Disc::stalled`].
-#[inline]
-fn pace(disc: &Disc) -> f32 {
-    disc.max_speed / (2.0 * disc.radius)
 }

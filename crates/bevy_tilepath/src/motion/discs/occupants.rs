@@ -4,13 +4,20 @@ use bevy::prelude::*;
 use tilepath::{Disc, DiscMode};
 
 use super::floors::Floors;
-use crate::components::{Avoidance, Footing, Occupant};
+use super::ladder::{GIVE_UP, GO_ROUND};
+use super::turns::Request;
+use crate::components::{Avoidance, Delay, Footing, Occupant, Path};
 use crate::map::GridTransform;
 use crate::motion::character::MotionContext;
 use crate::motion::occupants::Occupants;
 
 /// An occupant takes a link once no disc is nearer to its far end than this share of their two radii.
 const LANDING_GAP: f32 = 0.84;
+
+/// The steps for which an occupant pushes a disc in vain before that is to take turns with it.
+const PATIENCE: f32 = GO_ROUND / 2.0;
+/// Discs within this many tiles of an occupant that waits queue with it.
+const QUEUE: i32 = 2;
 
 /// Adds the occupants that share a floor with discs, and returns the slots of those that need room to move.
 pub(super) fn gather(
@@ -44,8 +51,15 @@ pub(super) fn gather(
                 .and_then(Avoidance::valid_radius)
                 .unwrap_or(Occupant::radius(body.size) * transform.shortest_step());
             let mut disc = Disc::new(position.into(), radius);
-            (disc.layers, disc.holds_ground) = (character.intent.precedence.layers, true);
-            disc.is_reserved = true;
+            disc.set_precedence(character.intent.precedence);
+            (disc.is_reserved, disc.is_guest) = (true, character.occupant.is_none());
+            // A guest that is only returning must not give fresh hope to those that it pushes.
+            if let Some(own) = own
+                .disc
+                .filter(|_| disc.is_guest && !character.path.is_some_and(Path::is_on_its_way))
+            {
+                disc.progress = own.disc.progress;
+            }
             disc
         };
         let (here, far_end) = (
@@ -78,16 +92,30 @@ pub(super) fn gather(
         }
         let slot = floors.push(floor, character.entity, disc, tile);
         moving.extend((wanted != Vec2::ZERO).then_some(slot));
+        if character.record.delay == Some(Delay::Waiting)
+            && own
+                .disc
+                .is_none_or(|own| !disc.is_guest || own.effort.is_queuing)
+        {
+            for near in transform.cells(
+                transform.offset(tile, (-QUEUE, -QUEUE)),
+                UVec2::splat(2 * QUEUE as u32 + 1),
+            ) {
+                *floors[floor].queues.entry(near).or_default() |= disc.layers;
+            }
+        }
     }
     moving
 }
 
-/// Limits each occupant to the move that the discs have left it room for.
+/// Limits each occupant to the move that the discs have left it room for. Those that leave it none are to take turns.
 pub(super) fn slow_down(
     occupants: &mut Occupants,
     floors: &Floors,
     moving: &[(u32, u32)],
     parts: u32,
+    requests: &mut Vec<Request>,
+    context: &mut MotionContext,
 ) {
     for &(floor, index) in moving {
         let (floor, index) = (&floors[floor], index as usize);
@@ -99,16 +127,55 @@ pub(super) fn slow_down(
                 && other.layers & disc.layers != 0
                 && gap < LANDING_GAP * (other.radius + disc.radius)
         };
-        let is_hindered = if wanted > 0.0 {
-            made < 0.99 * wanted
+        let (is_slowed, hinderer) = if wanted > 0.0 {
+            (
+                made < 0.99 * wanted,
+                disc.obstacle().map(|index| index as usize),
+            )
         } else {
-            floor.discs.iter().any(is_under)
+            let under = floor.discs.iter().position(is_under);
+            (under.is_some(), under)
         };
-        if is_hindered
-            && let Ok(mut own) = occupants.get_mut(floor.entities[index])
-            && own.member.footing != Footing::Steered
+        let entity = floor.entities[index];
+        // The discs have left room only along its present step, and a guest must keep its distance as a disc.
+        if disc.is_guest
+            && let Ok(mut own) = occupants.get_mut(entity)
+            && let Some(room) = own.way_to_turn(context)
         {
-            own.member.limit_room(made * parts as f32);
+            own.member.limit_room(room);
+        }
+        let Some(mut own) = is_slowed
+            .then(|| occupants.get_mut(entity).ok())
+            .flatten()
+            .filter(|own| own.member.footing != Footing::Steered)
+        else {
+            continue;
+        };
+        let (member, speed) = (
+            &mut *own.member,
+            own.character
+                .intent
+                .limits
+                .map_or(0.0, |limits| limits.speed),
+        );
+        member.limit_room(made * parts as f32);
+        // A disc that is pushed along, however slowly, is getting out of the way.
+        let before = member.hindered;
+        member.hindered = if made * parts as f32 > speed / 16.0 {
+            0.0
+        } else {
+            before + speed / member.shortest_step / parts as f32
+        };
+        let (Some(index), now) = (hinderer, member.hindered) else {
+            continue;
+        };
+        if now >= GIVE_UP {
+            own.note_wedged(Some(floor.entities[index]), context);
+        } else if (now / PATIENCE).floor() > (before / PATIENCE).floor() {
+            requests.push(Request {
+                disc: floor.entities[index],
+                hindered: Some(entity),
+            });
         }
     }
 }

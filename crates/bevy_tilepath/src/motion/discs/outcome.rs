@@ -5,7 +5,7 @@ use tilepath::{Disc, DiscMode};
 
 use super::WalkerItem;
 use super::floors::Floor;
-use super::resting::{CALM, FORCED_RETURNS, GIVE_UP_PLACE};
+use super::ladder::GO_ROUND;
 use crate::components::{Drive, Mode, Purpose};
 use crate::map::{FloorView, OFF_MAP};
 use crate::motion::apply::Motion;
@@ -13,8 +13,8 @@ use crate::motion::character::{MotionContext, Start};
 
 /// Within this many tiles of its aim, a disc picks another with each tile that it enters.
 const NEAR_AIM: f32 = 1.75;
-/// In the unit of [`Disc::stalled`]: the time with no headway after which a disc stops at the edge of a gathering.
-const GIVE_UP_PACING: f32 = 14.0;
+/// The steps of standstill after which a disc stops at the edge of a gathering, however far from its goal that is.
+const GATHER: f32 = 2.0 * GO_ROUND;
 
 impl WalkerItem<'_, '_> {
     #[inline]
@@ -71,13 +71,16 @@ impl WalkerItem<'_, '_> {
             is_stale |= self.note_progress(&start, &mut motion, floor, context)
                 || is_at_aim && self.own.purpose.is_walking();
         }
+        if self.own.has_home && self.character.has_arrived() {
+            is_stale |= self.wait_to_return(motion.position != start.position, context.seconds);
+        }
         if (moved.stalled() > 0.0) != (stalled > 0.0) {
             self.note_delay(context);
         }
         let (character, own) = (&mut self.character, &mut *self.own);
         own.disc.position = motion.position.into();
         character.commit(context, &start, &motion);
-        let is_home = own.return_in.is_none() || own.disc.goal == Some(own.disc.position);
+        let is_home = own.return_in == 0.0;
         character.body.mode = match is_stale {
             true => Mode::OnPath,
             false if own.disc.is_asleep() && own.purpose == Purpose::Rest && is_home => {
@@ -116,9 +119,8 @@ impl WalkerItem<'_, '_> {
         let (aim, disc, drive) = (self.own.aim, self.own.disc, self.character.intent.drive);
         let is_there = self.character.is_at(motion.position, aim);
         let stops = match self.own.purpose {
-            Purpose::Rest => self.own.return_in == Some(0.0),
             Purpose::Free => disc.goal.is_some(),
-            purpose => matches!(purpose, Purpose::End | Purpose::Stop),
+            purpose => matches!(purpose, Purpose::End | Purpose::Stop | Purpose::Centre),
         };
         if is_there && stops {
             motion.position = if self.character.velocity_only {
@@ -127,10 +129,8 @@ impl WalkerItem<'_, '_> {
                 aim
             };
             (motion.velocity, self.own.disc.velocity) = (Vec2::ZERO, [0.0; 2]);
-            self.own.return_in = Some(CALM).filter(|_| !self.character.velocity_only);
         }
         match (self.own.purpose, start.view()) {
-            (Purpose::Rest, _) => self.wait_to_return(is_there, context.seconds),
             (Purpose::Free, _) if drive == Drive::Coast => {
                 disc.velocity != disc.wanted || disc.velocity == [0.0; 2]
             }
@@ -146,7 +146,7 @@ impl WalkerItem<'_, '_> {
                 is_over
             }
             (Purpose::Stop, Some(view)) => self.reach_stop(view, motion, is_there, context),
-            (Purpose::End, _) if is_there => self.finish(motion, false, context),
+            (Purpose::End, _) if is_there => self.finish(false, context),
             (Purpose::End | Purpose::Pass, Some(view)) => {
                 self.stop_short(motion, view, floor, context)
             }
@@ -186,7 +186,11 @@ impl WalkerItem<'_, '_> {
         floor: &Floor,
         context: &mut MotionContext,
     ) -> bool {
-        let (disc, goals) = (&self.own.disc, self.character.shaped_goals());
+        let (disc, goals, stuck) = (
+            &self.own.disc,
+            self.character.shaped_goals(),
+            self.time_stuck(),
+        );
         let Some(path) = self
             .character
             .path
@@ -200,7 +204,7 @@ impl WalkerItem<'_, '_> {
             .any(|goal| view.grid.meets_goal(motion.tile, goal, view.options))
         {
             path.corridor.rest_on(Some(motion.tile));
-            return self.finish(motion, false, context);
+            return self.finish(false, context);
         }
         // The goal may be near and yet behind a wall, with a long way still to go.
         let is_near = |goal: [f32; 2]| {
@@ -208,34 +212,29 @@ impl WalkerItem<'_, '_> {
                 .transform
                 .to_axial(Vec2::from(goal) - motion.position)
                 .length();
-            path.remaining().len() as f32 <= 2.0 * tiles + 3.0 || disc.stalled() > GIVE_UP_PLACE
+            path.remaining().len() as f32 <= 2.0 * tiles + 3.0
         };
-        let has_gathered = disc.has_gathered()
-            && disc.goal.is_some_and(is_near)
-            && (goals.is_empty() || disc.stalled() > GIVE_UP_PLACE);
-        // Where walls cramp a gathering, a disc may pace to and fro before it and never stall.
+        let has_gathered =
+            disc.has_gathered() && disc.goal.is_some_and(is_near) && goals.is_empty();
+        // Where walls cramp a gathering, a disc cannot get within the circle that it would fill.
         let is_gathered = |other: &Disc| {
             other.mode == DiscMode::Resting && other.goal.is_some() && other.goal == disc.goal
         };
-        let is_left_over = self.own.headway.since > GIVE_UP_PACING
-            && disc
-                .obstacle()
-                .is_some_and(|index| is_gathered(&floor.discs[index as usize]));
-        (has_gathered || is_left_over) && self.finish(motion, true, context)
+        let is_left_over = stuck > GATHER
+            && (disc.has_gathered()
+                || disc
+                    .obstacle()
+                    .is_some_and(|index| is_gathered(&floor.discs[index as usize])));
+        (has_gathered || is_left_over) && self.finish(true, context)
     }
 
     /// Moves the cursor past the end of the corridor. The report stage takes that for an arrival.
-    fn finish(&mut self, motion: &Motion, is_short: bool, context: &mut MotionContext) -> bool {
+    fn finish(&mut self, is_short: bool, context: &mut MotionContext) -> bool {
         let (character, own) = (&mut self.character, &mut *self.own);
         if let Some(path) = &mut character.path {
             path.corridor.advance_to(usize::MAX);
         }
-        // Any place beside a thing or in range of it will do, so the disc claims none that others are bound for.
-        if !is_short && !character.shaped_goals().is_empty() {
-            let home = Some(motion.position.into()).filter(|&home| Some(home) != own.disc.goal);
-            (own.disc.goal, own.return_in, own.forced_returns) =
-                (home, home.map(|_| CALM), FORCED_RETURNS);
-        }
+        own.has_home = !is_short;
         (own.purpose, character.record.has_stopped_short) = (Purpose::Rest, is_short);
         context.stale.push(character.entity);
         true

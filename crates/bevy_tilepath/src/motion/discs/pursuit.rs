@@ -61,9 +61,20 @@ impl Pursuit<'_> {
         corridor
             .current()
             .filter(|tile| tile.floor == self.here.floor)?;
-        let index = self
-            .skip_ahead()
-            .or_else(|| (!needs_sight || self.is_in_reach(cursor)).then_some(cursor))?;
+        // Only a route that is being followed is checked after an edit, and not the way to a place to rest.
+        let is_broken = || {
+            let after = corridor
+                .after_on_foot(cursor, self.end)
+                .filter(|&after| after == cursor + 1);
+            corridor.current() == Some(self.here)
+                && after.is_some_and(|after| {
+                    !self.view.can_step(self.here, corridor.tiles()[after])
+                        && corridor.tiles()[after] != self.here
+                })
+        };
+        let index = self.skip_ahead().or_else(|| {
+            ((!needs_sight || self.is_in_reach(cursor)) && !is_broken()).then_some(cursor)
+        })?;
         let (point, centre) = (self.point(index), self.centre(index));
         let purpose = if point != centre || corridor.after_on_foot(index, self.end).is_some() {
             Purpose::Pass

@@ -20,8 +20,16 @@ impl WalkerItem<'_, '_> {
         };
         // A disc crosses a one-way edge only on purpose, and is never pushed over one.
         let mut walls = view.walls(start.tile, false);
-        let keeps_to_two_way =
-            || own.purpose != Purpose::Free && view.is_clear(own.aim, start.position);
+        // A line exactly through the end of such an edge would leave the disc pressing on that.
+        let aside = (own.aim - start.position).perp().normalize_or_zero()
+            * NUDGE
+            * view.transform.shortest_step();
+        let keeps_to_two_way = || {
+            own.purpose != Purpose::Free
+                && [aside, -aside]
+                    .iter()
+                    .all(|&aside| view.is_clear(own.aim + aside, start.position + aside))
+        };
         if !walls.is_empty() && own.purpose != Purpose::Rest && !keeps_to_two_way() {
             walls = view.walls(start.tile, true);
         }
@@ -40,7 +48,7 @@ impl WalkerItem<'_, '_> {
         self.own.disc.walls = walls;
     }
 
-    fn is_gated(&self, view: &FloorView, way: &[NavPos]) -> bool {
+    pub(super) fn is_gated(&self, view: &FloorView, way: &[NavPos]) -> bool {
         self.own.purpose != Purpose::Free
             && self
                 .character

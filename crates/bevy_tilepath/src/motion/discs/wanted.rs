@@ -6,7 +6,7 @@ use tilepath::DiscMode;
 use super::WalkerItem;
 use super::floors::Floor;
 use super::pursuit::{Aim, Pursuit};
-use crate::components::{Avoidance, Delay, Drive, Mode, Purpose};
+use crate::components::{Avoidance, Delay, Drive, Mode, Purpose, StakeKind};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
@@ -38,7 +38,7 @@ impl WalkerItem<'_, '_> {
         let distance = offset.length();
         let speed = match own.purpose {
             _ if own.disc.mode == DiscMode::Driven => return,
-            Purpose::Rest if own.return_in != Some(0.0) => 0.0,
+            Purpose::Rest => 0.0,
             _ if own.beyond == f32::INFINITY => limits.speed,
             _ => {
                 let way = distance + own.beyond;
@@ -61,21 +61,28 @@ impl WalkerItem<'_, '_> {
         let start = self.character.start(context);
         self.character.decide(context, &start, is_pushed, false);
         if is_pushed && !self.character.velocity_only {
-            self.own.return_in = None;
+            self.own.has_home = false;
+            self.start_afresh();
         }
         self.copy_intent(context, floor, &start);
+        self.keep_way_home(context, &start);
         let purpose = self.choose_purpose(context, &start);
-        let pushes_back = purpose == Purpose::Rest && self.must_push_back(&start);
         let (character, own) = (&mut self.character, &mut *self.own);
         if std::mem::replace(&mut own.purpose, purpose) != purpose {
             context.stale.push(character.entity);
         }
         own.disc.mode = match purpose {
-            Purpose::Rest if !pushes_back => DiscMode::Resting,
+            Purpose::Rest => DiscMode::Resting,
             _ if character.intent.drive == Drive::Coast => DiscMode::Driven,
             _ => DiscMode::Walking,
         };
         own.disc.set_precedence(character.precedence());
+        match purpose {
+            Purpose::Centre => own.disc.priority = i32::MAX,
+            _ if purpose.is_walking() && character.has_arrived() => own.disc.priority = i32::MIN,
+            _ => {}
+        }
+        own.disc.is_travelling = purpose.is_walking() && !character.has_arrived();
         own.disc.wake();
         (own.tile, character.body.mode) = (start.tile, Mode::Avoiding);
         if character
@@ -133,29 +140,53 @@ impl WalkerItem<'_, '_> {
             .path
             .as_ref()
             .and_then(|path| path.corridor.tiles().last().copied());
-        if drive != Drive::Path || own.blocked().is_some_and(|blocked| blocked.end != end) {
+        let leg_end = self
+            .character
+            .path
+            .as_ref()
+            .and_then(|path| path.corridor.leg().last().copied());
+        if drive != Drive::Path || own.effort.end != leg_end && !self.character.has_arrived() {
             own.hold_up = None;
         }
+        // The game has ended the disc's walk, or has given it another.
+        if drive.is_from_game()
+            || own.effort.end.is_some() && drive != Drive::Path && !self.character.has_arrived()
+        {
+            self.start_afresh();
+        }
+        let is_gated = (self.own.staked_centre().zip(start.view()))
+            .is_some_and(|(tile, view)| self.is_gated(view, &[start.tile, tile]));
+        let own = &mut *self.own;
         match (drive, start.view()) {
             (Drive::Steer { point, stops }, _) => {
-                (own.aim, own.return_in, own.disc.goal) =
-                    (point, None, stops.then_some(point.into()));
+                (own.aim, own.disc.goal) = (point, stops.then_some(point.into()));
                 own.beyond = if stops { 0.0 } else { f32::INFINITY };
                 return Purpose::Free;
             }
             (Drive::Coast, _) => {
-                (own.disc.wanted, own.disc.goal, own.return_in) = (own.disc.velocity, None, None);
+                (own.disc.wanted, own.disc.goal) = (own.disc.velocity, None);
                 return Purpose::Free;
             }
-            (Drive::Path, Some(view)) if own.blocked().is_none() => {
-                own.return_in = None;
+            (_, Some(view))
+                if !is_gated
+                    && let Some(&StakeKind::Centre(tile, time)) =
+                        own.stake.as_ref().map(|stake| &stake.kind) =>
+            {
+                if time < 0.0 {
+                    own.disc.goal = None;
+                    return Purpose::Rest;
+                }
+                (own.aim, own.beyond) = (view.transform.centre(tile), 0.0);
+                own.disc.goal = Some(own.aim.into());
+                return Purpose::Centre;
+            }
+            (Drive::Path, Some(view)) if own.blocked().is_none() && own.return_in == 0.0 => {
                 own.disc.goal = end
                     .filter(|end| end.floor == start.tile.floor)
                     .map(|end| view.transform.centre(end).into());
                 if let Some(purpose) = self.pursue(context, view, start) {
                     return purpose;
                 }
-                self.own.disc.goal = None;
             }
             _ => {}
         }
@@ -200,7 +231,7 @@ impl WalkerItem<'_, '_> {
             self.character.find_gate(context, start, false);
             aim = self.aim(view, start, false)?;
         }
-        let (own, Some(aim)) = (&mut *self.own, aim) else {
+        let Some(aim) = aim else {
             self.character.lose_corridor(context, view, start.tile);
             return None;
         };
@@ -208,13 +239,13 @@ impl WalkerItem<'_, '_> {
         if path.corridor.cursor() != aim.index {
             path.corridor.advance_to(aim.index);
         }
-        if let [next, .., end] | [next @ end] = *path.corridor.remaining() {
+        if let Some((next, &end)) = path.corridor.current().zip(path.corridor.leg().last()) {
             let to_next = view.transform.centre(next).distance(start.position)
                 / view.transform.shortest_step();
-            own.headway
-                .note(end, path.corridor.remaining().len() as f32 + to_next);
+            let left = path.corridor.steps_in_leg() as u32 + to_next as u32;
+            self.note_distance(end, left);
         }
-        (own.aim, own.beyond) = (aim.point, aim.beyond);
+        (self.own.aim, self.own.beyond) = (aim.point, aim.beyond);
         Some(aim.purpose)
     }
 

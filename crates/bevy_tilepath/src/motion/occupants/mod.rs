@@ -7,15 +7,11 @@
 //! | `route` | keeps its corridor and its route in the crowd alike |
 //! | `walking` | turns granted steps into a limit on its walk, and tells the crowd how far it has got |
 //! | `spacing` | keeps an occupant that has been put between centres clear of the others |
-//! | `standing_discs` | enters those discs in the crowd that will not make way |
 
 mod placing;
 mod route;
 mod spacing;
-mod standing_discs;
 mod walking;
-
-pub(super) use standing_discs::hold_for_discs;
 
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::ecs::query::QueryData;
@@ -25,7 +21,7 @@ use tilepath::{CrowdAgentId, CrowdState};
 
 use super::character::{Character, MotionContext};
 use crate::components::{
-    AgentRef, CrowdMember, Delay, Footing, MapCrowd, Mode, OnMap, SteeredLast,
+    AgentRef, CrowdMember, Delay, DiscBody, Footing, MapCrowd, Mode, OnMap, SteeredLast,
 };
 use crate::map::GridTransform;
 
@@ -34,6 +30,7 @@ use crate::map::GridTransform;
 pub(super) struct Member {
     pub(super) character: Character,
     pub(super) member: &'static mut CrowdMember,
+    pub(super) disc: Option<&'static DiscBody>,
     steered_last: &'static mut SteeredLast,
 }
 
@@ -66,13 +63,13 @@ impl<'a> Crowds<'a> {
     }
 
     #[inline]
-    fn of(&mut self, map: Entity) -> Option<&mut MapCrowd> {
+    pub(super) fn of(&mut self, map: Entity) -> Option<&mut MapCrowd> {
         let index = self.0.binary_search_by_key(&map, |&(map, _)| map).ok()?;
         Some(self.0[index].1)
     }
 
     /// Frees an agent's tiles. A command reaches the crowd of a map that is disabled.
-    fn remove(&mut self, agent: AgentRef, commands: &mut Commands) {
+    pub(super) fn remove(&mut self, agent: AgentRef, commands: &mut Commands) {
         match self.of(agent.map) {
             Some(crowd) => _ = crowd.remove(agent.id),
             None => commands.queue(move |world: &mut World| {
@@ -230,6 +227,9 @@ pub(super) fn walk(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut
                 own.character.move_alone(context, &start);
             }
         }
-        own.member.room = None;
+        if own.member.room.take().is_none() || own.member.hindered == 0.0 {
+            own.member.hindered = 0.0;
+            own.note_wedged(None, context);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Puts an occupant into the crowd where the game, or a save, has it.
 
 use bevy::prelude::*;
-use tilepath::{Crowd, CrowdAgent, CrowdAgentId, NavPos};
+use tilepath::{Crowd, CrowdAgentId, NavPos};
 
 use super::{Crowds, MemberItem};
 use crate::components::{AgentRef, CrowdMember, Drive, Footing, SharedRoute, SteeredLast};
@@ -38,17 +38,22 @@ impl MemberItem<'_, '_> {
         let (view, map) = view.zip(map)?;
         let crowd = crowds.of(map)?;
         let known = self.member.agent.map(|agent| agent.id);
-        let id = known
-            .unwrap_or_else(|| crowd.admit(self.character.entity, self.settings(view), start.tile));
+        let id = known.unwrap_or_else(|| {
+            crowd.admit(
+                self.character.entity,
+                self.character.crowd_agent(view),
+                start.tile,
+            )
+        });
         (self.member.agent, self.member.shortest_step) =
             (Some(AgentRef { map, id }), view.transform.shortest_step());
-        crowd.set_agent(id, self.settings(view));
+        crowd.set_agent(id, self.character.crowd_agent(view));
         // A load may have changed `SteeredLast`, and then that counts.
         let is_in_place = match self.member.footing {
             _ if self.steered_last.0 => self.hold_for_game(crowd, id, view, start),
             Footing::Steered => false,
             Footing::Centring(tile) => {
-                tile == start.tile || !is_pushed && self.may_head_for(view, start, tile)
+                tile == start.tile || !is_pushed && self.character.may_head_for(view, start, tile)
             }
             Footing::Steps => {
                 known.is_some() && self.is_on_its_steps(crowd, id, view, start, is_pushed)
@@ -58,10 +63,6 @@ impl MemberItem<'_, '_> {
             self.place(crowd, id, view, start);
         }
         self.member.agent
-    }
-
-    pub(super) fn settings(&self, view: &FloorView) -> CrowdAgent {
-        CrowdAgent::new(view.options.clone()).with_precedence(self.character.precedence())
     }
 
     /// Whether the occupant is where its progress along its granted steps says.
@@ -123,17 +124,19 @@ impl MemberItem<'_, '_> {
         self.member.is_unsettled |= on_step.is_some();
     }
 
-    /// Has an occupant that cannot get to its tile's centre walk to a free one nearby, away from a point.
+    /// Has an occupant that is in no step walk to a free centre nearby, away from a point.
     /// Returns whether there is one.
-    pub(super) fn centre_elsewhere(
+    pub(in crate::motion) fn centre_elsewhere(
         &mut self,
         crowd: &mut Crowd,
         from: Vec2,
         context: &MotionContext,
     ) -> bool {
         let start = self.character.start(context);
-        let (Some(view), Some(agent), Footing::Centring(_)) =
-            (start.view(), self.member.agent, self.member.footing)
+        let is_between_steps = |agent: &AgentRef| {
+            self.member.footing != Footing::Steered && crowd.progress(agent.id) == 0.0
+        };
+        let Some((view, agent)) = start.view().zip(self.member.agent.filter(is_between_steps))
         else {
             return false;
         };
@@ -141,7 +144,7 @@ impl MemberItem<'_, '_> {
         let suits = |&tile: &NavPos| {
             way(tile).dot(start.position - from) > 0.0
                 && crowd.blocker_at(agent.id, tile).is_none()
-                && self.may_head_for(view, &start, tile)
+                && self.character.may_head_for(view, &start, tile)
         };
         let nearest = view
             .grid
@@ -155,19 +158,8 @@ impl MemberItem<'_, '_> {
         nearest.is_some()
     }
 
-    /// Whether the occupant may walk straight to the centre of the tile beside its own.
-    fn may_head_for(&self, view: &FloorView, start: &Start, tile: NavPos) -> bool {
-        view.transform.diagonal(start.tile, tile).is_none()
-            && view.can_step(start.tile, tile)
-            && view.is_clear(start.position, view.transform.centre(tile))
-            && !self
-                .character
-                .gates
-                .closes(view, &[start.tile, tile], self.character.intent.pays)
-    }
-
     /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.
-    pub(super) fn set_footing(&mut self, footing: Footing) {
+    pub(in crate::motion) fn set_footing(&mut self, footing: Footing) {
         (self.member.footing, self.member.route, self.member.granted) =
             (footing, SharedRoute::Withheld, 0);
         self.member.is_unsettled = matches!(footing, Footing::Centring(_));

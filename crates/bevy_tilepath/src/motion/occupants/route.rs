@@ -35,16 +35,15 @@ impl MemberItem<'_, '_> {
         self.choose_footing(crowd, id, view, &start);
         self.share_route(crowd, id, leader, context, &start);
         if !self.character.gates.is_empty() {
-            self.stop_at_gate(crowd, context, &start);
+            self.stop_at_gate(crowd, context, &start, false);
             self.share_route(crowd, id, leader, context, &start);
-            crowd.set_agent(id, self.settings(view));
+            crowd.set_agent(id, self.character.crowd_agent(view));
         }
         // Others must go round an occupant that waits for the game.
-        let limits = self
-            .character
-            .intent
-            .limits
-            .filter(|_| self.character.record.halt.is_none());
+        let limits =
+            self.character.intent.limits.filter(|_| {
+                self.character.record.halt.is_none() && self.member.wedged_by.is_none()
+            });
         crowd.set_speed(
             id,
             limits.map_or(0.0, |limits| limits.speed / self.member.shortest_step),
@@ -67,13 +66,20 @@ impl MemberItem<'_, '_> {
         }
         if !self.character.gates.is_empty() {
             let start = self.character.start(context);
-            self.stop_at_gate(crowd, context, &start);
+            self.stop_at_gate(crowd, context, &start, change.revoked());
         }
         self.character.record.delay.is_some() || crowd.state(id) != Some(CrowdState::Walking)
     }
 
     /// Finds the gate on the steps that the occupant really has. If it has begun a step that is closed, it turns back.
-    fn stop_at_gate(&mut self, crowd: &mut Crowd, context: &mut MotionContext, start: &Start) {
+    /// One that the crowd has just turned round cannot, and halts where it is.
+    fn stop_at_gate(
+        &mut self,
+        crowd: &mut Crowd,
+        context: &mut MotionContext,
+        start: &Start,
+        is_turned: bool,
+    ) {
         self.character.find_gate(context, start, true);
         let cursor = self
             .character
@@ -85,13 +91,22 @@ impl MemberItem<'_, '_> {
             .intent
             .gate
             .is_some_and(|gate| Some(gate.index) == cursor);
-        if is_closed && self.character.record.halt.is_none() && self.turn_back(crowd, context) {
+        if is_closed && is_turned {
+            self.character.note_stop(context);
+        } else if is_closed
+            && self.character.record.halt.is_none()
+            && self.turn_back(crowd, context)
+        {
             self.character.find_gate(context, start, true);
         }
     }
 
     /// Turns the occupant round if it is in mid-step, and says whether it is.
-    pub(super) fn turn_back(&mut self, crowd: &mut Crowd, context: &MotionContext) -> bool {
+    pub(in crate::motion) fn turn_back(
+        &mut self,
+        crowd: &mut Crowd,
+        context: &MotionContext,
+    ) -> bool {
         let begun = self
             .member
             .agent
@@ -175,6 +190,7 @@ impl MemberItem<'_, '_> {
         start: &Start,
     ) {
         let resumes = self.member.route == SharedRoute::Withheld
+            || self.character.has_arrived()
             || self.character.is_buried(view, start.tile);
         let Some(path) = &self.character.path else {
             return;
@@ -226,6 +242,7 @@ impl MemberItem<'_, '_> {
         is_rerouted: bool,
         context: &MotionContext,
     ) {
+        self.character.record.home = None;
         let (member, granted) = (&mut *self.member, || crowd.steps(id).map(as_step));
         let (Some(path), Some(origin), Footing::Steps) =
             (&mut self.character.path, crowd.position(id), member.footing)
@@ -264,6 +281,12 @@ impl MemberItem<'_, '_> {
                 )
                 .collect();
             path.corridor.replace_ahead(origin, granted().chain(rest));
+        }
+        if path.has_tiles_left()
+            && !path.is_on_its_way()
+            && !matches!(crowd.state(id), Some(CrowdState::Blocked { .. }))
+        {
+            self.character.record.home = path.corridor.tiles().last().copied();
         }
         if !path.has_tiles_left() && matches!(path.state(), OrderState::Following(_)) {
             match crowd
@@ -322,6 +345,7 @@ impl MemberItem<'_, '_> {
         };
         self.member.awaits_blocker =
             matches!(state, Some(CrowdState::Blocked { .. })) && block.is_none();
-        self.character.set_delay(delay, context);
+        self.character
+            .set_delay(self.member.wedged_by.map(Delay::Blocked).or(delay), context);
     }
 }

@@ -68,10 +68,16 @@ pub(super) fn keep_apart(
                 continue;
             };
             // The opposite direction leads away from the other occupant. If neither can give way, they brush past each other.
-            let other = pair[1].character.start(context).position;
+            let others = [1, 0].map(|index| pair[index].character.start(context).position);
             if !is_standoff
-                || pair.iter_mut().any(|own| own.turn_back(crowd, context))
-                || pair[0].centre_elsewhere(crowd, other, context)
+                || pair.iter_mut().any(|own| {
+                    !std::mem::replace(&mut own.member.has_turned_back, true)
+                        && own.turn_back(crowd, context)
+                })
+                || pair
+                    .iter_mut()
+                    .zip(others)
+                    .any(|(own, other)| own.centre_elsewhere(crowd, other, context))
             {
                 pair[0].member.limit_room(room);
             }

@@ -1,5 +1,6 @@
 //! Moves an occupant as far as the crowd allows, and tells the crowd how far that was.
 
+use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgentId, NavPos};
 
 use super::MemberItem;
@@ -36,6 +37,41 @@ impl MemberItem<'_, '_> {
             self.share_progress(crowd, id);
         }
         is_cruising
+    }
+
+    /// How far it is to the next centre, if the occupant could turn there within this tick.
+    pub(in crate::motion) fn way_to_turn(&self, context: &MotionContext) -> Option<f32> {
+        let (start, path) = (self.character.start(context), self.character.path.as_ref()?);
+        let &[next, after] = path
+            .corridor
+            .remaining()
+            .first_chunk()
+            .filter(|_| self.member.granted > 1)?;
+        let [next, after] = [next, after].map(|tile| {
+            start
+                .view()
+                .map_or(start.position, |view| view.transform.centre(tile))
+        });
+        let (way, speed) = (next - start.position, self.character.intent.limits?.speed);
+        (way.length() < speed
+            && way
+                .normalize_or_zero()
+                .dot((after - next).normalize_or_zero())
+                < 0.99)
+            .then(|| way.length() * 1.001)
+    }
+
+    /// Has the occupant count as blocked by a disc, and as a wall to the others, for as long as it cannot move at all.
+    pub(in crate::motion) fn note_wedged(
+        &mut self,
+        by: Option<Entity>,
+        context: &mut MotionContext,
+    ) {
+        if self.member.wedged_by.is_some() != by.is_some() {
+            self.member.wedged_by = by;
+            self.character.set_delay(by.map(Delay::Blocked), context);
+            self.character.body.invalidate();
+        }
     }
 
     pub(super) fn walk(
@@ -85,7 +121,7 @@ impl MemberItem<'_, '_> {
             if crowd.set_progress(id, steps as f32) != steps {
                 self.character.body.invalidate();
             }
-            self.member.is_unsettled = false;
+            (self.member.is_unsettled, self.member.has_turned_back) = (false, false);
             self.copy_steps(crowd, id, false, context);
         }
         let is_held_up = match &self.character.body.mode {

@@ -1,7 +1,9 @@
 //! Orders, controls and edits in combination, for each kind of body that they apply to.
 
+mod brute_force;
 mod edits;
 mod halts;
+mod meetings;
 mod orders;
 mod steering;
 

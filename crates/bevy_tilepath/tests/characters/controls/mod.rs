@@ -2,6 +2,7 @@
 
 mod halts;
 mod heading;
+#[cfg(feature = "serde")]
 mod saving;
 
 use bevy::prelude::*;

@@ -210,7 +210,7 @@ fn queues_at_both_ends_of_stairs_change_places() {
     let mut game = Game::on(crate::floors::house());
     let trips = [0, 1]
         .into_iter()
-        .flat_map(|floor| [0, 1].map(|x| (at(x, 0).on_floor(floor), at(x, 0).on_floor(1 - floor))));
+        .flat_map(|floor| [0, 1].map(|x| (at(x, 0).on_floor(floor), at(0, 0).on_floor(1 - floor))));
     let crowd: Vec<_> = trips
         .map(|(from, to)| (game.disc(from, TargetPos::tile(to)), to))
         .collect();

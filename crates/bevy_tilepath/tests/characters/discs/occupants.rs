@@ -29,10 +29,15 @@ fn a_disc_gives_way_to_an_occupant_even_if_it_is_slow_or_in_a_tunnel() {
 }
 
 #[test]
-fn a_disc_goes_round_resting_occupants_or_is_blocked_by_them() {
+fn a_disc_goes_round_occupants_that_hold_their_ground_or_is_blocked_by_them() {
     let mut game = field(9, 5);
     let line: Vec<_> = (0..5)
-        .map(|y| game.spawn((standing_on(at(4, y)), Occupant::default())))
+        .map(|y| {
+            game.spawn((
+                standing_on(at(4, y)),
+                Occupant::default().with_holds_ground(true),
+            ))
+        })
         .collect();
     let disc = game.disc(at(0, 0), TargetPos::tile(at(8, 0)));
     game.come_to_rest();

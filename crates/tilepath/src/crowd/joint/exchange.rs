@@ -1,28 +1,18 @@
-//! Puts an agent on its goal inside a pack, where no search has room (after the swap of Luna and Bekris, "Push and
-//! Swap", 2011).
+//! Gets an agent along its route by changing places, where no search has room (after the swap of Luna and Bekris,
+//! "Push and Swap", 2011).
 //!
-//! The agent changes places with whoever is on its goal. Others are shifted towards the nearest free tiles to make
-//! room, and all of them end where they began. So nobody is put off a goal, and no two can undo each other's work.
-//!
-//! In a large pack each push puts several off their goals, who push in turn. Once that has gone on for some time,
-//! all who take part in an exchange stop pushing, and use exchanges alone.
+//! Two neighbours walk to the nearest junction, shifting others to make room, and pass each other there. Then all
+//! those moves are undone. So the two have changed places, and everyone else ends where they began.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use crate::crowd::agent::Slot;
-use crate::crowd::{Crowd, CrowdStep};
+use crate::crowd::{Crowd, CrowdStep, Slot};
 use crate::{NavGrid, NavPos};
 
-/// The most steps from an agent to its goal.
-const FURTHEST: usize = 6;
-/// The most tiles that are searched for free ones.
-const MOST_TILES: usize = 2048;
-/// The attempts at a jam after which a pack stops pushing. Where it works, pushing is quicker.
-const PUSHING_ATTEMPTS: u8 = 3;
-/// The failures after which an agent pushes again. Most fail only because another exchange is under way.
-const TRIES: u8 = 32;
+/// The most tiles that one exchange searches and moves over. It is not sliced, so this bounds an update.
+const MOST_TILES: usize = 16_384;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cell {
@@ -33,76 +23,118 @@ enum Cell {
 
 /// Moves that are tried out on a crowd without being made.
 struct Exchange<'a> {
-    crowd: &'a mut Crowd,
+    crowd: &'a Crowd,
     grid: &'a NavGrid,
-    slot: Slot,
+    owner: Slot,
     /// The cells that the moves have changed.
     cells: FxHashMap<NavPos, Cell>,
     /// Each leads from one tile to another.
     moves: Vec<(Slot, NavPos, NavPos)>,
     tiles_left: usize,
+    /// Whether it has met a tile that is closed only for now.
+    is_hindered: std::cell::Cell<bool>,
+}
+
+/// A breadth-first search over the tiles that are not closed.
+struct Spread {
+    parents: FxHashMap<NavPos, NavPos>,
+    open: VecDeque<NavPos>,
+}
+
+impl Spread {
+    fn new(start: NavPos, kept: &[NavPos]) -> Self {
+        let parents = kept
+            .iter()
+            .chain([&start])
+            .map(|&tile| (tile, tile))
+            .collect();
+        Self {
+            parents,
+            open: VecDeque::from([start]),
+        }
+    }
+
+    fn next(&mut self, exchange: &mut Exchange) -> Option<NavPos> {
+        let tile = self.open.pop_front()?;
+        exchange.tiles_left = exchange.tiles_left.checked_sub(1)?;
+        for next in exchange.exits(tile) {
+            self.parents.entry(next).or_insert_with(|| {
+                self.open.push_back(next);
+                tile
+            });
+        }
+        Some(tile)
+    }
+
+    /// The tiles from one that has been found back to the start.
+    fn trace(&self, tile: NavPos) -> Vec<NavPos> {
+        std::iter::successors(Some(tile), |tile| {
+            Some(self.parents[tile]).filter(|parent| parent != tile)
+        })
+        .collect()
+    }
 }
 
 impl Crowd {
-    /// Whether an agent pushes nobody, and waits to change places instead.
-    pub(in crate::crowd) fn awaits_exchange(&self, slot: Slot) -> bool {
-        let agent = &self.agents[slot];
-        agent.delays.exchange_tries > 0 && self.may_exchange(slot)
-    }
-
-    fn may_exchange(&self, slot: Slot) -> bool {
-        let agent = &self.agents[slot];
-        agent.size == 1
-            && agent.route.len() <= FURTHEST
-            && agent.leader.is_none()
-            && !(agent.is_flexible() || agent.is_resting() || agent.is_immobile())
-            && !(agent.detached || agent.in_plan)
-    }
-
-    pub(super) fn retry_exchange(&mut self, grid: &NavGrid, slot: Slot) {
-        self.plan_exchange(grid, &[slot]);
-        let delays = &mut self.agents[slot].delays;
-        delays.patience = delays.stall;
-        delays.exchange_tries -= 1;
-    }
-
-    /// Starts a plan that takes the first of these agents to its goal, if there is room. Says whether it has.
-    pub(super) fn plan_exchange(&mut self, grid: &NavGrid, pack: &[Slot]) -> bool {
-        let (slot, agent) = (pack[0], &self.agents[pack[0]]);
-        // A plan closes its tiles for many steps, which would hold up those who are passing through.
-        let is_far = |&member: &Slot| self.agents[member].route.len() > FURTHEST;
-        if !self.may_exchange(slot) || pack.iter().any(is_far) {
+    /// Starts a plan that gets an agent further than it has been on its route, if there is room. Says whether it has,
+    /// or will try again when other plans are out of the way.
+    pub(super) fn try_exchange(&mut self, grid: &NavGrid, slot: Slot) -> bool {
+        let (agent, head) = (&self.agents[slot], self.head(slot));
+        let is_vacant = |&left: &usize| {
+            let mut found = agent
+                .route
+                .tile(left)
+                .into_iter()
+                .flat_map(|tile| self.reservations.occupants(slot, tile));
+            found.all(|other| {
+                !self.must_stay(slot, other) && (left == 0 || !self.agents[other].is_resting())
+            })
+        };
+        let further = 0..agent
+            .route
+            .len()
+            .min(agent.trip.progress.mark().max(1) as usize);
+        let Some(left) = further
+            .rev()
+            .find(is_vacant)
+            .filter(|_| self.reservations[slot].size == 1)
+        else {
             return false;
-        }
-        let stops_pushing =
-            agent.delays.exchange_tries > 0 || agent.delays.attempts >= PUSHING_ATTEMPTS;
-        let way: Vec<_> = [agent.head].into_iter().chain(agent.ahead()).collect();
+        };
+        let way: Vec<_> = [head]
+            .into_iter()
+            .chain(agent.route.tiles().take(agent.route.len() - left))
+            .collect();
+        let cells = FxHashMap::from_iter([(head, Cell::Agent(slot))]);
         let mut exchange = Exchange {
-            cells: FxHashMap::from_iter([(agent.head, Cell::Agent(slot))]),
             crowd: self,
             grid,
-            slot,
+            owner: slot,
+            cells,
             moves: Vec::new(),
             tiles_left: MOST_TILES,
+            is_hindered: false.into(),
         };
         let is_done = exchange.swap_ends(&way).is_some();
-        let Exchange {
-            moves, tiles_left, ..
-        } = exchange;
-        self.budget -= (MOST_TILES - tiles_left + moves.len()) as i64;
+        let moves: VecDeque<_> = exchange
+            .moves
+            .iter()
+            .map(|&(member, _, to)| (member, to))
+            .collect();
+        let is_hindered = exchange.is_hindered.get();
+        self.budget -= (MOST_TILES - exchange.tiles_left) as i64;
         if is_done {
-            let mut members: Vec<_> = moves.iter().map(|&(member, ..)| member).collect();
+            let mut members: Vec<_> = moves.iter().map(|&(member, _)| member).collect();
             members.sort_unstable();
             members.dedup();
-            for &member in members.iter().chain(pack).filter(|_| stops_pushing) {
-                self.agents[member].delays.exchange_tries = TRIES;
-            }
-            let tiles: Vec<_> = moves.iter().map(|&(.., to)| to).collect();
-            let plan = self.open_plan(&members, &tiles);
-            let moves = moves.into_iter().map(|(member, _, to)| (member, to));
-            self.start_plan(plan, moves.collect(), Vec::new());
+            let plan = self
+                .plans
+                .open(&self.reservations, &members, std::iter::empty());
+            self.start_plan(slot, plan, moves);
+        } else if is_hindered {
+            self.try_later(slot);
         }
-        is_done
+        is_done || is_hindered
     }
 }
 
@@ -113,10 +145,11 @@ impl Exchange<'_> {
         for pair in way.windows(2) {
             let exits = self.exits(pair[0]);
             if !exits.contains(&pair[1]) {
-                let is_corner = |&tile: &NavPos| {
-                    self.cell(tile) != Cell::Closed && self.exits(tile).contains(&pair[1])
-                };
-                straight.push(exits.into_iter().find(is_corner)?);
+                straight.push(
+                    exits
+                        .into_iter()
+                        .find(|&corner| self.exits(corner).contains(&pair[1]))?,
+                );
             }
             straight.push(pair[1]);
         }
@@ -130,26 +163,46 @@ impl Exchange<'_> {
     /// Exchanges what is on two neighbouring tiles.
     fn swap(&mut self, a: NavPos, b: NavPos) -> Option<()> {
         match (self.cell(a), self.cell(b)) {
-            (Cell::Closed, _) | (_, Cell::Closed) => None,
-            (Cell::Free, Cell::Free) => Some(()),
-            (_, Cell::Free) => self.step(a, b),
-            (Cell::Free, _) => self.step(b, a),
-            _ => {
-                let mut room = |tile| self.open_exits(tile).len();
-                if room(a) >= room(b) {
-                    self.swap_at(a, b)
-                } else {
-                    self.swap_at(b, a)
+            (Cell::Closed, _) | (_, Cell::Closed) => return None,
+            (Cell::Free, Cell::Free) => return Some(()),
+            (_, Cell::Free) => return self.step(a, b),
+            (Cell::Free, _) => return self.step(b, a),
+            _ => {}
+        }
+        // Either may lead the way to a junction.
+        let mut sides = VecDeque::from([(Spread::new(a, &[b]), b), (Spread::new(b, &[a]), a)]);
+        while let Some((mut spread, behind)) = sides.pop_front() {
+            let Some(junction) = spread.next(self) else {
+                continue;
+            };
+            if self.exits(junction).len() > 2 {
+                let (mut way, before) = (spread.trace(junction), self.moves.len());
+                way.push(behind);
+                way.reverse();
+                if self.swap_at_end(&way).is_some() {
+                    return Some(());
+                }
+                for (mover, from, to) in self.moves.split_off(before).into_iter().rev() {
+                    self.cells
+                        .extend([(to, Cell::Free), (from, Cell::Agent(mover))]);
                 }
             }
+            sides.push_back((spread, behind));
         }
+        None
     }
 
-    /// Two agents change places at a junction, by way of two more of its neighbours.
-    fn swap_at(&mut self, junction: NavPos, other: NavPos) -> Option<()> {
+    /// The agents on the first two tiles of a way change places at its end, by way of two more of its neighbours.
+    fn swap_at_end(&mut self, way: &[NavPos]) -> Option<()> {
         let before = self.moves.len();
-        let first = self.clear_neighbour(junction, &[other])?;
-        let second = self.clear_neighbour(junction, &[other, first])?;
+        for &[behind, front, next] in way.array_windows() {
+            self.clear(next, &[behind, front], 0)?;
+            self.step(front, next)?;
+            self.step(behind, front)?;
+        }
+        let &[other, junction] = way.last_chunk()?;
+        let first = self.clear(junction, &[other], 1)?;
+        let second = self.clear(junction, &[other, first], 1)?;
         let shifts = self.moves[before..].to_vec();
         let passing = [
             (junction, first),
@@ -163,77 +216,77 @@ impl Exchange<'_> {
         (passing.into_iter().chain(back)).try_for_each(|(from, to)| self.step(from, to))
     }
 
-    /// Frees a neighbour of a tile, by shifting a file of agents to the nearest free tile, and returns it.
-    fn clear_neighbour(&mut self, centre: NavPos, kept: &[NavPos]) -> Option<NavPos> {
-        let mut parents = FxHashMap::from_iter([(centre, centre)]);
-        parents.extend(kept.iter().map(|&tile| (tile, tile)));
-        let mut open = VecDeque::from([centre]);
-        let mut free = loop {
-            let tile = open.pop_front()?;
-            self.tiles_left = self.tiles_left.checked_sub(1)?;
+    /// Frees a tile that is this many steps from `start`, by shifting a file of agents to the nearest free tile, and returns it.
+    fn clear(&mut self, start: NavPos, kept: &[NavPos], steps: usize) -> Option<NavPos> {
+        let mut spread = Spread::new(start, kept);
+        let free = loop {
+            let tile = spread.next(self)?;
             if self.cell(tile) == Cell::Free {
                 break tile;
             }
-            for next in self.open_exits(tile) {
-                parents.entry(next).or_insert_with(|| {
-                    open.push_back(next);
-                    tile
-                });
-            }
         };
-        while parents[&free] != centre {
-            self.step(parents[&free], free)?;
-            free = parents[&free];
-        }
-        Some(free)
+        let mut file = spread.trace(free);
+        file.truncate(file.len() - steps);
+        file.windows(2)
+            .try_for_each(|pair| self.step(pair[1], pair[0]))?;
+        file.pop()
     }
 
     /// Moves the agent on one tile to the next, if its own rules allow that.
     fn step(&mut self, from: NavPos, to: NavPos) -> Option<()> {
-        let Cell::Agent(mover) = self.cell(from) else {
+        let (Cell::Agent(mover), crowd, step) =
+            (self.cell(from), self.crowd, CrowdStep::new(to, false))
+        else {
             return None;
         };
-        let (profile, step) = (self.crowd.agents[mover].profile, CrowdStep::new(to, false));
-        self.crowd.graph.cost(self.grid, profile, from, step)?;
+        self.tiles_left = self.tiles_left.checked_sub(1)?;
+        let is_legal = |&step: &CrowdStep| {
+            crowd
+                .graph
+                .cost(self.grid, crowd.agents[mover].profile, from, step)
+                .is_some()
+        };
+        [step, CrowdStep::new(to, true)]
+            .into_iter()
+            .find(is_legal)
+            .filter(|&step| crowd.may_step_aside(self.grid, mover, from, step))?;
         self.cells
             .extend([(from, Cell::Free), (to, Cell::Agent(mover))]);
         self.moves.push((mover, from, to));
         Some(())
     }
 
-    fn exits(&mut self, tile: NavPos) -> Vec<NavPos> {
-        let profile = self.crowd.agents[self.slot].profile;
-        let exits = self.crowd.graph.exits(self.grid, profile, tile);
+    /// The tiles beside one that are not closed.
+    fn exits(&self, tile: NavPos) -> Vec<NavPos> {
+        let exits = self
+            .crowd
+            .graph
+            .exits(self.grid, self.crowd.agents[self.owner].profile, tile);
         exits
-            .filter(|step| !step.is_link())
             .map(CrowdStep::to)
+            .filter(|&exit| self.cell(exit) != Cell::Closed)
             .collect()
     }
 
-    fn open_exits(&mut self, tile: NavPos) -> Vec<NavPos> {
-        let mut exits = self.exits(tile);
-        exits.retain(|&exit| self.cell(exit) != Cell::Closed);
-        exits
-    }
-
     fn cell(&self, tile: NavPos) -> Cell {
-        let (crowd, slot) = (&*self.crowd, self.slot);
         if let Some(&cell) = self.cells.get(&tile) {
             return cell;
         }
+        let (crowd, owner, tracks) = (self.crowd, self.owner, &self.crowd.reservations);
         let is_movable = |other: Slot| {
-            let agent = &crowd.agents[other];
-            agent.size == 1
-                && agent.precedence.layers == crowd.agents[slot].precedence.layers
-                && !agent.in_plan
-                && !agent.precedence.holds_ground
-                && !crowd.is_fixed(slot, other)
+            tracks[other].size == 1
+                && tracks[other].layers == tracks[owner].layers
+                && !crowd.is_fixed_in_plans(owner, other)
         };
-        let mut occupants = crowd.occupants(slot, tile);
+        let mut occupants = tracks.occupants(owner, tile);
         match (occupants.next(), occupants.next()) {
-            _ if crowd.is_locked(slot, tile) => Cell::Closed,
+            (Some(other), _) if !is_movable(other) => Cell::Closed,
+            _ if crowd.is_busy(owner, tile) => {
+                self.is_hindered.set(true);
+                Cell::Closed
+            }
             (None, _) => Cell::Free,
-            (Some(other), None) if is_movable(other) => Cell::Agent(other),
+            (Some(other), None) => Cell::Agent(other),
             _ => Cell::Closed,
         }
     }

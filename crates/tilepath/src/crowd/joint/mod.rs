@@ -1,7 +1,14 @@
-//! The last resort for a jam: a search over the joint moves of the few agents in it.
+//! The fallback for an agent that pushing gets nowhere: a plan of joint moves, or else a proof that there is none.
 //!
-//! It begins only when none of them has got nearer to its goal for some time, since pushing and swapping do
-//! better wherever they work at all. Each attempt that leads to no progress takes on more tiles and agents.
+//! A plan brings its *owner* further along its route, and leaves on its goal everyone who was there. On two-way ground
+//! every move can be undone, so no plan spoils a solution, and there is a plan for each agent if there is one for all.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `window` | cuts the tiles and agents round the owner out of the map. It doubles until it holds a plan |
+//! | `puzzle` | searches every joint position in a window |
+//! | `exchange` | builds a plan by push and swap, for packs and corridors that are too large to search |
+//! | `plans` | grants the moves of a plan |
 
 mod exchange;
 mod plans;
@@ -10,323 +17,217 @@ mod window;
 
 pub(super) use plans::Plans;
 
+use plans::PlanId;
 use puzzle::{Outcome, Puzzle};
-use window::{Effort, Window};
+use window::Window;
 
-use super::Crowd;
-use super::agent::{Cause, Slot};
+use super::agent::Cause;
 use super::jobs::Task;
+use super::{Crowd, Slot};
 use crate::NavGrid;
 
-/// The steps that an agent loses with no progress before it suspects a jam.
-const PATIENCE: f32 = 10.0;
-/// The same, for one that waits to change places.
-const EXCHANGE_PATIENCE: f32 = 2.0;
-/// The steps after which an agent that outranks all round it acts, even though they are making progress.
-const STARVING: f32 = 64.0;
-/// The attempts after which an agent is blocked, though nothing has proved that there is no way.
-const MOST_ATTEMPTS: u8 = 8;
-
-const EFFORTS: [Effort; 4] = [
-    Effort {
-        tiles: 32,
-        agents: 8,
-        table_entries: 30_000,
-        nodes: 10_000,
-    },
-    Effort {
-        tiles: 64,
-        agents: 12,
-        table_entries: 150_000,
-        nodes: 30_000,
-    },
-    Effort {
-        tiles: 128,
-        agents: 16,
-        table_entries: 500_000,
-        nodes: 100_000,
-    },
-    Effort {
-        tiles: 256,
-        agents: 16,
-        table_entries: 1_000_000,
-        nodes: 200_000,
-    },
-];
+/// The plans that an agent may make in vain before it is blocked. Only the game or a changed map spoils a plan.
+const MOST_PLANS: u8 = 16;
+/// The updates after which a search gives up, as its members stand still meanwhile. It binds only under a small budget.
+const MOST_UPDATES: u64 = 256;
 
 #[derive(Clone, Debug)]
 pub(super) struct JointSearch {
-    pub(super) plan: u64,
+    plan: PlanId,
+    /// The update in which the search of the first window began.
+    began: u64,
     window: Window,
     puzzle: Puzzle,
-    /// This is the last attempt, so its failure is final.
-    last: bool,
-    /// The pieces that cannot reach their goals, each with the piece that is most in its way.
-    losers: Vec<(usize, usize)>,
-    /// Each piece's goal, until it has been given back. That happens only once, so that the search ends.
-    goals: Vec<Option<puzzle::Tile>>,
+    /// The pieces whose goals the plan need not reach, the least important last.
+    optional: Vec<usize>,
 }
 
 impl JointSearch {
-    /// Lets a piece end anywhere. Those that had lost to it may now have a way.
-    fn drop_goal(&mut self, piece: usize) {
-        self.puzzle.set_goal(piece, None);
-        self.losers.retain(|&(loser, rival)| {
-            let goal = self.goals[loser].take_if(|_| rival == piece && loser != piece);
-            if goal.is_some() {
-                self.puzzle.set_goal(loser, goal);
-            }
-            goal.is_none()
-        });
+    pub fn plan(&self) -> PlanId {
+        self.plan
     }
-}
-
-/// How much an agent's goal counts when not all can be reached. The least is dropped first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stake {
-    /// Any tile will do.
-    Flexible,
-    /// The goal is only a tile on its way.
-    Passing,
-    Travelling,
-    Arrived,
 }
 
 impl Crowd {
-    pub(super) fn check_for_jam(&mut self, slot: Slot) {
-        let delays = &self.agents[slot].delays;
-        let wait = if self.awaits_exchange(slot) {
-            EXCHANGE_PATIENCE
-        } else {
-            PATIENCE
-        };
-        if delays.stall >= wait + delays.patience {
-            self.queue_job(slot, Task::Joint);
+    pub(super) fn begin_joint_search(&mut self, grid: &NavGrid, slot: Slot) -> Option<JointSearch> {
+        let is_interrupted = std::mem::take(&mut self.agents[slot].trip.is_interrupted);
+        let agent = &self.agents[slot];
+        let is_woken = agent.is_blocked_by(Cause::Jam)
+            || is_interrupted
+                && self.is_stalled(slot)
+                && !agent.is_resting()
+                && !agent.route.is_detached();
+        if is_woken && agent.route.is_empty() {
+            self.unblock(slot);
+            return None;
         }
+        if self.plans.has_member(slot) || self.reservations[slot].is_immobile() {
+            self.try_later(slot);
+            return None;
+        }
+        let is_held_up = !agent.is_resting()
+            && !agent.route.is_empty()
+            && !agent.route.is_detached()
+            && (self.is_stalled(slot) || self.is_starving(slot));
+        // The queue for one that cannot be moved is no jam, and its way round may be long.
+        if !is_woken && (!is_held_up || self.is_obstructed(slot)) {
+            return None;
+        }
+        let window = self.window(grid, slot, 0);
+        let is_moving = |other: Slot| self.is_under_way(other) && !self.is_stalled(other);
+        // Pushing sorts out most of a pack sooner than plans would, unless the pack is in a corridor.
+        let is_pack = window.is_crowded()
+            && !self
+                .graph
+                .is_narrow(grid, self.agents[slot].profile, self.head(slot));
+        let is_early = (is_pack || self.reservations.is_stacked(slot)) && !self.is_jammed(slot);
+        let outranks = |other: Slot| {
+            self.agents[slot].rank(slot) < self.agents[other].rank(other)
+                || self.agents[other].is_resting()
+        };
+        let is_due = self.is_jammed(slot)
+            || self.is_stalled(slot) && !window.others().any(is_moving)
+            || !window.is_crowded() && window.others().all(outranks) && self.is_starving(slot);
+        if !is_woken && (is_early || !is_due) {
+            return None;
+        }
+        if self.agents[slot].trip.plans >= MOST_PLANS {
+            self.concede(slot, &window, None);
+            return None;
+        }
+        if is_pack && self.try_exchange(grid, slot) {
+            return None;
+        }
+        self.search_window(grid, slot, window)
     }
 
-    pub(super) fn begin_joint_search(&mut self, grid: &NavGrid, slot: Slot) -> Option<JointSearch> {
-        if self.awaits_exchange(slot) {
-            self.retry_exchange(grid, slot);
-            return None;
-        }
-        // To move its leader would give it a new goal, and then the old one again, for ever.
-        if self.is_held_up_by_leader(slot) {
-            self.settle_here(slot);
-            return None;
-        }
-        let agent = &mut self.agents[slot];
-        let woken = agent.block.is_some_and(|block| block.cause == Cause::Jam);
-        agent.woken_in_plan |= woken && agent.in_plan;
-        if agent.in_plan
-            || agent.is_immobile()
-            || (!woken && (agent.is_resting() || agent.delays.stall < PATIENCE))
-        {
-            return None;
-        }
-        let attempts = if woken {
-            MOST_ATTEMPTS - 1
-        } else {
-            agent.delays.attempts
+    fn search_window(&mut self, grid: &NavGrid, slot: Slot, window: Window) -> Option<JointSearch> {
+        let Some((puzzle, optional)) = self.puzzle(grid, &window) else {
+            return self.widen_search(grid, slot, &window, None);
         };
-        agent.delays.patience = agent.delays.stall;
-        let effort = EFFORTS[usize::from(attempts).min(EFFORTS.len() - 1)];
-        let window = self.window(grid, slot, effort);
-        if !woken && !self.is_jammed(&window) {
-            return None;
-        }
-        if attempts >= MOST_ATTEMPTS {
-            self.concede(slot, &[&window.members[1..], &window.fixed].concat());
-            return None;
-        }
-        // One that is blocked may look again at every move of the others, and must not put off their own searches.
-        for &member in window.members.iter().filter(|_| !woken) {
-            let delays = &mut self.agents[member].delays;
-            delays.patience = delays.stall + PATIENCE * f32::from(attempts);
-        }
-        self.agents[slot].delays.attempts = attempts + u8::from(!woken);
-        // A corner of a great pack has no room to solve anything in, and to freeze it holds up the rest.
-        let is_packed = window.tiles.len() < window.members.len() * 3 / 2;
-        // Nor does a window that has been tried before, and ends short of the goal, get an agent into a pack.
-        if (is_packed || attempts > 0) && !window.complete && !woken {
-            let is_planned = self.plan_exchange(grid, &window.members);
-            if is_planned || is_packed {
-                return None;
-            }
-        }
-        let pieces = self.pieces(grid, &window);
-        let nodes = if window.complete {
-            EFFORTS[EFFORTS.len() - 1].nodes
-        } else {
-            effort.nodes
-        };
+        let tiles = window
+            .tiles()
+            .iter()
+            .flat_map(|&tile| window.members().iter().map(move |&member| (member, tile)));
+        let plan = self.plans.open(&self.reservations, window.members(), tiles);
         Some(JointSearch {
-            plan: self.open_plan(&window.members, &window.tiles),
-            goals: pieces.iter().map(|piece| piece.goal).collect(),
-            puzzle: Puzzle::new(window.tiles.clone(), pieces, nodes),
+            plan,
+            began: self.clock,
             window,
-            last: attempts + 1 >= MOST_ATTEMPTS,
-            losers: Vec::new(),
+            puzzle,
+            optional,
         })
     }
 
-    fn is_held_up_by_leader(&self, slot: Slot) -> bool {
-        let agent = &self.agents[slot];
-        let is_leader =
-            |other| agent.leader == Some(self.id(other)) && self.agents[other].is_resting();
-        !agent.in_plan
-            && agent.is_flexible()
-            && agent
-                .next()
-                .is_some_and(|next| self.occupants_under(slot, next.to()).any(is_leader))
-    }
-
-    /// Whether the agents in a window are stuck, and not merely in a slow queue.
-    fn is_jammed(&self, window: &Window) -> bool {
-        let (slot, others) = (window.members[0], &window.members[1..]);
-        let agent = &self.agents[slot];
-        let advances = |&other: &Slot| {
-            // To keep up with a leader that is itself in the jam is no progress.
-            let leader = self.agents[other]
-                .leader
-                .and_then(|leader| self.slot(leader));
-            self.steps_since(other, self.agents[other].delays.advanced_at) < PATIENCE
-                && leader.is_none_or(|leader| !window.members.contains(&leader))
-        };
-        let is_slow = |&other: &Slot| {
-            !self.agents[other].steps.is_empty()
-                && self.steps_since(slot, self.agents[other].granted_at) > PATIENCE / 2.0
-        };
-        let outranks = |&other: &Slot| agent.rank(slot) < self.agents[other].rank(other);
-        !others.iter().any(is_slow)
-            && (!others.iter().any(advances)
-                || (agent.delays.stall >= STARVING
-                    && agent.delays.attempts < 4
-                    && others.iter().all(outranks)))
-    }
-
     /// Returns whether the search is over.
-    pub(super) fn advance_joint_search(&mut self, slot: Slot, search: &mut JointSearch) -> bool {
+    pub(super) fn advance_joint_search(
+        &mut self,
+        grid: &NavGrid,
+        slot: Slot,
+        search: &mut JointSearch,
+    ) -> bool {
         if !self.plans.contains(search.plan) {
+            self.try_later(slot);
+            return true;
+        }
+        if self.clock - search.began > MOST_UPDATES {
+            self.dissolve_plan(search.plan);
+            self.agents[slot].trip.plans = MOST_PLANS;
+            self.concede(slot, &search.window, None);
             return true;
         }
         let Some(outcome) = search.puzzle.advance(&mut self.budget) else {
+            // Under a small budget the search is most of the time that is lost.
+            for &member in search.window.members() {
+                if !self.agents[member].is_resting() {
+                    self.lose_time(member, self.pace(member) / 2.0);
+                }
+            }
             return false;
         };
-        let pieces = &search.puzzle.pieces;
-        let stake = |piece: usize| self.stake(search, piece);
-        let weight = |&piece: &usize| {
-            let member = search.window.members[piece];
-            let in_place = pieces[piece].goal == Some(pieces[piece].start);
-            (
-                stake(piece),
-                in_place,
-                std::cmp::Reverse(self.agents[member].rank(member)),
-            )
-        };
-        let has_goal = |&piece: &usize| pieces[piece].goal.is_some();
-        let (loser, rival) = match outcome {
-            Outcome::Solved(moves) => {
-                self.adopt_solution(slot, search, &moves);
+        let optional = &mut search.optional;
+        let dropped = match outcome {
+            Outcome::Solved(ref moves) => {
+                let (members, tiles) = (search.window.members(), search.window.tiles());
+                let moves = moves
+                    .iter()
+                    .map(|&(piece, tile)| (members[piece], tiles[usize::from(tile)]));
+                self.start_plan(slot, search.plan, moves.collect());
                 return true;
             }
-            Outcome::Opposed(a, b) => {
-                let loser = [a, b].into_iter().filter(has_goal).min_by_key(weight);
-                (loser, Some(if loser == Some(a) { b } else { a }))
-            }
-            Outcome::Impossible | Outcome::GaveUp => {
-                ((0..pieces.len()).filter(has_goal).min_by_key(weight), None)
-            }
+            Outcome::Opposed(a, b) => Vec::from_iter(
+                optional
+                    .iter()
+                    .rposition(|&piece| piece == a || piece == b)
+                    .map(|index| optional.remove(index)),
+            ),
+            Outcome::Impossible => Vec::from_iter(optional.pop()),
+            // A search that gave up would most likely do so again with one goal fewer.
+            Outcome::GaveUp => std::mem::take(optional),
         };
-        let proved = search.window.complete && outcome != Outcome::GaveUp;
-        // A search that gave up would most likely do so again with one goal fewer.
-        let loser = match loser {
-            Some(loser)
-                if proved
-                    || (loser > 0
-                        && stake(loser) < Stake::Travelling
-                        && outcome != Outcome::GaveUp) =>
-            {
-                loser
-            }
-            _ if search.last
-                || (stake(0) == Stake::Flexible && self.agents[slot].delays.attempts > 3) =>
-            {
-                search.losers = vec![(0, rival.filter(|&rival| rival > 0).or(loser).unwrap_or(0))];
-                self.adopt_solution(slot, search, &[]);
-                return true;
-            }
-            _ => {
-                self.dissolve_plan(search.plan);
-                return true;
-            }
-        };
-        if (proved || search.last) && (stake(loser) != Stake::Passing || loser == 0) {
-            search.losers.push((loser, rival.unwrap_or(loser)));
+        if !dropped.is_empty() {
+            search.puzzle.drop_goals(&dropped);
+            return false;
         }
-        // To move the others for one that stays blocked would only make it look again.
-        if loser == 0 && self.agents[slot].block.is_some() {
-            search.losers.retain(|&(loser, _)| loser == 0);
-            self.adopt_solution(slot, search, &[]);
-            return true;
-        }
-        search.drop_goal(loser);
-        false
+        self.dissolve_plan(search.plan);
+        let next = self.widen_search(grid, slot, &search.window, Some(outcome));
+        next.map(|next| {
+            *search = JointSearch {
+                began: search.began,
+                ..next
+            }
+        })
+        .is_none()
     }
 
-    fn stake(&self, search: &JointSearch, piece: usize) -> Stake {
-        let agent = &self.agents[search.window.members[piece]];
-        let goal = search.puzzle.pieces[piece]
-            .goal
-            .map(|goal| search.window.tiles[usize::from(goal)]);
-        if agent.is_flexible() {
-            Stake::Flexible
-        } else if piece > 0 && (goal != Some(agent.destination()) || agent.leader.is_some()) {
-            Stake::Passing
-        } else if agent.arrived && agent.block.is_none() {
-            Stake::Arrived
-        } else {
-            Stake::Travelling
-        }
-    }
-
-    fn adopt_solution(
+    /// Goes on after a window has held no plan. There is no outcome if it held no goal for its owner.
+    fn widen_search(
         &mut self,
+        grid: &NavGrid,
         slot: Slot,
-        search: &JointSearch,
-        moves: &[(usize, puzzle::Tile)],
-    ) {
-        let Window {
-            members,
-            tiles,
-            fixed,
-            ..
-        } = &search.window;
-        let moves = moves
-            .iter()
-            .map(|&(piece, tile)| (members[piece], tiles[usize::from(tile)]))
-            .collect();
-        let with_others = |&(loser, rival): &(usize, usize)| {
-            let in_front = self.agents[members[loser]]
-                .ahead()
-                .take(tiles.len())
-                .find_map(|tile| self.occupants_under(members[loser], tile).next());
-            let named = if rival == loser {
-                in_front
-            } else {
-                Some(members[rival])
+        window: &Window,
+        outcome: Option<Outcome>,
+    ) -> Option<JointSearch> {
+        let is_proved = window.is_complete()
+            && !self.has_unused_moves(window)
+            && outcome != Some(Outcome::GaveUp);
+        if window.is_busy() {
+            self.try_later(slot);
+        } else if is_proved || window.level() != 1 || !self.try_exchange(grid, slot) {
+            if let Some(level) = window.next_level().filter(|_| !is_proved) {
+                let window = self.window(grid, slot, level);
+                return self.search_window(grid, slot, window);
+            }
+            let rival = match outcome {
+                Some(Outcome::Opposed(0, other)) if other > 0 => Some(window.members()[other]),
+                _ => None,
             };
-            let others = named.iter().chain(members).chain(fixed).copied();
-            (
-                members[loser],
-                others.filter(|&other| other != members[loser]).collect(),
-            )
-        };
-        let losers = search.losers.iter().map(with_others).collect();
-        if search.losers.iter().all(|&(loser, _)| loser != 0) && self.agents[slot].block.is_some() {
-            self.agents[slot].delays.attempts = MOST_ATTEMPTS / 2;
-            self.unblock(slot);
+            self.concede(slot, window, rival);
         }
-        self.start_plan(search.plan, moves, losers);
+        None
+    }
+
+    /// An agent that is blocked has no turns in which to ask again.
+    pub(super) fn try_later(&mut self, slot: Slot) {
+        if self.agents[slot].block.is_some() && !self.reservations[slot].is_immobile() {
+            self.postpone_job(slot, Task::Joint);
+        }
+    }
+
+    /// Lets an agent that cannot get through rest: where it is if any tile will do, or else as blocked. A way round
+    /// that leaves the window is all that it can still hope for.
+    fn concede(&mut self, slot: Slot, window: &Window, rival: Option<Slot>) {
+        if self.agents[slot].is_flexible() {
+            return self.settle_here(slot);
+        }
+        let ahead = self.agents[slot].route.tiles().take(window.tiles().len());
+        let named = rival.or_else(|| {
+            ahead
+                .flat_map(|tile| self.reservations.occupants_under(slot, tile))
+                .next()
+        });
+        let others: Vec<_> = named.into_iter().chain(window.others()).collect();
+        self.block(slot, Cause::Jam, &others);
+        self.queue_job(slot, Task::Detour);
     }
 }

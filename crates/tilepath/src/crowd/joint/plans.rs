@@ -1,249 +1,281 @@
 //! Joint plans under way: their agents, the cells kept for them, and the granting of their moves.
 
-use crate::crowd::agent::{Cause, Slot};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use rustc_hash::FxHashMap;
+
 use crate::crowd::cell_lists::CellLists;
-use crate::crowd::reservations::Conflict;
-use crate::crowd::{Crowd, CrowdStep, geometry};
+use crate::crowd::detour::LONGEST_WAIT;
+use crate::crowd::jobs::Task;
+use crate::crowd::reservations::{Conflict, Reservations};
+use crate::crowd::{Crowd, CrowdAgentId, CrowdStep, Slot, geometry};
 use crate::{NavGrid, NavPos};
+
+pub(in crate::crowd) type PlanId = u64;
+/// An agent, and the tile that it goes to.
+type Move = (Slot, NavPos);
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::crowd) struct Plans {
-    list: Vec<Plan>,
+    plans: BTreeMap<PlanId, Plan>,
+    /// The agents that move only as a plan says.
+    members: FxHashMap<Slot, PlanId>,
     /// The layers on which each cell is closed to agents that are in no plan.
     locks: CellLists<u32>,
-    made: u64,
+    made: PlanId,
+    interrupted: Vec<Interruption>,
+}
+
+/// A plan that has been cut short, as when a member halts before a door. Left to themselves, the others would undo it.
+#[derive(Clone, Debug)]
+struct Interruption {
+    owner: CrowdAgentId,
+    members: Vec<CrowdAgentId>,
+    /// The update in which it happened, and the empty plan that keeps the members still.
+    since: u64,
+    hold: PlanId,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Plan {
-    id: u64,
+struct Plan {
     members: Vec<Slot>,
-    locked: Vec<(NavPos, u32)>,
+    /// The agent that it is for, once it has its moves.
+    owner: Option<Slot>,
+    locked: BTreeSet<(NavPos, u32)>,
     /// The moves yet to be granted, in order. `None` while they are being sought.
-    moves: Option<Vec<(Slot, NavPos)>>,
-    /// The members that cannot reach their goals, each with the agents to wait for.
-    losers: Vec<(Slot, Vec<Slot>)>,
+    moves: Option<VecDeque<Move>>,
 }
 
 impl Plans {
-    pub(in crate::crowd) fn is_empty(&self) -> bool {
-        self.list.is_empty()
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty() && self.interrupted.is_empty()
     }
 
-    pub(super) fn contains(&self, id: u64) -> bool {
-        self.list.iter().any(|plan| plan.id == id)
+    pub(super) fn contains(&self, id: PlanId) -> bool {
+        self.plans.contains_key(&id)
+    }
+
+    #[inline]
+    pub fn has_member(&self, slot: Slot) -> bool {
+        self.members.contains_key(&slot)
+    }
+
+    #[inline]
+    pub fn is_locked(&self, cell: NavPos, layers: u32) -> bool {
+        self.locks.at(cell).any(|locked| locked & layers != 0)
+    }
+
+    /// Keeps some agents still, and others off the tiles that they may move to, while their moves are sought.
+    pub(super) fn open(
+        &mut self,
+        tracks: &Reservations,
+        members: &[Slot],
+        moves: impl Iterator<Item = Move>,
+    ) -> PlanId {
+        self.made += 1;
+        self.members
+            .extend(members.iter().map(|&slot| (slot, self.made)));
+        self.plans.insert(
+            self.made,
+            Plan {
+                members: members.to_vec(),
+                ..Plan::default()
+            },
+        );
+        self.lock(self.made, tracks, moves);
+        self.made
+    }
+
+    /// Keeps for a plan the cells of these moves, and no others.
+    fn lock(&mut self, id: PlanId, tracks: &Reservations, moves: impl Iterator<Item = Move>) {
+        let Some(plan) = self.plans.get_mut(&id) else {
+            return;
+        };
+        let cells = |(slot, tile): Move| {
+            geometry::footprint(tile, tracks[slot].size)
+                .map(move |cell| (cell, tracks[slot].layers))
+        };
+        for (cell, layers) in std::mem::replace(&mut plan.locked, moves.flat_map(cells).collect()) {
+            self.locks.remove(cell, layers);
+        }
+        for &(cell, layers) in &plan.locked {
+            self.locks.push_front(cell, layers);
+        }
+    }
+
+    /// Ends a plan, and returns its members.
+    fn close(&mut self, id: PlanId) -> Vec<Slot> {
+        let plan = self.plans.remove(&id).unwrap_or_default();
+        plan.locked
+            .into_iter()
+            .for_each(|(cell, layers)| self.locks.remove(cell, layers));
+        plan.members
+            .iter()
+            .for_each(|slot| _ = self.members.remove(slot));
+        plan.members
     }
 }
 
 impl Crowd {
-    #[inline]
-    pub(in crate::crowd) fn is_locked(&self, slot: Slot, cell: NavPos) -> bool {
-        !self.plans.is_empty()
-            && self
-                .plans
-                .locks
-                .at(cell)
-                .any(|layers| layers & self.agents[slot].precedence.layers != 0)
-    }
-
-    pub(super) fn is_locked_under(&self, slot: Slot, tile: NavPos) -> bool {
-        geometry::footprint(tile, self.agents[slot].size).any(|cell| self.is_locked(slot, cell))
-    }
-
-    /// Keeps some agents still, and others off their tiles, while their moves are sought.
-    pub(super) fn open_plan(&mut self, members: &[Slot], tiles: &[NavPos]) -> u64 {
-        let size = members
-            .iter()
-            .map(|&slot| self.agents[slot].size)
-            .max()
-            .unwrap_or(1);
-        let layers = members.iter().fold(0, |layers, &slot| {
-            layers | self.agents[slot].precedence.layers
-        });
-        let mut locked: Vec<_> = tiles
-            .iter()
-            .flat_map(|&tile| geometry::footprint(tile, size))
-            .map(|cell| (cell, layers))
-            .collect();
-        locked.sort_unstable();
-        locked.dedup();
-        locked
-            .iter()
-            .for_each(|&(cell, layers)| self.plans.locks.push_front(cell, layers));
-        members
-            .iter()
-            .for_each(|&slot| self.agents[slot].in_plan = true);
-        self.plans.made += 1;
-        self.plans.list.push(Plan {
-            id: self.plans.made,
-            members: members.to_vec(),
-            locked,
-            ..Plan::default()
-        });
-        self.plans.made
-    }
-
     /// Gives a plan its moves, and frees the cells that they do not need.
-    pub(super) fn start_plan(
-        &mut self,
-        id: u64,
-        moves: Vec<(Slot, NavPos)>,
-        losers: Vec<(Slot, Vec<Slot>)>,
-    ) {
-        let Some(plan) = self.plans.list.iter_mut().find(|plan| plan.id == id) else {
-            return;
-        };
-        let cells =
-            |&(slot, tile): &(Slot, NavPos)| geometry::footprint(tile, self.agents[slot].size);
-        let needed: rustc_hash::FxHashSet<_> = moves.iter().flat_map(cells).collect();
-        for (cell, layers) in plan
-            .locked
-            .extract_if(.., |(cell, _)| !needed.contains(cell))
-        {
-            self.plans.locks.remove(cell, layers);
+    pub(super) fn start_plan(&mut self, owner: Slot, id: PlanId, moves: VecDeque<Move>) {
+        self.plans
+            .lock(id, &self.reservations, moves.iter().copied());
+        let progress = self.agents[owner].trip.progress;
+        if let Some(plan) = self.plans.plans.get_mut(&id) {
+            (plan.moves, plan.owner) = (Some(moves), Some(owner));
+            plan.members
+                .iter()
+                .filter(|&&slot| slot != owner)
+                .for_each(|&slot| self.agents[slot].note_disturbance(&progress));
         }
-        (plan.moves, plan.losers) = (Some(moves), losers);
+        self.agents[owner].trip.plans += u8::from(self.is_jammed(owner));
+        self.unblock(owner);
     }
 
     /// Ends the plan that an agent is in, as it no longer holds.
+    #[inline]
     pub(in crate::crowd) fn leave_plan(&mut self, slot: Slot) {
-        if self.agents[slot].in_plan
-            && let Some(plan) = self
-                .plans
-                .list
-                .iter()
-                .find(|plan| plan.members.contains(&slot))
-        {
-            self.dissolve_plan(plan.id);
-        }
-    }
-
-    pub(in crate::crowd) fn dissolve_plan(&mut self, id: u64) {
-        let Some(index) = self.plans.list.iter().position(|plan| plan.id == id) else {
+        let Some(&id) = self.plans.members.get(&slot) else {
             return;
         };
-        let plan = self.plans.list.remove(index);
-        plan.locked
-            .iter()
-            .for_each(|&(cell, layers)| self.plans.locks.remove(cell, layers));
-        let finished = plan.moves.is_some_and(|moves| moves.is_empty());
-        plan.members
-            .iter()
-            .for_each(|&slot| self.agents[slot].in_plan = false);
-        for &slot in &plan.members {
-            self.claim_goal(slot);
-            self.check_arrival(slot);
-            self.enlist(slot);
-            // A blocked agent may have been in the middle of looking again.
-            if !finished || std::mem::take(&mut self.agents[slot].woken_in_plan) {
-                self.wake(slot);
-            }
+        if let Some(Plan {
+            owner: Some(owner),
+            members,
+            ..
+        }) = self.plans.plans.get(&id)
+        {
+            let (owner, members) = (
+                self.id(*owner),
+                members.iter().map(|&slot| self.id(slot)).collect(),
+            );
+            self.plans.interrupted.push(Interruption {
+                owner,
+                members,
+                since: self.clock,
+                hold: id,
+            });
         }
-        for (slot, others) in plan.losers.into_iter().filter(|_| finished) {
-            self.concede(slot, &others);
-            // A search of their own that fell due during the plan was dropped.
-            others.iter().for_each(|&other| self.check_for_jam(other));
+        self.dissolve_plan(id);
+    }
+
+    /// Keeps the members of each interrupted plan still while one of them has stopped, and then has its owner plan again.
+    pub(in crate::crowd) fn resume_plans(&mut self) {
+        for mut own in std::mem::take(&mut self.plans.interrupted) {
+            self.dissolve_plan(own.hold);
+            let Some(owner) = self.slot(own.owner) else {
+                continue;
+            };
+            let mut members: Vec<_> = own.members.iter().filter_map(|&id| self.slot(id)).collect();
+            let has_stopped = members
+                .iter()
+                .any(|&slot| self.reservations[slot].speed == 0.0);
+            members.retain(|&slot| {
+                !self.plans.has_member(slot) && !self.reservations[slot].is_immobile()
+            });
+            if !has_stopped {
+                self.agents[owner].trip.is_interrupted = true;
+                self.queue_job(owner, Task::Joint);
+            } else if members
+                .first()
+                .is_some_and(|&slot| self.steps_since(slot, own.since) < LONGEST_WAIT)
+            {
+                own.hold = self
+                    .plans
+                    .open(&self.reservations, &members, std::iter::empty());
+                self.plans.interrupted.push(own);
+            }
         }
     }
 
-    /// Lets an agent that cannot get through rest: where it is, if any tile will do, or else as blocked.
-    pub(super) fn concede(&mut self, slot: Slot, others: &[Slot]) {
-        if self.agents[slot].is_flexible() {
-            self.settle_here(slot);
-        } else if !self.agents[slot].route.is_empty() {
-            self.block(slot, Cause::Jam, others);
+    pub(in crate::crowd) fn dissolve_plan(&mut self, id: PlanId) {
+        for slot in self.plans.close(id) {
+            self.review(slot);
         }
     }
 
     /// Grants every planned move that need not wait for an earlier one.
     pub(in crate::crowd) fn advance_plans(&mut self, grid: &NavGrid) {
-        for index in (0..self.plans.list.len()).rev() {
-            let id = self.plans.list[index].id;
-            let Some(mut moves) = self.plans.list[index].moves.take() else {
+        let started = self
+            .plans
+            .plans
+            .iter_mut()
+            .filter_map(|(&id, plan)| Some((id, plan.moves.take()?)));
+        for (id, mut moves) in started.collect::<Vec<_>>() {
+            let Some(count) = self.plans.plans.get(&id).map(|plan| plan.members.len()) else {
                 continue;
             };
-            let members = self.plans.list[index].members.clone();
-            let holds = self.grant_moves(grid, &members, &mut moves);
-            let over = !holds || moves.is_empty();
-            self.plans.list[index].moves = Some(moves);
-            if over {
+            if self.grant_moves(grid, count, &mut moves) && !moves.is_empty() {
+                self.plans
+                    .plans
+                    .entry(id)
+                    .and_modify(|plan| plan.moves = Some(moves));
+            } else {
                 self.dissolve_plan(id);
             }
         }
     }
 
     /// Returns false if an edit, or an agent from outside, has spoilt the plan.
-    fn grant_moves(
-        &mut self,
-        grid: &NavGrid,
-        members: &[Slot],
-        moves: &mut Vec<(Slot, NavPos)>,
-    ) -> bool {
-        let (mut waiting, mut needed) = (Vec::new(), Vec::new());
-        let mut index = 0;
+    fn grant_moves(&mut self, grid: &NavGrid, members: usize, moves: &mut VecDeque<Move>) -> bool {
+        // The moves that wait. No later move of the same agent, or to the same cells, may go before one.
+        let mut waiting: Vec<Move> = Vec::new();
         while let Some(&(slot, tile)) = moves
-            .get(index)
-            .filter(|_| waiting.len() < members.len() && index < 64)
+            .get(waiting.len())
+            .filter(|_| waiting.len() < 4 * members)
         {
-            let agent = &self.agents[slot];
-            let footprint = (tile, agent.size);
+            let (track, is_first) = (&self.reservations[slot], waiting.is_empty());
+            let comes_first = |&(other, to): &Move| {
+                other == slot
+                    || geometry::overlap((to, self.reservations[other].size), (tile, track.size))
+            };
             let most = if self.lockstep {
                 1
             } else {
-                self.motions[slot].wanted.max(2) as usize
+                self.reservations.requested(slot).max(2)
             };
-            let in_turn = !waiting.contains(&slot)
-                && !needed
-                    .iter()
-                    .any(|&other| geometry::overlap(other, footprint));
-            if in_turn && agent.steps.len() < most {
-                let legal = |&step: &CrowdStep| {
+            if track.steps.len() < most && !waiting.iter().any(comes_first) {
+                let is_legal = |&step: &CrowdStep| {
                     self.graph
-                        .cost(grid, agent.profile, agent.head, step)
+                        .cost(grid, self.agents[slot].profile, track.head, step)
                         .is_some()
                 };
                 let Some(step) = [false, true]
                     .map(|link| CrowdStep::new(tile, link))
                     .into_iter()
-                    .find(legal)
+                    .find(is_legal)
                 else {
                     return false;
                 };
                 match self.conflict(slot, step) {
                     None => {
-                        moves.remove(index);
+                        moves.remove(waiting.len());
                         self.insert_step(grid, slot, step);
+                        self.agents[slot].trip.progress.lose(1.0);
                         self.grant(slot);
                         continue;
                     }
-                    Some(Conflict::Agent(other)) if index == 0 || !members.contains(&other) => {
+                    Some(Conflict::Agent(other)) if is_first || !self.plans.has_member(other) => {
                         return false;
                     }
+                    // One that has stopped for good in mid-step may be what keeps a big agent off the tile.
                     Some(_)
-                        if index == 0
-                            && agent.steps.is_empty()
-                            && self.is_beside_immobile(slot, tile) =>
+                        if is_first
+                            && track.steps.is_empty()
+                            && self
+                                .reservations
+                                .neighbours(slot)
+                                .into_iter()
+                                .any(|other| self.reservations[other].is_immobile()) =>
                     {
                         return false;
                     }
                     Some(_) => {}
                 }
             }
-            if !waiting.contains(&slot) {
-                waiting.push(slot);
-            }
-            needed.push(footprint);
-            index += 1;
+            waiting.push((slot, tile));
         }
         true
-    }
-
-    /// Whether one that has stopped for good may be what keeps a big agent off a tile.
-    fn is_beside_immobile(&self, slot: Slot, tile: NavPos) -> bool {
-        let corner = geometry::shifted(self.shape, tile, (-1, -1));
-        geometry::footprint(corner, self.agents[slot].size + 2).any(|cell| {
-            self.occupants(slot, cell)
-                .any(|other| self.agents[other].is_immobile())
-        })
     }
 }

@@ -31,6 +31,18 @@ pub(super) struct Piece {
     pub(super) exits: Vec<Vec<Tile>>,
 }
 
+impl Piece {
+    /// Whether this piece on one of the tiles is in the way of another piece on another.
+    #[inline]
+    pub fn overlaps(&self, own: Tile, other: &Self, theirs: Tile, tiles: &[NavPos]) -> bool {
+        let footprint = |tile: Tile, size| (tiles[usize::from(tile)], size);
+        self.layers & other.layers != 0
+            && (own == theirs
+                || self.size + other.size > 2
+                    && geometry::overlap(footprint(own, self.size), footprint(theirs, other.size)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     /// Each move is a piece and the tile that it goes to.
@@ -52,8 +64,8 @@ struct Node {
 
 #[derive(Clone, Debug)]
 pub(super) struct Puzzle {
-    pub(super) tiles: Vec<NavPos>,
-    pub(super) pieces: Vec<Piece>,
+    tiles: Vec<NavPos>,
+    pieces: Vec<Piece>,
     /// For each piece and tile, the tiles that one move leads from.
     entries: Vec<Vec<Vec<Tile>>>,
     /// For each piece and tile, the moves to its goal.
@@ -103,13 +115,15 @@ impl Puzzle {
         puzzle
     }
 
-    /// Changes a piece's goal, and starts the search again.
-    pub(super) fn set_goal(&mut self, piece: usize, goal: Option<Tile>) {
-        self.pieces[piece].goal = goal;
-        self.alone[piece] = self.distances(piece);
-        for other in 0..self.pieces.len() {
-            let index = self.pair_index(piece.min(other), piece.max(other));
-            self.together[index].clear();
+    /// Lets some pieces end anywhere, and starts the search again.
+    pub(super) fn drop_goals(&mut self, pieces: &[usize]) {
+        for &piece in pieces {
+            self.pieces[piece].goal = None;
+            self.alone[piece] = self.distances(piece);
+            for other in 0..self.pieces.len() {
+                let index = self.pair_index(piece.min(other), piece.max(other));
+                self.together[index].clear();
+            }
         }
         self.nodes.clear();
         self.seen.clear();
@@ -165,12 +179,7 @@ impl Puzzle {
 
     #[inline]
     fn collide(&self, (a, at): (usize, Tile), (b, bt): (usize, Tile)) -> bool {
-        let (a, b) = (&self.pieces[a], &self.pieces[b]);
-        let footprint = |tile: Tile, size| (self.tiles[usize::from(tile)], size);
-        a.layers & b.layers != 0
-            && (at == bt
-                || (a.size + b.size > 2
-                    && geometry::overlap(footprint(at, a.size), footprint(bt, b.size))))
+        self.pieces[a].overlaps(at, &self.pieces[b], bt, &self.tiles)
     }
 
     /// Checks the pairs whose tables are known, and begins the next table or else the search.
@@ -194,6 +203,8 @@ impl Puzzle {
             if first.layers & second.layers != 0
                 && first.goal.or(second.goal).is_some()
                 && self.together[index].is_empty()
+                // The tables of the pieces nearest to the first take no longer to fill than the search may take.
+                && (b + 1) * b / 2 * tiles * tiles <= 8 * self.most_nodes
             {
                 let ends = |piece: &Piece| {
                     piece

@@ -2,51 +2,89 @@
 
 use rustc_hash::FxHashMap;
 
-use super::puzzle::{MOST_PIECES, Piece, Tile};
-use crate::crowd::agent::{Cause, Claim, Slot};
-use crate::crowd::{Crowd, geometry};
+use super::puzzle::{MOST_PIECES, Piece, Puzzle, Tile};
+use crate::crowd::{Crowd, CrowdStep, Slot, geometry};
+use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
-/// How much a joint search takes on.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Effort {
-    pub(super) tiles: usize,
-    pub(super) agents: usize,
-    /// The entries in the tables of all pairs.
-    pub(super) table_entries: usize,
-    pub(super) nodes: usize,
-}
+/// The first window has this many tiles, half of [`MOST_PIECES`] and this many joint positions to search. Each of the
+/// next has twice the tiles and positions, up to the 256 tiles that a [`Tile`] can name.
+const FIRST_TILES: usize = 32;
+const FIRST_POSITIONS: usize = 25_000;
+const LAST_LEVEL: u32 = (256 / FIRST_TILES).ilog2();
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Window {
-    pub(super) tiles: Vec<NavPos>,
+    /// How often it has doubled.
+    level: u32,
+    tiles: Vec<NavPos>,
     index: FxHashMap<NavPos, Tile>,
-    /// The agents that may be moved, the one that is stuck first.
-    pub(super) members: Vec<Slot>,
+    /// The agents that may be moved, the owner first.
+    members: Vec<Slot>,
     /// The agents that stand in it as walls.
-    pub(super) fixed: Vec<Slot>,
-    /// It has every tile that its members can reach, so what cannot be done in it cannot be done.
-    pub(super) complete: bool,
+    fixed: Vec<Slot>,
+    is_cut_short: bool,
+    is_busy: bool,
 }
 
 impl Window {
+    pub fn level(&self) -> u32 {
+        self.level
+    }
+
+    pub fn next_level(&self) -> Option<u32> {
+        (self.level < LAST_LEVEL).then_some(self.level + 1)
+    }
+
+    pub fn tiles(&self) -> &[NavPos] {
+        &self.tiles
+    }
+
+    pub fn members(&self) -> &[Slot] {
+        &self.members
+    }
+
+    /// Every agent in it but the owner.
+    pub fn others(&self) -> impl Iterator<Item = Slot> {
+        self.members[1..].iter().chain(&self.fixed).copied()
+    }
+
+    /// Whether it has every tile that its members can reach, so that what cannot be done in it cannot be done.
+    pub fn is_complete(&self) -> bool {
+        !self.is_cut_short && !self.is_busy
+    }
+
+    /// Whether it leaves out tiles that will soon be open: those of another plan, or of a passer-by that holds its ground.
+    pub fn is_busy(&self) -> bool {
+        self.is_busy
+    }
+
+    /// Whether it is only a corner of a larger crowd.
+    pub fn is_crowded(&self) -> bool {
+        self.is_cut_short && 2 * self.tiles.len() < 3 * self.members.len()
+    }
+
+    fn most_members(&self) -> usize {
+        (MOST_PIECES / 2 * (self.level as usize + 2) / 2).min(MOST_PIECES)
+    }
+
     fn add(&mut self, tile: NavPos) {
-        if !self.index.contains_key(&tile) {
-            self.index.insert(tile, self.tiles.len() as Tile);
+        self.index.entry(tile).or_insert_with(|| {
             self.tiles.push(tile);
-        }
+            (self.tiles.len() - 1) as Tile
+        });
     }
 }
 
 impl Crowd {
     /// The tiles nearest to an agent, breadth first by the steps of each agent that is found on them.
-    pub(super) fn window(&mut self, grid: &NavGrid, slot: Slot, effort: Effort) -> Window {
+    pub(super) fn window(&mut self, grid: &NavGrid, slot: Slot, level: u32) -> Window {
         let mut window = Window {
+            level,
             members: vec![slot],
-            complete: true,
             ..Window::default()
         };
-        window.add(self.agents[slot].head);
+        window.add(self.head(slot));
         // For each way of walking, an agent that has it and the tiles that it has been tried from.
         let mut walkers = vec![(slot, 0)];
         while let Some(walker) = walkers
@@ -57,22 +95,13 @@ impl Crowd {
             let (member, from) = (walker.0, window.tiles[walker.1]);
             walker.1 += 1;
             self.budget -= 2;
-            for tile in self
-                .graph
-                .exits(grid, self.agents[member].profile, from)
-                .map(|step| step.to())
-            {
+            for step in self.moves(grid, member, from, level > 0) {
                 let known = window.members.len();
-                if !self.admit(&mut window, member, tile, effort) {
-                    window.complete = false;
+                if !self.admit(&mut window, member, step.to()) {
+                    window.is_cut_short = true;
                     return window;
                 }
-                let kind = |slot: Slot| {
-                    (
-                        self.agents[slot].profile,
-                        self.agents[slot].precedence.layers,
-                    )
-                };
+                let kind = |slot: Slot| (self.agents[slot].profile, self.reservations[slot].layers);
                 for &new in &window.members[known..] {
                     if walkers.iter().all(|&(other, _)| kind(other) != kind(new)) {
                         walkers.push((new, 0));
@@ -83,142 +112,240 @@ impl Crowd {
         window
     }
 
+    /// The steps that a plan may have an agent take from a tile. A diagonal leads nowhere that two straight steps do
+    /// not, unless others are on both corners. So the first window does without.
+    fn moves(
+        &self,
+        grid: &NavGrid,
+        slot: Slot,
+        from: NavPos,
+        has_diagonals: bool,
+    ) -> Vec<CrowdStep> {
+        let edges = self
+            .graph
+            .edges(grid, self.agents[slot].profile, from, Traversal::Forward)
+            .map(|edge| edge.step);
+        let is_slim = |slot: Slot| self.reservations[slot].is_slim();
+        let may_take = |&step: &CrowdStep| {
+            geometry::corners(self.shape(), from, step).is_none_or(|corners| {
+                has_diagonals
+                    && is_slim(slot)
+                    && corners
+                        .into_iter()
+                        .all(|corner| self.reservations.users(slot, corner).all(is_slim))
+            })
+        };
+        edges.filter(may_take).collect()
+    }
+
+    /// Whether a larger window allows more moves. The first has no diagonals, and only in the third may its owner break a niche.
+    pub(super) fn has_unused_moves(&self, window: &Window) -> bool {
+        let options = |slot: Slot| self.graph.options(self.agents[slot].profile);
+        window.level == 0
+            && !self.shape().is_hex()
+            && window.members.iter().any(|&slot| options(slot).diagonals())
+            || window.level <= 1
+                && options(window.members[0])
+                    .breakable_kinds()
+                    .next()
+                    .is_some()
+    }
+
+    /// Whether no plan of an agent may move another. To move its leader would give it a new goal, and then the old one again.
+    pub(super) fn is_fixed_in_plans(&self, owner: Slot, other: Slot) -> bool {
+        self.is_fixed(owner, other)
+            || self.agents[owner].leader == Some(self.id(other)) && self.is_stuck(other)
+    }
+
+    /// Whether a tile cannot be part of an agent's plan for now.
+    pub(super) fn is_busy(&self, slot: Slot, tile: NavPos) -> bool {
+        let (track, is_busy) = (&self.reservations[slot], |other| {
+            self.plans.has_member(other) || self.agents[other].precedence.holds_ground
+        });
+        geometry::footprint(tile, track.size).any(|cell| self.plans.is_locked(cell, track.layers))
+            || self.reservations.occupants_under(slot, tile).any(is_busy)
+    }
+
     /// Adds a tile and the agents on it, unless one is as a wall. Returns false if the window is full.
-    fn admit(&self, window: &mut Window, member: Slot, tile: NavPos, effort: Effort) -> bool {
+    fn admit(&self, window: &mut Window, member: Slot, tile: NavPos) -> bool {
         let mut found: Vec<_> = self
+            .reservations
             .occupants_under(member, tile)
             .filter(|other| !window.members.contains(other))
             .collect();
         found.sort_unstable();
         found.dedup();
-        let is_fixed = |other: Slot| self.is_fixed(window.members[0], other);
-        let is_busy =
-            |other: Slot| self.agents[other].in_plan || self.agents[other].precedence.holds_ground;
-        if found.iter().all(|&other| !is_fixed(other))
-            && (found.iter().any(|&other| is_busy(other)) || self.is_locked_under(member, tile))
+        if let Some(&other) = found
+            .iter()
+            .find(|&&other| self.is_fixed_in_plans(window.members[0], other))
         {
-            window.complete = false;
-            return true;
-        }
-        if let Some(other) = found.iter().copied().find(|&other| is_fixed(other)) {
             window.fixed.push(other);
+        } else if found.is_empty() && window.index.contains_key(&tile) {
             return true;
-        }
-        if found.is_empty() && window.index.contains_key(&tile) {
-            return true;
-        }
-        let (agents, tiles) = (
-            window.members.len() + found.len(),
-            window.tiles.len() + found.len() + 1,
-        );
-        if agents > effort.agents.min(MOST_PIECES)
-            || tiles > effort.tiles
-            || agents * (agents - 1) / 2 * tiles * tiles > effort.table_entries
+        } else if self.is_busy(member, tile)
+            && (!found.is_empty()
+                || self
+                    .reservations
+                    .occupants_under(member, tile)
+                    .next()
+                    .is_none())
+        {
+            window.is_busy = true;
+        } else if window.members.len() + found.len() > window.most_members()
+            || window.tiles.len() + found.len() >= FIRST_TILES << window.level
         {
             return false;
+        } else {
+            window.add(tile);
+            found.iter().for_each(|&other| window.add(self.head(other)));
+            window.members.extend(found);
         }
-        window.add(tile);
-        found
-            .iter()
-            .for_each(|&other| window.add(self.agents[other].head));
-        window.members.extend(found);
         true
     }
 
-    /// Each member as a piece, with a goal of its own: its destination, or a tile where its route leaves the window.
-    pub(super) fn pieces(&mut self, grid: &NavGrid, window: &Window) -> Vec<Piece> {
-        let mut pieces: Vec<_> = window
-            .members
+    /// Whether a plan of `owner` must leave an agent where it is. One that any tile would suit may disturb nobody.
+    pub(super) fn must_stay(&self, owner: Slot, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        slot != owner
+            && agent.is_resting()
+            && (self.agents[owner].is_flexible() || !agent.is_flexible() && agent.route.is_empty())
+    }
+
+    /// The window as a puzzle, with the pieces whose goals are optional. There is none if it is too small to get its owner anywhere.
+    ///
+    /// A piece's goal is the furthest tile of its route in the window that no more important piece has.
+    pub(super) fn puzzle(
+        &mut self,
+        grid: &NavGrid,
+        window: &Window,
+    ) -> Option<(Puzzle, Vec<usize>)> {
+        let (owner, members) = (window.members[0], &window.members);
+        let mut pieces: Vec<_> = members
             .iter()
             .map(|&slot| self.piece(grid, window, slot))
             .collect();
-        let inside = |slot: Slot| {
-            let agent = &self.agents[slot];
-            let mut way: Vec<_> = [agent.head]
+        let way = |slot: Slot| {
+            let (agent, inside) = (&self.agents[slot], |tile| window.index.get(&tile).copied());
+            let ahead = agent.route.tiles().filter(|_| !self.must_stay(owner, slot));
+            let mut way: Vec<_> = [self.head(slot)]
                 .into_iter()
-                .chain(agent.ahead())
-                .map_while(|tile| window.index.get(&tile).copied())
+                .chain(ahead)
+                .map_while(inside)
                 .collect();
-            let mut ends = way.len() > agent.route.len();
-            if let Some(&end) = window
-                .index
-                .get(&agent.destination())
-                .filter(|_| window.complete && !ends)
-            {
-                way.push(end);
-                ends = true;
-            }
-            (ends, way)
+            way.extend(
+                inside(self.destination(slot))
+                    .filter(|_| !self.must_stay(owner, slot) && way.len() <= agent.route.len()),
+            );
+            way
         };
-        let mut ways: Vec<_> = window
-            .members
-            .iter()
-            .map(|&slot| inside(slot))
-            .enumerate()
-            .collect();
+        let mut ways: Vec<_> = members.iter().map(|&slot| way(slot)).enumerate().collect();
         // Those who stay choose first. Of those who leave, the nearest to the way out goes furthest.
-        ways.sort_by_key(|(piece, (ends, way))| {
-            let agent = &self.agents[window.members[*piece]];
+        ways.sort_by_key(|(piece, way)| {
+            let (slot, agent) = (members[*piece], &self.agents[members[*piece]]);
+            let leaves = way.last().map(|&end| window.tiles[usize::from(end)])
+                != Some(self.destination(slot));
             (
-                !ends,
-                agent.leader.is_some(),
+                !self.must_stay(owner, slot),
+                slot != owner,
                 agent.is_flexible(),
-                agent.claim == Claim::None,
+                leaves,
                 way.len(),
             )
         });
-        for (piece, (_, way)) in ways {
-            let agent = &self.agents[window.members[piece]];
-            let rests = agent
-                .block
-                .is_some_and(|block| piece > 0 || block.cause == Cause::Obstruction);
+        let mut optional = Vec::new();
+        for (piece, way) in ways {
+            let outranks =
+                self.agents[owner].is_flexible() && !self.agents[members[piece]].is_flexible();
+            let is_required = piece == 0 || outranks || self.must_stay(owner, members[piece]);
             let is_free = |&tile: &Tile| {
-                let footprint = |tile: Tile, size| (window.tiles[usize::from(tile)], size);
-                let clashes = |other: &Piece| {
-                    other.layers & agent.precedence.layers != 0
-                        && other.goal.is_some_and(|goal| {
-                            geometry::overlap(
-                                footprint(goal, other.size),
-                                footprint(tile, agent.size),
-                            )
-                        })
-                };
-                !pieces.iter().any(clashes)
+                !pieces.iter().any(|other| {
+                    other.goal.is_some_and(|goal| {
+                        other.overlaps(goal, &pieces[piece], tile, &window.tiles)
+                    })
+                })
             };
-            pieces[piece].goal = way
-                .into_iter()
-                .rev()
-                .find(is_free)
-                .filter(|_| !rests && agent.claim != Claim::Wanted);
+            if is_required || self.agents[members[piece]].block.is_none() {
+                pieces[piece].goal = way.into_iter().rfind(is_free);
+                optional.extend(pieces[piece].goal.filter(|_| !is_required).map(|_| piece));
+            }
         }
-        pieces
+        let (agent, goal) = (
+            &self.agents[owner],
+            window.tiles[usize::from(pieces[0].goal?)],
+        );
+        let (left, mark) = (
+            agent.route.left_from(goal)?,
+            agent.trip.progress.mark() as usize,
+        );
+        let is_enough =
+            left == 0 || window.is_cut_short && (left < mark || window.next_level().is_none());
+        is_enough.then(|| {
+            (
+                Puzzle::new(
+                    window.tiles.clone(),
+                    pieces,
+                    FIRST_POSITIONS << window.level,
+                ),
+                optional,
+            )
+        })
+    }
+
+    /// Whether an agent may take a step for another's sake: it is its own, or it breaks nothing and can be undone.
+    pub(super) fn may_step_aside(
+        &self,
+        grid: &NavGrid,
+        slot: Slot,
+        from: NavPos,
+        step: CrowdStep,
+    ) -> bool {
+        let (agent, back) = (&self.agents[slot], CrowdStep::new(from, step.is_link()));
+        !self.graph.must_break(grid, agent.profile, step.to())
+            && self
+                .graph
+                .cost(grid, agent.profile, step.to(), back)
+                .is_some()
+            || agent.route.steps().take(FIRST_TILES).any(|own| own == step)
     }
 
     fn piece(&mut self, grid: &NavGrid, window: &Window, slot: Slot) -> Piece {
-        let is_open = |&tile: &NavPos| {
-            self.occupants_under(slot, tile)
-                .all(|other| window.members.contains(&other))
-                && !self.is_locked_under(slot, tile)
-        };
-        let open: Vec<_> = window.tiles.iter().map(is_open).collect();
-        let agent = &self.agents[slot];
-        let exits = |&from: &NavPos| {
-            let inside = self
-                .graph
-                .exits(grid, agent.profile, from)
-                .filter_map(|step| window.index.get(&step.to()));
-            inside
-                .copied()
-                .filter(|&to| open[usize::from(to)])
-                .collect()
-        };
-        self.budget -= window.tiles.len() as i64;
+        let is_free = slot == window.members[0] && self.agents[slot].is_travelling();
+        let has_diagonals = window.level > 0
+            && window
+                .members
+                .iter()
+                .all(|&member| self.reservations[member].is_slim());
+        let must_break = |tile| self.graph.must_break(grid, self.agents[slot].profile, tile);
+        let mut exits = Vec::new();
+        for &from in &window.tiles {
+            let is_open = |step: &CrowdStep| {
+                let (track, tile) = (&self.reservations[slot], step.to());
+                self.reservations
+                    .occupants_under(slot, tile)
+                    .all(|other| window.members.contains(&other))
+                    && !geometry::footprint(tile, track.size)
+                        .any(|cell| self.plans.is_locked(cell, track.layers))
+                    && (is_free && (window.level > 1 && !must_break(from) || !must_break(tile))
+                        || self.may_step_aside(grid, slot, from, *step))
+            };
+            let steps = self
+                .moves(grid, slot, from, has_diagonals)
+                .into_iter()
+                .filter(is_open);
+            exits.push(
+                steps
+                    .filter_map(|step| window.index.get(&step.to()).copied())
+                    .collect(),
+            );
+        }
+        self.budget -= 2 * window.tiles.len() as i64;
+        let track = &self.reservations[slot];
         Piece {
-            size: agent.size,
-            layers: agent.precedence.layers,
-            start: window.index[&agent.head],
+            size: track.size,
+            layers: track.layers,
+            start: window.index[&track.head],
             goal: None,
-            exits: window.tiles.iter().map(exits).collect(),
+            exits,
         }
     }
 }

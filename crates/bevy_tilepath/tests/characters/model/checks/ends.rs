@@ -14,8 +14,6 @@ use crate::model::script::{Action, Allowance, Body, Command, Goal, Ground, Repea
 
 /// Several times as long as the slowest character needs for the longest order.
 const PATIENCE: u32 = 6000;
-/// How long a game is watched that need not come to rest.
-const SHORT_PATIENCE: u32 = 400;
 /// A disc may wait for a second before it returns to its place, or finds that a way has opened.
 const STILL_TICKS: u32 = 80;
 /// After this many ticks with no move and no event, a character that is not in a final state never will be.
@@ -31,8 +29,7 @@ impl Play<'_> {
     pub fn check_end(&mut self, last_tick: u32) -> Result<(), Fault> {
         self.run_tick()?;
         self.release_everybody();
-        let must_rest = self.must_rest();
-        let deadline = self.tick + if must_rest { PATIENCE } else { SHORT_PATIENCE };
+        let deadline = self.tick + PATIENCE;
         let (mut still, mut last_stir) = (0, self.tick);
         while still < STILL_TICKS {
             if self.tick >= last_tick {
@@ -48,10 +45,12 @@ impl Play<'_> {
                 .values()
                 .all(|who| is_final(who.state));
             still = if is_over && !is_astir { still + 1 } else { 0 };
-            if self.tick > deadline.min(last_stir + FROZEN_TICKS) {
-                require!(!must_rest, NeverRests, "{}", self.describe_restless());
-                return Ok(());
-            }
+            require!(
+                self.tick <= deadline.min(last_stir + FROZEN_TICKS),
+                NeverRests,
+                "{}",
+                self.describe_restless()
+            );
         }
         self.tally.count("game at rest");
         for (&name, who) in &self.model.characters {
@@ -92,23 +91,6 @@ impl Play<'_> {
                 self.game.get_mut::<MovingBehaviour>(who.entity).stop();
             }
         }
-    }
-
-    /// The plugin does not yet promise that occupants and discs get past each other, nor that solid bodies which
-    /// pursue or flee a character ever settle. Such a game is checked only on each tick, unless it does come to rest.
-    fn must_rest(&self) -> bool {
-        let solid = || {
-            self.model
-                .characters
-                .values()
-                .filter(|who| who.body != Body::Walker)
-        };
-        let occupants = solid().filter(|who| who.body == Body::Occupant).count();
-        let mut goals = solid()
-            .filter_map(Character::itinerary)
-            .flat_map(|itinerary| &itinerary.goals);
-        (occupants == 0 || occupants == solid().count())
-            && goals.all(|goal| goal.leader().is_none())
     }
 
     fn describe_restless(&self) -> String {

@@ -1,0 +1,149 @@
+//! The steps that an agent means to take after those that it has been granted.
+
+use super::{CrowdStep, geometry};
+use crate::{GridShape, NavPos};
+
+/// How far along a route to look for the place to join it.
+const JOIN_STEPS: usize = 64;
+
+/// A route from an agent's head. A place on it is named by the number of steps that are left from there.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Itinerary {
+    /// The last comes first.
+    steps: Vec<CrowdStep>,
+    /// Whether the first step may lead to a tile that is not beside the head.
+    is_detached: bool,
+}
+
+impl Itinerary {
+    /// Joins a route from `head`. `links` are the indices of the tiles that links lead to.
+    pub fn new(shape: GridShape, head: NavPos, tiles: &[NavPos], links: &[usize]) -> Self {
+        let mut steps: Vec<_> = tiles
+            .iter()
+            .rev()
+            .map(|&tile| CrowdStep::new(tile, false))
+            .collect();
+        for &index in links.iter().filter(|&&index| index < tiles.len()) {
+            steps[tiles.len() - 1 - index] = CrowdStep::new(tiles[index], true);
+        }
+        let mut own = Self {
+            steps,
+            is_detached: false,
+        };
+        // A route may pass a tile twice on purpose, so one that begins at the head is taken whole.
+        if tiles.first() == Some(&head) {
+            own.steps.pop();
+        } else if !own.skip_to(head) {
+            let nearest = (own.tiles().take(JOIN_STEPS).enumerate())
+                .filter(|(_, tile)| tile.floor == head.floor)
+                .min_by_key(|&(_, tile)| geometry::distance(shape, true, head, tile));
+            own.steps
+                .truncate(tiles.len() - nearest.map_or(0, |(index, _)| index));
+            own.is_detached = true;
+        }
+        own
+    }
+
+    /// The bare tile to reach. The way there is found when it is needed.
+    pub fn towards(head: NavPos, tile: NavPos) -> Self {
+        let is_detached = tile != head;
+        Self {
+            steps: Vec::from_iter(is_detached.then(|| CrowdStep::new(tile, false))),
+            is_detached,
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.is_detached
+    }
+
+    #[inline]
+    pub fn next(&self) -> Option<CrowdStep> {
+        self.steps.last().copied()
+    }
+
+    #[inline]
+    pub fn steps(&self) -> impl Iterator<Item = CrowdStep> {
+        self.steps.iter().rev().copied()
+    }
+
+    #[inline]
+    pub fn tiles(&self) -> impl Iterator<Item = NavPos> {
+        self.steps().map(CrowdStep::to)
+    }
+
+    /// The tile from which this many steps are left.
+    pub fn tile(&self, left: usize) -> Option<NavPos> {
+        Some(self.steps.get(left)?.to())
+    }
+
+    /// The fewest steps that are left from a tile of the route.
+    pub fn left_from(&self, tile: NavPos) -> Option<usize> {
+        self.steps.iter().position(|step| step.to() == tile)
+    }
+
+    pub fn pop(&mut self) -> Option<CrowdStep> {
+        self.steps.pop()
+    }
+
+    /// Drops the steps up to a tile, and says whether that is on the route.
+    pub fn skip_to(&mut self, tile: NavPos) -> bool {
+        let near = self.len().saturating_sub(JOIN_STEPS);
+        let found = self.steps[near..].iter().position(|step| step.to() == tile);
+        if let Some(index) = found {
+            self.steps.truncate(near + index);
+            self.is_detached = false;
+        }
+        found.is_some()
+    }
+
+    /// Replaces all but the last `kept` steps by a way, which is given last step first. Says whether that is a change.
+    pub fn splice(&mut self, kept: usize, way: impl Iterator<Item = CrowdStep> + Clone) -> bool {
+        let is_new = std::mem::take(&mut self.is_detached)
+            || !way.clone().eq(self.steps[kept..].iter().copied());
+        self.steps.splice(kept.., way);
+        is_new
+    }
+
+    /// Joins the route again from `head`, after the agent has left the tile that it begins beside. `end` is its last tile.
+    pub fn rejoin(&mut self, head: NavPos, end: NavPos) {
+        if self.is_empty() {
+            *self = Self::towards(head, end);
+        } else if !self.skip_to(head) {
+            self.is_detached = true;
+        }
+    }
+
+    /// Makes a step from `head` the next, with the step back after it if it leads off the route. Says whether that is a change.
+    pub fn insert(&mut self, head: NavPos, step: CrowdStep, has_way_back: bool) -> bool {
+        if self.next() == Some(step) {
+            return std::mem::take(&mut self.is_detached);
+        }
+        if !self.skip_to(step.to()) && !self.is_detached {
+            self.is_detached = !has_way_back;
+            if has_way_back || self.is_empty() {
+                self.steps.push(CrowdStep::new(head, step.is_link()));
+            }
+        }
+        self.steps.push(step);
+        true
+    }
+
+    /// Puts revoked steps from `head`, which are given last first, back at the front.
+    pub fn put_back(&mut self, head: NavPos, steps: &[CrowdStep]) {
+        let was_detached = self.is_detached;
+        self.steps.extend(steps);
+        self.skip_to(head);
+        self.is_detached = was_detached && !self.is_empty();
+    }
+}
