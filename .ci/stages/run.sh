@@ -33,6 +33,14 @@ stage_public_maps() {
     done
 }
 
+# The densest crowds of the Moving AI MAPF benchmark must all arrive.
+stage_public_crowds() {
+    local public=${BENCHMARK_MAPS:-../shared/benchmarks}
+    [[ -d $public/crowds ]] || skip "there is no folder $public/crowds of MAPF scenarios. BENCHMARK_MAPS can name another."
+    show cargo build "${workspace[@]}" --bin tilepath_benchmarks
+    show timeout 1200 "$CARGO_TARGET_DIR/debug/tilepath_benchmarks" "$public" --only mapf-dense --quick --no-peers
+}
+
 # The sample levels of Tiled and LDtk are not ours to ship either.
 stage_sample_levels() {
     local public=${SAMPLE_LEVELS:-../shared/levels}

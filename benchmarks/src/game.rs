@@ -41,9 +41,9 @@ impl Game {
         self
     }
 
-    pub fn send(&mut self, from: NavPos, to: NavPos, with: impl Bundle) {
+    pub fn send(&mut self, from: NavPos, to: NavPos, with: impl Bundle) -> EntityWorldMut<'_> {
         let place = Transform::from_xyz(from.x as f32 * TILE, from.y as f32 * TILE, 0.0);
-        self.0.world_mut().spawn((place, TargetPos::tile(to), with));
+        self.0.world_mut().spawn((place, TargetPos::tile(to), with))
     }
 
     /// Runs a tick, and returns its wall time in microseconds.

@@ -5,6 +5,7 @@
 mod game;
 mod maps;
 mod measure;
+mod motion;
 mod peers;
 mod report;
 mod tables;
@@ -22,7 +23,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Measures Tilepath beside other pathfinding crates.
 ///
-/// Exit status: 0 if every route had the right weight, 1 if one had not, 2 for bad input.
+/// Exit status: 0 if every route had the right weight and every character arrived, 1 if not, 2 for bad input.
 /// A missed speed target does not change it.
 #[derive(Parser)]
 struct Args {
@@ -31,6 +32,9 @@ struct Args {
     /// Prints only these tables
     #[arg(long, value_name = "TABLE", value_delimiter = ',', value_parser = table_names())]
     only: Vec<String>,
+    /// Prints only the scoreboard of crowds: the tables of how well occupants and discs get past each other
+    #[arg(long, conflicts_with = "only")]
+    crowds: bool,
     /// Uses only these maps, named as their files are without the ending
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     maps: Vec<String>,
@@ -79,7 +83,8 @@ fn run(args: &Args) -> Result<bool> {
     );
     let mut right = true;
     for entry in tables::ALL {
-        if args.only.is_empty() || args.only.iter().any(|name| name == entry.name) {
+        let is_named = args.only.is_empty() || args.only.iter().any(|name| name == entry.name);
+        if is_named && (!args.crowds || tables::SCOREBOARD.contains(&entry.name)) {
             let table = (entry.run)(&bench)?;
             println!("## {} (`{}`)\n\n{table}", entry.title, entry.name);
             right &= table.is_right();

@@ -10,6 +10,7 @@ use crate::game::{Game, TILE, quantile};
 use crate::maps::crowds::Instance;
 use crate::maps::rectangle;
 use crate::measure::timed;
+use crate::motion::{Score, Watched};
 use crate::peers::Dodgy;
 use crate::report::{Table, Target};
 
@@ -121,41 +122,63 @@ pub fn doors(_: &Bench) -> Result<Table> {
     table.note("The rooms of `door`, eight-way, at ten ticks a tile. The mean of five seeds.");
     for (name, passage) in [("door", 1), ("tunnel of 10", 10), ("tunnel of 30", 30)] {
         table.column(name);
-        let mut ticks = [Vec::new(), Vec::new()];
+        let mut scores = [(); 3].map(|()| Vec::new());
         for seed in 1..=5 {
             let instance = Instance::crossing(15, passage, 50, seed);
-            ticks[0].push(cross(&instance, Avoidance::new(RADIUS), &mut table)?);
-            ticks[1].push(cross(&instance, Occupant::default(), &mut table)?);
+            for (scores, (name, discs)) in
+                scores
+                    .iter_mut()
+                    .zip([("discs", 2), ("occupants", 0), ("both", 1)])
+            {
+                scores.push(Score::play(
+                    &mut crossing(&instance, discs)?,
+                    &format!("{name}, seed {seed}"),
+                    &mut table,
+                ));
+            }
         }
-        let [discs, occupants] = ticks
-            .each_ref()
-            .map(|ticks| ticks.iter().sum::<f64>() / 5.0);
-        table.figure("discs: ticks until all have arrived", discs);
-        table.figure("occupants: the same", occupants);
-        table.judged("discs / occupants", discs / occupants, Target::AtMost(2.0));
-        let ratios = ticks[0]
-            .iter()
-            .zip(&ticks[1])
-            .map(|(discs, occupants)| discs / occupants);
-        table.figure("the same for the worst seed", ratios.fold(0.0, f64::max));
+        let [discs, occupants, both] = scores.map(|scores| scores.into_iter().sum::<Score>());
+        let ticks = |score: Score| score.last_arrival as f64 / 5.0;
+        table.figure("discs: ticks until all have arrived", ticks(discs));
+        table.figure("occupants: the same", ticks(occupants));
+        table.figure("half of each: the same", ticks(both));
+        table.judged(
+            "discs / occupants",
+            ticks(discs) / ticks(occupants),
+            Target::AtMost(2.0),
+        );
+        table.judged(
+            "discs: changes of facing a second",
+            discs.turns_a_second(),
+            Target::AtMost(2.0),
+        );
+        table.figure(
+            "occupants: changes of facing a second",
+            occupants.turns_a_second(),
+        );
+        table.figure("discs: % of steps that are undone", discs.undone_percent());
+        table.figure(
+            "occupants: % of steps that are undone",
+            occupants.undone_percent(),
+        );
     }
     Ok(table)
 }
 
-fn cross(instance: &Instance, with: impl Bundle + Copy, table: &mut Table) -> Result<f64> {
-    const MAX_TICKS: u32 = 40_000;
+/// Of every two characters, this many are discs. The rest are occupants.
+fn crossing(instance: &Instance, discs: usize) -> Result<Game> {
     let mut game = Game::on(instance.map.grid()?).in_line();
-    for trip in &instance.trips {
-        game.send(trip.from, trip.to, (Pathfinder::optimal(), with));
+    for (index, trip) in instance.trips.iter().enumerate() {
+        let mut character = game.send(
+            trip.from,
+            trip.to,
+            (Pathfinder::optimal(), Watched::default()),
+        );
+        if index % 2 < discs {
+            character.insert(Avoidance::new(RADIUS));
+        } else {
+            character.insert(Occupant::default());
+        }
     }
-    let mut left = instance.trips.len();
-    let ticks = (1..MAX_TICKS).find(|_| {
-        game.tick();
-        left = left.saturating_sub(game.arrivals().len());
-        left == 0
-    });
-    if ticks.is_none() {
-        table.fault(format_args!("{left} never arrived"));
-    }
-    Ok(ticks.unwrap_or(MAX_TICKS).into())
+    Ok(game)
 }

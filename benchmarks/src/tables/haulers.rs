@@ -38,9 +38,12 @@ pub fn run(bench: &Bench) -> Result<Table> {
         table.count("ghosts: trips", ghosts.total());
         table.count("occupants: trips", occupants.total());
         let share = occupants.share_of(&ghosts);
-        table.judged("occupants / ghosts", share, Target::AtLeast(0.75));
+        table.judged("occupants / ghosts", share, Target::AtLeast(0.8));
         table.count("fewest trips of one ghost", ghosts.fewest());
         table.count("fewest trips of one occupant", occupants.fewest());
+        if occupants.fewest() == 0 {
+            table.fault("an occupant never arrived");
+        }
         if bench.peers {
             let steps = ticks / usize::from(TICKS_A_STEP);
             let [ghosts, avoiders] = [false, true].map(|avoids| peer(&map, steps, avoids));

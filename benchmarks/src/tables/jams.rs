@@ -1,11 +1,16 @@
 //! Small maps that are made to jam a crowd, with all stepping together.
 
 use bevy_northstar::prelude::CardinalNeighborhood;
+use bevy_tilepath::prelude::*;
+use fastrand::Rng;
 
 use super::Bench;
 use super::lockstep::{self, FOUR_WAY_STEPS};
 use crate::Result;
+use crate::game::{Game, pace};
 use crate::maps::crowds::{Instance, PUZZLES};
+use crate::maps::rectangle;
+use crate::motion::{Score, Watched};
 use crate::peers::northstar_crowd::NorthstarCrowd;
 use crate::report::{Table, Target};
 
@@ -59,16 +64,31 @@ pub fn door(bench: &Bench) -> Result<Table> {
 pub fn gathering(_: &Bench) -> Result<Table> {
     let mut table = Table::default();
     table.note(
-        "Two hundred from the western 20 columns of an open 64×40 are sent to (45, 20), four-way.",
+        "Two hundred from the western 20 columns of an open 64×40 are sent to (45, 20), four-way. \
+        In the plugin, a block of 120 occupants walks 40 tiles there, eight-way.",
     );
     for seed in 1..=SEEDS {
         table.column(&format!("seed {seed}"));
         let run = lockstep::run(&Instance::gathering(seed), FOUR_WAY_STEPS, &mut table)?;
-        if run.arrived != 1 {
-            table.fault("nobody has the target");
-        }
         let steps = run.makespan as f64;
         table.judged("steps until at rest", steps, Target::AtMost(80.0));
+        let mut game = Game::on(NavGrid::new(64, 40)?).in_line();
+        let mut starts: Vec<_> = rectangle(NavPos::new(0, 14), 10, 12).collect();
+        Rng::with_seed(seed).shuffle(&mut starts);
+        for from in starts {
+            game.send(
+                from,
+                NavPos::new(45, 20),
+                (
+                    Occupant::default(),
+                    Pathfinder::optimal(),
+                    pace(10),
+                    Watched::default(),
+                ),
+            );
+        }
+        let steps = Score::play(&mut game, "120 occupants", &mut table).rest as f64 / 10.0;
+        table.judged("120 in the plugin: the same", steps, Target::AtMost(90.0));
     }
     Ok(table)
 }

@@ -1,6 +1,6 @@
 //! Runs a `Crowd` step by step, four-way, and checks every move against the benchmark's own map.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tilepath::{Crowd, CrowdAgent, NavPos, SearchOptions};
 
@@ -27,7 +27,7 @@ fn four_way() -> SearchOptions {
     SearchOptions::optimal().with_diagonals(false)
 }
 
-/// Steps until all are at rest. An illegal move, or a crowd that never rests, is a fault of the table.
+/// Steps until all are at rest. An illegal move, a goal that nobody ends on, or a crowd that never rests is a fault of the table.
 pub fn run(instance: &Instance, steps: usize, table: &mut Table) -> Result<Run> {
     let (grid, mut crowd) = (instance.map.grid()?, Crowd::new());
     for trip in &instance.trips {
@@ -56,8 +56,13 @@ pub fn run(instance: &Instance, steps: usize, table: &mut Table) -> Result<Run> 
         table.fault(format_args!("not at rest after {steps} steps"));
     }
     let ends = tiles.iter().zip(&instance.trips);
+    let arrived = ends.filter(|(tile, trip)| **tile == trip.to).count();
+    let goals: HashSet<_> = instance.trips.iter().map(|trip| trip.to).collect();
+    if arrived < goals.len() {
+        table.fault(format_args!("{} never arrived", goals.len() - arrived));
+    }
     Ok(Run {
-        arrived: ends.filter(|(tile, trip)| **tile == trip.to).count(),
+        arrived,
         makespan: costs.iter().copied().max().unwrap_or(0),
         sum_of_costs: costs.iter().sum(),
         micros,

@@ -22,6 +22,7 @@ mod northstar;
 mod occupants;
 mod profiles;
 mod reachable;
+mod scenes;
 mod sliced;
 mod speed;
 mod spikes;
@@ -92,6 +93,8 @@ pub const ALL: &[Entry] = &[
     entry("churn", "Memory over a long game", churn::run),
     entry("mapf", "Crowds that step together", crowds::together),
     entry("mapf-walking", "Crowds at mixed speeds", crowds::walking),
+    entry("mapf-dense", "The densest of those crowds", crowds::dense),
+    entry("scenes", "Tiny random scenes", scenes::run),
     entry("puzzles", "Six puzzles", jams::puzzles),
     entry("door", "A hundred through one door", jams::door),
     entry("gathering", "Two hundred to one tile", jams::gathering),
@@ -106,6 +109,18 @@ pub const ALL: &[Entry] = &[
     entry("groups", "One order for two hundred", groups::run),
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),
+];
+
+/// The tables that `--crowds` prints.
+pub const SCOREBOARD: [&str; 8] = [
+    "mapf",
+    "mapf-walking",
+    "scenes",
+    "puzzles",
+    "door",
+    "gathering",
+    "haulers",
+    "disc-doors",
 ];
 
 /// The settings of a run, and its maps.
