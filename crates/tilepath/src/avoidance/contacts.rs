@@ -174,7 +174,9 @@ impl Mover {
                     if other.mode == DiscMode::Resting
                         && (disc.mode != DiscMode::Resting || !disc.is_reserved)
                     {
-                        other.progress.disturb(&disc.progress);
+                        // A traveller pushes only for so long, so its push may start the clocks afresh.
+                        let pusher = Some(disc.progress).filter(|_| !disc.is_travelling);
+                        other.progress.disturb(&pusher.unwrap_or_default());
                     }
                     let lane = if other.rests_at_goal_of(&disc) {
                         Vector::ZERO

@@ -25,6 +25,8 @@ pub(super) struct Chain {
     frames: Vec<(Slot, usize)>,
     /// The moves that the agents have yet to try, each agent's best last.
     moves: Vec<Move>,
+    /// Whether any of the agents has moved.
+    has_moved: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +77,7 @@ impl Crowd {
     pub(super) fn push(&mut self, grid: &NavGrid, root: Slot) -> Turn {
         let mut chain = std::mem::take(&mut self.chain);
         let mut turn = Turn::Taken;
+        chain.has_moved = false;
         self.extend_chain(grid, &mut chain, root);
         while let Some(&(slot, first)) = chain.frames.last() {
             let Some(&next) = chain.moves[first..].last() else {
@@ -102,7 +105,7 @@ impl Crowd {
     }
 
     /// Whether the chain may close into a ring. In real time each of a ring would wait for the next for ever.
-    fn may_rotate(&self, Chain { frames, moves }: &Chain) -> bool {
+    fn may_rotate(&self, Chain { frames, moves, .. }: &Chain) -> bool {
         let ends = frames
             .iter()
             .skip(1)
@@ -221,7 +224,11 @@ impl Crowd {
             return;
         };
         chain.moves.truncate(first);
-        let before = self.agents[slot].route.len();
+        let has_pushed = std::mem::replace(&mut chain.has_moved, true) && chain.frames.is_empty();
+        let (before, mark) = (
+            self.agents[slot].route.len(),
+            self.agents[slot].trip.progress.mark(),
+        );
         if before == 0 && !self.agents[slot].is_travelling() {
             self.agents[slot].trip.began.0 = self.clock;
         }
@@ -239,6 +246,9 @@ impl Crowd {
                 let agent = &mut self.agents[slot];
                 agent.trip.progress.forgive(agent.route.len() as u32);
             }
+            self.lose_time(slot, 1.0);
+        } else if has_pushed && self.agents[slot].route.len() as u32 >= mark {
+            // It has only won back lost ground. If that were free, two could push each other to and fro with no standstill.
             self.lose_time(slot, 1.0);
         }
     }

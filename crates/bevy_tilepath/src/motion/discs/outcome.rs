@@ -49,7 +49,11 @@ impl WalkerItem<'_, '_> {
         if motion.tile != start.tile {
             self.check_crossing(&start, &mut motion);
         }
-        self.own.disc = *moved;
+        let before = std::mem::replace(&mut self.own.disc, *moved).progress;
+        if self.own.return_in > 0.0 {
+            // A later push by one that has lost all hope must not take away the hope that the first gave.
+            self.own.disc.progress.share(&before);
+        }
         if self.character.velocity_only {
             (motion.position, motion.tile) = (start.position, start.tile);
         }

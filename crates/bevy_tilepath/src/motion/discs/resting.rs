@@ -72,6 +72,18 @@ impl WalkerItem<'_, '_> {
         }
     }
 
+    /// Drops a way home that an edit has cut. Each try costs time, so that a home which is walled in is given up.
+    pub(super) fn seek_home(&mut self, context: &mut MotionContext) {
+        if let Some(path) = &mut self.character.path {
+            let home = path.end();
+            path.corridor.rest_on(home);
+            path.corridor.advance_to(usize::MAX);
+        }
+        self.own.disc.progress.lose(GO_ROUND);
+        self.character.body.invalidate();
+        context.stale.push(self.character.entity);
+    }
+
     /// Leaves a disc that cannot return where it is, until one that is getting somewhere pushes it again.
     pub(super) fn give_up_home(&mut self, context: &mut MotionContext) {
         if let Some(path) = &mut self.character.path {

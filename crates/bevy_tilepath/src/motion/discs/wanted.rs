@@ -232,7 +232,10 @@ impl WalkerItem<'_, '_> {
             aim = self.aim(view, start, false)?;
         }
         let Some(aim) = aim else {
-            self.character.lose_corridor(context, view, start.tile);
+            match self.character.has_arrived() {
+                true => self.seek_home(context),
+                false => self.character.lose_corridor(context, view, start.tile),
+            }
             return None;
         };
         let path = self.character.path.as_mut()?;
