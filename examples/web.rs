@@ -19,9 +19,23 @@ fn main() -> AppExit {
         Some("building") => building::main(),
         Some("colony") => colony::main(),
         Some("rts") => rts::main(),
+        Some("checksum") => log_checksum(),
         Some(other) => {
             eprintln!("There is no demo {other:?}. They are demo5, building, colony and rts.");
             AppExit::error()
         }
     }
+}
+
+/// Logs the checksum of a scripted game, which must be the same on every platform.
+fn log_checksum() -> AppExit {
+    App::new().add_plugins(bevy::log::LogPlugin::default());
+    match tilepath_examples::scripted_checksum() {
+        Ok(checksum) => info!("the checksum is {checksum:016x}"),
+        Err(error) => {
+            error!("{error}");
+            return AppExit::error();
+        }
+    }
+    AppExit::Success
 }

@@ -65,8 +65,9 @@ async function fetchProgram() {
 async function start() {
   const demo = parameters.get("demo") ?? "demo5";
   const link = [...document.links].find((link) => link.search === `?demo=${demo}`);
-  if (!link) throw new Error(`there is no demo "${demo}". Pick one above`);
-  link.ariaCurrent = "page";
+  // The checksum is only logged, for play.js to compare.
+  if (!link && demo !== "checksum") throw new Error(`there is no demo "${demo}". Pick one above`);
+  if (link) link.ariaCurrent = "page";
   if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL2");
   Object.assign(globalThis, { tilepathPage });
   /** @type {[{default: (options: {module_or_path: ArrayBuffer}) => Promise<unknown>}, ArrayBuffer]} */

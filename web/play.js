@@ -1,4 +1,5 @@
-// Plays the built demos in headless Chromium: `node web/play.js SITE SCREENSHOTS`. CHROMIUM names another browser.
+// Plays the built demos in headless Chromium: `node web/play.js SITE SCREENSHOTS CHECKSUM`. CHROMIUM names another
+// browser. CHECKSUM is what `cargo run --example web -- checksum` logs.
 //
 // It finds widgets and tiles by the lines that examples/common/trace.rs logs, and fails on any error in the console.
 
@@ -12,7 +13,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 
-const [site, screenshots] = process.argv.slice(2);
+const [site, screenshots, checksum] = process.argv.slice(2);
 const PATIENCE_MS = 180_000;
 
 const server = createServer(sirv(site)).listen(0, "127.0.0.1");
@@ -156,6 +157,13 @@ const desktop = { viewport: { width: 1100, height: 660 } };
 const phone = { viewport: { width: 780, height: 380 }, hasTouch: true, isMobile: true };
 
 try {
+  const scripted = new Demo(await browser.newPage());
+  await scripted.page.goto(`http://127.0.0.1:${port}/?demo=checksum`);
+  await scripted.expect(/the checksum is/);
+  assert.equal(/the checksum is (\w{16})/.exec(scripted.lines.join("\n"))?.[1], checksum ?? "given as an argument");
+  await scripted.page.context().close();
+  console.log(`checksum: ${checksum}, as on the desktop`);
+
   await play("demo5", desktop, async (demo) => {
     await demo.click(await demo.widget("Hold the chaser"));
     await demo.click(await demo.tile(26, 12));

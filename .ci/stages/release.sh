@@ -6,7 +6,7 @@ libraries=(tilepath bevy_tilepath)
 stage_features() {
     local library features feature
     for library in "${libraries[@]}"; do
-        features=$(manifest "$library" '.features | keys[] | select(IN("default", "ldtk", "tiled", "tilemap", "bevy_reflect_0_20") | not)')
+        features=$(manifest "$library" '.features | keys[] | select(IN("default", "ggrs", "ldtk", "tiled", "tilemap", "bevy_reflect_0_20") | not)')
         for feature in '' $features; do
             show cargo clippy --locked --package "$library" --no-default-features --features="$feature" -- -D warnings
         done
@@ -14,7 +14,7 @@ stage_features() {
 
     # Alone, each of these would check a Bevy of its own. With all that `integrations` depends on they share `clippy`'s.
     local others=avian2d/2d,bevy_ecs_ldtk/render,bevy_ecs_tiled/render,bevy_transform_interpolation/std
-    for feature in tilemap ldtk tiled; do
+    for feature in ggrs tilemap ldtk tiled; do
         show cargo clippy --locked --workspace --lib --features "$others,bevy_tilepath/$feature" -- -D warnings
     done
 }
@@ -35,7 +35,7 @@ stage_renderer() {
 
 # The same tests on Bevy 0.20. One build with every feature serves them all.
 stage_bevy_0_20() {
-    local newer=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml) same='[.version, .features]'
+    local newer=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml) same='[.version, (.features | del(.ggrs))]'
     diff <(manifest bevy_tilepath "$same") <(cd crates/bevy_tilepath_0_20 && manifest bevy_tilepath_0_20 "$same") ||
         fail 'the two packages of the plugin differ in their version or their features'
     bevy_versions '0.19' --locked --package bevy_tilepath

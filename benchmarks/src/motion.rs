@@ -27,6 +27,8 @@ pub struct Score {
     pub rest: usize,
     /// The sum of the ticks that each took to arrive.
     pub under_way: usize,
+    /// Those that have ended as blocked.
+    pub blocked: usize,
     steps: usize,
     /// The steps back onto the tile that a character had just left.
     undone: usize,
@@ -38,6 +40,15 @@ impl Score {
     /// Plays a game, and lets on at once whoever halts before a door. It is a fault of the table if one that has an
     /// order does not end as arrived, or if they never all rest.
     pub fn play(game: &mut Game, name: &str, table: &mut Table) -> Self {
+        let score = Self::play_to_rest(game, name, table);
+        if score.blocked > 0 {
+            table.fault(format_args!("{name}: {} ended as blocked", score.blocked));
+        }
+        score
+    }
+
+    /// The same for a game in which the manual lets a character end as blocked.
+    pub fn play_to_rest(game: &mut Game, name: &str, table: &mut Table) -> Self {
         let world = game.0.world_mut();
         let mut characters = world.query::<(
             &mut Watched,
@@ -88,7 +99,9 @@ impl Score {
             }
             tick > score.rest + CALM
         });
-        let missing = orders - game.count(|status| status.state() == PathState::Arrived);
+        score.blocked = game.count(|status| status.state() == PathState::Blocked);
+        let missing =
+            orders - score.blocked - game.count(|status| status.state() == PathState::Arrived);
         if missing > 0 {
             table.fault(format_args!("{name}: {missing} never arrived"));
         } else if end.is_none() {
@@ -113,6 +126,7 @@ impl std::iter::Sum for Score {
             last_arrival: a.last_arrival + b.last_arrival,
             rest: a.rest + b.rest,
             under_way: a.under_way + b.under_way,
+            blocked: a.blocked + b.blocked,
             steps: a.steps + b.steps,
             undone: a.undone + b.undone,
             turns: a.turns + b.turns,

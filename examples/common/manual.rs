@@ -52,11 +52,19 @@ struct Occupants;
 #[doc = include_str!("../../docs/avoidance.md")]
 struct Avoidance;
 
+#[doc = include_str!("../../docs/meetings.md")]
+struct Meetings;
+
 #[doc = include_str!("../../docs/groups.md")]
 struct Groups;
 
 #[doc = include_str!("../../docs/3d.md")]
 struct MapsIn3d;
+
+// Its samples need `bevy_ggrs`.
+#[cfg(feature = "integrations")]
+#[doc = include_str!("../../docs/multiplayer.md")]
+struct Multiplayer;
 
 #[doc = include_str!("../../docs/troubleshooting.md")]
 struct Troubleshooting;

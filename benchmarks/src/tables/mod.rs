@@ -18,6 +18,7 @@ mod haulers;
 mod jams;
 mod lockstep;
 mod memory;
+mod multiplayer;
 mod northstar;
 mod occupants;
 mod profiles;
@@ -107,6 +108,7 @@ pub const ALL: &[Entry] = &[
         discs::doors,
     ),
     entry("groups", "One order for two hundred", groups::run),
+    entry("multiplayer", "Lockstep and rollback", multiplayer::run),
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),
 ];

@@ -23,7 +23,13 @@ pub fn run(bench: &Bench) -> Result<Table> {
         let mut scores = Vec::new();
         for seed in 0..bench.scaled(SCENES) {
             let mut game = scene(&mut Rng::with_seed(seed as u64), discs)?;
-            scores.push(Score::play(&mut game, &format!("seed {seed}"), &mut table));
+            // Discs alone are not complete: two that rest between doors which they stop before cannot be moved.
+            let play = if discs == 1.0 {
+                Score::play_to_rest
+            } else {
+                Score::play
+            };
+            scores.push(play(&mut game, &format!("seed {seed}"), &mut table));
         }
         let score: Score = scores.iter().copied().sum();
         table.figure(
@@ -34,6 +40,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
             "the same for the slowest scene",
             scores.iter().map(|score| score.rest).max().unwrap_or(0),
         );
+        table.count("characters that end as blocked", score.blocked);
         table.figure("% of steps that are undone", score.undone_percent());
         table.figure("changes of facing a second", score.turns_a_second());
     }

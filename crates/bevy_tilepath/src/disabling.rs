@@ -19,7 +19,7 @@ pub(crate) fn plugin(app: &mut App) {
     let spawn = spawn_observers
         .run_if(resource_changed::<DefaultQueryFilters>)
         .in_set(PathfindingSystems::Maps)
-        .before(MapSystems::Sources);
+        .before(MapSystems::Loads);
     app.init_resource::<DisablingObservers>()
         .add_systems(schedule, spawn);
 }

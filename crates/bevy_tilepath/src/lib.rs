@@ -81,7 +81,11 @@
 //! | show how far a unit can move | [`NavRange`] |
 //! | search from your own code | [`NavGrid::find_route`], [`Search`] |
 //! | search on every core | [`BackgroundSearch`] |
+//! | play over a network, or keep replays | [`Lockstep`], [`NavId`] |
 //! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
+
+// `clippy.toml` lists the arithmetic that differs between platforms.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 // In the order of their imports: each uses only those above it. `tests/characters/imports.rs` checks that.
 mod compat;
@@ -96,11 +100,13 @@ mod log_once;
 
 mod schedule;
 
+mod restores;
+
 mod disabling;
 
-mod components;
-
 mod events;
+
+mod components;
 
 mod map;
 
@@ -122,6 +128,11 @@ mod saved;
 
 mod loading;
 
+mod checksum;
+
+#[cfg(feature = "ggrs")]
+mod rollback;
+
 mod diagnostics;
 
 #[cfg(feature = "gizmos")]
@@ -131,7 +142,7 @@ mod plugin;
 
 pub use components::{
     Avoidance, CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor,
-    NavHeading, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder,
+    NavHeading, NavId, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder,
     PathfindingPaused, StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents,
     VelocityOnly,
 };
@@ -145,8 +156,10 @@ pub use gizmos::{PathGizmos, PathGizmosPlugin};
 pub use group::{Formation, GroupOrder};
 pub use map::NavMap;
 pub use plugin::PathfindingPlugin;
+#[cfg(feature = "ggrs")]
+pub use rollback::PathfindingRollbackPlugin;
 pub use schedule::PathfindingSystems;
-pub use search::{BackgroundSearch, NavRange, SearchBudget};
+pub use search::{BackgroundSearch, Lockstep, NavRange, SearchBudget};
 #[cfg(feature = "ldtk")]
 pub use sources::{LdtkSelector, NavLdtkWorld};
 #[cfg(feature = "tilemap")]

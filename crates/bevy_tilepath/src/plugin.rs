@@ -4,6 +4,7 @@ use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
 
 use crate::log_once::LogOnce;
+use crate::restores::Restores;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 use crate::{
     components, controls, disabling, events, group, loading, map, motion, plan, search, sources,
@@ -13,9 +14,8 @@ use crate::{
 ///
 /// It runs in `FixedUpdate`, and one run is a *tick*.
 ///
-/// It is deterministic: one build gives the same paths and moves on the same ticks for the same calls, on any number of
-/// threads, unless you insert [`BackgroundSearch`](crate::BackgroundSearch).
-#[doc(alias = "deterministic", alias = "lockstep")]
+/// The same calls give the same paths and moves on the same ticks, on any number of threads, unless you insert
+/// [`BackgroundSearch`](crate::BackgroundSearch). For a game on several machines, insert [`Lockstep`](crate::Lockstep).
 #[derive(Clone, Debug)]
 pub struct PathfindingPlugin {
     schedule: InternedScheduleLabel,
@@ -38,7 +38,7 @@ impl Default for PathfindingPlugin {
 
 impl Plugin for PathfindingPlugin {
     fn build(&self, app: &mut App) {
-        use MapSystems::{Changes, Obstacles, Sources, Transforms};
+        use MapSystems::{Changes, Loads, Obstacles, Sources, Transforms};
         use PathfindingSystems::{Maps, Move, Plan, Search};
         // Statuses come first, so that an observer of an event reads the status that goes with it.
         let report = || (plan::update_statuses, events::send_events).chain();
@@ -51,6 +51,7 @@ impl Plugin for PathfindingPlugin {
             controls::turn_facings,
             plan::append_legs,
             motion::report_moves,
+            map::keep_carry,
             report(),
         );
         let tick = (
@@ -61,9 +62,10 @@ impl Plugin for PathfindingPlugin {
             // Commands can wait for the end of the stage, and to apply them sooner would lengthen every tick.
             walk.chain_ignore_deferred().in_set(Move),
         );
-        let maps = (Sources, Transforms, Obstacles, Changes);
+        let maps = (Loads, Sources, Transforms, Obstacles, Changes);
         app.insert_resource(TickSchedule(self.schedule))
             .init_resource::<LogOnce>()
+            .init_resource::<Restores>()
             .configure_sets(self.schedule, (Maps, Plan, Search, Move).chain())
             .configure_sets(self.schedule, maps.chain().in_set(Maps))
             .add_plugins((

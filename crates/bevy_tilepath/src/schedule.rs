@@ -20,6 +20,8 @@ pub enum PathfindingSystems {
 /// The parts of [`PathfindingSystems::Maps`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MapSystems {
+    /// What a load or a rollback has put back is checked, and taken up.
+    Loads,
     /// Files and tilemaps fill grids.
     Sources,
     /// Maps read their transforms.
@@ -36,5 +38,30 @@ pub(crate) struct TickSchedule(pub(crate) InternedScheduleLabel);
 impl TickSchedule {
     pub(crate) fn of(app: &App) -> InternedScheduleLabel {
         app.world().resource::<Self>().0
+    }
+}
+
+/// The length of this tick. A clock that counts nanoseconds makes ticks of two lengths at 60 a second, and each change of
+/// length has every character worked out afresh. So the last six bits are rounded off.
+pub(crate) fn tick_seconds(time: &Time) -> f32 {
+    f32::from_bits((time.delta_secs().to_bits() + 32) & !63)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn ticks_that_differ_by_a_nanosecond_are_as_long_at_the_usual_rates() {
+        for rate in [30, 60, 90, 120] {
+            let [short, long] = [0, 1].map(|extra| {
+                let mut time = Time::default();
+                time.advance_by(Duration::from_nanos(1_000_000_000 / rate + extra));
+                tick_seconds(&time)
+            });
+            assert_eq!(short, long, "at {rate} ticks a second");
+        }
     }
 }

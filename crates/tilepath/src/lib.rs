@@ -40,6 +40,9 @@
 //! | move round bodies past each other, off the grid | [`DiscSolver`] |
 //! | go to a room by name | [`Destination`] |
 
+// `clippy.toml` lists the arithmetic that differs between platforms.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod accel;
 mod avoidance;
 mod crowd;
@@ -58,6 +61,8 @@ mod terrain;
 pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};
 pub use crowd::{Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 pub use format::ReadError;
+#[doc(hidden)]
+pub use grid::GridHistory;
 pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
 pub use map::{
     Collision, Floor, GridShape, Link, LinkKind, MapError, NavEdge, NavPos, Role, Tile, TileSide,
@@ -70,6 +75,9 @@ pub use query::{
     FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search, SearchOptions,
 };
 // The plugin declares its saved forms with this. It is no part of the public API.
+#[cfg(feature = "unstable_serde")]
+#[doc(hidden)]
+pub use saved::shared as saved_shared;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub use saved::versioning as saved_versioning;

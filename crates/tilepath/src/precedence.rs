@@ -3,6 +3,10 @@
 /// The settings behind the builders of [`CrowdAgent`](crate::CrowdAgent) and the fields of [`Disc`](crate::Disc).
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct Precedence {
     /// The higher priority goes first.
     pub priority: i32,

@@ -7,6 +7,10 @@
 /// run must therefore come to an end.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct Progress {
     potential: u32,
     /// The least distance left on the present route. It is above the potential after a change to a longer route.

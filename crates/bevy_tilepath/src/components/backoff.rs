@@ -9,7 +9,8 @@ use tilepath::NavPos;
 const FIRST_WAIT: u32 = 8;
 const DOUBLINGS: u32 = 3;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Backoff {
     /// The weight of the cheapest route of this order.
     least_weight: Option<f64>,

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tilepath::SearchOptions;
 
-use super::{Exemptions, Intent, MoveRecord, MovingBehaviour};
+use super::{Exemptions, Intent, MoveRecord, MovingBehaviour, NavId, Seen};
 use crate::kinematics::{Limits, Segment};
 use crate::space::ParentSpace;
 
@@ -16,8 +16,19 @@ pub(crate) fn footprint(options: &SearchOptions) -> u32 {
     options.size().clamp(1, MAX_FOOTPRINT)
 }
 
-#[derive(Component, Debug)]
-#[require(Intent, MoveRecord, GivenVelocity, Exemptions)]
+#[derive(Component, Clone, Debug)]
+#[require(NavId, Intent, MoveRecord, GivenVelocity, Exemptions, Seen)]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct Body {
     pub(crate) mode: Mode,
     /// What the ground multiplies its `max_speed` by.
@@ -26,6 +37,9 @@ pub(crate) struct Body {
     pub(crate) pace: Option<f32>,
     /// Its translation after the last tick. If that differs now, the game has moved it.
     pub(crate) last_local: Vec3,
+    /// The same for its velocity and its floor.
+    pub(crate) last_velocity: Vec2,
+    pub(crate) last_floor: u16,
     /// Copies of its footprint's side and its turn distance. Reading them in its `Pathfinder` at each step
     /// would miss the cache.
     pub(crate) size: u32,
@@ -35,6 +49,7 @@ pub(crate) struct Body {
     /// Whether that is a parent's space.
     pub(crate) has_parent: bool,
     /// The last map that it was on.
+    #[entities]
     pub(crate) map: Option<Entity>,
     /// Whether the game has put it on a blocked tile. It walks out only of what is built on it.
     pub(crate) is_placed_in_wall: bool,
@@ -50,6 +65,7 @@ pub(crate) struct GivenVelocity(pub(crate) Vec2);
 
 /// How a character moved in the last tick, and so how much of that tick's work still holds.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Mode {
     /// It has had no tick yet with its present kind of body.
     #[default]
@@ -75,6 +91,8 @@ impl Default for Body {
             speed_factor: 1.0,
             pace: None,
             last_local: Vec3::ZERO,
+            last_velocity: Vec2::ZERO,
+            last_floor: 0,
             size: 1,
             turn_distance: 0.0,
             space: None,

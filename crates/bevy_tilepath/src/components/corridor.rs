@@ -9,6 +9,7 @@ use super::Timestamp;
 
 /// The tiles of a route, with a cursor at the tile that the character is walking to.
 #[derive(Reflect, Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Corridor {
     tiles: Vec<NavPos>,
     /// How each tile is reached. The tiles past the end of this list are reached by a step.
@@ -78,6 +79,14 @@ impl Corridor {
 
     pub(crate) fn into_parts(self) -> (Vec<NavPos>, Vec<Via>, usize, f32) {
         (self.tiles, self.vias, self.cursor, self.link_wait)
+    }
+
+    pub(crate) fn leg_end(&self) -> Option<(usize, NavPos)> {
+        self.leg_end
+    }
+
+    pub(crate) fn with_leg_end(self, leg_end: Option<(usize, NavPos)>) -> Self {
+        Self { leg_end, ..self }
     }
 
     /// Every tile, including those already walked.

@@ -1,21 +1,59 @@
 //! The reservations of a map's occupants, and each occupant's place among them.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgent, CrowdAgentId, NavPos};
 
 /// The crowd of a map's occupants. It is a component of the map.
-#[derive(Component, Default, Deref, DerefMut)]
+#[derive(Component, Clone, Default, Deref, DerefMut)]
+#[component(clone_behavior = Custom(super::leave_out), map_entities)]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct MapCrowd {
     #[deref]
     crowd: Crowd,
-    /// Each agent's entity, by its index.
-    entities: Vec<Entity>,
+    /// Each agent with its entity, by its index.
+    agents: Vec<Option<(CrowdAgentId, Entity)>>,
+    /// The agents whose entities have given them up since the last move.
+    leaving: Vec<CrowdAgentId>,
 }
 
 impl MapCrowd {
     /// `None` if the agent has been removed.
     pub(crate) fn entity(&self, id: CrowdAgentId) -> Option<Entity> {
-        self.crowd.state(id).map(|_| self.entities[id.index()])
+        self.crowd.state(id)?;
+        self.agents[id.index()].map(|(_, entity)| entity)
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = (CrowdAgentId, Entity)> {
+        self.agents
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&(id, _)| self.crowd.state(id).is_some())
+    }
+
+    /// Has an entity's agent removed before the next move. After a load, the id may be another's.
+    pub(crate) fn release(&mut self, id: CrowdAgentId, entity: Entity) {
+        if self.entity(id) == Some(entity) {
+            self.leaving.push(id);
+        }
+    }
+
+    /// Removes the agents that have been released, in an order that does not depend on the game's queries.
+    pub(crate) fn remove_released(&mut self) {
+        self.leaving.sort_unstable();
+        for id in self.leaving.drain(..) {
+            self.crowd.remove(id);
+        }
     }
 
     pub(crate) fn admit(
@@ -25,21 +63,33 @@ impl MapCrowd {
         tile: NavPos,
     ) -> CrowdAgentId {
         let id = self.crowd.add(agent, tile);
-        self.entities
-            .resize(self.entities.len().max(id.index() + 1), entity);
-        self.entities[id.index()] = entity;
+        self.agents
+            .resize(self.agents.len().max(id.index() + 1), None);
+        self.agents[id.index()] = Some((id, entity));
         id
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct AgentRef {
     pub(crate) map: Entity,
     pub(crate) id: CrowdAgentId,
 }
 
-/// An occupant's place in its map's crowd. After a load it is rebuilt from the occupant's position and corridor.
-#[derive(Component, Debug, Default)]
+/// An occupant's place in its map's crowd.
+#[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Custom(super::leave_out), map_entities)]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct CrowdMember {
     /// `None` while the occupant is on no map.
     pub(crate) agent: Option<AgentRef>,
@@ -72,6 +122,7 @@ impl CrowdMember {
 
 /// How an occupant stands on the grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Footing {
     /// It is on a centre, or on a step that the crowd has granted.
     #[default]
@@ -84,6 +135,7 @@ pub(crate) enum Footing {
 
 /// What the crowd knows of an occupant's corridor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum SharedRoute {
     /// The occupant is idle in the crowd, and its corridor shows the nudges that it gets.
     #[default]
@@ -100,3 +152,20 @@ pub(crate) enum SharedRoute {
 #[type_path = "bevy_tilepath"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub(crate) struct SteeredLast(pub(crate) bool);
+
+impl MapEntities for MapCrowd {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        for (_, entity) in self.agents.iter_mut().flatten() {
+            entity.map_entities(mapper);
+        }
+    }
+}
+
+impl MapEntities for CrowdMember {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        if let Some(agent) = &mut self.agent {
+            agent.map.map_entities(mapper);
+        }
+        self.wedged_by.map_entities(mapper);
+    }
+}

@@ -1,9 +1,21 @@
 //! What motion remembers of a disc between ticks.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
-use tilepath::{CrowdAgentId, Disc, NavPos, Search};
+use tilepath::{CrowdAgentId, Disc, NavPos};
 
-#[derive(Component, Debug)]
+#[derive(Component, Clone, Debug)]
+#[component(clone_behavior = Custom(super::leave_out), map_entities)]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct DiscBody {
     pub(crate) disc: Disc,
     /// Its floor among those of this tick, and its place there.
@@ -31,6 +43,7 @@ pub(crate) struct DiscBody {
 
 /// What a disc's aim is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Purpose {
     /// It has no aim, and only makes way.
     Rest,
@@ -56,6 +69,7 @@ impl Purpose {
 
 /// What a disc has tried since its potential last fell. It is kept while the disc takes turns.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Effort {
     /// The end of the corridor that its [`Progress`](tilepath::Progress) is towards.
     pub(crate) end: Option<NavPos>,
@@ -76,7 +90,8 @@ pub(crate) struct Effort {
 }
 
 /// The agents that stand for a disc in the crowd of its map's occupants, while it is still moved as a disc.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stake {
     pub(crate) map: Entity,
     pub(crate) agents: Vec<(NavPos, CrowdAgentId)>,
@@ -84,6 +99,7 @@ pub(crate) struct Stake {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum StakeKind {
     /// The tile whose centre the disc is walking to, with the steps of time since it set out. Below 0 it still waits.
     Centre(NavPos, f32),
@@ -92,23 +108,12 @@ pub(crate) enum StakeKind {
 }
 
 /// The state of a disc that others keep from its route.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct HoldUp {
     /// For how many ticks it has waited for its turn to look for a way round.
     pub(crate) queued: u32,
-    pub(crate) detour: Option<Detour>,
     pub(crate) blocked: Option<Blocked>,
-}
-
-/// A search for a way round the discs that will not move.
-#[derive(Debug)]
-pub(crate) struct Detour {
-    pub(crate) search: Search,
-    /// The tile of the corridor that the search leads to.
-    pub(crate) end: NavPos,
-    /// The first body that is in the way.
-    pub(crate) blocker: Entity,
-    pub(crate) obstacles: Obstacles,
 }
 
 /// The bodies that a way round must keep clear of.
@@ -122,6 +127,7 @@ pub(crate) enum Obstacles {
 
 /// Why a disc has stopped trying.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Blocked {
     pub(crate) by: Entity,
     /// Whether the blocker never makes way, so that pushing has not been tried in vain.
@@ -183,6 +189,18 @@ impl Default for DiscBody {
             has_home: false,
             return_in: 0.0,
             detour_end: None,
+        }
+    }
+}
+
+impl MapEntities for DiscBody {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.leader.map_entities(mapper);
+        if let Some(stake) = &mut self.stake {
+            stake.map.map_entities(mapper);
+        }
+        if let Some(blocked) = self.hold_up.as_mut().and_then(|own| own.blocked.as_mut()) {
+            blocked.by.map_entities(mapper);
         }
     }
 }

@@ -6,10 +6,22 @@ use tilepath::{NavPos, ObstacleId, SearchOptions};
 use super::Pathfinder;
 
 /// The obstacle that a character carries, and its way out of what was built on it. Nearly all have neither.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct Exemptions(Option<Box<Exempted>>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Exempted {
     obstacle: Option<ObstacleId>,
     way_out: Vec<NavPos>,

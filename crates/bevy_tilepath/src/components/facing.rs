@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 
 use super::MovingBehaviour;
+use crate::kinematics::{angle_between, unit_vector};
 
 /// It keeps a direction until it heads this much of a sector past that direction's own.
 const HYSTERESIS: f32 = 0.15;
@@ -59,20 +60,20 @@ impl NavFacing {
 
     /// That direction as a unit vector, along the map as [`MovingBehaviour::velocity`] is.
     pub fn direction(&self) -> Vec2 {
-        Vec2::from_angle(f32::from(self.index) * self.sector()).rotate(self.first)
+        unit_vector(f32::from(self.index) * self.sector()).rotate(self.first)
     }
 
     /// Turns it to the direction nearest to this one, as towards someone that it talks to. Zero changes nothing.
     pub fn look(&mut self, direction: Vec2) {
         if let Some(direction) = direction.try_normalize() {
-            let sectors = (self.first.angle_to(direction) / self.sector()).round() as i32;
+            let sectors = (angle_between(self.first, direction) / self.sector()).round() as i32;
             self.index = sectors.rem_euclid(self.directions.max(1).into()) as u8;
         }
     }
 
     /// The facing of one that moves this way.
     pub(crate) fn after(mut self, heading: Vec2) -> Self {
-        if self.direction().angle_to(heading).abs() > (0.5 + HYSTERESIS) * self.sector() {
+        if angle_between(self.direction(), heading).abs() > (0.5 + HYSTERESIS) * self.sector() {
             self.look(heading);
         }
         self

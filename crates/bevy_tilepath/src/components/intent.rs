@@ -6,7 +6,18 @@ use tilepath::{NavPos, Precedence};
 use crate::kinematics::Limits;
 
 /// The result of the intent stage. It stands until something that it depends on changes.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct Intent {
     pub(crate) drive: Drive,
     /// The character's speed and acceleration for one tick. It is `None` if the character cannot move at all.
@@ -19,6 +30,7 @@ pub(crate) struct Intent {
     /// Whom the character gives way to. Pauses and halts make it hold its ground.
     pub(crate) precedence: Precedence,
     /// The entity that the character is following.
+    #[entities]
     pub(crate) leader: Option<Entity>,
 }
 
@@ -33,6 +45,7 @@ impl Intent {
 
 /// What moves a character.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Drive {
     /// It has nowhere to go. It brakes, and then makes way for others.
     #[default]
@@ -55,6 +68,7 @@ impl Drive {
 
 /// A step of a corridor that the character may not take until the game allows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Gate {
     /// The index of `to` in the corridor.
     pub(crate) index: usize,
@@ -64,6 +78,7 @@ pub(crate) struct Gate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum GateCause {
     /// The step covers this cell, which is one to stop before.
     Cell(NavPos),

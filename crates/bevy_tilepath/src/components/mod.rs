@@ -1,11 +1,13 @@
 //! The components of characters and obstacles. They hold data, and no systems.
 //!
 //! A saved world spells out each component's type path, so each pins the `type_path` that it was released with.
-//! Their fields are saved through the forms in `saved`.
+//! Their fields are saved through the forms in `saved`. The private ones under `bevy_tilepath::memory` are saved whole,
+//! as `saved::memory` explains, and are free to change.
 
 mod avoidance;
 mod backoff;
 mod body;
+mod carry;
 mod corridor;
 mod crowd_member;
 mod disc_body;
@@ -14,16 +16,19 @@ mod facing;
 mod floor_heights;
 mod halt;
 mod heading;
+mod id;
 mod intent;
 mod location;
 mod move_record;
 mod moving;
+mod next_leg;
 mod obstacle;
 mod occupant;
 mod order_state;
 mod path;
 mod pathfinder;
 mod planner;
+mod seen;
 mod status;
 mod target_pos;
 mod terrain_speed;
@@ -32,10 +37,11 @@ mod timestamp;
 
 pub use avoidance::Avoidance;
 pub(crate) use body::{Body, GivenVelocity, Mode, footprint};
+pub(crate) use carry::{Carry, MapState};
 pub(crate) use corridor::{Corridor, Step, Via};
 pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRoute, SteeredLast};
 pub(crate) use disc_body::{
-    Blocked, Detour, DiscBody, Effort, HoldUp, Obstacles, Purpose, Stake, StakeKind,
+    Blocked, DiscBody, Effort, HoldUp, Obstacles, Purpose, Stake, StakeKind,
 };
 pub(crate) use exemptions::Exemptions;
 pub use facing::NavFacing;
@@ -43,17 +49,21 @@ pub use floor_heights::FloorHeights;
 pub use halt::{MoveAllowance, StopBefore};
 pub(crate) use heading::HeldHeading;
 pub use heading::NavHeading;
+pub(crate) use id::Ids;
+pub use id::NavId;
 pub(crate) use intent::{Drive, Gate, GateCause, Intent};
 pub use location::{CurrentTile, NavFloor, OnMap};
 pub(crate) use move_record::{Delay, MoveRecord};
 pub(crate) use moving::Steering;
 pub use moving::{MovingBehaviour, VelocityOnly};
+pub(crate) use next_leg::{LegAnswer, NextLeg};
 pub use obstacle::NavObstacle;
 pub use occupant::Occupant;
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
 pub use pathfinder::{Pathfinder, PathfindingPaused, TakeShortcuts};
-pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Shape};
+pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Queued, Shape};
+pub(crate) use seen::Seen;
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
 pub use target_pos::TargetPos;
@@ -63,12 +73,15 @@ pub use tile_events::TileEvents;
 pub(crate) use tile_events::TileTrail;
 pub(crate) use timestamp::Timestamp;
 
+// A clone of an entity gets an id and a memory of its own. With `clone_behavior = Ignore`, a load would skip them too.
+use bevy::ecs::component::component_clone_ignore as leave_out;
 use bevy::prelude::*;
 
 use crate::disabling::{self, mark_changed};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<StaleStatuses>()
+        .init_resource::<Carry>()
         .register_type::<Avoidance>()
         .register_type::<CurrentTile>()
         .register_type::<FloorHeights>()
@@ -79,6 +92,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<NavFacing>()
         .register_type::<NavFloor>()
         .register_type::<NavHeading>()
+        .register_type::<NavId>()
         .register_type::<NavObstacle>()
         .register_type::<Occupant>()
         .register_type::<OnMap>()

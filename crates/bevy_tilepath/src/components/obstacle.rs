@@ -2,18 +2,19 @@
 
 use bevy::prelude::*;
 
+use super::NavId;
 use super::{Exemptions, NavFloor};
 
 /// Blocks the cells under an entity as it spawns, moves and despawns, on its [`NavFloor`].
 ///
-/// Obstacles may overlap, never block the character that carries them, and are never saved into the map.
+/// Obstacles may overlap, never block the character that carries them, and are never written to a map file.
 /// The default covers one cell, or the footprint of its character.
 ///
 /// To keep characters from overlapping, use [`Occupant`](crate::Occupant): carriers of obstacles make no room for
 /// each other.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::obstacle"]
-#[require(Transform, NavFloor, Exemptions)]
+#[require(Transform, NavFloor, NavId, Exemptions)]
 #[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NavObstacle {
     pub(crate) size: Option<UVec2>,

@@ -18,6 +18,8 @@ pub struct Path {
     /// The map's last edit when the last search began.
     pub(crate) searched: Timestamp,
     pub(crate) visited: Vec<NavPos>,
+    /// Counts its changes between a move and the next tick. After a load only this shows whether motion has seen them.
+    pub(crate) changes: u32,
 }
 
 impl Path {
@@ -66,13 +68,33 @@ impl Path {
     pub fn clear(&mut self) {
         *self = Self {
             goal: std::mem::take(&mut self.goal),
+            changes: self.changes,
             ..Self::in_state(self.state.after(OrderEvent::Clear))
         };
+        self.note_change();
     }
 
     /// Asks for a new search to the same target, as when an edit may have opened a short cut.
     /// The character keeps to this path meanwhile.
     pub fn replan(&mut self) {
+        self.request_search();
+        self.note_change();
+    }
+
+    /// Forgets the order as well as the route.
+    pub(crate) fn reset(&mut self) {
+        *self = Self {
+            changes: self.changes,
+            ..default()
+        };
+        self.note_change();
+    }
+
+    pub(crate) fn note_change(&mut self) {
+        self.changes = self.changes.wrapping_add(1);
+    }
+
+    pub(crate) fn request_search(&mut self) {
         // With no order yet, the first one brings its own search.
         if !self.goal.is_empty() {
             self.handle(OrderEvent::Replan);

@@ -1,4 +1,4 @@
-//! What planning remembers of a character between reviews of its order. None of it needs saving.
+//! What planning remembers of a character between reviews of its order.
 
 use std::sync::Arc;
 
@@ -6,38 +6,61 @@ use bevy::ecs::change_detection::Tick;
 use bevy::prelude::*;
 use tilepath::{NavGoal, NavGrid, NavPos, SearchOptions};
 
-use super::Timestamp;
 use super::backoff::Backoff;
+use super::{NextLeg, Timestamp};
 
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct Planner {
     /// Whether a `TargetPos` has been inserted since its order was last read, and whether a `Path` has.
     pub(crate) target_inserted: bool,
     pub(crate) path_inserted: bool,
     pub(crate) hold: Option<Hold>,
     /// The last map that it was on.
+    #[entities]
     pub(crate) map: Option<Entity>,
     pub(crate) ticks_without_map: u32,
     /// When its `TargetPos` had last changed, as of its last review.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) target_changed: Tick,
     /// Whether any edit may change where its order ends, as for a destination or a place in sight.
     pub(crate) follows_edits: bool,
     /// What its `Path`'s goal leaves unsaid, if anything.
+    #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     pub(crate) shape: Option<Arc<Shape>>,
     pub(crate) goal_check: Option<GoalCheck>,
     /// The tile that it was walking to when it last looked for a short cut.
     pub(crate) shortcut_tried_at: Option<NavPos>,
     /// Its options, `record_visited` and whether it allowed any steps, when its order was last read.
-    pub(crate) options: Option<Box<SearchOptions>>,
+    #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
+    pub(crate) options: Option<Arc<SearchOptions>>,
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
     /// Whether its last search took more than a first slice to miss its target, as the next one likely will.
     pub(crate) failed_slowly: bool,
     pub(crate) backoff: Backoff,
     pub(crate) give_way: Option<GiveWay>,
+    pub(crate) next_leg: Option<Box<NextLeg>>,
+    /// Its request, while that waits for a later tick of a lockstep game.
+    pub(crate) queued: Option<Queued>,
 }
 
 impl Planner {
+    /// The leg that the character's job is for, if it is for one.
+    pub(crate) fn sought_leg(&self) -> Option<&NextLeg> {
+        self.next_leg.as_deref().filter(|leg| leg.answer.is_none())
+    }
+
     /// The places that meet the order, unless that is only for plain tiles.
     pub(crate) fn shaped_goals(&self) -> &[NavGoal] {
         self.shape.as_deref().map_or(&[], |shape| &shape.goals)
@@ -66,6 +89,7 @@ impl Planner {
 
 /// All there is to a goal besides a tile for each target.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Shape {
     /// One for each target, or none if the tiles will do.
     pub(crate) goals: Vec<NavGoal>,
@@ -81,6 +105,7 @@ pub(crate) struct Shape {
 
 /// Whether the end of a path met its shape, as of an edit.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct GoalCheck {
     pub(crate) end: NavPos,
     pub(crate) edited: Timestamp,
@@ -89,6 +114,7 @@ pub(crate) struct GoalCheck {
 
 /// How a carrier of an obstacle keeps out of the way of the carrier that it follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum GiveWay {
     /// It finishes its path, and takes no new one.
     Wait,
@@ -98,8 +124,18 @@ pub(crate) enum GiveWay {
 
 /// Why a character's order cannot be worked on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Hold {
     Paused,
     NoMap,
     NoTarget,
+}
+
+/// All that the scheduler knows of a request that has had no steps yet.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Queued {
+    pub(crate) ticks: u32,
+    pub(crate) is_retry: bool,
+    pub(crate) misses: u32,
 }

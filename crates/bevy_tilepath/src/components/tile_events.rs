@@ -25,7 +25,18 @@ use super::MovingBehaviour;
 pub struct TileEvents;
 
 /// The tiles that a character has entered, for the controls and events that count them.
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[cfg_attr(
+    feature = "serde",
+    derive(Reflect, serde::Serialize, serde::Deserialize),
+    serde(remote = "Self")
+)]
+#[cfg_attr(
+    feature = "serde",
+    type_path = "bevy_tilepath::memory",
+    reflect(opaque, Component, Clone, Serialize, Deserialize)
+)]
 pub(crate) struct TileTrail {
     /// The last tile entered. A corner that the character only grazes does not count.
     pub(crate) last: Option<NavPos>,

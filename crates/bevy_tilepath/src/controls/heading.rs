@@ -12,6 +12,7 @@ use crate::components::{
     PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
 };
 use crate::map::{FloorView, MapLookup, NavMap, WorldTransforms};
+use crate::schedule::tick_seconds;
 
 /// A step must lead within 53° of the heading. That lets a diagonal slide along a wall, and no more.
 const LEAST_COSINE: f32 = 0.6;
@@ -99,7 +100,7 @@ pub(crate) fn follow_headings(
         let begun = corridor.tiles().len();
 
         let is_free = |tile| agent.is_none_or(|(id, crowd)| crowd.blocker_at(id, tile).is_none());
-        let limits = own.body.limits(own.moving, time.delta_secs());
+        let limits = own.body.limits(own.moving, tick_seconds(&time));
         let lookahead = limits.map_or(0.0, |limits| limits.lookahead());
         let count =
             ((lookahead / view.transform.shortest_step()) as usize).min(MAX_STEPS_AHEAD) + 1;
@@ -185,6 +186,6 @@ pub(super) fn resume(
         && path.is_on_its_way()
     {
         moving.steering = None;
-        path.set_changed();
+        path.note_change();
     }
 }

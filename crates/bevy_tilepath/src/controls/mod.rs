@@ -18,9 +18,10 @@ pub(crate) use gates::{GateColumns, Gates};
 pub(crate) use heading::follow_headings;
 pub(crate) use terrain_speed::set_speed_factors;
 
+use crate::restores::is_by_game;
 use bevy::prelude::*;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(heading::resume)
-        .add_observer(terrain_speed::reset_speed_factor);
+    app.add_observer(heading::resume.run_if(is_by_game))
+        .add_observer(terrain_speed::reset_speed_factor.run_if(is_by_game));
 }

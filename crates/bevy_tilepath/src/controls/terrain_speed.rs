@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, NavPos};
 
 use crate::compat::OnRemove;
-use crate::components::{Body, CurrentTile, OnMap, Pathfinder, TerrainSpeed};
-use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
+use crate::components::{Body, Carry, CurrentTile, OnMap, Pathfinder, TerrainSpeed};
+use crate::map::{MapChange, MapLookup, NavMap};
 
 type Walker = (
     Ref<'static, TerrainSpeed>,
@@ -19,13 +19,13 @@ type Walker = (
 pub(crate) fn set_speed_factors(
     mut walkers: Query<Walker>,
     maps: Query<(Entity, &NavMap)>,
-    mut seen: Local<SeenMaps>,
+    carry: Res<Carry>,
 ) {
     if walkers.is_empty() {
         return;
     }
     let mut maps = MapLookup::new(maps);
-    maps.compare(&mut seen);
+    maps.compare(&carry);
     for (speed, tile, pathfinder, mut body, on_map) in &mut walkers {
         let Some(found) = maps.find(on_map) else {
             continue;

@@ -8,6 +8,7 @@ use super::{PathGizmos, drawn_position, outline};
 use crate::components::{
     Body, CrowdMember, Delay, MapCrowd, MoveRecord, NavFloor, PathState, PathStatus,
 };
+use crate::kinematics::unit_vector;
 use crate::map::NavMap;
 
 const RING_SIDES: u8 = 16;
@@ -73,7 +74,7 @@ pub(super) fn draw_waiting(
         let centre = drawn_position(map, place);
         let on_floor = |point| map.on_floor(point, floor.0);
         let radius = map.grid_transform(floor.0).shortest_step() * body.size as f32 / 2.0;
-        let corner = |side| Vec2::from_angle(TAU * f32::from(side) / f32::from(RING_SIDES));
+        let corner = |side| unit_vector(TAU * f32::from(side) / f32::from(RING_SIDES));
         let ring = (0..=RING_SIDES).map(|side| centre + corner(side) * radius);
         gizmos.linestrip(ring.map(on_floor), color);
         if let Some(Delay::Blocked(by)) = record.delay

@@ -16,6 +16,7 @@ use bevy::prelude::*;
 use crate::columns::{Changes, for_changed};
 use crate::compat::OnRemove;
 use crate::components::{Body, TargetPos};
+use crate::restores::is_by_game;
 
 /// Sends a selection of characters to one target, each to a slot of its own round it. It is a [`Command`].
 ///
@@ -118,11 +119,13 @@ impl Command for GroupOrder {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(|removed: OnRemove<TargetPos>, mut world: DeferredWorld| {
-        if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
-            set_pace(&mut body, None);
-        }
-    });
+    app.add_observer(drop_pace.run_if(is_by_game));
+}
+
+fn drop_pace(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
+    if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
+        set_pace(&mut body, None);
+    }
 }
 
 /// Keeps each character's pace that of the slot that it is bound for.

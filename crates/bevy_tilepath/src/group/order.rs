@@ -9,7 +9,9 @@ use tilepath::{NavPos, SearchOptions};
 
 use super::slots::Place;
 use super::{Formation, GroupOrder, matching, slots};
-use crate::components::{Avoidance, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, TargetPos};
+use crate::components::{
+    Avoidance, Ids, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, TargetPos,
+};
 use crate::map::{FloorView, MapLookup, NavMap};
 use crate::plan::Targets;
 
@@ -33,16 +35,21 @@ pub(super) fn plan_orders(
     In(order): In<GroupOrder>,
     members: Query<Member>,
     maps: Query<(Entity, &NavMap)>,
-    targets: Targets,
+    (targets, ids): (Targets, Ids),
 ) -> Vec<(Entity, TargetPos)> {
     let (maps, mut by_map) = (MapLookup::new(maps), BTreeMap::<_, Vec<_>>::new());
-    let named: EntityIndexSet = order.members.iter().copied().collect();
+    let mut named: EntityIndexSet = order.members.iter().copied().collect();
+    // The game may have listed them in the order of a query.
+    named.sort_by_cached_key(|&entity| ids.of(entity));
     for member in named
         .into_iter()
         .filter_map(|entity| members.get(entity).ok())
     {
         by_map
-            .entry(maps.find(member.on_map).map(|found| found.entity))
+            .entry(
+                maps.find(member.on_map)
+                    .map(|found| (ids.of(found.entity), found.entity)),
+            )
             .or_default()
             .push(member);
     }

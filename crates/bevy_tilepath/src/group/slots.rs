@@ -4,6 +4,7 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tilepath::{NavPos, SearchOptions};
 
+use crate::kinematics::square;
 use crate::map::FloorView;
 
 /// In spacings: how far a slot may shift to a free tile near its place, and how far outside the formation a way to it may lead.
@@ -24,7 +25,7 @@ pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -
     });
     // Closely near the target, and ever more sparsely.
     let on_the_way = (1..=TRIES_ON_THE_WAY).map(|count| {
-        transform.tile(end.lerp(start, (count as f32 / TRIES_ON_THE_WAY as f32).powi(2)))
+        transform.tile(end.lerp(start, square(count as f32 / TRIES_ON_THE_WAY as f32)))
     });
     let mut tiles = near
         .into_iter()

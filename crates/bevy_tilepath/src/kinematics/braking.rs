@@ -1,12 +1,13 @@
 //! The highest speed from which braking still meets every speed limit ahead.
 
-use super::{Limits, max, min};
+use super::{Limits, max, min, square};
 
 /// Speeds that fall by `a` in each tick from `s` to `e` cover `((s + a/2)² - (e - a/2)²) / 2a`. Every speed
 /// limit gives a curve of that one shape, so only the lowest need be kept.
 ///
 /// Distances are measured from one point, the origin.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct BrakingCurve {
     /// `(s + a/2)²` at the origin.
     square: f32,
@@ -34,7 +35,7 @@ impl BrakingCurve {
         if speed < limits.speed {
             let a = limits.acceleration;
             let own = Self {
-                square: (speed - a / 2.0).powi(2) + 2.0 * a * (beyond - speed),
+                square: square(speed - a / 2.0) + 2.0 * a * (beyond - speed),
                 floor: speed,
             };
             self.square = min(own.square, self.square);
@@ -46,7 +47,7 @@ impl BrakingCurve {
     #[inline]
     pub(crate) fn start(self, limits: Limits) -> f32 {
         let a = limits.acceleration;
-        ((limits.speed + a / 2.0).powi(2) - self.square) / (2.0 * a)
+        (square(limits.speed + a / 2.0) - self.square) / (2.0 * a)
     }
 
     /// The highest speed at this distance before the origin.

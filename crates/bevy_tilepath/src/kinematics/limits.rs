@@ -6,6 +6,7 @@ use bevy::math::Vec2;
 const MAX_SPEED: f32 = 1e12;
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Limits {
     pub(crate) speed: f32,
     /// The most that the velocity changes in a tick, which is also the highest speed that can stop in one.
@@ -46,7 +47,9 @@ impl Limits {
         // A turn taken at just the right speed must not fail by rounding.
         if excess.length() <= self.acceleration * 1.001 {
             let sideways = (velocity - direction * forward).length_squared();
-            let spare = (self.acceleration.powi(2) - sideways).max(0.0).sqrt();
+            let spare = (super::square(self.acceleration) - sideways)
+                .max(0.0)
+                .sqrt();
             Ok((forward, spare))
         } else {
             Err(velocity - excess.clamp_length_max(self.acceleration))

@@ -6,6 +6,7 @@ use tilepath::NavPos;
 use super::{BrakingCurve, Limits, max, min};
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Segment {
     /// The tile that it leads to, and that tile's centre.
     pub(crate) tile: NavPos,

@@ -2,9 +2,11 @@
 //! however many edits there were.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use tilepath::{NavGrid, NavPos, Revision};
 
+use super::transform::MapPose;
 use crate::components::Timestamp;
 
 /// Cells are grouped in square blocks, whose side is 2 to this power.
@@ -14,7 +16,8 @@ const MAX_BLOCKS: u32 = 128;
 /// How many of the last blocked cells are remembered one by one.
 const RECENT_CELLS: usize = 4096;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ChangeLog {
     /// The state of the grid that has been logged.
     seen: Option<Revision>,
@@ -28,21 +31,33 @@ pub(crate) struct ChangeLog {
     pub(crate) replaced: Timestamp,
     /// The last change to where tiles lie in the world.
     pub(crate) moved: Timestamp,
-    /// The last edit in or beside each block.
-    blocks: Vec<Timestamp>,
+    /// The last edit in or beside each block. Clones share this and `blocked` until one is edited.
+    #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
+    blocks: Option<Arc<Vec<Timestamp>>>,
     /// How many there are along a side: a power of two, or 0 until the first edit of a cell.
     side: i32,
     /// The last cells to be blocked by an edit, and when.
-    blocked: VecDeque<(NavPos, Timestamp)>,
+    #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
+    blocked: Option<Arc<VecDeque<(NavPos, Timestamp)>>>,
     /// The floors whose chunks come and go. What is off one of these may only be not loaded yet.
     streamed_floors: Vec<u16>,
+    /// As of the last tick: the last change, what had changed since the tick before, and where the map lay.
+    pub(crate) logged: Timestamp,
+    change: MapChange,
+    place: Option<(MapPose, Vec<f32>)>,
+    was_usable: Option<bool>,
 }
 
-/// A copy of a map may take the place of the original at any later time, so it must count as a new map.
-impl Clone for ChangeLog {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
+/// How a map has changed since the last tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum MapChange {
+    None,
+    /// Some cells or names have changed after this time.
+    Edited(Timestamp),
+    /// Anything may have changed.
+    #[default]
+    All,
 }
 
 impl ChangeLog {
@@ -54,6 +69,44 @@ impl ChangeLog {
     /// For a change that no revision shows, such as one of names.
     pub(super) fn note_other(&mut self) {
         self.latest = Timestamp::next();
+    }
+
+    /// Ends what a tick logs. Returns whether the map is as usable as it was in the last.
+    pub(super) fn close(&mut self, pose: MapPose, heights: &[f32], is_usable: bool) -> bool {
+        if self
+            .place
+            .as_ref()
+            .is_none_or(|place| place.0 != pose || place.1 != heights)
+        {
+            self.place = Some((pose, heights.to_vec()));
+            self.note_move();
+        }
+        self.change = match std::mem::replace(&mut self.logged, self.latest) {
+            before if before == self.latest => MapChange::None,
+            before if self.moved <= before => MapChange::Edited(before),
+            _ => MapChange::All,
+        };
+        self.was_usable.replace(is_usable) == Some(is_usable)
+    }
+
+    /// The game may have edited the grid since this tick logged its changes.
+    pub(crate) fn change(&self, grid: &NavGrid) -> MapChange {
+        if self.is_current(grid) {
+            self.change
+        } else {
+            MapChange::All
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn seen(&self) -> Option<Revision> {
+        self.seen
+    }
+
+    /// Ties a log that has been loaded to the grid that was saved with it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn adopt(&mut self, grid: &NavGrid) {
+        self.seen = self.seen.map(|saved| grid.adopt(saved));
     }
 
     pub(crate) fn note_streamed(&mut self, floor: u16) {
@@ -82,45 +135,47 @@ impl ChangeLog {
         }
         let Some(cells) = seen.and_then(|seen| grid.changed_since(seen)) else {
             (self.replaced, self.moved) = (now, now);
-            (self.blocks, self.side) = (Vec::new(), 0);
+            (self.blocks, self.side) = (None, 0);
             return;
         };
         if self.side == 0 {
             self.side = blocks_along_a_side(grid) as i32;
-            self.blocks = vec![Timestamp::default(); self.side.pow(2) as usize];
+            self.blocks = Some(vec![Timestamp::default(); self.side.pow(2) as usize].into());
         }
         for cell in cells {
             // Only the removal of a chunk takes a cell off the map.
             if !grid.contains(cell) {
                 self.note_streamed(cell.floor);
             } else if !grid.is_walkable(cell) {
-                if self.blocked.len() == RECENT_CELLS {
-                    self.blocked.pop_front();
+                let blocked = Arc::make_mut(self.blocked.get_or_insert_default());
+                if blocked.len() == RECENT_CELLS {
+                    blocked.pop_front();
                 }
-                self.blocked.push_back((cell, now));
+                blocked.push_back((cell, now));
             }
             // A step depends on the cells beside its end as well.
+            let blocks = Arc::make_mut(self.blocks.get_or_insert_default());
             for (dx, dy) in [(-2, -2), (2, -2), (-2, 2), (2, 2)] {
-                self.blocks[block(self.side, cell.x + dx, cell.y + dy, cell.floor)] = now;
+                blocks[block(self.side, cell.x + dx, cell.y + dy, cell.floor)] = now;
             }
         }
     }
 
     /// The cells that were blocked in the same tick as any of these last was, as far as that is remembered.
     pub(crate) fn blocked_along_with(&self, cells: impl Iterator<Item = NavPos>) -> Vec<NavPos> {
-        let last = |own| self.blocked.iter().rfind(|&&(cell, _)| cell == own);
+        let blocked = || self.blocked.iter().flat_map(|blocked| blocked.iter());
+        let last = |own| blocked().rfind(|&&(cell, _)| cell == own);
         let times: Vec<_> = cells.filter_map(last).map(|&(_, time)| time).collect();
-        let along = self.blocked.iter().filter(|(_, time)| times.contains(time));
+        let along = blocked().filter(|(_, time)| times.contains(time));
         along.map(|&(cell, _)| cell).collect()
     }
 
     /// Whether a step of a one-cell character to this tile may have changed.
     #[inline]
     pub(crate) fn touched(&self, tile: NavPos, since: Timestamp) -> bool {
-        let edited = self
-            .blocks
-            .get(block(self.side, tile.x, tile.y, tile.floor));
-        self.replaced > since || edited.is_some_and(|&edited| edited > since)
+        let edited = (self.blocks.as_ref())
+            .map(|blocks| blocks[block(self.side, tile.x, tile.y, tile.floor)]);
+        self.replaced > since || edited.is_some_and(|edited| edited > since)
     }
 }
 

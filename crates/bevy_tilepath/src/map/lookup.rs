@@ -6,8 +6,8 @@ use bevy::ecs::entity::Entities;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::NavMap;
-use crate::components::{OnMap, Timestamp};
+use super::{MapChange, NavMap};
+use crate::components::{Carry, OnMap};
 use crate::space::Plane;
 
 /// Every map, gathered once for a system: looking one up in a query would cost more than moving a character.
@@ -21,20 +21,6 @@ pub(crate) struct MapRef<'a> {
     pub(crate) change: MapChange,
     is_usable: bool,
 }
-
-/// How a map has changed since a system last looked.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum MapChange {
-    None,
-    /// Some cells or names have changed after this time.
-    Edited(Timestamp),
-    /// Anything may have changed.
-    All,
-}
-
-/// The maps as a system last saw them: each with whether it was usable, and its last change.
-#[derive(Default)]
-pub(crate) struct SeenMaps(Vec<(Entity, bool, Timestamp)>);
 
 /// Tells a map that is disabled from one that is gone. No query sees one that a game's own component disables.
 #[derive(SystemParam)]
@@ -57,37 +43,23 @@ impl<'a> MapLookup<'a> {
             entity,
             map,
             change: MapChange::None,
-            is_usable: !map.grid().floors().is_empty()
-                && map.grid_transform(0).is_usable()
-                && map.heights.are_finite(),
+            is_usable: map.is_usable(),
         };
         let mut maps: Vec<_> = maps.into_iter().map(map_ref).collect();
         maps.sort_unstable_by_key(|found| found.entity);
         Self(maps)
     }
 
-    /// Notes how each map has changed, and says whether the same maps are there to be found as before.
-    pub(crate) fn compare(&mut self, seen: &mut SeenMaps) -> bool {
-        let now =
-            (self.0.iter()).map(|found| (found.entity, found.is_usable, found.map.changes.latest));
-        let before = std::mem::replace(&mut seen.0, now.collect());
-        let key = |&(entity, is_usable, _): &_| (entity, is_usable);
-        let same_maps = before.iter().map(key).eq(seen.0.iter().map(key));
-        for (index, found) in self.0.iter_mut().enumerate() {
-            let changes = &found.map.changes;
-            // The game may have edited it since this tick logged its changes.
-            let seen = before
-                .get(index)
-                .filter(|_| same_maps && changes.is_current(found.map.grid()));
-            found.change = match seen {
-                Some(&(.., seen)) if changes.latest == seen => MapChange::None,
-                Some(&(.., seen)) if changes.moved <= seen && seen < changes.latest => {
-                    MapChange::Edited(seen)
-                }
-                _ => MapChange::All,
+    /// Notes how each map has changed since the last tick, and says whether the same maps are there to be found.
+    pub(crate) fn compare(&mut self, carry: &Carry) -> bool {
+        let has_same_maps = carry.has_same_maps && carry.maps as usize == self.0.len();
+        for found in &mut self.0 {
+            found.change = match has_same_maps {
+                true => found.map.changes.change(found.map.grid()),
+                false => MapChange::All,
             };
         }
-        same_maps
+        has_same_maps
     }
 
     pub(crate) fn any_changed(&self) -> bool {

@@ -9,8 +9,9 @@ mod placed_obstacles;
 mod shared_grid;
 mod transform;
 
+pub(crate) use change_log::MapChange;
 pub(crate) use floor_view::{FloorView, local_options};
-pub(crate) use lookup::{ExistingMaps, MapChange, MapLookup, MapRef, SeenMaps};
+pub(crate) use lookup::{ExistingMaps, MapLookup, MapRef};
 pub(crate) use nav_map::FloorPlacement;
 pub use nav_map::NavMap;
 pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
@@ -20,7 +21,7 @@ pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 use bevy::prelude::*;
 
 use crate::compat::OnInsert;
-use crate::components::FloorHeights;
+use crate::components::{Carry, FloorHeights, MapState, Timestamp};
 use crate::disabling;
 use crate::schedule::{MapSystems, TickSchedule};
 use transform::MapPose;
@@ -67,15 +68,38 @@ fn place(mut map: Mut<NavMap>, pose: MapPose, heights: Option<&FloorHeights>) {
     if map.pose != pose || map.heights.given != heights {
         map.pose = pose;
         heights.clone_into(&mut map.heights.given);
-        map.changes.note_move();
     }
 }
 
-fn log_changes(mut maps: Query<&mut NavMap>) {
-    for mut map in &mut maps {
+/// A clone or a save of a map has a log of its own past. That holds only if the map's characters have gone back as well.
+pub(crate) fn notice_replaced_maps(mut maps: Query<(&mut NavMap, &MapState), Changed<NavMap>>) {
+    for (mut map, state) in &mut maps {
+        if ![state.logged, Timestamp::default()].contains(&map.changes.logged) {
+            map.changes = default();
+        }
+    }
+}
+
+fn log_changes(mut maps: Query<(&mut NavMap, &mut MapState)>, mut carry: ResMut<Carry>) {
+    let count = maps.iter().count() as u32;
+    carry.has_same_maps = std::mem::replace(&mut carry.maps, count) == count;
+    for (mut map, mut state) in &mut maps {
         if map.is_changed() {
             map.bypass_change_detection().changes.note_other();
         }
-        map.bypass_change_detection().note_edits();
+        let map = map.bypass_change_detection();
+        map.note_edits();
+        carry.needs_validation |= map.changes.edited > map.changes.logged;
+        let is_usable = map.is_usable();
+        // A map that was disabled in the last tick has an older copy.
+        carry.has_same_maps &= map.changes.close(map.pose, &map.heights.given, is_usable)
+            && state.carry.tick == carry.tick;
+        state.logged = map.changes.logged;
     }
+    carry.tick += 1;
+}
+
+/// Copies to the maps what the next tick needs, so that a save has it.
+pub(crate) fn keep_carry(mut maps: Query<&mut MapState>, carry: Res<Carry>) {
+    maps.iter_mut().for_each(|mut state| state.carry = *carry);
 }

@@ -1,5 +1,6 @@
 //! A grid placed in the world.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use tilepath::{GridShape, NavGrid, SearchOptions};
@@ -9,12 +10,12 @@ use super::placed_obstacles::PlacedObstacles;
 use super::shared_grid::SharedGrid;
 use super::transform::{Heights, MapPose};
 use super::{FloorView, GridTransform};
-use crate::components::{MapCrowd, footprint};
+use crate::components::{MapCrowd, MapState, NavId, footprint};
 
 /// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
 ///
 /// The entity may be moved, rotated, scaled and parented. Conversions use its transform as of the start of
-/// the frame or of the last tick, whichever is later.
+/// the frame or of the last tick, whichever is later. A clone shares the grid until either is edited.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -34,7 +35,8 @@ use crate::components::{MapCrowd, footprint};
 /// axis that the map faces most: it is x and z on the ground, and z and y on a map that faces x.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::map::nav_map"]
-#[require(Transform, MapCrowd)]
+#[require(Transform, NavId, MapCrowd, MapState)]
+#[component(map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavMap {
     pub(crate) grid: SharedGrid,
@@ -77,7 +79,8 @@ impl NavMap {
 
     /// Centres tile (0, 0) on this point of the entity's own space.
     #[must_use]
-    pub fn with_origin(self, origin: Vec2) -> Self {
+    pub fn with_origin(mut self, origin: Vec2) -> Self {
+        self.changes.note_move();
         Self { origin, ..self }
     }
 
@@ -85,6 +88,7 @@ impl NavMap {
     #[must_use]
     pub fn with_floor_origin(mut self, floor: u16, origin: Vec2) -> Self {
         self.floor_mut(floor).origin = Some(origin);
+        self.changes.note_move();
         self
     }
 
@@ -93,7 +97,8 @@ impl NavMap {
     ///
     /// For isometric diamonds 32 wide and 16 high they are (16, -8) and (16, 8).
     #[must_use]
-    pub fn with_axes(self, x: Vec2, y: Vec2) -> Self {
+    pub fn with_axes(mut self, x: Vec2, y: Vec2) -> Self {
+        self.changes.note_move();
         Self {
             axes: Some(Mat2::from_cols(x, y)),
             ..self
@@ -193,6 +198,19 @@ impl NavMap {
 
     pub(crate) fn note_edits(&mut self) {
         self.changes.update(self.grid.get());
+    }
+
+    /// Whether characters can walk on it.
+    pub(super) fn is_usable(&self) -> bool {
+        !self.grid().floors().is_empty()
+            && self.grid_transform(0).is_usable()
+            && self.heights.are_finite()
+    }
+}
+
+impl MapEntities for NavMap {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.obstacles.map_entities(mapper);
     }
 }
 

@@ -12,8 +12,8 @@ use crate::components::Timestamp;
 /// Bounds the memory of [`IssuedObstacles`].
 const MAX_ISSUED: usize = 1 << 16;
 
-/// It is ordered, since the order of edits must not vary.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PlacedObstacles {
     by_entity: BTreeMap<Entity, Placed>,
     /// The last replacement of the grid whose own obstacles have been looked over.
@@ -21,6 +21,7 @@ pub(crate) struct PlacedObstacles {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Placed {
     id: ObstacleId,
     placement: Placement,
@@ -30,6 +31,7 @@ struct Placed {
 
 /// Where an entity's obstacle lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Placement {
     pub(crate) corner: NavPos,
     pub(crate) size: UVec2,
@@ -40,6 +42,20 @@ pub(crate) struct Placement {
 /// The latest obstacles that were made for entities. A copy of a grid holds them, but must not bring them back.
 #[derive(Default)]
 pub(crate) struct IssuedObstacles(VecDeque<ObstacleId>);
+
+impl PlacedObstacles {
+    #[cfg(feature = "serde")]
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ObstacleId> {
+        self.by_entity.values().map(|placed| placed.id)
+    }
+
+    pub(super) fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        let saved = std::mem::take(&mut self.by_entity).into_iter();
+        self.by_entity = saved
+            .map(|(entity, placed)| (mapper.get_mapped(entity), placed))
+            .collect();
+    }
+}
 
 impl IssuedObstacles {
     fn add(&mut self, id: ObstacleId) -> ObstacleId {

@@ -7,7 +7,7 @@ use tilepath::NavGrid;
 
 #[derive(Debug)]
 pub(crate) struct SharedGrid {
-    /// The only other owner is the loan, so ending that makes it free to edit.
+    /// Its other owners are the loan and the map's clones.
     grid: Arc<NavGrid>,
     loan: Arc<Loan>,
 }
@@ -45,8 +45,13 @@ impl SharedGrid {
     }
 
     #[inline]
-    pub(super) fn get(&self) -> &NavGrid {
+    pub(crate) fn get(&self) -> &NavGrid {
         &self.grid
+    }
+
+    /// Whether a clone has the same grid, so that an edit must first copy it.
+    pub(crate) fn has_clones(&self) -> bool {
+        Arc::strong_count(&self.grid) > 1 + usize::from(self.loan.is_open())
     }
 
     /// Ends the loan, and waits for those who are reading.
@@ -55,7 +60,10 @@ impl SharedGrid {
             self.loan.is_open.store(false, Ordering::Release);
             self.loan.set(None);
         }
-        Arc::get_mut(&mut self.grid).expect("the loan has ended")
+        if self.has_clones() {
+            self.grid = Arc::new(self.grid.fork());
+        }
+        Arc::get_mut(&mut self.grid).expect("it has no other owner now")
     }
 
     /// Lets other threads read the grid until its next edit.
@@ -73,7 +81,10 @@ impl SharedGrid {
 
 impl Clone for SharedGrid {
     fn clone(&self) -> Self {
-        Self::new(self.get().clone())
+        Self {
+            grid: self.grid.clone(),
+            loan: Arc::default(),
+        }
     }
 }
 

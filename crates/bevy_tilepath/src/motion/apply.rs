@@ -154,6 +154,7 @@ impl CharacterItem<'_, '_> {
             self.body.raise(rise, &mut self.transform);
         }
         self.floor.set_if_neq(NavFloor(to.floor));
+        self.body.last_floor = to.floor;
         self.body
             .set_position(view.transform.centre(tile), &mut self.transform);
         self.enter(context, tile, |_| {
@@ -170,6 +171,7 @@ impl CharacterItem<'_, '_> {
         if motion.position != start.position && motion.position.is_finite() {
             self.body.set_position(motion.position, &mut self.transform);
         }
+        self.body.last_velocity = motion.velocity;
         let is_new_velocity = self.moving.velocity != motion.velocity;
         if is_new_velocity {
             self.moving.velocity = motion.velocity;
@@ -205,7 +207,7 @@ impl CharacterItem<'_, '_> {
             .filter(|path| was_off_map && self.body.map.is_some() && path.state().has_failed())
         {
             // The character has come onto its map, where there may be a route.
-            path.replan();
+            path.request_search();
             context.stale.push(self.entity);
         }
         let Some(trail) = self

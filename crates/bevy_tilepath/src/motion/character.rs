@@ -8,9 +8,9 @@ use tilepath::{NavGoal, NavPos};
 
 use super::follow::Limit;
 use crate::components::{
-    Avoidance, Body, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Intent, Mode, MoveRecord,
-    MovingBehaviour, NavFloor, NavObstacle, Occupant, OnMap, OrderState, Path, Pathfinder,
-    PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
+    Avoidance, Body, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Ids, Intent, Mode,
+    MoveRecord, MovingBehaviour, NavFloor, NavId, NavObstacle, Occupant, OnMap, OrderState, Path,
+    Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
 };
 use crate::controls::Gates;
 use crate::kinematics::Limits;
@@ -25,6 +25,7 @@ pub(super) struct MotionContext<'a> {
     /// Whether an entity is still a map, even if it is disabled.
     pub(super) map_exists: &'a dyn Fn(Entity) -> bool,
     pub(super) seconds: f32,
+    pub(super) ids: &'a Ids<'a, 'a>,
     /// For each map, the cells that carriers of obstacles have entered in this tick. The next tick blocks them.
     pub(super) entered: EntityHashMap<HashSet<NavPos>>,
     pub(super) stale: &'a mut StaleStatuses,
@@ -37,6 +38,7 @@ pub(super) struct MotionContext<'a> {
 #[query_data(mutable, contiguous(mutable))]
 pub(super) struct Character {
     pub(super) entity: Entity,
+    pub(super) id: &'static NavId,
     pub(super) body: &'static mut Body,
     pub(super) intent: &'static mut Intent,
     pub(super) record: &'static mut MoveRecord,

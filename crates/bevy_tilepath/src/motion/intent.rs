@@ -68,6 +68,7 @@ impl CharacterItem<'_, '_> {
             }
             if self.is_buried(view, start.tile) {
                 context.buried.insert(self.entity);
+                self.record.is_buried = true;
             }
             self.find_gate(context, start, is_reserved);
         }
@@ -109,7 +110,7 @@ impl CharacterItem<'_, '_> {
             if let Some(path) = self.path.as_mut().filter(|path| {
                 searches(path.state()) && !is_walking && had_tile && self.tile.0.is_some()
             }) {
-                path.replan();
+                path.request_search();
                 context.stale.push(self.entity);
             }
         }
@@ -124,7 +125,7 @@ impl CharacterItem<'_, '_> {
                 .end()
                 .is_some_and(|end| !planner.is_met(&path.goal, end, view.grid, view.options))
         {
-            path.replan();
+            path.request_search();
         }
     }
 
@@ -274,7 +275,7 @@ impl CharacterItem<'_, '_> {
             .path
             .as_mut()
             .is_some_and(|path| join.rejoin(&mut path.corridor));
-        context.usage.charge(join.steps());
+        context.usage.charge_motion(join.steps());
         has_place
     }
 

@@ -1,14 +1,17 @@
 //! Finds the characters whose cached segment, or whose rest, no longer holds.
 
+use std::sync::Arc;
+
+use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Avoidance, Body, CurrentTile, Mode, MovingBehaviour, NavFloor, Occupant, OnMap, Path,
-    Pathfinder, StopBefore,
+    Avoidance, Body, Carry, CurrentTile, Drive, Exemptions, Intent, Mode, MovingBehaviour,
+    NavFloor, Occupant, OnMap, Path, Pathfinder, Seen, StopBefore,
 };
-use crate::map::{MapChange, MapLookup, MapRef, NavMap, SeenMaps, WorldTransforms};
+use crate::map::{MapChange, MapLookup, MapRef, NavMap, WorldTransforms};
 use crate::space::ParentSpace;
 
 /// Parents' transforms cannot be read while their children's are being written, so they are copied first.
@@ -37,17 +40,20 @@ pub(super) fn copy_parents(
     }
 }
 
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Watched {
+    body: &'static mut Body,
+    seen: &'static mut Seen,
+    intent: &'static Intent,
+    exemptions: &'static Exemptions,
+    tile: &'static CurrentTile,
+    on_map: Option<&'static OnMap>,
+}
+
 #[derive(SystemParam)]
 pub(super) struct Invalidation<'w, 's> {
-    bodies: Query<
-        'w,
-        's,
-        (
-            &'static mut Body,
-            &'static CurrentTile,
-            Option<&'static OnMap>,
-        ),
-    >,
+    bodies: Query<'w, 's, Watched>,
     avoidances: Changes<'w, 's, Avoidance>,
     occupants: Changes<'w, 's, Occupant>,
     stops: Changes<'w, 's, StopBefore>,
@@ -56,41 +62,95 @@ pub(super) struct Invalidation<'w, 's> {
     pathfinders: Changes<'w, 's, Pathfinder>,
     on_maps: Changes<'w, 's, OnMap>,
     floors: Changes<'w, 's, NavFloor>,
-    seen: Local<'s, SeenMaps>,
-    seconds: Local<'s, f32>,
+}
+
+/// Keeps a new value, and says whether it differs from the old one.
+fn is_new<T: PartialEq>(seen: &mut T, value: T) -> bool {
+    std::mem::replace(seen, value) != *seen
 }
 
 impl Invalidation<'_, '_> {
-    pub(super) fn run(&mut self, maps: &mut MapLookup, seconds: f32) {
-        let mut invalidate = |entity| {
-            if let Ok((mut body, ..)) = self.bodies.get_mut(entity) {
-                body.invalidate();
-            }
-        };
-        for_changed(&self.movings, |entity, _| invalidate(entity));
-        for_changed(&self.avoidances, |entity, _| invalidate(entity));
-        for_changed(&self.occupants, |entity, _| invalidate(entity));
-        for_changed(&self.stops, |entity, _| invalidate(entity));
-        for_changed(&self.paths, |entity, _| invalidate(entity));
-        for_changed(&self.pathfinders, |entity, _| invalidate(entity));
-        for_changed(&self.on_maps, |entity, _| invalidate(entity));
-        for_changed(&self.floors, |entity, _| {
-            if let Ok((mut body, ..)) = self.bodies.get_mut(entity) {
-                body.note_push();
-            }
-        });
-
-        let same_tick_length = std::mem::replace(&mut *self.seconds, seconds) == seconds;
-        let is_regular = maps.compare(&mut self.seen) && same_tick_length;
+    pub(super) fn run(&mut self, maps: &mut MapLookup, seconds: f32, carry: &mut Carry) {
+        self.compare_components();
+        let is_regular = !is_new(&mut carry.seconds, seconds) & maps.compare(carry);
         if is_regular && !maps.any_changed() {
             return;
         }
-        for (mut body, tile, on_map) in &mut self.bodies {
-            if !is_regular || (maps.find(on_map)).is_some_and(|map| is_affected(&body, tile, map)) {
-                body.invalidate();
+        for mut own in &mut self.bodies {
+            if !is_regular
+                || (maps.find(own.on_map)).is_some_and(|map| is_affected(&own.body, own.tile, map))
+            {
+                own.body.invalidate();
             }
         }
     }
+
+    fn compare_components(&mut self) {
+        let bodies = &mut self.bodies;
+        compare(&self.movings, bodies, |own, moving| {
+            let limits = [moving.max_speed, moving.max_force, moving.wall_margin].map(f32::to_bits);
+            // Motion ends a steering itself, and the game may then give the same one again.
+            let is_steered = matches!(own.intent.drive, Drive::Steer { .. });
+            let has_new_steering = is_new(&mut own.seen.steering, moving.steering) && is_steered
+                || is_steered != moving.steering.is_some();
+            is_new(&mut own.seen.limits, limits)
+                || has_new_steering
+                || moving.velocity != own.body.last_velocity
+        });
+        compare(&self.avoidances, bodies, |own, &avoidance| {
+            is_new(&mut own.seen.avoidance, Some(avoidance))
+        });
+        compare(&self.occupants, bodies, |own, &occupant| {
+            is_new(&mut own.seen.occupant, Some(occupant))
+        });
+        compare(&self.on_maps, bodies, |own, on_map| {
+            is_new(&mut own.seen.on_map, Some(on_map.0))
+        });
+        // A character that waits at a gate looks at that on every tick.
+        compare(&self.stops, bodies, |own, stop| {
+            let is_new = own
+                .seen
+                .stop
+                .as_ref()
+                .is_none_or(|seen| seen.doors != stop.doors || seen.kinds != stop.kinds);
+            is_new
+                .then(|| own.seen.stop = Some(Arc::new(stop.clone())))
+                .is_some()
+        });
+        compare(&self.pathfinders, bodies, |own, pathfinder| {
+            let options = own.exemptions.options(pathfinder);
+            let has_new_options = own.seen.options.as_deref() != Some(options);
+            if has_new_options {
+                own.seen.options = Some(Arc::new(options.clone()));
+            }
+            has_new_options || own.body.turn_distance != pathfinder.min_dist_to_move_next_target
+        });
+        compare(&self.paths, bodies, |own, path| {
+            own.seen.path_changes = path.changes;
+            true
+        });
+        compare(&self.floors, bodies, |own, floor| {
+            if is_new(&mut own.body.last_floor, floor.0) {
+                own.body.note_push();
+            }
+            false
+        });
+    }
+}
+
+/// Invalidates each character whose component is marked as changed, if `has_changed` agrees.
+fn compare<C: Component>(
+    changes: &Changes<C>,
+    bodies: &mut Query<Watched>,
+    has_changed: impl Fn(&mut WatchedItem, &C) -> bool,
+) {
+    for_changed(changes, |entity, component| {
+        if let Ok(mut own) = bodies.get_mut(entity)
+            && has_changed(&mut own, component)
+        {
+            own.body.invalidate();
+        }
+    });
 }
 
 fn is_affected(body: &Body, tile: &CurrentTile, found: &MapRef) -> bool {
@@ -99,6 +159,7 @@ fn is_affected(body: &Body, tile: &CurrentTile, found: &MapRef) -> bool {
     };
     let changes = &found.map.changes;
     match &body.mode {
+        _ if changes.edited <= since => false,
         Mode::Walking(segment) => !segment.is_single_step || changes.touched(segment.tile, since),
         _ => body.size > 1 || tile.get().is_none_or(|tile| changes.touched(tile, since)),
     }

@@ -26,28 +26,33 @@ mod table;
 pub(crate) use report::report_moves;
 
 use bevy::ecs::schedule::ScheduleConfigs;
-use bevy::ecs::system::{ScheduleSystem, SystemParam};
+use bevy::ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
 use crate::compat::{OnAdd, OnRemove};
 use crate::components::{
-    Avoidance, Body, CrowdMember, DiscBody, MapCrowd, Mode, MoveAllowance, MoveRecord, Occupant,
-    Path, PathfindingPaused, StaleStatuses, SteeredLast, StopBefore, Timestamp,
+    Avoidance, Body, Carry, CrowdMember, DiscBody, Ids, MapCrowd, Mode, MoveAllowance, MoveRecord,
+    Occupant, OnMap, Path, PathfindingPaused, Seen, StaleStatuses, SteeredLast, StopBefore,
+    Timestamp,
 };
 use crate::disabling;
 use crate::log_once::LogOnce;
 use crate::map::{ExistingMaps, MapLookup, NavMap};
 use crate::plan::Buried;
+use crate::restores::{Restores, is_by_game};
+use crate::schedule::tick_seconds;
 use crate::search::BudgetUsage;
 use character::{Character, MotionContext};
 use discs::{DiscStage, Discs, Guests};
 use invalidate::Invalidation;
 use occupants::{Crowds, Occupants};
 
+type Walkers<'w, 's> = Query<'w, 's, Character, (Without<DiscBody>, Without<CrowdMember>)>;
+
 #[derive(SystemParam)]
 struct Bodies<'w, 's> {
-    walkers: Query<'w, 's, Character, (Without<DiscBody>, Without<CrowdMember>)>,
+    walkers: Walkers<'w, 's>,
     occupants: Occupants<'w, 's>,
     discs: Discs<'w, 's>,
     guests: Guests<'w, 's>,
@@ -59,6 +64,8 @@ struct Surroundings<'w, 's> {
     crowds: Query<'w, 's, (Entity, &'static mut MapCrowd)>,
     existing: ExistingMaps<'w, 's>,
     time: Res<'w, Time>,
+    ids: Ids<'w, 's>,
+    carry: ResMut<'w, Carry>,
     stale: ResMut<'w, StaleStatuses>,
     buried: ResMut<'w, Buried>,
     log: ResMut<'w, LogOnce>,
@@ -67,20 +74,21 @@ struct Surroundings<'w, 's> {
 
 pub(crate) fn plugin(app: &mut App) {
     type BodyStates = (CrowdMember, DiscBody);
-    app.add_observer(drop_state::<Occupant, (CrowdMember, SteeredLast)>)
-        .add_observer(drop_state::<Avoidance, DiscBody>)
-        .add_observer(|on: OnAdd<BodyStates>, world: DeferredWorld| change_body(on.entity, world))
-        .add_observer(|on: OnRemove<BodyStates>, world: DeferredWorld| {
-            change_body(on.entity, world)
-        })
-        // These leave no component to detect a change on.
-        .add_observer(|on: OnAdd<PathfindingPaused>, world: DeferredWorld| wake(on.entity, world))
-        .add_observer(
-            |on: OnRemove<(PathfindingPaused, StopBefore, MoveAllowance, Path)>,
-             world: DeferredWorld| wake(on.entity, world),
-        );
+    let added = |on: OnAdd<BodyStates>, world: DeferredWorld| change_body(on.entity, world);
+    let removed = |on: OnRemove<BodyStates>, world: DeferredWorld| change_body(on.entity, world);
+    // These leave no component to detect a change on.
+    let paused = |on: OnAdd<PathfindingPaused>, world: DeferredWorld| wake(on.entity, world);
+    let freed = |on: OnRemove<(PathfindingPaused, StopBefore, MoveAllowance, Path, OnMap)>,
+                 world: DeferredWorld| wake(on.entity, world);
+    app.add_observer(drop_state::<Occupant, (CrowdMember, SteeredLast)>.run_if(is_by_game))
+        .add_observer(drop_state::<Avoidance, DiscBody>.run_if(is_by_game))
+        .add_observer(added.run_if(is_by_game))
+        .add_observer(removed.run_if(is_by_game))
+        .add_observer(paused.run_if(is_by_game))
+        .add_observer(freed.run_if(is_by_game));
     disabling::observe(app, || {
         Observer::new(|on: OnAdd, world: DeferredWorld| change_body(on.entity, world))
+            .run_if(is_by_game)
     });
 }
 
@@ -90,43 +98,81 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 
 /// The first three stages are one system, so that change detection shows it none of its own writes.
 fn move_characters(
-    mut passes: ParamSet<(Invalidation, Bodies)>,
+    mut passes: ParamSet<(Invalidation, Bodies, Query<&mut Path>)>,
     mut around: Surroundings,
     mut disc_stage: Local<DiscStage>,
+    (mut restores, ticks): (ResMut<Restores>, SystemChangeTick),
     mut commands: Commands,
 ) {
+    // To motion, a path that a load has only put back has not changed. To the game it has.
+    let mut seen_paths = std::mem::take(&mut restores.seen_paths);
+    seen_paths.retain(|&(entity, loaded)| {
+        let mut paths = passes.p2();
+        let path = paths
+            .get_mut(entity)
+            .ok()
+            .filter(|path| path.last_changed() == loaded);
+        path.map(|mut path| path.set_last_changed(ticks.last_run()))
+            .is_some()
+    });
     let context = &mut MotionContext {
         maps: MapLookup::new(around.maps),
         map_exists: &|map| around.existing.contains(map),
-        seconds: around.time.delta_secs(),
+        seconds: tick_seconds(&around.time),
+        ids: &around.ids,
         entered: default(),
         stale: &mut around.stale,
         buried: &mut around.buried,
         log: &mut around.log,
         usage: &mut around.usage,
     };
-    passes.p0().run(&mut context.maps, context.seconds);
-    if context.seconds <= 0.0 {
-        return;
+    passes
+        .p0()
+        .run(&mut context.maps, context.seconds, &mut around.carry);
+    if context.seconds > 0.0 {
+        let (mut bodies, crowds) = (passes.p1(), &mut Crowds::new(&mut around.crowds));
+        let (occupants, discs) = (&mut bodies.occupants, &mut bodies.discs);
+        // Discs need to know the steps of occupants, and may then slow those occupants down.
+        let order = occupants::reserve_steps(occupants, crowds, context, &mut commands);
+        disc_stage.run(
+            discs,
+            (occupants, &order),
+            crowds,
+            context,
+            &mut around.carry,
+            &mut commands,
+        );
+        occupants::walk(occupants, &order, crowds, context);
+        discs::end_turns(&bodies.guests, occupants, crowds, &mut commands);
+        move_walkers(&mut bodies.walkers, context);
     }
-    let (mut bodies, crowds) = (passes.p1(), &mut Crowds::new(&mut around.crowds));
-    // Discs need to know the steps of occupants, and may then slow those occupants down.
-    occupants::reserve_steps(&mut bodies.occupants, crowds, context, &mut commands);
-    disc_stage.run(
-        &mut bodies.discs,
-        &mut bodies.occupants,
-        crowds,
-        context,
-        &mut commands,
-    );
-    occupants::walk(&mut bodies.occupants, crowds, context);
-    discs::end_turns(&bodies.guests, &bodies.occupants, crowds, &mut commands);
-    if let Ok(tables) = bodies.walkers.contiguous_iter_mut() {
-        return tables.for_each(|table| table::tick_table(table, context));
+    let mut paths = passes.p2();
+    for (entity, _) in seen_paths {
+        paths
+            .get_mut(entity)
+            .into_iter()
+            .for_each(|mut path| path.set_changed());
     }
-    // The game disables entities by a sparse component, so a table's rows do not all match.
-    for mut walker in &mut bodies.walkers {
-        walker.tick_alone(context);
+}
+
+fn move_walkers(walkers: &mut Walkers, context: &mut MotionContext) {
+    let mut carriers = Vec::new();
+    if let Ok(tables) = walkers.contiguous_iter_mut() {
+        tables.for_each(|table| table::tick_table(table, context, &mut carriers));
+    } else {
+        // The game disables entities by a sparse component, so a table's rows do not all match.
+        for mut walker in &mut *walkers {
+            match walker.obstacle {
+                Some(_) => carriers.push(walker.entity),
+                None => walker.tick_alone(context),
+            }
+        }
+    }
+    context.ids.sort(&mut carriers);
+    for entity in carriers {
+        if let Ok(mut carrier) = walkers.get_mut(entity) {
+            carrier.tick_alone(context);
+        }
     }
 }
 
@@ -158,7 +204,7 @@ fn change_body(entity: Entity, mut world: DeferredWorld) {
         .flat_map(|stake| stake.agents.iter().map(|&(_, id)| (stake.map, id)));
     for (map, id) in staked.chain(member.map(|agent| (agent.map, agent.id))) {
         if let Some(mut crowd) = world.get_mut::<MapCrowd>(map) {
-            crowd.remove(id);
+            crowd.release(id, entity);
         }
     }
     let mut character = world.entity_mut(entity);
@@ -178,5 +224,9 @@ fn change_body(entity: Entity, mut world: DeferredWorld) {
 fn wake(entity: Entity, mut world: DeferredWorld) {
     if let Some(mut body) = world.get_mut::<Body>(entity) {
         body.invalidate();
+    }
+    // The game may add the same component again.
+    if let Some(mut seen) = world.get_mut::<Seen>(entity) {
+        (seen.stop, seen.on_map) = (None, None);
     }
 }

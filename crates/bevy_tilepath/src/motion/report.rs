@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, RouteOutcome};
 
 use crate::components::{
-    CurrentTile, Delay, Exemptions, Intent, MoveRecord, OnMap, OrderEvent, OrderState, Path,
+    CurrentTile, Delay, Exemptions, Ids, Intent, MoveRecord, OnMap, OrderEvent, OrderState, Path,
     Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileEvents, TileTrail,
 };
 use crate::controls::Gates;
@@ -34,11 +34,13 @@ pub(crate) struct Reported {
 pub(crate) fn report_moves(
     mut characters: Query<Reported>,
     maps: Query<(Entity, &NavMap)>,
-    stale: Res<StaleStatuses>,
+    (mut stale, ids): (ResMut<StaleStatuses>, Ids),
     mut waypoints: Waypoints,
     mut events: ResMut<EventBuffer>,
 ) {
     let maps = MapLookup::new(maps);
+    ids.sort(&mut stale);
+    stale.dedup();
     for &entity in stale.iter() {
         if let Ok(mut character) = characters.get_mut(entity)
             && let Some(found) = maps.find(character.on_map)
@@ -104,6 +106,7 @@ impl ReportedItem<'_, '_> {
             return;
         };
         path.handle(OrderEvent::ReachedEnd);
+        path.note_change();
         let is_met = !has_stopped_short
             && planner.is_met(
                 &path.goal,

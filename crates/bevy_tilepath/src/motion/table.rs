@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use bevy::prelude::*;
 use prefetch_index::prefetch_index;
 
 use super::character::{CharacterContiguousItem, CharacterItem, MotionContext};
@@ -11,8 +12,13 @@ use crate::controls::GateColumns;
 
 const BATCH: usize = 256;
 
-/// First all of a batch that can cruise do, then the others take a full tick.
-pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionContext) {
+/// First all of a batch that can cruise do, then the others take a full tick. Carriers of obstacles are only listed, as
+/// the order of their ticks matters.
+pub(super) fn tick_table(
+    table: CharacterContiguousItem,
+    context: &mut MotionContext,
+    carriers: &mut Vec<Entity>,
+) {
     let (mut bodies, mut transforms) = (Column::new(table.body), Column::new(table.transform));
     let (mut movings, mut floors) = (Column::new(table.moving), Column::new(table.floor));
     let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
@@ -34,6 +40,9 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 table.is_child,
             )
         }));
+        if table.obstacle.is_some() {
+            carriers.extend(others.drain(..).map(|row| table.entity[row]));
+        }
         // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
         for &row in &others {
             prefetch_index(movings.values(), row);
@@ -48,6 +57,7 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
         for row in others.drain(..) {
             let mut character = CharacterItem {
                 entity: table.entity[row],
+                id: &table.id[row],
                 body: bodies.get_mut(row),
                 transform: transforms.get_mut(row),
                 moving: movings.get_mut(row),
@@ -65,7 +75,7 @@ pub(super) fn tick_table(table: CharacterContiguousItem, context: &mut MotionCon
                 planner: table.planner.as_ref().map(|planners| &planners[row]),
                 occupant: None,
                 avoidance: None,
-                obstacle: table.obstacle.as_ref().map(|obstacles| &obstacles[row]),
+                obstacle: None,
                 trail: trails.as_mut().map(|trails| trails.get_mut(row)),
                 paused: table.paused,
                 velocity_only: table.velocity_only,

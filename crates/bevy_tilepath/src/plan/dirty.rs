@@ -6,11 +6,12 @@ use tilepath::RouteOutcome;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Exemptions, OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp,
+    Carry, Exemptions, OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp,
 };
-use crate::map::{MapChange, MapLookup, NavMap, SeenMaps};
+use crate::map::{MapChange, MapLookup, NavMap};
 
-/// The characters for the next review, in order. Some may be gone, or have no order.
+/// The characters for the next review. Some may be gone, or have no order. A load lists them all, so a review
+/// must change nothing for a character that did not need one.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct DirtyList(EntityIndexSet);
 
@@ -20,7 +21,7 @@ pub(super) fn find_dirty(
     characters: Query<(Entity, &Planner, Option<&OnMap>)>,
     mut exemptions: Query<&mut Exemptions>,
     maps: Query<(Entity, &NavMap)>,
-    mut seen: Local<SeenMaps>,
+    carry: Res<Carry>,
     mut dirty: ResMut<DirtyList>,
 ) {
     for_changed(&targets, |entity, _| _ = dirty.insert(entity));
@@ -41,7 +42,7 @@ pub(super) fn find_dirty(
         }
     });
     let mut maps = MapLookup::new(maps);
-    let same_maps = maps.compare(&mut seen);
+    let same_maps = maps.compare(&carry);
     if same_maps && !maps.any_changed() {
         return;
     }

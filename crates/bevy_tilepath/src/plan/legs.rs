@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::replan::Replan;
 use super::review::{OrderItem, ReviewParams};
-use crate::components::OrderState;
+use crate::components::{NextLeg, OrderState};
 use crate::map::NavMap;
-use crate::search::NextLeg;
 
 impl ReviewParams<'_, '_> {
     /// Drops a leg that no longer serves, and begins the one that does. Returns whether that leads to an entity.
@@ -18,8 +17,8 @@ impl ReviewParams<'_, '_> {
     ) -> bool {
         let entity = order.entity;
         if order.target.waypoint_index().is_some() {
-            self.legs.entry(entity).or_default();
-        } else if !self.legs.contains_key(&entity) && !order.path.corridor.has_next_leg() {
+            self.patrols.insert(entity);
+        } else if order.planner.next_leg.is_none() && !order.path.corridor.has_next_leg() {
             return false;
         }
         let is_on_its_way = matches!(order.path.state(), OrderState::Following(_))
@@ -37,11 +36,7 @@ impl ReviewParams<'_, '_> {
         let serves = |leg: &NextLeg| {
             Some(leg.from) == from && leg.goal == goal.tiles && leg.shape.as_deref() == goal.shape()
         };
-        if self
-            .legs
-            .get(&entity)
-            .is_some_and(|leg| leg.as_ref().is_some_and(serves))
-        {
+        if order.planner.next_leg.as_deref().is_some_and(serves) {
             return follows_entity;
         }
         self.drop_next_leg(order);
@@ -54,13 +49,13 @@ impl ReviewParams<'_, '_> {
                 shape: self.next_goal.shape().cloned().map(Arc::new),
                 answer: None,
             };
-            self.legs.insert(entity, Some(leg));
+            order.planner.next_leg = Some(Box::new(leg));
         }
         follows_entity
     }
 
     pub(super) fn drop_next_leg(&mut self, order: &mut OrderItem) {
-        let leg = self.legs.get_mut(&order.entity).and_then(Option::take);
+        let leg = order.planner.next_leg.take();
         if leg.is_some_and(|leg| leg.answer.is_none()) {
             self.scheduler.cancel(order.entity);
         }

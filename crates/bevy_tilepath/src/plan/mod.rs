@@ -18,10 +18,12 @@ mod validate;
 mod way_out;
 mod waypoints;
 
+pub(crate) use dirty::DirtyList;
 pub(crate) use status::update_statuses;
 pub(crate) use targets::Targets;
+pub(crate) use validate::Validation;
 pub(crate) use way_out::{Buried, walk_out};
-pub(crate) use waypoints::{Waypoints, append_legs};
+pub(crate) use waypoints::{Patrols, Waypoints, append_legs};
 
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
@@ -30,18 +32,19 @@ use bevy::prelude::*;
 
 use crate::compat::{OnAdd, OnInsert, OnRemove};
 use crate::components::{
-    MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
+    Body, MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
 };
-use crate::search::{NextLegs, Scheduler};
-use dirty::DirtyList;
+use crate::restores::is_by_game;
+use crate::search::Scheduler;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<validate::Validation>()
+    app.init_resource::<Validation>()
+        .init_resource::<Patrols>()
         .init_resource::<DirtyList>()
         .init_resource::<Buried>()
-        .add_observer(note_inserted_target)
-        .add_observer(note_inserted_path)
-        .add_observer(drop_order)
+        .add_observer(note_inserted_target.run_if(is_by_game))
+        .add_observer(note_inserted_path.run_if(is_by_game))
+        .add_observer(drop_order.run_if(is_by_game))
         .add_observer(
             |on: OnAdd<(PathfindingPaused, TakeShortcuts)>, mut dirty: ResMut<DirtyList>| {
                 dirty.insert(on.entity);
@@ -93,12 +96,14 @@ fn note_insertion(mut world: DeferredWorld, entity: Entity, flag: fn(&mut Planne
 fn drop_order(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
     let entity = removed.entity;
     world.resource_mut::<Scheduler>().cancel(entity);
-    world.resource_mut::<NextLegs>().swap_remove(&entity);
     if let Some(mut planner) = world.get_mut::<Planner>(entity) {
         *planner = Planner::default();
     }
     if let Some(mut path) = world.get_mut::<Path>(entity) {
-        *path = Path::default();
+        path.reset();
+    }
+    if let Some(mut body) = world.get_mut::<Body>(entity) {
+        body.invalidate();
     }
     if let Some(mut moving) = world.get_mut::<MovingBehaviour>(entity) {
         moving.velocity = Vec2::ZERO;

@@ -10,17 +10,17 @@ use tilepath::{RouteOutcome, SearchOptions};
 use super::dirty::DirtyList;
 use super::replan::{Replan, Situation, is_restored};
 use super::targets::{self, Goal, Reader, Targets};
-use super::validate::Validation;
 use super::way_out::Buried;
+use super::waypoints::Patrols;
 use crate::components::{
-    Exemptions, GiveWay, GoalCheck, Hold, MovingBehaviour, NavFloor, Occupant, OnMap, OrderEvent,
-    OrderState, Path, Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses, TakeShortcuts,
-    TargetPos, Timestamp,
+    Carry, Exemptions, GiveWay, GoalCheck, Hold, Ids, MovingBehaviour, NavFloor, Occupant, OnMap,
+    OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses,
+    TakeShortcuts, TargetPos, Timestamp,
 };
 use crate::join::Join;
 use crate::log_once::LogOnce;
 use crate::map::{ExistingMaps, MapLookup, NavMap};
-use crate::search::{NextLegs, Scheduler};
+use crate::search::Scheduler;
 
 /// A map may be loading, so its absence is logged only after this many ticks.
 const TICKS_BEFORE_WARNING: u32 = 128;
@@ -65,9 +65,9 @@ pub(super) struct ReviewParams<'w, 's> {
     goal: Local<'s, Goal>,
     /// The same for its next leg.
     pub(super) next_goal: Local<'s, Goal>,
-    pub(super) legs: ResMut<'w, NextLegs>,
+    pub(super) patrols: ResMut<'w, Patrols>,
     pub(super) scheduler: ResMut<'w, Scheduler>,
-    pub(super) validation: ResMut<'w, Validation>,
+    carry: ResMut<'w, Carry>,
     log: ResMut<'w, LogOnce>,
     pub(super) buried: ResMut<'w, Buried>,
     existing: ExistingMaps<'w, 's>,
@@ -79,7 +79,9 @@ pub(super) fn review_orders(
     mut params: ReviewParams,
     mut dirty: ResMut<DirtyList>,
     mut stale: ResMut<StaleStatuses>,
+    ids: Ids,
 ) {
+    dirty.sort_by_cached_key(|&entity| ids.of(entity));
     let maps = MapLookup::new(maps);
     dirty.retain(|&entity| {
         stale.push(entity);
@@ -91,6 +93,7 @@ impl ReviewParams<'_, '_> {
     /// Returns whether the character needs another review on the next tick, even if nothing of it changes.
     fn review(&mut self, order: &mut OrderItem, maps: &MapLookup) -> bool {
         self.note_restored_path(order);
+        order.planner.queued = None;
         let target = order.target.bypass_change_detection();
         target.assumed_floor.get_or_insert(order.floor.0);
 
@@ -146,7 +149,7 @@ impl ReviewParams<'_, '_> {
     /// Returns whether a search is put off to a later tick.
     fn act(&mut self, order: &mut OrderItem, map: &NavMap, replan: Replan) -> bool {
         let (entity, ceiling) = (order.entity, order.pathfinder.steps_per_tick);
-        if self.legs.sought(entity).is_some() {
+        if order.planner.sought_leg().is_some() {
             self.scheduler.request(entity, ceiling);
             return replan != Replan::No;
         }
@@ -169,7 +172,9 @@ impl ReviewParams<'_, '_> {
             }
             _ if order.planner.backoff.tick() => true,
             _ => {
-                self.begin_way_out(order, map);
+                if !self.scheduler.has_job(entity) {
+                    self.begin_way_out(order, map);
+                }
                 if replan == Replan::Retry && order.planner.failed_slowly {
                     self.scheduler.request_retry(entity, ceiling);
                 } else {
@@ -189,7 +194,7 @@ impl ReviewParams<'_, '_> {
         let is_first = planner.options.is_none();
         let same_options = planner.options.as_deref() == Some(options);
         if !same_options {
-            planner.options = Some(Box::new(options.clone()));
+            planner.options = Some(Arc::new(options.clone()));
         }
         let had_steps = std::mem::replace(&mut planner.has_steps, pathfinder.steps_per_tick > 0);
         let is_mended = path.state().outcome() == Some(RouteOutcome::InvalidOptions)
@@ -224,7 +229,15 @@ impl ReviewParams<'_, '_> {
             return false;
         };
         let last = order.planner.goal_check.filter(|last| last.end == end);
-        if last.is_some_and(|last| last.edited == edited) {
+        let is_following = matches!(state, OrderState::Following(_));
+        // A walk may be reviewed at any time, and must come to the same whether it is or not.
+        let checked = order
+            .planner
+            .goal_check
+            .map_or(order.path.searched, |last| {
+                last.edited.max(order.path.searched)
+            });
+        if last.is_some_and(|last| last.edited == edited) || is_following && checked == edited {
             return false;
         }
         let is_met = goals
@@ -235,7 +248,7 @@ impl ReviewParams<'_, '_> {
             edited,
             is_met,
         });
-        let is_new_edit = order.path.searched < edited && matches!(state, OrderState::Following(_));
+        let is_new_edit = order.path.searched < edited && is_following;
         !is_met && last.map_or(is_new_edit, |last| last.is_met)
     }
 
@@ -243,7 +256,7 @@ impl ReviewParams<'_, '_> {
     fn note_restored_path(&mut self, order: &mut OrderItem) {
         if is_restored(&order.planner, &order.target, &order.path) {
             *order.planner = Planner::default();
-            self.legs.swap_remove(&order.entity);
+            order.path.searched = Timestamp::default();
             order.path.corridor.set_validated(Timestamp::default());
             self.scheduler.cancel(order.entity);
         }
@@ -265,13 +278,13 @@ impl ReviewParams<'_, '_> {
         }
         // Validation passes over those that are paused, disabled or not loaded yet.
         if order.path.corridor.validated() < map.changes.edited && order.path.needs_validation() {
-            self.validation.request_round();
+            self.carry.needs_validation = true;
         }
     }
 
     /// A path means nothing on another map.
     fn leave_map(&mut self, order: &mut OrderItem) {
-        *order.path = Path::default();
+        order.path.reset();
         order.moving.velocity = Vec2::ZERO;
         self.drop_next_leg(order);
         self.scheduler.cancel(order.entity);

@@ -8,33 +8,20 @@ use tilepath::{NavPos, SearchOptions};
 
 use super::dirty::DirtyList;
 use crate::components::{
-    Corridor, Exemptions, OnMap, OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused,
-    Planner, TakeShortcuts, TargetPos, Timestamp, Via,
+    Carry, Corridor, Exemptions, Ids, OnMap, OrderEvent, OrderState, Path, Pathfinder,
+    PathfindingPaused, Planner, TakeShortcuts, TargetPos, Via,
 };
 use crate::map::{MapLookup, NavMap};
-use crate::search::SearchBudget;
+use crate::search::{Lockstep, SearchBudget};
 
 /// Passing over an untouched tile costs this much less than a step of a search.
 const TILES_PER_STEP: usize = 8;
 /// The work of a tick, in tiles, however small the budget.
 const LEAST_WORK: usize = 4096;
 
+/// The characters that the present round has yet to pass, the next one last.
 #[derive(Resource, Default)]
-pub(crate) struct Validation {
-    /// The number of characters that this round has passed.
-    cursor: usize,
-    /// The last edit of any map when it began.
-    edited: Timestamp,
-    /// Whether another round is needed even with no more edits.
-    again: bool,
-}
-
-impl Validation {
-    /// For a path that the last round may have missed.
-    pub(super) fn request_round(&mut self) {
-        self.again = true;
-    }
-}
+pub(crate) struct Validation(Vec<Entity>);
 
 impl Path {
     /// One that is being searched for again is about to be replaced, and one with no outcome has no route to check.
@@ -56,40 +43,49 @@ type Validated = (
 pub(super) fn validate_paths(
     mut characters: Query<Validated, (With<TargetPos>, Without<PathfindingPaused>)>,
     maps: Query<(Entity, &NavMap)>,
-    mut round: ResMut<Validation>,
+    (mut round, mut carry): (ResMut<Validation>, ResMut<Carry>),
+    (budget, lockstep): (Res<SearchBudget>, Option<Res<Lockstep>>),
     mut dirty: ResMut<DirtyList>,
-    budget: Res<SearchBudget>,
+    ids: Ids,
 ) {
-    if round.cursor == 0 {
-        let edits = maps.iter().map(|(_, map)| map.changes.edited);
-        let edited = edits.max().unwrap_or_default();
-        if edited == round.edited && !round.again {
-            return;
-        }
-        (round.edited, round.again) = (edited, false);
+    if !carry.needs_validation {
+        return;
     }
     let maps = MapLookup::new(maps);
-    let allowed = (budget.steps_per_tick as usize).saturating_mul(TILES_PER_STEP);
+    let due = |path: &Path, on_map: Option<&OnMap>| {
+        let found = maps.find(on_map).filter(|_| path.needs_validation())?;
+        (path.corridor.validated() < found.map.changes.edited).then_some(found.map)
+    };
+    let is_new_round = round.0.is_empty();
+    if is_new_round {
+        let due = characters.iter().filter(|own| due(own.1, own.5).is_some());
+        round.0 = due.map(|own| own.0).collect();
+        ids.sort(&mut round.0);
+        round.0.reverse();
+    }
+    // No save holds the queue, so a lockstep game ends each round in its tick.
+    let allowed = match lockstep {
+        Some(_) => usize::MAX,
+        None => (budget.steps_per_tick as usize)
+            .saturating_mul(TILES_PER_STEP)
+            .max(LEAST_WORK),
+    };
     let mut work = 0;
-    let rest = characters.iter_mut().enumerate().skip(round.cursor);
-    for (index, (entity, path, planner, pathfinder, exemptions, on_map, takes_shortcuts)) in rest {
-        if work >= allowed.max(LEAST_WORK) {
-            // Characters may change places before the next tick.
-            (round.cursor, round.again) = (index, true);
-            return;
-        }
-        if let Some(found) = maps.find(on_map)
-            && path.corridor.validated() < found.map.changes.edited
-            && path.needs_validation()
+    while work < allowed
+        && let Some(entity) = round.0.pop()
+    {
+        if let Ok((_, path, planner, pathfinder, exemptions, on_map, takes_shortcuts)) =
+            characters.get_mut(entity)
+            && let Some(map) = due(&path, on_map)
         {
             if takes_shortcuts || path.state().missed_target() {
                 dirty.insert(entity);
             }
-            work +=
-                TILES_PER_STEP + validate(path, planner, found.map, exemptions.options(pathfinder));
+            work += TILES_PER_STEP + validate(path, planner, map, exemptions.options(pathfinder));
         }
     }
-    round.cursor = 0;
+    // A round that has taken several ticks may have missed an edit.
+    carry.needs_validation = !is_new_round || !round.0.is_empty();
 }
 
 /// Cuts a path short before the first segment that is broken, and returns the work that it took.

@@ -7,8 +7,8 @@ use tilepath::NavPos;
 
 use super::review::{OrderItem, ReviewParams};
 use crate::components::{
-    CurrentTile, Drive, Exemptions, Intent, OnMap, Path, PathStatus, Pathfinder, PathfindingPaused,
-    Planner, Timestamp,
+    CurrentTile, Drive, Exemptions, Ids, Intent, MoveRecord, OnMap, Path, PathStatus, Pathfinder,
+    PathfindingPaused, Planner, Timestamp,
 };
 use crate::map::{MapLookup, NavMap};
 use crate::search::BudgetUsage;
@@ -27,6 +27,7 @@ pub(crate) struct BuriedCharacter {
     pathfinder: &'static mut Pathfinder,
     order: Option<(&'static mut Path, &'static mut Planner)>,
     intent: &'static Intent,
+    record: &'static mut MoveRecord,
     tile: &'static CurrentTile,
     on_map: Option<&'static OnMap>,
     paused: Has<PathfindingPaused>,
@@ -56,11 +57,13 @@ pub(crate) fn walk_out(
     mut buried: ResMut<Buried>,
     mut usage: ResMut<BudgetUsage>,
     mut commands: Commands,
+    ids: Ids,
 ) {
     if buried.is_empty() {
         return;
     }
     let (maps, allowed, mut steps) = (MapLookup::new(maps), usage.for_crowds(), 0);
+    buried.sort_by_cached_key(|&entity| ids.of(entity));
     buried.retain(|&entity| {
         let Ok(mut character) = characters.get_mut(entity) else {
             // A disabled character must lose its way out before its first move, if it no longer needs that.
@@ -73,11 +76,12 @@ pub(crate) fn walk_out(
         }
         let place = maps.find(character.on_map).zip(character.tile.get());
         let has_way_out = character.exemptions.has_way_out();
-        place.map_or(has_way_out, |(found, tile)| {
+        character.record.is_buried = place.map_or(has_way_out, |(found, tile)| {
             character.walk_out(found.map, tile, &mut steps, allowed)
-        })
+        });
+        character.record.is_buried
     });
-    usage.charge(steps);
+    usage.charge_motion(steps);
 }
 
 impl BuriedCharacterItem<'_, '_> {
@@ -143,13 +147,10 @@ fn allow(
     pathfinder: &mut Mut<Pathfinder>,
     planner: &mut Planner,
 ) {
-    let known = planner
-        .options
-        .as_deref_mut()
-        .filter(|known| *known == exemptions.options(pathfinder));
+    let was_known = planner.options.as_deref() == Some(exemptions.options(pathfinder));
     exemptions.set_way_out(cells, pathfinder);
-    if let Some(known) = known {
-        known.clone_from(exemptions.options(pathfinder));
+    if was_known {
+        planner.options = Some(exemptions.options(pathfinder).clone().into());
     }
     pathfinder.set_changed();
 }

@@ -1,18 +1,22 @@
 //! Moves an order on from one waypoint to the next.
 
 use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity::EntityIndexSet;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::dirty::DirtyList;
-use super::validate::Validation;
 use crate::components::{
-    CrowdMember, OrderEvent, OrderState, Path, Planner, StaleStatuses, TargetPos,
+    Carry, CrowdMember, OrderEvent, OrderState, Path, Planner, StaleStatuses, TargetPos,
 };
 use crate::events::{ComputedPath, WaypointReached};
-use crate::search::{NextLegs, Scheduler};
+use crate::search::Scheduler;
+
+/// The characters whose orders have waypoints. A review lists each.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct Patrols(EntityIndexSet);
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -40,11 +44,11 @@ fn waypoint_to_pass(target: &TargetPos, path: &Path) -> Option<NavPos> {
 /// Adds to each corridor the route to the waypoint after the next, once that has been found.
 pub(crate) fn append_legs(
     mut travellers: Query<Traveller>,
-    (mut legs, mut scheduler): (ResMut<NextLegs>, ResMut<Scheduler>),
+    (mut patrols, mut scheduler): (ResMut<Patrols>, ResMut<Scheduler>),
     (mut dirty, mut stale): (ResMut<DirtyList>, ResMut<StaleStatuses>),
-    mut validation: ResMut<Validation>,
+    mut carry: ResMut<Carry>,
 ) {
-    legs.retain(|&entity, leg| {
+    patrols.retain(|&entity| {
         let Ok(TravellerItem {
             target,
             mut path,
@@ -56,12 +60,14 @@ pub(crate) fn append_legs(
             scheduler.cancel(entity);
             return false;
         };
+        let leg = planner.next_leg.as_deref();
         let is_kept = target.waypoint_index().is_some() || leg.is_some();
         if !is_reviewed(&target, target.last_changed(), planner) {
             return is_kept;
         }
         if path.corridor.has_lost_leg_end() {
             path.drop_next_leg();
+            path.note_change();
             stale.push(entity);
         }
         if waypoint_to_pass(&target, &path).is_some() {
@@ -72,7 +78,7 @@ pub(crate) fn append_legs(
         if !is_following || path.corridor.has_next_leg() || target.next_stop().is_none() {
             return is_kept;
         }
-        let Some(leg) = leg.as_ref().filter(|leg| Some(leg.from) == path.end()) else {
+        let Some(leg) = leg.filter(|leg| Some(leg.from) == path.end()) else {
             dirty.insert(entity);
             return is_kept;
         };
@@ -80,12 +86,11 @@ pub(crate) fn append_legs(
         // onto it has been granted.
         let is_certain =
             member.is_none_or(|member| path.remaining().len() <= member.granted as usize);
-        let onward = leg.answer.as_deref().map(|(_, onward, _)| onward);
+        let onward = leg.answer.as_ref().map(|answer| &answer.corridor);
         if let Some(onward) = onward.filter(|onward| is_certain && onward.tiles().len() > 1) {
-            if onward.validated() < path.corridor.validated() {
-                validation.request_round();
-            }
+            carry.needs_validation |= onward.validated() < path.corridor.validated();
             path.corridor.append_leg(onward);
+            path.note_change();
         }
         is_kept
     });
@@ -94,7 +99,6 @@ pub(crate) fn append_legs(
 /// What the report stage needs to pass a waypoint.
 #[derive(SystemParam)]
 pub(crate) struct Waypoints<'w> {
-    legs: ResMut<'w, NextLegs>,
     dirty: ResMut<'w, DirtyList>,
 }
 
@@ -128,18 +132,25 @@ impl Waypoints<'_> {
         self.dirty.insert(entity);
         let is_appended = path.corridor.has_next_leg() && !path.state().is_searching();
         path.corridor.begin_next_leg();
-        let leg = self.legs.get_mut(&entity).and_then(Option::take);
+        path.note_change();
+        let leg = planner.next_leg.take();
         let answer = leg.and_then(|leg| {
             (path.goal, planner.shape) = (leg.goal, leg.shape);
             leg.answer.filter(|_| is_appended)
         });
-        match answer.as_deref() {
-            Some(&(computed, _, searched)) => {
-                path.handle(OrderEvent::Answer(computed.outcome));
-                path.searched = searched;
+        match &answer {
+            Some(answer) => {
+                path.handle(OrderEvent::Answer(answer.report.outcome));
+                path.searched = answer.searched;
             }
             None => path.handle(OrderEvent::Replan),
         }
-        Some((reached, answer.map(|answer| answer.0)))
+        Some((
+            reached,
+            answer.map(|answer| ComputedPath {
+                entity,
+                ..answer.report
+            }),
+        ))
     }
 }

@@ -6,7 +6,7 @@ use tilepath::{NavPos, SearchOptions, saved_struct};
 
 use super::saved_enum;
 use crate::components::{
-    Avoidance, MoveAllowance, MovingBehaviour, NavFacing, Occupant, Pathfinder, Steering,
+    Avoidance, MoveAllowance, MovingBehaviour, NavFacing, NavId, Occupant, Pathfinder, Steering,
     StopBefore, TerrainSpeed,
 };
 use crate::search::{NavRange, SearchBudget};
@@ -91,3 +91,15 @@ saved_struct!(SearchBudget {
     marker: steps_per_tick = MARKER as u32,
     version 1 { steps_per_tick: u32 }
 });
+
+saved_struct!(NavId {
+    blank: Self::new(0),
+    marker: number = u64::from(MARKER as u32) << 32,
+    version 1 { is_automatic: bool, number: u64 => read_number }
+});
+
+fn read_number<'de, D: serde::Deserializer<'de>>(id: &mut NavId, from: D) -> Result<(), D::Error> {
+    id.number = serde::Deserialize::deserialize(from)?;
+    id.reserve();
+    Ok(())
+}

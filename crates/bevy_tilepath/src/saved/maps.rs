@@ -3,16 +3,26 @@
 //! `NavMapFile` has no form here. Bevy saves its asset handle only while it walks the reflected fields itself.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_bytes::ByteBuf;
 use tilepath::saved_versioning::MARKER;
 use tilepath::{NavGrid, saved_struct};
 
 use crate::components::{FloorHeights, NavObstacle};
 use crate::map::{FloorPlacement, NavMap, SharedGrid};
 
-saved_struct!(NavMap {
-    blank: Self::new(NavGrid::new(1, 1).expect("one cell is a valid map"), Vec2::ONE),
+struct SavedMap {
+    grid: SharedGrid,
+    tile_size: Vec2,
+    origin: Vec2,
+    axes: Option<Mat2>,
+    floors: Vec<FloorPlacement>,
+    memory: ByteBuf,
+}
+
+saved_struct!(SavedMap as "NavMap" {
+    blank: Self::from(&NavMap::new(NavGrid::default(), Vec2::ONE)),
     marker: tile_size = Vec2::splat(MARKER as f32),
-    unsaved: [pose, heights, changes, obstacles],
     version 1 {
         grid: SharedGrid,
         tile_size: Vec2,
@@ -20,7 +30,49 @@ saved_struct!(NavMap {
         axes: Option<Mat2>,
         floors: Vec<FloorPlacement>,
     }
+    version 2 { memory: ByteBuf }
 });
+
+impl From<&NavMap> for SavedMap {
+    fn from(map: &NavMap) -> Self {
+        Self {
+            grid: map.grid.clone(),
+            tile_size: map.tile_size,
+            origin: map.origin,
+            axes: map.axes,
+            floors: map.floors.clone(),
+            memory: ByteBuf::new(),
+        }
+    }
+}
+
+impl Serialize for NavMap {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let saved = SavedMap::from(self);
+        #[cfg(feature = "serde")]
+        let saved = SavedMap {
+            memory: super::memory::of_map(self)?,
+            ..saved
+        };
+        saved.serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for NavMap {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let saved = SavedMap::deserialize(from)?;
+        let map = Self {
+            grid: saved.grid,
+            origin: saved.origin,
+            axes: saved.axes,
+            floors: saved.floors,
+            ..Self::new(NavGrid::default(), saved.tile_size)
+        };
+        #[cfg(feature = "serde")]
+        let map = super::memory::give_to_map(map, &saved.memory)?;
+        Ok(map)
+    }
+}
 
 saved_struct!(FloorPlacement as "FloorPlace" {
     blank: Self::default(),

@@ -5,6 +5,8 @@
 
 mod characters;
 mod maps;
+#[cfg(feature = "serde")]
+mod memory;
 mod orders;
 mod path;
 

@@ -5,7 +5,7 @@ use tilepath::saved_versioning::MARKER;
 use tilepath::{NavPos, RouteOutcome, saved_struct};
 
 use super::saved_enum;
-use crate::components::{Corridor, OrderState, Path, PathState, PathStatus, Via};
+use crate::components::{Corridor, OrderState, Path, PathState, PathStatus, Timestamp, Via};
 
 #[derive(Default)]
 struct SavedPath {
@@ -18,6 +18,12 @@ struct SavedPath {
     /// Whether it needs a search.
     stale: bool,
     outcome: Option<RouteOutcome>,
+    /// Version 1 has only `phase`, `stale` and `outcome` to work it out from.
+    state: Option<OrderState>,
+    leg_end: Option<(usize, NavPos)>,
+    validated: Timestamp,
+    searched: Timestamp,
+    changes: u32,
 }
 
 #[derive(Default)]
@@ -42,6 +48,22 @@ saved_struct!(SavedPath as "Path" {
         stale: bool,
         outcome: Option<RouteOutcome>,
     }
+    version 2 {
+        state: Option<OrderState>,
+        leg_end: Option<(usize, NavPos)>,
+        validated: Timestamp,
+        searched: Timestamp,
+        changes: u32,
+    }
+});
+
+saved_enum!(OrderState {
+    Idle,
+    Cleared,
+    Searching(Option<RouteOutcome>),
+    Following(RouteOutcome),
+    Arrived(RouteOutcome),
+    Failed(RouteOutcome),
 });
 
 saved_enum!(Via {
@@ -76,8 +98,7 @@ impl<'de> Deserialize<'de> for Path {
 }
 
 impl From<Path> for SavedPath {
-    fn from(mut path: Path) -> Self {
-        path.drop_next_leg();
+    fn from(path: Path) -> Self {
         let phase = match path.state() {
             OrderState::Cleared => Phase::Cleared,
             OrderState::Arrived(_) => Phase::Ended,
@@ -87,7 +108,11 @@ impl From<Path> for SavedPath {
             }
             _ => Phase::Ended,
         };
-        let state = path.state();
+        let (state, leg_end, validated) = (
+            path.state(),
+            path.corridor.leg_end(),
+            path.corridor.validated(),
+        );
         let (tiles, vias, next, waited) = path.corridor.into_parts();
         Self {
             tiles,
@@ -98,6 +123,11 @@ impl From<Path> for SavedPath {
             goal: path.goal,
             stale: state.is_searching(),
             outcome: state.outcome(),
+            state: Some(state),
+            leg_end,
+            validated,
+            searched: path.searched,
+            changes: path.changes,
         }
     }
 }
@@ -114,9 +144,11 @@ impl From<SavedPath> for Path {
             (Phase::Ended, Some(outcome)) => OrderState::Arrived(outcome),
             (_, Some(outcome)) => OrderState::Following(outcome),
         };
-        let mut path = Self::in_state(state);
-        path.corridor = Corridor::from_parts(saved.tiles, saved.vias, saved.next, saved.waited);
-        path.goal = saved.goal;
+        let mut path = Self::in_state(saved.state.unwrap_or(state));
+        path.corridor = Corridor::from_parts(saved.tiles, saved.vias, saved.next, saved.waited)
+            .with_leg_end(saved.leg_end);
+        path.corridor.set_validated(saved.validated);
+        (path.goal, path.searched, path.changes) = (saved.goal, saved.searched, saved.changes);
         path
     }
 }

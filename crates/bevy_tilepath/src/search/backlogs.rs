@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, Revision};
 
 use super::budget::BudgetUsage;
+use crate::components::Ids;
 use crate::map::NavMap;
 
 /// The steps that all maps share in a tick, beside the budget, or as many as that if it is larger.
@@ -79,6 +80,7 @@ impl Backlog {
 
 pub(super) fn catch_up(
     maps: Query<(Entity, &NavMap)>,
+    ids: Ids,
     mut backlogs: ResMut<Backlogs>,
     mut usage: ResMut<BudgetUsage>,
 ) {
@@ -91,7 +93,9 @@ pub(super) fn catch_up(
     let all = usage.budget.max(MIN_STEPS);
     let share = all / backlogs.behind.len().max(1) as u32;
     let (behind, mut taken) = (std::mem::take(&mut backlogs.behind), 0_u32);
-    for (entity, map) in &maps {
+    let mut maps: Vec<_> = maps.iter().collect();
+    maps.sort_by_key(|&(entity, _)| ids.of(entity));
+    for (entity, map) in maps {
         let steps = if behind.contains(&entity) {
             share
         } else {

@@ -11,10 +11,11 @@ pub(super) const OVERHEAD: u32 = 8;
 /// The steps of a first slice, and the fewest that are worth the overhead.
 pub(super) const MIN_SLICE: u32 = 64;
 
-/// The steps that all searches, ranges, flow fields, preparation and work on jams share in a tick.
+/// The steps that all searches, ranges, flow fields and preparation share in a tick.
 ///
 /// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
-/// short ones; long ones then take turns.
+/// short ones; long ones then take turns. Work on jams may take as many steps again, and the searches of the next tick
+/// then go without up to half of theirs.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::search::budget"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,10 +47,20 @@ pub(crate) struct BudgetUsage {
     pub(crate) time: Duration,
     pub(super) budget: u32,
     /// The steps taken, and other work as the steps that it is worth. What exceeds the budget is carried over.
-    charged: u64,
+    pub(super) charged: u64,
+    /// The part of that which motion has used.
+    by_motion: u32,
 }
 
 impl BudgetUsage {
+    /// For work that must end in this tick.
+    pub(super) fn unlimited() -> Self {
+        Self {
+            budget: u32::MAX,
+            ..default()
+        }
+    }
+
     pub(super) fn left(&self) -> u32 {
         u64::from(self.budget).saturating_sub(self.charged) as u32
     }
@@ -60,7 +71,7 @@ impl BudgetUsage {
     }
 
     /// For work that takes time but no steps.
-    pub(crate) fn charge(&mut self, worth: u32) {
+    pub(super) fn charge(&mut self, worth: u32) {
         self.charged += u64::from(worth);
     }
 
@@ -69,10 +80,18 @@ impl BudgetUsage {
         self.charged > 2 * u64::from(self.budget)
     }
 
-    /// What the crowds may use: all that is left, and at least a quarter of the budget, so that a backlog of
-    /// searches keeps no jam from clearing. What that overdraws, the next tick's searches go without.
+    /// For work that moves characters. The next tick's searches go without what it overdraws.
+    pub(crate) fn charge_motion(&mut self, worth: u32) {
+        self.by_motion = self.by_motion.saturating_add(worth);
+        self.charge(worth);
+    }
+
+    /// What a solver may use: the budget less what motion has used, and at least a quarter of it. Searches do not count,
+    /// as their steps depend on preparation, which no save holds.
     pub(crate) fn for_crowds(&self) -> u32 {
-        self.left().max(self.budget.div_ceil(4))
+        self.budget
+            .saturating_sub(self.by_motion)
+            .max(self.budget.div_ceil(4))
     }
 
     /// What whoever is served first must leave: half if others are waiting too.

@@ -9,11 +9,11 @@ use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
 
 use super::budget::{BudgetUsage, MIN_SLICE};
 use super::job::{Answer, Job, Request};
-use super::legs::NextLegs;
+use super::lockstep::Lockstep;
 use super::requester::Requester;
 use crate::components::{
-    Corridor, Exemptions, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState, Path,
-    Pathfinder, Planner, StaleStatuses, Timestamp,
+    Corridor, Exemptions, LegAnswer, MovingBehaviour, NavFloor, OnMap, OrderEvent, OrderState,
+    Path, Pathfinder, Planner, Queued, StaleStatuses, Timestamp,
 };
 use crate::events::{AnyEvent, ComputedPath, EventBuffer};
 use crate::join::Join;
@@ -44,7 +44,7 @@ struct Recipient {
 pub(super) struct Requesters<'w, 's> {
     characters: Query<'w, 's, Recipient>,
     transforms: WorldTransforms<'w, 's>,
-    legs: ResMut<'w, NextLegs>,
+    lockstep: Option<Res<'w, Lockstep>>,
     events: ResMut<'w, EventBuffer>,
     stale: ResMut<'w, StaleStatuses>,
     log: ResMut<'w, LogOnce>,
@@ -63,7 +63,7 @@ impl Requesters<'_, '_> {
         let found = *maps.find(character.on_map)?;
         let rules = character.exemptions.options(character.pathfinder);
         let view = found.map.floor_view(character.floor.0, rules);
-        let (tile, goal, shape) = match self.legs.sought(entity) {
+        let (tile, goal, shape) = match character.planner.sought_leg() {
             Some(leg) => (leg.from, &leg.goal, &leg.shape),
             None => {
                 let position = self.transforms.position(entity, found.map)?;
@@ -81,7 +81,15 @@ impl Requesters<'_, '_> {
             tile,
             goal,
             shape: shape.as_ref(),
+            is_lockstep: self.lockstep.is_some(),
         })
+    }
+
+    /// Keeps a request that must wait where a save has it.
+    pub(super) fn note_queued(&mut self, entity: Entity, queued: Queued) {
+        if let Ok(mut character) = self.characters.get_mut(entity) {
+            character.planner.queued = Some(queued);
+        }
     }
 
     pub(super) fn mark_status(&mut self, entity: Entity) {
@@ -119,7 +127,7 @@ impl Requesters<'_, '_> {
         );
         let path = &mut character.path;
         if path.state().is_searching()
-            && self.legs.sought(entity).is_none()
+            && character.planner.sought_leg().is_none()
             && Join::moving(view, position, character.moving).take_up(&mut way, &path.corridor)
         {
             path.corridor = way;
@@ -146,6 +154,7 @@ impl Requesters<'_, '_> {
         else {
             return;
         };
+        character.planner.queued = None;
         let Some(found) = maps.find(character.on_map) else {
             return;
         };
@@ -155,11 +164,15 @@ impl Requesters<'_, '_> {
             found.map.changes.edited
         };
         let mut new = route.map(|route| route.corridor).unwrap_or_default();
-        if let Some(Some(leg)) = self.legs.get_mut(&entity)
+        if let Some(leg) = &mut character.planner.next_leg
             && leg.answer.is_none()
         {
             new.set_validated(validated);
-            leg.answer = Some(Box::new((report, new, request.edited)));
+            leg.answer = Some(LegAnswer {
+                report,
+                corridor: new,
+                searched: request.edited,
+            });
             return;
         }
         let Some(position) = self.transforms.position(entity, found.map) else {

@@ -118,7 +118,11 @@ impl Executor<'_, '_> {
     }
 
     /// Takes a job's search out of it, or starts one. `None` means that the job is over.
-    fn begin_slice<'a>(&mut self, grant: Grant, maps: &MapLookup<'a>) -> Option<Slice<'a>> {
+    pub(super) fn begin_slice<'a>(
+        &mut self,
+        grant: Grant,
+        maps: &MapLookup<'a>,
+    ) -> Option<Slice<'a>> {
         let job = self.scheduler.job(grant.ticket)?;
         let Some(requester) = self.requesters.get(grant.ticket.entity, maps) else {
             self.scheduler.cancel(grant.ticket.entity);
@@ -133,7 +137,7 @@ impl Executor<'_, '_> {
     }
 
     /// Charges a slice, delivers its route if it has one, and says whether the search goes on.
-    fn end_slice(&mut self, slice: Slice, maps: &MapLookup) -> bool {
+    pub(super) fn end_slice(&mut self, slice: Slice, maps: &MapLookup) -> bool {
         self.usage.spend(slice.taken);
         self.usage.charge(slice.extra_work.saturating_add(OVERHEAD));
         let ticket = slice.grant.ticket;

@@ -194,7 +194,8 @@ impl Executor<'_, '_> {
             .into_owned()
             .with_max_steps(None)
             .with_smoothing(false);
-        let search = Search::to_any(member.tile, member.goal.iter().copied(), &options);
+        let search = Search::to_any(member.tile, member.goal.iter().copied(), &options)
+            .with_repeatable(member.is_lockstep);
         group.shared = Shared::Searching(*ticket, Box::new(search));
     }
 

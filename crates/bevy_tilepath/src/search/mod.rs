@@ -2,6 +2,7 @@
 //!
 //! `scheduler` decides who gets which steps, `executor` takes them, and `delivery` turns a route into a path.
 //! Only `background` depends on time or on threads. Without it every run gives the same paths on the same ticks.
+//! `lockstep` takes the place of the slices and of preparation in a game that must also repeat after a load.
 
 mod background;
 mod backlogs;
@@ -11,7 +12,7 @@ mod executor;
 mod flow_fields;
 mod groups;
 mod job;
-mod legs;
+mod lockstep;
 mod parallel_route;
 mod prepare;
 mod range;
@@ -22,7 +23,7 @@ mod slices;
 pub use background::BackgroundSearch;
 pub(crate) use budget::BudgetUsage;
 pub use budget::SearchBudget;
-pub(crate) use legs::{NextLeg, NextLegs};
+pub use lockstep::Lockstep;
 pub use range::NavRange;
 pub(crate) use scheduler::Scheduler;
 
@@ -33,10 +34,10 @@ use bevy::prelude::*;
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<SearchBudget>()
         .register_type::<NavRange>()
+        .register_type::<Lockstep>()
         .init_resource::<SearchBudget>()
         .init_resource::<BudgetUsage>()
         .init_resource::<Scheduler>()
-        .init_resource::<NextLegs>()
         .init_resource::<flow_fields::FlowFields>()
         .init_resource::<groups::Groups>()
         .init_resource::<backlogs::Backlogs>()
@@ -47,14 +48,20 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    let is_sliced = || not(resource_exists::<Lockstep>);
     (
         budget::begin_tick,
         background::start_or_stop,
-        backlogs::catch_up,
+        backlogs::catch_up.run_if(is_sliced()),
         range::update_ranges,
-        prepare::prepare_for_queue,
-        executor::run_searches,
-        prepare::prepare_with_spare,
+        lockstep::run_searches.run_if(resource_exists::<Lockstep>),
+        (
+            prepare::prepare_for_queue,
+            executor::run_searches,
+            prepare::prepare_with_spare,
+        )
+            .chain()
+            .run_if(is_sliced()),
         background::lend_maps,
     )
         .chain()

@@ -42,8 +42,11 @@ impl PrepareParams<'_, '_> {
             };
             let steps = self.usage.left().saturating_sub(reserve);
             if steps > 0 && !self.background.is_preparing(entity) && !map.grid().is_prepared() {
-                self.usage
-                    .spend(map.bypass_change_detection().grid_mut().prepare(steps));
+                // A grid that is shared with a snapshot would be copied on every tick.
+                self.usage.spend(match map.grid.has_clones() {
+                    true => map.grid().prepare_shared(steps),
+                    false => map.bypass_change_detection().grid_mut().prepare(steps),
+                });
             }
             true
         });

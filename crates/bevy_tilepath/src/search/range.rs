@@ -7,9 +7,11 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavGrid, NavPos, Revision, SearchOptions};
 
+use super::Lockstep;
 use super::budget::{BudgetUsage, MIN_SLICE, OVERHEAD};
 use super::scheduler::Scheduler;
 use crate::components::{Exemptions, NavFloor, OnMap, Pathfinder};
+use crate::components::{Ids, NavId};
 use crate::map::{MapLookup, NavMap, WorldTransforms};
 
 /// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
@@ -29,7 +31,7 @@ use crate::map::{MapLookup, NavMap, WorldTransforms};
 /// ```
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::search::range"]
-#[require(Transform, Pathfinder, NavFloor)]
+#[require(Transform, Pathfinder, NavFloor, NavId)]
 #[reflect(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavRange {
     /// The most that a route may cost.
@@ -151,8 +153,8 @@ impl RangeOwnerItem<'_, '_> {
 pub(super) fn update_ranges(
     mut owners: Query<RangeOwner>,
     maps: Query<(Entity, &NavMap)>,
-    transforms: WorldTransforms,
-    scheduler: Res<Scheduler>,
+    (transforms, ids): (WorldTransforms, Ids),
+    (scheduler, lockstep): (Res<Scheduler>, Option<Res<Lockstep>>),
     mut usage: ResMut<BudgetUsage>,
     mut turns: Local<u64>,
 ) {
@@ -162,8 +164,11 @@ pub(super) fn update_ranges(
     let (began, maps) = (Instant::now(), MapLookup::new(maps));
     let mut queue = Vec::new();
     for mut owner in &mut owners {
-        if owner.update(&maps, &transforms, &mut usage, 0) {
-            queue.push((owner.range.turn, owner.entity));
+        if lockstep.is_some() {
+            // No save holds a range that is half done, and one player's ranges must not delay the others'.
+            owner.update(&maps, &transforms, &mut BudgetUsage::unlimited(), u32::MAX);
+        } else if owner.update(&maps, &transforms, &mut usage, 0) {
+            queue.push(((owner.range.turn, ids.of(owner.entity)), owner.entity));
         }
     }
     queue.sort_by_key(|&(turn, _)| turn);

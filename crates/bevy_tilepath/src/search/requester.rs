@@ -18,6 +18,7 @@ pub(super) struct Requester<'a, 'm> {
     pub(super) tile: NavPos,
     pub(super) goal: &'a [NavPos],
     pub(super) shape: Option<&'a Arc<Shape>>,
+    pub(super) is_lockstep: bool,
 }
 
 impl Requester<'_, '_> {
@@ -40,7 +41,12 @@ impl Requester<'_, '_> {
     }
 
     pub(super) fn search(&self) -> Search {
-        let (from, options) = (self.tile, &*self.options());
+        let mut options = self.options();
+        if self.is_lockstep && self.may_share_field() {
+            // The search stands in for a field, which has no cap and gives a cheapest route.
+            options = Cow::Owned(options.into_owned().with_optimal_method());
+        }
+        let (from, options) = (self.tile, &*options);
         let search = match self.shape.map(Arc::as_ref) {
             Some(&Shape {
                 wander: Some((max_weight, seed)),
@@ -51,7 +57,9 @@ impl Requester<'_, '_> {
             }
             _ => Search::to_any(from, self.goal.iter().copied(), options),
         };
-        search.with_visited(self.pathfinder.record_visited)
+        search
+            .with_visited(self.pathfinder.record_visited)
+            .with_repeatable(self.is_lockstep)
     }
 
     /// The middle of its formation, if it may share a route with the others.

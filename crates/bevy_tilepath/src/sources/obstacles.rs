@@ -6,15 +6,16 @@ use bevy::prelude::*;
 use tilepath::{ObstacleId, Revision};
 
 use crate::compat::OnRemove;
-use crate::components::{Exemptions, NavFloor, NavObstacle, OnMap, Pathfinder, footprint};
+use crate::components::{Exemptions, Ids, NavFloor, NavObstacle, OnMap, Pathfinder, footprint};
 use crate::log_once::LogOnce;
 use crate::map::{IssuedObstacles, NavMap, Placement, WorldTransforms};
+use crate::restores::is_by_game;
 use crate::schedule::{MapSystems, TickSchedule};
 
 pub(super) fn plugin(app: &mut App) {
     let schedule = TickSchedule::of(app);
     app.add_systems(schedule, place_obstacles.in_set(MapSystems::Obstacles))
-        .add_observer(clear_own_obstacle);
+        .add_observer(clear_own_obstacle.run_if(is_by_game));
 }
 
 #[derive(QueryData)]
@@ -97,7 +98,7 @@ struct Visit<'a> {
 fn place_obstacles(
     mut maps: Query<(Entity, &mut NavMap)>,
     mut carriers: Query<Carrier>,
-    transforms: WorldTransforms,
+    (transforms, ids): (WorldTransforms, Ids),
     mut issued: Local<IssuedObstacles>,
     mut log: ResMut<LogOnce>,
 ) {
@@ -120,7 +121,8 @@ fn place_obstacles(
         Some(named) => entities.binary_search(&named.0).ok(),
         None => (entities.len() == 1).then_some(0),
     };
-    for mut carrier in &mut carriers {
+    let mut moved = Vec::new();
+    for carrier in &mut carriers {
         let (entity, named) = (carrier.entity, carrier.on_map.as_deref());
         if entities.len() > 1 && named.is_none() {
             let message = format_args!(
@@ -128,18 +130,35 @@ fn place_obstacles(
             );
             log.warn("obstacle map", message);
         }
-        let Some(visit) = index_of(named).map(|index| &mut visits[index]) else {
+        let Some(index) = index_of(named) else {
             continue;
         };
+        let visit = &mut visits[index];
         visit.carriers += 1;
         if visit.map.is_changed() || carrier.may_have_changed(visit.map.obstacle_of(entity)) {
-            let map = visit.map.bypass_change_detection();
-            let centre = transforms.position(entity, map).unwrap_or(Vec2::NAN);
-            let placement = carrier.placement(map, centre, &mut log);
-            let id = map.place_obstacle(entity, placement, &mut issued);
-            if let Some(pathfinder) = &mut carrier.pathfinder {
-                exempt(&mut carrier.exemptions, pathfinder, Some(id));
-            }
+            let centre = transforms.position(entity, &visit.map).unwrap_or(Vec2::NAN);
+            moved.push((
+                ids.of(entity),
+                entity,
+                index,
+                carrier.placement(&visit.map, centre, &mut log),
+            ));
+        }
+    }
+    moved.sort_by_key(|&(id, ..)| id);
+    for (_, entity, index, placement) in moved {
+        let id = visits[index].map.bypass_change_detection().place_obstacle(
+            entity,
+            placement,
+            &mut issued,
+        );
+        if let Ok(CarrierItem {
+            pathfinder: Some(mut pathfinder),
+            mut exemptions,
+            ..
+        }) = carriers.get_mut(entity)
+        {
+            exempt(&mut exemptions, &mut pathfinder, Some(id));
         }
     }
     for (index, mut visit) in visits.into_iter().enumerate() {

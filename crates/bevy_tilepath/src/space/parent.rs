@@ -10,6 +10,7 @@ const ROUNDING: f32 = 1e-5;
 
 /// The space that a character's `Transform` is in: its parent's, or the world's.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ParentSpace {
     pub(crate) plane: Plane,
     conversion: Conversion,
@@ -25,6 +26,7 @@ impl PartialEq for ParentSpace {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Conversion {
     /// Two of its axes lie along the plane. A walk never writes the third, which may even be scaled to nothing.
     Parallel {

@@ -10,6 +10,7 @@ const PREFERENCE: f32 = 1.001;
 
 /// The axis that a plane is nearest to being at right angles to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Facing {
     #[default]
     Z,
@@ -45,6 +46,7 @@ impl Facing {
 /// They are the world's own, in another order, unless the map leans. So a map in the x and y plane, or on level
 /// ground, loses nothing to rounding. They do not depend on where the map is, its scale, or its turn within its plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Plane {
     facing: Facing,
     /// The rotation that follows the swap of axes.

@@ -16,6 +16,7 @@ mod goals;
 mod groups;
 mod imports;
 mod interruptions;
+mod lockstep;
 mod logs;
 mod model;
 mod nonsense;

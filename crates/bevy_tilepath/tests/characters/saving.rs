@@ -87,9 +87,10 @@ pub fn load_fixture(text: &str) -> (Game, BTreeMap<String, Entity>) {
     (game, named)
 }
 
-/// A save's lines in sorted order, without those that hold an entity's id.
+/// A save's lines in sorted order, without those that hold an entity's id. The bytes of a memory may hold one, and
+/// `model/repeatability.rs` checks those.
 fn data_lines(save: &str) -> Vec<&str> {
-    let is_data = |line: &&str| !line.contains("429496");
+    let is_data = |line: &&str| !line.contains("429496") && !line.contains(": b\"");
     let mut lines: Vec<_> = save.lines().filter(is_data).collect();
     lines.sort_unstable();
     lines

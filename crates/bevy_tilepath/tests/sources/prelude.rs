@@ -11,19 +11,21 @@ mod all {
     pub use bevy_tilepath::prelude::*;
 }
 
+#[cfg(feature = "ggrs")]
+use all::PathfindingRollbackPlugin;
 use all::{
     AllowanceSpent, Arrived, Avoidance, BackgroundSearch, Collision, ComputedPath, Crowd,
     CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, CurrentTile, Destination,
     DestinationKind, Disc, DiscMode, DiscSolver, DiscWalls, Floor, FloorChanged, FloorHeights,
-    FlowField, Formation, GridShape, GroupOrder, Heuristic, Link, LinkKind, LinkTaken, MapError,
-    MoveAllowance, MovementRange, MovingBehaviour, NavChunks, NavEdge, NavFacing, NavFloor,
-    NavGoal, NavGrid, NavGridAsset, NavHeading, NavLayer, NavMap, NavMapFile, NavObstacle, NavPos,
-    NavRange, NavTile, NavTilemap, ObstacleId, Occupant, OnMap, Path, PathBlocked, PathGizmos,
-    PathGizmosPlugin, PathState, PathStatus, Pathfinder, PathfindingDiagnosticsPlugin,
-    PathfindingPaused, PathfindingPlugin, PathfindingSystems, ReadError, Revision, Role, Route,
-    RouteOutcome, Search, SearchBudget, SearchOptions, StopBefore, StoppedBefore, TakeShortcuts,
-    TargetPos, TerrainSpeed, Tile, TileEntered, TileEvents, TileSide, VelocityOnly,
-    WaypointReached,
+    FlowField, Formation, GridShape, GroupOrder, Heuristic, Link, LinkKind, LinkTaken, Lockstep,
+    MapError, MoveAllowance, MovementRange, MovingBehaviour, NavChunks, NavEdge, NavFacing,
+    NavFloor, NavGoal, NavGrid, NavGridAsset, NavHeading, NavId, NavLayer, NavMap, NavMapFile,
+    NavObstacle, NavPos, NavRange, NavTile, NavTilemap, ObstacleId, Occupant, OnMap, Path,
+    PathBlocked, PathGizmos, PathGizmosPlugin, PathState, PathStatus, Pathfinder,
+    PathfindingDiagnosticsPlugin, PathfindingPaused, PathfindingPlugin, PathfindingSystems,
+    ReadError, Revision, Role, Route, RouteOutcome, Search, SearchBudget, SearchOptions,
+    StopBefore, StoppedBefore, TakeShortcuts, TargetPos, TerrainSpeed, Tile, TileEntered,
+    TileEvents, TileSide, VelocityOnly, WaypointReached,
 };
 #[cfg(all(feature = "ldtk", feature = "tiled"))]
 use all::{LdtkSelector, NavLdtkWorld, NavTiledMap, TiledSelector};

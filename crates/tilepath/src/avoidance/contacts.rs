@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::half_planes::{HalfPlane, allowed_share, nearest_allowed};
 use super::neighbours::Neighbours;
-use super::vector::Vector;
+use super::vector::{Vector, square};
 use super::walls::Tiles;
 use super::{Disc, DiscMode};
 
@@ -254,7 +254,7 @@ impl Mover {
         neighbours.for_each(disc, 1.0, |entry| {
             let radii = disc.radius + entry.radius;
             let is_near = |offset: Vector, more: f32| {
-                offset.length_squared() < (radii + disc.max_speed + more).powi(2)
+                offset.length_squared() < square(radii + disc.max_speed + more)
             };
             if !is_near(disc.centre() - entry.position, entry.max_speed)
                 || entry.index == index

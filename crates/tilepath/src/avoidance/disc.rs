@@ -23,6 +23,10 @@ const RESTLESS: f32 = 64.0;
 /// [`DiscSolver`](super::DiscSolver) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct Disc {
     /// Its centre. The solver moves it.
     pub position: [f32; 2],
@@ -70,6 +74,10 @@ pub struct Disc {
 /// How a [`Disc`] goes about its wanted move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub enum DiscMode {
     /// It has nowhere that it must be. It makes way, and pushes nobody who is only in its way.
     #[default]
@@ -83,6 +91,10 @@ pub enum DiscMode {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Memory {
     /// What it adds to its wanted move to pass others, smoothed over ticks.
     pub(super) swerve: Vector,

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::contacts::Contact;
-use super::vector::Vector;
+use super::vector::{Vector, square};
 use super::{Disc, DiscMode};
 
 /// The share of that circle that the discs cover.
@@ -59,7 +59,7 @@ impl Gathering {
         }
         for disc in discs.iter().filter(|disc| disc.mode == DiscMode::Resting) {
             if let Some(area) = disc.goal.and_then(|goal| self.areas.get_mut(&key(goal))) {
-                *area += disc.radius.powi(2);
+                *area += square(disc.radius);
             }
         }
         for index in self.candidates.drain(..) {

@@ -2,7 +2,7 @@
 
 use super::contacts::{SQUEEZE, TOUCH};
 use super::neighbours::{Entry, Neighbours, RANGE};
-use super::vector::Vector;
+use super::vector::{Vector, square};
 use super::{Disc, DiscMode};
 
 /// It aims to pass at this many times the sum of the radii.
@@ -60,7 +60,7 @@ pub(super) fn steer(disc: &mut Disc, index: u32, neighbours: &Neighbours) -> Vec
         Vector::from(disc.velocity),
         (wanted + memory.swerve).at_most(speed),
     );
-    if (motion - velocity).length_squared() > acceleration.powi(2) {
+    if (motion - velocity).length_squared() > square(acceleration) {
         (velocity + (motion - velocity).at_most(acceleration)).at_most(disc.max_speed)
     } else {
         motion
@@ -84,7 +84,7 @@ fn look_ahead(
             wanted - other.velocity,
         );
         // Whoever is beyond its goal is not in its way. One test for all keeps the processor from guessing wrong.
-        let is_ahead = (offset.length_squared() < (RANGE * radii).min(to_goal).powi(2))
+        let is_ahead = (offset.length_squared() < square((RANGE * radii).min(to_goal)))
             & (offset.dot(closing) > 0.0)
             & (offset.dot(wanted) > 0.0)
             & meets(disc, index, other);
@@ -113,8 +113,8 @@ pub(super) fn may_touch(disc: &Disc, index: u32, motion: Vector, neighbours: &Ne
     }
     neighbours.for_each(disc, TOUCH, |other| {
         let (offset, radii) = (other.position - end, disc.radius + other.radius);
-        let is_near = ((offset + other.velocity).length_squared() < (TOUCH * radii).powi(2))
-            | (offset.length_squared() < (SQUEEZE * radii + other.max_speed).max(radii).powi(2));
+        let is_near = ((offset + other.velocity).length_squared() < square(TOUCH * radii))
+            | (offset.length_squared() < square((SQUEEZE * radii + other.max_speed).max(radii)));
         is_clear = !(is_near & meets(disc, index, other));
         is_clear
     });

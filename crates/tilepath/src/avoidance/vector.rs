@@ -4,6 +4,10 @@
 use std::ops::{Add, Mul, Neg, Sub};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Vector {
     pub(super) x: f32,
     pub(super) y: f32,
@@ -90,4 +94,10 @@ impl Neg for Vector {
     fn neg(self) -> Self {
         self * -1.0
     }
+}
+
+/// `powi` may round differently from one platform to another.
+#[inline(always)]
+pub(super) fn square(value: f32) -> f32 {
+    value * value
 }

@@ -15,6 +15,10 @@ const CLEARANCE: (f32, f32) = (0.04, 0.96);
 ///
 /// Read them again when the disc enters another tile, or the map changes there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct DiscWalls {
     centre: Vector,
     /// Three bits for each edge: whether it is closed, and if not, whether the neighbour's edges that begin at its
@@ -31,6 +35,10 @@ pub struct DiscWalls {
 
 /// A corner of a square tile, numbered as the edge that ends there.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 enum Corner {
     NorthEast,
     NorthWest,

@@ -14,6 +14,10 @@ pub(super) type Rank = (Reverse<(bool, bool, i32)>, (u64, Reverse<u32>), u32);
 
 /// What the game has asked of an agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) enum Order {
     /// Nothing, so its goal is the tile where it was left.
     #[default]
@@ -28,6 +32,10 @@ pub(super) enum Order {
 
 /// An agent's right to rest on a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) enum Claim {
     /// It has not yet come to its goal.
     #[default]
@@ -38,12 +46,20 @@ pub(super) enum Claim {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Block {
     pub by: CrowdAgentId,
     pub cause: Cause,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) enum Cause {
     /// Agents that it may not move close every way.
     Obstruction,
@@ -53,6 +69,10 @@ pub(super) enum Cause {
 
 /// An agent's way to one goal. It outlasts a pause, in which the game takes the route away and then gives it back.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Trip {
     pub goal: Option<NavPos>,
     /// The update in which it began, and its length then.
@@ -68,6 +88,10 @@ pub(super) struct Trip {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Agent {
     pub profile: Profile,
     pub precedence: Precedence,
@@ -82,6 +106,7 @@ pub(super) struct Agent {
     pub leader: Option<CrowdAgentId>,
     pub goal: NavPos,
     /// Any tile that meets one of these serves as well as `goal`.
+    #[cfg_attr(feature = "unstable_serde", serde(with = "crate::saved_shared"))]
     pub shapes: Option<Arc<[NavGoal]>>,
 
     pub route: Itinerary,

@@ -10,6 +10,10 @@ const END: u32 = u32::MAX;
 
 /// Linked lists in one pool, so that memory follows the items and a step allocates nothing.
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct CellLists<T> {
     first: FxHashMap<NavPos, u32>,
     /// Each item, with the index of the next.

@@ -29,6 +29,10 @@ const LARGEST_PACK: usize = 24;
 const OVERTAKING: f32 = 2.0;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Choices {
     list: Vec<Choice>,
     /// The ways that the choices lead back to the route.
@@ -40,6 +44,10 @@ pub(super) struct Choices {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Choice {
     step: CrowdStep,
     /// What the way by this step costs, in steps.

@@ -20,6 +20,10 @@ const REPLAN_TILES: u32 = 8192;
 
 /// A search from an agent's head to some tile further along its route.
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Detour {
     start: NavPos,
     aim: NavPos,
@@ -31,6 +35,10 @@ pub(super) struct Detour {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 enum Purpose {
     Pass {
         /// A flood back from the ends, which proves sooner that a small room is shut. Dropped if it finds the start.

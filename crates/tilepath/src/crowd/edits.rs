@@ -4,6 +4,12 @@ use super::{Crowd, CrowdStep, Slot};
 use crate::NavGrid;
 
 impl Crowd {
+    /// Ties a crowd that has been loaded to the map that was saved with it, so that the load counts as no edit.
+    #[doc(hidden)]
+    pub fn adopt_map(&mut self, grid: &NavGrid) {
+        self.revision = self.revision.map(|saved| grid.adopt(saved));
+    }
+
     pub(super) fn notice_edits(&mut self, grid: &NavGrid) {
         let now = grid.revision();
         if self.shape() != grid.shape() {

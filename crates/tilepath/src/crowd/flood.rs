@@ -13,6 +13,10 @@ use crate::NavPos;
 pub(super) const TILE_WORK: i64 = 3;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Flood {
     nodes: FxHashMap<NavPos, Node>,
     /// By estimated total, and then by estimate, so that ties go to the tile nearer the end.
@@ -20,6 +24,10 @@ pub(super) struct Flood {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Node {
     cost: Cost,
     /// The tile from which this one was reached, and whether by a link.

@@ -9,6 +9,10 @@ use super::{Crowd, CrowdStep, Slot};
 use crate::{NavGrid, NavPos, Progress};
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Goals {
     claims: CellLists<Slot>,
     /// The most lately used last.

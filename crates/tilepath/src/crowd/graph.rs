@@ -21,12 +21,17 @@ pub(super) struct Edge {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Graph {
     /// Each set of options, with the number of agents that have it.
     profiles: Vec<(SearchOptions, u32)>,
     /// The same options, with diagonals on.
     with_diagonals: Vec<SearchOptions>,
     /// For each cell of a link's stop, the cells of that link's stops. Built on first use.
+    #[cfg_attr(feature = "unstable_serde", serde(skip))]
     links: OnceLock<LinkCells>,
 }
 

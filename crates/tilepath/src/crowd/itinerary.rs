@@ -8,6 +8,10 @@ const JOIN_STEPS: usize = 64;
 
 /// A route from an agent's head. A place on it is named by the number of steps that are left from there.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Itinerary {
     /// The last comes first.
     steps: Vec<CrowdStep>,

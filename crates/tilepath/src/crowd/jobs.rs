@@ -10,6 +10,10 @@ use super::{Crowd, CrowdAgentId, Slot};
 use crate::{NavGrid, Search};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) enum Task {
     /// Find a route to the agent's target.
     Route,
@@ -27,7 +31,13 @@ const TASKS: [Task; 4] = [Task::Route, Task::Detour, Task::Joint, Task::Replan];
 type Owner = (CrowdAgentId, u32);
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 enum Work {
+    /// A crowd cannot be serialized while it has one. The plugin finds its routes itself.
+    #[cfg_attr(feature = "unstable_serde", serde(skip))]
     Route(Search),
     Detour(Detour),
     Joint(JointSearch),
@@ -35,6 +45,10 @@ enum Work {
 
 /// The jobs of one task. They run one at a time, in order, which bounds their memory.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Lane {
     running: Option<(Owner, Box<Work>)>,
     queue: VecDeque<Owner>,
@@ -47,6 +61,10 @@ impl Lane {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Jobs {
     lanes: [Lane; 4],
     queued: FxHashSet<(Owner, Task)>,

@@ -113,6 +113,10 @@ type Slot = usize;
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 #[derive(Clone, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct Crowd {
     // These two are indexed by slot.
     agents: Vec<Agent>,
@@ -139,7 +143,9 @@ pub struct Crowd {
     plans: joint::Plans,
     traffic: traffic::Traffic,
     // These two are kept only for their memory.
+    #[cfg_attr(feature = "unstable_serde", serde(skip))]
     chain: pibt::Chain,
+    #[cfg_attr(feature = "unstable_serde", serde(skip))]
     flood: flood::Flood,
 
     /// Counts updates.

@@ -3,8 +3,7 @@
 //! Rank alone reverses the flow through a passage with nearly every agent, and drives those in it back out. So an
 //! agent waits clear of its mouth while another is coming through.
 
-use super::detour::HORIZON;
-use super::turn::JAMMED;
+use super::detour::{HORIZON, LONGEST_WAIT};
 use super::{Crowd, Slot};
 use crate::NavGrid;
 
@@ -25,8 +24,8 @@ impl Crowd {
         let (agent, head) = (&self.agents[slot], self.head(slot));
         let is_narrow = |tile| self.graph.is_narrow(grid, agent.profile, tile);
         let reach = if is_crowded { QUEUE_STEPS } else { MOUTH_STEPS };
-        // An endless stream must not starve it.
-        let may_wait = !agent.precedence.holds_ground && agent.trip.progress.delay() < JAMMED;
+        // An endless stream must not starve it. If it pushed in sooner, it would drive a whole file back through a long tunnel.
+        let may_wait = !agent.precedence.holds_ground && !self.is_starving(slot);
         // To stop in one passage for the next would only block it.
         let Some(first) = agent
             .route
@@ -54,7 +53,7 @@ impl Crowd {
                     let found = &self.agents[other];
                     found.route.next().is_some_and(|next| next.to() == before)
                         && !found.is_resting()
-                        && !self.is_stalled(other)
+                        && found.trip.progress.standstill() < LONGEST_WAIT
                         && (found.is_travelling() || !agent.is_travelling())
                         && found.precedence.priority >= agent.precedence.priority
                         && found.leader != Some(self.id(slot))

@@ -14,6 +14,10 @@ const SHAPE_TILES: usize = 256;
 
 /// The tiles round a goal in order of distance, found as they are needed.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Surroundings {
     goal: NavPos,
     profile: Profile,

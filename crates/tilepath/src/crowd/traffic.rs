@@ -18,6 +18,10 @@ const ONCOMING_IN_PASSAGE: f32 = 1.0;
 const SHARING: f32 = 0.01;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Traffic {
     flows: FxHashMap<NavPos, Flows>,
     drivers: FxHashMap<Slot, Driver>,
@@ -25,6 +29,10 @@ pub(super) struct Traffic {
 
 /// An agent that has met a delay.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Driver {
     /// The part of its route that is counted, with the last tile first and its head last.
     counted: Vec<CrowdStep>,
@@ -35,6 +43,10 @@ struct Driver {
 
 /// The routes through one tile.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Flows {
     /// By the direction of the neighbour that they come from.
     entering: [u16; 8],

@@ -12,7 +12,7 @@ const CHECKED_STEPS: usize = 8;
 const STALLED: f32 = 4.0;
 /// The steps of standstill after which an agent pushes no more. Until then pushing may sort out a large pack, which
 /// it does several times as fast as plans do.
-pub(super) const JAMMED: f32 = 48.0;
+const JAMMED: f32 = 48.0;
 /// The steps for which one that returns from a nudge waits for its way to clear. In a pack each push puts several off their
 /// goals, and if those pushed back at once the pack would take twice as long to rest.
 const PATIENCE: f32 = 6.0;

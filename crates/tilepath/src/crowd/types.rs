@@ -4,6 +4,10 @@ use crate::{NavPos, Precedence, SearchOptions};
 
 /// Names one agent of a [`Crowd`](super::Crowd). Once the agent is removed, it names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct CrowdAgentId {
     pub(super) slot: u32,
     pub(super) generation: u32,
@@ -28,6 +32,10 @@ impl CrowdAgentId {
 /// let guard = CrowdAgent::default().with_team(7);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct CrowdAgent {
     options: SearchOptions,
     pub(super) precedence: Precedence,
@@ -153,6 +161,10 @@ pub enum CrowdState {
 
 /// One step of an agent of a [`Crowd`](super::Crowd).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct CrowdStep {
     // Routes are most of a crowd's memory, and a nested `NavPos` would pad each step by a third.
     x: i32,
@@ -181,6 +193,10 @@ impl CrowdStep {
 
 /// Says that a [`Crowd`](super::Crowd) has changed an agent's granted steps, route or state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct CrowdChange {
     pub(super) agent: CrowdAgentId,
     pub(super) rerouted: bool,

@@ -5,11 +5,13 @@ mod chunks;
 mod destinations;
 mod edges;
 mod edits;
+mod history;
 mod obstacles;
 mod rooms;
 mod upkeep;
 
 pub use destinations::{Destination, DestinationKind};
+pub use history::GridHistory;
 pub use obstacles::ObstacleId;
 
 use std::fmt;

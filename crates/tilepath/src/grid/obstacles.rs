@@ -1,12 +1,18 @@
 //! Obstacles: things that block cells for a while, and are not saved with the map.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rustc_hash::FxHashMap;
 
 use super::NavGrid;
 use crate::map::{MapError, NavPos};
 
+/// Ids are unique among all maps, so that an id of a replaced map never stands for another's obstacle.
+static IDS: AtomicU64 = AtomicU64::new(0);
+
 /// An obstacle on one [`NavGrid`], from [`add_obstacle`](NavGrid::add_obstacle).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ObstacleId(u64);
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +24,10 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
+    pub(super) fn contains(&self, id: ObstacleId) -> bool {
+        self.positions.contains_key(&id)
+    }
+
     pub(crate) fn positions(&self, id: ObstacleId) -> &[NavPos] {
         self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
@@ -46,12 +56,15 @@ impl NavGrid {
     ///
     /// Obstacles may overlap, block characters of every kind, and are never saved.
     pub fn add_obstacle(&mut self, cells: impl IntoIterator<Item = NavPos>) -> ObstacleId {
-        use std::sync::atomic::{AtomicU64, Ordering};
-        // Unique among all maps, so that an id of a replaced map never stands for another's obstacle.
-        static IDS: AtomicU64 = AtomicU64::new(0);
         let id = ObstacleId(IDS.fetch_add(1, Ordering::Relaxed));
         self.set_positions(id, Some(sorted(cells)));
         id
+    }
+
+    /// Puts back an obstacle that was saved, perhaps by another process.
+    pub(super) fn restore_obstacle(&mut self, id: ObstacleId, cells: Vec<NavPos>) {
+        IDS.fetch_max(id.0.saturating_add(1), Ordering::Relaxed);
+        self.set_positions(id, Some(sorted(cells)));
     }
 
     /// Makes an obstacle block these cells in place of those it did.

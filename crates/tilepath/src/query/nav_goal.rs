@@ -26,6 +26,10 @@ const MAX_SIDE: u32 = 1 << 16;
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct NavGoal {
     pub(super) areas: Vec<Area>,
     pub(super) relation: Relation,
@@ -33,6 +37,10 @@ pub struct NavGoal {
 
 /// A rectangle along the grid's axes, of at least one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Area {
     pub(super) corner: NavPos,
     pub(super) width: u32,
@@ -41,6 +49,10 @@ pub(super) struct Area {
 
 /// Where the walker must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) enum Relation {
     /// As for a plain target.
     At,

@@ -102,9 +102,7 @@ impl_reflect!(
         only_kinds: Vec<String>,
         #[reflect(ignore, clone)]
         own_obstacle: Option<crate::ObstacleId>,
-        #[reflect(ignore, clone)]
         blocked_cells: Vec<NavPos>,
-        #[reflect(ignore, clone)]
         allowed_cells: Vec<NavPos>,
     }
 );

@@ -3,6 +3,8 @@
 //! A released version never changes. To save another field, add a version. A map has a schema of its own in `format`.
 //! `NavPos` and the public enums derive their forms, because the public API already fixes their shapes.
 
+#[cfg(feature = "unstable_serde")]
+pub mod shared;
 #[doc(hidden)]
 pub mod versioning;
 
@@ -10,13 +12,12 @@ use serde::{Deserialize, Deserializer};
 
 use crate::saved_struct;
 use crate::{Collision, Heuristic, Link, LinkKind, NavEdge, NavPos, Role};
-use crate::{SearchOptions, Tile, TileSide};
+use crate::{ObstacleId, SearchOptions, Tile, TileSide};
 use versioning::MARKER;
 
 saved_struct!(SearchOptions {
     defaults: Self::default(),
     marker: size = MARKER as u32,
-    unsaved: [own_obstacle, blocked_cells, allowed_cells],
     version 1 {
         heuristic: Option<Heuristic>,
         diagonals: bool,
@@ -36,6 +37,7 @@ saved_struct!(SearchOptions {
         only_kinds: Vec<String>,
     }
     version 2 { breakable_kinds: Vec<String> } then split_off_breakable_kinds
+    version 3 { blocked_cells: Vec<NavPos>, allowed_cells: Vec<NavPos>, own_obstacle: Option<ObstacleId> }
 });
 
 /// Version 1 lists a breakable kind twice in a row among the allowed kinds.

@@ -9,12 +9,23 @@ use crate::map::{NavPos, Rect};
 const CAPACITY: usize = 1 << 16;
 /// The edit of a rectangle counts as at most this many, so the last thousand chunks are remembered.
 const MAX_SHARE: usize = 64;
+/// How many forks are remembered.
+const MAX_FORKS: usize = 1024;
+
+/// Numbers epochs and branches, so that no two maps have the same.
+static NUMBERS: AtomicU32 = AtomicU32::new(0);
 
 /// One state of one map. Every edit that matters to a route gives the map a new revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub struct Revision {
     /// Unique to a map. It changes when a link is added or removed, or the whole map is derived again.
     epoch: u32,
+    /// Tells the edits of a fork from those of the map that it was copied from.
+    branch: u32,
     edits: u64,
     /// How many of the edits may have made a step legal or cheaper.
     openings: u64,
@@ -22,6 +33,10 @@ pub struct Revision {
 
 /// A change to one cell or to a rectangle. It holds positions, as chunks may renumber the cells.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(crate) struct Edit {
     pub(crate) corner: NavPos,
     width: u16,
@@ -51,20 +66,68 @@ pub(crate) struct Journal {
     recent: VecDeque<Edit>,
     /// The sum of their shares.
     used: usize,
+    /// The last revision of each earlier branch that has led to this one.
+    forks: VecDeque<Revision>,
+    /// Whether the next edit begins a branch.
+    is_forked: bool,
+    /// The epoch that the map had when it was saved, if it has been loaded.
+    saved_epoch: Option<u32>,
 }
 
 impl Journal {
     pub(crate) fn new() -> Self {
-        static EPOCHS: AtomicU32 = AtomicU32::new(0);
-        let epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
         Self {
             now: Revision {
-                epoch,
+                epoch: NUMBERS.fetch_add(1, Ordering::Relaxed),
+                branch: 0,
                 edits: 0,
                 openings: 0,
             },
             recent: VecDeque::new(),
             used: 0,
+            forks: VecDeque::new(),
+            is_forked: false,
+            saved_epoch: None,
+        }
+    }
+
+    /// A copy that shares this journal's past, and has revisions of its own from its first edit on.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            recent: self.recent.clone(),
+            forks: self.forks.clone(),
+            is_forked: true,
+            ..*self
+        }
+    }
+
+    /// Carries on from a saved revision and the edits that led to it, in an epoch of its own.
+    pub(crate) fn resume(saved: Revision, recent: Vec<Edit>) -> Self {
+        // Another process has numbered the saved epochs, and none of them may be taken for the new one.
+        NUMBERS.fetch_max(saved.epoch.saturating_add(1), Ordering::Relaxed);
+        let new = Self::new();
+        Self {
+            now: Revision {
+                epoch: new.now.epoch,
+                branch: 0,
+                ..saved
+            },
+            used: recent.iter().map(|edit| edit.share()).sum(),
+            recent: recent.into(),
+            saved_epoch: Some(saved.epoch),
+            ..new
+        }
+    }
+
+    /// Translates a revision that was saved along with the map.
+    pub(crate) fn adopt(&self, saved: Revision) -> Revision {
+        match self.saved_epoch == Some(saved.epoch) {
+            true => Revision {
+                epoch: self.now.epoch,
+                branch: 0,
+                ..saved
+            },
+            false => saved,
         }
     }
 
@@ -85,6 +148,11 @@ impl Journal {
             height: rect.height as u16,
             opens,
         };
+        if std::mem::take(&mut self.is_forked) {
+            self.forks.truncate(MAX_FORKS - 1);
+            self.forks.push_front(self.now);
+            self.now.branch = NUMBERS.fetch_add(1, Ordering::Relaxed);
+        }
         self.used += edit.share();
         while self.used > CAPACITY
             && let Some(oldest) = self.recent.pop_front()
@@ -98,7 +166,8 @@ impl Journal {
 
     /// Whether that revision is of this map, with nothing but journalled edits since.
     pub(crate) fn same_epoch(&self, then: Revision) -> bool {
-        then.epoch == self.now.epoch
+        let leads_to = |later: &Revision| later.branch == then.branch && then.edits <= later.edits;
+        then.epoch == self.now.epoch && (leads_to(&self.now) || self.forks.iter().any(leads_to))
     }
 
     /// The edits after `then`, or `None` if they are not all known.

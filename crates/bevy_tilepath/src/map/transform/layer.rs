@@ -39,7 +39,7 @@ impl WorldTransforms<'_, '_> {
             // Adding zero turns -0 into 0, so that the two sort as equals.
             z: z + 0.0,
             height: if z == 0.0 { 0.0 } else { height },
-            angle: normal.xy().length().min(1.0).asin().to_degrees(),
+            angle: libm::asinf(normal.xy().length().min(1.0)).to_degrees(),
         }
     }
 }

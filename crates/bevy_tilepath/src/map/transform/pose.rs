@@ -6,6 +6,7 @@ use crate::space::{Plane, flatten};
 
 /// A map entity's transform, in the coordinates of its plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct MapPose {
     pub(crate) plane: Plane,
     /// From the entity's own x and y.
@@ -37,6 +38,7 @@ impl MapPose {
 
 /// The heights of a map's floors, along its own z.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Heights {
     /// A copy of its `FloorHeights`.
     pub(crate) given: Vec<f32>,

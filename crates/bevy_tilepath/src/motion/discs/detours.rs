@@ -1,17 +1,18 @@
 //! Finds a disc a way round the bodies that stand in its way, or else blocks it until something changes.
 //!
-//! One search runs at a time, in slices of the budget that crowds get. The disc that has waited longest goes first.
+//! A search ends in the tick that it begins in, as no save could hold it. The disc that has waited longest goes first,
+//! for as long as the budget of the crowds lasts.
 
 use std::cmp::Reverse;
 
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, NavPos, Route, Search};
+use tilepath::{Disc, DiscMode, NavPos, Route};
 
 use super::floors::{Floor, Floors};
 use super::ladder::GIVE_UP;
 use super::turns::Request;
 use super::{Discs, WalkerItem};
-use crate::components::{Blocked, Detour, HoldUp, Obstacles, Via, footprint};
+use crate::components::{Blocked, HoldUp, Obstacles, Via, footprint};
 use crate::map::{FloorView, local_options};
 use crate::motion::character::{MotionContext, Start};
 
@@ -20,7 +21,7 @@ use crate::motion::character::{MotionContext, Start};
 const REACH: usize = 64;
 /// The least time between two searches of a disc that is blocked.
 const RETRY_SECONDS: f32 = 0.5;
-/// How often a disc sets out again in vain. After that it waits until nobody is on its route, and its blocker has left.
+/// How often a disc sets out again in vain. After that it takes only a way that nobody is on, and only as often again.
 const MOST_TRIES: u8 = 4;
 
 /// The cells that bodies cover, in order, each with the body's index.
@@ -78,42 +79,30 @@ pub(super) fn update(
     let mut queue: Vec<_> = held_up.iter().filter_map(turn).collect();
     queue.sort_by_key(|&(turn, _)| turn);
     let mut left = context.usage.for_crowds();
-    for (Reverse((is_searching, _)), entity) in queue {
+    for (_, entity) in queue {
         let Some(mut walker) = discs.get_mut(entity).ok().filter(|_| left > 0) else {
             continue;
         };
-        let mut used = if is_searching {
-            0
-        } else {
-            walker.begin_detour(floors, context, requests)
-        };
-        used += walker.advance_detour(left.saturating_sub(used), floors, context, requests);
-        walker
-            .own
-            .hold_up
-            .take_if(|own| own.detour.is_none() && own.blocked.is_none());
-        context.usage.charge(used);
+        let used = walker.seek_detour(floors, context, requests);
+        walker.own.hold_up.take_if(|own| own.blocked.is_none());
+        context.usage.charge_motion(used);
         left = left.saturating_sub(used.max(1));
     }
 }
 
 impl WalkerItem<'_, '_> {
-    /// Counts a tick of a disc's wait. If it wants a turn, this returns whether its search has begun, and its ticks in the queue.
-    fn wait(&mut self, floors: &Floors, context: &MotionContext) -> Option<(bool, u32)> {
+    /// Counts a tick of a disc's wait. If it wants a turn, this returns its ticks in the queue.
+    fn wait(&mut self, floors: &Floors, context: &MotionContext) -> Option<u32> {
         let obstructions = self.obstructions(floors, context);
         let hold_up = self.own.hold_up.as_mut()?;
-        if let Some(blocked) = hold_up
-            .blocked
-            .as_mut()
-            .filter(|_| hold_up.detour.is_none())
-        {
+        if let Some(blocked) = &mut hold_up.blocked {
             blocked.retry_in -= context.seconds;
             if blocked.retry_in > 0.0 || blocked.obstructions == obstructions {
                 return None;
             }
         }
         hold_up.queued += 1;
-        Some((hold_up.detour.is_some(), hold_up.queued))
+        Some(hold_up.queued)
     }
 
     /// What a way round depends on: the bodies that rest, and the last opening of the map.
@@ -122,7 +111,7 @@ impl WalkerItem<'_, '_> {
             (context.maps.find(self.character.on_map)).map(|found| found.map.changes.opened);
         floors
             .obstructions()
-            .wrapping_add(opened.unwrap_or_default().count())
+            .wrapping_add(opened.unwrap_or_default().into())
     }
 
     /// Whether only a clear way is of any use to the disc now.
@@ -132,8 +121,8 @@ impl WalkerItem<'_, '_> {
             .map_or(self.time_stuck() >= GIVE_UP, |blocked| !blocked.is_by_fixed)
     }
 
-    /// Starts a search if bodies that stand cover the route. Returns the steps that looking was worth.
-    fn begin_detour(
+    /// Searches for a way round, if bodies that stand cover the route. Returns the steps that this was worth.
+    fn seek_detour(
         &mut self,
         floors: &Floors,
         context: &mut MotionContext,
@@ -208,7 +197,7 @@ impl WalkerItem<'_, '_> {
             .filter(is_free)
             .min_by_key(gap)
             .zip(end)
-            .filter(|_| !is_spent);
+            .filter(|_| self.own.effort.tries < 2 * MOST_TRIES);
         let is_beside = |blocked: &Blocked| {
             let other = floor
                 .entities
@@ -220,6 +209,7 @@ impl WalkerItem<'_, '_> {
                     < 2.0 * (other.radius + walker.radius)
             })
         };
+        let mut steps = 2 * floor.work() + cover.0.len() as u32;
         match (blocker.map(|index| floor.entities[index]), ends) {
             (Some(blocker), Some((from, end))) => {
                 let cells = cover
@@ -230,13 +220,12 @@ impl WalkerItem<'_, '_> {
                 let options = local_options(view.options)
                     .with_blocked_cells(cells)
                     .with_max_steps(4 * REACH.pow(2) as u32);
-                let search = Search::new(from, end, &options);
-                self.own.hold_up.get_or_insert_default().detour = Some(Detour {
-                    search,
-                    end,
-                    blocker,
-                    obstacles,
-                });
+                let way = view.grid.find_route(from, end, &options);
+                steps += way.steps();
+                match way.found() {
+                    true => self.take_detour(&way, end, obstacles, context),
+                    false => self.fail_detour(blocker, obstacles, floors, context, requests),
+                }
             }
             // Whether it can get any nearer to a goal that is covered shows only when it has tried.
             (Some(_), None) if !has_given_up && self.own.blocked().is_none() && end.is_none() => {}
@@ -257,7 +246,7 @@ impl WalkerItem<'_, '_> {
             }
             (None, _) => {}
         }
-        2 * floor.work() + cover.0.len() as u32
+        steps
     }
 
     /// The tiles of the corridor that a way round may lead to on foot, all those on which a body would be in the disc's
@@ -307,37 +296,18 @@ impl WalkerItem<'_, '_> {
         )
     }
 
-    /// Gives the disc's search some steps, and returns how many it has used.
-    fn advance_detour(
+    fn take_detour(
         &mut self,
-        steps: u32,
-        floors: &Floors,
+        way: &Route,
+        end: NavPos,
+        obstacles: Obstacles,
         context: &mut MotionContext,
-        requests: &mut Vec<Request>,
-    ) -> u32 {
-        let detour = self.own.hold_up.as_mut().and_then(|own| own.detour.take());
-        let Some((mut detour, found)) = detour.zip(context.maps.find(self.character.on_map)) else {
-            return 0;
-        };
-        let before = detour.search.steps();
-        let way = detour.search.advance(found.map.grid(), steps).cloned();
-        let used = detour.search.steps() - before;
-        match way {
-            None => self.own.hold_up.get_or_insert_default().detour = Some(detour),
-            Some(way) if way.found() => self.take_detour(&way, &detour, context),
-            Some(_) => {
-                self.fail_detour(detour.blocker, detour.obstacles, floors, context, requests)
-            }
-        }
-        used
-    }
-
-    fn take_detour(&mut self, way: &Route, detour: &Detour, context: &mut MotionContext) {
-        let is_urgent = detour.obstacles != Obstacles::Standing || self.has_given_up();
+    ) {
+        let is_urgent = obstacles != Obstacles::Standing || self.has_given_up();
         let (own, Some(path)) = (&mut *self.own, &mut self.character.path) else {
             return;
         };
-        let Some(replaced) = path.remaining().iter().position(|&tile| tile == detour.end) else {
+        let Some(replaced) = path.remaining().iter().position(|&tile| tile == end) else {
             return;
         };
         // How long a queue will take is unknown, so a way round it may be as much longer as the wait has been.
@@ -348,7 +318,7 @@ impl WalkerItem<'_, '_> {
         }
         let at = path.corridor.cursor() + replaced;
         path.corridor.splice_route(way, at);
-        own.detour_end = Some(detour.end);
+        own.detour_end = Some(end);
         own.disc
             .progress
             .reroute(path.corridor.steps_in_leg() as u32);

@@ -1,13 +1,13 @@
 //! The discs of each floor of each map, side by side as the solver takes them.
 
-use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use bevy::platform::collections::HashMap;
-use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use tilepath::{Disc, DiscMode, NavPos};
 
+use crate::components::Ids;
+use crate::kinematics::hash;
 use crate::map::{GridTransform, MapRef};
 
 /// Passing over this many discs takes as long as one step of a search.
@@ -43,7 +43,7 @@ impl Floors {
         (self.last, self.obstructions) = (None, 0);
     }
 
-    /// A sum over the bodies that rest, which changes when any of them comes, goes, or changes its tile or its settings.
+    /// A sum over the bodies that rest, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
     pub(super) fn obstructions(&self) -> u64 {
         self.obstructions
     }
@@ -90,17 +90,40 @@ impl Floors {
         tile: NavPos,
     ) -> (u32, u32) {
         if disc.mode == DiscMode::Resting {
-            self.obstructions = self.obstructions.wrapping_add(FixedHasher.hash_one((
-                tile,
-                disc.team,
-                disc.holds_ground,
+            let parts = [
+                tile.x as u32,
+                tile.y as u32,
+                tile.floor.into(),
+                disc.team.map_or(0, |team| !team),
+                disc.holds_ground.into(),
                 disc.layers,
-            )));
+                disc.is_asleep().into(),
+            ];
+            self.obstructions = self.obstructions.wrapping_add(hash(parts.map(u64::from)));
         }
         let floor = &mut self[index];
         floor.discs.push(disc);
         floor.entities.push(entity);
         (index, floor.discs.len() as u32 - 1)
+    }
+
+    /// Puts the discs of each floor in the order of their ids. Returns the new place of each.
+    pub(super) fn sort(&mut self, ids: &Ids) -> Vec<Vec<u32>> {
+        let sort = |floor: &mut Floor| {
+            let mut order: Vec<_> = (0..floor.discs.len()).collect();
+            order.sort_by_cached_key(|&old| ids.of(floor.entities[old]));
+            (floor.discs, floor.entities) = order
+                .iter()
+                .map(|&old| (floor.discs[old], floor.entities[old]))
+                .unzip();
+            let mut places = vec![0; order.len()];
+            order
+                .into_iter()
+                .zip(0..)
+                .for_each(|(old, new)| places[old] = new);
+            places
+        };
+        self.iter_mut().map(sort).collect()
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Floor> {

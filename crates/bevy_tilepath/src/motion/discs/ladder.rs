@@ -65,7 +65,7 @@ impl WalkerItem<'_, '_> {
         let progress = self.own.disc.progress;
         progress
             .standstill()
-            .max(progress.delay() / LENIENCE.powi(2))
+            .max(progress.delay() / (LENIENCE * LENIENCE))
     }
 
     /// Counts a tick in which the disc has been awake.

@@ -41,7 +41,9 @@ impl WalkerItem<'_, '_> {
         }
         let floor = floors.find(Some(&found), to.floor);
         let (discs, entities) = (&floors[floor].discs, &floors[floor].entities);
-        context.usage.charge(LANDING_TILES + floors[floor].work());
+        context
+            .usage
+            .charge_motion(LANDING_TILES + floors[floor].work());
         let gap = |other: &Disc, tile| {
             there.transform.centre(tile).distance(other.position.into())
                 - other.radius

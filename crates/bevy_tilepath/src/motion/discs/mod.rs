@@ -35,8 +35,8 @@ use bevy::prelude::*;
 use tilepath::DiscSolver;
 
 use super::character::{Character, MotionContext};
-use super::occupants::{Crowds, Occupants};
-use crate::components::{CrowdMember, DiscBody, Mode, Purpose};
+use super::occupants::{Crowds, Occupants, Order};
+use crate::components::{Carry, CrowdMember, DiscBody, Mode, Purpose};
 use floors::Floors;
 use ladder::Remedy;
 use turns::{Meeting, Request};
@@ -66,18 +66,16 @@ pub(super) struct DiscStage {
     staked: Vec<Entity>,
     requests: Vec<Request>,
     any_awake: bool,
-    /// The parts that the last tick needed, and the seconds that the discs' limits were worked out for.
-    parts: u32,
-    seconds: f32,
 }
 
 impl DiscStage {
     pub(super) fn run<'w, 's>(
         &mut self,
         discs: &mut Discs<'w, 's>,
-        occupants: &mut Occupants<'w, 's>,
+        (occupants, order): (&mut Occupants<'w, 's>, &Order),
         crowds: &mut Crowds,
         context: &mut MotionContext,
+        carry: &mut Carry,
         commands: &mut Commands,
     ) {
         let has_occupants = !occupants.is_empty();
@@ -91,16 +89,17 @@ impl DiscStage {
         }
         let seconds = context.seconds;
         // The number of parts depends on what gathering finds, and is nearly always that of the last tick.
-        context.seconds = seconds / self.parts.max(1) as f32;
-        let top_speed = self.gather(discs, has_occupants, context);
-        self.parts = ((top_speed * seconds).ceil() as u32).clamp(1, MAX_PARTS);
-        context.seconds = seconds / self.parts as f32;
-        for part in 0..self.parts {
-            if part > 0 || context.seconds != self.seconds {
-                self.gather(discs, has_occupants, context);
+        context.seconds = seconds / carry.disc_parts.max(1) as f32;
+        let top_speed = self.gather(discs, has_occupants, context, carry);
+        carry.disc_parts = ((top_speed * seconds).ceil() as u32).clamp(1, MAX_PARTS);
+        context.seconds = seconds / carry.disc_parts as f32;
+        for part in 0..carry.disc_parts {
+            if part > 0 || context.seconds != carry.disc_seconds {
+                self.gather(discs, has_occupants, context, carry);
             }
-            self.solve(occupants, context);
+            self.solve(occupants, order, carry.disc_parts, context);
             self.apply(discs, context);
+            context.ids.sort(&mut self.staked);
             for entity in self.staked.drain(..) {
                 if let Ok(mut walker) = discs.get_mut(entity) {
                     walker.keep_stake(&self.floors, has_occupants, crowds, context, commands);
@@ -114,6 +113,8 @@ impl DiscStage {
                 commands,
             };
             self.requests
+                .sort_by_cached_key(|request| context.ids.of(request.disc));
+            self.requests
                 .drain(..)
                 .for_each(|request| request.serve(meeting, context));
         }
@@ -126,15 +127,18 @@ impl DiscStage {
         discs: &mut Discs,
         has_occupants: bool,
         context: &mut MotionContext,
+        carry: &mut Carry,
     ) -> f32 {
         let is_new_length =
-            std::mem::replace(&mut self.seconds, context.seconds) != context.seconds;
+            std::mem::replace(&mut carry.disc_seconds, context.seconds) != context.seconds;
         let mut top_speed = 0.0_f32;
         self.floors.clear();
         self.held_up.clear();
         self.staked.clear();
         self.any_awake = false;
+        let (mut last, mut is_in_order) = (None, true);
         for mut walker in discs.iter_mut() {
+            is_in_order &= last.replace(*walker.character.id) <= Some(*walker.character.id);
             let found = context.maps.find(walker.character.on_map).copied();
             let floor = self.floors.find(found.as_ref(), walker.character.floor.0);
             let is_asleep = walker.is_asleep();
@@ -168,6 +172,15 @@ impl DiscStage {
                 self.floors.find(found.as_ref(), far_end.floor);
             }
         }
+        if !is_in_order {
+            let places = self.floors.sort(context.ids);
+            let follow =
+                |(floor, index): &mut (u32, u32)| *index = places[*floor as usize][*index as usize];
+            discs
+                .iter_mut()
+                .for_each(|mut walker| follow(&mut walker.own.bypass_change_detection().slot));
+            self.followers.iter_mut().for_each(|(_, slot)| follow(slot));
+        }
         for (leader, (floor, index)) in self.followers.drain(..) {
             let slot = discs.get(leader).map(|leader| leader.own.slot).ok();
             self.floors[floor].discs[index as usize].leader =
@@ -177,8 +190,15 @@ impl DiscStage {
     }
 
     /// Moves the discs among the occupants, and slows those occupants that they cannot make way for in time.
-    fn solve(&mut self, occupants: &mut Occupants, context: &mut MotionContext) {
-        let walking = occupants::gather(occupants, &mut self.floors, context);
+    fn solve(
+        &mut self,
+        occupants: &mut Occupants,
+        order: &Order,
+        parts: u32,
+        context: &mut MotionContext,
+    ) {
+        let seconds = context.seconds * parts as f32;
+        let walking = occupants::gather(occupants, order, &mut self.floors, seconds, context);
         self.any_awake |= !walking.is_empty();
         for floor in self.floors.iter_mut() {
             let axes = floor.axes();
@@ -188,7 +208,7 @@ impl DiscStage {
             occupants,
             &self.floors,
             &walking,
-            self.parts,
+            parts,
             &mut self.requests,
             context,
         );
@@ -213,6 +233,7 @@ impl DiscStage {
                 }
             }
         }
+        context.ids.sort(&mut self.at_links);
         for entity in self.at_links.drain(..) {
             if let Ok(mut walker) = discs.get_mut(entity)
                 && let Some(blocker) = walker.cross_link(&mut self.floors, context)
@@ -220,6 +241,7 @@ impl DiscStage {
                 walker.wait_to_land(blocker, &self.floors, context, &mut self.requests);
             }
         }
+        context.ids.sort(&mut self.held_up);
         detours::update(
             &self.held_up,
             discs,

@@ -10,6 +10,7 @@ use crate::components::{Avoidance, Delay, Footing, Occupant, Path};
 use crate::map::GridTransform;
 use crate::motion::character::MotionContext;
 use crate::motion::occupants::Occupants;
+use crate::motion::occupants::Order;
 
 /// An occupant takes a link once no disc is nearer to its far end than this share of their two radii.
 const LANDING_GAP: f32 = 0.84;
@@ -20,13 +21,17 @@ const PATIENCE: f32 = GO_ROUND / 2.0;
 const QUEUE: i32 = 2;
 
 /// Adds the occupants that share a floor with discs, and returns the slots of those that need room to move.
+///
+/// An occupant moves once, after every part of the discs' tick. So in each part it needs room for a whole tick of `seconds`.
 pub(super) fn gather(
     occupants: &Occupants,
+    order: &Order,
     floors: &mut Floors,
+    seconds: f32,
     context: &MotionContext,
 ) -> Vec<(u32, u32)> {
     let mut moving = Vec::new();
-    for own in occupants {
+    for own in order.iter(occupants) {
         let (character, body) = (&own.character, own.character.body);
         let Some(found) = context.maps.find(character.on_map) else {
             continue;
@@ -80,8 +85,8 @@ pub(super) fn gather(
         };
         let position = body.position(character.transform);
         let (mut disc, tile) = (disc_at(position, transform), transform.tile(position));
-        disc.velocity = (character.moving.velocity * context.seconds).into();
-        let speed = (body.max_speed(character.moving) * context.seconds).max(0.0);
+        disc.velocity = (character.moving.velocity * seconds).into();
+        let speed = (body.max_speed(character.moving) * seconds).max(0.0);
         let wanted = own
             .next_centre(&transform)
             .map_or(Vec2::from(disc.velocity), |next| {
@@ -158,10 +163,10 @@ pub(super) fn slow_down(
                 .limits
                 .map_or(0.0, |limits| limits.speed),
         );
-        member.limit_room(made * parts as f32);
+        member.limit_room(made);
         // A disc that is pushed along, however slowly, is getting out of the way.
         let before = member.hindered;
-        member.hindered = if made * parts as f32 > speed / 16.0 {
+        member.hindered = if made > speed / 16.0 {
             0.0
         } else {
             before + speed / member.shortest_step / parts as f32

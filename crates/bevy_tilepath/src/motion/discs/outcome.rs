@@ -7,6 +7,7 @@ use super::WalkerItem;
 use super::floors::Floor;
 use super::ladder::GO_ROUND;
 use crate::components::{Drive, Mode, Purpose};
+use crate::kinematics::square;
 use crate::map::{FloorView, OFF_MAP};
 use crate::motion::apply::Motion;
 use crate::motion::character::{MotionContext, Start};
@@ -35,7 +36,7 @@ impl WalkerItem<'_, '_> {
             tile: transform.map_or(OFF_MAP, |transform| transform.tile(position)),
             coasts: moved.mode == DiscMode::Driven,
         };
-        let is_at_aim = own.aim.distance_squared(position) <= moved.max_speed.powi(2);
+        let is_at_aim = own.aim.distance_squared(position) <= square(moved.max_speed);
         let is_eventful = own.purpose != Purpose::Pass || moved.obstacle().is_some() || is_at_aim;
         // Most moves need no look at the map.
         let needs_map = is_eventful || motion.tile != own.tile || self.character.trail.is_some();
@@ -50,7 +51,10 @@ impl WalkerItem<'_, '_> {
             self.check_crossing(&start, &mut motion);
         }
         let before = std::mem::replace(&mut self.own.disc, *moved).progress;
-        if self.own.return_in > 0.0 {
+        if self.own.staked_centre().is_some() {
+            // It rests only while it waits to take turns, and a push is no reason to start its clocks again.
+            self.own.disc.progress = before;
+        } else if self.own.return_in > 0.0 {
             // A later push by one that has lost all hope must not take away the hope that the first gave.
             self.own.disc.progress.share(&before);
         }
@@ -104,7 +108,7 @@ impl WalkerItem<'_, '_> {
                 .transform
                 .to_axial(own.aim - motion.position)
                 .length_squared()
-                > NEAR_AIM.powi(2)
+                > square(NEAR_AIM)
             && view.walls(motion.tile, false).is_empty();
         if keeps_aim {
             own.tile = motion.tile;

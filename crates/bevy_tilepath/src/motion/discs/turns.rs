@@ -198,7 +198,7 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
                 self.may_go(mover, tile, may_halt, context)
             })
         });
-        context.usage.charge(2 * floor.work());
+        context.usage.charge_motion(2 * floor.work());
         moves.is_some_and(|moves| {
             (moves.into_iter().zip(0_u8..))
                 .all(|((mover, tile), ahead)| self.shift(mover, tile, ahead, context).is_some())

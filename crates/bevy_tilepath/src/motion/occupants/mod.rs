@@ -21,7 +21,7 @@ use tilepath::{CrowdAgentId, CrowdState};
 
 use super::character::{Character, MotionContext};
 use crate::components::{
-    AgentRef, CrowdMember, Delay, DiscBody, Footing, MapCrowd, Mode, OnMap, SteeredLast,
+    AgentRef, CrowdMember, Delay, DiscBody, Footing, Ids, MapCrowd, Mode, OnMap, SteeredLast,
 };
 use crate::map::GridTransform;
 
@@ -50,6 +50,34 @@ impl MemberReadOnlyItem<'_, '_> {
 
 pub(super) type Occupants<'w, 's> = Query<'w, 's, Member>;
 
+/// The occupants in the order of their ids. It is empty if the query has that order, as it does in most games.
+pub(super) struct Order(Vec<Entity>);
+
+impl Order {
+    fn of(occupants: &Occupants, ids: &Ids) -> Self {
+        let mut all: Vec<_> = occupants.iter().map(|own| own.character.entity).collect();
+        ids.sort(&mut all);
+        Self(all)
+    }
+
+    pub(super) fn iter<'a, 's>(
+        &'a self,
+        occupants: &'a Occupants<'_, 's>,
+    ) -> impl Iterator<Item = MemberReadOnlyItem<'a, 's>> {
+        let as_stored = self
+            .0
+            .is_empty()
+            .then(|| occupants.iter())
+            .into_iter()
+            .flatten();
+        as_stored.chain(
+            self.0
+                .iter()
+                .filter_map(|&entity| occupants.get(entity).ok()),
+        )
+    }
+}
+
 /// The crowd of each map that is enabled, in the order of the maps' entities.
 pub(super) struct Crowds<'a>(Vec<(Entity, &'a mut MapCrowd)>);
 
@@ -59,6 +87,9 @@ impl<'a> Crowds<'a> {
             .map(|(map, crowd)| (map, crowd.into_inner()))
             .collect();
         crowds.sort_unstable_by_key(|&(map, _)| map);
+        crowds
+            .iter_mut()
+            .for_each(|(_, crowd)| crowd.remove_released());
         Self(crowds)
     }
 
@@ -87,12 +118,14 @@ pub(super) fn reserve_steps(
     crowds: &mut Crowds,
     context: &mut MotionContext,
     commands: &mut Commands,
-) {
+) -> Order {
     if occupants.is_empty() {
-        return;
+        return Order(Vec::new());
     }
-    let (mut changed, mut unsettled) = (Vec::new(), EntityIndexSet::new());
+    let (mut disturbed, mut unsettled) = (Vec::new(), EntityIndexSet::new());
+    let (mut last, mut is_in_order) = (None, true);
     for own in occupants.iter_mut() {
+        is_in_order &= last.replace(own.character.id) <= Some(own.character.id);
         if own.member.is_unsettled {
             unsettled.insert(own.character.entity);
         }
@@ -105,8 +138,14 @@ pub(super) fn reserve_steps(
         {
             continue;
         }
-        // The item is large. With a new binding it is written to the stack only for the few that get here.
-        let mut own = own;
+        disturbed.push((*own.character.id, own.character.entity));
+    }
+    disturbed.sort_by_key(|&(id, _)| id);
+    let mut changed = Vec::new();
+    for (_, entity) in disturbed {
+        let Ok(mut own) = occupants.get_mut(entity) else {
+            continue;
+        };
         let is_pushed = own.character.notice_push(context);
         let start = own.character.start(context);
         own.character
@@ -136,7 +175,13 @@ pub(super) fn reserve_steps(
         read_state(occupants, crowd, agent.id, context);
     }
     update_crowds(occupants, crowds, context, &mut unsettled);
+    unsettled.sort_by_cached_key(|&entity| context.ids.of(entity));
     spacing::keep_apart(&unsettled, occupants, crowds, context);
+    if is_in_order {
+        Order(Vec::new())
+    } else {
+        Order::of(occupants, context.ids)
+    }
 }
 
 /// The crowds share their part of the budget in turn.
@@ -147,18 +192,20 @@ fn update_crowds(
     unsettled: &mut EntityIndexSet,
 ) {
     let (began, mut left) = (Instant::now(), context.usage.for_crowds());
-    let mut count = crowds
+    let mut crowds: Vec<_> = crowds
         .0
-        .iter()
+        .iter_mut()
         .filter(|(_, crowd)| !crowd.is_empty())
-        .count() as u32;
-    for (map, crowd) in crowds.0.iter_mut().filter(|(_, crowd)| !crowd.is_empty()) {
+        .collect();
+    crowds.sort_by_key(|(map, _)| context.ids.of(*map));
+    let mut count = crowds.len() as u32;
+    for (map, crowd) in crowds {
         let Some(&found) = context.maps.find(Some(&OnMap(*map))) else {
             continue;
         };
         let used = crowd.update(found.map.grid(), left.div_ceil(count));
         (left, count) = (left - used, count - 1);
-        context.usage.charge(used);
+        context.usage.charge_motion(used);
         for index in 0..crowd.changes().len() {
             let change = crowd.changes()[index];
             if let Some(mut own) = crowd
@@ -202,34 +249,52 @@ fn read_state(
     }
 }
 
-/// The apply stage of occupants.
-pub(super) fn walk(occupants: &mut Occupants, crowds: &mut Crowds, context: &mut MotionContext) {
-    for mut own in occupants.iter_mut() {
-        if matches!(own.character.body.mode, Mode::Resting)
-            && !matches!(own.member.footing, Footing::Centring(_))
-        {
-            continue;
+/// The apply stage of occupants. Each has the room that those before it have left, so their order matters.
+pub(super) fn walk(
+    occupants: &mut Occupants,
+    order: &Order,
+    crowds: &mut Crowds,
+    context: &mut MotionContext,
+) {
+    if order.0.is_empty() {
+        for own in occupants.iter_mut() {
+            walk_one(own, crowds, context);
         }
-        let mut agent = own
-            .member
-            .agent
-            .and_then(|agent| Some((crowds.of(agent.map)?, agent.id)));
-        if let Some((crowd, id)) = &mut agent
-            && own.cruise(crowd, *id)
-        {
-            continue;
+    }
+    for &entity in &order.0 {
+        if let Ok(own) = occupants.get_mut(entity) {
+            walk_one(own, crowds, context);
         }
-        let mut own = own;
-        match agent {
-            Some((crowd, id)) => own.walk(crowd, id, context),
-            None => {
-                let start = own.character.start(context);
-                own.character.move_alone(context, &start);
-            }
+    }
+}
+
+#[inline(always)]
+fn walk_one(mut own: MemberItem, crowds: &mut Crowds, context: &mut MotionContext) {
+    if matches!(own.character.body.mode, Mode::Resting)
+        && !matches!(own.member.footing, Footing::Centring(_))
+    {
+        return;
+    }
+    let mut agent = own
+        .member
+        .agent
+        .and_then(|agent| Some((crowds.of(agent.map)?, agent.id)));
+    if let Some((crowd, id)) = &mut agent
+        && own.cruise(crowd, *id)
+    {
+        return;
+    }
+    // The item is large. With a new binding it is written to the stack only for the few that get here.
+    let mut own = own;
+    match agent {
+        Some((crowd, id)) => own.walk(crowd, id, context),
+        None => {
+            let start = own.character.start(context);
+            own.character.move_alone(context, &start);
         }
-        if own.member.room.take().is_none() || own.member.hindered == 0.0 {
-            own.member.hindered = 0.0;
-            own.note_wedged(None, context);
-        }
+    }
+    if own.member.room.take().is_none() || own.member.hindered == 0.0 {
+        own.member.hindered = 0.0;
+        own.note_wedged(None, context);
     }
 }

@@ -116,7 +116,7 @@ fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, 
     if now < OVERLAP || fits(1.0) {
         return None;
     }
-    let halves = (1..=HALVINGS).map(|place| 0.5_f32.powi(place));
+    let halves = (1..=HALVINGS).map(|place| 1.0 / (1 << place) as f32);
     let share = halves.fold(0.0, |share, half| {
         if fits(share + half) {
             share + half

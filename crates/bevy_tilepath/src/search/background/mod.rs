@@ -10,11 +10,13 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::Lockstep;
 use super::budget::OVERHEAD;
 use super::executor::{Executor, take_search};
 use super::job::Ticket;
 use super::prepare::MapsToPrepare;
 use super::scheduler::Scheduler;
+use crate::log_once::LogOnce;
 use crate::map::{MapLookup, NavMap};
 use queues::{Finished, Task};
 use workers::Workers;
@@ -88,7 +90,13 @@ pub(super) fn start_or_stop(
     settings: Option<Res<BackgroundSearch>>,
     mut background: ResMut<Background>,
     mut scheduler: ResMut<Scheduler>,
+    (lockstep, mut log): (Option<Res<Lockstep>>, ResMut<LogOnce>),
 ) {
+    if settings.is_some() && lockstep.is_some() {
+        let message = "`BackgroundSearch` starts no threads, as their timing would break `Lockstep`: remove one of the two";
+        log.log(log::Level::Error, message, message);
+    }
+    let settings = settings.filter(|_| lockstep.is_none());
     if background.settings.as_ref() == settings.as_deref() {
         return;
     }

@@ -7,6 +7,7 @@
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
@@ -15,6 +16,7 @@ use tilepath::NavPos;
 
 use super::budget::{MIN_SLICE, OVERHEAD};
 use super::job::{Job, Ticket};
+use crate::components::{Ids, Queued};
 
 /// After this many restarts a search runs on wherever the goal has gone, so that its character sets off.
 const MAX_RESTARTS: u32 = 8;
@@ -80,6 +82,17 @@ impl Scheduler {
         self.jobs.remove(&entity);
     }
 
+    pub(crate) fn retain(&mut self, mut keeps: impl FnMut(Entity) -> bool) {
+        self.jobs.retain(|&entity, _| keeps(entity));
+    }
+
+    /// Makes a request again that was waiting when a lockstep game was saved.
+    pub(crate) fn restore(&mut self, entity: Entity, ceiling: u32, queued: Queued) {
+        let job = self.enqueue(entity, ceiling, 0);
+        job.requested = job.requested.wrapping_sub(queued.ticks);
+        (job.is_retry, job.misses) = (queued.is_retry, queued.misses);
+    }
+
     /// A search for a goal that keeps moving would never end if each move restarted it. So only the first
     /// does, and those that jump far, as a new order does. Otherwise it runs on, and its route serves meanwhile.
     pub(crate) fn retarget(&mut self, entity: Entity, old: &[NavPos], new: &[NavPos]) {
@@ -99,7 +112,7 @@ impl Scheduler {
 
     /// Whether one more search, which nobody needs, would keep others waiting.
     pub(crate) fn is_busy(&self) -> bool {
-        !self.waiting.is_empty() || self.new.len() >= MAX_OPTIONAL
+        !self.waiting.is_empty() || self.new.len().min(self.jobs.len()) >= MAX_OPTIONAL
     }
 
     pub(crate) fn has_started(&self, entity: Entity) -> bool {
@@ -281,6 +294,36 @@ impl Scheduler {
     /// Whether jobs wait for room, and none for its first slice.
     pub(super) fn has_queue(&self) -> bool {
         !self.waiting.is_empty() && self.new.is_empty()
+    }
+}
+
+/// What a lockstep game asks of it.
+impl Scheduler {
+    /// Makes every job new, and returns them in an order that a save keeps: by age and then by id, with retries last.
+    pub(super) fn line_up(&mut self, ids: &Ids) -> Vec<Ticket> {
+        let place = |job: &mut Job| {
+            job.drop_search();
+            (job.has_started, job.restarts) = (false, 0);
+            let age = Reverse(self.tick.wrapping_sub(job.requested));
+            ((job.is_retry, age, ids.of(job.ticket.entity)), job.ticket)
+        };
+        let mut places: Vec<_> = self.jobs.values_mut().map(place).collect();
+        places.sort_unstable();
+        (self.waiting, self.running, self.waiting_retries) = default();
+        self.new = places.into_iter().map(|(_, ticket)| ticket).collect();
+        self.new.iter().copied().collect()
+    }
+
+    pub(super) fn queued(&self) -> Vec<(Entity, Queued)> {
+        let queued = |job: &Job| Queued {
+            ticks: self.tick.wrapping_sub(job.requested),
+            is_retry: job.is_retry,
+            misses: job.misses,
+        };
+        self.jobs
+            .iter()
+            .map(|(&entity, job)| (entity, queued(job)))
+            .collect()
     }
 }
 

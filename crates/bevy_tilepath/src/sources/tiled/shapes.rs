@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::TileFlip;
 use bevy_ecs_tiled::prelude::tiled::{self, ObjectAlignment, ObjectData, ObjectShape};
 
+use crate::kinematics::unit_vector;
 use crate::sources::levels::Outline;
 
 /// The sides of the polygon that stands for an ellipse.
@@ -37,16 +38,14 @@ pub(super) fn outline(object: &ObjectData, project: impl Fn(Vec2) -> Vec2) -> Ou
 }
 
 fn pose(object: &ObjectData, project: impl Fn(Vec2) -> Vec2) -> Affine2 {
-    Affine2::from_angle_translation(
-        object.rotation.to_radians(),
-        project(vec2(object.x, object.y)),
-    )
+    let x = unit_vector(object.rotation.to_radians());
+    Affine2::from_cols(x, x.perp(), project(vec2(object.x, object.y)))
 }
 
 /// A rectangle whose corners have these radii.
 fn rounded(size: Vec2, radii: Vec2) -> Outline {
     let point = |index: u16| {
-        let direction = Vec2::from_angle((f32::from(index) + 0.5) / f32::from(SIDES) * TAU);
+        let direction = unit_vector((f32::from(index) + 0.5) / f32::from(SIDES) * TAU);
         size / 2.0 + direction.signum() * (size / 2.0 - radii) + direction * radii
     };
     Outline {

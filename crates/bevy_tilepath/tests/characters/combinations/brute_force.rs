@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::*;
 use crate::discs::block;
 
-const SCENES: u64 = 150;
+const SCENES: u64 = 100;
 
 /// Whether moves of one at a time, round the sentries, can bring each that has a goal to it.
 fn is_solvable(

@@ -9,6 +9,8 @@ mod checks;
 mod pinned;
 mod planted;
 mod play;
+#[cfg(feature = "serde")]
+mod repeatability;
 mod rules;
 mod script;
 mod shrinking;

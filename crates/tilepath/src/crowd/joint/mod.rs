@@ -32,6 +32,10 @@ const MOST_PLANS: u8 = 16;
 const MOST_UPDATES: u64 = 256;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct JointSearch {
     plan: PlanId,
     /// The update in which the search of the first window began.

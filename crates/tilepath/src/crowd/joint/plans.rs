@@ -16,6 +16,10 @@ pub(in crate::crowd) type PlanId = u64;
 type Move = (Slot, NavPos);
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(in crate::crowd) struct Plans {
     plans: BTreeMap<PlanId, Plan>,
     /// The agents that move only as a plan says.
@@ -28,6 +32,10 @@ pub(in crate::crowd) struct Plans {
 
 /// A plan that has been cut short, as when a member halts before a door. Left to themselves, the others would undo it.
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Interruption {
     owner: CrowdAgentId,
     members: Vec<CrowdAgentId>,
@@ -37,6 +45,10 @@ struct Interruption {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Plan {
     members: Vec<Slot>,
     /// The agent that it is for, once it has its moves.

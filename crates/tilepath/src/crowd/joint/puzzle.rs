@@ -21,6 +21,10 @@ pub(super) type Tile = u8;
 type Positions = [Tile; MOST_PIECES];
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Piece {
     pub(super) size: u32,
     pub(super) layers: u32,
@@ -54,6 +58,10 @@ pub(super) enum Outcome {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Node {
     positions: Positions,
     parent: u32,
@@ -63,6 +71,10 @@ struct Node {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Puzzle {
     tiles: Vec<NavPos>,
     pieces: Vec<Piece>,

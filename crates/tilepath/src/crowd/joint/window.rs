@@ -14,6 +14,10 @@ const FIRST_POSITIONS: usize = 25_000;
 const LAST_LEVEL: u32 = (256 / FIRST_TILES).ilog2();
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Window {
     /// How often it has doubled.
     level: u32,

@@ -11,6 +11,10 @@ const NOBODY: u32 = u32::MAX;
 
 /// All that the calls of every tick read, kept apart so that they touch little memory.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Motion {
     /// Odd while the slot is in use.
     pub(super) generation: u32,

@@ -21,6 +21,10 @@ use revoke::Revoked;
 const USUAL_SPEED: f32 = 0.1;
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Reservations {
     // These two are indexed by slot.
     tracks: Vec<Track>,
@@ -34,6 +38,10 @@ pub(super) struct Reservations {
 
 /// Where an agent is, and the steps that it has been granted. The other parts of a crowd can only read it.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(super) struct Track {
     pub size: u32,
     pub layers: u32,
@@ -87,6 +95,10 @@ impl Index<Slot> for Reservations {
 
 /// One agent's place in the queue for a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 struct Reservation {
     slot: u32,
     /// The number of the agent's tile whose footprint has the cell.

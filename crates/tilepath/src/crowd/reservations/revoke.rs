@@ -8,6 +8,10 @@ use crate::crowd::{CrowdStep, Slot, geometry};
 
 /// Steps that have been taken back, which belong on the agent's route again.
 #[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "unstable_serde",
+    derive(serde::Serialize, serde::Deserialize)
+)]
 pub(in crate::crowd) struct Revoked {
     pub slot: Slot,
     /// The tile that they lead from.

@@ -51,7 +51,6 @@ pub struct SearchOptions {
     /// No kind is both allowed and breakable.
     pub(crate) breakable_kinds: Vec<String>,
     pub(crate) only_kinds: Vec<String>,
-    /// Obstacles are never saved, so neither is this.
     pub(crate) own_obstacle: Option<ObstacleId>,
     /// These two are sorted.
     pub(crate) blocked_cells: Vec<NavPos>,
@@ -96,6 +95,17 @@ impl SearchOptions {
             own_obstacle: None,
             blocked_cells: Vec::new(),
             allowed_cells: Vec::new(),
+        }
+    }
+
+    /// Searches as [`optimal`](Self::optimal) does, by the same rules as before.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_optimal_method(self) -> Self {
+        Self {
+            heuristic: None,
+            max_steps: None,
+            ..self
         }
     }
 
@@ -261,7 +271,7 @@ impl SearchOptions {
         }
     }
 
-    /// Treats these cells as blocked, to learn what building on them would do with no edit. They are not saved.
+    /// Treats these cells as blocked, to learn what building on them would do with no edit.
     ///
     /// ```
     /// # use tilepath::{NavGrid, NavPos, SearchOptions};
@@ -280,7 +290,6 @@ impl SearchOptions {
     }
 
     /// Treats these cells as passable whatever blocks them, as those of a [`way_out`](crate::NavGrid::way_out).
-    /// They are not saved.
     #[must_use]
     pub fn with_allowed_cells(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
         Self {

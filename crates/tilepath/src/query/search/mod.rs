@@ -161,6 +161,17 @@ impl Search {
         self
     }
 
+    /// With `true`, the route and the work depend only on the map, and not on its preparation or on earlier queries.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_repeatable(mut self, is_repeatable: bool) -> Self {
+        self.state.is_repeatable = is_repeatable;
+        if is_repeatable {
+            self.state.config.landmark_tries = 0;
+        }
+        self
+    }
+
     /// Takes at most `steps` steps, and returns the route once there is one.
     ///
     /// Zero steps are enough to learn that the target is off the map, blocked or cut off.
@@ -214,6 +225,9 @@ impl Search {
 
     /// The profile whose tables serve this search, if it has one.
     fn profile(&self, view: &MapView<'_>) -> Option<Arc<Profile>> {
+        if self.state.is_repeatable {
+            return None;
+        }
         // Tables count the walker's own obstacle as a wall. Only a start of one cell can be stepped out of regardless.
         let options = view.options;
         if options.own_obstacle.is_some() {
@@ -238,7 +252,9 @@ impl Search {
             (self.access_table, self.stage) = (AccessTable::default(), Stage::Begin);
         }
         let units = self.access_table.update(grid, &self.request.options);
-        self.state.extra_work = self.state.extra_work.saturating_add(units);
+        if !self.state.is_repeatable {
+            self.state.extra_work = self.state.extra_work.saturating_add(units);
+        }
         let view = MapView::new(grid, &self.request.options).with_access(&self.access_table);
         let profile = self.profile(&view);
         let tables = match &profile {

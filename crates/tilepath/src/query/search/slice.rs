@@ -38,6 +38,7 @@ pub(super) struct SearchState {
     /// Whether the result depends on something that an earlier stage found impossible.
     pub(super) depends_on_failure: bool,
     pub(super) visited: Option<Vec<NavPos>>,
+    pub(super) is_repeatable: bool,
 }
 
 impl SearchState {
@@ -51,6 +52,7 @@ impl SearchState {
         failure: RouteOutcome::Unreachable,
         depends_on_failure: false,
         visited: None,
+        is_repeatable: false,
     };
 }
 

@@ -3,6 +3,8 @@
 mod commands;
 mod components;
 mod edits;
+#[cfg(feature = "serde")]
+pub mod replays;
 mod reports;
 #[cfg(feature = "serde")]
 mod saves;
@@ -35,6 +37,8 @@ pub struct Play<'a> {
     pose: Transform,
     #[cfg(feature = "serde")]
     saved: Option<saves::Saved>,
+    #[cfg(feature = "serde")]
+    replay: Option<replays::Replay>,
 }
 
 /// Plays a script to its end, or to the first rule that it breaks.
@@ -87,6 +91,8 @@ impl<'a> Play<'a> {
             pose,
             #[cfg(feature = "serde")]
             saved: None,
+            #[cfg(feature = "serde")]
+            replay: None,
         };
         play.set_up_app();
         script.ground.iter().for_each(|&edit| play.edit(edit));
@@ -143,9 +149,13 @@ impl<'a> Play<'a> {
     /// Runs and checks one tick, and says whether anybody moved or any event fired.
     pub fn run_tick(&mut self) -> Result<bool, Fault> {
         self.open_doors();
+        #[cfg(feature = "serde")]
+        self.interrupt();
         self.game.run(1);
         self.tick += 1;
         let (observed, read) = reports::take(&mut self.game.app, self.script.shape);
+        #[cfg(feature = "serde")]
+        self.record(&observed);
         self.check_tick(&observed, &read)
     }
 

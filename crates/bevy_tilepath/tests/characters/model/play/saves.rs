@@ -29,8 +29,7 @@ struct Parts {
 
 impl Play<'_> {
     pub(super) fn save_or_load(&mut self, action: &Action) {
-        // A game's query for the entities to save would miss those that are disabled.
-        if self.model.is_map_disabled || self.model.characters.values().any(|who| who.is_disabled) {
+        if !self.may_save() {
             return;
         }
         match action {
@@ -41,11 +40,19 @@ impl Play<'_> {
                 }
             }
             Action::LoadInPlace => self.rewind(self.save()),
-            _ => self.load_afresh(),
+            _ => {
+                self.load_afresh();
+                self.note_load();
+            }
         }
     }
 
-    fn entities(&self) -> Vec<Entity> {
+    /// A game's query for the entities to save would miss those that are disabled.
+    pub(super) fn may_save(&self) -> bool {
+        !self.model.is_map_disabled && !self.model.characters.values().any(|who| who.is_disabled)
+    }
+
+    pub(super) fn entities(&self) -> Vec<Entity> {
         let characters = self.model.characters.values().map(|who| who.entity);
         let crates = self.model.terrain.crates.values().copied();
         [self.game.map]
@@ -106,7 +113,7 @@ impl Play<'_> {
         self.note_load();
     }
 
-    fn load_afresh(&mut self) {
+    pub(super) fn load_afresh(&mut self) {
         let entities = self.entities();
         assert!(entities.len() <= MOST_ENTITIES);
         // `reload` takes an array. An entity that is listed again is saved only once.
@@ -116,15 +123,11 @@ impl Play<'_> {
         let ids: EntityHashMap<_> = old.into_iter().zip(new).collect();
         (self.game, self.saved) = (game, None);
         self.set_up_app();
-        let characters = self
-            .model
-            .characters
-            .values_mut()
-            .map(|who| &mut who.entity);
+        let characters = self.model.characters.values_mut();
         characters
+            .flat_map(|who| [&mut who.entity].into_iter().chain(&mut who.heard.blocker))
             .chain(self.model.terrain.crates.values_mut())
-            .for_each(|entity| *entity = ids[&*entity]);
-        self.note_load();
+            .for_each(|entity| *entity = *ids.get(&*entity).unwrap_or(entity));
     }
 
     fn note_load(&mut self) {

@@ -1,0 +1,72 @@
+//! The order in which the plugin serves characters.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bevy::prelude::*;
+
+/// Only the order of two automatic ids matters, so all the worlds of a process can share one count.
+static COUNT: AtomicU64 = AtomicU64::new(0);
+
+/// Breaks ties between characters, obstacles or maps. The lower id is served first, and its events come first.
+///
+/// Each gets one by itself, in order of spawning, and a save keeps it. If your machines may spawn in different orders,
+/// give each an id of your own as you spawn it. No two should have the same.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn spawn_unit(commands: &mut Commands, network_id: u64) {
+///     commands.spawn((Occupant::default(), NavId::new(network_id)));
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[type_path = "bevy_tilepath"]
+#[component(clone_behavior = Custom(super::leave_out))]
+#[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NavId {
+    pub(crate) is_automatic: bool,
+    pub(crate) number: u64,
+}
+
+impl NavId {
+    /// An id of the game's own. It is lower than every automatic one.
+    pub const fn new(number: u64) -> Self {
+        Self {
+            is_automatic: false,
+            number,
+        }
+    }
+
+    /// Makes all later automatic ids higher than this one, which has been loaded.
+    pub(crate) fn reserve(self) {
+        if self.is_automatic {
+            COUNT.fetch_max(self.number.saturating_add(1), Ordering::Relaxed);
+        }
+    }
+}
+
+impl Default for NavId {
+    /// The next automatic id.
+    fn default() -> Self {
+        Self {
+            is_automatic: true,
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+}
+
+/// Gives the key by which entities are sorted wherever their order could matter. Bevy's order of queries and of entities
+/// depends on components and entities that only one machine may have.
+#[derive(bevy::ecs::system::SystemParam)]
+pub(crate) struct Ids<'w, 's>(Query<'w, 's, &'static NavId>);
+
+impl Ids<'_, '_> {
+    #[inline]
+    pub(crate) fn of(&self, entity: Entity) -> Option<NavId> {
+        self.0.get(entity).ok().copied()
+    }
+
+    pub(crate) fn sort(&self, entities: &mut [Entity]) {
+        entities.sort_by_cached_key(|&entity| self.of(entity));
+    }
+}

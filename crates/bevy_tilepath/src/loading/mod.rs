@@ -1,0 +1,27 @@
+//! Loading a saved world, on new entities or on those that it was saved from, and rolling one back.
+//!
+//! `components` notes what is written. At the start of the next tick, `resume` decides for each entity whether it can
+//! carry on exactly, or must be worked out again from its public components.
+
+mod components;
+mod resume;
+
+use bevy::prelude::*;
+
+use crate::map;
+use crate::restores::Restores;
+use crate::schedule::{MapSystems, TickSchedule};
+
+pub(crate) fn plugin(app: &mut App) {
+    components::plugin(app);
+    // An exclusive system would be ambiguous with every system of the game, which `bevy_ggrs` takes for an error.
+    let resume = |restores: Res<Restores>, mut commands: Commands| {
+        if !restores.entities.is_empty() {
+            commands.queue(resume::resume);
+        }
+    };
+    let systems = (resume, map::notice_replaced_maps)
+        .chain()
+        .in_set(MapSystems::Loads);
+    app.add_systems(TickSchedule::of(app), systems);
+}
