@@ -84,10 +84,7 @@ fn give_input(
                 .insert(TargetPos::beside(TargetPos::entity(other)))
         }
         14 => _ = commands.entity(who).remove::<TargetPos>(),
-        15 if rng.bool() => commands.queue(GroupOrder::new(
-            rng.choose_multiple(all.into_iter(), 6),
-            here,
-        )),
+        15 if rng.bool() => commands.queue(GroupOrder::new(rng.choose_multiple(all, 6), here)),
         16 | 17 => {
             commands.entity(who).despawn();
             spawn_character(&mut commands, &map, rng);

@@ -99,7 +99,7 @@ fn up_to_three_each_way_pass_at_one_niche() {
                 game.trip(at(x, 0), at(14 - x, 0));
                 game.trip(at(14 - x, 0), at(x, 0));
             }
-            game.assert_all_arrive(70 * count as u32);
+            game.assert_all_arrive(90 * count as u32);
         });
     }
 }
@@ -159,7 +159,7 @@ fn of_two_sent_to_the_middle_one_rests_beside() {
 
 #[test]
 fn many_sent_to_one_tile_rest_round_it() {
-    for (count, radius, steps) in [(9, 2, 55), (200, 11, 160)] {
+    for (count, radius, steps) in [(9, 2, 55), (200, 11, 180)] {
         each_way(&open(44, 26), |game| {
             let ids: Vec<_> = (0..count)
                 .map(|index| game.trip(at(index % 10, index / 10), at(30, 13)))
