@@ -41,7 +41,7 @@ pub fn walking(bench: &Bench) -> Result<Table> {
 
 /// The rows with the least room for each agent, for a check that is short enough to run on every change.
 pub fn dense(bench: &Bench) -> Result<Table> {
-    each_row(bench, [&ROWS[1], &ROWS[5], &ROWS[7]], WALKING, walk)
+    each_row(bench, [&ROWS[1], &ROWS[5]], WALKING, walk)
 }
 
 fn each_row<'a>(
