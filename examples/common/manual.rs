@@ -55,6 +55,9 @@ struct Avoidance;
 #[doc = include_str!("../../docs/meetings.md")]
 struct Meetings;
 
+#[doc = include_str!("../../docs/following.md")]
+struct Following;
+
 #[doc = include_str!("../../docs/groups.md")]
 struct Groups;
 

@@ -1,4 +1,6 @@
 //! Soldiers attack the nearest foe in sight: swordsmen walk up to it, and archers close to range.
+//!
+//! The front forms by itself. The plugin shares out the places round each foe, and those left over step up in turn.
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
@@ -103,7 +105,7 @@ fn choose_foes(
         {
             commands.entity(soldier).insert(match kind {
                 Kind::Archer => TargetPos::within(foe, ..=RANGE - 1.0).in_sight(),
-                _ => TargetPos::entity(foe),
+                _ => TargetPos::beside(foe),
             });
         }
     }

@@ -2,6 +2,7 @@
 
 mod background;
 mod budget;
+mod chases;
 mod check;
 mod churn;
 mod cliff;
@@ -108,6 +109,7 @@ pub const ALL: &[Entry] = &[
         discs::doors,
     ),
     entry("groups", "One order for two hundred", groups::run),
+    entry("chases", "Hordes, followers and attackers", chases::run),
     entry("multiplayer", "Lockstep and rollback", multiplayer::run),
     entry("endless", "A journey of ten thousand chunks", endless::run),
     entry("exact", "Every route against its known length", exact::run),

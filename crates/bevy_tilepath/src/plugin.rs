@@ -6,9 +6,7 @@ use bevy::prelude::*;
 use crate::log_once::LogOnce;
 use crate::restores::Restores;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
-use crate::{
-    components, controls, disabling, events, group, loading, map, motion, plan, search, sources,
-};
+use crate::{components, controls, disabling, events, loading, map, motion, plan, search, sources};
 
 /// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
 ///
@@ -43,7 +41,6 @@ impl Plugin for PathfindingPlugin {
         // Statuses come first, so that an observer of an event reads the status that goes with it.
         let report = || (plan::update_statuses, events::send_events).chain();
         let walk = (
-            group::set_paces,
             controls::set_speed_factors,
             controls::follow_headings,
             plan::walk_out,
@@ -76,7 +73,6 @@ impl Plugin for PathfindingPlugin {
                 sources::plugin,
                 plan::plugin,
                 search::plugin,
-                group::plugin,
                 motion::plugin,
                 controls::plugin,
                 loading::plugin,

@@ -33,7 +33,7 @@ pub(crate) struct Body {
     pub(crate) mode: Mode,
     /// What the ground multiplies its `max_speed` by.
     pub(crate) speed_factor: f32,
-    /// The speed of its group's slowest member, if it keeps to that.
+    /// The speed that it keeps to: that of its group's slowest member, or of the entity that it follows.
     pub(crate) pace: Option<f32>,
     /// Its translation after the last tick. If that differs now, the game has moved it.
     pub(crate) last_local: Vec3,

@@ -334,12 +334,6 @@ impl Corridor {
         (self.cursor, self.leg_end) = (self.cursor.saturating_sub(index), None);
     }
 
-    /// Makes one line of the tiles from the index `start` to the last.
-    pub(crate) fn smooth_from(&mut self, start: usize) {
-        self.vias.resize(start + 1, Via::Step);
-        self.vias.resize(self.tiles.len() - 1, Via::Skipped);
-    }
-
     /// Has the character walk every step of the smoothed lines in a range of indices.
     pub(crate) fn unsmooth(&mut self, range: Range<usize>) {
         let vias = self.vias.iter_mut().take(range.end).skip(range.start);

@@ -30,6 +30,8 @@ pub(crate) struct DiscBody {
     /// The point that it heads for, and how much farther it has to go before it must stop.
     pub(crate) aim: Vec2,
     pub(crate) beyond: f32,
+    /// Whether that point is a target that moves, and no point of its corridor.
+    pub(crate) is_direct: bool,
     pub(crate) effort: Effort,
     pub(crate) hold_up: Option<Box<HoldUp>>,
     pub(crate) stake: Option<Box<Stake>>,
@@ -39,6 +41,30 @@ pub(crate) struct DiscBody {
     pub(crate) return_in: f32,
     /// The end of a way round some discs or a corner, up to which it cuts no corner.
     pub(crate) detour_end: Option<NavPos>,
+    pub(crate) place: Place,
+    /// Whether its way to that place leads round others.
+    pub(crate) goes_round: bool,
+    /// How many places it has failed to get to since its target last moved.
+    pub(crate) lost_places: u8,
+}
+
+/// A disc's share of the room beside a thing, or in range of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Place {
+    /// It needs none, or is still far off.
+    Unsought,
+    Wanted,
+    Own(Vec2),
+    /// All were taken at its last search, when the floor had these obstructions. It has the seconds until the next may begin.
+    Lacking(u64, f32),
+}
+
+impl Place {
+    #[inline]
+    pub(crate) fn is_sought(self) -> bool {
+        matches!(self, Self::Wanted | Self::Lacking(..))
+    }
 }
 
 /// What a disc's aim is.
@@ -168,6 +194,7 @@ impl DiscBody {
     pub(crate) fn restart(&mut self) -> Option<Box<Stake>> {
         let old = std::mem::take(self);
         (self.effort, self.disc.progress) = (old.effort, old.disc.progress);
+        self.lost_places = old.lost_places;
         old.stake
     }
 }
@@ -183,12 +210,16 @@ impl Default for DiscBody {
             leader: None,
             aim: Vec2::ZERO,
             beyond: 0.0,
+            is_direct: false,
             effort: default(),
             hold_up: None,
             stake: None,
             has_home: false,
             return_in: 0.0,
             detour_end: None,
+            place: Place::Unsought,
+            goes_round: false,
+            lost_places: 0,
         }
     }
 }

@@ -20,7 +20,7 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 ///
 /// A new direction ends any order, by removing its [`TargetPos`](crate::TargetPos). An order that is given while a
 /// direction is held takes over until it is done. A heading takes no links, and an [`Occupant`](crate::Occupant) that
-/// has one stops before others and nudges none.
+/// has one stops before others. Only those that follow it make way.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, Path, PathStatus, Planner, HeldHeading)]

@@ -56,13 +56,19 @@ pub(crate) enum Drive {
     Steer { point: Vec2, stops: bool },
     /// It keeps the velocity that the game has given it.
     Coast,
+    /// A shove throws it at this velocity, in units a second.
+    Thrown(Vec2),
     /// Its map is hidden or not loaded there, so it stands still and nothing may move it.
     Stand,
 }
 
 impl Drive {
     pub(crate) fn is_from_game(self) -> bool {
-        matches!(self, Self::Steer { .. } | Self::Coast)
+        matches!(self, Self::Steer { .. } | Self::Coast | Self::Thrown(_))
+    }
+
+    pub(crate) fn is_thrown(self) -> bool {
+        matches!(self, Self::Thrown(_))
     }
 }
 

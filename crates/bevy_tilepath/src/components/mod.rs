@@ -8,6 +8,7 @@ mod avoidance;
 mod backoff;
 mod body;
 mod carry;
+mod chase;
 mod corridor;
 mod crowd_member;
 mod disc_body;
@@ -34,14 +35,16 @@ mod target_pos;
 mod terrain_speed;
 mod tile_events;
 mod timestamp;
+mod zone;
 
 pub use avoidance::Avoidance;
 pub(crate) use body::{Body, GivenVelocity, Mode, footprint};
 pub(crate) use carry::{Carry, MapState};
+pub(crate) use chase::{Aside, Chase};
 pub(crate) use corridor::{Corridor, Step, Via};
 pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRoute, SteeredLast};
 pub(crate) use disc_body::{
-    Blocked, DiscBody, Effort, HoldUp, Obstacles, Purpose, Stake, StakeKind,
+    Blocked, DiscBody, Effort, HoldUp, Obstacles, Place, Purpose, Stake, StakeKind,
 };
 pub(crate) use exemptions::Exemptions;
 pub use facing::NavFacing;
@@ -62,16 +65,17 @@ pub use occupant::Occupant;
 pub(crate) use order_state::{OrderEvent, OrderState};
 pub use path::Path;
 pub use pathfinder::{Pathfinder, PathfindingPaused, TakeShortcuts};
-pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, Queued, Shape};
+pub(crate) use planner::{GiveWay, GoalCheck, Hold, Planner, QueueTicket, Queued, Shape};
 pub(crate) use seen::Seen;
 pub(crate) use status::StaleStatuses;
 pub use status::{PathState, PathStatus};
 pub use target_pos::TargetPos;
-pub(crate) use target_pos::{Progress, Relation, Repeat, Slot, Stop, Target, Waypoints};
+pub(crate) use target_pos::{GroupKey, Progress, Relation, Repeat, Slot, Stop, Target, Waypoints};
 pub use terrain_speed::TerrainSpeed;
 pub use tile_events::TileEvents;
 pub(crate) use tile_events::TileTrail;
 pub(crate) use timestamp::Timestamp;
+pub(crate) use zone::Zone;
 
 // A clone of an entity gets an id and a memory of its own. With `clone_behavior = Ignore`, a load would skip them too.
 use bevy::ecs::component::component_clone_ignore as leave_out;
@@ -110,4 +114,9 @@ pub(crate) fn plugin(app: &mut App) {
     // Planning and motion both read a character afresh when its `Pathfinder` has changed.
     disabling::observe(app, mark_changed::<Pathfinder>);
     disabling::observe(app, mark_changed::<NavObstacle>);
+    disabling::observe(app, mark_changed::<MovingBehaviour>);
+    disabling::observe(app, mark_changed::<Avoidance>);
+    disabling::observe(app, mark_changed::<Occupant>);
+    disabling::observe(app, mark_changed::<StopBefore>);
+    disabling::observe(app, mark_changed::<OnMap>);
 }

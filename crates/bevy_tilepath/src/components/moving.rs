@@ -23,7 +23,7 @@ use super::{Body, CurrentTile, NavFloor, Pathfinder};
 #[require(Transform, Pathfinder, NavFloor, CurrentTile, Body)]
 #[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MovingBehaviour {
-    /// The speed that it never exceeds, unless a [`TerrainSpeed`](crate::TerrainSpeed) multiplies it.
+    /// The speed that it never exceeds, unless a [`TerrainSpeed`](crate::TerrainSpeed) multiplies it or it is [shoved](Self::shove).
     pub max_speed: f32,
     /// Its acceleration and braking. It takes more only to keep to its path, or out of a blocked cell, where
     /// braking ahead could not suffice.
@@ -34,6 +34,8 @@ pub struct MovingBehaviour {
     /// How far it keeps from walls when the game steers it, in tiles, up to 0.5.
     pub wall_margin: f32,
     pub(crate) steering: Option<Steering>,
+    /// The velocity that is left of a shove.
+    pub(crate) shove: Vec2,
 }
 
 /// What the game has asked for, in place of the path.
@@ -76,6 +78,7 @@ impl MovingBehaviour {
             velocity: Vec2::ZERO,
             wall_margin: 0.0,
             steering: None,
+            shove: Vec2::ZERO,
         }
     }
 
@@ -110,14 +113,28 @@ impl MovingBehaviour {
         self.steering = Some(Steering::Arrive3d(point));
     }
 
+    /// Throws the character at a velocity, which may exceed `max_speed`. Shoves add up.
+    ///
+    /// It brakes by `max_force`, so it slides for speed² ÷ (2 × `max_force`) unless a wall or a body stops it. Then it
+    /// carries on with its order or its steering. One that had arrived walks back, and arrives again.
+    #[doc(alias = "knockback", alias = "impulse", alias = "dash")]
+    pub fn shove(&mut self, velocity: Vec2) {
+        self.shove += velocity;
+    }
+
+    /// Whether a [`shove`](Self::shove) is still throwing the character.
+    pub fn is_shoved(&self) -> bool {
+        self.shove != Vec2::ZERO
+    }
+
     /// Whether a [`seek`](Self::seek) or an [`arrive`](Self::arrive) is still under way.
     pub fn is_steering(&self) -> bool {
         self.steering.is_some()
     }
 
-    /// Ends any [`seek`](Self::seek) or [`arrive`](Self::arrive), and stops at once. A path goes on from rest.
+    /// Ends any [`seek`](Self::seek), [`arrive`](Self::arrive) or [`shove`](Self::shove), and stops at once. A path goes on from rest.
     pub fn stop(&mut self) {
-        (self.velocity, self.steering) = (Vec2::ZERO, None);
+        (self.velocity, self.steering, self.shove) = (Vec2::ZERO, None, Vec2::ZERO);
     }
 }
 

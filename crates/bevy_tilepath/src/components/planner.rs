@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use bevy::ecs::change_detection::Tick;
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use tilepath::{NavGoal, NavGrid, NavPos, SearchOptions};
 
 use super::backoff::Backoff;
-use super::{NextLeg, Timestamp};
+use super::{Chase, NextLeg, Timestamp, Zone};
 
 #[derive(Component, Clone, Debug, Default)]
-#[component(clone_behavior = Custom(super::leave_out))]
+#[component(clone_behavior = Custom(super::leave_out), map_entities)]
 #[cfg_attr(
     feature = "serde",
     derive(Reflect, serde::Serialize, serde::Deserialize),
@@ -27,7 +28,6 @@ pub(crate) struct Planner {
     pub(crate) path_inserted: bool,
     pub(crate) hold: Option<Hold>,
     /// The last map that it was on.
-    #[entities]
     pub(crate) map: Option<Entity>,
     pub(crate) ticks_without_map: u32,
     /// When its `TargetPos` had last changed, as of its last review.
@@ -53,9 +53,32 @@ pub(crate) struct Planner {
     pub(crate) next_leg: Option<Box<NextLeg>>,
     /// Its request, while that waits for a later tick of a lockstep game.
     pub(crate) queued: Option<Queued>,
+    pub(crate) chase: Option<Box<Chase>>,
+    pub(crate) ticket: Option<Box<QueueTicket>>,
+    /// Whether it last came to rest short of its goal, because others had taken that.
+    pub(crate) is_left_over: bool,
+}
+
+impl MapEntities for Planner {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.map.map_entities(mapper);
+        if let Some(chase) = &mut self.chase {
+            chase.target.map_entities(mapper);
+        }
+    }
 }
 
 impl Planner {
+    /// Whether its path leads to a place that is not yet the goal of its order.
+    pub(crate) fn is_interim(&self) -> bool {
+        self.shape.as_ref().is_some_and(|shape| shape.is_interim)
+    }
+
+    /// Where a disc meets its order, if that goes by true distance and not by tiles.
+    pub(crate) fn zone(&self) -> Option<&Zone> {
+        self.chase.as_ref()?.zone.as_ref()
+    }
+
     /// The leg that the character's job is for, if it is for one.
     pub(crate) fn sought_leg(&self) -> Option<&NextLeg> {
         self.next_leg.as_deref().filter(|leg| leg.answer.is_none())
@@ -99,8 +122,27 @@ pub(crate) struct Shape {
     pub(crate) nearest: bool,
     /// The middle of its formation, if its target is a slot of one.
     pub(crate) group: Option<NavPos>,
-    /// The most weight and the seed, if it wanders.
-    pub(crate) wander: Option<(f64, u64)>,
+    /// The most weight, the seed and the home, if it wanders.
+    pub(crate) wander: Option<(f64, u64, Option<NavPos>)>,
+    /// Whether it only stands in for the order's goal: ahead of a moving target, out of a leader's way, or in a queue.
+    /// To get there is no arrival.
+    pub(crate) is_interim: bool,
+}
+
+/// A character's place in a queue.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct QueueTicket {
+    /// The lower is served first.
+    pub(crate) number: u64,
+    /// The tiles that the queue's targets stand for.
+    pub(crate) goal: Vec<NavPos>,
+    /// The tiles on which the character can be served. With none it is in no line, and its order ends as any other would.
+    pub(crate) places: Vec<NavPos>,
+    /// The line from its front to the tile that the character waits on. Each keeps its own, as any other may leave.
+    pub(crate) line: Vec<NavPos>,
+    /// The place that it has been given, once it is its turn.
+    pub(crate) place: Option<NavPos>,
 }
 
 /// Whether the end of a path met its shape, as of an edit.

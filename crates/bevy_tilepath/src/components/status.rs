@@ -51,7 +51,8 @@ pub enum PathState {
     NoTarget,
     /// Its `max_speed` or `max_force` is not above zero, or its parent is scaled to nothing.
     CannotMove,
-    /// It is an [`Occupant`](crate::Occupant) or has [`Avoidance`](crate::Avoidance), and others hold it up for now.
+    /// It is an [`Occupant`](crate::Occupant) or has [`Avoidance`](crate::Avoidance), and others hold it up for now. Or it stands
+    /// in a [queue](crate::TargetPos::queueing).
     Waiting,
     /// The same, but they leave it no way through. It rests, and goes on by itself
     /// when there is one. [`PathBlocked`](crate::PathBlocked) names the blocker.
@@ -59,6 +60,8 @@ pub enum PathState {
     /// It waits for the game: before a tile that it is to [stop before](crate::StopBefore), or with its
     /// [`MoveAllowance`](crate::MoveAllowance) spent.
     Halted,
+    /// It stands at a waypoint [for a while](crate::TargetPos::with_rest).
+    Resting,
 }
 
 /// The characters whose [`PathStatus`] may be out of date, or who may have events to report. Some may be listed twice.

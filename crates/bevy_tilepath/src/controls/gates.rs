@@ -182,15 +182,17 @@ impl GatesItem<'_, '_> {
             .as_deref()
             .filter(|stop| stop.allowed != Some(to))?;
         let on_step = |from, to| cell_to_stop_before(stop, view, from, to);
-        // A large footprint sweeps more than its cells' own diagonals, and may do so by either way round the corner.
+        // A diagonal may pass a door by either way round the corner, and a large footprint sweeps the cells there too.
         let round_corner = || {
-            let (q, r) = view
-                .transform
-                .diagonal(from, to)
-                .filter(|_| view.options.size() > 1)?;
+            let (q, r) = view.transform.diagonal(from, to)?;
             let by = |side| view.transform.offset(from, side);
+            let on_side = |from, to| {
+                on_step(from, to).filter(|_| {
+                    view.options.size() > 1 || stop.doors && view.grid.passes_door(from, to)
+                })
+            };
             let [one, other] = [(q, 0), (0, r)]
-                .map(|side| on_step(from, by(side)).or_else(|| on_step(by(side), to)));
+                .map(|side| on_side(from, by(side)).or_else(|| on_side(by(side), to)));
             one.and(other)
         };
         on_step(from, to).or_else(round_corner).map(GateCause::Cell)

@@ -42,7 +42,7 @@ pub(crate) struct Headed {
 pub(crate) fn follow_headings(
     mut characters: Query<Headed, Without<PathfindingPaused>>,
     maps: Query<(Entity, &NavMap)>,
-    crowds: Query<&MapCrowd>,
+    (crowds, planners): (Query<&MapCrowd>, Query<&Planner>),
     (transforms, time): (WorldTransforms, Res<Time>),
     mut stale: ResMut<StaleStatuses>,
     mut commands: Commands,
@@ -63,6 +63,7 @@ pub(crate) fn follow_headings(
             let is_over = !is_under_way || own.planner.hold.is_some();
             if is_over || heading.dot(own.held.0) < SAME_COSINE {
                 commands.entity(own.entity).queue_silenced(end_order);
+                own.held.set_if_neq(HeldHeading(heading));
             }
             continue;
         }
@@ -104,7 +105,19 @@ pub(crate) fn follow_headings(
         let lookahead = limits.map_or(0.0, |limits| limits.lookahead());
         let count =
             ((lookahead / view.transform.shortest_step()) as usize).min(MAX_STEPS_AHEAD) + 1;
-        let step = |&from: &NavPos| best_step(&view, from, heading?, is_free);
+        // It waits for a follower that is stepping aside, and does not swerve round that as well.
+        let will_be_free = |tile| {
+            let blocker = agent.and_then(|(id, crowd)| crowd.entity(crowd.blocker_at(id, tile)?));
+            let chase = blocker.and_then(|blocker| planners.get(blocker).ok()?.chase.as_deref());
+            is_free(tile)
+                || chase.is_some_and(|chase| {
+                    chase.target == own.entity
+                        && chase.aside.is_some_and(|aside| aside.tile != tile)
+                })
+        };
+        let step = |&from: &NavPos| {
+            best_step(&view, from, heading?, will_be_free).filter(|&to| is_free(to))
+        };
         for tile in std::iter::successors(step(&corridor.tiles()[begun - 1]), step).take(count) {
             corridor.push((tile, false));
         }

@@ -10,13 +10,9 @@ mod slots;
 
 pub use formation::Formation;
 
-use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::columns::{Changes, for_changed};
-use crate::compat::OnRemove;
-use crate::components::{Body, TargetPos};
-use crate::restores::is_by_game;
+use crate::components::TargetPos;
 
 /// Sends a selection of characters to one target, each to a slot of its own round it. It is a [`Command`].
 ///
@@ -51,7 +47,8 @@ impl GroupOrder {
     /// They keep their arrangement, with its middle on the tile that the target stands for now.
     ///
     /// If that cannot be reached, the middle is the nearest on the way that can. If there is no such tile, as before the
-    /// map has loaded, each gets the target itself.
+    /// map has loaded, each gets the target itself. So it does for a target that is more than a tile, such as
+    /// [`within`](TargetPos::within). An order with [waypoints](TargetPos::through) has a formation at each.
     pub fn new(members: impl IntoIterator<Item = Entity>, target: impl Into<TargetPos>) -> Self {
         Self {
             members: members.into_iter().collect(),
@@ -85,7 +82,7 @@ impl GroupOrder {
         Self { spacing, ..self }
     }
 
-    /// Whether all keep to the `max_speed` of the slowest.
+    /// Whether all keep to the `max_speed` of the slowest that still has the order.
     #[must_use]
     pub fn with_common_pace(self, has_common_pace: bool) -> Self {
         Self {
@@ -115,30 +112,5 @@ impl Command for GroupOrder {
                 None => _ = entity.insert(target),
             }
         }
-    }
-}
-
-pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(drop_pace.run_if(is_by_game));
-}
-
-fn drop_pace(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
-    if let Some(mut body) = world.get_mut::<Body>(removed.entity) {
-        set_pace(&mut body, None);
-    }
-}
-
-/// Keeps each character's pace that of the slot that it is bound for.
-pub(crate) fn set_paces(targets: Changes<TargetPos>, mut bodies: Query<&mut Body>) {
-    for_changed(&targets, |entity, target| {
-        if let Ok(mut body) = bodies.get_mut(entity) {
-            set_pace(&mut body, target.slot().and_then(|slot| slot.pace));
-        }
-    });
-}
-
-fn set_pace(body: &mut Body, pace: Option<f32>) {
-    if std::mem::replace(&mut body.pace, pace) != pace {
-        body.invalidate();
     }
 }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use tilepath::{NavPos, SearchOptions};
+use tilepath::{NavPos, Search, SearchOptions};
 
 use super::slots::Place;
 use super::{Formation, GroupOrder, matching, slots};
 use crate::components::{
-    Avoidance, Ids, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, TargetPos,
+    Avoidance, GroupKey, Ids, MovingBehaviour, NavFloor, OnMap, Pathfinder, Slot, Stop, Target,
+    TargetPos,
 };
+use crate::kinematics::hash;
 use crate::map::{FloorView, MapLookup, NavMap};
 use crate::plan::Targets;
 
@@ -55,24 +57,141 @@ pub(super) fn plan_orders(
     }
     let mut orders = Vec::new();
     for members in by_map.into_values() {
-        let slots = (maps.find(members[0].on_map))
-            .and_then(|found| find_slots(&order, &members, found.map, &targets));
-        let target = |index: usize| {
-            slots.as_ref().map_or(order.target.clone(), |slots| {
-                TargetPos::of_slot(slots[index])
-            })
-        };
-        orders.extend(
-            members
-                .iter()
-                .enumerate()
-                .map(|(index, member)| (member.entity, target(index))),
-        );
+        let map = maps.find(members[0].on_map).map(|found| found.map);
+        let own = orders_of(&order, &members, map, &targets);
+        orders.extend(members.iter().map(|member| member.entity).zip(own));
     }
     orders
 }
 
+/// The order of each of the members on one map: the group's, with a slot in place of each stop that is a plain tile.
+fn orders_of(
+    order: &GroupOrder,
+    members: &[MemberItem],
+    map: Option<&NavMap>,
+    targets: &Targets,
+) -> Vec<TargetPos> {
+    let speeds = members.iter().map(|member| {
+        member
+            .moving
+            .map_or(MovingBehaviour::default().max_speed, |moving| {
+                moving.max_speed
+            })
+    });
+    let pace = speeds
+        .filter(|speed| speed.is_finite() && *speed > 0.0)
+        .reduce(f32::min)
+        .filter(|_| order.has_common_pace);
+    let facing = order
+        .facing
+        .unwrap_or_default()
+        .to_array()
+        .map(f32::to_bits);
+    let settings = [
+        order.formation as u32,
+        facing[0],
+        facing[1],
+        order.spacing,
+        members.len() as u32,
+    ];
+    let mut shared = order.target.clone();
+    shared.group = Some(GroupKey {
+        settings: hash(settings.map(u64::from)),
+        pace,
+    });
+    let Some(map) = map else {
+        return vec![shared; members.len()];
+    };
+    let mut starts: Vec<_> = members
+        .iter()
+        .map(|member| member.start(order, map, targets))
+        .collect();
+    let mut arrangement = present_formation(order, members, map);
+    let mut formations = Vec::new();
+    shared.edit_stops(&mut |stop| {
+        let slots = find_slots(
+            order,
+            (members, &starts, arrangement.take()),
+            stop,
+            map,
+            targets,
+        );
+        for ((start, slot), member) in starts.iter_mut().zip(slots.iter().flatten()).zip(members) {
+            *start = Some((slot.tile, member.centre(slot.tile, map)));
+        }
+        formations.push(slots);
+    });
+    let own = |index: usize| {
+        let (mut own, mut formations) = (shared.clone(), formations.iter());
+        own.edit_stops(&mut |stop| {
+            if let Some(Some(slots)) = formations.next() {
+                *stop = vec![Target::Slot(Slot {
+                    pace,
+                    ..slots[index]
+                })];
+            }
+        });
+        own
+    };
+    let new: Vec<_> = (0..members.len()).map(own).collect();
+    let old = members.iter().zip(&new).map(|(member, new)| {
+        member
+            .target
+            .filter(|old| !order.is_queued && is_same(old, new))
+            .cloned()
+    });
+    let is_under_way = |old: &Vec<TargetPos>| {
+        old.iter()
+            .any(|own| own.next_stop().is_some() || !own.has_reached_stop())
+    };
+    old.collect::<Option<Vec<_>>>()
+        .filter(is_under_way)
+        .unwrap_or(new)
+}
+
+/// Whether two orders come from group orders that are alike, whichever slots they have.
+fn is_same(one: &TargetPos, other: &TargetPos) -> bool {
+    let without_slots = |order: &TargetPos| {
+        let mut order = order.clone();
+        order.edit_stops(&mut |stop| {
+            if let [Target::Slot(slot)] = &mut stop[..] {
+                (slot.tile, slot.facing) = (slot.centre, None);
+            }
+        });
+        order
+    };
+    one.group == other.group && without_slots(one) == without_slots(other)
+}
+
+/// The offsets of the members' slots, if all are on their way to one formation. They may be strung out by now, and a
+/// click beside the last should not make that their shape.
+fn present_formation(
+    order: &GroupOrder,
+    members: &[MemberItem],
+    map: &NavMap,
+) -> Option<Vec<Vec2>> {
+    let centre = members[0].target?.slot()?.centre;
+    let point = |member: &MemberItem| {
+        let slot = member
+            .target?
+            .slot()
+            .filter(|slot| slot.centre == centre && !order.is_queued)?;
+        Some(member.centre(slot.tile, map))
+    };
+    let points: Vec<_> = members.iter().map(point).collect::<Option<_>>()?;
+    let transform = map.grid_transform(centre.floor);
+    let origin =
+        transform.centre(transform.tile(points.iter().sum::<Vec2>() / points.len() as f32));
+    Some(points.into_iter().map(|point| point - origin).collect())
+}
+
 impl MemberItem<'_, '_> {
+    fn centre(&self, tile: NavPos, map: &NavMap) -> Vec2 {
+        map.floor_view(tile.floor, self.options())
+            .transform
+            .centre(tile)
+    }
+
     fn options(&self) -> &SearchOptions {
         self.pathfinder
             .map_or(DEFAULT_OPTIONS, |pathfinder| &pathfinder.options)
@@ -92,10 +211,13 @@ impl MemberItem<'_, '_> {
         let floor = self.floor.map_or(0, |floor| floor.0);
         let transform = |floor| map.floor_view(floor, self.options()).transform;
         let queued_after = self.target.filter(|_| order.is_queued);
-        if let Some(tile) = queued_after
-            .and_then(|own| targets.first_tile(own.last_stop(), map, self.options(), floor))
-        {
-            return Some((tile, transform(tile.floor).centre(tile)));
+        if let Some(tile) = queued_after.and_then(|own| {
+            targets
+                .tiles(own.last_stop(), map, self.options(), floor)
+                .first()
+                .copied()
+        }) {
+            return Some((tile, self.centre(tile, map)));
         }
         let point = targets
             .transforms
@@ -105,17 +227,24 @@ impl MemberItem<'_, '_> {
     }
 }
 
-/// A slot for each member, in their order. The rules of the one with the smallest footprint say which tiles are joined.
+/// A slot for each member, in their order, if a stop is a plain tile. The rules of the one with the smallest footprint say which tiles are joined.
 fn find_slots<'a>(
     order: &GroupOrder,
-    members: &'a [MemberItem],
+    (members, starts, arrangement): (
+        &'a [MemberItem],
+        &[Option<(NavPos, Vec2)>],
+        Option<Vec<Vec2>>,
+    ),
+    stop: &[Target],
     map: &NavMap,
     targets: &Targets,
 ) -> Option<Vec<Slot>> {
-    let starts: Vec<_> = members
+    if stop
         .iter()
-        .map(|member| member.start(order, map, targets))
-        .collect();
+        .any(|target| matches!(target, Target::Thing(..) | Target::Queue(_)))
+    {
+        return None;
+    }
     let known = || starts.iter().flatten();
     let middle = known().map(|(_, point)| *point).sum::<Vec2>() / known().count() as f32;
     let options = members
@@ -126,7 +255,17 @@ fn find_slots<'a>(
     let &(from, _) = on_open_ground
         .min_by_key(|(_, point)| point.distance(middle).to_bits())
         .or(known().next())?;
-    let target = targets.first_tile(order.target.stop(), map, options, from.floor)?;
+    let tiles = targets.tiles(Stop::new(stop, 0), map, options, from.floor);
+    let cheapest = || {
+        Search::to_any(
+            from,
+            tiles.iter().copied(),
+            &options.clone().with_optimal_method(),
+        )
+        .finish(map.grid())
+        .target_index()
+    };
+    let target = *tiles.get((tiles.len() > 1).then(cheapest).flatten().unwrap_or(0))?;
     let view = map.floor_view(target.floor, options);
     let centre = slots::reachable_centre(&view, from, target)?;
 
@@ -144,10 +283,15 @@ fn find_slots<'a>(
         .or(sides.max_by(|a, b| a.dot(travel).total_cmp(&b.dot(travel))))?;
     // Measured from a centre, those that stand on centres stay on them.
     let origin = view.transform.centre(view.transform.tile(middle));
-    let present: Vec<_> = starts
-        .iter()
-        .map(|start| start.map_or(Vec2::ZERO, |(_, point)| point - origin))
-        .collect();
+    let as_they_stand = || {
+        starts
+            .iter()
+            .map(|start| start.map_or(Vec2::ZERO, |(_, point)| point - origin))
+            .collect()
+    };
+    let present: Vec<_> = arrangement
+        .filter(|_| order.formation == Formation::Keep)
+        .unwrap_or_else(as_they_stand);
     let offsets = (order.formation).places(
         &present,
         facing,
@@ -163,17 +307,6 @@ fn find_slots<'a>(
         options: member.options(),
     };
     let places: Vec<_> = members.iter().enumerate().map(place).collect();
-    let speeds = members.iter().map(|member| {
-        member
-            .moving
-            .map_or(MovingBehaviour::default().max_speed, |moving| {
-                moving.max_speed
-            })
-    });
-    let pace = speeds
-        .filter(|speed| speed.is_finite() && *speed > 0.0)
-        .reduce(f32::min)
-        .filter(|_| order.has_common_pace);
     let tiles = slots::find_slots(&view, centre, &places, facing);
     let facing = order
         .facing
@@ -181,7 +314,7 @@ fn find_slots<'a>(
     let slot = |tile| Slot {
         tile,
         centre,
-        pace,
+        pace: None,
         facing,
     };
     Some(tiles.into_iter().map(slot).collect())

@@ -1,5 +1,7 @@
 //! Puts the places of a formation on tiles: one each, and all joined to the middle by a short way.
 
+use std::collections::VecDeque;
+
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tilepath::{NavPos, SearchOptions};
@@ -12,6 +14,10 @@ const MAX_SHIFT: f32 = 2.0;
 /// The tiles round a target, and then on the way to it, that are tried in its place.
 const NEAR_TARGET: f32 = 2.5;
 const TRIES_ON_THE_WAY: u32 = 48;
+/// A tile is behind a wall if the way there leads through a gap of at most this many tiles, or has more than so many
+/// steps over the fewest. The way round a tree has two.
+const MAX_GATE: usize = 4;
+const MAX_DETOUR: u32 = 2;
 
 /// The target if it can be reached from a tile, or else one near it that can.
 pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -> Option<NavPos> {
@@ -62,15 +68,14 @@ pub(super) fn find_slots(
         .fold(Rect::default(), |all, one| all.union(one));
     let is_inside = |tile| bounds.contains(local(transform.centre(tile) - middle));
     let area: u32 = places.iter().map(|place| place.span.pow(2)).sum();
-    let open = flood(view, centre, is_inside, 3 * area as usize);
-    let is_open: HashSet<_> = open.iter().copied().collect();
+    let (open, on_this_side) = flood(view, centre, is_inside, 3 * area as usize);
+    let is_open: HashSet<_> = open[..on_this_side].iter().copied().collect();
 
     let mut taken = HashSet::new();
     let mut take = |tile: NavPos, place: &Place| {
         let cells = || transform.cells(tile, UVec2::splat(place.span));
-        let is_free = is_open.contains(&tile)
-            && !cells().any(|cell| taken.contains(&cell))
-            && view.grid.can_enter(tile, place.options);
+        let is_free =
+            !cells().any(|cell| taken.contains(&cell)) && view.grid.can_enter(tile, place.options);
         if is_free {
             taken.extend(cells());
         }
@@ -82,7 +87,7 @@ pub(super) fn find_slots(
     let mut slots = vec![None; places.len()];
     for &index in &order {
         slots[index] = Some(transform.tile(middle + places[index].offset))
-            .filter(|&tile| take(tile, &places[index]));
+            .filter(|&tile| is_open.contains(&tile) && take(tile, &places[index]));
     }
     let mut spare = open.iter().copied();
     for &index in &order {
@@ -90,6 +95,7 @@ pub(super) fn find_slots(
         if slot.is_none() {
             let mut near: Vec<_> = transform
                 .tiles_within(middle + place.offset, shift(place))
+                .filter(|tile| is_open.contains(tile))
                 .collect();
             near.sort_by_cached_key(|&tile| {
                 transform
@@ -109,35 +115,97 @@ pub(super) fn find_slots(
         .collect()
 }
 
-/// The tiles that steps inside some bounds lead to, nearest first. If those are too few, it goes on beyond the bounds.
+/// The tiles that steps lead to, nearest first, and how many of them are on the centre's side of any wall.
+///
+/// It takes all of those that are inside some bounds. Until it has enough it then goes on beyond the bounds, and last of
+/// all through gates and round the ends of walls.
 fn flood(
     view: &FloorView,
     centre: NavPos,
     is_inside: impl Fn(NavPos) -> bool,
     enough: usize,
-) -> Vec<NavPos> {
-    let (mut open, mut seen, mut outside) = (
-        vec![centre],
-        HashSet::from([centre]),
-        std::collections::VecDeque::new(),
-    );
-    let mut next = 0;
-    while let Some(&tile) = open.get(next) {
-        for beside in view
-            .grid
-            .neighbors(tile, view.options)
-            .filter(|&beside| seen.insert(beside))
-        {
-            if is_inside(beside) {
-                open.push(beside);
-            } else {
-                outside.push_back(beside);
+) -> (Vec<NavPos>, usize) {
+    let transform = &view.transform;
+    let sides = || transform.edges().map(|(side, _)| side);
+    let along = |(q, r): (i32, i32)| width(view, centre, (q, r)).max(width(view, centre, (-q, -r)));
+    // A corridor that the centre lies in is no gate.
+    let least_width = sides()
+        .map(along)
+        .filter(|&width| width > 0)
+        .min()
+        .unwrap_or(0);
+    let fewest_steps = |tile| {
+        let offset = transform
+            .to_axial(transform.centre(tile) - transform.centre(centre))
+            .round();
+        let skew = offset.x * offset.y < 0.0 && transform.is_hex();
+        (if skew {
+            offset.abs().max_element()
+        } else {
+            offset.abs().element_sum()
+        }) as u32
+    };
+    let (mut open, mut seen, mut on_this_side) = (Vec::new(), HashSet::new(), None);
+    let mut queues = [
+        VecDeque::from([(centre, 0)]),
+        VecDeque::new(),
+        VecDeque::new(),
+    ];
+    while let Some(rank) = queues
+        .iter()
+        .position(|queue| !queue.is_empty())
+        .filter(|&rank| rank == 0 || open.len() < enough)
+    {
+        let Some((tile, steps)) = queues[rank]
+            .pop_front()
+            .filter(|&(tile, _)| seen.insert(tile))
+        else {
+            continue;
+        };
+        if rank == 2 {
+            on_this_side.get_or_insert(open.len());
+        }
+        open.push(tile);
+        for side in sides() {
+            let next = transform.offset(tile, side);
+            if !seen.contains(&next) && view.can_step(tile, next) {
+                let is_beyond = on_this_side.is_some()
+                    || steps + 1 > fewest_steps(next) + MAX_DETOUR
+                    || width(view, tile, side) < least_width;
+                queues[if is_beyond {
+                    2
+                } else {
+                    usize::from(!is_inside(next))
+                }]
+                .push_back((next, steps + 1));
             }
         }
-        next += 1;
-        if next == open.len() && next < enough {
-            open.extend(outside.pop_front());
-        }
     }
-    open
+    let on_this_side = on_this_side.unwrap_or(open.len());
+    (open, on_this_side)
+}
+
+/// How many could take a step abreast. It counts no further than the least that is not a gate.
+fn width(view: &FloorView, from: NavPos, (q, r): (i32, i32)) -> usize {
+    let transform = &view.transform;
+    let across = if transform.is_hex() {
+        (-r, q + r)
+    } else {
+        (-r, q)
+    };
+    let is_open = |count: i32| {
+        let beside = transform.offset(from, (across.0 * count, across.1 * count));
+        view.can_step(beside, transform.offset(beside, (q, r)))
+            && (count == 0 || view.grid.can_enter(beside, view.options))
+    };
+    let to_one_side = |sign: i32| {
+        (1..)
+            .map(move |count| sign * count)
+            .take_while(|&count| is_open(count))
+    };
+    if is_open(0) {
+        1 + to_one_side(1).chain(to_one_side(-1)).take(MAX_GATE).count()
+    } else {
+        0
+    }
 }

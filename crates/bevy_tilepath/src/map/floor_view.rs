@@ -1,10 +1,10 @@
 //! One floor under one character's rules: legal steps, line casts, and sliding along walls.
 
 use bevy::prelude::*;
-use tilepath::{DiscWalls, Heuristic, MovementRange, NavGrid, NavPos, SearchOptions};
+use tilepath::{DiscWalls, Heuristic, MovementRange, NavGoal, NavGrid, NavPos, SearchOptions};
 
 use super::GridTransform;
-use crate::components::footprint;
+use crate::components::{Corridor, Zone, footprint};
 
 /// The least gap kept from a wall, in tiles, so that rounding never puts a point inside it.
 const SKIN: f32 = 0.002;
@@ -97,6 +97,37 @@ impl FloorView<'_> {
         let mut ways = (tiles.into_iter().filter(|&(tile, _)| suits(tile)))
             .filter_map(|(tile, _)| near.route_to(self.grid, tile));
         Some(ways.find(|way| way.link_steps().is_empty())?.into_tiles())
+    }
+
+    /// Roughly how many tiles a character at a point has left to walk of its corridor's present leg.
+    pub(crate) fn tiles_left(&self, corridor: &Corridor, position: Vec2) -> f32 {
+        let to_next =
+            |next| self.transform.centre(next).distance(position) / self.transform.shortest_step();
+        corridor.current().map_or(0.0, to_next) + corridor.steps_in_leg().saturating_sub(1) as f32
+    }
+
+    /// Whether a disc at a point of this floor is in a zone, with nothing between that the zone's order forbids.
+    pub(crate) fn is_in_zone(&self, zone: &Zone, point: Vec2) -> bool {
+        let offset = point - zone.centre;
+        let [least, most] = zone.bounds(self.transform.tile_length(offset));
+        let size = footprint(self.options);
+        let shift = self.transform.to_world.matrix2 * Vec2::splat((size - 1) as f32 / 2.0);
+        let [own, theirs] = [point, zone.centre].map(|point| self.transform.tile(point + shift));
+        // A fence hides nothing, and yet nobody touches through it.
+        let is_fenced = || {
+            zone.range.is_none()
+                && size == 1
+                && self
+                    .transform
+                    .edges()
+                    .any(|(side, _)| self.transform.offset(own, side) == theirs)
+                && !self
+                    .grid
+                    .meets_goal(own, &NavGoal::tile(theirs).beside(), self.options)
+        };
+        own.floor == zone.floor
+            && (least..=most).contains(&offset.length())
+            && (!zone.needs_sight || self.grid.can_see(own, theirs) && !is_fenced())
     }
 
     /// Whoever is off the map has no rules to keep until it steps on.

@@ -18,9 +18,10 @@ pub(crate) use placed_obstacles::{IssuedObstacles, Placement};
 pub(crate) use shared_grid::{Loan, SharedGrid};
 pub(crate) use transform::{GridTransform, MAX_DEPTH, OFF_MAP, WorldTransforms};
 
+use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
-use crate::compat::OnInsert;
+use crate::compat::{OnInsert, OnRemove};
 use crate::components::{Carry, FloorHeights, MapState, Timestamp};
 use crate::disabling;
 use crate::schedule::{MapSystems, TickSchedule};
@@ -40,6 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
         // A frame may have no tick, and the game still converts positions in it.
         .add_systems(First, place_maps);
     disabling::observe(app, disabling::mark_changed::<NavMap>);
+    disabling::observe(app, || Observer::new(note_return));
 }
 
 fn place_inserted_map(
@@ -97,6 +99,13 @@ fn log_changes(mut maps: Query<(&mut NavMap, &mut MapState)>, mut carry: ResMut<
         state.logged = map.changes.logged;
     }
     carry.tick += 1;
+}
+
+/// A map that was disabled has an old copy of the carry. A save of that must not say that the map was there all along.
+fn note_return(enabled: OnRemove, mut world: DeferredWorld) {
+    if let Some(mut state) = world.get_mut::<MapState>(enabled.entity) {
+        state.carry.maps = 0;
+    }
 }
 
 /// Copies to the maps what the next tick needs, so that a save has it.

@@ -8,7 +8,7 @@ use tilepath::{NavGoal, NavPos};
 
 use super::follow::Limit;
 use crate::components::{
-    Avoidance, Body, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Ids, Intent, Mode,
+    Avoidance, Body, Chase, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Ids, Intent, Mode,
     MoveRecord, MovingBehaviour, NavFloor, NavId, NavObstacle, Occupant, OnMap, OrderState, Path,
     Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
 };
@@ -223,6 +223,10 @@ impl<'w> CharacterItem<'w, '_> {
     /// The places that meet its order, unless that is only for plain tiles.
     pub(super) fn shaped_goals(&self) -> &'w [NavGoal] {
         self.planner.map_or(&[], Planner::shaped_goals)
+    }
+
+    pub(super) fn chase(&self) -> Option<&'w Chase> {
+        self.planner?.chase.as_deref()
     }
 
     #[inline]

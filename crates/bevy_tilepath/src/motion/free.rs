@@ -30,6 +30,7 @@ impl CharacterItem<'_, '_> {
                 steer(point - start.position, stops, last, limits)
             }
             (Drive::Coast, _) => (last, false),
+            (Drive::Thrown(velocity), _) => (velocity * seconds, false),
             (Drive::Rest, Some(limits)) => {
                 (last.move_towards(Vec2::ZERO, limits.acceleration), false)
             }
@@ -42,10 +43,10 @@ impl CharacterItem<'_, '_> {
                 .filter(|_| start.tile != OFF_MAP && (claim.is_some() || !self.velocity_only))
             {
                 Some(view) => {
-                    // Gates do not stop what the game steers, but they do stop a character that is only braking.
+                    // Gates do not stop what the game steers, but they do stop a character that is braking or thrown.
                     let is_closed = |from, to| {
                         view.closed.is_some_and(|is_closed| is_closed(from, to))
-                            || drive == Drive::Rest
+                            || (drive == Drive::Rest || drive.is_thrown())
                                 && self.gates.closes(view, &[from, to], self.intent.pays)
                     };
                     let view = FloorView {
@@ -101,6 +102,7 @@ impl CharacterItem<'_, '_> {
             coasts,
         };
         self.commit(context, start, &motion);
+        self.wear_off_shove(motion.velocity, context);
     }
 }
 

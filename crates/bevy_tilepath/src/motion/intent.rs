@@ -19,7 +19,7 @@ const NO_SPEED: &str =
 const NO_PARENT_SIZE: &str =
     "its parent is scaled to nothing: give that a scale that is not zero or NaN";
 const NOT_FINITE: &str =
-    "its velocity, or the point that it was steered to, is not finite: give it numbers";
+    "its velocity, its shove or the point that it was steered to is not finite: give it numbers";
 
 impl CharacterItem<'_, '_> {
     /// Takes in where the character now is and how large, and says whether the game has moved it.
@@ -49,6 +49,7 @@ impl CharacterItem<'_, '_> {
     ) {
         self.note_place(context, start, is_pushed);
         if !self.moving.velocity.is_finite()
+            || !self.moving.shove.length().is_finite()
             || self.moving.steering.is_some_and(|own| !own.is_finite())
         {
             self.moving.stop();
@@ -142,6 +143,7 @@ impl CharacterItem<'_, '_> {
             && !(has_way && path.is_some_and(|path| path.is_on_its_way()));
         let map = start.ground.map(|(map, _)| map);
         let drive = match self.moving.steering {
+            _ if self.moving.is_shoved() => self.throw(context.seconds),
             Some(steering) => self.steer_to(map, steering),
             None if coasts => Drive::Coast,
             None if has_way => Drive::Path,
@@ -205,7 +207,9 @@ impl CharacterItem<'_, '_> {
 
     /// The entity that the character's corridor leads to, if it leads to one.
     fn leader(&self) -> Option<Entity> {
-        let (targets, path) = (self.target?.stop().targets, self.path.as_deref()?);
+        let (stop, path) = (self.target?.stop(), self.path.as_deref()?);
+        let is_aside = self.chase().is_some_and(|chase| chase.aside.is_some());
+        let targets = Some(stop.targets).filter(|_| !stop.is_queue && !is_aside)?;
         let leads_to = |tile: &NavPos| targets.len() == 1 || Some(*tile) == path.end();
         match targets.get(path.goal.iter().position(leads_to)?)? {
             &Target::Entity(entity, _) if !path.corridor.has_next_leg() => Some(entity),
@@ -232,6 +236,7 @@ impl CharacterItem<'_, '_> {
         let is_wide = self.is_disc() && self.avoidance.is_some_and(|own| own.radius > most);
         (CrowdAgent::new(view.options.clone()).with_precedence(self.precedence()))
             .with_wide_body(is_wide)
+            .with_keeps_pace(self.chase().is_some_and(|chase| chase.ahead.is_some()))
     }
 
     /// Whether the character may walk straight to the centre of the tile beside its own.
@@ -316,13 +321,13 @@ impl CharacterItem<'_, '_> {
         let Some(path) = &mut self.path else { return };
         if keeps_to_steps && path.corridor.is_smoothed() {
             let (cursor, corridor) = (path.corridor.cursor(), &mut path.corridor);
-            let first = if corridor.is_line(cursor) {
-                corridor.start_of(cursor) + 1
-            } else {
-                cursor
-            };
+            let first = corridor
+                .is_line(cursor)
+                .then(|| corridor.start_of(cursor) + 1);
             corridor.unsmooth(0..usize::MAX);
-            corridor.head_for(first);
+            if let Some(first) = first {
+                corridor.head_for(first);
+            }
         }
         let corridor = &path.corridor;
         let is_skidding = matches!(self.body.mode, Mode::Skidding);

@@ -95,6 +95,7 @@ impl Invalidation<'_, '_> {
                 || is_steered != moving.steering.is_some();
             is_new(&mut own.seen.limits, limits)
                 || has_new_steering
+                || moving.is_shoved() && !own.intent.drive.is_thrown()
                 || moving.velocity != own.body.last_velocity
         });
         compare(&self.avoidances, bodies, |own, &avoidance| {

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, RouteOutcome};
 
 use crate::components::{
-    CurrentTile, Delay, Exemptions, Ids, Intent, MoveRecord, OnMap, OrderEvent, OrderState, Path,
-    Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileEvents, TileTrail,
+    Body, CurrentTile, Delay, Exemptions, Ids, Intent, MoveRecord, OnMap, OrderEvent, OrderState,
+    Path, Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileEvents, TileTrail,
 };
 use crate::controls::Gates;
 use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken, PathBlocked, TileEntered};
@@ -24,6 +24,7 @@ pub(crate) struct Reported {
     gates: Gates,
     intent: &'static Intent,
     tile: &'static CurrentTile,
+    place: (&'static Body, &'static Transform),
     pathfinder: &'static Pathfinder,
     exemptions: &'static Exemptions,
     on_map: Option<&'static OnMap>,
@@ -47,7 +48,7 @@ pub(crate) fn report_moves(
         {
             // A tile is entered before anything happens in it.
             character.report_steps(found.map.grid(), &mut events);
-            character.report_order(found.map.grid(), &mut waypoints, &mut events);
+            character.report_order(found.map, &mut waypoints, &mut events);
             character.report_waiting(&mut events);
         }
     }
@@ -77,12 +78,7 @@ impl ReportedItem<'_, '_> {
     }
 
     /// Passes the waypoints that the character has come to, and ends its order if it has walked all of its corridor.
-    fn report_order(
-        &mut self,
-        grid: &NavGrid,
-        waypoints: &mut Waypoints,
-        events: &mut EventBuffer,
-    ) {
+    fn report_order(&mut self, map: &NavMap, waypoints: &mut Waypoints, events: &mut EventBuffer) {
         let (entity, has_stopped_short) = (
             self.entity,
             std::mem::take(&mut self.record.has_stopped_short),
@@ -107,13 +103,15 @@ impl ReportedItem<'_, '_> {
         };
         path.handle(OrderEvent::ReachedEnd);
         path.note_change();
-        let is_met = !has_stopped_short
-            && planner.is_met(
-                &path.goal,
-                tile,
-                grid,
-                self.exemptions.options(self.pathfinder),
-            );
+        let view = map.floor_view(tile.floor, self.exemptions.options(self.pathfinder));
+        let is_met = match planner.zone() {
+            Some(zone) => view.is_in_zone(zone, self.place.0.position(self.place.1)),
+            None => !has_stopped_short && planner.is_met(&path.goal, tile, view.grid, view.options),
+        };
+        planner.is_left_over = !is_met && outcome == RouteOutcome::Found;
+        if planner.is_interim() {
+            return;
+        }
         // The order keeps its route's outcome, or each opening of the map would set a gathered crowd off again.
         let outcome = if is_met {
             outcome

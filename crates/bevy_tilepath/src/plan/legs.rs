@@ -22,7 +22,9 @@ impl ReviewParams<'_, '_> {
             return false;
         }
         let is_on_its_way = matches!(order.path.state(), OrderState::Following(_))
-            && !matches!(replan, Replan::Search | Replan::Restart);
+            && !matches!(replan, Replan::Search | Replan::Restart)
+            && !order.target.has_rests()
+            && !order.planner.is_interim();
         let stop = order.target.next_stop().filter(|_| is_on_its_way);
         let from = stop.and_then(|stop| {
             self.targets

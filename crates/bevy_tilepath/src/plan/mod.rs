@@ -5,11 +5,15 @@
 //! a search. `status` derives what the game reads of all this.
 //!
 //! For an order with waypoints, `legs` has the route after the next one found ahead of time, and `waypoints` moves the
-//! order on. `way_out` lets a character walk out of what has been built on it.
+//! order on. `chase` keeps up with a target that moves, `queues` lines up those who take turns, and `paces` slows
+//! followers and groups. `way_out` lets a character walk out of what has been built on it.
 
+mod chase;
 mod dirty;
 mod give_way;
 mod legs;
+mod paces;
+mod queues;
 mod replan;
 mod review;
 mod status;
@@ -42,6 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<Patrols>()
         .init_resource::<DirtyList>()
         .init_resource::<Buried>()
+        .init_resource::<paces::Marchers>()
         .add_observer(note_inserted_target.run_if(is_by_game))
         .add_observer(note_inserted_path.run_if(is_by_game))
         .add_observer(drop_order.run_if(is_by_game))
@@ -63,6 +68,9 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         validate::validate_paths,
         dirty::find_dirty,
         give_way::give_way_to_leaders,
+        chase::watch_targets,
+        queues::move_up,
+        paces::set_paces,
         review::review_orders,
     )
         .chain()
@@ -103,6 +111,7 @@ fn drop_order(removed: OnRemove<TargetPos>, mut world: DeferredWorld) {
         path.reset();
     }
     if let Some(mut body) = world.get_mut::<Body>(entity) {
+        body.pace = None;
         body.invalidate();
     }
     if let Some(mut moving) = world.get_mut::<MovingBehaviour>(entity) {

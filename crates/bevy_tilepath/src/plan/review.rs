@@ -14,7 +14,7 @@ use super::way_out::Buried;
 use super::waypoints::Patrols;
 use crate::components::{
     Carry, Exemptions, GiveWay, GoalCheck, Hold, Ids, MovingBehaviour, NavFloor, Occupant, OnMap,
-    OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, Planner, Shape, StaleStatuses,
+    OrderEvent, OrderState, Path, Pathfinder, PathfindingPaused, Planner, StaleStatuses,
     TakeShortcuts, TargetPos, Timestamp,
 };
 use crate::join::Join;
@@ -54,6 +54,8 @@ impl OrderItem<'_, '_> {
             options: self.options(),
             occupied_layers: self.occupant.map_or(0, |occupant| occupant.layers),
             floor: self.target.assumed_floor.unwrap_or_default(),
+            chase: self.planner.chase.as_deref(),
+            looks_ahead: false,
         }
     }
 }
@@ -62,8 +64,8 @@ impl OrderItem<'_, '_> {
 pub(super) struct ReviewParams<'w, 's> {
     pub(super) targets: Targets<'w, 's>,
     /// The goal of the character under review. It is kept for its memory.
-    goal: Local<'s, Goal>,
-    /// The same for its next leg.
+    pub(super) goal: Local<'s, Goal>,
+    /// The same for its next leg, or for where its target is about to be.
     pub(super) next_goal: Local<'s, Goal>,
     pub(super) patrols: ResMut<'w, Patrols>,
     pub(super) scheduler: ResMut<'w, Scheduler>,
@@ -106,27 +108,23 @@ impl ReviewParams<'_, '_> {
         }
         if order.paused {
             self.hold(order, Hold::Paused);
-            return false;
+            // It keeps its place in a queue for as long as it is listed.
+            return order.target.stop().is_queue;
         }
         (self.targets).resolve(order.target.stop(), order.reader(found.map), &mut self.goal);
         order.planner.follows_edits =
             self.goal.has_destination || !self.goal.shape.goals.is_empty();
         order.planner.target_changed = order.target.last_changed();
         match order.planner.give_way.take() {
-            Some(GiveWay::StepTo(tile)) => {
-                self.goal.tiles = vec![tile];
-                self.goal.shape = Shape {
-                    nearest: true,
-                    ..default()
-                };
-            }
+            Some(GiveWay::StepTo(tile)) => self.goal.replace_by(tile, false),
             Some(GiveWay::Wait) if order.planner.hold.is_none() && !order.path.goal.is_empty() => {
                 if !order.path.state().is_searching() {
                     self.scheduler.cancel(order.entity);
                 }
                 return true;
             }
-            _ => {}
+            _ if order.target.stop().is_queue => self.wait_in_line(order),
+            _ => self.keep_up(order, found.map),
         }
         let situation = self.situation(order, found.map);
         if !self.goal.any_exists {
@@ -143,7 +141,7 @@ impl ReviewParams<'_, '_> {
         let mut replan = situation.replan();
         let follows_next_stop = self.review_next_leg(order, found.map, &mut replan);
         let is_put_off = self.act(order, found.map, replan);
-        is_put_off || follows_next_stop || self.goal.has_entity
+        is_put_off || follows_next_stop || self.goal.has_entity || order.target.stop().is_queue
     }
 
     /// Returns whether a search is put off to a later tick.

@@ -39,6 +39,10 @@ impl InputsItem<'_, '_> {
             }
             _ if self.record.cannot_move && self.target.is_some() => PathState::CannotMove,
             (None, OrderState::Idle | OrderState::Cleared) => PathState::Idle,
+            (None, OrderState::Arrived(_)) if planner.is_interim() => PathState::Waiting,
+            (None, OrderState::Arrived(_)) if self.target.is_some_and(TargetPos::is_resting) => {
+                PathState::Resting
+            }
             (None, OrderState::Arrived(_)) => PathState::Arrived,
             (None, OrderState::Failed(outcome)) => PathState::NoRoute(outcome),
             (None, state) if !state.has_route() || !path.has_tiles_left() => PathState::Searching,

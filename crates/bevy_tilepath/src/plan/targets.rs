@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use tilepath::{NavGoal, NavPos, SearchOptions};
 
 use crate::components::{
-    Avoidance, Body, MoveRecord, NavFloor, NavObstacle, Occupant, OnMap, Path, Shape, Stop, Target,
-    footprint,
+    Avoidance, Body, Chase, MoveRecord, NavFloor, NavObstacle, Occupant, OnMap, Path, Relation,
+    Shape, Stop, Target, footprint,
 };
 use crate::log_once::LogOnce;
-use crate::map::{NavMap, OFF_MAP, WorldTransforms};
+use crate::map::{FloorView, NavMap, OFF_MAP, WorldTransforms};
 
 const NO_DESTINATION: &str = "no destination";
 
@@ -44,6 +44,25 @@ pub(super) struct Goal {
 }
 
 impl Goal {
+    /// Makes it one tile that the planner has chosen, or as near to that as can be.
+    pub(super) fn replace_by(&mut self, tile: NavPos, is_interim: bool) {
+        self.tiles = vec![tile];
+        self.shape = Shape {
+            nearest: true,
+            is_interim,
+            ..default()
+        };
+    }
+
+    pub(super) fn is_met(&self, tile: NavPos, view: &FloorView) -> bool {
+        match &self.shape.goals[..] {
+            [] => self.tiles.contains(&tile),
+            goals => goals
+                .iter()
+                .any(|goal| view.grid.meets_goal(tile, goal, view.options)),
+        }
+    }
+
     /// `None` if the tiles say all.
     pub(super) fn shape(&self) -> Option<&Shape> {
         Some(&self.shape).filter(|shape| **shape != Shape::default())
@@ -61,17 +80,20 @@ pub(super) struct Reader<'a> {
     pub(super) occupied_layers: u32,
     /// The floor of the targets that name none.
     pub(super) floor: u16,
+    pub(super) chase: Option<&'a Chase>,
+    /// Whether the entity that it chases counts as being where it is about to be.
+    pub(super) looks_ahead: bool,
 }
 
 impl Targets<'_, '_> {
-    /// The first tile that some targets stand for, for a character on this floor.
-    pub(crate) fn first_tile(
+    /// The tiles that some targets stand for, for a character on this floor.
+    pub(crate) fn tiles(
         &self,
         stop: Stop,
         map: &NavMap,
         options: &SearchOptions,
         floor: u16,
-    ) -> Option<NavPos> {
+    ) -> Vec<NavPos> {
         let mut goal = Goal::default();
         self.resolve(
             stop,
@@ -81,10 +103,13 @@ impl Targets<'_, '_> {
                 options,
                 occupied_layers: 0,
                 floor,
+                chase: None,
+                looks_ahead: false,
             },
             &mut goal,
         );
-        goal.tiles.into_iter().find(|&tile| tile != OFF_MAP)
+        goal.tiles.retain(|&tile| tile != OFF_MAP);
+        goal.tiles
     }
 
     /// Fills `goal`, reusing its memory.
@@ -92,10 +117,12 @@ impl Targets<'_, '_> {
         let mut tiles = std::mem::take(&mut goal.tiles);
         tiles.clear();
         *goal = Goal { tiles, ..default() };
-        if let [Target::Wander(max_weight, seed)] = *stop.targets {
+        if let [only] = stop.targets
+            && let Some((max_weight, seed, home)) = only.wander()
+        {
             // The game's next seed may be this one plus 1.
             let seed = seed ^ u64::from(stop.number) << 32;
-            (goal.shape.wander, goal.any_exists) = (Some((max_weight, seed)), true);
+            (goal.shape.wander, goal.any_exists) = (Some((max_weight, seed, home)), true);
             return goal.tiles.push(OFF_MAP);
         }
         if fault(stop.targets).is_some() {
@@ -104,6 +131,18 @@ impl Targets<'_, '_> {
         let size = UVec2::splat(footprint(reader.options));
         for (index, target) in stop.targets.iter().enumerate() {
             let (tile, shaped) = match target {
+                Target::Thing(_, Relation::Behind(_))
+                    if let Some((tile, missing)) = reader
+                        .chase
+                        .filter(|_| stop.targets.len() == 1)
+                        .and_then(|chase| chase.tile_behind(reader.looks_ahead)) =>
+                {
+                    (goal.has_entity, goal.shape.nearest) = (true, true);
+                    (
+                        Some(tile),
+                        (missing > 0).then(|| Relation::Behind(missing).apply(NavGoal::tile(tile))),
+                    )
+                }
                 Target::Thing(parts, relation) => {
                     goal.shape.nearest |= relation.flees();
                     let (corner, thing) = self.thing(parts, reader, goal).unzip();
@@ -179,7 +218,7 @@ impl Targets<'_, '_> {
         areas.reduce(|(corner, thing), (_, part)| (corner, thing.and(part)))
     }
 
-    fn size_of(&self, entity: Entity) -> UVec2 {
+    pub(super) fn size_of(&self, entity: Entity) -> UVec2 {
         self.followed.get(entity).map_or(UVec2::ONE, |followed| {
             let side = followed.body.map_or(1, |body| body.size);
             (followed.obstacle).map_or(UVec2::splat(side), |obstacle| obstacle.size(side))
@@ -191,14 +230,10 @@ impl Targets<'_, '_> {
         &self,
         target: &Target,
         size: UVec2,
-        Reader {
-            map,
-            map_entity,
-            floor: assumed,
-            ..
-        }: Reader,
+        reader: Reader,
         goal: &mut Goal,
     ) -> Option<NavPos> {
+        let (map, assumed) = (reader.map, reader.floor);
         let under = |point, floor| map.grid_transform(floor).for_footprint(size).tile(point);
         let under_3d = |point, floor: Option<u16>| {
             let floor = floor.unwrap_or_else(|| map.floor_of(point, assumed));
@@ -217,42 +252,64 @@ impl Targets<'_, '_> {
             Target::Tile(tile) | Target::Rect(tile, _) => Some(tile),
             Target::Entity(entity, floor) => {
                 goal.has_entity = true;
-                let (point, followed) = (
-                    self.transforms.translation(entity)?,
-                    self.followed.get(entity).ok()?,
-                );
-                if followed
-                    .on_map
-                    .zip(map_entity)
-                    .is_some_and(|(own, map)| own.0 != map)
-                {
-                    return Some(OFF_MAP);
-                }
-                // If a nudge moved the target, a character could push it about and follow it for ever.
-                if let Some(home) = followed.record.and_then(|record| record.home) {
-                    let centre = map
-                        .grid_transform(home.floor)
-                        .for_footprint(self.size_of(entity))
-                        .centre(home);
-                    return Some(under(centre, home.floor));
-                }
-                Some(under_3d(point, followed.floor.map(|own| own.0).or(floor)))
+                let (point, floor) = self.place_of(entity, floor, reader)?;
+                let chase = reader
+                    .chase
+                    .filter(|chase| reader.looks_ahead && chase.target == entity);
+                Some(under(
+                    chase.and_then(|chase| chase.ahead).unwrap_or(point),
+                    floor,
+                ))
             }
             Target::Destination(ref name) => {
                 goal.has_destination = true;
                 map.grid().find_destination(name).map(|found| found.pos())
             }
-            Target::Thing(..) | Target::Wander(..) | Target::Waypoints(_) => None,
+            _ => None,
         }
+    }
+
+    /// The point of the map's plane that an entity counts as being on, and its floor. On another map it is NaN.
+    pub(super) fn place_of(
+        &self,
+        entity: Entity,
+        floor: Option<u16>,
+        reader: Reader,
+    ) -> Option<(Vec2, u16)> {
+        let (map, point, followed) = (
+            reader.map,
+            self.transforms.translation(entity)?,
+            self.followed.get(entity).ok()?,
+        );
+        if followed
+            .on_map
+            .zip(reader.map_entity)
+            .is_some_and(|(own, map)| own.0 != map)
+        {
+            return Some((Vec2::NAN, 0));
+        }
+        // If a nudge moved the target, a character could push it about and follow it for ever.
+        if let Some(home) = followed.record.and_then(|record| record.home) {
+            let transform = map
+                .grid_transform(home.floor)
+                .for_footprint(self.size_of(entity));
+            return Some((transform.centre(home), home.floor));
+        }
+        let floor = followed.floor.map(|own| own.0).or(floor);
+        Some((
+            map.plane().project(point).xy(),
+            floor.unwrap_or_else(|| map.floor_of(point, reader.floor)),
+        ))
     }
 }
 
 /// What makes no sense about some targets, if anything does.
 fn fault(targets: &[Target]) -> Option<&'static str> {
     targets.iter().find_map(|target| match target {
-        Target::Wander(..) | Target::Waypoints(_) => Some(
+        Target::Wander(..) | Target::WanderRound(..) | Target::Waypoints(_) => Some(
             "`wander` and `through` cannot be inside `any_of`, `beside` or `within`: put those inside `through` instead",
         ),
+        Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call it on the whole of that instead"),
         Target::Thing(_, relation) if relation.is_empty() => {
             Some("the range of `TargetPos::within` is empty or NaN: give it one such as `2.0..=5.0`")
         }

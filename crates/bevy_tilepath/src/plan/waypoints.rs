@@ -12,6 +12,7 @@ use crate::components::{
     Carry, CrowdMember, OrderEvent, OrderState, Path, Planner, StaleStatuses, TargetPos,
 };
 use crate::events::{ComputedPath, WaypointReached};
+use crate::schedule::tick_seconds;
 use crate::search::Scheduler;
 
 /// The characters whose orders have waypoints. A review lists each.
@@ -21,15 +22,18 @@ pub(crate) struct Patrols(EntityIndexSet);
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Traveller {
-    target: Ref<'static, TargetPos>,
+    target: &'static mut TargetPos,
     path: &'static mut Path,
     planner: &'static Planner,
     member: Option<&'static CrowdMember>,
 }
 
-/// Whether an order has waypoints, and planning has seen it as it now is.
+/// Whether an order has waypoints, planning has seen it as it now is, and the path leads to the present one.
 fn is_reviewed(target: &TargetPos, changed: Tick, planner: &Planner) -> bool {
-    target.waypoint_index().is_some() && planner.hold.is_none() && planner.target_changed == changed
+    target.waypoint_index().is_some()
+        && planner.hold.is_none()
+        && planner.target_changed == changed
+        && !planner.is_interim()
 }
 
 /// The waypoint that a character has come to, if its order has yet to move on from that.
@@ -41,16 +45,16 @@ fn waypoint_to_pass(target: &TargetPos, path: &Path) -> Option<NavPos> {
         .or(path.end().filter(|_| has_ended))
 }
 
-/// Adds to each corridor the route to the waypoint after the next, once that has been found.
+/// Adds to each corridor the route to the waypoint after the next, once that has been found. Counts the rests.
 pub(crate) fn append_legs(
     mut travellers: Query<Traveller>,
     (mut patrols, mut scheduler): (ResMut<Patrols>, ResMut<Scheduler>),
     (mut dirty, mut stale): (ResMut<DirtyList>, ResMut<StaleStatuses>),
-    mut carry: ResMut<Carry>,
+    (mut carry, time): (ResMut<Carry>, Res<Time>),
 ) {
     patrols.retain(|&entity| {
         let Ok(TravellerItem {
-            target,
+            mut target,
             mut path,
             planner,
             member,
@@ -70,12 +74,21 @@ pub(crate) fn append_legs(
             path.note_change();
             stale.push(entity);
         }
+        if target.is_resting() {
+            target
+                .bypass_change_detection()
+                .count_rest(tick_seconds(&time));
+        }
         if waypoint_to_pass(&target, &path).is_some() {
             stale.push(entity);
         }
         let is_following =
             matches!(path.state(), OrderState::Following(_)) && path.has_tiles_left();
-        if !is_following || path.corridor.has_next_leg() || target.next_stop().is_none() {
+        if !is_following
+            || path.corridor.has_next_leg()
+            || target.next_stop().is_none()
+            || target.has_rests()
+        {
             return is_kept;
         }
         let Some(leg) = leg.filter(|leg| Some(leg.from) == path.end()) else {
@@ -113,10 +126,10 @@ impl Waypoints<'_> {
         path: &mut Mut<Path>,
         planner: &mut Mut<Planner>,
     ) -> Option<(Option<WaypointReached>, Option<ComputedPath>)> {
-        if !is_reviewed(target, target.last_changed(), planner) {
+        if !is_reviewed(target, target.last_changed(), planner) || target.is_resting() {
             return None;
         }
-        let (has_next, is_new) = (target.next_stop().is_some(), !target.has_reached_stop());
+        let is_new = !target.has_reached_stop();
         let tile = waypoint_to_pass(target, path)?;
         let index = target.waypoint_index().filter(|_| is_new);
         let reached = index.map(|index| WaypointReached {
@@ -124,7 +137,7 @@ impl Waypoints<'_> {
             index,
             tile,
         });
-        target.pass_stop();
+        let has_next = target.pass_stop();
         planner.target_changed = target.last_changed();
         if !has_next {
             return Some((reached, None));

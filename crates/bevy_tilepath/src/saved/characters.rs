@@ -34,6 +34,7 @@ saved_struct!(MovingBehaviour {
         wall_margin: f32,
         steering: Option<Steering>,
     }
+    version 2 { shove: Vec2 }
 });
 
 saved_enum!(Steering { Seek(Vec2), Arrive(Vec2), Seek3d(Vec3), Arrive3d(Vec3) });

@@ -5,12 +5,19 @@ use tilepath::saved_versioning::MARKER;
 use tilepath::{NavPos, saved_struct};
 
 use super::saved_enum;
-use crate::components::{Progress, Relation, Repeat, Slot, Target, TargetPos, Waypoints};
+use crate::components::{GroupKey, Progress, Relation, Repeat, Slot, Target, TargetPos, Waypoints};
 
 saved_struct!(TargetPos {
     blank: Self::any_of([]),
     marker: targets as "aims" = vec![Target::Wander(f64::from(MARKER), 0)],
     version 1 { targets as "aims": Vec<Target>, assumed_floor: Option<u16> }
+    version 2 { group: Option<GroupKey> }
+});
+
+saved_struct!(GroupKey {
+    blank: Self::default(),
+    marker: pace = Some(MARKER as f32),
+    version 1 { settings: u64, pace: Option<f32> }
 });
 
 saved_enum!(Target {
@@ -24,14 +31,17 @@ saved_enum!(Target {
     Wander(f64, u64),
     Waypoints(Waypoints),
     Slot(Slot),
+    WanderRound(f64, u64, NavPos),
+    Queue(Vec<Target>),
 });
 
-saved_enum!(Relation { On, Beside, Within { least: f32, most: Option<f32>, in_sight: bool } });
+saved_enum!(Relation { On, Beside, Within { least: f32, most: Option<f32>, in_sight: bool }, Behind(u32) });
 
 saved_struct!(Waypoints {
     blank: Self::default(),
     marker: stops = vec![vec![Target::Wander(f64::from(MARKER), 0)]],
     version 1 { stops: Vec<Vec<Target>>, repeat: Repeat, progress: Progress }
+    version 2 { rest: f32 }
 });
 
 saved_enum!(Repeat {
@@ -44,6 +54,7 @@ saved_struct!(Progress {
     blank: Self::default(),
     marker: index = MARKER as u32,
     version 1 { index: u32, is_reached: bool, is_returning: bool, passed: u32 }
+    version 2 { rested: f32 }
 });
 
 saved_struct!(Slot {

@@ -82,6 +82,7 @@ impl Requesters<'_, '_> {
             goal,
             shape: shape.as_ref(),
             is_lockstep: self.lockstep.is_some(),
+            chases: character.planner.chase.is_some(),
         })
     }
 
@@ -187,8 +188,16 @@ impl Requesters<'_, '_> {
         };
         let view = map.floor_view(character.floor.0, options);
         let mut join = Join::moving(view, position, character.moving).with_search(steps);
-        let is_answer = request.goal == path.goal && request.shape == character.planner.shape;
         let outcome = report.outcome;
+        // A route to where a target was serves as well, once it has been lengthened along the target's trail.
+        let chase = character.planner.chase.as_ref().filter(|_| {
+            outcome == RouteOutcome::Found && new.tiles().last() == request.goal.first()
+        });
+        let is_answer = request.shape == character.planner.shape
+            && (request.goal == path.goal
+                || chase.zip(path.goal.first()).is_some_and(|(chase, &to)| {
+                    chase.extend(&mut new, to, |from, to| view.can_step(from, to))
+                }));
         character.planner.failed_slowly =
             outcome != RouteOutcome::Found && report.steps > MIN_SLICE;
         // One that is on its way to its target searches only for a short cut.

@@ -6,11 +6,11 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
 
-use super::budget::OVERHEAD;
+use super::budget::{MIN_SLICE, OVERHEAD};
 use super::executor::Executor;
 use super::job::Ticket;
 use super::requester::Requester;
-use crate::components::OnMap;
+use crate::components::{OnMap, Timestamp};
 use crate::map::MapLookup;
 
 /// Whoever would need more fields than this, or more bytes of them, gets a search of its own. One alone may be larger.
@@ -29,6 +29,9 @@ struct SharedField {
     goal: Vec<NavPos>,
     options: SearchOptions,
     field: FlowField,
+    /// The map's last edit when it was made, if its target is an entity. Such a field will soon be of no use, so it
+    /// spreads only as far as those who ask, and is made afresh after an edit.
+    brief: Option<Timestamp>,
     queue: VecDeque<Ticket>,
     used: u32,
 }
@@ -58,9 +61,14 @@ impl FlowFields {
         map: Entity,
         goal: &[NavPos],
         options: &SearchOptions,
+        brief: Option<Timestamp>,
     ) -> Option<&mut SharedField> {
         let serves = |shared: &SharedField| {
-            shared.map == map && shared.goal == goal && shared.options == *options
+            shared.map == map
+                && shared.goal == goal
+                && shared.options == *options
+                && shared.brief.is_some() == brief.is_some()
+                && (shared.brief == brief || !shared.queue.is_empty())
         };
         if let Some(index) = self.0.iter().position(serves) {
             return self.0.get_mut(index);
@@ -74,6 +82,7 @@ impl FlowFields {
             goal: goal.to_vec(),
             options: options.clone(),
             field: FlowField::new(goal.iter().copied(), options),
+            brief,
             queue: VecDeque::new(),
             used: 0,
         });
@@ -99,10 +108,12 @@ impl Executor<'_, '_> {
             return false;
         };
         let request = requester.request();
-        let Some(shared) =
-            self.fields
-                .find(requester.map.entity, &request.goal, &requester.options())
-        else {
+        let Some(shared) = self.fields.find(
+            requester.map.entity,
+            &request.goal,
+            &requester.options(),
+            requester.chases.then_some(request.edited),
+        ) else {
             return false;
         };
         shared.queue.push_back(ticket);
@@ -159,17 +170,65 @@ impl Executor<'_, '_> {
         reserve: u32,
         maps: &MapLookup,
     ) {
-        let before = shared.field.steps();
-        // `u32::MAX` would mean no bound.
-        let steps = self.usage.left().saturating_sub(reserve).min(u32::MAX - 1);
-        let complete = shared.field.advance(grid, steps);
-        self.usage.spend(shared.field.steps() - before);
-        while complete
-            && self.usage.left() > reserve
+        // Slices that double in length spread a brief field at most twice as far as it is needed.
+        let mut slice = shared.brief.map_or(u32::MAX, |_| MIN_SLICE);
+        loop {
+            let before = shared.field.steps();
+            // `u32::MAX` would mean no bound.
+            let steps = self
+                .usage
+                .left()
+                .saturating_sub(reserve)
+                .min(slice)
+                .min(u32::MAX - 1);
+            let is_complete = shared.field.advance(grid, steps);
+            self.usage.spend(shared.field.steps() - before);
+            if is_complete || shared.brief.is_some() {
+                self.serve_queue(shared, is_complete, grid, reserve, maps);
+            }
+            if is_complete || shared.queue.is_empty() || self.usage.left() <= reserve {
+                break;
+            }
+            slice = slice.max(shared.field.steps());
+        }
+    }
+
+    /// Reads the routes of those that a field has spread to, until only `reserve` steps are left.
+    fn serve_queue(
+        &mut self,
+        shared: &mut SharedField,
+        is_complete: bool,
+        grid: &NavGrid,
+        reserve: u32,
+        maps: &MapLookup,
+    ) {
+        let mut passed = VecDeque::new();
+        while self.usage.left() > reserve
             && let Some(ticket) = shared.queue.pop_front()
         {
-            self.read_route(shared, ticket, grid, maps);
+            let Some(request) = self
+                .scheduler
+                .job(ticket)
+                .and_then(|job| job.request.as_ref())
+            else {
+                continue;
+            };
+            // The tile that it asked from is the quicker to look up, and it may have walked on since.
+            let is_covered = |tile| shared.field.covers(grid, tile);
+            if is_complete
+                || is_covered(request.from)
+                    && self
+                        .requesters
+                        .get(ticket.entity, maps)
+                        .is_none_or(|own| is_covered(own.tile))
+            {
+                self.read_route(shared, ticket, grid, maps);
+            } else {
+                passed.push_back(ticket);
+            }
         }
+        self.usage.charge(passed.len() as u32 / OVERHEAD);
+        shared.queue.append(&mut passed);
     }
 
     fn read_route(
@@ -215,7 +274,7 @@ mod tests {
         let mut fields = FlowFields::default();
         for (x, waiting) in [(0, 1), (1, 5), (2, 0)] {
             let shared = fields
-                .find(entity, &[NavPos::new(x, 0)], &default())
+                .find(entity, &[NavPos::new(x, 0)], &default(), None)
                 .unwrap();
             shared
                 .queue

@@ -227,6 +227,9 @@ impl Executor<'_, '_> {
         job.request = Some(member.request());
         let mut route = ParallelRoute::new(member.map.map.grid(), member.rules, member.tile);
         let is_found = member.group().is_some() && route.follow(shared, member.goal[0]).is_some();
+        if is_found {
+            route.smooth();
+        }
         self.usage.charge(OVERHEAD + route.work());
         if !is_found {
             return self.requeue(ticket, 1);

@@ -51,6 +51,18 @@ impl<'a> ParallelRoute<'a> {
         self.steps + self.tiles_checked / TILES_PER_STEP
     }
 
+    /// Draws straight lines across the finished route, if the options ask for that.
+    pub(super) fn smooth(&mut self) {
+        if self.options.smoothing() {
+            let (tiles, links) = (
+                self.corridor.tiles().to_vec(),
+                self.corridor.links().collect(),
+            );
+            self.tiles_checked += tiles.len() as u32 * TILES_PER_STEP;
+            self.corridor = self.grid.smooth(tiles, links, self.options).into();
+        }
+    }
+
     pub(super) fn into_answer(self, shared_steps: u32) -> Answer {
         Answer {
             outcome: RouteOutcome::Found,
@@ -69,6 +81,7 @@ impl<'a> ParallelRoute<'a> {
                 break;
             }
         }
+        self.smooth();
         self.corridor
     }
 
@@ -237,14 +250,6 @@ impl<'a> ParallelRoute<'a> {
             self.corridor.truncate(count);
             self.weight = weight;
             return None;
-        }
-        let end = self.corridor.tiles().len() - 1;
-        if self.options.smoothing()
-            && end > count
-            && self.grid.line_of_sight(from, to, self.options)
-        {
-            self.tiles_checked += (end - count) as u32;
-            self.corridor.smooth_from(count - 1);
         }
         Some(())
     }

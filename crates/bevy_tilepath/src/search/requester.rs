@@ -19,6 +19,8 @@ pub(super) struct Requester<'a, 'm> {
     pub(super) goal: &'a [NavPos],
     pub(super) shape: Option<&'a Arc<Shape>>,
     pub(super) is_lockstep: bool,
+    /// Whether its target is an entity, which may soon be elsewhere.
+    pub(super) chases: bool,
 }
 
 impl Requester<'_, '_> {
@@ -49,9 +51,15 @@ impl Requester<'_, '_> {
         let (from, options) = (self.tile, &*options);
         let search = match self.shape.map(Arc::as_ref) {
             Some(&Shape {
-                wander: Some((max_weight, seed)),
+                wander: Some((max_weight, seed, home)),
                 ..
-            }) => Search::wander(from, max_weight, seed, options),
+            }) => Search::wander(from, max_weight, seed, options).with_home(home),
+            Some(Shape { goals, .. })
+                if let [danger] = &goals[..]
+                    && danger.flees() =>
+            {
+                Search::flee(self.map.map.grid(), from, danger, options)
+            }
             Some(Shape { goals, .. }) if !goals.is_empty() => {
                 Search::to_goals(from, goals.iter().cloned(), options)
             }

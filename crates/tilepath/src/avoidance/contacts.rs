@@ -353,7 +353,15 @@ fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> 
     let has_goal = other.rests_at_goal_of(disc)
         && other.goal == Some(other.position)
         && other.leader != Some(index);
-    other.yields_to(disc) && disc.leader != Some(other_index) && !has_goal
+    // Of those that share some places, nobody is put off one, and a latecomer does not press in those who wait.
+    let was_first = other.mode == DiscMode::Resting
+        && other
+            .places
+            .zip(disc.places)
+            .is_some_and(|((middle, is_placed), (own, has_place))| {
+                middle == own && (is_placed || !has_place && disc.mode != DiscMode::Resting)
+            });
+    other.yields_to(disc) && disc.leader != Some(other_index) && !has_goal && !was_first
 }
 
 /// What a pushed disc wants. Unless it is going the same way, that is to leave the lane on the side that it is on.

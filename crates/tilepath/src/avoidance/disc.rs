@@ -65,6 +65,9 @@ pub struct Disc {
     /// Whether it is on its way under an order. Those that are, and are near each other, share their progress.
     #[doc(hidden)]
     pub is_travelling: bool,
+    /// The middle of the places that it shares with others, and whether it has one of them.
+    #[doc(hidden)]
+    pub places: Option<([f32; 2], bool)>,
     /// The caller counts the time that it loses. One that is pushed from its rest takes on that of its pusher.
     #[doc(hidden)]
     pub progress: Progress,
@@ -138,6 +141,7 @@ impl Disc {
             is_reserved: false,
             is_guest: false,
             is_travelling: false,
+            places: None,
             progress: Progress::default(),
             memory: Memory::default(),
         }

@@ -156,6 +156,17 @@ impl DiscWalls {
         nearest_allowed(&limits, motion.into()).into()
     }
 
+    /// Whether a disc could rest on a point of their tile, and not be pushed off by them.
+    #[doc(hidden)]
+    pub fn has_room(&self, axes: [[f32; 2]; 2], radius: f32, point: [f32; 2]) -> bool {
+        let (tiles, mut has_room) = (Tiles::new(axes), true);
+        let clearance = self.clearance(&tiles, radius);
+        self.for_each(&tiles, point.into(), |_, distance| {
+            has_room &= distance >= clearance
+        });
+        has_room
+    }
+
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.closed == 0 && self.rail.is_none()

@@ -118,10 +118,12 @@ pub(super) struct Agent {
     pub claim: Claim,
     /// It has claimed a tile other than `goal` that meets a shape.
     pub meets_shape: bool,
+    /// The places that it has found no way to since it was last woken.
+    pub lost_places: u8,
     pub arrived: bool,
     pub waiting: bool,
     pub block: Option<Block>,
-    /// Blocked agents that should look again when this one moves on or is changed.
+    /// The agents that are blocked or left over, and should look again when this one moves on or is changed.
     pub waiters: Vec<CrowdAgentId>,
 
     /// The last update in which its head moved.

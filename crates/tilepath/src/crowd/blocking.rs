@@ -12,11 +12,7 @@ impl Crowd {
             self.id(slot),
             self.id(others.first().copied().unwrap_or(slot)),
         );
-        for &other in others {
-            if !self.agents[other].waiters.contains(&id) {
-                self.agents[other].waiters.push(id);
-            }
-        }
+        self.wait_for(slot, others);
         self.traffic.uncount(self.shape(), slot);
         if self.reservations.is_stacked(slot) && !self.stacked.contains(&id) {
             self.stacked.push(id);
@@ -35,6 +31,16 @@ impl Crowd {
             .is_none_or(|old| old.by != by)
         {
             self.note_change(slot);
+        }
+    }
+
+    /// Has an agent woken when one of `others` moves on or is changed.
+    pub(super) fn wait_for(&mut self, slot: Slot, others: &[Slot]) {
+        let id = self.id(slot);
+        for &other in others {
+            if !self.agents[other].waiters.contains(&id) {
+                self.agents[other].waiters.push(id);
+            }
         }
     }
 
@@ -71,12 +77,15 @@ impl Crowd {
         }
     }
 
-    /// Has a blocked agent look again for a way. It stays blocked unless it finds one.
+    /// Has a blocked agent look again for a way. It stays blocked unless it finds one. One that was left over looks for a place.
     pub(super) fn wake(&mut self, slot: Slot) {
         match self.agents[slot].block.map(|block| block.cause) {
             Some(Cause::Obstruction) => self.queue_job(slot, Task::Detour),
             Some(Cause::Jam) => self.queue_job(slot, Task::Joint),
-            None => {}
+            None => {
+                self.agents[slot].lost_places = 0;
+                self.seek_place(slot);
+            }
         }
     }
 

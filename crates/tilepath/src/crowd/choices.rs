@@ -143,6 +143,7 @@ impl Crowd {
                 && corners
                     .into_iter()
                     .any(|corner| self.toll(slot, corner).is_some())
+                && !self.settings[slot].keeps_pace
         })
     }
 
@@ -159,7 +160,9 @@ impl Crowd {
                         .any(|own| own == next)
                 })
         };
-        !self.lockstep && self.reservations.users(slot, step.to()).any(is_slower)
+        !self.lockstep
+            && self.reservations.users(slot, step.to()).any(is_slower)
+            && !self.settings[slot].keeps_pace
     }
 
     fn rank_choices(&mut self, grid: &NavGrid, slot: Slot) {

@@ -23,9 +23,17 @@ pub(super) enum Task {
     Joint,
     /// Find a way with less traffic.
     Replan,
+    /// Find a free tile that meets the shape of an agent that has had to rest outside it.
+    StepUp,
 }
 
-const TASKS: [Task; 4] = [Task::Route, Task::Detour, Task::Joint, Task::Replan];
+const TASKS: [Task; 5] = [
+    Task::Route,
+    Task::Detour,
+    Task::Joint,
+    Task::Replan,
+    Task::StepUp,
+];
 
 /// An agent, under one of its orders.
 type Owner = (CrowdAgentId, u32);
@@ -66,7 +74,7 @@ impl Lane {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct Jobs {
-    lanes: [Lane; 4],
+    lanes: [Lane; TASKS.len()],
     queued: FxHashSet<(Owner, Task)>,
     /// The jobs that cannot be done before some agents have moved, and are queued again in the next update.
     postponed: Vec<(Owner, Task)>,
@@ -173,6 +181,10 @@ impl Crowd {
             Task::Detour => self.begin_detour(grid, slot).map(Work::Detour),
             Task::Replan => self.begin_replan(grid, slot).map(Work::Detour),
             Task::Joint => self.begin_joint_search(grid, slot).map(Work::Joint),
+            Task::StepUp => {
+                self.step_up(grid, slot);
+                None
+            }
         }
     }
 

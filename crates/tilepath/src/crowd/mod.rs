@@ -279,6 +279,14 @@ impl Crowd {
             .is_some_and(|slot| self.agents[slot].waiters.iter().any(is_blocked))
     }
 
+    /// Whether an agent is on its way to a tile that meets its [goals](Self::set_goals), in place of its route's end.
+    #[doc(hidden)]
+    pub fn has_found_place(&self, id: CrowdAgentId) -> bool {
+        self.slot(id)
+            .map(|slot| &self.agents[slot])
+            .is_some_and(|agent| agent.meets_shape && !agent.arrived && !agent.route.is_detached())
+    }
+
     /// The fewest steps that an agent has had left, unless it has come to its rest.
     #[doc(hidden)]
     pub fn potential(&self, id: CrowdAgentId) -> Option<u32> {

@@ -54,12 +54,14 @@ impl Crowd {
     /// Says which goals an agent's route was [found for](crate::Search::to_goals), until it gets another route.
     ///
     /// If another agent has the route's end, it then rests on a free tile that meets one of them too, if there is one
-    /// near, and its state is `Arrived`.
+    /// near, and its state is `Arrived`. If there is none, it rests nearby, and steps up when one is freed.
     pub fn set_goals(&mut self, id: CrowdAgentId, goals: &[NavGoal]) {
         if let Some(slot) = self.slot(id)
             && self.agents[slot].shapes.as_deref().unwrap_or_default() != goals
         {
-            self.agents[slot].shapes = (!goals.is_empty()).then(|| goals.into());
+            let agent = &mut self.agents[slot];
+            agent.shapes = (!goals.is_empty()).then(|| goals.into());
+            self.seek_place(slot);
         }
     }
 
@@ -92,6 +94,7 @@ impl Crowd {
         (agent.order, agent.version) = (Order::None, agent.version.wrapping_add(1));
         (agent.target, agent.leader, agent.block, agent.choices) = (None, None, None, None);
         (agent.arrived, agent.waiting, agent.falls_short) = (false, false, false);
+        agent.lost_places = 0;
         (agent.route, agent.goal, agent.shapes) = (Itinerary::default(), head, None);
         self.note_change(slot);
     }
@@ -199,6 +202,7 @@ impl Crowd {
                 (true, false, None, Itinerary::default());
             self.traffic.uncount(self.shape(), slot);
             self.note_change(slot);
+            self.seek_place(slot);
         }
     }
 }

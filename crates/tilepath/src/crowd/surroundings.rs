@@ -1,16 +1,23 @@
 //! The sharing out of the tiles round a goal that many have.
 
+use super::agent::Claim;
 use super::flood::Flood;
 use super::geometry::{self, Cost};
 use super::graph::Profile;
+use super::jobs::Task;
 use super::{Crowd, Slot};
 use crate::terrain::Traversal;
-use crate::{NavGrid, NavPos};
+use crate::{NavGoal, NavGrid, NavPos};
 
 /// The goals whose surroundings are remembered.
 const REMEMBERED: usize = 32;
 /// The tiles round a goal that are searched for one that meets its shape.
 const SHAPE_TILES: usize = 256;
+/// The tiles round an agent that is left over that are searched for a place, and how many more once it has found one.
+const PLACE_TILES: usize = 1024;
+const PAST_FIRST: usize = 384;
+/// An agent that has failed to get to this many places seeks no other until it is woken.
+const MOST_LOST: u8 = 4;
 
 /// The tiles round a goal in order of distance, found as they are needed.
 #[derive(Clone, Debug, Default)]
@@ -38,30 +45,105 @@ impl Surroundings {
 impl Crowd {
     /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
     pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
-        let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
-        let known = &mut self.goals.surroundings;
-        let index = known
-            .iter()
-            .position(|around| (around.goal, around.profile) == (goal, profile));
-        let mut around = index.map(|index| known.remove(index)).unwrap_or_else(|| {
-            let mut around = Surroundings {
-                goal,
-                profile,
-                ..Surroundings::default()
-            };
-            around.flood.reach(goal, None, 0, 0);
-            around
-        });
+        let mut around = self.take_surroundings(slot);
         let found = self.best_free_tile(grid, slot, &mut around);
-        if self.goals.surroundings.len() == REMEMBERED {
-            self.goals.surroundings.remove(0);
-        }
         self.goals.surroundings.push(around);
         if let Some((tile, meets_shape)) = found {
             self.rest_at(slot, tile);
             self.agents[slot].meets_shape = meets_shape;
         }
         found.is_some()
+    }
+
+    /// Takes the surroundings of an agent's goal out of those that are remembered, leaving room to put them back.
+    fn take_surroundings(&mut self, slot: Slot) -> Surroundings {
+        let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
+        let known = &mut self.goals.surroundings;
+        if let Some(index) = known
+            .iter()
+            .position(|around| (around.goal, around.profile) == (goal, profile))
+        {
+            return known.remove(index);
+        }
+        if known.len() == REMEMBERED {
+            known.remove(0);
+        }
+        let mut around = Surroundings {
+            goal,
+            profile,
+            ..Surroundings::default()
+        };
+        around.flood.reach(goal, None, 0, 0);
+        around
+    }
+
+    /// Has an agent that may rest outside its shape look for a tile inside. One that flees has gone as far as it may.
+    pub(super) fn seek_place(&mut self, slot: Slot) {
+        let agent = &self.agents[slot];
+        let has_places = |shapes: &[NavGoal]| shapes.iter().any(|shape| !shape.flees());
+        if agent.arrived
+            && !agent.meets_shape
+            && agent.lost_places < MOST_LOST
+            && agent.shapes.as_deref().is_some_and(has_places)
+        {
+            self.queue_job(slot, Task::StepUp);
+        }
+    }
+
+    /// Sends an agent that rests outside its shape to a free tile inside. With none, it waits for those that have one.
+    pub(super) fn step_up(&mut self, grid: &NavGrid, slot: Slot) {
+        let agent = &self.agents[slot];
+        let (Some(shapes), Claim::Held(own), true) =
+            (agent.shapes.clone(), agent.claim, agent.arrived)
+        else {
+            return;
+        };
+        let (profile, options) = (agent.profile, self.graph.options(agent.profile).clone());
+        let meets = |tile| {
+            shapes
+                .iter()
+                .any(|shape| grid.meets_goal(tile, shape, &options))
+        };
+        if meets(own) {
+            return;
+        }
+        let (mut flood, mut others, mut places, mut left) =
+            (Flood::default(), Vec::new(), Vec::new(), PLACE_TILES);
+        flood.reach(own, None, 0, 0);
+        while left > 0
+            && let Some((tile, cost)) = flood.pop()
+        {
+            (left, self.budget) = (left - 1, self.budget - 1);
+            if meets(tile) {
+                let known = others.len();
+                others.extend(self.claimants(slot, tile));
+                if others.len() == known {
+                    left = if places.is_empty() { PAST_FIRST } else { left };
+                    places.push(tile);
+                }
+            }
+            for edge in self.graph.on_foot(grid, profile, tile, Traversal::Forward) {
+                let next = edge.step.to();
+                if self.toll(slot, next).is_some() {
+                    flood.reach(next, None, cost + edge.cost, 0);
+                } else {
+                    others.extend(self.reservations.occupants_under(slot, next));
+                }
+            }
+        }
+        // Those who held their ground on the nearest places would wall off the rest, so it takes one amid those that are free.
+        let apart = |&tile: &NavPos| -> Cost {
+            let sample = places.iter().step_by(places.len().div_ceil(16));
+            sample
+                .map(|&other| geometry::distance(self.shape(), true, tile, other))
+                .sum()
+        };
+        let Some(tile) = places.iter().copied().min_by_key(apart) else {
+            return self.wait_for(slot, &others);
+        };
+        self.agents[slot].arrived = false;
+        self.rest_at(slot, tile);
+        self.agents[slot].meets_shape = true;
     }
 
     /// With whether it meets one of the agent's shapes.

@@ -76,6 +76,9 @@ impl Crowd {
     }
 
     fn take_contested_step(&mut self, grid: &NavGrid, slot: Slot) -> Turn {
+        if self.is_close_behind(slot) {
+            return Turn::Taken;
+        }
         if self.must_yield_goal(slot) && !self.claim_nearby_tile(grid, slot) {
             return Turn::NoBudget;
         }
@@ -98,6 +101,16 @@ impl Crowd {
         } else {
             self.push(grid, slot)
         }
+    }
+
+    /// Whether an agent that keeps pace with others, and is still in mid-step, need only wait for one ahead to move on.
+    fn is_close_behind(&self, slot: Slot) -> bool {
+        let is_moving = |slot: Slot| !self.reservations[slot].steps.is_empty();
+        let next = self.agents[slot]
+            .route
+            .next()
+            .filter(|_| self.settings[slot].keeps_pace && is_moving(slot));
+        next.is_some_and(|next| self.conflict(slot, next).is_some())
     }
 
     /// Whether an agent that is returning from a nudge had better not push yet.

@@ -40,6 +40,7 @@ pub struct CrowdAgent {
     options: SearchOptions,
     pub(super) precedence: Precedence,
     pub(super) is_wide: bool,
+    pub(super) keeps_pace: bool,
 }
 
 impl Default for CrowdAgent {
@@ -57,6 +58,7 @@ impl CrowdAgent {
             options,
             precedence: Precedence::default(),
             is_wide: false,
+            keeps_pace: false,
         }
     }
 
@@ -72,6 +74,13 @@ impl CrowdAgent {
     #[must_use]
     pub fn with_wide_body(self, is_wide: bool) -> Self {
         Self { is_wide, ..self }
+    }
+
+    /// Says that it means to stay close behind another, so it takes diagonals among others and overtakes nobody.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_keeps_pace(self, keeps_pace: bool) -> Self {
+        Self { keeps_pace, ..self }
     }
 
     /// Whether it has a [wide body](Self::with_wide_body).

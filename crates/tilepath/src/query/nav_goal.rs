@@ -173,6 +173,25 @@ impl NavGoal {
         }
     }
 
+    /// Whether it is a range with no end, which any place far enough from the thing meets.
+    #[doc(hidden)]
+    pub fn flees(&self) -> bool {
+        matches!(
+            self.relation,
+            Relation::Within {
+                most: f32::INFINITY,
+                in_sight: false,
+                ..
+            }
+        )
+    }
+
+    /// Whether it is met only near the thing and off it, so that those who have it must share out a few places.
+    #[doc(hidden)]
+    pub fn has_places(&self) -> bool {
+        matches!(self.relation, Relation::Beside | Relation::Within { .. }) && !self.flees()
+    }
+
     pub(super) fn needs_sight(&self) -> bool {
         matches!(self.relation, Relation::Within { in_sight: true, .. })
     }

@@ -1,15 +1,15 @@
 //! Straight walks between cell centres, and any-angle smoothing of routes.
 
 use super::view::MapView;
-use super::{Route, SearchOptions};
+use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::Cost;
 use crate::map::weight::{STRAIGHT, Weight};
 use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::terrain::{BLOCKED, Cell};
 use crate::{NavGrid, NavPos};
 
-/// The most tiles that one line replaces, which bounds the time of a unit of budget.
-const MAX_SPAN: usize = 128;
+/// A line is charged a unit of budget for every so many tiles that it replaces.
+const TILES_PER_UNIT: usize = 128;
 
 impl NavGrid {
     /// Whether a walker with these options could go from the centre of one cell straight to the centre of
@@ -21,6 +21,22 @@ impl NavGrid {
         MapView::new(self, options)
             .line(from, to, Weight::MAX)
             .is_some()
+    }
+
+    /// A route over some tiles, which is smoothed if the options ask for it. `link_steps` are as in a [`Route`].
+    #[doc(hidden)]
+    pub fn smooth(
+        &self,
+        tiles: Vec<NavPos>,
+        link_steps: Vec<usize>,
+        options: &SearchOptions,
+    ) -> Route {
+        let route = Route {
+            tiles,
+            link_steps,
+            ..Route::empty(RouteOutcome::Found)
+        };
+        route.smoothed(&MapView::new(self, options))
     }
 }
 
@@ -154,6 +170,8 @@ pub(super) struct Smoother {
     /// The most tiles ahead known to be in line of sight, and the fewest known not to be.
     clear: usize,
     blocked: Option<usize>,
+    /// The units of budget that earlier slices have paid towards the next line.
+    paid: usize,
 }
 
 impl Smoother {
@@ -163,6 +181,7 @@ impl Smoother {
             kept: vec![0],
             clear: 1,
             blocked: None,
+            paid: 0,
         }
     }
 
@@ -174,7 +193,7 @@ impl Smoother {
         self.anchor() + 1 >= self.route.tiles.len()
     }
 
-    /// Tests at most `budget` lines, and returns how many it did.
+    /// Uses at most `budget` units, and returns how many it did.
     pub(super) fn advance(&mut self, view: &MapView<'_>, budget: u32) -> u32 {
         let mut used = 0;
         while used < budget && !self.is_finished() {
@@ -186,12 +205,17 @@ impl Smoother {
                 },
             ) = (self.anchor(), &self.route);
             let next_link = link_steps.get(link_steps.partition_point(|&step| step <= anchor));
-            let on_foot = (next_link.unwrap_or(&tiles.len()) - 1 - anchor).min(MAX_SPAN);
+            let on_foot = next_link.unwrap_or(&tiles.len()) - 1 - anchor;
             let reach = self
                 .blocked
                 .map_or((2 * self.clear).min(on_foot), |blocked| {
                     self.clear.midpoint(blocked)
                 });
+            self.paid += 1;
+            if reach > self.clear && self.paid < reach.div_ceil(TILES_PER_UNIT) {
+                continue;
+            }
+            self.paid = 0;
             if reach <= self.clear {
                 self.kept.push(anchor + self.clear);
                 (self.clear, self.blocked) = (1, None);

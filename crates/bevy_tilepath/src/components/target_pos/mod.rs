@@ -26,7 +26,9 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// let talk = TargetPos::beside(player);
 /// let shoot = TargetPos::within(player, 2.0..=5.0).in_sight();
 /// let flee = TargetPos::within(player, 8.0..);
-/// let graze = TargetPos::wander(6.0, 42);
+/// let escort = TargetPos::behind(player, 2);
+/// let buy = TargetPos::destination("Counter").queueing();
+/// let graze = TargetPos::wander(6.0, 42).with_home(NavPos::new(9, 9)).looping().with_rest(2.0);
 /// let patrol = TargetPos::through([NavPos::new(1, 1), NavPos::new(9, 1)]).looping();
 /// ```
 ///
@@ -47,6 +49,17 @@ pub struct TargetPos {
     pub(crate) targets: Vec<Target>,
     /// The character's floor when it first saw the order.
     pub(crate) assumed_floor: Option<u16>,
+    /// The group order that it came from, if it came from one.
+    pub(crate) group: Option<GroupKey>,
+}
+
+/// What the members of one [`GroupOrder`](crate::GroupOrder) have in common, besides their targets.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct GroupKey {
+    /// A hash of its settings and of the number of its members, by which the same order is known when it is given again.
+    pub(crate) settings: u64,
+    /// The speed of its slowest member when it was given, if all keep to one pace.
+    pub(crate) pace: Option<f32>,
 }
 
 /// One target. A floor of `None` is the assumed one.
@@ -66,6 +79,33 @@ pub(crate) enum Target {
     Wander(f64, u64),
     Waypoints(Waypoints),
     Slot(Slot),
+    /// As `Wander`, with the home.
+    WanderRound(f64, u64, NavPos),
+    /// The targets of a stop that characters take turns at. It is the only target of that stop.
+    Queue(Vec<Target>),
+}
+
+impl Target {
+    /// The most weight, the seed and the home, if it wanders.
+    pub(crate) fn wander(&self) -> Option<(f64, u64, Option<NavPos>)> {
+        match *self {
+            Self::Wander(max_weight, seed) => Some((max_weight, seed, None)),
+            Self::WanderRound(max_weight, seed, home) => Some((max_weight, seed, Some(home))),
+            _ => None,
+        }
+    }
+
+    /// The one entity that it is about, with the floor given for that and where to stand. A plain one has no relation.
+    pub(crate) fn entity(&self) -> Option<(Entity, Option<u16>, Option<Relation>)> {
+        match self {
+            &Self::Entity(entity, floor) => Some((entity, floor, None)),
+            Self::Thing(parts, relation) => match parts[..] {
+                [Self::Entity(entity, floor)] => Some((entity, floor, Some(*relation))),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 /// One character's place in a [`GroupOrder`](crate::GroupOrder).
@@ -74,8 +114,9 @@ pub(crate) struct Slot {
     pub(crate) tile: NavPos,
     /// The middle of the formation. Those that have the same one share their searching.
     pub(crate) centre: NavPos,
-    /// The speed that it keeps to on its way, and how it turns when it is there.
+    /// The speed of its group's slowest member when the order was given, if all keep to one pace.
     pub(crate) pace: Option<f32>,
+    /// How it turns when it is there.
     pub(crate) facing: Option<Vec2>,
 }
 
@@ -84,7 +125,7 @@ fn for_each(targets: &mut [Target], visit: &mut impl FnMut(&mut Target)) {
     for target in targets {
         visit(target);
         match target {
-            Target::Thing(parts, _) => for_each(parts, visit),
+            Target::Thing(parts, _) | Target::Queue(parts) => for_each(parts, visit),
             Target::Waypoints(waypoints) => waypoints
                 .stops
                 .iter_mut()
@@ -139,6 +180,35 @@ impl TargetPos {
         Self::from_targets(vec![Target::Wander(max_weight, seed)])
     }
 
+    /// Has one that [wanders](Self::wander) pick its tiles among those within the weight of a home, so that it never
+    /// drifts off. It comes back from wherever it is.
+    #[must_use]
+    #[doc(alias = "leash", alias = "tether")]
+    pub fn with_home(mut self, home: NavPos) -> Self {
+        for_each(&mut self.targets, &mut |target| {
+            if let Some((max_weight, seed, _)) = target.wander() {
+                *target = Target::WanderRound(max_weight, seed, home);
+            }
+        });
+        self
+    }
+
+    /// Takes turns with the others that queue for the same target. Those who find it taken stand in a line, in order of
+    /// coming, and move up when somebody gets another order or is despawned.
+    ///
+    /// Each is [`Waiting`](crate::PathState::Waiting) in the line, and fires [`Arrived`](crate::Arrived) only on its turn.
+    /// A target of several tiles, such as [`any_of`](Self::any_of) or [`beside`](Self::beside), serves one on each.
+    #[must_use]
+    #[doc(alias = "queue", alias = "line")]
+    pub fn queueing(mut self) -> Self {
+        self.edit_stops(&mut |targets| {
+            if !matches!(targets[..], [Target::Queue(_)]) {
+                *targets = vec![Target::Queue(std::mem::take(targets))];
+            }
+        });
+        self
+    }
+
     /// Whichever target is cheapest to reach, found in one search.
     /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which that is.
     pub fn any_of(targets: impl IntoIterator<Item = Self>) -> Self {
@@ -157,14 +227,12 @@ impl TargetPos {
             Target::Point(_, own) | Target::Point3d(_, own) | Target::Entity(_, own) => {
                 *own = Some(floor)
             }
-            Target::Tile(tile) | Target::Rect(tile, _) => tile.floor = floor,
+            Target::Tile(tile) | Target::Rect(tile, _) | Target::WanderRound(.., tile) => {
+                tile.floor = floor
+            }
             _ => {}
         });
         self
-    }
-
-    pub(crate) fn of_slot(slot: Slot) -> Self {
-        Self::from_targets(vec![Target::Slot(slot)])
     }
 
     /// The slot that the character is bound for now, if that is what it is bound for.
@@ -179,6 +247,7 @@ impl TargetPos {
         Self {
             targets,
             assumed_floor: None,
+            group: None,
         }
     }
 }

@@ -18,13 +18,20 @@ pub(crate) enum Relation {
         most: Option<f32>,
         in_sight: bool,
     },
+    /// This many tiles back on the trail of an entity.
+    Behind(u32),
 }
+
+/// The longest trail that a follower remembers.
+const MAX_BEHIND: u32 = 256;
 
 impl Relation {
     pub(crate) fn apply(self, thing: NavGoal) -> NavGoal {
         match self {
             Self::On => thing,
             Self::Beside => thing.beside(),
+            // This serves until the entity has left a trail. The half tile takes in the diagonals.
+            Self::Behind(tiles) => thing.within(..=tiles as f32 + 0.5).in_sight(),
             Self::Within {
                 least,
                 most,
@@ -69,19 +76,30 @@ impl TargetPos {
     /// between. If it can reach none, it has no route.
     ///
     /// The thing is an entity, a tile or any other target, such as a [`rect`](Self::rect) or [`cells`](Self::cells). An
-    /// entity covers the cells of its [`NavObstacle`](crate::NavObstacle), or else its footprint, and may move.
+    /// entity covers the cells of its [`NavObstacle`](crate::NavObstacle), or else its footprint, and may move. A
+    /// [disc](crate::Avoidance) walks up to the rim of another disc or of an occupant.
     #[doc(alias = "adjacent")]
     pub fn beside(thing: impl Into<Self>) -> Self {
         let mut order = thing.into();
-        relate(&mut order.targets, Relation::Beside);
+        order.edit_stops(&mut |targets| relate(targets, Relation::Beside));
         order
     }
 
+    /// Walks in a leader's steps, from 1 to 256 tiles behind it. Number the members of a party from 1, and they form a file.
+    #[doc(alias = "party", alias = "trail", alias = "caterpillar")]
+    pub fn behind(leader: Entity, tiles: u32) -> Self {
+        let relation = Relation::Behind(tiles.clamp(1, MAX_BEHIND));
+        Self::from_targets(vec![Target::Thing(
+            vec![Target::Entity(leader, None)],
+            relation,
+        )])
+    }
+
     /// The cheapest place that is this many tiles from a [thing](Self::beside), in a straight line between the centres of
-    /// their nearest cells.
+    /// their nearest cells. A [disc](crate::Avoidance) measures to an entity from where the two really are.
     ///
-    /// A range with no end, such as `8.0..`, means to flee: from all of [`any_of`](Self::any_of) at once. One that is
-    /// cornered then goes as far as it can, with the outcome `Partial`.
+    /// A range with no end, such as `8.0..`, means to flee: from all of [`any_of`](Self::any_of) at once, by a way that keeps
+    /// clear of them. One that is cornered then goes as far as it can, with the outcome `Partial`.
     #[doc(alias = "flee", alias = "range")]
     pub fn within(thing: impl Into<Self>, tiles: impl RangeBounds<f32>) -> Self {
         let least = match tiles.start_bound() {
@@ -105,7 +123,7 @@ impl TargetPos {
             in_sight: false,
         };
         let mut order = thing.into();
-        relate(&mut order.targets, relation);
+        order.edit_stops(&mut |targets| relate(targets, relation));
         order
     }
 
@@ -114,17 +132,14 @@ impl TargetPos {
     #[must_use]
     #[doc(alias = "line_of_sight")]
     pub fn in_sight(mut self) -> Self {
-        require_sight(&mut self.targets);
+        self.edit_stops(&mut |targets| require_sight(targets));
         self
     }
 }
 
 fn relate(targets: &mut Vec<Target>, relation: Relation) {
-    if let [Target::Waypoints(waypoints)] = &mut targets[..] {
-        return waypoints
-            .stops
-            .iter_mut()
-            .for_each(|stop| relate(stop, relation));
+    if let [Target::Queue(targets)] = &mut targets[..] {
+        return relate(targets, relation);
     }
     let things = std::mem::take(targets)
         .into_iter()
@@ -147,13 +162,10 @@ fn require_sight(targets: &mut [Target]) {
     };
     for target in targets {
         match target {
-            Target::Waypoints(waypoints) => waypoints
-                .stops
-                .iter_mut()
-                .for_each(|stop| require_sight(stop)),
+            Target::Queue(targets) => require_sight(targets),
             Target::Thing(_, Relation::Within { in_sight, .. }) => *in_sight = true,
             Target::Thing(_, relation @ Relation::On) => *relation = anywhere,
-            Target::Thing(_, Relation::Beside) => {}
+            Target::Thing(_, Relation::Beside | Relation::Behind(_)) => {}
             plain => *plain = Target::Thing(vec![plain.clone()], anywhere),
         }
     }

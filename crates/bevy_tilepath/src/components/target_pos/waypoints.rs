@@ -11,6 +11,8 @@ pub(crate) struct Waypoints {
     pub(crate) stops: Vec<Vec<Target>>,
     pub(crate) repeat: Repeat,
     pub(crate) progress: Progress,
+    /// The seconds that it stands at each.
+    pub(crate) rest: f32,
 }
 
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
@@ -29,12 +31,14 @@ pub(crate) struct Progress {
     pub(crate) is_returning: bool,
     /// How many it has passed in all.
     pub(crate) passed: u32,
+    /// The seconds for which it has stood at the one that it has reached.
+    pub(crate) rested: f32,
 }
 
 /// The same order given again is no new one, however far it has got.
 impl PartialEq for Waypoints {
     fn eq(&self, other: &Self) -> bool {
-        self.stops == other.stops && self.repeat == other.repeat
+        self.stops == other.stops && self.repeat == other.repeat && self.rest == other.rest
     }
 }
 
@@ -44,17 +48,30 @@ pub(crate) struct Stop<'a> {
     pub(crate) targets: &'a [Target],
     /// How many stops came before it, so that one which wanders has another seed each time.
     pub(crate) number: u32,
+    pub(crate) is_queue: bool,
+}
+
+impl<'a> Stop<'a> {
+    pub(crate) fn new(targets: &'a [Target], number: u32) -> Self {
+        match targets {
+            [Target::Queue(targets)] => Self {
+                targets,
+                number,
+                is_queue: true,
+            },
+            _ => Self {
+                targets,
+                number,
+                is_queue: false,
+            },
+        }
+    }
 }
 
 impl Waypoints {
     fn stop(&self, progress: Progress) -> Stop<'_> {
-        Stop {
-            targets: self
-                .stops
-                .get(progress.index as usize)
-                .map_or(&[], Vec::as_slice),
-            number: progress.passed,
-        }
+        let targets = self.stops.get(progress.index as usize);
+        Stop::new(targets.map_or(&[], Vec::as_slice), progress.passed)
     }
 
     /// Its progress once it has passed the stop that it is bound for, unless that is the end.
@@ -66,7 +83,7 @@ impl Waypoints {
             ..
         } = self.progress;
         let last = (self.stops.len() as u32).checked_sub(1)?;
-        let wanders = matches!(self.stop(self.progress).targets, [Target::Wander(..)]);
+        let wanders = matches!(self.stop(self.progress).targets, [one] if one.wander().is_some());
         let (index, is_returning) = match self.repeat {
             Repeat::ToAndFro if index > 0 && (is_returning || index >= last) => (index - 1, true),
             _ if index < last => (index + 1, false),
@@ -78,6 +95,7 @@ impl Waypoints {
             is_reached: false,
             is_returning,
             passed: passed.wrapping_add(1),
+            rested: 0.0,
         })
     }
 }
@@ -115,6 +133,21 @@ impl TargetPos {
         self
     }
 
+    /// Stands for so many seconds at each waypoint before it goes on, as [`Resting`](crate::PathState::Resting). One that
+    /// [wanders](Self::wander) for ever rests between its walks.
+    #[must_use]
+    #[doc(alias = "wait", alias = "pause", alias = "idle")]
+    pub fn with_rest(mut self, seconds: f32) -> Self {
+        // Not every format can save infinity or NaN.
+        let seconds = if seconds > 0.0 {
+            seconds.min(f32::MAX)
+        } else {
+            0.0
+        };
+        self.edit_waypoints(|waypoints| waypoints.rest = seconds);
+        self
+    }
+
     /// Which waypoint the character is bound for, or has ended at. `None` for an order that has none.
     pub fn waypoint_index(&self) -> Option<usize> {
         Some(self.waypoints()?.progress.index as usize)
@@ -139,12 +172,17 @@ impl TargetPos {
         }
     }
 
+    /// Edits the targets of each waypoint, or else those of the whole order.
+    pub(crate) fn edit_stops(&mut self, edit: &mut dyn FnMut(&mut Vec<Target>)) {
+        match &mut self.targets[..] {
+            [Target::Waypoints(waypoints)] => waypoints.stops.iter_mut().for_each(edit),
+            _ => edit(&mut self.targets),
+        }
+    }
+
     /// What the character is bound for now.
     pub(crate) fn stop(&self) -> Stop<'_> {
-        let whole = Stop {
-            targets: &self.targets,
-            number: 0,
-        };
+        let whole = Stop::new(&self.targets, 0);
         self.waypoints()
             .map_or(whole, |waypoints| waypoints.stop(waypoints.progress))
     }
@@ -152,12 +190,12 @@ impl TargetPos {
     /// Where its order ends.
     pub(crate) fn last_stop(&self) -> Stop<'_> {
         let stops = self.waypoints().map(|waypoints| &waypoints.stops);
-        Stop {
-            targets: stops
+        Stop::new(
+            stops
                 .and_then(|stops| stops.last())
                 .unwrap_or(&self.targets),
-            number: 0,
-        }
+            0,
+        )
     }
 
     pub(crate) fn next_stop(&self) -> Option<Stop<'_>> {
@@ -171,11 +209,31 @@ impl TargetPos {
             .is_some_and(|waypoints| waypoints.progress.is_reached)
     }
 
-    /// Notes that it has, and moves on to the next if there is one.
-    pub(crate) fn pass_stop(&mut self) {
-        self.edit_waypoints(|waypoints| {
-            waypoints.progress.is_reached = true;
-            waypoints.progress = waypoints.onward().unwrap_or(waypoints.progress);
-        });
+    /// Whether it comes to a stand at each waypoint.
+    pub(crate) fn has_rests(&self) -> bool {
+        self.waypoints()
+            .is_some_and(|waypoints| waypoints.rest > 0.0)
+    }
+
+    /// Whether it has reached a waypoint, and has yet to stand there for long enough.
+    pub(crate) fn is_resting(&self) -> bool {
+        self.waypoints().is_some_and(|own| {
+            own.progress.is_reached && own.progress.rested < own.rest && own.onward().is_some()
+        })
+    }
+
+    pub(crate) fn count_rest(&mut self, seconds: f32) {
+        self.edit_waypoints(|waypoints| waypoints.progress.rested += seconds);
+    }
+
+    /// Notes that it has been to its waypoint. Returns whether it has moved on to the next, which it does after its rest.
+    pub(crate) fn pass_stop(&mut self) -> bool {
+        self.edit_waypoints(|waypoints| waypoints.progress.is_reached = true);
+        let onward = self
+            .waypoints()
+            .and_then(Waypoints::onward)
+            .filter(|_| !self.is_resting());
+        self.edit_waypoints(|waypoints| waypoints.progress = onward.unwrap_or(waypoints.progress));
+        onward.is_some()
     }
 }

@@ -128,6 +128,14 @@ impl GridTransform {
         self.to_world.matrix2.x_axis.abs().max_element()
     }
 
+    /// The distance on the plane that counts as one tile in a direction. It varies only where the grid is stretched.
+    pub(crate) fn tile_length(self, direction: Vec2) -> f32 {
+        let Vec2 { x: q, y: r } = self.to_axial(direction.normalize_or(Vec2::X));
+        (q * q + r * r + if self.is_hex() { q * r } else { 0.0 })
+            .sqrt()
+            .recip()
+    }
+
     /// An offset on the plane, in tiles along the grid's axes.
     pub(crate) fn to_axial(self, offset: Vec2) -> Vec2 {
         self.to_world.matrix2.inverse() * offset

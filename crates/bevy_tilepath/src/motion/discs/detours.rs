@@ -20,7 +20,7 @@ use crate::motion::character::{MotionContext, Start};
 /// times the square of them.
 const REACH: usize = 64;
 /// The least time between two searches of a disc that is blocked.
-const RETRY_SECONDS: f32 = 0.5;
+pub(super) const RETRY_SECONDS: f32 = 0.5;
 /// How often a disc sets out again in vain. After that it takes only a way that nobody is on, and only as often again.
 const MOST_TRIES: u8 = 4;
 
@@ -106,7 +106,7 @@ impl WalkerItem<'_, '_> {
     }
 
     /// What a way round depends on: the bodies that rest, and the last opening of the map.
-    fn obstructions(&self, floors: &Floors, context: &MotionContext) -> u64 {
+    pub(super) fn obstructions(&self, floors: &Floors, context: &MotionContext) -> u64 {
         let opened =
             (context.maps.find(self.character.on_map)).map(|found| found.map.changes.opened);
         floors

@@ -34,6 +34,15 @@ pub(super) struct Floor {
     pub(super) entities: Vec<Entity>,
     /// The tiles round the occupants that others hold up, each with the layers of those.
     pub(super) queues: HashMap<NavPos, u32>,
+    pub(super) claims: Vec<Claim>,
+}
+
+/// The place that a disc has taken beside a thing or in range of it, or is on its way to.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub(super) point: Vec2,
+    pub(super) radius: f32,
+    pub(super) layers: u32,
 }
 
 impl Floors {
@@ -43,7 +52,7 @@ impl Floors {
         (self.last, self.obstructions) = (None, 0);
     }
 
-    /// A sum over the bodies that rest, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
+    /// A sum over the claims and the bodies that rest, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
     pub(super) fn obstructions(&self) -> u64 {
         self.obstructions
     }
@@ -75,6 +84,7 @@ impl Floors {
             floor.discs.clear();
             floor.entities.clear();
             floor.queues.clear();
+            floor.claims.clear();
         }
         self.last = Some((key, index));
         index
@@ -105,6 +115,15 @@ impl Floors {
         floor.discs.push(disc);
         floor.entities.push(entity);
         (index, floor.discs.len() as u32 - 1)
+    }
+
+    pub(super) fn claim(&mut self, index: u32, point: Vec2, disc: &Disc) {
+        self.obstructions = self.obstructions.wrapping_add(1);
+        self[index].claims.push(Claim {
+            point,
+            radius: disc.radius,
+            layers: disc.layers,
+        });
     }
 
     /// Puts the discs of each floor in the order of their ids. Returns the new place of each.

@@ -8,6 +8,7 @@
 //! | `floors`, `occupants` | gather the discs, and the occupants among them, for the core's solver |
 //! | `outcome` | applies the solved move, and notes how far that has got the disc |
 //! | `resting` | brings a disc back to its place after it has made way |
+//! | `places`, `spots` | share out the room beside a thing, or in range of it |
 //! | `links` | finds a disc room at the far end of a link |
 //! | `ladder` | counts the time that a disc loses, and says which remedy is due |
 //! | `detours` | finds the way round bodies that stand, or says that there is none |
@@ -20,9 +21,11 @@ mod ladder;
 mod links;
 mod occupants;
 mod outcome;
+mod places;
 mod pursuit;
 mod resting;
 mod room;
+mod spots;
 mod stakes;
 mod turns;
 mod walls;
@@ -36,7 +39,7 @@ use tilepath::DiscSolver;
 
 use super::character::{Character, MotionContext};
 use super::occupants::{Crowds, Occupants, Order};
-use crate::components::{Carry, CrowdMember, DiscBody, Mode, Purpose};
+use crate::components::{Carry, CrowdMember, DiscBody, Mode, Place, Purpose};
 use floors::Floors;
 use ladder::Remedy;
 use turns::{Meeting, Request};
@@ -62,6 +65,8 @@ pub(super) struct DiscStage {
     followers: Vec<(Entity, (u32, u32))>,
     at_links: Vec<Entity>,
     held_up: Vec<Entity>,
+    /// Those that need a place beside a thing, or in range of it.
+    seekers: Vec<Entity>,
     /// The discs that have a stake in the crowd of occupants or may need one, and those that are to take turns.
     staked: Vec<Entity>,
     requests: Vec<Request>,
@@ -84,6 +89,7 @@ impl DiscStage {
                 && disc.is_asleep()
                 && disc.own.hold_up.is_none()
                 && disc.own.stake.is_none()
+                && !disc.own.place.is_sought()
         }) {
             return;
         }
@@ -134,6 +140,7 @@ impl DiscStage {
         let mut top_speed = 0.0_f32;
         self.floors.clear();
         self.held_up.clear();
+        self.seekers.clear();
         self.staked.clear();
         self.any_awake = false;
         let (mut last, mut is_in_order) = (None, true);
@@ -156,6 +163,11 @@ impl DiscStage {
                 .push(floor, character.entity, own.disc, own.tile);
             self.followers
                 .extend(own.leader.map(|leader| (leader, own.slot)));
+            match own.place {
+                Place::Unsought => {}
+                Place::Own(point) => self.floors.claim(floor, point, &own.disc),
+                _ => self.seekers.push(character.entity),
+            }
             if own.hold_up.is_some() {
                 self.held_up.push(character.entity);
             }
@@ -241,6 +253,8 @@ impl DiscStage {
                 walker.wait_to_land(blocker, &self.floors, context, &mut self.requests);
             }
         }
+        context.ids.sort(&mut self.seekers);
+        places::share_out(&self.seekers, discs, &mut self.floors, context);
         context.ids.sort(&mut self.held_up);
         detours::update(
             &self.held_up,

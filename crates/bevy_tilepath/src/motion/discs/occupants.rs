@@ -6,7 +6,7 @@ use tilepath::{Disc, DiscMode};
 use super::floors::Floors;
 use super::ladder::{GIVE_UP, GO_ROUND};
 use super::turns::Request;
-use crate::components::{Avoidance, Delay, Footing, Occupant, Path};
+use crate::components::{Avoidance, Delay, Drive, Footing, Occupant, Path};
 use crate::map::GridTransform;
 use crate::motion::character::MotionContext;
 use crate::motion::occupants::Occupants;
@@ -87,11 +87,11 @@ pub(super) fn gather(
         let (mut disc, tile) = (disc_at(position, transform), transform.tile(position));
         disc.velocity = (character.moving.velocity * seconds).into();
         let speed = (body.max_speed(character.moving) * seconds).max(0.0);
-        let wanted = own
-            .next_centre(&transform)
-            .map_or(Vec2::from(disc.velocity), |next| {
-                (next - position).normalize_or_zero() * speed
-            });
+        let (wanted, speed) = match (character.intent.drive, own.next_centre(&transform)) {
+            (Drive::Thrown(velocity), _) => (velocity * seconds, velocity.length() * seconds),
+            (_, Some(next)) => ((next - position).normalize_or_zero() * speed, speed),
+            (_, None) => (Vec2::from(disc.velocity), speed),
+        };
         if wanted != Vec2::ZERO {
             (disc.mode, disc.wanted, disc.max_speed) = (DiscMode::Straight, wanted.into(), speed);
         }
@@ -152,7 +152,9 @@ pub(super) fn slow_down(
         let Some(mut own) = is_slowed
             .then(|| occupants.get_mut(entity).ok())
             .flatten()
-            .filter(|own| own.member.footing != Footing::Steered)
+            .filter(|own| {
+                own.member.footing != Footing::Steered || own.character.intent.drive.is_thrown()
+            })
         else {
             continue;
         };

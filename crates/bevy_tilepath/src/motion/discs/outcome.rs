@@ -6,7 +6,7 @@ use tilepath::{Disc, DiscMode};
 use super::WalkerItem;
 use super::floors::Floor;
 use super::ladder::GO_ROUND;
-use crate::components::{Drive, Mode, Purpose};
+use crate::components::{Drive, Mode, Place, Purpose};
 use crate::kinematics::square;
 use crate::map::{FloorView, OFF_MAP};
 use crate::motion::apply::Motion;
@@ -15,7 +15,7 @@ use crate::motion::character::{MotionContext, Start};
 /// Within this many tiles of its aim, a disc picks another with each tile that it enters.
 const NEAR_AIM: f32 = 1.75;
 /// The steps of standstill after which a disc stops at the edge of a gathering, however far from its goal that is.
-const GATHER: f32 = 2.0 * GO_ROUND;
+pub(super) const GATHER: f32 = 2.0 * GO_ROUND;
 
 impl WalkerItem<'_, '_> {
     #[inline]
@@ -34,10 +34,14 @@ impl WalkerItem<'_, '_> {
             position,
             velocity: Vec2::from(moved.velocity) / context.seconds,
             tile: transform.map_or(OFF_MAP, |transform| transform.tile(position)),
-            coasts: moved.mode == DiscMode::Driven,
+            coasts: self.character.intent.drive == Drive::Coast && moved.mode == DiscMode::Driven,
         };
         let is_at_aim = own.aim.distance_squared(position) <= square(moved.max_speed);
-        let is_eventful = own.purpose != Purpose::Pass || moved.obstacle().is_some() || is_at_aim;
+        let is_eventful = own.purpose != Purpose::Pass
+            || moved.obstacle().is_some()
+            || is_at_aim
+            || own.place != Place::Unsought
+            || own.is_direct;
         // Most moves need no look at the map.
         let needs_map = is_eventful || motion.tile != own.tile || self.character.trail.is_some();
         let start = Start {
@@ -88,6 +92,7 @@ impl WalkerItem<'_, '_> {
         let (character, own) = (&mut self.character, &mut *self.own);
         own.disc.position = motion.position.into();
         character.commit(context, &start, &motion);
+        character.wear_off_shove(motion.velocity, context);
         let is_home = own.return_in == 0.0;
         character.body.mode = match is_stale {
             true => Mode::OnPath,
@@ -139,6 +144,7 @@ impl WalkerItem<'_, '_> {
             (motion.velocity, self.own.disc.velocity) = (Vec2::ZERO, [0.0; 2]);
         }
         match (self.own.purpose, start.view()) {
+            (Purpose::Free, _) if drive.is_thrown() => true,
             (Purpose::Free, _) if drive == Drive::Coast => {
                 disc.velocity != disc.wanted || disc.velocity == [0.0; 2]
             }
@@ -154,6 +160,11 @@ impl WalkerItem<'_, '_> {
                 is_over
             }
             (Purpose::Stop, Some(view)) => self.reach_stop(view, motion, is_there, context),
+            (Purpose::End | Purpose::Pass, Some(view))
+                if self.own.is_direct || self.has_places() && !self.character.has_arrived() =>
+            {
+                self.take_place(view, motion, is_there && stops, floor, context)
+            }
             (Purpose::End, _) if is_there => self.finish(false, context),
             (Purpose::End | Purpose::Pass, Some(view)) => {
                 self.stop_short(motion, view, floor, context)
@@ -207,9 +218,10 @@ impl WalkerItem<'_, '_> {
         else {
             return false;
         };
-        if goals
-            .iter()
-            .any(|goal| view.grid.meets_goal(motion.tile, goal, view.options))
+        if self.own.place == Place::Unsought
+            && goals
+                .iter()
+                .any(|goal| view.grid.meets_goal(motion.tile, goal, view.options))
         {
             path.corridor.rest_on(Some(motion.tile));
             return self.finish(false, context);
@@ -237,7 +249,7 @@ impl WalkerItem<'_, '_> {
     }
 
     /// Moves the cursor past the end of the corridor. The report stage takes that for an arrival.
-    fn finish(&mut self, is_short: bool, context: &mut MotionContext) -> bool {
+    pub(super) fn finish(&mut self, is_short: bool, context: &mut MotionContext) -> bool {
         let (character, own) = (&mut self.character, &mut *self.own);
         if let Some(path) = &mut character.path {
             path.corridor.advance_to(usize::MAX);

@@ -30,6 +30,8 @@ pub(super) struct Pursuit<'a> {
     pub(super) end: usize,
     /// If it is to enter every tile: how near to each centre it comes.
     pub(super) turn_distance: Option<f32>,
+    /// Whether its corridor leads round other bodies to a place, so that it may cut only small corners.
+    pub(super) goes_round: bool,
     /// Whether it touches another disc.
     pub(super) is_crowded: bool,
 }
@@ -134,7 +136,14 @@ impl Pursuit<'_> {
                 nearest_on_line(self.position, self.centre(index), self.centre(other))
                     .distance(self.position)
             };
-            distance < LOOKAHEAD * self.tile_size || gap(after) < gap(corridor.start_of(index))
+            let ahead = match self.goes_round {
+                true if after + 1 == corridor.tiles().len() => 0.5,
+                true => 1.0,
+                false => LOOKAHEAD,
+            };
+            is_here
+                || distance < ahead * self.tile_size
+                || gap(after) < gap(corridor.start_of(index))
         };
         may_turn.then_some(after)
     }

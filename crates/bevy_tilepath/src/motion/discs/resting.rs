@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::WalkerItem;
 use super::ladder::{GIVE_UP, GO_ROUND};
-use crate::components::{Drive, Effort, Purpose};
+use crate::components::{Drive, Effort, Place, Purpose};
 use crate::motion::character::{MotionContext, Start};
 
 /// The seconds without a push after which a disc returns. At once, it would only jostle the one that is passing.
@@ -24,6 +24,9 @@ impl WalkerItem<'_, '_> {
             .filter(|_| !own.has_home || character.shaped_goals().is_empty())
             .map(|(end, view)| view.transform.centre(end).into());
         (own.aim, own.beyond) = (start.position, 0.0);
+        if let Some(view) = start.view().filter(|_| own.place.is_sought()) {
+            self.own.disc.goal = self.middle_of_places(view).map(Vec2::into);
+        }
     }
 
     /// Keeps the corridor of a disc that has arrived leading to its place, for as long as it is off that.
@@ -41,10 +44,17 @@ impl WalkerItem<'_, '_> {
             own.return_in = 0.0;
             return;
         };
-        let is_met = goals
-            .iter()
-            .any(|goal| view.grid.meets_goal(start.tile, goal, view.options));
-        let is_home = is_met || character.is_at(start.position, view.transform.centre(end));
+        let place = match own.place {
+            Place::Own(point) => Some(point),
+            _ => None,
+        };
+        let is_met = own.place == Place::Unsought
+            && goals
+                .iter()
+                .any(|goal| view.grid.meets_goal(start.tile, goal, view.options));
+        let is_home = is_met
+            || !own.place.is_sought()
+                && character.is_at(start.position, place.unwrap_or(view.transform.centre(end)));
         own.has_home |= is_home || character.has_tiles_left();
         let Some(corridor) = character.path.as_mut().filter(|_| own.has_home) else {
             return;
@@ -90,6 +100,7 @@ impl WalkerItem<'_, '_> {
             path.corridor.advance_to(usize::MAX);
         }
         (self.own.return_in, self.own.hold_up) = (0.0, None);
+        self.lose_place();
         self.own.disc.progress.lose(GIVE_UP);
         self.character.body.invalidate();
         context.stale.push(self.character.entity);
@@ -105,7 +116,9 @@ impl WalkerItem<'_, '_> {
         } else {
             (own.return_in - seconds).max(0.0)
         };
-        if was_waiting && own.return_in == 0.0 && self.character.shaped_goals().is_empty() {
+        let has_one_spot =
+            self.character.shaped_goals().is_empty() || matches!(own.place, Place::Own(_));
+        if was_waiting && own.return_in == 0.0 && has_one_spot {
             // Two with one home would otherwise take it from each other many times before either gave up.
             own.disc.progress.lose(GO_ROUND / 2.0);
         }

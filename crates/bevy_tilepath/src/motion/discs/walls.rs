@@ -33,7 +33,7 @@ impl WalkerItem<'_, '_> {
         if !walls.is_empty() && own.purpose != Purpose::Rest && !keeps_to_two_way() {
             walls = view.walls(start.tile, true);
         }
-        if own.purpose == Purpose::Free {
+        if self.is_steered() {
             walls.set_margin(self.character.moving.wall_margin);
         } else if let Some(diagonal) = self
             .rail(view, start.tile)
@@ -48,8 +48,13 @@ impl WalkerItem<'_, '_> {
         self.own.disc.walls = walls;
     }
 
+    /// Gates do not stop what the game steers. They do stop a disc that it has shoved.
+    fn is_steered(&self) -> bool {
+        self.own.purpose == Purpose::Free && !self.character.intent.drive.is_thrown()
+    }
+
     pub(super) fn is_gated(&self, view: &FloorView, way: &[NavPos]) -> bool {
-        self.own.purpose != Purpose::Free
+        !self.is_steered()
             && self
                 .character
                 .gates

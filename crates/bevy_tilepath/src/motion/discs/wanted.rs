@@ -6,7 +6,7 @@ use tilepath::DiscMode;
 use super::WalkerItem;
 use super::floors::Floor;
 use super::pursuit::{Aim, Pursuit};
-use crate::components::{Avoidance, Delay, Drive, Mode, Purpose, StakeKind};
+use crate::components::{Avoidance, Delay, Drive, Mode, Place, Purpose, StakeKind};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
@@ -61,19 +61,27 @@ impl WalkerItem<'_, '_> {
         let start = self.character.start(context);
         self.character.decide(context, &start, is_pushed, false);
         if is_pushed && !self.character.velocity_only {
-            self.own.has_home = false;
+            (self.own.has_home, self.own.place) = (false, Place::Unsought);
             self.start_afresh();
         }
         self.copy_intent(context, floor, &start);
+        self.review_place(context, &start);
         self.keep_way_home(context, &start);
         let purpose = self.choose_purpose(context, &start);
+        let middle = start
+            .view()
+            .filter(|_| self.has_places())
+            .and_then(|view| self.middle_of_places(view));
         let (character, own) = (&mut self.character, &mut *self.own);
+        own.disc.places = middle.map(|middle| (middle.into(), matches!(own.place, Place::Own(_))));
         if std::mem::replace(&mut own.purpose, purpose) != purpose {
             context.stale.push(character.entity);
         }
         own.disc.mode = match purpose {
             Purpose::Rest => DiscMode::Resting,
-            _ if character.intent.drive == Drive::Coast => DiscMode::Driven,
+            _ if matches!(character.intent.drive, Drive::Coast | Drive::Thrown(_)) => {
+                DiscMode::Driven
+            }
             _ => DiscMode::Walking,
         };
         own.disc.set_precedence(character.precedence());
@@ -107,16 +115,29 @@ impl WalkerItem<'_, '_> {
             .intent
             .limits
             .filter(|_| character.intent.drive != Drive::Stand);
-        let (speed, acceleration) =
-            limits.map_or((0.0, 0.0), |limits| (limits.speed, limits.acceleration));
+        let (velocity, (speed, acceleration)) = match character.intent.drive {
+            Drive::Thrown(velocity) => (
+                velocity,
+                (velocity.length() * context.seconds, f32::INFINITY),
+            ),
+            _ => (
+                character.moving.velocity,
+                limits.map_or((0.0, 0.0), |limits| (limits.speed, limits.acceleration)),
+            ),
+        };
         let max_move = floor
             .transform
             .map_or(f32::INFINITY, |transform| transform.half_tile());
-        (own.speed, own.leader) = (speed / context.seconds / max_move, character.intent.leader);
+        // It pushes no entity that it is to stand beside or behind, any more than one that it follows.
+        let chase = character
+            .chase()
+            .filter(|chase| chase.zone.is_some() || chase.tiles_behind().is_some());
+        own.leader = character.intent.leader.or(chase.map(|chase| chase.target));
+        own.speed = speed / context.seconds / max_move;
         let disc = &mut own.disc;
         (disc.max_speed, disc.max_acceleration) = (speed.min(max_move), acceleration);
         (disc.position, disc.leader) = (start.position.into(), None);
-        disc.velocity = (character.moving.velocity * context.seconds)
+        disc.velocity = (velocity * context.seconds)
             .clamp_length_max(disc.max_speed)
             .into();
         disc.radius = character
@@ -135,6 +156,7 @@ impl WalkerItem<'_, '_> {
 
     fn choose_purpose(&mut self, context: &mut MotionContext, start: &Start) -> Purpose {
         let (drive, own) = (self.character.intent.drive, &mut *self.own);
+        own.is_direct = false;
         let end = self
             .character
             .path
@@ -163,7 +185,7 @@ impl WalkerItem<'_, '_> {
                 own.beyond = if stops { 0.0 } else { f32::INFINITY };
                 return Purpose::Free;
             }
-            (Drive::Coast, _) => {
+            (Drive::Coast | Drive::Thrown(_), _) => {
                 (own.disc.wanted, own.disc.goal) = (own.disc.velocity, None);
                 return Purpose::Free;
             }
@@ -184,7 +206,11 @@ impl WalkerItem<'_, '_> {
                 own.disc.goal = end
                     .filter(|end| end.floor == start.tile.floor)
                     .map(|end| view.transform.centre(end).into());
+                if self.head_for_target(view, start) {
+                    return Purpose::Pass;
+                }
                 if let Some(purpose) = self.pursue(context, view, start) {
+                    self.head_for_place(view, start, purpose);
                     return purpose;
                 }
             }
@@ -278,6 +304,7 @@ impl WalkerItem<'_, '_> {
                 }
                 end => end.map(|_| tile_size),
             },
+            goes_round: self.own.goes_round && self.own.place != Place::Unsought,
             is_crowded: self.is_crowded(),
         };
         Some(pursuit.aim(needs_sight))

@@ -184,7 +184,12 @@ impl MemberItem<'_, '_> {
             }
         } else if intent.drive.is_from_game() || self.steered_last.0 {
             // Until it can hold the tiles round it, it walks on to where its granted steps end.
-            self.hold_for_game(crowd, id, view, start);
+            let is_hemmed_in =
+                !self.hold_for_game(crowd, id, view, start) && self.member.granted == 0;
+            if is_hemmed_in && self.character.moving.is_shoved() {
+                self.character.moving.shove = Vec2::ZERO;
+                self.character.intent.drive = Drive::Rest;
+            }
         }
         if self.member.footing == Footing::Centring(start.tile) {
             hold(crowd, id, &view.transform, start.position);

@@ -8,7 +8,7 @@ use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 
 use super::MemberItem;
 use super::walking::ALMOST_ONE;
-use crate::components::{Delay, Footing, OrderState, SharedRoute, Step};
+use crate::components::{Delay, Footing, OrderEvent, OrderState, SharedRoute, Step};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
 
@@ -68,7 +68,9 @@ impl MemberItem<'_, '_> {
             let start = self.character.start(context);
             self.stop_at_gate(crowd, context, &start, change.revoked());
         }
-        self.character.record.delay.is_some() || crowd.state(id) != Some(CrowdState::Walking)
+        self.character.record.delay.is_some()
+            || crowd.state(id) != Some(CrowdState::Walking)
+            || self.character.has_arrived()
     }
 
     /// Finds the gate on the steps that the occupant really has. If it has begun a step that is closed, it turns back.
@@ -177,6 +179,9 @@ impl MemberItem<'_, '_> {
             }
             self.give_route(crowd, id, leader, view, start);
             context.stale.push(self.character.entity);
+        } else if before == SharedRoute::Given && character.has_arrived() {
+            // A goal may move and still be met where the occupant stands.
+            crowd.set_goals(id, character.shaped_goals());
         }
         self.copy_steps(crowd, id, is_new, context);
     }
@@ -209,8 +214,11 @@ impl MemberItem<'_, '_> {
             self.member.route = SharedRoute::Idle;
             return crowd.clear_route(id);
         }
-        let first = head
-            .and_then(|head| corridor.find(head))
+        // The granted steps may pass their last tile twice, as when held keys turn the occupant round.
+        let granted = (corridor.cursor() + crowd.steps(id).count()).checked_sub(1);
+        let first = granted
+            .filter(|&index| corridor.tiles().get(index) == head.as_ref())
+            .or_else(|| corridor.find(head?))
             .unwrap_or(corridor.start_of(corridor.cursor()));
         let links: Vec<_> = corridor
             .links()
@@ -304,6 +312,20 @@ impl MemberItem<'_, '_> {
         }
     }
 
+    /// Whether the occupant stands where its order is met, as one that was left over may after a nudge.
+    fn rests_in_place(&self, context: &MotionContext) -> bool {
+        let (character, start) = (&self.character, self.character.start(context));
+        let is_met = || {
+            let (view, path) = (start.view()?, character.path.as_ref()?);
+            Some(
+                character
+                    .planner?
+                    .is_met(&path.goal, start.tile, view.grid, view.options),
+            )
+        };
+        !character.has_tiles_left() && is_met() == Some(true)
+    }
+
     /// Takes in the occupant's state in the crowd. `block` names its blocker, unless that is about to make way.
     pub(super) fn read_state(
         &mut self,
@@ -315,7 +337,18 @@ impl MemberItem<'_, '_> {
         let state = crowd
             .state(id)
             .filter(|_| self.member.route == SharedRoute::Given);
+        let is_left_over = self.character.occupant.is_some()
+            && self.character.planner.is_some_and(|own| own.is_left_over);
+        let steps_up = is_left_over && (crowd.has_found_place(id) || self.rests_in_place(context));
         if let Some(path) = self.character.path.as_mut().filter(|_| state.is_some()) {
+            if let OrderState::Arrived(outcome) = path.state()
+                && steps_up
+            {
+                // It steps up, and arrives again.
+                path.handle(OrderEvent::Answer(outcome));
+                self.character.record.home = None;
+                context.stale.push(self.character.entity);
+            }
             let has_order = matches!(
                 path.state(),
                 OrderState::Following(_) | OrderState::Arrived(_)

@@ -5,7 +5,7 @@ use tilepath::{Crowd, CrowdAgentId, NavPos};
 
 use super::MemberItem;
 use super::placing::hold;
-use crate::components::{Delay, Footing, Mode, SharedRoute};
+use crate::components::{Delay, Drive, Footing, Mode, SharedRoute};
 use crate::kinematics::BrakingCurve;
 use crate::map::FloorView;
 use crate::motion::apply::Motion;
@@ -86,9 +86,21 @@ impl MemberItem<'_, '_> {
         let start = self.character.start(context);
         match (self.member.footing, start.view()) {
             (Footing::Steered, Some(view)) => {
+                if let (Drive::Thrown(velocity), Some(room)) =
+                    (&mut self.character.intent.drive, self.member.room)
+                {
+                    *velocity = velocity.clamp_length_max(room / context.seconds);
+                }
                 let mut claim = |point| hold(crowd, id, &view.transform, point);
                 self.character
                     .move_freely(context, &start, Some(&mut claim));
+                if self.character.intent.drive.is_thrown() && !self.character.moving.is_shoved() {
+                    // The game has not chosen this point for it, so it goes back onto the grid.
+                    self.set_footing(Footing::Centring(
+                        self.character.tile.0.unwrap_or(start.tile),
+                    ));
+                    self.steered_last.0 = false;
+                }
             }
             (Footing::Centring(tile), Some(view)) => {
                 self.walk_to_centre(crowd, id, context, &start, (tile, view))

@@ -2,9 +2,14 @@
 
 mod brute_force;
 mod edits;
+mod fighting;
+mod following;
 mod halts;
+mod marching;
 mod meetings;
 mod orders;
+mod queues;
+mod roaming;
 mod steering;
 
 use bevy::prelude::*;
@@ -62,6 +67,11 @@ fn game(case: &str) -> Game {
     game
 }
 
+/// A brisk character that walks so many tiles a second.
+fn tiles_a_second(tiles: f32) -> MovingBehaviour {
+    MovingBehaviour::new(tiles * TILE, 40.0 * tiles * TILE)
+}
+
 impl Game {
     /// A character with no order, which walks a tile in 16 ticks.
     fn body(&mut self, body: Body, tile: NavPos, with: impl Bundle) -> Entity {
@@ -98,6 +108,11 @@ impl Game {
             self.run(1);
             check(self);
         }
+    }
+
+    /// In tiles, between the middles of two entities.
+    fn apart(&self, one: Entity, other: Entity) -> f32 {
+        self.position(one).distance(self.position(other)) / TILE
     }
 
     /// The outcome and the tile of each `Arrived` of a character.

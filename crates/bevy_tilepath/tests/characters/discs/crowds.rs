@@ -187,7 +187,7 @@ fn archers_all_get_in_range() {
     assert!(
         archers
             .iter()
-            .all(|&who| centre(game.tile(who)).distance(game.position(foe)) <= 6.0 * TILE)
+            .all(|&who| game.position(who).distance(game.position(foe)) <= 6.0 * TILE)
     );
 }
 

@@ -28,7 +28,7 @@ use crate::random_walks::seeds;
 const GAMES: u64 = 100;
 
 /// What the games must have shown at least so often, or else the checks have had too little to check.
-const LEAST_COUNTS: [(&str, u64); 13] = [
+const LEAST_COUNTS: [(&str, u64); 15] = [
     ("walker arrived", 20),
     ("occupant arrived", 20),
     ("disc arrived", 20),
@@ -40,6 +40,8 @@ const LEAST_COUNTS: [(&str, u64); 13] = [
     ("allowance spent", 10),
     ("step paid", 10),
     ("blocked", 2),
+    ("thrown", 20),
+    ("waits in a queue", 2),
     ("ended with no route", 3),
     ("game at rest", GAMES / 2),
 ];

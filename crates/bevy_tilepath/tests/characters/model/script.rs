@@ -114,6 +114,8 @@ pub enum Trait {
     TakeShortcuts,
     TileEvents,
     Facing,
+    /// Stands for a moment at each waypoint of the orders that it gets.
+    Rests,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -137,6 +139,8 @@ pub enum Command {
     Arrive(Spot),
     Seek(Spot),
     Velocity(Direction),
+    /// The number is the speed of the throw, in multiples of the character's own.
+    Shove(Direction, u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +156,12 @@ pub enum Goal {
     Flee(Thing),
     /// The number is the seed.
     Wander(u8),
+    /// The same, with a home.
+    WanderRound(u8, Spot),
+    /// In a leader's steps, so many tiles back.
+    Behind(Name, u8),
+    /// Takes its turn at a tile.
+    Queue(Spot),
     /// A place in a formation, which the plugin chooses. Only a group order gives this goal.
     Slot,
 }
@@ -227,6 +237,7 @@ impl Goal {
     pub fn leader(self) -> Option<Name> {
         match self {
             Self::Follow(name)
+            | Self::Behind(name, _)
             | Self::Beside(Thing::Character(name))
             | Self::Within(Thing::Character(name), ..)
             | Self::Flee(Thing::Character(name)) => Some(name),

@@ -100,16 +100,27 @@ impl FlowField {
         }
     }
 
+    /// Whether the field has spread as far as a cell. It grows outwards from the targets, so those near them are
+    /// served at a cost that does not depend on the size of the map.
+    #[doc(hidden)]
+    pub fn covers(&self, grid: &NavGrid, from: NavPos) -> bool {
+        self.state.as_ref().is_some_and(|state| {
+            let has_reached = || {
+                let first = state.trees.first().zip(state.layout.cell(from));
+                first.is_some_and(|(tree, cell)| tree.has_reached(cell))
+            };
+            grid.journal.same_epoch(state.revision)
+                && state.numbering == grid.terrain.numbering
+                && (state.is_built || has_reached())
+        })
+    }
+
     /// The route from a cell, or `None` if the field must be advanced before it can say.
     ///
     /// While the field lags behind an edit, it gives a route only if that is still legal.
     /// It has no `nearest`: for a cell that it cannot serve, a [`Search`](crate::Search) does.
     pub fn route_from(&self, grid: &NavGrid, from: NavPos) -> Option<Route> {
-        let state = self
-            .state
-            .as_ref()
-            .filter(|state| state.is_built && grid.journal.same_epoch(state.revision))
-            .filter(|state| state.numbering == grid.terrain.numbering)?;
+        let state = self.state.as_ref().filter(|_| self.covers(grid, from))?;
         let view = MapView::new(grid, &self.options).with_access(&self.access_table);
         let current = !state.working && state.revision == grid.revision();
         let Some(start) = view.layout.cell(from).filter(|_| !state.trees.is_empty()) else {

@@ -37,6 +37,8 @@ pub(super) struct Tree {
     /// Nodes that need their best neighbour.
     to_attach: Vec<Node>,
     queue: BucketQueue,
+    /// The cost of the node that was expanded last. In the first round, no cost up to this can still fall.
+    frontier: Cost,
     is_settled: bool,
 }
 
@@ -60,6 +62,7 @@ impl Tree {
                 Vec::new()
             },
             queue: bucket_queue(&view.grid.tables()),
+            frontier: 0,
             is_settled: false,
         }
     }
@@ -70,6 +73,12 @@ impl Tree {
 
     pub(super) fn is_settled(&self) -> bool {
         self.is_settled
+    }
+
+    /// Whether the first round has found a cell its cheapest route.
+    pub(super) fn has_reached(&self, cell: Cell) -> bool {
+        self.nodes_of(cell)
+            .any(|node| self.entries.get(node).cost <= self.frontier)
     }
 
     fn nodes_of(&self, cell: Cell) -> impl Iterator<Item = Node> + use<> {
@@ -312,6 +321,7 @@ impl Tree {
     #[inline]
     fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
         let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
+        self.frontier = cost;
         let info = tables.cell_table[cell];
         if coverage == TableCoverage::Everywhere && !info.is_near_edge() {
             let incoming = info.outgoing() & view.directions;

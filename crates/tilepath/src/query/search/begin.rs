@@ -47,7 +47,11 @@ impl Slice<'_> {
     }
 
     pub(super) fn is_off_map(&self, starts: &[Cell], goal: &Goal) -> bool {
-        starts.is_empty() || goal.targets.is_empty() && !self.request.targets.is_empty()
+        starts.is_empty()
+            || goal.targets.is_empty() && !self.request.targets.is_empty()
+            || self
+                .home()
+                .is_some_and(|home| !self.view.grid.contains(home))
     }
 
     /// Prefetches all that is read of a start or a target, so that the cache misses overlap.

@@ -11,6 +11,7 @@
 
 mod begin;
 mod finish;
+mod flee;
 mod passes;
 mod slice;
 
@@ -57,6 +58,8 @@ pub struct Search {
     access_table: AccessTable,
     state: SearchState,
     stage: Stage,
+    /// The search that takes over if this one finds no route.
+    fallback: Option<Box<Search>>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +76,8 @@ struct Request {
 struct Wander {
     cost_limit: Cost,
     seed: u64,
+    /// The cell that the weight counts from, unless that is the start.
+    home: Option<NavPos>,
 }
 
 impl Search {
@@ -116,8 +121,22 @@ impl Search {
     pub fn wander(from: NavPos, max_weight: f64, seed: u64, options: &SearchOptions) -> Self {
         let mut search = Self::to_any(from, [], options);
         let cost_limit = weight::cost_within(max_weight);
-        search.request.wander = Some(Wander { cost_limit, seed });
+        search.request.wander = Some(Wander {
+            cost_limit,
+            seed,
+            home: None,
+        });
         search
+    }
+
+    /// Has a search that [wanders](Self::wander) draw its cell from those within the weight of a home, wherever it starts.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_home(mut self, home: Option<NavPos>) -> Self {
+        if let Some(wander) = &mut self.request.wander {
+            wander.home = home;
+        }
+        self
     }
 
     /// One search from any door of one room to any door of another. A destination with no door stands for itself.
@@ -151,6 +170,7 @@ impl Search {
             access_table: AccessTable::default(),
             state: SearchState::NEW,
             stage: Stage::Begin,
+            fallback: None,
         }
     }
 
@@ -244,6 +264,19 @@ impl Search {
     }
 
     fn work_on(&mut self, grid: &NavGrid, steps: u32) {
+        let before = self.state.steps;
+        self.run_slice(grid, steps);
+        if matches!(&self.stage, Stage::Done(route) if route.tiles.is_empty())
+            && let Some(next) = self.fallback.take()
+        {
+            let left = steps.saturating_sub(self.state.steps - before);
+            (self.request, self.access_table) = (next.request, next.access_table);
+            (self.stage, self.fallback) = (next.stage, next.fallback);
+            self.work_on(grid, left);
+        }
+    }
+
+    fn run_slice(&mut self, grid: &NavGrid, steps: u32) {
         if self
             .state
             .began

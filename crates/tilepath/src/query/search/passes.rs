@@ -49,7 +49,22 @@ impl Slice<'_> {
                 0,
             ),
         };
-        self.start_pass_with(objective, stairs, self.starts(), goal)
+        let starts = self.starts_for(&objective);
+        self.start_pass_with(objective, stairs, starts, goal)
+    }
+
+    /// A search that wanders round a home draws its cell by a pass from there.
+    fn starts_for(&self, objective: &Objective) -> Vec<Cell> {
+        match (objective, self.home()) {
+            (Objective::Exhaustive(_), Some(home)) => {
+                self.view.layout.cell(home).into_iter().collect()
+            }
+            _ => self.starts(),
+        }
+    }
+
+    pub(super) fn home(&self) -> Option<NavPos> {
+        self.request.wander?.home
     }
 
     fn start_pass_with(
@@ -125,7 +140,7 @@ impl Slice<'_> {
         let edited = pass.began != view.grid.journal.now();
         let is_invalid = pass.is_invalidated()
             || edited
-                && (self.has_wrong_starts(&pass, route.as_ref())
+                && (self.has_wrong_starts(&pass, &objective, route.as_ref())
                     || self.has_wrong_end(&pass, route.as_ref()));
         if pass.is_invalidated() {
             self.state.config.invalidated_cost =
@@ -150,8 +165,8 @@ impl Slice<'_> {
 
     /// Whether an edit has blocked or unblocked one of several starts in a way that invalidates the
     /// pass, or a removed chunk has cut the route off from its start.
-    fn has_wrong_starts(&self, pass: &Pass, route: Option<&Route>) -> bool {
-        let starts = self.starts();
+    fn has_wrong_starts(&self, pass: &Pass, objective: &Objective, route: Option<&Route>) -> bool {
+        let starts = self.starts_for(objective);
         let first = route.map(|route| self.view.layout.cell_unchecked(route.tiles[0]));
         match first {
             Some(first) if !starts.contains(&first) => true,
@@ -197,6 +212,10 @@ impl Slice<'_> {
                 self.start_pass(objective, true)
             }
             Objective::Targets if !self.request.options.nearest => {
+                self.deliver(Route::empty(self.state.failure))
+            }
+            // The walker is cut off from its home.
+            Objective::Nearest(_) if self.home().is_some() => {
                 self.deliver(Route::empty(self.state.failure))
             }
             Objective::Targets | Objective::Nearest(_) => {

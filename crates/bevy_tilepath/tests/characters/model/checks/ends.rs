@@ -10,7 +10,7 @@ use crate::model::rules::character::{Character, Order};
 use crate::model::rules::geometry::Cell;
 use crate::model::rules::goals::Doubt;
 use crate::model::rules::terrain::UNIT;
-use crate::model::script::{Action, Allowance, Body, Command, Goal, Ground, Repeat, Trait};
+use crate::model::script::{Action, Allowance, Body, Command, Goal, Ground, Repeat, Spot, Trait};
 
 /// Several times as long as the slowest character needs for the longest order.
 const PATIENCE: u32 = 6000;
@@ -19,9 +19,18 @@ const STILL_TICKS: u32 = 80;
 /// After this many ticks with no move and no event, a character that is not in a final state never will be.
 const FROZEN_TICKS: u32 = 800;
 
-fn is_final(state: PathState) -> bool {
+fn is_final(who: &Character) -> bool {
     use PathState::*;
-    matches!(state, Idle | Arrived | Blocked | NoRoute(_) | NoTarget)
+    matches!(who.state, Idle | Arrived | Blocked | NoRoute(_) | NoTarget)
+        || who.state == Waiting && desk_of(who).is_some()
+}
+
+/// The tile that a character queues for.
+fn desk_of(who: &Character) -> Option<Spot> {
+    match who.itinerary()?.goal() {
+        Goal::Queue(desk) => Some(desk),
+        _ => None,
+    }
 }
 
 impl Play<'_> {
@@ -39,11 +48,7 @@ impl Play<'_> {
             if is_astir {
                 last_stir = self.tick;
             }
-            let is_over = self
-                .model
-                .characters
-                .values()
-                .all(|who| is_final(who.state));
+            let is_over = self.model.characters.values().all(is_final);
             still = if is_over && !is_astir { still + 1 } else { 0 };
             require!(
                 self.tick <= deadline.min(last_stir + FROZEN_TICKS),
@@ -60,6 +65,8 @@ impl Play<'_> {
         for who in self.model.characters.values() {
             if matches!(who.state, PathState::NoRoute(_)) {
                 self.tally.count("ended with no route");
+            } else if who.state == PathState::Waiting {
+                self.tally.count("waits in a queue");
             }
         }
         Ok(())
@@ -99,7 +106,7 @@ impl Play<'_> {
             .model
             .characters
             .iter()
-            .filter(|(_, who)| !is_final(who.state) || velocity(who) != Vec2::ZERO);
+            .filter(|(_, who)| !is_final(who) || velocity(who) != Vec2::ZERO);
         let describe = |(name, who): (_, &Character)| {
             format!(
                 "#{name} ({:?}) is {:?} on {}",
@@ -139,7 +146,21 @@ impl Play<'_> {
             return Ok(());
         };
         let goal = itinerary.goal();
+        let fellows = self.model.characters.values().filter(|other| {
+            other.entity != who.entity && desk_of(other).is_some() && desk_of(other) == desk_of(who)
+        });
         match who.state {
+            PathState::Waiting => {
+                require!(
+                    fellows
+                        .clone()
+                        .any(|other| other.state != PathState::Waiting),
+                    OutOfTurn,
+                    "waits at a free desk"
+                );
+            }
+            // The line may have led it anywhere.
+            PathState::Blocked | PathState::NoRoute(_) if fellows.clone().count() > 0 => {}
             PathState::Idle | PathState::NoTarget => {
                 let is_gone = goal
                     .leader()
@@ -180,10 +201,12 @@ impl Play<'_> {
         {
             return Ok(());
         }
-        // Those that gather round a taken goal do not move up later, and a disc returns only along a straight line.
+        let has_places = matches!(goal, Goal::Beside(_) | Goal::Within(..));
+        // Those that gather round a taken tile do not move up later, and a disc returns only along a straight line.
         let slack = match (who.body, is_found) {
             (Body::Walker, _) | (Body::Occupant, true) => 0,
             (Body::Disc(_), true) => 3,
+            (Body::Occupant, false) if has_places => 0,
             (_, false) => 5,
         };
         let steps = self.steps_to(who, goal, |place| self.is_clear_of_others(who, place));
@@ -238,10 +261,11 @@ impl Play<'_> {
     /// The fewest steps to a place that surely meets a goal. From a border, there must be a way from either side.
     fn steps_to(&self, who: &Character, goal: Goal, is_free: impl Fn(Cell) -> bool) -> Option<u32> {
         let is_end = |place| is_free(place) && self.model.meets(who, place, goal, Doubt::Surely);
+        let is_free = |place| is_free(place) && !self.model.is_dangerous(who, place, goal);
         let costs = who.places.iter().map(|&from| {
             self.model
                 .terrain
-                .least_cost(who, from, false, &is_free, is_end)
+                .least_cost(who, from, false, is_free, is_end)
         });
         costs.min().flatten().map(|cost| cost / UNIT)
     }

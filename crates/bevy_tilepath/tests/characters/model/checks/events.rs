@@ -10,7 +10,7 @@ use crate::model::play::{Play, Report};
 use crate::model::rules::character::{Arrival, Character, Door, Itinerary, Order};
 use crate::model::rules::geometry::Cell;
 use crate::model::rules::goals::Doubt;
-use crate::model::script::{Body, Edge, Ground, Trait};
+use crate::model::script::{Body, Edge, Goal, Ground, Trait};
 
 /// Message readers must get the events of each type that observers hear, in the same order.
 pub(super) fn check_readers(
@@ -147,7 +147,13 @@ impl Play<'_> {
             }
         };
         if let Some(first) = who.heard.arrival {
-            let has_cause = first.may_repeat || last_cause.is_some_and(|tick| tick >= first.tick);
+            // One that was left over steps up when a place is freed.
+            let goal = who.itinerary().map(Itinerary::goal);
+            let may_step_up = first.outcome == RouteOutcome::Partial
+                && !matches!(goal, Some(Goal::Tile(_) | Goal::AnyOf(..) | Goal::Slot));
+            let has_cause = first.may_repeat
+                || may_step_up
+                || last_cause.is_some_and(|tick| tick >= first.tick);
             require!(has_cause, ArrivedTwice, "says {outcome:?} after {first:?}");
         }
         who.heard.arrival = Some(Arrival {
@@ -164,12 +170,18 @@ impl Play<'_> {
         Ok(())
     }
 
-    /// The last tick on which the plugin can have learnt that the goal's leader has changed tile, if there is a leader.
+    /// The last tick on which the goal's leader can have given a cause to move, if there is a leader.
     fn leader_moved_on(&self, who: &Character, itinerary: &Itinerary) -> Option<u32> {
         let leader = self.model.characters.get(&itinerary.goal().leader()?);
-        // A follower of another size centres itself on its leader, so its goal may move on any tick.
-        let leader = leader.filter(|leader| leader.size() == who.size());
-        Some(leader.map_or(self.tick, |leader| leader.moved_on + 1))
+        // A follower of another size centres itself on its leader, and any makes way for one that the game drives.
+        let leader = leader.filter(|leader| {
+            leader.size() == who.size()
+                && leader.quiet_ticks + who.heard.arrival.map_or(0, |first| first.tick)
+                    > self.tick + 32
+        });
+        Some(leader.map_or(self.tick, |leader| {
+            leader.moved_on.max(leader.stirred_on) + 1
+        }))
     }
 
     fn check_waypoint(

@@ -44,6 +44,7 @@ pub enum Rule {
 
     NeverRests,
     OrderLost,
+    OutOfTurn,
     RestsAwayFromGoal,
     RestsInWall,
     NoRouteDespiteWay,
@@ -154,7 +155,7 @@ impl Play<'_> {
     }
 
     /// Brings the model of a character up to date with a tick that has passed its checks.
-    fn remember(&self, who: &mut Character, seen: &Seen) {
+    fn remember(&mut self, who: &mut Character, seen: &Seen) {
         use PathState::*;
         who.point = seen.position.xy();
         if !self.model.is_active(who) {
@@ -167,6 +168,11 @@ impl Play<'_> {
         };
         (who.state, who.quiet_ticks) = (seen.state, who.quiet_ticks + 1);
         let moving = self.game.get::<MovingBehaviour>(who.entity);
+        if who.thrown > 0.0 {
+            self.tally.count("thrown");
+            who.displace();
+            who.thrown *= f32::from(moving.is_shoved());
+        }
         who.is_steered &=
             moving.is_steering() || (moving.velocity != Vec2::ZERO && seen.state != Walking);
         if let Some(key) = who.key.as_mut().filter(|_| !who.is_paused) {

@@ -37,7 +37,7 @@ impl Play<'_> {
         let mut stride = Stride {
             from: shape.in_tiles(who.point, who.size()),
             to: shape.in_tiles(point, who.size()),
-            reach: shape.most_tiles(who.speed / HZ),
+            reach: shape.most_tiles(who.top_speed() / HZ),
         };
         let link = seen.reports.iter().find_map(|report| match *report {
             Report::Link(from, to) => Some((from, to)),
@@ -63,6 +63,7 @@ impl Play<'_> {
             seen.floor
         );
         if link.is_some() || point != who.point {
+            who.stirred_on = self.tick;
             who.places = self.places_after(who, stride)?;
         }
         if who.places != who.former_places {
@@ -83,6 +84,7 @@ impl Play<'_> {
             && who.quiet_ticks > BRAKING_TICKS
             && who.body == Body::Walker
             && !who.is_steered
+            && who.thrown == 0.0
             && who.heard.arrival.is_none_or(|arrival| !arrival.is_outdated)
             && terrain.can_stand(who, who.places[0]);
         let may_move = self.model.is_active(who) && !has_braked;
@@ -104,7 +106,7 @@ impl Play<'_> {
             .sure_place()
             .filter(is_slowed)
             .map_or(1, |place| terrain.weight(who, place));
-        let most = who.speed / HZ / weight as f32;
+        let most = (who.speed / weight as f32).max(who.thrown) / HZ;
         require!(
             distance <= most * 1.002 + 0.005,
             TooFast,
@@ -301,6 +303,7 @@ impl Play<'_> {
 
         let is_on_its_way = |state| matches!(state, Walking | Waiting | Halted | AtLink);
         let pays = !who.is_steered
+            && who.thrown == 0.0
             && is_on_its_way(who.state)
             && (is_on_its_way(seen.state) || seen.state == Arrived);
         let inside = who

@@ -89,6 +89,7 @@ impl Play<'_> {
             Command::Through(ref goals, repeat) => {
                 let stops = goals.iter().map(|&goal| target(&self.model, name, goal));
                 let order = TargetPos::through(stops.collect::<Option<Vec<_>>>()?);
+                let order = order.with_rest(if who.has(Trait::Rests) { 0.2 } else { 0.0 });
                 self.game.entity(entity).insert(match repeat {
                     Repeat::Once => order,
                     Repeat::Looping => order.looping(),
@@ -177,6 +178,12 @@ impl Play<'_> {
             Command::Velocity(direction) => {
                 let velocity = vector(direction).normalize_or_zero() * who.speed;
                 self.steer(who).velocity = velocity;
+            }
+            Command::Shove(direction, times) => {
+                let velocity = vector(direction).normalize_or_zero() * who.speed * f32::from(times);
+                self.game.get_mut::<MovingBehaviour>(entity).shove(velocity);
+                who.thrown += velocity.length();
+                who.displace();
             }
             Command::Despawn => unreachable!("the caller despawns"),
         }

@@ -130,6 +130,12 @@ pub fn target(model: &Model, own: Name, goal: Goal) -> Option<TargetPos> {
         }
         Goal::Flee(what) => TargetPos::within(thing(what)?, SAFE_DISTANCE..),
         Goal::Wander(seed) => TargetPos::wander(5.0, seed.into()),
+        Goal::WanderRound(seed, home) => TargetPos::wander(5.0, seed.into()).with_home(tile(home)),
+        Goal::Behind(name, tiles) => TargetPos::behind(
+            model.characters.get(&name).filter(|_| name < own)?.entity,
+            tiles.into(),
+        ),
+        Goal::Queue(spot) => TargetPos::tile(tile(spot)).queueing(),
         Goal::Slot => return None,
     })
 }

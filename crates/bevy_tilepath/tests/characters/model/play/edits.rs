@@ -119,6 +119,7 @@ impl Play<'_> {
                     .grid_mut()
                     .add_link(link.with_one_way(is_one_way))
                     .unwrap();
+                terrain.has_had_portals = true;
                 terrain.portals.push(Portal {
                     name,
                     ends,

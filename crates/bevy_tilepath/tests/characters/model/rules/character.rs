@@ -20,6 +20,8 @@ pub struct Character {
     pub is_disabled: bool,
     /// Whether the game steers it or has left it coasting. Doors and allowances only halt a walk on a path.
     pub is_steered: bool,
+    /// The most speed that shoves may still give it.
+    pub thrown: f32,
     pub purse: Option<Purse>,
     pub door: Option<Door>,
 
@@ -31,6 +33,8 @@ pub struct Character {
     pub former_places: Vec<Cell>,
     /// The last tick on which its places changed.
     pub moved_on: u32,
+    /// The last tick on which it moved at all.
+    pub stirred_on: u32,
     /// The last tick on which the game changed its footprint.
     pub resized_on: Option<u32>,
     pub state: PathState,
@@ -122,12 +126,14 @@ impl Character {
             is_paused: false,
             is_disabled: false,
             is_steered: false,
+            thrown: 0.0,
             purse: None,
             door: None,
             point: Vec2::ZERO,
             places: Vec::new(),
             former_places: Vec::new(),
             moved_on: 0,
+            stirred_on: 0,
             resized_on: None,
             state: PathState::Idle,
             ticks_in_state: 0,
@@ -138,6 +144,11 @@ impl Character {
 
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits.contains(&wanted)
+    }
+
+    /// In world units a second.
+    pub fn top_speed(&self) -> f32 {
+        self.speed.max(self.thrown)
     }
 
     pub fn size(&self) -> i32 {
@@ -236,6 +247,10 @@ impl Itinerary {
 
     /// Whether the character may end short of its present goal, with `Partial`.
     pub fn allows_partial(&self) -> bool {
-        self.may_fall_short || matches!(self.goal(), Goal::Flee(_) | Goal::Slot)
+        self.may_fall_short
+            || matches!(
+                self.goal(),
+                Goal::Flee(_) | Goal::Slot | Goal::Behind(..) | Goal::Queue(_)
+            )
     }
 }

@@ -4,7 +4,8 @@ use super::Model;
 use super::character::Character;
 use super::geometry::Cell;
 use super::terrain::{Terrain, ways_round};
-use crate::model::script::{Edge, Goal, Ground, Name, Thing, Trait};
+use crate::game::{HZ, TILE};
+use crate::model::script::{Body, Edge, Goal, Ground, Name, Thing, Trait};
 
 /// How many tiles a fleeing character must put between itself and the danger.
 pub const SAFE_DISTANCE: f32 = 4.0;
@@ -38,8 +39,11 @@ impl Model {
             }
         };
         let distance = |thing: &[Cell]| nearest_pairs(terrain, &own, thing).0;
+        if doubt == Doubt::Possibly && self.is_met_by_true_distance(who, goal) {
+            return true;
+        }
         match goal {
-            Goal::Tile(spot) => place == shape.spot(spot),
+            Goal::Tile(spot) | Goal::Queue(spot) => place == shape.spot(spot),
             Goal::AnyOf(one, other) => place == shape.spot(one) || place == shape.spot(other),
             Goal::Rect(corner) => shape.spot(corner).square(2).any(|cell| own.contains(&cell)),
             Goal::Follow(name) => {
@@ -65,8 +69,51 @@ impl Model {
                             .any(|&(from, to)| sees(terrain, from, to, doubt)))
             }),
             Goal::Flee(thing) => holds(thing, &|thing| distance(thing) >= SAFE_DISTANCE),
+            Goal::Behind(name, tiles) => {
+                doubt == Doubt::Possibly
+                    && holds(Thing::Character(name), &|thing| {
+                        distance(thing) <= 1.5 * f32::from(tiles)
+                    })
+            }
+            Goal::WanderRound(_, home) => {
+                let is_near = distance(&[shape.spot(home)]) <= 5.0;
+                doubt == Doubt::Possibly && (is_near || terrain.has_had_portals)
+            }
             Goal::Wander(_) | Goal::Slot => doubt == Doubt::Possibly,
         }
+    }
+
+    /// Whether a disc is beside another body or in range of a character, give or take what both walk in a tick or two.
+    fn is_met_by_true_distance(&self, who: &Character, goal: Goal) -> bool {
+        let other = goal.leader().and_then(|name| self.characters.get(&name));
+        let Some(other) = other.filter(|other| {
+            matches!(who.body, Body::Disc(_)) && other.places[0].floor == who.places[0].floor
+        }) else {
+            return false;
+        };
+        let (shape, offset) = (self.terrain.shape, who.point - other.point);
+        let slack = 2.0 * (who.top_speed() + other.top_speed()) / HZ + 0.25 * TILE;
+        // Discs see a large occupant as wider than the model's least distance does.
+        let touches = offset.length()
+            <= who.radius() + other.radius() + slack + 0.15 * TILE * (other.size() - 1) as f32;
+        let (tiles, give) = (
+            shape.in_tiles(offset, 1).length(),
+            shape.most_tiles(slack) + (who.size() + other.size() - 2) as f32 / 2.0,
+        );
+        match goal {
+            Goal::Beside(_) => touches,
+            Goal::Within(_, least, most, _) => {
+                (f32::from(least) - give..=f32::from(most) + give).contains(&tiles)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a place is too near to a danger for one that flees it to pass.
+    pub fn is_dangerous(&self, who: &Character, place: Cell, goal: Goal) -> bool {
+        let own: Vec<_> = place.square(who.size()).collect();
+        // A diagonal step needs the cells beside it too.
+        matches!(goal, Goal::Flee(thing) if self.whereabouts(thing).iter().any(|cells| nearest_pairs(&self.terrain, &own, cells).0 < 2.3))
     }
 
     fn size_of(&self, name: Name) -> Option<i32> {

@@ -21,6 +21,8 @@ pub struct Terrain {
     /// Each edge is listed once. A one-way edge leads from the first cell to the second.
     pub edges: BTreeMap<(Cell, Cell), Edge>,
     pub portals: Vec<Portal>,
+    /// Whether a portal may ever have brought a far place within a small weight.
+    pub has_had_portals: bool,
     pub crates: BTreeMap<Cell, Entity>,
     /// The tick on which each cell was last edited. A character may leave a wall through cells of the same tick.
     pub edited: BTreeMap<Cell, u32>,

@@ -45,6 +45,7 @@ impl Theme {
                 1 => (self.spot(), self.spot()).prop_map(|(one, other)| Goal::AnyOf(one, other)),
                 1 => self.spot().prop_map(Goal::Rect),
                 1 => any::<u8>().prop_map(Goal::Wander),
+                1 => (any::<u8>(), self.spot()).prop_map(|(seed, home)| Goal::WanderRound(seed, home)),
                 3 => related(self.spot().prop_map(Thing::At).boxed()),
             ];
             goals.push((4, shaped.boxed()));
@@ -53,10 +54,16 @@ impl Theme {
             // Only a character with a higher name may pursue another, so leaders get the lower names.
             let leader = 0..self.names.div_ceil(3);
             let related = related(leader.clone().prop_map(Thing::Character).boxed());
+            let behind =
+                (leader.clone(), 1..=3_u8).prop_map(|(name, tiles)| Goal::Behind(name, tiles));
             goals.push((
-                3,
-                prop_oneof![leader.prop_map(Goal::Follow), related].boxed(),
+                4,
+                prop_oneof![2 => leader.prop_map(Goal::Follow), 1 => behind, 3 => related].boxed(),
             ));
+        }
+        if self.has(Feature::Queues) {
+            let desks = select(vec![(0, 0, 0), (self.size.0 / 2, self.size.1 / 2, 0)]);
+            goals.push((4, desks.prop_map(Goal::Queue).boxed()));
         }
         Union::new_weighted(goals).boxed()
     }
@@ -138,7 +145,10 @@ impl Theme {
     pub(super) fn burst(&self, feature: Feature) -> Burst {
         use Command::*;
         match feature {
-            Feature::ShapedGoals | Feature::Pursuit => self.tell(self.order()),
+            Feature::ShapedGoals | Feature::Pursuit | Feature::Queues => self.tell(self.order()),
+            Feature::Shoves => {
+                self.tell((direction(), 1..=16_u8).prop_map(|(way, times)| Shove(way, times)))
+            }
             Feature::Waypoints => self.tell(prop_oneof![self.order(), self.goal().prop_map(Push)]),
             Feature::Groups => self.group(),
             Feature::Pauses => self.tell_for_a_while(Just((Pause(true), Pause(false)))),

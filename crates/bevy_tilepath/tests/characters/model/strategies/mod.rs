@@ -40,9 +40,11 @@ enum Feature {
     Chunks,
     Crates,
     Saves,
+    Queues,
+    Shoves,
 }
 
-const FEATURES: [Feature; 25] = {
+const FEATURES: [Feature; 27] = {
     use Feature::*;
     [
         ShapedGoals,
@@ -70,11 +72,13 @@ const FEATURES: [Feature; 25] = {
         Chunks,
         Crates,
         Saves,
+        Queues,
+        Shoves,
     ]
 };
 
 /// The traits that any game may use, at a spawn or as a change of options.
-const OPTIONS: [Trait; 14] = {
+const OPTIONS: [Trait; 15] = {
     use Trait::*;
     [
         FourWay,
@@ -91,6 +95,7 @@ const OPTIONS: [Trait; 14] = {
         Priority,
         TakeShortcuts,
         Facing,
+        Rests,
     ]
 };
 
