@@ -312,7 +312,7 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// Whether the occupant stands where its order is met, as one that was left over may after a nudge.
+    /// Whether the occupant stands on one of the places that it shares, as one that was left over may after a nudge.
     fn rests_in_place(&self, context: &MotionContext) -> bool {
         let (character, start) = (&self.character, self.character.start(context));
         let is_met = || {
@@ -323,7 +323,9 @@ impl MemberItem<'_, '_> {
                     .is_met(&path.goal, start.tile, view.grid, view.options),
             )
         };
-        !character.has_tiles_left() && is_met() == Some(true)
+        !character.has_tiles_left()
+            && !character.shaped_goals().is_empty()
+            && is_met() == Some(true)
     }
 
     /// Takes in the occupant's state in the crowd. `block` names its blocker, unless that is about to make way.
