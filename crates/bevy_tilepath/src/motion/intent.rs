@@ -236,6 +236,7 @@ impl CharacterItem<'_, '_> {
         let is_wide = self.is_disc() && self.avoidance.is_some_and(|own| own.radius > most);
         (CrowdAgent::new(view.options.clone()).with_precedence(self.precedence()))
             .with_wide_body(is_wide)
+            .with_follows(self.chase().is_some())
             .with_keeps_pace(self.chase().is_some_and(|chase| chase.ahead.is_some()))
     }
 

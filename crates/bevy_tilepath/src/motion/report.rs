@@ -108,8 +108,12 @@ impl ReportedItem<'_, '_> {
             Some(zone) => view.is_in_zone(zone, self.place.0.position(self.place.1)),
             None => !has_stopped_short && planner.is_met(&path.goal, tile, view.grid, view.options),
         };
-        planner.is_left_over = !is_met && outcome == RouteOutcome::Found;
-        if planner.is_interim() {
+        let was_left_over = std::mem::replace(
+            &mut planner.is_left_over,
+            !is_met && outcome == RouteOutcome::Found,
+        );
+        // One that has stepped up in vain has nothing new to tell.
+        if planner.is_interim() || was_left_over && planner.is_left_over {
             return;
         }
         // The order keeps its route's outcome, or each opening of the map would set a gathered crowd off again.

@@ -147,6 +147,7 @@ impl Waypoints<'_> {
         path.corridor.begin_next_leg();
         path.note_change();
         let leg = planner.next_leg.take();
+        planner.is_left_over = false;
         let answer = leg.and_then(|leg| {
             (path.goal, planner.shape) = (leg.goal, leg.shape);
             leg.answer.filter(|_| is_appended)

@@ -215,6 +215,7 @@ impl Requesters<'_, '_> {
             } else {
                 OrderEvent::InterimRoute(outcome)
             });
+            character.planner.is_left_over = false;
         }
         // A chaser may never have an answer for where its target is by then.
         if is_taken && is_answer || outcome == RouteOutcome::GaveUp {

@@ -350,8 +350,17 @@ impl Mover {
 }
 
 fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> bool {
-    let has_goal = other.rests_at_goal_of(disc)
-        && other.goal == Some(other.position)
+    // What a disc follows may be following the other in turn, and the three would then move on for ever.
+    let covers = |goal: [f32; 2]| {
+        (Vector::from(goal) - other.centre()).length_squared() < square(disc.radius + other.radius)
+    };
+    let is_deferred_to = disc.is_following
+        && other.mode == DiscMode::Resting
+        && other.goal.is_some()
+        && other.goal != disc.goal
+        && disc.goal.is_some_and(covers);
+    let has_goal = (is_deferred_to
+        || other.rests_at_goal_of(disc) && other.goal == Some(other.position))
         && other.leader != Some(index);
     // Of those that share some places, nobody is put off one, and a latecomer does not press in those who wait.
     let was_first = other.mode == DiscMode::Resting

@@ -65,6 +65,9 @@ pub struct Disc {
     /// Whether it is on its way under an order. Those that are, and are near each other, share their progress.
     #[doc(hidden)]
     pub is_travelling: bool,
+    /// Whether its goal is wherever something else is, so that it puts nobody who has arrived off that.
+    #[doc(hidden)]
+    pub is_following: bool,
     /// The middle of the places that it shares with others, and whether it has one of them.
     #[doc(hidden)]
     pub places: Option<([f32; 2], bool)>,
@@ -141,6 +144,7 @@ impl Disc {
             is_reserved: false,
             is_guest: false,
             is_travelling: false,
+            is_following: false,
             places: None,
             progress: Progress::default(),
             memory: Memory::default(),

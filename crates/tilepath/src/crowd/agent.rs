@@ -118,8 +118,8 @@ pub(super) struct Agent {
     pub claim: Claim,
     /// It has claimed a tile other than `goal` that meets a shape.
     pub meets_shape: bool,
-    /// The places that it has found no way to since it was last woken.
-    pub lost_places: u8,
+    /// The places that it has stepped up to since an edit, or a new order for one in its way.
+    pub step_ups: u8,
     pub arrived: bool,
     pub waiting: bool,
     pub block: Option<Block>,

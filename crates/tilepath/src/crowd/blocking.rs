@@ -82,10 +82,7 @@ impl Crowd {
         match self.agents[slot].block.map(|block| block.cause) {
             Some(Cause::Obstruction) => self.queue_job(slot, Task::Detour),
             Some(Cause::Jam) => self.queue_job(slot, Task::Joint),
-            None => {
-                self.agents[slot].lost_places = 0;
-                self.seek_place(slot);
-            }
+            None => self.seek_place(slot),
         }
     }
 
@@ -102,7 +99,7 @@ impl Crowd {
     pub(super) fn wake_for_opening(&mut self) {
         for slot in 0..self.agents.len() {
             let agent = &mut self.agents[slot];
-            agent.trip.plans = 0;
+            (agent.trip.plans, agent.step_ups) = (0, 0);
             if agent.order == Order::Failed && agent.target.is_some() {
                 self.queue_job(slot, Task::Route);
             }

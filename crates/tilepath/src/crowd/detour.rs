@@ -389,7 +389,6 @@ impl Crowd {
         }
         if agent.is_flexible() && (blockers.is_empty() || (agent.is_displaced() && !agent.arrived))
         {
-            self.agents[slot].lost_places = agent.lost_places.saturating_add(1);
             self.wait_for(slot, blockers);
             self.settle_here(slot);
         } else if blockers.is_empty() {

@@ -74,7 +74,15 @@ impl Crowd {
         }
         // It is between two tiles, and must end on one of them.
         let is_open = |tile| grid.can_enter(tile, self.graph.options(profile));
-        if is_open(from) == is_open(step.to()) {
+        // One that has been turned back in a wall stays there, rather than walk into another.
+        let is_shut_in = track.forced
+            && !is_open(step.to())
+            && self
+                .reservations
+                .occupants_under(slot, from)
+                .next()
+                .is_some();
+        if is_shut_in || is_open(from) == is_open(step.to()) {
             self.reservations.progress(slot) >= 0.5
         } else {
             is_open(step.to())

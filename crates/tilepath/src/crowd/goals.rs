@@ -110,7 +110,10 @@ impl Crowd {
             return false;
         }
         let own = right(slot, agent.goal);
-        let outranks = |other: Slot| matches!(self.agents[other].claim, Claim::Held(tile) if right(other, tile) >= own);
+        // What it follows may be following the other in turn, and the three would then move on for ever.
+        let defers_to =
+            |other: Slot| self.settings[slot].follows && self.agents[other].order == Order::Active;
+        let outranks = |other: Slot| matches!(self.agents[other].claim, Claim::Held(tile) if right(other, tile) >= own || defers_to(other));
         let stays = |other: Slot| {
             self.reservations[other].is_immobile()
                 || (self.head(slot) != agent.goal && self.is_fixed(slot, other))

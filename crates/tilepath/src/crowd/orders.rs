@@ -80,6 +80,14 @@ impl Crowd {
     /// Makes an agent idle, with its head for its goal and no claim on that as yet.
     pub(super) fn drop_order(&mut self, slot: Slot) {
         self.leave_plan(slot);
+        // If a nudge gave fresh hope too, one that is left over and those that it nudges would never rest.
+        if self.agents[slot].order == Order::Active {
+            for waiter in self.agents[slot].waiters.clone() {
+                if let Some(waiter) = self.slot(waiter) {
+                    self.agents[waiter].step_ups = 0;
+                }
+            }
+        }
         self.wake_waiters(slot);
         self.clear_order(slot);
     }
@@ -94,7 +102,7 @@ impl Crowd {
         (agent.order, agent.version) = (Order::None, agent.version.wrapping_add(1));
         (agent.target, agent.leader, agent.block, agent.choices) = (None, None, None, None);
         (agent.arrived, agent.waiting, agent.falls_short) = (false, false, false);
-        agent.lost_places = 0;
+        agent.step_ups = 0;
         (agent.route, agent.goal, agent.shapes) = (Itinerary::default(), head, None);
         self.note_change(slot);
     }

@@ -16,8 +16,8 @@ const SHAPE_TILES: usize = 256;
 /// The tiles round an agent that is left over that are searched for a place, and how many more once it has found one.
 const PLACE_TILES: usize = 1024;
 const PAST_FIRST: usize = 384;
-/// An agent that has failed to get to this many places seeks no other until it is woken.
-const MOST_LOST: u8 = 4;
+/// An agent that has stepped up this often, and is still left over, seeks no other place until it has fresh hope.
+const MOST_STEP_UPS: u8 = 4;
 
 /// The tiles round a goal in order of distance, found as they are needed.
 #[derive(Clone, Debug, Default)]
@@ -83,7 +83,7 @@ impl Crowd {
         let has_places = |shapes: &[NavGoal]| shapes.iter().any(|shape| !shape.flees());
         if agent.arrived
             && !agent.meets_shape
-            && agent.lost_places < MOST_LOST
+            && agent.step_ups < MOST_STEP_UPS
             && agent.shapes.as_deref().is_some_and(has_places)
         {
             self.queue_job(slot, Task::StepUp);
@@ -142,6 +142,7 @@ impl Crowd {
             return self.wait_for(slot, &others);
         };
         self.agents[slot].arrived = false;
+        self.agents[slot].step_ups = self.agents[slot].step_ups.saturating_add(1);
         self.rest_at(slot, tile);
         self.agents[slot].meets_shape = true;
     }

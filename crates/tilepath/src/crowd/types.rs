@@ -41,6 +41,7 @@ pub struct CrowdAgent {
     pub(super) precedence: Precedence,
     pub(super) is_wide: bool,
     pub(super) keeps_pace: bool,
+    pub(super) follows: bool,
 }
 
 impl Default for CrowdAgent {
@@ -59,6 +60,7 @@ impl CrowdAgent {
             precedence: Precedence::default(),
             is_wide: false,
             keeps_pace: false,
+            follows: false,
         }
     }
 
@@ -74,6 +76,13 @@ impl CrowdAgent {
     #[must_use]
     pub fn with_wide_body(self, is_wide: bool) -> Self {
         Self { is_wide, ..self }
+    }
+
+    /// Says that its goal is wherever something else is, so it puts nobody who has an order off a tile.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_follows(self, follows: bool) -> Self {
+        Self { follows, ..self }
     }
 
     /// Says that it means to stay close behind another, so it takes diagonals among others and overtakes nobody.

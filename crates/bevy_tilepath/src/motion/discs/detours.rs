@@ -143,6 +143,10 @@ impl WalkerItem<'_, '_> {
             (blocked.obstructions, blocked.retry_in) = (obstructions, RETRY_SECONDS);
         }
         let Some(view) = start.view() else { return 0 };
+        // A push may have left bodies between the disc and its corridor.
+        if self.has_given_up() && self.character.has_tiles_left() {
+            self.character.rejoin(context, view, &start, true);
+        }
         let (ahead, near, past_link) = self.tiles_ahead(view, &start);
         // It may be at rest itself, and is asking as one that walks.
         let mut walker = self.own.disc;

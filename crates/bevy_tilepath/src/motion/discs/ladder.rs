@@ -14,7 +14,7 @@ use crate::motion::character::MotionContext;
 /// The delay at which a disc first looks for a way round. It looks again each time that the delay has doubled.
 pub(super) const GO_ROUND: f32 = 4.0;
 /// The standstill at which it takes turns. Pushing clears a door sooner than that, and looks better.
-pub(super) const TAKE_TURNS: f32 = 10.0;
+pub(in crate::motion) const TAKE_TURNS: f32 = 10.0;
 /// The standstill at which it gives up, if it cannot take turns.
 pub(super) const GIVE_UP: f32 = 3.0 * TAKE_TURNS;
 /// Time in which a disc moves forwards counts this many times less, as it may be coming back from a long push.

@@ -31,6 +31,7 @@ mod turns;
 mod walls;
 mod wanted;
 
+pub(super) use ladder::TAKE_TURNS;
 pub(super) use turns::{Guests, end_turns};
 
 use bevy::ecs::query::QueryData;
@@ -236,6 +237,7 @@ impl DiscStage {
                     continue;
                 }
                 walker.take_move(moved, floor, context);
+
                 let entity = walker.character.entity;
                 match walker.count_time(floor, context) {
                     Some(Remedy::GoRound) => self.held_up.push(entity),

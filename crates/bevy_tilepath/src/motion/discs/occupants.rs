@@ -65,6 +65,8 @@ pub(super) fn gather(
             {
                 disc.progress = own.disc.progress;
             }
+            // A disc that it pushes in vain takes this on, and so comes to rest.
+            disc.progress.lose(own.member.hindered);
             disc
         };
         let (here, far_end) = (

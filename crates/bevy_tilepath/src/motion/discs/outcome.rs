@@ -166,7 +166,8 @@ impl WalkerItem<'_, '_> {
                 self.take_place(view, motion, is_there && stops, floor, context)
             }
             (Purpose::End, _) if is_there => self.finish(false, context),
-            (Purpose::End | Purpose::Pass, Some(view)) => {
+            // A disc that is walking out of a wall would only be sent on its way again.
+            (Purpose::End | Purpose::Pass, Some(view)) if !self.character.record.is_buried => {
                 self.stop_short(motion, view, floor, context)
             }
             _ => false,
@@ -245,7 +246,13 @@ impl WalkerItem<'_, '_> {
                 || disc
                     .obstacle()
                     .is_some_and(|index| is_gathered(&floor.discs[index as usize])));
-        (has_gathered || is_left_over) && self.finish(true, context)
+        let stops = has_gathered || is_left_over;
+        if stops && self.character.has_arrived() {
+            // Whoever stands on its home may leave, and a later push then sends it back there.
+            self.give_up_home(context);
+            return true;
+        }
+        stops && self.finish(true, context)
     }
 
     /// Moves the cursor past the end of the corridor. The report stage takes that for an arrival.

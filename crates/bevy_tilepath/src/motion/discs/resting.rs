@@ -78,7 +78,7 @@ impl WalkerItem<'_, '_> {
             && character.has_tiles_left()
             && !character.rejoin(context, view, start, false)
         {
-            self.give_up_home(context);
+            self.seek_home(context);
         }
     }
 

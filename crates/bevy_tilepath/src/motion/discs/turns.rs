@@ -153,7 +153,12 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
             Footing::Centring(_) if was_centring => {
                 other.centre_elsewhere(crowd, position, context)
             }
-            _ => will_move && walker.own.staked_centre() != cell && other.turn_back(crowd, context),
+            _ if !other.can_turn_back(crowd, context) && crowd.progress(agent.id) > 0.0 => {
+                other.centre_elsewhere(crowd, position, context)
+            }
+            _ if will_move => walker.own.staked_centre() != cell && other.turn_back(crowd, context),
+            // The crowd could not turn it round when the stake was made, as another was close behind.
+            _ => has_stake && other.turn_back(crowd, context),
         };
         Some(())
     }

@@ -91,6 +91,7 @@ impl WalkerItem<'_, '_> {
             _ => {}
         }
         own.disc.is_travelling = purpose.is_walking() && !character.has_arrived();
+        own.disc.is_following = own.disc.is_travelling && character.intent.leader.is_some();
         own.disc.wake();
         (own.tile, character.body.mode) = (start.tile, Mode::Avoiding);
         if character

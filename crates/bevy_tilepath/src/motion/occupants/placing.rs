@@ -7,6 +7,7 @@ use super::{Crowds, MemberItem};
 use crate::components::{AgentRef, CrowdMember, Drive, Footing, SharedRoute, SteeredLast};
 use crate::map::{FloorView, GridTransform};
 use crate::motion::character::{MotionContext, Start};
+use crate::motion::discs::TAKE_TURNS;
 
 /// A point that is less than this many tiles from a step is on it.
 const TOLERANCE: f32 = 0.02;
@@ -124,7 +125,7 @@ impl MemberItem<'_, '_> {
         self.member.is_unsettled |= on_step.is_some();
     }
 
-    /// Has an occupant that is in no step walk to a free centre nearby, away from a point.
+    /// Has an occupant leave its step, if it is in one, and walk to a free centre nearby that is away from a point.
     /// Returns whether there is one.
     pub(in crate::motion) fn centre_elsewhere(
         &mut self,
@@ -133,24 +134,24 @@ impl MemberItem<'_, '_> {
         context: &MotionContext,
     ) -> bool {
         let start = self.character.start(context);
-        let is_between_steps = |agent: &AgentRef| {
-            self.member.footing != Footing::Steered && crowd.progress(agent.id) == 0.0
-        };
-        let Some((view, agent)) = start.view().zip(self.member.agent.filter(is_between_steps))
-        else {
+        let agent = (self.member.agent).filter(|_| self.member.footing != Footing::Steered);
+        let Some((view, agent)) = start.view().zip(agent) else {
             return false;
         };
         let way = |tile| view.transform.centre(tile) - start.position;
+        let is_free = |tile| crowd.blocker_at(agent.id, tile).is_none();
+        // Two that are put on one tile spread out, so one that a disc has wedged may take another's.
+        let is_wedged = self.member.hindered >= TAKE_TURNS;
         let suits = |&tile: &NavPos| {
             way(tile).dot(start.position - from) > 0.0
-                && crowd.blocker_at(agent.id, tile).is_none()
+                && (is_free(tile) || is_wedged)
                 && self.character.may_head_for(view, &start, tile)
         };
         let nearest = view
             .grid
             .neighbors(start.tile, view.options)
             .filter(suits)
-            .min_by_key(|&tile| way(tile).length().to_bits());
+            .min_by_key(|&tile| (!is_free(tile), way(tile).length().to_bits()));
         if let Some(tile) = nearest {
             crowd.place(agent.id, tile);
             self.set_footing(Footing::Centring(tile));

@@ -4,7 +4,7 @@
 //! of its route. So the follower, the game, the gizmos and a save all see where it is really going.
 
 use bevy::prelude::*;
-use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
+use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, NavPos};
 
 use super::MemberItem;
 use super::walking::ALMOST_ONE;
@@ -103,36 +103,37 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// Turns the occupant round if it is in mid-step, and says whether it is.
+    /// Whether the occupant is in mid-step, and may walk back to where that began.
+    pub(in crate::motion) fn can_turn_back(&self, crowd: &Crowd, context: &MotionContext) -> bool {
+        let start = self.character.start(context);
+        self.begun_step(crowd).is_some_and(|(_, from, to)| {
+            start.tile == from || start.view().is_some_and(|view| view.can_step(to, from))
+        })
+    }
+
+    /// The occupant's agent, and the two ends of the step that it is in.
+    fn begun_step(&self, crowd: &Crowd) -> Option<(CrowdAgentId, NavPos, NavPos)> {
+        let id = self.member.agent?.id;
+        (crowd.progress(id) > 0.0).then_some((
+            id,
+            crowd.position(id)?,
+            crowd.steps(id).next()?.to(),
+        ))
+    }
+
+    /// Turns the occupant round if it can, and says whether it has.
     pub(in crate::motion) fn turn_back(
         &mut self,
         crowd: &mut Crowd,
         context: &MotionContext,
     ) -> bool {
-        let begun = self
-            .member
-            .agent
-            .map(|agent| agent.id)
-            .filter(|&id| crowd.progress(id) > 0.0);
-        let Some((id, from, step)) =
-            begun.and_then(|id| Some((id, crowd.position(id)?, crowd.steps(id).next()?)))
+        let Some((id, from, to)) = self
+            .begun_step(crowd)
+            .filter(|_| self.can_turn_back(crowd, context))
         else {
             return false;
         };
-        let start = self.character.start(context);
-        if start.tile != from
-            && !start
-                .view()
-                .is_some_and(|view| view.can_step(step.to(), from))
-        {
-            return false;
-        }
-        crowd.place_between(
-            id,
-            step.to(),
-            from,
-            (1.0 - crowd.progress(id)).min(ALMOST_ONE),
-        );
+        crowd.place_between(id, to, from, (1.0 - crowd.progress(id)).min(ALMOST_ONE));
         self.set_footing(Footing::Steps);
         self.member.is_unsettled = true;
         self.copy_steps(crowd, id, true, context);

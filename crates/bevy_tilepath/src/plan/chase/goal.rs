@@ -103,6 +103,7 @@ impl ReviewParams<'_, '_> {
             if is_taken && has_moved {
                 order.path.corridor.forget_walked();
                 order.path.handle(OrderEvent::Answer(Found));
+                order.planner.is_left_over = false;
             }
             return is_taken;
         }

@@ -58,7 +58,7 @@ pub(super) struct Track {
     /// The tiles that it holds while the game steers it.
     pub held: Vec<NavPos>,
     /// The first step was placed or turned round, so it need only lead to an open tile.
-    forced: bool,
+    pub forced: bool,
     /// The first step waits for nobody, as the game has put the agent in another's way.
     unordered: bool,
 }
