@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Moves each unit by its own rules, and takes the key to the keep. See lib.sh for the settings.
+# Moves each unit by its own rules, and plays two turns against the raiders. See lib.sh for the settings.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
@@ -20,19 +20,22 @@ stays() {
 needs_display tactics
 start tactics
 
-step 'the knight goes twice as far on the road, and not into the marsh'
-expect 'Knight can reach 4,7 .* 14,7( |$)'
-refute 'Knight can reach.* 15,7( |$)'
+step 'the knight rides through the soldier, and its move ends beside a raider'
+expect 'Knight can reach 4,7 .* 13,7( |$)'
+refute 'Knight can reach.* (5,7|14,7|8,11)( |$)'
+refute 'a raider comes into sight'
 hover_tile 13 7
 expect 'the route to \(13, 7, 0\) costs 4.5'
 screenshot tactics
-refute 'Knight can reach.* (8,11|9,10)( |$)'
 stays 8 11
+move Knight 13 7
+expect 'a raider comes into sight at \(14, 7, 0\)'
 
-step 'the door is shut to whoever has no key'
-move Knight 14 7
-move Knight 17 8
-stays 17 9
+step 'it moves once in a turn, and strikes once'
+stays 12 7
+click_tile 14 7
+expect 'Raider has 1 health left'
+stays 14 7
 
 step 'the ogre does not fit through the gap in the wall'
 click_tile 3 3
@@ -44,25 +47,19 @@ screenshot tactics-ogre
 click_tile 7 4
 expect 'Ogre moved to \(6, 3, 0\)'
 
-step 'the boat sails under the bridge, and never lands'
-click_tile 13 3
-expect 'Boat can reach 13,3 '
-stays 15 7
-move Boat 12 9
+step 'the boat never lands'
+click_tile 14 0
+expect 'Boat can reach 14,0 '
+stays 16 1
+move Boat 13 3
 
-step 'the soldier fetches the key, finds the knight in the way, and then enters the keep'
-click_tile 3 9
-expect 'Soldier can reach 3,9 '
-move Soldier 7 12
-move Soldier 9 12
-expect 'Soldier took the key'
-move Soldier 8 9
-move Soldier 14 8
-refute 'Soldier can reach.* 17,(8|9)( |$)'
-click_tile 17 8
-expect 'Knight can reach 17,8 '
-move Knight 19 8
-click_tile 14 8
-expect 'Soldier can reach 14,8 '
-move Soldier 17 9
+step 'the raiders move and strike, and then the knight fells one'
+click 'End turn'
+expect 'it is your turn'
+expect 'Knight has [123] health left'
+click_tile 13 7
+expect 'Knight can reach 13,7'
+click_tile 14 7
+expect 'Raider has 0 health left'
+screenshot tactics-melee
 finish

@@ -58,6 +58,9 @@ struct Meetings;
 #[doc = include_str!("../../docs/following.md")]
 struct Following;
 
+#[doc = include_str!("../../docs/tactics.md")]
+struct Tactics;
+
 #[doc = include_str!("../../docs/groups.md")]
 struct Groups;
 

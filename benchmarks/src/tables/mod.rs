@@ -30,6 +30,7 @@ mod speed;
 mod spikes;
 mod stalls;
 mod steps;
+mod tactics;
 mod walking;
 
 use tilepath::{NavGrid, SearchOptions};
@@ -68,6 +69,11 @@ pub const ALL: &[Entry] = &[
         "profiles",
         "Other characters and other grids",
         profiles::run,
+    ),
+    entry(
+        "tactics",
+        "Extra costs, turns and the field of view",
+        tactics::run,
     ),
     entry(
         "edited",

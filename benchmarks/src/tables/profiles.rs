@@ -1,6 +1,6 @@
 //! Whether a character with rules of its own searches as fast as a plain one.
 
-use tilepath::{GridShape, Heuristic, NavGrid, NavPos, Search, SearchOptions, Tile};
+use tilepath::{CornerCutting, GridShape, Heuristic, NavGrid, NavPos, Search, SearchOptions, Tile};
 
 use super::check::Optima;
 use super::{Bench, OPTIMAL, prepared};
@@ -70,6 +70,19 @@ fn cases(scenario: &Scenario) -> Result<Vec<Case>> {
             OPTIMAL.clone().with_forbidden_kinds(["lava"]),
         ),
         road,
+        case("diagonal cost 1", OPTIMAL.clone().with_diagonal_cost(1.0)),
+        case("diagonal cost 1.5", OPTIMAL.clone().with_diagonal_cost(1.5)),
+        case("diagonal cost 2", OPTIMAL.clone().with_diagonal_cost(2.0)),
+        case(
+            "past one wall",
+            OPTIMAL
+                .clone()
+                .with_corner_cutting(CornerCutting::PastOneWall),
+        ),
+        case(
+            "every corner",
+            OPTIMAL.clone().with_corner_cutting(CornerCutting::Always),
+        ),
         Case {
             targets: Box::new(|query| rectangle(query.to, 8, 8).collect()),
             ..case("64 targets, clustered", OPTIMAL.clone())

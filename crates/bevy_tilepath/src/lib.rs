@@ -143,7 +143,7 @@ mod plugin;
 pub use components::{
     Avoidance, CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor,
     NavHeading, NavId, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder,
-    PathfindingPaused, StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents,
+    PathfindingPaused, StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents, TurnBased,
     VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;

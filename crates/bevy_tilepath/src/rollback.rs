@@ -74,6 +74,7 @@ impl Plugin for PathfindingRollbackPlugin {
             SteeredLast,
             StopBefore,
             TakeShortcuts,
+            TurnBased,
             TargetPos,
             TerrainSpeed,
             TileEvents,

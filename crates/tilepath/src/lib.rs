@@ -35,6 +35,7 @@
 //! | end beside a thing, in range of it or away from it | [`NavGoal`] |
 //! | learn whether there is a route, with no search | [`NavGrid::reachable`] |
 //! | list the cells within a cost | [`MovementRange`] |
+//! | list the cells that can be seen | [`NavGrid::field_of_view`] |
 //! | serve a crowd with one search | [`FlowField`] |
 //! | move many agents with no overlap | [`Crowd`] |
 //! | move round bodies past each other, off the grid | [`DiscSolver`] |
@@ -81,4 +82,4 @@ pub use saved::shared as saved_shared;
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 pub use saved::versioning as saved_versioning;
-pub use terrain::Revision;
+pub use terrain::{CornerCutting, Revision};

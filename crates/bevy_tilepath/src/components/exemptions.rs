@@ -1,11 +1,11 @@
-//! The cells that the plugin lets one character through, whatever its `Pathfinder` says.
+//! What the plugin adds to the options of one character's `Pathfinder`.
 
 use bevy::prelude::*;
-use tilepath::{NavPos, ObstacleId, SearchOptions};
+use tilepath::{CornerCutting, NavPos, ObstacleId, SearchOptions};
 
 use super::Pathfinder;
 
-/// The obstacle that a character carries, and its way out of what was built on it. Nearly all have neither.
+/// The rules that follow from the state of a character and of those round it. Nearly all have none.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Custom(super::leave_out))]
 #[cfg_attr(
@@ -23,10 +23,32 @@ pub(crate) struct Exemptions(Option<Box<Exempted>>);
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Exempted {
-    obstacle: Option<ObstacleId>,
-    way_out: Vec<NavPos>,
-    /// The character's own options with these two added.
+    rules: Rules,
+    /// The character's own options with those added.
     options: SearchOptions,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Rules {
+    /// The obstacle that it carries.
+    obstacle: Option<ObstacleId>,
+    /// Its way out of what was built on it.
+    way_out: Vec<NavPos>,
+    units: Option<Units>,
+    /// Whether it is a disc, which cannot squeeze past a corner, and its options say to.
+    keeps_off_corners: bool,
+}
+
+/// The cells that other occupants count for, to one that is [`TurnBased`](super::TurnBased).
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Units {
+    pub(crate) allies: Vec<NavPos>,
+    pub(crate) enemies: Vec<NavPos>,
+    pub(crate) zones: Vec<NavPos>,
+    /// A hash of all that they were worked out from.
+    pub(crate) stamp: u64,
 }
 
 impl Exemptions {
@@ -39,45 +61,71 @@ impl Exemptions {
     }
 
     pub(crate) fn obstacle(&self) -> Option<ObstacleId> {
-        self.0.as_ref()?.obstacle
+        self.0.as_ref()?.rules.obstacle
+    }
+
+    /// `None` unless the character is turn-based.
+    pub(crate) fn units(&self) -> Option<&Units> {
+        self.0.as_ref()?.rules.units.as_ref()
     }
 
     pub(crate) fn has_way_out(&self) -> bool {
-        self.0.as_ref().is_some_and(|own| !own.way_out.is_empty())
+        self.0
+            .as_ref()
+            .is_some_and(|own| !own.rules.way_out.is_empty())
     }
 
     /// The options that hold once the character has walked out.
     pub(crate) fn without_way_out(&self, pathfinder: &Pathfinder) -> SearchOptions {
-        let (options, obstacle) = (pathfinder.options.clone(), self.obstacle());
-        let obstacle = obstacle.or(options.own_obstacle());
-        options.with_own_obstacle(obstacle)
+        let allowed = pathfinder.options.allowed_cells().iter().copied();
+        self.options(pathfinder).clone().with_allowed_cells(allowed)
     }
 
     pub(crate) fn set_obstacle(&mut self, obstacle: Option<ObstacleId>, pathfinder: &Pathfinder) {
-        let way_out = self.0.take().map(|own| own.way_out).unwrap_or_default();
-        self.set(obstacle, way_out, pathfinder);
+        self.edit(pathfinder, |rules| rules.obstacle = obstacle);
     }
 
     pub(crate) fn set_way_out(&mut self, cells: Vec<NavPos>, pathfinder: &Pathfinder) {
-        self.set(self.obstacle(), cells, pathfinder);
+        self.edit(pathfinder, |rules| rules.way_out = cells);
     }
 
-    /// Follows a change of the character's own options.
-    pub(crate) fn refresh(&mut self, pathfinder: &Pathfinder) {
-        self.set_obstacle(self.obstacle(), pathfinder);
+    pub(crate) fn set_units(&mut self, units: Option<Units>, pathfinder: &Pathfinder) {
+        self.edit(pathfinder, |rules| rules.units = units);
     }
 
-    fn set(&mut self, obstacle: Option<ObstacleId>, way_out: Vec<NavPos>, pathfinder: &Pathfinder) {
-        let own = &pathfinder.options;
-        self.0 = (obstacle.is_some() || !way_out.is_empty()).then(|| {
-            let options = (own.clone())
-                .with_own_obstacle(obstacle.or(own.own_obstacle()))
-                .with_allowed_cells(own.allowed_cells().iter().chain(&way_out).copied());
-            Box::new(Exempted {
-                obstacle,
-                way_out,
-                options,
-            })
+    /// Follows a change of the character's own options, or of its body.
+    pub(crate) fn refresh(&mut self, pathfinder: &Pathfinder, is_disc: bool) {
+        let cuts_corners = pathfinder.options.corner_cutting() != CornerCutting::Never;
+        self.edit(pathfinder, |rules| {
+            rules.keeps_off_corners = is_disc && cuts_corners
         });
+    }
+
+    fn edit(&mut self, pathfinder: &Pathfinder, edit: impl FnOnce(&mut Rules)) {
+        let mut rules = self.0.take().map(|own| own.rules).unwrap_or_default();
+        edit(&mut rules);
+        self.0 = (rules != Rules::default()).then(|| {
+            let options = rules.added_to(&pathfinder.options);
+            Box::new(Exempted { rules, options })
+        });
+    }
+}
+
+impl Rules {
+    fn added_to(&self, own: &SearchOptions) -> SearchOptions {
+        let both = |own: &[NavPos], added: &[NavPos]| [own, added].concat();
+        let mut options = (own.clone())
+            .with_own_obstacle(self.obstacle.or(own.own_obstacle()))
+            .with_allowed_cells(both(own.allowed_cells(), &self.way_out));
+        if self.keeps_off_corners {
+            options = options.with_corner_cutting(CornerCutting::Never);
+        }
+        match &self.units {
+            Some(units) => options
+                .with_blocked_cells(both(own.blocked_cells(), &units.enemies))
+                .with_pass_through_cells(both(own.pass_through_cells(), &units.allies))
+                .with_zones_of_control(both(own.zones_of_control(), &units.zones)),
+            None => options,
+        }
     }
 }

@@ -23,7 +23,7 @@ use super::{MovingBehaviour, TileTrail};
 /// }
 /// ```
 ///
-/// It walks from centre to centre, with no smoothing or corner cutting.
+/// It walks from centre to centre, with no smoothing and no early turns.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]
@@ -74,7 +74,8 @@ impl StopBefore {
 /// How far a character may still walk, for turn-based games. It pays for each tile as it enters it.
 ///
 /// Where it cannot pay for the next it stops on a centre, [`AllowanceSpent`](crate::AllowanceSpent) fires, and its state is
-/// [`Halted`](crate::PathState::Halted). It keeps its order, and goes on when it is given more.
+/// [`Halted`](crate::PathState::Halted). It keeps its order, and goes on when it is given more. With less than 1 left, it
+/// makes way for nobody.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -86,7 +87,7 @@ impl StopBefore {
 /// }
 /// ```
 ///
-/// It walks from centre to centre, with no smoothing or corner cutting.
+/// It walks from centre to centre, with no smoothing and no early turns.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]

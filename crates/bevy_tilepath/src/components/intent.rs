@@ -27,6 +27,8 @@ pub(crate) struct Intent {
     /// Whether the tiles that it enters count against its allowance.
     pub(crate) pays: bool,
     pub(crate) is_paused: bool,
+    /// Whether it is passing through an ally, and so is on no layer for now.
+    pub(crate) is_passing: bool,
     /// Whom the character gives way to. Pauses and halts make it hold its ground.
     pub(crate) precedence: Precedence,
     /// The entity that the character is following.

@@ -35,6 +35,7 @@ mod target_pos;
 mod terrain_speed;
 mod tile_events;
 mod timestamp;
+mod turn_based;
 mod zone;
 
 pub use avoidance::Avoidance;
@@ -46,7 +47,7 @@ pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRo
 pub(crate) use disc_body::{
     Blocked, DiscBody, Effort, HoldUp, Obstacles, Place, Purpose, Stake, StakeKind,
 };
-pub(crate) use exemptions::Exemptions;
+pub(crate) use exemptions::{Exemptions, Units};
 pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;
 pub use halt::{MoveAllowance, StopBefore};
@@ -75,6 +76,7 @@ pub use terrain_speed::TerrainSpeed;
 pub use tile_events::TileEvents;
 pub(crate) use tile_events::TileTrail;
 pub(crate) use timestamp::Timestamp;
+pub use turn_based::TurnBased;
 pub(crate) use zone::Zone;
 
 // A clone of an entity gets an id and a memory of its own. With `clone_behavior = Ignore`, a load would skip them too.
@@ -107,6 +109,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<SteeredLast>()
         .register_type::<StopBefore>()
         .register_type::<TakeShortcuts>()
+        .register_type::<TurnBased>()
         .register_type::<TargetPos>()
         .register_type::<TerrainSpeed>()
         .register_type::<TileEvents>()

@@ -23,7 +23,7 @@ use super::{CrowdMember, MovingBehaviour, Path, PathStatus, Planner, SteeredLast
 /// ```
 ///
 /// One that others hold up is [`Waiting`](crate::PathState::Waiting), or [`Blocked`](crate::PathState::Blocked)
-/// if they leave it no way through. It walks from centre to centre, with no smoothing or corner cutting.
+/// if they leave it no way through. It walks from centre to centre, with no smoothing and no early turns.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, Path, PathStatus, Planner, CrowdMember, SteeredLast)]

@@ -57,6 +57,8 @@ pub(crate) struct Planner {
     pub(crate) ticket: Option<Box<QueueTicket>>,
     /// Whether it last came to rest short of its goal, because others had taken that.
     pub(crate) is_left_over: bool,
+    /// How many of the tiles that its order gives it had passed at its last request. They may name one twice.
+    pub(crate) passed: usize,
 }
 
 impl MapEntities for Planner {
@@ -72,6 +74,11 @@ impl Planner {
     /// Whether its path leads to a place that is not yet the goal of its order.
     pub(crate) fn is_interim(&self) -> bool {
         self.shape.as_ref().is_some_and(|shape| shape.is_interim)
+    }
+
+    /// The tiles that it must walk, if its order gives them.
+    pub(crate) fn along(&self) -> &[NavPos] {
+        self.shape.as_deref().map_or(&[], |shape| &shape.along)
     }
 
     /// Where a disc meets its order, if that goes by true distance and not by tiles.
@@ -127,6 +134,8 @@ pub(crate) struct Shape {
     /// Whether it only stands in for the order's goal: ahead of a moving target, out of a leader's way, or in a queue.
     /// To get there is no arrival.
     pub(crate) is_interim: bool,
+    /// The tiles that it must walk, if its order gives them.
+    pub(crate) along: Vec<NavPos>,
 }
 
 /// A character's place in a queue.

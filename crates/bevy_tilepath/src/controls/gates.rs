@@ -58,6 +58,13 @@ impl GatesItem<'_, '_> {
             .is_none_or(|own| own.after(weight).and_then(|own| own.after(0.0)).is_some())
     }
 
+    /// Whether there is an allowance, and it cannot pay for a plain step.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.allowance
+            .as_ref()
+            .is_some_and(|own| own.after(1.0).is_none())
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.stop.is_none() && self.allowance.is_none()
@@ -73,23 +80,30 @@ impl GatesItem<'_, '_> {
         mut reach: f32,
         pays: bool,
     ) -> Option<Gate> {
-        let mut left = self.allowance(pays);
+        let (mut left, mut entry) = (self.allowance(pays), None);
         for (index, (to, is_link)) in
             (corridor.cursor()..).zip(corridor.steps_from(corridor.cursor()))
         {
+            let gate = |cause| Gate {
+                index,
+                from,
+                to,
+                cause,
+            };
             if to != from
                 && let Some(cause) =
                     self.try_step(view, from, to, view.weight(from, to)?, &mut left)
             {
-                return Some(Gate {
-                    index,
-                    from,
-                    to,
-                    cause,
-                });
+                // It sets out through an ally only if it can pay for the way to a free tile.
+                return entry
+                    .filter(|_| cause == GateCause::Allowance)
+                    .or(Some(gate(cause)));
             }
+            entry = entry
+                .or(Some(gate(GateCause::Allowance)).filter(|_| !view.must_pass(from)))
+                .filter(|_| view.must_pass(to));
             // The character stops at a link anyway.
-            if is_link || reach < 0.0 {
+            if (is_link || reach < 0.0) && entry.is_none() {
                 break;
             }
             let centre = view.transform.centre(to);

@@ -74,6 +74,15 @@ impl FloorView<'_> {
         cells.map(move |cell| cell.on_floor(tile.floor))
     }
 
+    /// Whether the character may cross a tile, but not stop there.
+    pub(crate) fn must_pass(&self, tile: NavPos) -> bool {
+        let cells = self.options.pass_through_cells();
+        !cells.is_empty()
+            && self
+                .footprint(tile)
+                .any(|cell| cells.binary_search(&cell).is_ok())
+    }
+
     /// The walls that a round body can touch from a tile. See [`DiscWalls::new`].
     pub(crate) fn walls(&self, tile: NavPos, may_leave_for_good: bool) -> DiscWalls {
         let centre = self.transform.centre(tile).into();

@@ -217,7 +217,13 @@ impl<'w> CharacterItem<'w, '_> {
     /// A walk with no order is one by held keys, or to a centre to rest on.
     #[inline]
     pub(super) fn keeps_to_steps(&self) -> bool {
-        !self.gates.is_empty() || self.target.is_none()
+        !self.gates.is_empty() || self.target.is_none() || self.has_given_route()
+    }
+
+    /// Whether the game has given it the very tiles to walk.
+    pub(super) fn has_given_route(&self) -> bool {
+        self.planner
+            .is_some_and(|planner| !planner.along().is_empty())
     }
 
     /// The places that meet its order, unless that is only for plain tiles.

@@ -14,6 +14,9 @@ use crate::map::{FloorView, NavMap};
 /// Other bodies leave their corridors only when the game moves them, and then get a new route.
 const DISC_REJOIN_STEPS: u32 = 256;
 
+/// A turn-based unit stops reserving its steps this many before an ally, which is further than a crowd looks ahead for it.
+const PASSING_STEPS: usize = 8;
+
 const NO_SPEED: &str =
     "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
 const NO_PARENT_SIZE: &str =
@@ -73,6 +76,7 @@ impl CharacterItem<'_, '_> {
             }
             self.find_gate(context, start, is_reserved);
         }
+        self.intent.is_passing = start.view().is_some_and(|view| self.is_passing(view));
         self.intent.precedence = self.precedence();
     }
 
@@ -223,10 +227,53 @@ impl CharacterItem<'_, '_> {
             (None, Some(avoidance)) => avoidance.precedence(),
             (None, None) => Precedence::default(),
         };
+        let is_on_its_way = self.path.as_ref().is_some_and(|path| path.is_on_its_way());
+        // A nudge would be a move that it has no allowance for.
+        let is_spent = !is_on_its_way && self.gates.is_spent();
         Precedence {
-            holds_ground: own.holds_ground || self.paused || self.record.halt.is_some(),
+            holds_ground: own.holds_ground
+                || self.paused
+                || self.record.halt.is_some()
+                || is_spent
+                || self.exemptions.units().is_some()
+                || self.keeps_to_route() && is_on_its_way,
+            layers: if self.intent.is_passing {
+                0
+            } else {
+                own.layers
+            },
             ..own
         }
+    }
+
+    /// Whether the character is an occupant that no crowd may lead off its route.
+    fn keeps_to_route(&self) -> bool {
+        self.occupant.is_some() && (self.has_given_route() || self.exemptions.units().is_some())
+    }
+
+    /// Whether the character is turn-based, and is about to walk through an ally or to cut the corner of another unit.
+    fn is_passing(&self, view: &FloorView) -> bool {
+        let Some((units, path)) = self.exemptions.units().zip(self.path.as_ref()) else {
+            return false;
+        };
+        let is_on = |cells: &[NavPos], tile| {
+            view.footprint(tile)
+                .any(|cell| cells.binary_search(&cell).is_ok())
+        };
+        let (corridor, first) = (&path.corridor, path.corridor.cursor().saturating_sub(1));
+        let ahead = corridor.tiles().get(first..).unwrap_or_default();
+        ahead.windows(2).take(PASSING_STEPS).any(|step| {
+            let sides = view
+                .transform
+                .diagonal(step[0], step[1])
+                .map(|(q, r)| [(q, 0), (0, r)]);
+            let mut corners = sides
+                .into_iter()
+                .flatten()
+                .map(|side| view.transform.offset(step[0], side));
+            step.iter().any(|&tile| is_on(&units.allies, tile))
+                || corners.any(|tile| is_on(&units.allies, tile) || is_on(&units.enemies, tile))
+        })
     }
 
     /// The character's settings in a crowd of occupants.
@@ -236,6 +283,7 @@ impl CharacterItem<'_, '_> {
         let is_wide = self.is_disc() && self.avoidance.is_some_and(|own| own.radius > most);
         (CrowdAgent::new(view.options.clone()).with_precedence(self.precedence()))
             .with_wide_body(is_wide)
+            .with_keeps_to_route(self.keeps_to_route())
             .with_follows(self.chase().is_some())
             .with_keeps_pace(self.chase().is_some_and(|chase| chase.ahead.is_some()))
     }

@@ -6,7 +6,8 @@ use tilepath::RouteOutcome;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Carry, Exemptions, OnMap, OrderState, Path, Pathfinder, Planner, TargetPos, Timestamp,
+    Avoidance, Carry, Exemptions, Occupant, OnMap, OrderState, Path, Pathfinder, Planner,
+    TargetPos, Timestamp,
 };
 use crate::map::{MapChange, MapLookup, NavMap};
 
@@ -19,15 +20,15 @@ pub(super) fn find_dirty(
     (targets, pathfinders): (Changes<TargetPos>, Changes<Pathfinder>),
     (on_maps, paths): (Changes<OnMap>, Changes<Path>),
     characters: Query<(Entity, &Planner, Option<&OnMap>)>,
-    mut exemptions: Query<&mut Exemptions>,
+    mut exemptions: Query<(&mut Exemptions, Has<Avoidance>, Has<Occupant>)>,
     maps: Query<(Entity, &NavMap)>,
     carry: Res<Carry>,
     mut dirty: ResMut<DirtyList>,
 ) {
     for_changed(&targets, |entity, _| _ = dirty.insert(entity));
     for_changed(&pathfinders, |entity, pathfinder| {
-        if let Ok(mut exemptions) = exemptions.get_mut(entity) {
-            exemptions.refresh(pathfinder);
+        if let Ok((mut exemptions, avoids, is_occupant)) = exemptions.get_mut(entity) {
+            exemptions.refresh(pathfinder, avoids && !is_occupant);
         }
         dirty.insert(entity);
     });

@@ -6,7 +6,8 @@
 //!
 //! For an order with waypoints, `legs` has the route after the next one found ahead of time, and `waypoints` moves the
 //! order on. `chase` keeps up with a target that moves, `queues` lines up those who take turns, and `paces` slows
-//! followers and groups. `way_out` lets a character walk out of what has been built on it.
+//! followers and groups. `way_out` lets a character walk out of what has been built on it, and `units` tells a turn-based one
+//! where its allies and its enemies are.
 
 mod chase;
 mod dirty;
@@ -18,6 +19,7 @@ mod replan;
 mod review;
 mod status;
 mod targets;
+mod units;
 mod validate;
 mod way_out;
 mod waypoints;
@@ -33,10 +35,12 @@ use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
+use tilepath::CornerCutting;
 
 use crate::compat::{OnAdd, OnInsert, OnRemove};
 use crate::components::{
-    Body, MovingBehaviour, OnMap, Path, PathfindingPaused, Planner, TakeShortcuts, TargetPos,
+    Avoidance, Body, MovingBehaviour, Occupant, OnMap, Path, Pathfinder, PathfindingPaused,
+    Planner, TakeShortcuts, TargetPos,
 };
 use crate::restores::is_by_game;
 use crate::search::Scheduler;
@@ -50,6 +54,15 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(note_inserted_target.run_if(is_by_game))
         .add_observer(note_inserted_path.run_if(is_by_game))
         .add_observer(drop_order.run_if(is_by_game))
+        .add_observer(units::forget_units.run_if(is_by_game))
+        .add_observer(|on: OnAdd<(Avoidance, Occupant)>, world: DeferredWorld| {
+            review_corners(world, on.entity)
+        })
+        .add_observer(
+            |on: OnRemove<(Avoidance, Occupant)>, world: DeferredWorld| {
+                review_corners(world, on.entity)
+            },
+        )
         .add_observer(
             |on: OnAdd<(PathfindingPaused, TakeShortcuts)>, mut dirty: ResMut<DirtyList>| {
                 dirty.insert(on.entity);
@@ -65,6 +78,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (
+        units::place_units,
         validate::validate_paths,
         dirty::find_dirty,
         give_way::give_way_to_leaders,
@@ -74,6 +88,15 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         review::review_orders,
     )
         .chain()
+}
+
+/// Whether a character cuts the corners that its options allow depends on its body.
+fn review_corners(mut world: DeferredWorld, entity: Entity) {
+    if let Some(mut pathfinder) = world.get_mut::<Pathfinder>(entity)
+        && pathfinder.options.corner_cutting() != CornerCutting::Never
+    {
+        pathfinder.set_changed();
+    }
 }
 
 /// Change detection cannot tell an insertion from a mutation, and only the first is always a new order.

@@ -47,6 +47,19 @@ impl OrderItem<'_, '_> {
         self.exemptions.options(&self.pathfinder)
     }
 
+    /// Notes how far it has got along the tiles that its order gives.
+    fn count_passed(&mut self) {
+        let corridor = &self.path.corridor;
+        let walked = corridor
+            .tiles()
+            .get(..corridor.cursor())
+            .unwrap_or(corridor.tiles());
+        let left = self.planner.along().get(self.planner.passed..);
+        if walked.len() > 1 && left.is_some_and(|left| left.starts_with(walked)) {
+            self.planner.passed += walked.len() - 1;
+        }
+    }
+
     pub(super) fn reader<'a>(&'a self, map: &'a NavMap) -> Reader<'a> {
         Reader {
             map,
@@ -172,6 +185,7 @@ impl ReviewParams<'_, '_> {
             _ => {
                 if !self.scheduler.has_job(entity) {
                     self.begin_way_out(order, map);
+                    order.count_passed();
                 }
                 if replan == Replan::Retry && order.planner.failed_slowly {
                     self.scheduler.request_retry(entity, ceiling);
@@ -317,7 +331,7 @@ impl ReviewParams<'_, '_> {
             self.scheduler.retarget(order.entity, old, new);
             old.clone_from(new);
         }
-        order.planner.backoff = default();
+        (order.planner.backoff, order.planner.passed) = (default(), 0);
         if order.moving.is_steering() {
             order.moving.steering = None;
         }

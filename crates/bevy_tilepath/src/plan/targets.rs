@@ -128,6 +128,9 @@ impl Targets<'_, '_> {
         if fault(stop.targets).is_some() {
             return;
         }
+        if let [Target::Along(tiles)] = stop.targets {
+            goal.shape.along.clone_from(tiles);
+        }
         let size = UVec2::splat(footprint(reader.options));
         for (index, target) in stop.targets.iter().enumerate() {
             let (tile, shaped) = match target {
@@ -244,6 +247,7 @@ impl Targets<'_, '_> {
                 let floor = floor.unwrap_or(assumed);
                 Some(under(map.project_game(point, floor), floor))
             }
+            Target::Along(ref tiles) => tiles.last().copied(),
             Target::Slot(slot) => {
                 (goal.shape.group, goal.shape.nearest) = (Some(slot.centre), true);
                 Some(slot.tile)
@@ -314,6 +318,7 @@ fn fault(targets: &[Target]) -> Option<&'static str> {
             Some("the range of `TargetPos::within` is empty or NaN: give it one such as `2.0..=5.0`")
         }
         Target::Thing(parts, _) => fault(parts),
+Target::Along(tiles) if tiles.is_empty() => Some("its `TargetPos::along` has no tiles: give it a route that was found"),
         Target::Rect(_, size) if size.min_element() == 0 => Some("its `TargetPos::rect` has no cells: give it a width and a height"),
         _ => None,
     })

@@ -7,7 +7,7 @@ use tilepath::{NavPos, SearchOptions, saved_struct};
 use super::saved_enum;
 use crate::components::{
     Avoidance, MoveAllowance, MovingBehaviour, NavFacing, NavId, Occupant, Pathfinder, Steering,
-    StopBefore, TerrainSpeed,
+    StopBefore, TerrainSpeed, TurnBased,
 };
 use crate::search::{NavRange, SearchBudget};
 
@@ -85,6 +85,13 @@ saved_struct!(NavRange {
     marker: max_weight = f64::from(MARKER),
     unsaved: [search, turn],
     version 1 { max_weight: f64 }
+    version 2 { counts_steps: bool }
+});
+
+saved_struct!(TurnBased {
+    blank: Self::default(),
+    marker: has_zones_of_control = true,
+    version 1 { has_zones_of_control: bool }
 });
 
 saved_struct!(SearchBudget {

@@ -33,6 +33,7 @@ saved_enum!(Target {
     Slot(Slot),
     WanderRound(f64, u64, NavPos),
     Queue(Vec<Target>),
+    Along(Vec<NavPos>),
 });
 
 saved_enum!(Relation { On, Beside, Within { least: f32, most: Option<f32>, in_sight: bool }, Behind(u32) });

@@ -83,6 +83,11 @@ impl Requesters<'_, '_> {
             shape: shape.as_ref(),
             is_lockstep: self.lockstep.is_some(),
             chases: character.planner.chase.is_some(),
+            passed: if character.planner.sought_leg().is_some() {
+                0
+            } else {
+                character.planner.passed
+            },
         })
     }
 

@@ -34,8 +34,9 @@ use crate::map::{MapLookup, NavMap, WorldTransforms};
 #[require(Transform, Pathfinder, NavFloor, NavId)]
 #[reflect(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavRange {
-    /// The most that a route may cost.
+    /// The most that a route may cost or, in a range of [`steps`](Self::steps), how many it may take.
     pub max_weight: f64,
+    pub(crate) counts_steps: bool,
     #[reflect(ignore, clone)]
     pub(crate) search: Option<Box<RangeSearch>>,
     /// The number of its last turn at the budget.
@@ -47,7 +48,7 @@ pub struct NavRange {
 pub(crate) struct RangeSearch {
     range: MovementRange,
     from: NavPos,
-    max_weight: f64,
+    limit: (u64, bool),
     options: SearchOptions,
     /// The state of the map that it is complete for.
     complete: Option<Revision>,
@@ -58,9 +59,25 @@ impl NavRange {
     pub const fn new(max_weight: f64) -> Self {
         Self {
             max_weight,
+            counts_steps: false,
             search: None,
             turn: 0,
         }
+    }
+
+    /// A range of so many steps, as [`MoveAllowance::steps`](crate::MoveAllowance::steps) counts them. A cheaper route may take
+    /// more, so send the character [`along`](crate::TargetPos::along) one of the range's own.
+    pub const fn steps(steps: u32) -> Self {
+        Self {
+            max_weight: steps as f64,
+            counts_steps: true,
+            search: None,
+            turn: 0,
+        }
+    }
+
+    fn limit(&self) -> (u64, bool) {
+        (self.max_weight.to_bits(), self.counts_steps)
     }
 
     /// The cells, each with its cost and its route. `None` while they are being worked out.
@@ -69,7 +86,7 @@ impl NavRange {
             .search
             .as_ref()
             .filter(|search| search.complete.is_some())?;
-        (search.max_weight.to_bits() == self.max_weight.to_bits()).then_some(&search.range)
+        (search.limit == self.limit()).then_some(&search.range)
     }
 
     /// Takes at most `steps` steps, and says whether [`get`](Self::get) now gives something else.
@@ -81,16 +98,19 @@ impl NavRange {
         usage: &mut BudgetUsage,
         steps: u32,
     ) -> bool {
-        let (max_weight, was_complete) = (self.max_weight, self.get().is_some());
+        let (max_weight, limit, was_complete) =
+            (self.max_weight, self.limit(), self.get().is_some());
         let outdated = self.search.take_if(|search| {
-            (search.from, search.max_weight.to_bits()) != (from, max_weight.to_bits())
-                || search.options != *options
+            (search.from, search.limit) != (from, limit) || search.options != *options
         });
         let search = self.search.get_or_insert_with(|| {
             Box::new(RangeSearch {
-                range: MovementRange::new(from, max_weight, options),
+                range: match self.counts_steps {
+                    true => MovementRange::within_steps(from, max_weight as u32, options),
+                    false => MovementRange::new(from, max_weight, options),
+                },
                 from,
-                max_weight,
+                limit,
                 options: options.clone(),
                 complete: None,
             })

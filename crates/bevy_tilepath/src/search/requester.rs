@@ -21,6 +21,8 @@ pub(super) struct Requester<'a, 'm> {
     pub(super) is_lockstep: bool,
     /// Whether its target is an entity, which may soon be elsewhere.
     pub(super) chases: bool,
+    /// How many of the tiles that its order gives it has passed.
+    pub(super) passed: usize,
 }
 
 impl Requester<'_, '_> {
@@ -54,6 +56,10 @@ impl Requester<'_, '_> {
                 wander: Some((max_weight, seed, home)),
                 ..
             }) => Search::wander(from, max_weight, seed, options).with_home(home),
+            Some(Shape { along, .. }) if !along.is_empty() => {
+                let left = along.get(self.passed..).filter(|left| left.contains(&from));
+                Search::along(from, left.unwrap_or(along), options)
+            }
             Some(Shape { goals, .. })
                 if let [danger] = &goals[..]
                     && danger.flees() =>
@@ -74,7 +80,9 @@ impl Requester<'_, '_> {
     pub(super) fn group(&self) -> Option<NavPos> {
         let options = self.rules;
         let is_plain = self.goal.len() == 1
-            && options.own_obstacle().is_none()
+            && is_common(options)
+            && options.extra_costs().is_empty()
+            && options.zones_of_control().is_empty()
             && self.pathfinder.steps_per_tick > 0;
         self.shape?.group.filter(|_| is_plain)
     }
@@ -83,10 +91,20 @@ impl Requester<'_, '_> {
     pub(super) fn may_share_field(&self) -> bool {
         let options = self.rules;
         self.pathfinder.flow_field
-            && options.own_obstacle().is_none()
+            && is_common(options)
             && options.allowed_cells().is_empty()
             && self.shape.is_none_or(|shape| {
-                shape.goals.is_empty() && shape.wander.is_none() && shape.group.is_none()
+                shape.goals.is_empty()
+                    && shape.wander.is_none()
+                    && shape.group.is_none()
+                    && shape.along.is_empty()
             })
     }
+}
+
+/// Whether a route that was found for another character with these options can serve this one.
+fn is_common(options: &SearchOptions) -> bool {
+    options.own_obstacle().is_none()
+        && !options.fewest_turns()
+        && options.pass_through_cells().is_empty()
 }

@@ -14,8 +14,8 @@ mod all {
 #[cfg(feature = "ggrs")]
 use all::PathfindingRollbackPlugin;
 use all::{
-    AllowanceSpent, Arrived, Avoidance, BackgroundSearch, Collision, ComputedPath, Crowd,
-    CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, CurrentTile, Destination,
+    AllowanceSpent, Arrived, Avoidance, BackgroundSearch, Collision, ComputedPath, CornerCutting,
+    Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, CurrentTile, Destination,
     DestinationKind, Disc, DiscMode, DiscSolver, DiscWalls, Floor, FloorChanged, FloorHeights,
     FlowField, Formation, GridShape, GroupOrder, Heuristic, Link, LinkKind, LinkTaken, Lockstep,
     MapError, MoveAllowance, MovementRange, MovingBehaviour, NavChunks, NavEdge, NavFacing,
@@ -25,7 +25,7 @@ use all::{
     PathfindingDiagnosticsPlugin, PathfindingPaused, PathfindingPlugin, PathfindingSystems,
     ReadError, Revision, Role, Route, RouteOutcome, Search, SearchBudget, SearchOptions,
     StopBefore, StoppedBefore, TakeShortcuts, TargetPos, TerrainSpeed, Tile, TileEntered,
-    TileEvents, TileSide, VelocityOnly, WaypointReached,
+    TileEvents, TileSide, TurnBased, VelocityOnly, WaypointReached,
 };
 #[cfg(all(feature = "ldtk", feature = "tiled"))]
 use all::{LdtkSelector, NavLdtkWorld, NavTiledMap, TiledSelector};

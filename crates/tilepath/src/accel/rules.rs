@@ -1,7 +1,7 @@
 //! What the tables are derived from.
 
 use super::CellInfo;
-use crate::map::weight::{ONE, Weight};
+use crate::map::weight::{Diagonal, ONE, Weight};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{BLOCKED, Cell, EdgeEffect, Terrain};
 
@@ -23,6 +23,7 @@ pub(crate) struct Summary {
     pub(crate) common_weight: Weight,
     /// Some ask for a key that the rules take to be held.
     pub(crate) has_locks: bool,
+    pub(crate) diagonal: Diagonal,
 }
 
 impl Default for Summary {
@@ -31,6 +32,7 @@ impl Default for Summary {
             min_weight: ONE,
             common_weight: ONE,
             has_locks: false,
+            diagonal: Diagonal::USUAL,
         }
     }
 }
@@ -73,6 +75,7 @@ impl StepRules for Terrain {
             min_weight: weights.min().unwrap_or(Weight::MAX),
             common_weight: self.common_weight(),
             has_locks: walkable().any(|class| class.key.is_some()),
+            diagonal: Diagonal::USUAL,
         }
     }
 }

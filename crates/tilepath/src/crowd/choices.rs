@@ -69,6 +69,16 @@ impl Choices {
 }
 
 impl Crowd {
+    /// Whether the next step of its route is the only one that an agent may take.
+    #[inline]
+    pub(super) fn keeps_to_route(&self, slot: Slot) -> bool {
+        let agent = &self.agents[slot];
+        self.settings[slot].keeps_to_route
+            && agent.is_travelling()
+            && !agent.route.is_detached()
+            && !self.reservations.is_stacked(slot)
+    }
+
     pub(super) fn has_choices(&self, slot: Slot) -> bool {
         let fresh = |known: &Choices| {
             known.edits == self.edits
@@ -144,6 +154,7 @@ impl Crowd {
                     .into_iter()
                     .any(|corner| self.toll(slot, corner).is_some())
                 && !self.settings[slot].keeps_pace
+                && !self.keeps_to_route(slot)
         })
     }
 
@@ -172,7 +183,7 @@ impl Crowd {
         let unit = self.unit_cost(grid, slot);
         let rest = self
             .rejoin_point(slot)
-            .filter(|&rest| self.search_back(grid, slot, rest, unit));
+            .filter(|&rest| !self.keeps_to_route(slot) && self.search_back(grid, slot, rest, unit));
         let (head, profile, route) = (
             self.head(slot),
             self.agents[slot].profile,
@@ -191,7 +202,10 @@ impl Crowd {
             // Nobody changes floor or breaks a wall only to make way.
             let is_aside = next != Some(step);
             let Some(toll) = self.toll(slot, tile).filter(|_| {
-                !is_aside || !step.is_link() && !self.graph.must_break(grid, profile, tile)
+                !is_aside
+                    || !self.keeps_to_route(slot)
+                        && !step.is_link()
+                        && !self.graph.is_off_limits(grid, profile, tile)
             }) else {
                 continue;
             };
@@ -272,7 +286,7 @@ impl Crowd {
             let is_off_route = route.tiles().take(count).all(|own| own != tile);
             let Some(toll) = self
                 .toll(slot, tile)
-                .filter(|_| !is_off_route || !self.graph.must_break(grid, profile, tile))
+                .filter(|_| !is_off_route || !self.graph.is_off_limits(grid, profile, tile))
             else {
                 continue;
             };

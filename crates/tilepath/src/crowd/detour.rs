@@ -151,6 +151,14 @@ impl Crowd {
             }
             return None;
         }
+        if self.keeps_to_route(slot) {
+            self.block(
+                slot,
+                agent.block.map_or(Cause::Obstruction, |block| block.cause),
+                &blockers,
+            );
+            return None;
+        }
         let ends = &past[(HORIZON / 4).min(past.len() - 1)..];
         let mut backward = Flood::default();
         ends.iter().for_each(|&end| backward.reach(end, None, 0, 0));
@@ -202,6 +210,7 @@ impl Crowd {
             || agent.route.is_detached()
             || agent.is_resting()
             || !agent.is_travelling()
+            || self.keeps_to_route(slot)
         {
             return None;
         }
@@ -316,9 +325,11 @@ impl Crowd {
                             && (links
                                 || self.agents[slot].route.steps().any(|own| own == edge.step))
                     }
-                    false => is_on_own_way || !self.graph.must_break(grid, profile, next),
+                    false => is_on_own_way || !self.graph.is_off_limits(grid, profile, next),
                 };
-                if may_take {
+                if may_take
+                    && (!self.graph.is_in_zone(profile, next) || next == self.destination(slot))
+                {
                     let delay = toll + congestion.as_ref().map_or(0.0, |delay| delay(edge.step));
                     let cost = cost + edge.cost + (delay * unit as f32) as Cost;
                     detour.forward.reach(

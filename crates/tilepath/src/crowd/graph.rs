@@ -99,15 +99,26 @@ impl Graph {
             .is_none()
     }
 
-    /// Whether an agent could stand on a tile only by breaking what is there.
+    /// Whether an agent that came to a tile would have to stop there.
+    pub(super) fn is_in_zone(&self, profile: Profile, tile: NavPos) -> bool {
+        let (options, zones) = (
+            self.options(profile),
+            self.options(profile).zones_of_control(),
+        );
+        !zones.is_empty()
+            && geometry::footprint(tile, options.size())
+                .any(|cell| zones.binary_search(&cell).is_ok())
+    }
+
+    /// Whether an agent enters a tile only on its own way: it would have to break what is there, or to stop there.
     #[inline]
-    pub(super) fn must_break(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> bool {
+    pub(super) fn is_off_limits(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> bool {
         let options = self.options(profile);
         let is_on = |kind| {
             geometry::footprint(tile, options.size())
                 .any(|cell| grid.kinds_at(cell).any(|own| own == kind))
         };
-        options.breakable_kinds().any(is_on)
+        options.breakable_kinds().any(is_on) || self.is_in_zone(profile, tile)
     }
 
     /// The legal steps on foot from a tile, or to it.

@@ -45,6 +45,10 @@ impl Surroundings {
 impl Crowd {
     /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
     pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
+        if self.keeps_to_route(slot) {
+            self.rest_at(slot, self.head(slot));
+            return true;
+        }
         let mut around = self.take_surroundings(slot);
         let found = self.best_free_tile(grid, slot, &mut around);
         self.goals.surroundings.push(around);

@@ -42,6 +42,7 @@ pub struct CrowdAgent {
     pub(super) is_wide: bool,
     pub(super) keeps_pace: bool,
     pub(super) follows: bool,
+    pub(super) keeps_to_route: bool,
 }
 
 impl Default for CrowdAgent {
@@ -61,6 +62,7 @@ impl CrowdAgent {
             is_wide: false,
             keeps_pace: false,
             follows: false,
+            keeps_to_route: false,
         }
     }
 
@@ -76,6 +78,17 @@ impl CrowdAgent {
     #[must_use]
     pub fn with_wide_body(self, is_wide: bool) -> Self {
         Self { is_wide, ..self }
+    }
+
+    /// Says that it takes no step but those of its route until it has arrived, and is blocked rather than go round.
+    /// It must hold its ground as well, or a joint plan may move it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_keeps_to_route(self, keeps_to_route: bool) -> Self {
+        Self {
+            keeps_to_route,
+            ..self
+        }
     }
 
     /// Says that its goal is wherever something else is, so it puts nobody who has an order off a tile.

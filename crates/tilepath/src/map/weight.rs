@@ -7,12 +7,79 @@ use super::MapError;
 pub(crate) type Weight = u32;
 
 pub(crate) const ONE: Weight = 100;
+/// No weight or cost that a game gives may be higher.
+pub(crate) const MOST: f64 = 10_000.0;
 /// What a door adds to its cell.
 pub(crate) const DOOR: Weight = 3 * ONE;
 
 /// The length of a straight step. `DIAGONAL / STRAIGHT` is √2 to five parts in a hundred million.
 pub(crate) const STRAIGHT: u64 = 2378;
 pub(crate) const DIAGONAL: u64 = 3363;
+
+/// The binary places that [`Diagonal`] keeps, so that a multiplier such as 1.4 is exact at whole weights.
+const PLACES: u32 = 10;
+const HALF: i64 = 1 << (PLACES - 1);
+
+/// What a diagonal step costs for each weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Diagonal {
+    length: i64,
+    /// Added to each step to choose among routes of equal cost, and taken off again in the end.
+    bias: i64,
+}
+
+impl Diagonal {
+    pub(crate) const USUAL: Self = Self {
+        length: (DIAGONAL as i64) << PLACES,
+        bias: 0,
+    };
+    const ONE: Self = Self {
+        length: (STRAIGHT as i64) << PLACES,
+        bias: 0,
+    };
+
+    #[inline]
+    pub(crate) fn new(multiplier: f64) -> Self {
+        let length = (multiplier * Self::ONE.length as f64 + 0.5) as i64;
+        // A search refuses a multiplier that is out of range, but a question about one step does not.
+        Self {
+            length: length.clamp(Self::ONE.length, 2 * Self::ONE.length),
+            bias: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn cost(self, weight: Weight) -> u64 {
+        (((i64::from(weight) * self.length + HALF) >> PLACES) + self.bias) as u64
+    }
+
+    /// Whether it costs just what a straight step does.
+    pub(crate) fn is_straight(self) -> bool {
+        self.length == Self::ONE.length
+    }
+
+    pub(crate) fn is_longer_than(self, other: Self) -> bool {
+        self.length > other.length
+    }
+
+    /// Where a diagonal ties with one straight step or with two, this breaks the tie so that routes look straight.
+    /// JPS counts on that too. True costs then differ by at least [`STRAIGHT`], which takes as many diagonals to undo.
+    pub(crate) fn with_bias(self) -> Self {
+        let is_double = self.cost(1) == 2 * STRAIGHT;
+        Self {
+            bias: i64::from(self.is_straight()) - i64::from(is_double),
+            ..self
+        }
+    }
+
+    /// The true cost of a route, given how to count its diagonals.
+    pub(crate) fn without_bias(self, cost: u64, diagonals: impl FnOnce() -> usize) -> u64 {
+        match self.bias {
+            0 => cost,
+            bias => cost.saturating_add_signed(-bias * diagonals() as i64),
+        }
+    }
+}
 
 /// The cost of one straight step at weight 1.
 const UNIT: f64 = (STRAIGHT * ONE as u64) as f64;
@@ -28,7 +95,7 @@ pub(crate) fn to_f64(weight: Weight) -> f64 {
 
 pub(crate) fn checked(weight: f64) -> Result<Weight, MapError> {
     // The margin lets in 0.01 as an `f32` holds it.
-    if (0.009_999..=10_000.0).contains(&weight) {
+    if (0.009_999..=MOST).contains(&weight) {
         Ok(hundredths(weight))
     } else {
         Err(MapError::BadWeight { weight })

@@ -1,7 +1,8 @@
 //! Questions about one cell or one step, which need no search.
 
 use super::SearchOptions;
-use super::view::{MapView, cost_of_step};
+use super::ranking::Ranking;
+use super::view::MapView;
 use crate::engine::Cost;
 use crate::map::weight;
 use crate::terrain::{BLOCKED, Traversal, dir};
@@ -42,7 +43,7 @@ impl NavGrid {
         Some(hop(!options.prefer_elevator).or_else(|| hop(true))?.link)
     }
 
-    /// What a straight step to a position costs this walker, less any edge, if it may stand there.
+    /// What a straight step to a position costs this walker, less any edge or extra cost, if it may stand there.
     pub fn weight_for(&self, pos: NavPos, options: &SearchOptions) -> Option<f64> {
         let view = MapView::new(self, options);
         let (surface, weight) = view.footprint(view.layout.cell(pos)?);
@@ -124,11 +125,12 @@ impl NavGrid {
         };
         if traversal == Traversal::Forward {
             let steps = view.steps_from(cell);
-            dir::each(steps.outgoing).for_each(|dir| costs[dir] = steps.cost(view.layout, dir));
+            dir::each(steps.outgoing).for_each(|dir| costs[dir] = steps.cost(&view, cell, dir));
         } else {
             let ((incoming, added), weight) = (view.steps_into(cell), view.footprint(cell).1);
+            let extra = view.extra_cost(|| cell);
             dir::each(incoming)
-                .for_each(|dir| costs[dir] = cost_of_step(view.layout, dir, weight, added[dir]));
+                .for_each(|dir| costs[dir] = view.cost_of_step(dir, weight, added[dir] + extra));
         }
         costs
     }
@@ -172,8 +174,27 @@ impl MapView<'_> {
         for &(_, own) in &self.options.kind_weights {
             weight::checked(own)?;
         }
+        let diagonal = self.options.diagonal_cost;
+        if !(1.0..=2.0).contains(&diagonal) {
+            let problem = format!("the diagonal cost {diagonal} is not between 1 and 2");
+            return Err(MapError::BadOption { problem });
+        }
+        let is_bad = |(_, cost): &&(NavPos, f64)| !(0.0..=weight::MOST).contains(cost);
+        if let Some((cell, cost)) = self.options.extra_costs.iter().find(is_bad) {
+            let problem = format!(
+                "the extra cost {cost} of {cell} is not between 0 and {}",
+                weight::MOST
+            );
+            return Err(MapError::BadOption { problem });
+        }
         // A search has a layer of nodes for each number of floor changes, and nodes are 32 bits.
-        let most = u64::from(u32::MAX) / self.layout.len() as u64 - 1;
+        let headings = u64::from(Ranking::headings_for(self.options));
+        MapError::check_limit(
+            "cells for a search with the fewest turns",
+            self.layout.len() as u64,
+            u64::from(u32::MAX) / headings,
+        )?;
+        let most = u64::from(u32::MAX) / headings / self.layout.len() as u64 - 1;
         let changes = self.floor_limit().unwrap_or(0).into();
         MapError::check_limit("floor changes to count on a map this large", changes, most)
     }

@@ -3,7 +3,7 @@
 use super::view::MapView;
 use crate::accel::{StepRules, Summary, Tables};
 use crate::map::NavPos;
-use crate::map::weight::Weight;
+use crate::map::weight::{Diagonal, Weight};
 use crate::terrain::Cell;
 
 /// Where the cell table's cached steps and weights are valid for a walker.
@@ -49,7 +49,7 @@ impl MapView<'_> {
             TableCoverage::Nowhere
         } else if tables.are_own() {
             TableCoverage::Everywhere
-        } else if self.kinds_differ() || options.size > 1 {
+        } else if self.kinds_differ() || options.size > 1 || self.cuts_corners() {
             TableCoverage::Nowhere
         } else if options.no_outside || options.accessible_only || tables.summary.has_locks {
             TableCoverage::ExceptBoundaries
@@ -58,10 +58,13 @@ impl MapView<'_> {
         }
     }
 
-    /// Whether JPS may prune by the tables. Its rules do not know the corners of a breakable tile.
+    /// Whether JPS may prune by the tables. Its rules know neither the corners of a breakable tile nor those that are
+    /// cut, and only on squares does it stop at [marks](super::marks).
     pub(super) fn can_jump(&self, tables: &Tables, starts: &[Cell]) -> bool {
         self.table_coverage(tables, starts) != TableCoverage::Nowhere
             && !(self.has_breakables && self.kinds_differ())
+            && !self.cuts_corners()
+            && !(self.layout.shape.is_hex() && self.options.has_marked_cells())
     }
 
     /// Whether landmarks are admissible: no step is legal or cheaper for this walker alone.
@@ -69,6 +72,8 @@ impl MapView<'_> {
         let lightens = || {
             self.class_rules
                 .map_or(self.options.has_kind_rules(), |rules| rules.lighten)
+                || self.cuts_corners()
+                || Diagonal::USUAL.is_longer_than(self.diagonal)
         };
         tables.is_fresh()
             && !self.enters_blocked_cells(tables, starts)

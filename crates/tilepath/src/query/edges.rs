@@ -6,7 +6,8 @@ use crate::terrain::dir::{DELTAS, Dir, EAST, NORTH};
 use crate::terrain::{self, Cell, EdgeCosts, Traversal};
 
 impl MapView<'_> {
-    /// Whether an edge may affect the walker's steps round a cell of the map.
+    /// Whether an edge may affect the walker's steps round a cell of the map. So may a breakable tile, if that is the one
+    /// way round a corner.
     #[inline]
     pub(super) fn is_near_edge(&self, cell: Cell) -> bool {
         self.terrain.has_edges()
@@ -14,6 +15,7 @@ impl MapView<'_> {
                 0 | 1 => self.terrain.is_near_edge(cell),
                 size => self.terrain.is_footprint_near_edge(cell, size as usize),
             }
+            || self.has_breakables && self.cuts_corners()
     }
 
     /// Of some steps that the surfaces allow, those that the edges allow too, and what each adds.
@@ -25,14 +27,26 @@ impl MapView<'_> {
         traversal: Traversal,
     ) -> (u8, EdgeCosts) {
         terrain::across_edges(self.layout, cell, dirs, traversal, |cell, dir| {
-            self.cross(cell, dir)
+            self.edge_cost(cell, dir)
         })
     }
 
     /// What edges add to one step that the surfaces allow, unless they forbid it.
     #[inline(never)]
     pub(super) fn edge_cost(&self, cell: Cell, dir: Dir) -> Option<Weight> {
-        terrain::edge_cost(self.layout, cell, dir, |cell, dir| self.cross(cell, dir))
+        let is_open = |side| {
+            let corner = self.layout.neighbour(cell, side);
+            self.footprint(corner).0 == self.footprint(cell).0
+                && !(self.has_breakables && self.must_break(corner))
+        };
+        terrain::edge_cost(
+            self.layout,
+            cell,
+            dir,
+            self.corners,
+            is_open,
+            |cell, dir| self.cross(cell, dir),
+        )
     }
 
     /// What moving across one side adds, unless an edge forbids it.

@@ -13,7 +13,7 @@ use super::goal::Goal;
 use super::view::MapView;
 use crate::engine::{Cost, Node, Successor};
 use crate::map::GridShape;
-use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::terrain::{Axial, Cell, Layout, Traversal};
 
 /// Any more boxes on a floor are merged, which bounds the time of an expansion.
@@ -52,6 +52,19 @@ impl GoalBox {
     }
 }
 
+impl MapView<'_> {
+    /// Whether the heuristic overestimates. A walker that asks for another diagonal cost, or for the fewest turns, cares
+    /// which routes are the cheapest.
+    pub(super) fn is_greedy(&self) -> bool {
+        let options = self.options;
+        options.heuristic == Some(Heuristic::Manhattan)
+            && options.diagonals
+            && !self.layout.shape.is_hex()
+            && self.diagonal == Diagonal::USUAL
+            && !options.fewest_turns
+    }
+}
+
 /// Octile, Manhattan or hex distance, as a cost for each step along the longer axis and the shorter one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Metric {
@@ -64,15 +77,17 @@ pub(super) struct Metric {
 impl Metric {
     fn new(view: &MapView<'_>, weight: Weight) -> Self {
         let hex = view.layout.shape.is_hex();
-        let short = match view.options.heuristic {
-            Some(Heuristic::Manhattan) => STRAIGHT,
-            None if !view.options.diagonals => STRAIGHT,
-            _ if hex => STRAIGHT,
-            _ => DIAGONAL - STRAIGHT,
-        };
+        let long = STRAIGHT * Cost::from(weight);
+        let is_manhattan = hex
+            || view.is_greedy()
+            || !view.options.diagonals && view.options.heuristic != Some(Heuristic::Diagonal);
         Self {
-            long: STRAIGHT * Cost::from(weight),
-            short: short * Cost::from(weight),
+            long,
+            short: if is_manhattan {
+                long
+            } else {
+                view.diagonal.cost(weight) - long
+            },
             hex,
         }
     }

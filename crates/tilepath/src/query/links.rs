@@ -3,6 +3,7 @@
 use super::Route;
 use super::view::MapView;
 use crate::engine::Cost;
+use crate::map::weight::STRAIGHT;
 use crate::map::{LinkKind, NavPos};
 use crate::terrain::{Cell, Hop, Traversal};
 
@@ -24,6 +25,19 @@ impl MapView<'_> {
             .links
             .ends(cell, traversal)
             .filter(|&(far, hop)| self.can_take(far, hop))
+            .map(move |(far, hop)| {
+                (
+                    far,
+                    self.with_extra_cost(
+                        hop,
+                        if traversal == Traversal::Forward {
+                            far
+                        } else {
+                            cell
+                        },
+                    ),
+                )
+            })
     }
 
     /// The forward [`hops`](Self::hops) that are worth taking after one from `boarded_at`.
@@ -36,6 +50,14 @@ impl MapView<'_> {
             .links
             .onward_ends(cell, boarded_at)
             .filter(|&(far, hop)| self.can_take(far, hop))
+            .map(|(far, hop)| (far, self.with_extra_cost(hop, far)))
+    }
+
+    fn with_extra_cost(&self, hop: Hop, end: Cell) -> Hop {
+        Hop {
+            cost: hop.cost + Cost::from(self.extra_cost(|| end)) * STRAIGHT,
+            ..hop
+        }
     }
 
     fn can_take(&self, far: Cell, hop: Hop) -> bool {

@@ -115,7 +115,8 @@ impl NavGoal {
 
     /// The walker must touch the thing and not be on it, with no wall between the two.
     ///
-    /// With diagonals a corner is enough, unless both ways round that corner are shut.
+    /// With diagonals a corner is enough, unless both ways round that corner are shut. One that
+    /// [always cuts corners](crate::CornerCutting::Always) reaches between two blocked cells too.
     #[must_use]
     pub fn beside(self) -> Self {
         Self {

@@ -4,7 +4,7 @@ use super::goal::{Goal, Target};
 use super::view::MapView;
 use crate::accel::Tables;
 use crate::map::NavPos;
-use crate::terrain::{Axial, Cell};
+use crate::terrain::{Axial, Cell, CornerCutting};
 
 /// How many cells a ring search tests for one unit of budget.
 const CELLS_PER_UNIT: u32 = 16;
@@ -17,9 +17,12 @@ const FINENESS: i64 = 1 << 12;
 pub(super) struct StartComponents(Vec<u32>);
 
 impl StartComponents {
-    /// `None` for a walker that can enter cells which the components count as blocked, or while they are behind the map.
+    /// `None` for a walker that can go where the components count it as blocked, or while they are behind the map.
     pub(super) fn new(view: &MapView<'_>, tables: &Tables, starts: &[Cell]) -> Option<Self> {
-        if !tables.is_fresh() || view.enters_blocked_cells(tables, starts) {
+        if !tables.is_fresh()
+            || view.enters_blocked_cells(tables, starts)
+            || view.corners == CornerCutting::Always
+        {
             return None;
         }
         let component = |cell| tables.component(view.terrain, &view.grid.data.links, cell);
@@ -95,7 +98,7 @@ impl NearestCells {
     }
 
     fn offer(&mut self, view: &MapView<'_>, cell: Cell, rank: i64, target: usize) {
-        if self.rank.is_some_and(|best| best < rank) || !view.can_stand(cell) {
+        if self.rank.is_some_and(|best| best < rank) || !view.can_end(cell) {
             return;
         }
         if self.rank.replace(rank) != Some(rank) {

@@ -1,7 +1,8 @@
-//! The rare rules of one walker: cells that are blocked or open to it alone, and the corners of what it may break.
+//! The rare rules of one walker: the cells that its options list, and the corners of what it may break.
 
 use super::view::MapView;
-use crate::map::weight::Weight;
+use crate::NavPos;
+use crate::map::weight::{self, Weight};
 use crate::terrain::{BLOCKED, Cell, GROUND, Surface, dir};
 
 impl MapView<'_> {
@@ -27,19 +28,78 @@ impl MapView<'_> {
         }
     }
 
-    /// The diagonals from a cell that pass a breakable tile.
-    #[cold]
-    pub(super) fn past_breakables(&self, cell: Cell) -> u8 {
+    /// The cells under a footprint that is on the map.
+    fn cells_under(&self, corner: Cell) -> impl Iterator<Item = Cell> {
         let (size, stride) = (self.options.size as usize, self.layout.stride);
-        let is_breakable = |cell: Cell| {
+        (0..size * size).map(move |at| corner + at / size * stride + at % size)
+    }
+
+    #[inline(never)]
+    fn is_on_any(&self, corner: Cell, cells: &[NavPos]) -> bool {
+        self.cells_under(corner)
+            .any(|cell| cells.binary_search(&self.layout.pos(cell)).is_ok())
+    }
+
+    /// What the walker's extra costs add to a step onto a cell that it can stand on.
+    #[inline(always)]
+    pub(super) fn extra_cost(&self, corner: impl FnOnce() -> Cell) -> Weight {
+        if self.options.extra_costs.is_empty() {
+            0
+        } else {
+            self.highest_extra_cost(corner())
+        }
+    }
+
+    #[inline(never)]
+    fn highest_extra_cost(&self, corner: Cell) -> Weight {
+        let costs = &self.options.extra_costs;
+        let find = |cell| {
+            costs
+                .binary_search_by_key(&self.layout.pos(cell), |&(pos, _)| pos)
+                .ok()
+        };
+        let under = self.cells_under(corner).filter_map(find);
+        under
+            .map(|at| weight::hundredths(costs[at].1.min(weight::MOST)))
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Whether a walker that has come to a cell must stop there.
+    #[inline(always)]
+    pub(super) fn is_in_zone(&self, corner: Cell) -> bool {
+        let zones = &self.options.zones_of_control;
+        !zones.is_empty() && self.is_on_any(corner, zones)
+    }
+
+    /// Whether a walker that can stand on a cell may only cross it.
+    #[inline(always)]
+    pub(super) fn must_pass(&self, corner: Cell) -> bool {
+        let cells = &self.options.pass_through_cells;
+        !cells.is_empty() && self.is_on_any(corner, cells)
+    }
+
+    /// Whether a route may end on a cell.
+    #[inline]
+    pub(super) fn can_end(&self, corner: Cell) -> bool {
+        self.can_stand(corner) && !self.must_pass(corner)
+    }
+
+    /// Whether a breakable tile is under a footprint that the walker can stand on.
+    pub(super) fn must_break(&self, corner: Cell) -> bool {
+        self.cells_under(corner).any(|cell| {
             let tile = self.terrain.class(cell).deciding_tile;
             let kind = tile.map(|id| self.grid.data.entry(id).1.name());
             self.options.breakable_kinds().any(|own| Some(own) == kind)
-        };
+        })
+    }
+
+    /// The diagonals from a cell that pass a breakable tile.
+    #[cold]
+    pub(super) fn past_breakables(&self, cell: Cell) -> u8 {
         let sides = dir::set_where(|side| {
             let corner = self.layout.neighbour(cell, side);
-            let mut under = (0..size * size).map(|at| corner + at / size * stride + at % size);
-            dir::has(dir::STRAIGHTS, side) && self.can_stand(corner) && under.any(is_breakable)
+            dir::has(dir::STRAIGHTS, side) && self.can_stand(corner) && self.must_break(corner)
         });
         let passes = |diagonal| {
             dir::components(diagonal)

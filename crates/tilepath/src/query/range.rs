@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::access::AccessTable;
 use super::checks::MAX_SIZE;
 use super::pass::Pass;
+use super::ranking::Ranking;
 use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::{Cost, Node};
@@ -34,6 +35,8 @@ use crate::{NavGrid, NavPos};
 pub struct MovementRange {
     from: NavPos,
     max_weight: f64,
+    /// Whether it goes by steps, and `max_weight` is a number of those.
+    counts_steps: bool,
     options: SearchOptions,
     access_table: AccessTable,
     /// The revision that the results so far are valid for.
@@ -51,9 +54,10 @@ pub struct MovementRange {
 #[derive(Clone, Copy, Debug)]
 struct Reached {
     pos: NavPos,
-    cost: Cost,
-    /// The floor changes on the way there, if they are counted.
-    changes: u32,
+    /// The weight of the way there, or its steps.
+    measure: f64,
+    /// The layer of its node.
+    layer: u32,
     pass: usize,
 }
 
@@ -63,6 +67,7 @@ impl MovementRange {
         Self {
             from,
             max_weight,
+            counts_steps: false,
             options: options.clone(),
             access_table: AccessTable::default(),
             revision: None,
@@ -72,6 +77,17 @@ impl MovementRange {
             bounds: Rect::of_cell(NavPos::new(0, 0)),
             finished: false,
             steps: 0,
+        }
+    }
+
+    /// A range of some number of steps, whatever they weigh. A link counts as one.
+    ///
+    /// Its [`cells`](Self::cells) and [`weight_to`](Self::weight_to) give steps in place of weights. Each route is the
+    /// cheapest of those with the fewest steps.
+    pub fn within_steps(from: NavPos, max_steps: u32, options: &SearchOptions) -> Self {
+        Self {
+            counts_steps: true,
+            ..Self::new(from, max_steps.into(), options)
         }
     }
 
@@ -125,7 +141,8 @@ impl MovementRange {
         };
         // A removed chunk may have no cells left to be affected.
         let is_on_map = Arc::ptr_eq(&first.layout, &grid.terrain.layout)
-            || self.cells.iter().all(|cell| grid.contains(cell.pos));
+            || self.options.pass_through_cells.is_empty()
+                && self.cells.iter().all(|cell| grid.contains(cell.pos));
         is_on_map && self.has_cells(&view) && first.suits_links(&view) && !edits.any(touches_range)
     }
 
@@ -136,6 +153,7 @@ impl MovementRange {
     fn restart(&mut self, grid: &NavGrid) {
         *self = Self {
             steps: self.steps,
+            counts_steps: self.counts_steps,
             ..Self::new(self.from, self.max_weight, &self.options)
         };
         let view = MapView::new(grid, &self.options);
@@ -147,10 +165,13 @@ impl MovementRange {
 
     fn add_pass(&mut self, grid: &NavGrid, stairs: bool) {
         let view = MapView::new(grid, &self.options).with_stairs(stairs);
+        let steps = self.counts_steps.then_some(self.max_weight as u32);
+        let limit = steps.map_or(weight::cost_within(self.max_weight), Cost::from);
         let pass = Pass::dijkstra(
             &view,
             view.layout.cell_unchecked(self.from),
-            weight::cost_within(self.max_weight),
+            Ranking::for_range(&view, steps),
+            limit,
         );
         self.passes.push((pass, stairs));
     }
@@ -169,19 +190,27 @@ impl MovementRange {
         }
         let used = pass.advance(&view, &tables, steps, Some(&mut log));
         for node in log {
-            let pos = view.layout.pos(node as Cell % view.layout.len());
+            let cell = node as Cell % view.layout.len();
+            let (pos, cost) = (view.layout.pos(cell), pass.cost(node).unwrap_or(0));
+            let own = Rect::of_cell(pos);
+            self.bounds = if self.cells.is_empty() {
+                own
+            } else {
+                self.bounds.union(own)
+            };
+            if pos != self.from && view.must_pass(cell) {
+                continue;
+            }
             // Nodes come cheapest first, so the first for a cell is its best.
             self.index.entry(pos).or_insert_with(|| {
-                let own = Rect::of_cell(pos);
-                self.bounds = if self.cells.is_empty() {
-                    own
-                } else {
-                    self.bounds.union(own)
-                };
                 self.cells.push(Reached {
                     pos,
-                    cost: pass.cost(node).unwrap_or(0),
-                    changes: node / view.layout.len() as Node,
+                    measure: if self.counts_steps {
+                        cost as f64
+                    } else {
+                        weight::total(cost)
+                    },
+                    layer: node / view.layout.len() as Node,
                     pass: number,
                 });
                 self.cells.len() - 1
@@ -197,16 +226,12 @@ impl MovementRange {
 
     /// Each cell so far with the total weight of the route to it. The start comes first.
     pub fn cells(&self) -> impl Iterator<Item = (NavPos, f64)> {
-        self.cells
-            .iter()
-            .map(|cell| (cell.pos, weight::total(cell.cost)))
+        self.cells.iter().map(|cell| (cell.pos, cell.measure))
     }
 
     /// The total weight of the route to a cell, if it is in range.
     pub fn weight_to(&self, pos: NavPos) -> Option<f64> {
-        self.index
-            .get(&pos)
-            .map(|&index| weight::total(self.cells[index].cost))
+        self.index.get(&pos).map(|&index| self.cells[index].measure)
     }
 
     /// The route to a cell, if it is in range and no edit since the last slice has broken it.
@@ -221,9 +246,9 @@ impl MovementRange {
             .with_stairs(*stairs);
         let mut route = Route {
             outcome: RouteOutcome::Found,
-            ..pass.route_to(&view, pass.node_at(pos, reached.changes)?)
+            ..pass.route_to(&view, pass.node_at(pos, reached.layer)?)
         };
-        if revision != grid.revision() {
+        if revision != grid.revision() || self.counts_steps && route.tiles.len() > 1 {
             route.cost = view.route_cost(&route)?;
         }
         Some(route.smoothed(&view))

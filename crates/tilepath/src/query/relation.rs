@@ -5,7 +5,7 @@ use super::goal::Goal;
 use super::nav_goal::{Area, NavGoal, Relation};
 use super::view::MapView;
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{BLOCKED, Cell};
+use crate::terrain::{BLOCKED, Cell, CornerCutting};
 use crate::{GridShape, NavGrid, NavPos};
 
 /// Axial coordinates of the map, wide enough for any position and its distance from any other.
@@ -16,7 +16,7 @@ impl NavGrid {
     pub fn meets_goal(&self, pos: NavPos, goal: &NavGoal, options: &SearchOptions) -> bool {
         let view = MapView::new(self, options);
         let cell = view.layout.cell(pos);
-        let Some(cell) = cell.filter(|&cell| view.check().is_ok() && view.can_stand(cell)) else {
+        let Some(cell) = cell.filter(|&cell| view.check().is_ok() && view.can_end(cell)) else {
             return false;
         };
         if goal.relation == Relation::At {
@@ -161,7 +161,9 @@ impl MapView<'_> {
         };
         let way_round = |cell, first: Dir, then: Dir| {
             let side = layout.neighbour(cell, first);
-            is_open(cell, first) && self.cell_access(side).0 != BLOCKED && is_open(side, then)
+            is_open(cell, first)
+                && (self.corners == CornerCutting::Always || self.cell_access(side).0 != BLOCKED)
+                && is_open(side, then)
         };
         let reaches = |cell, dir| {
             let [left, right] = dir::components(dir);

@@ -59,16 +59,22 @@ impl MapView<'_> {
         true
     }
 
-    fn hides(&self, cell: Cell, ends: [NavPos; 2]) -> bool {
+    #[inline]
+    pub(super) fn hides(&self, cell: Cell, ends: [NavPos; 2]) -> bool {
+        self.terrain.class(cell).opaque
+            || self.terrain.is_obstructed(cell) && !self.is_seen_through(cell, ends)
+    }
+
+    /// Whether the one obstacle on a cell is the walker's own, or stands on an end of the line.
+    #[cold]
+    fn is_seen_through(&self, cell: Cell, ends: [NavPos; 2]) -> bool {
         let obstacles = &self.grid.obstacles;
         let is_ignored = |id| {
             let covers = |end: &NavPos| obstacles.positions(id).binary_search(end).is_ok();
             self.options.own_obstacle == Some(id) || ends.iter().any(covers)
         };
-        self.terrain.class(cell).opaque
-            || self.terrain.is_obstructed(cell)
-                && !obstacles
-                    .only_one_on(self.layout.pos(cell))
-                    .is_some_and(is_ignored)
+        obstacles
+            .only_one_on(self.layout.pos(cell))
+            .is_some_and(is_ignored)
     }
 }

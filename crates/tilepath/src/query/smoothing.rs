@@ -3,7 +3,7 @@
 use super::view::MapView;
 use super::{Route, RouteOutcome, SearchOptions};
 use crate::engine::Cost;
-use crate::map::weight::{STRAIGHT, Weight};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::terrain::{BLOCKED, Cell};
 use crate::{NavGrid, NavPos};
@@ -59,6 +59,14 @@ impl MapView<'_> {
                 let next = self.layout.neighbour(cell, dir);
                 let (entered, weight) = self.footprint(next);
                 highest = highest.max(weight);
+                // A short cut must not lead where its route has taken care not to.
+                if max_edge_cost == 0
+                    && entered != BLOCKED
+                    && next != end
+                    && (self.extra_cost(|| next) > 0 || self.is_in_zone(next))
+                {
+                    return None;
+                }
                 self.surfaces_allow(cell, dir, [surface, entered])
                     .then_some((next, entered))
             };
@@ -150,7 +158,15 @@ impl MapView<'_> {
         };
         let walked: Option<Cost> = tiles
             .windows(2)
-            .map(|step| self.step_cost(step[0], step[1]))
+            .map(|step| {
+                // A line is as long as it looks, whatever a diagonal costs.
+                let cost = self
+                    .with_diagonal(Diagonal::USUAL)
+                    .step_cost(step[0], step[1])?;
+                let extra = self.extra_cost(|| self.layout.cell_unchecked(step[1]));
+
+                Some(cost - Cost::from(extra) * STRAIGHT)
+            })
             .sum();
         let axial = |pos| self.layout.axial(self.layout.cell_unchecked(pos));
         let length = (self.layout.distance2(axial(from), axial(to)) as f64 / 2.0).sqrt();

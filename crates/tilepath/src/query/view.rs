@@ -5,10 +5,11 @@ use super::{Route, SearchOptions};
 use crate::NavGrid;
 use crate::engine::Cost;
 use crate::map::NavPos;
-use crate::map::weight::{STRAIGHT, Weight};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain, Traversal,
+    self, BLOCKED, Cell, CornerCutting, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain,
+    Traversal,
 };
 
 /// The legal steps out of a cell, and the weight paid for each.
@@ -23,17 +24,16 @@ pub(super) struct Steps {
 }
 
 impl Steps {
+    /// What a step from a cell costs.
     #[inline(always)]
-    pub(super) fn cost(&self, layout: &Layout, dir: Dir) -> Cost {
+    pub(super) fn cost(&self, view: &MapView<'_>, cell: Cell, dir: Dir) -> Cost {
         let added = self.edge_costs.as_ref().map_or(0, |costs| costs[dir]);
-        cost_of_step(layout, dir, self.weights[dir], added)
+        view.cost_of_step(
+            dir,
+            self.weights[dir],
+            added + view.extra_cost(|| view.layout.neighbour(cell, dir)),
+        )
     }
-}
-
-/// The cost of a step into a cell of some weight, with what edges add.
-#[inline(always)]
-pub(super) fn cost_of_step(layout: &Layout, dir: Dir, weight: Weight, added: Weight) -> Cost {
-    Cost::from(weight) * layout.lengths[dir] + Cost::from(added) * STRAIGHT
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +51,9 @@ pub(super) struct MapView<'a> {
     pub(super) has_breakables: bool,
     /// The directions that the options allow.
     pub(super) directions: u8,
+    /// These two are the usual ones for a walker that takes no diagonals.
+    pub(super) diagonal: Diagonal,
+    pub(super) corners: CornerCutting,
     /// Whether stairs may change floor.
     pub(super) stairs: bool,
 }
@@ -63,11 +66,22 @@ impl<'a> MapView<'a> {
         } else {
             layout.edge_dirs
         };
+        let has_diagonals = options.diagonals && !layout.shape.is_hex();
         Self {
             grid,
             terrain,
             layout,
             options,
+            diagonal: if has_diagonals {
+                Diagonal::new(options.diagonal_cost)
+            } else {
+                Diagonal::USUAL
+            },
+            corners: if has_diagonals {
+                options.corner_cutting
+            } else {
+                CornerCutting::Never
+            },
             class_rules: None,
             access_table: &[],
             has_access_rules: options.no_outside
@@ -89,7 +103,27 @@ impl<'a> MapView<'a> {
         }
     }
 
-    /// The view of a walker with the same size and access, and with no other rule.
+    /// Whether the walker's diagonals are not those of the map's own tables.
+    pub(super) fn has_own_diagonals(&self) -> bool {
+        self.diagonal != Diagonal::USUAL || self.cuts_corners()
+    }
+
+    #[inline]
+    pub(super) fn cuts_corners(&self) -> bool {
+        self.corners != CornerCutting::Never
+    }
+
+    /// The cost of a step into a cell of some weight, with what edges and extra costs add.
+    #[inline(always)]
+    pub(super) fn cost_of_step(&self, dir: Dir, weight: Weight, added: Weight) -> Cost {
+        self.layout.step_cost(dir, weight, self.diagonal) + Cost::from(added) * STRAIGHT
+    }
+
+    pub(super) fn with_diagonal(self, diagonal: Diagonal) -> Self {
+        Self { diagonal, ..self }
+    }
+
+    /// The view of a walker with the same size, diagonals and access, and with no other rule.
     pub(super) fn with_step_rules(self, options: &'a SearchOptions) -> Self {
         Self {
             options,
@@ -192,7 +226,7 @@ impl<'a> MapView<'a> {
             && !is_near_edge
             && let Some((around, weights)) = self.footprint_neighbourhood(cell)
         {
-            return judge(around, weights);
+            return judge(around.with_corners(self.corners), weights);
         }
         let (surface, mut weights) = (self.footprint(cell).0, [0; 8]);
         let around = Neighbourhood::read(
@@ -206,7 +240,7 @@ impl<'a> MapView<'a> {
                 surface
             },
         );
-        judge(around, weights)
+        judge(around.with_corners(self.corners), weights)
     }
 
     /// The steps out of a cell of the map, computed without the cell table.
@@ -223,7 +257,7 @@ impl<'a> MapView<'a> {
                 edge_costs: None,
             },
         );
-        if self.has_breakables {
+        if self.has_breakables && !self.cuts_corners() {
             steps.outgoing &= !self.past_breakables(cell);
         }
         if is_near_edge {
@@ -244,7 +278,7 @@ impl<'a> MapView<'a> {
         let is_near_edge = self.is_near_edge(cell);
         let mut incoming = self.directions
             & self.with_neighbourhood(cell, is_near_edge, |around, _| around.incoming());
-        if self.has_breakables {
+        if self.has_breakables && !self.cuts_corners() {
             incoming &= !self.past_breakables(cell);
         }
         if is_near_edge {
@@ -259,22 +293,26 @@ impl<'a> MapView<'a> {
         let dir = self.direction(from, to)?;
         let (surface, weight) = self.footprint(end);
         if !self.surfaces_allow(start, dir, [self.footprint(start).0, surface])
-            || self.has_breakables && dir::has(self.past_breakables(start), dir)
+            || self.has_breakables
+                && !self.cuts_corners()
+                && dir::has(self.past_breakables(start), dir)
         {
             return None;
         }
-        let added = if self.terrain.has_edges() {
+        let added = if self.terrain.has_edges() || self.has_breakables {
             self.edge_cost(start, dir)?
         } else {
             0
         };
-        Some(cost_of_step(self.layout, dir, weight, added))
+        Some(self.cost_of_step(dir, weight, added + self.extra_cost(|| end)))
     }
 
     /// Whether the step from a cell in a direction is legal but for edges, given the surfaces of its ends.
     #[inline(always)]
     pub(super) fn surfaces_allow(&self, cell: Cell, dir: Dir, ends: [Surface; 2]) -> bool {
-        terrain::can_step(self.layout, cell, dir, ends, |side| self.footprint(side).0)
+        terrain::can_step(self.layout, cell, dir, self.corners, ends, |side| {
+            self.footprint(side).0
+        })
     }
 
     /// The direction from one position on the map to the next, if the options allow it.
@@ -300,6 +338,18 @@ impl<'a> MapView<'a> {
             .map(cost)
             .sum::<Option<Cost>>()
             .filter(|_| self.can_stand(end))
+    }
+
+    /// The true cost of a route that was found with this view's bias on diagonals.
+    pub(super) fn unbiased_cost(&self, route: &Route) -> Cost {
+        let is_diagonal = |&(from, to, by_link): &(_, _, bool)| {
+            !by_link
+                && self
+                    .direction(from, to)
+                    .is_some_and(|dir| !dir::has(self.layout.edge_dirs, dir))
+        };
+        self.diagonal
+            .without_bias(route.cost, || route.moves().filter(is_diagonal).count())
     }
 
     /// The limit on floor changes, unless it cannot bind: no cheapest route enters a cluster twice.

@@ -5,8 +5,8 @@
 
 use super::bevy_reflect::{self, ReflectDeserialize, ReflectSerialize, impl_reflect};
 use crate::{
-    Collision, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role, RouteOutcome,
-    SearchOptions, Tile, TileSide,
+    Collision, CornerCutting, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role,
+    RouteOutcome, SearchOptions, Tile, TileSide,
 };
 
 /// The closure fails to compile if a variant is left out, which Bevy would find only by a panic.
@@ -23,6 +23,7 @@ reflect_enum!("tilepath::map::shape", GridShape:
     Square, Staggered, HexRows, HexOddRows, HexEvenRows, HexColumns, HexOddColumns, HexEvenColumns);
 reflect_enum!("tilepath::map::tile", Collision: Passable, Wall, Block, Fence, Overlay);
 reflect_enum!("tilepath::map::tile", Role: Door, ExitDoor, Stairs, Elevator, Room);
+reflect_enum!("tilepath::terrain::step", CornerCutting: Never, PastOneWall, Always);
 reflect_enum!("tilepath::query::options", Heuristic: None, Manhattan, Diagonal);
 reflect_enum!("tilepath::query::route", RouteOutcome:
     Found, Partial, Unreachable, TargetBlocked, OutOfBounds, GaveUp, InvalidOptions);
@@ -104,5 +105,11 @@ impl_reflect!(
         own_obstacle: Option<crate::ObstacleId>,
         blocked_cells: Vec<NavPos>,
         allowed_cells: Vec<NavPos>,
+        zones_of_control: Vec<NavPos>,
+        pass_through_cells: Vec<NavPos>,
+        extra_costs: Vec<(NavPos, f64)>,
+        diagonal_cost: f64,
+        corner_cutting: CornerCutting,
+        fewest_turns: bool,
     }
 );

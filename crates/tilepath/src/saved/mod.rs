@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::saved_struct;
 use crate::{Collision, Heuristic, Link, LinkKind, NavEdge, NavPos, Role};
-use crate::{ObstacleId, SearchOptions, Tile, TileSide};
+use crate::{CornerCutting, ObstacleId, SearchOptions, Tile, TileSide};
 use versioning::MARKER;
 
 saved_struct!(SearchOptions {
@@ -38,6 +38,14 @@ saved_struct!(SearchOptions {
     }
     version 2 { breakable_kinds: Vec<String> } then split_off_breakable_kinds
     version 3 { blocked_cells: Vec<NavPos>, allowed_cells: Vec<NavPos>, own_obstacle: Option<ObstacleId> }
+    version 4 {
+        zones_of_control: Vec<NavPos>,
+        pass_through_cells: Vec<NavPos>,
+        extra_costs: Vec<(NavPos, f64)>,
+        diagonal_cost: f64,
+        corner_cutting: CornerCutting,
+        fewest_turns: bool,
+    }
 });
 
 /// Version 1 lists a breakable kind twice in a row among the allowed kinds.

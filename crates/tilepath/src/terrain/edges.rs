@@ -1,7 +1,7 @@
 //! The edges round a cell. They are part of its class, so a map pays nothing for those it lacks.
 
 use super::dir::{self, Dir};
-use super::{Cell, EDGED, Terrain, Traversal, across_edges};
+use super::{Cell, CornerCutting, EDGED, EdgeCosts, Terrain, Traversal, across_edges, edge_cost};
 use crate::map::NavEdge;
 use crate::map::weight::{self, Weight};
 
@@ -180,13 +180,35 @@ impl Terrain {
         self.cross(cell, dir, holds).is_none() && self.cross(next, back, holds).is_none()
     }
 
+    /// Of some steps that cut no corner, those that the edges allow, and what each adds.
+    #[inline]
+    pub(super) fn across_edges(
+        &self,
+        cell: Cell,
+        dirs: u8,
+        traversal: Traversal,
+        cross: impl Fn(Cell, Dir) -> Option<Weight>,
+    ) -> (u8, EdgeCosts) {
+        let cost = |cell, dir| {
+            edge_cost(
+                &self.layout,
+                cell,
+                dir,
+                CornerCutting::Never,
+                |_| true,
+                &cross,
+            )
+        };
+        across_edges(&self.layout, cell, dirs, traversal, cost)
+    }
+
     /// How the edges round a cell bear on its steps, given those that the surfaces allow.
     #[cold]
     pub(crate) fn edge_effect(&self, cell: Cell, by_surface: u8) -> (u8, EdgeEffect) {
         let steps = |traversal, has_keys: bool| {
             let holds = |key: Option<&str>| has_keys || key.is_none();
             let cross = |cell, dir| self.cross(cell, dir, holds);
-            across_edges(&self.layout, cell, by_surface, traversal, cross)
+            self.across_edges(cell, by_surface, traversal, cross)
         };
         let (outgoing, costs) = steps(Traversal::Forward, true);
         let is_symmetric = steps(Traversal::Backward, true).0 == outgoing;

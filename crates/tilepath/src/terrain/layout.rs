@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::dir::{self, DELTAS, Dir};
 use crate::map::limits::MAX_CELLS;
-use crate::map::weight::{DIAGONAL, STRAIGHT};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::map::{GridShape, MapError, NavPos, Rect};
 
 /// An index into the per-cell arrays.
@@ -63,8 +63,6 @@ pub(crate) struct Layout {
     reciprocal: u64,
     /// The directions in which neighbours share an edge, and not just a corner.
     pub(crate) edge_dirs: u8,
-    /// The length of a step in each direction.
-    pub(crate) lengths: [u64; 8],
     /// Whether nearly all of it is padding, as when a very wide floor lies over a very long one. Nothing may then
     /// visit or write every cell, so that the padding's pages are never given memory.
     pub(crate) is_sparse: bool,
@@ -121,13 +119,6 @@ impl Layout {
         } else {
             dir::STRAIGHTS
         };
-        let lengths = std::array::from_fn(|d| {
-            if dir::has(edge_dirs, d) {
-                STRAIGHT
-            } else {
-                DIAGONAL
-            }
-        });
         let len = stride * rows as usize;
         let on_floors: usize = rects.iter().map(|rect| rect.window.area()).sum();
         Ok(Self {
@@ -136,7 +127,6 @@ impl Layout {
             stride,
             reciprocal: u64::MAX / stride as u64 + 1,
             edge_dirs,
-            lengths,
             rects,
             floor_of_row,
             offsets,
@@ -276,6 +266,16 @@ impl Layout {
         let two_steps = self.offsets[0][dir] + self.offsets[1][dir];
         let last = self.offsets_at(cell)[dir] * (steps & 1) as isize;
         cell.wrapping_add_signed(two_steps * (steps >> 1) as isize + last)
+    }
+
+    /// What a step in a direction costs into a cell of some weight.
+    #[inline(always)]
+    pub(crate) fn step_cost(&self, dir: Dir, weight: Weight, diagonal: Diagonal) -> u64 {
+        std::hint::select_unpredictable(
+            dir::has(self.edge_dirs, dir),
+            u64::from(weight) * STRAIGHT,
+            diagonal.cost(weight),
+        )
     }
 
     pub(crate) fn edge_neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {

@@ -15,6 +15,7 @@ pub use journal::Revision;
 pub(crate) use journal::{Edit, Journal};
 pub(crate) use layout::{Axial, Cell, Layout};
 pub(crate) use links::{Hop, Links};
+pub use step::CornerCutting;
 pub(crate) use step::{EdgeCosts, Neighbourhood, Traversal, across_edges, can_step, edge_cost};
 
 use std::collections::BTreeMap;
@@ -296,7 +297,7 @@ impl Terrain {
             return Some(dirs);
         }
         let cross = |cell, dir| self.cross(cell, dir, |_| true);
-        Some(across_edges(&self.layout, cell, dirs, traversal, cross).0)
+        Some(self.across_edges(cell, dirs, traversal, cross).0)
     }
 
     /// The lowest weight that any override has set.

@@ -19,14 +19,45 @@ pub(crate) enum Traversal {
     Backward,
 }
 
+/// When a diagonal step may pass the corner of a cell that the walker cannot enter.
+///
+/// A diagonal has two *ways round* it, each of two straight steps. Under every rule, one of them must be free of closed
+/// [edges](crate::NavEdge).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+#[doc(alias = "diagonal_mode")]
+pub enum CornerCutting {
+    /// Both ways round must be legal.
+    #[default]
+    Never,
+    /// One way round must be legal.
+    PastOneWall,
+    /// A walker may squeeze between two blocked cells.
+    Always,
+}
+
+impl CornerCutting {
+    /// Whether a diagonal is legal, given whether each cell beside it is open.
+    #[inline(always)]
+    fn allows(self, left: bool, right: bool) -> bool {
+        match self {
+            Self::Never => left & right,
+            Self::PastOneWall => left | right,
+            Self::Always => true,
+        }
+    }
+}
+
 /// The rule for surfaces, for a step in a direction between cells of two surfaces.
 ///
-/// A walker keeps to its surface, and a diagonal step cuts no corner: the two cells beside it, whose
-/// surfaces `sides` gives, must be open to the walker too. A blocked cell can be left across an edge
+/// A walker keeps to its surface. A diagonal step must also suit the rule for corners, for which `sides`
+/// gives the surfaces of the two cells beside it. A blocked cell can be left across an edge
 /// onto the ground, so that nobody is trapped by something put on top of them.
 #[inline(always)]
 fn is_legal(
     is_hex: bool,
+    corners: CornerCutting,
     dir: Dir,
     from: Surface,
     to: Surface,
@@ -39,18 +70,21 @@ fn is_legal(
         dir::has(dir::HEX_EDGES, dir) & is_open(to)
     } else {
         let [left, right] = sides();
-        (from != BLOCKED) & is_open(left) & is_open(right) & is_open(to)
+        (from != BLOCKED) & corners.allows(is_open(left), is_open(right)) & is_open(to)
     }
 }
 
 /// The rule for edges: what they add to a step that the surfaces allow, unless one forbids it.
 ///
-/// `cross` answers for one edge. A diagonal needs both ways round it, and pays for the costlier.
+/// `cross` answers for one edge. A diagonal that cuts no corner needs both ways round it, and pays for the costlier. Any
+/// other pays for the cheaper of its ways, of which `is_open` says whether the cell is open, given its direction.
 #[inline]
 pub(crate) fn edge_cost(
     layout: &Layout,
     cell: Cell,
     dir: Dir,
+    corners: CornerCutting,
+    is_open: impl Fn(Dir) -> bool,
     cross: impl Fn(Cell, Dir) -> Option<Weight>,
 ) -> Option<Weight> {
     if dir::has(layout.edge_dirs, dir) {
@@ -58,20 +92,26 @@ pub(crate) fn edge_cost(
     }
     let way = |first, then| Some(cross(cell, first)? + cross(layout.neighbour(cell, first), then)?);
     let [left, right] = dir::components(dir);
-    Some(way(left, right)?.max(way(right, left)?))
+    if corners == CornerCutting::Never {
+        return Some(way(left, right)?.max(way(right, left)?));
+    }
+    let ways = [(left, right), (right, left)]
+        .into_iter()
+        .filter(|&(first, _)| corners == CornerCutting::Always || is_open(first));
+    ways.filter_map(|(first, then)| way(first, then)).min()
 }
 
 /// By direction, what edges add to a step.
 pub(crate) type EdgeCosts = [Weight; 8];
 
-/// Applies [`edge_cost`] to the steps out of a cell or, going backward, into it. Returns those that remain.
+/// Asks for the [`edge_cost`] of the steps out of a cell or, going backward, into it. Returns those that remain.
 #[inline(never)]
 pub(crate) fn across_edges(
     layout: &Layout,
     cell: Cell,
     mut dirs: u8,
     traversal: Traversal,
-    cross: impl Fn(Cell, Dir) -> Option<Weight>,
+    edge_cost: impl Fn(Cell, Dir) -> Option<Weight>,
 ) -> (u8, EdgeCosts) {
     let mut costs = [0; 8];
     for dir in dir::each(dirs) {
@@ -79,7 +119,7 @@ pub(crate) fn across_edges(
             Traversal::Forward => (cell, dir),
             Traversal::Backward => (layout.neighbour(cell, dir), dir::rotate(dir, 2)),
         };
-        match edge_cost(layout, from, towards, &cross) {
+        match edge_cost(from, towards) {
             Some(cost) => costs[dir] = cost,
             None => dirs &= !(1 << dir),
         }
@@ -94,11 +134,12 @@ pub(crate) fn can_step(
     layout: &Layout,
     cell: Cell,
     dir: Dir,
+    corners: CornerCutting,
     [from, to]: [Surface; 2],
     surface_of: impl Fn(Cell) -> Surface,
 ) -> bool {
     let sides = || dir::components(dir).map(|side| surface_of(layout.neighbour(cell, side)));
-    is_legal(layout.shape.is_hex(), dir, from, to, sides)
+    is_legal(layout.shape.is_hex(), corners, dir, from, to, sides)
 }
 
 /// The surfaces of a cell and its neighbours as one walker meets them, for judging all its steps at once.
@@ -107,6 +148,7 @@ pub(crate) struct Neighbourhood {
     centre: Surface,
     neighbours: [Surface; 8],
     is_hex: bool,
+    corners: CornerCutting,
 }
 
 impl Neighbourhood {
@@ -130,7 +172,13 @@ impl Neighbourhood {
             centre,
             neighbours,
             is_hex: layout.shape.is_hex(),
+            corners: CornerCutting::Never,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_corners(self, corners: CornerCutting) -> Self {
+        Self { corners, ..self }
     }
 
     /// Whether the cell itself is walkable.
@@ -147,7 +195,7 @@ impl Neighbourhood {
             Traversal::Backward => (self.neighbours[dir], self.centre),
         };
         let sides = || dir::components(dir).map(|side| self.neighbours[side]);
-        is_legal(self.is_hex, dir, from, to, sides)
+        is_legal(self.is_hex, self.corners, dir, from, to, sides)
     }
 
     /// The directions of the legal steps out of the cell.
@@ -184,6 +232,7 @@ mod tests {
         let mut neighbours = [BLOCKED; 8];
         (neighbours[EAST], neighbours[NORTH], neighbours[NORTH_EAST]) = (east, north, north_east);
         Neighbourhood {
+            corners: CornerCutting::Never,
             centre,
             neighbours,
             is_hex: false,
@@ -238,7 +287,9 @@ mod tests {
                 for dir in dir::each(dir::ALL) {
                     let next = layout.neighbour(cell, dir);
                     let ends = [surfaces[cell], surfaces[next]];
-                    let legal = can_step(&layout, cell, dir, ends, |at| surfaces[at]);
+                    let legal = can_step(&layout, cell, dir, CornerCutting::Never, ends, |at| {
+                        surfaces[at]
+                    });
                     let (here, there) = (read(cell), read(next));
                     assert_eq!(dir::has(here.outgoing(), dir), legal);
                     assert_eq!(

@@ -138,6 +138,14 @@ fn every_method_finds_the_cheapest_place_that_meets_a_goal() {
             assert_meets(&graph, &route, &goals, best, slack);
             assert_eq!(in_slices(rng, &world.grid, search).tiles(), route.tiles());
         }
+        let reaches = |goal: &GoalDef| {
+            world
+                .grid
+                .reachable_goal(from, &goal.to_goal(), &rules.options())
+        };
+        for _ in 0..2 {
+            assert_eq!(goals.iter().any(reaches), best.is_some());
+        }
         for _ in 0..20 {
             let pos = world.cell_near(rng, &[goals[0].rects[0].0]);
             assert_eq!(
@@ -303,7 +311,7 @@ fn a_wanderer_goes_to_a_cell_in_range_by_a_cheapest_route() {
         let (from, most) = (world.likely_cell(rng, &rules), pick(rng, &[0.0, 3.3, 12.1]));
         let graph = Graph::new(&world.model, &rules);
         let mut in_range = graph.costs(&[from], true);
-        in_range.retain(|&(pos, cost)| cost <= most + 1e-9 && graph.stands(pos));
+        in_range.retain(|&(pos, cost)| cost <= most + 1e-9 && graph.may_end(pos));
         let search = Search::wander(from, most, rng.u64(..), &rules.options());
         let route = search.clone().finish(&world.grid);
         assert_eq!(in_slices(rng, &world.grid, search), route);

@@ -32,6 +32,7 @@ fn edits_amid_and_after_preparation_change_no_weight() {
 
             let mut rules = world.rules(rng);
             (rules.within, rules.prefer_elevator) = (0, false);
+            rules.pass_through.clear();
             let (graph, options) = (Graph::new(&world.model, &rules), rules.options());
             let from = world.likely_cell(rng, &rules);
             let costs = graph.costs(&[from], true);

@@ -41,7 +41,7 @@ fn a_range_holds_the_cells_within_its_cost_also_after_edits() {
             // Of two costs for a cell, the later is kept.
             let wanted: BTreeMap<_, _> = costs
                 .into_iter()
-                .filter(|&(_, cost)| cost <= limit + 1e-9)
+                .filter(|&(pos, cost)| cost <= limit + 1e-9 && (pos == from || graph.may_end(pos)))
                 .collect();
             assert_eq!(range.cells().count(), wanted.len());
             assert_eq!(range.cells().next(), Some((from, 0.0)));

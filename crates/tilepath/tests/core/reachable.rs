@@ -41,7 +41,7 @@ fn it_says_whether_there_is_a_route() {
             for _ in 0..if is_plain { 40 } else { 3 } {
                 let to = world.any_cell(rng);
                 let found = match is_plain {
-                    true => graph.stands(to) && reached.contains(&to),
+                    true => graph.may_end(to) && reached.contains(&to),
                     false => graph.answer(&[from], &[to]).outcome == RouteOutcome::Found,
                 };
                 assert_eq!(

@@ -138,7 +138,8 @@ fn a_range_amid_chunks_holds_the_cells_of_the_final_map() {
 
             let graph = Graph::new(&world.model, &rules);
             let mut wanted = graph.costs(&[from], true);
-            wanted.retain(|&(_, cost)| cost <= limit + 1e-9);
+            wanted
+                .retain(|&(pos, cost)| cost <= limit + 1e-9 && (pos == from || graph.may_end(pos)));
             assert_eq!(range.cells().count(), wanted.len());
             for &(pos, cost) in &wanted {
                 assert_close(range.weight_to(pos).unwrap(), cost);

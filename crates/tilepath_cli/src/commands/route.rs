@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use tilepath::{
-    DestinationKind, Heuristic, NavGrid, NavPos, Route, RouteOutcome, Search, SearchOptions,
+    CornerCutting, DestinationKind, Heuristic, NavGrid, NavPos, Route, RouteOutcome, Search,
+    SearchOptions,
 };
 
 use super::{Status, coordinates, counted, extent};
@@ -12,6 +13,7 @@ use crate::console::Console;
 use crate::drawing;
 use crate::files::{FileError, MapArgs};
 
+const CELL: &str = "X,Y[,FLOOR]";
 const PLACE: &str = "X,Y[,FLOOR]|NAME";
 
 #[derive(clap::Args)]
@@ -30,6 +32,24 @@ pub struct Args {
     /// Takes no diagonal steps
     #[arg(long)]
     four_way: bool,
+    /// Multiplies the weight of a diagonal step by this, from 1 to 2 [default: √2]
+    #[arg(long, value_name = "COST")]
+    diagonal_cost: Option<f64>,
+    /// Says when a diagonal step may pass the corner of a wall
+    #[arg(long, ignore_case = true, default_value = "never")]
+    corner_cutting: CornerRule,
+    /// Of the cheapest routes, takes one with the fewest turns
+    #[arg(long)]
+    fewest_turns: bool,
+    /// Adds a cost to each step into a cell; may be repeated
+    #[arg(long, value_name = "X,Y[,FLOOR]=COST", allow_hyphen_values = true, value_parser = cell_and_cost)]
+    extra_cost: Vec<(NavPos, f64)>,
+    /// Enters a cell only at the end of the route; may be repeated
+    #[arg(long, value_name = CELL, allow_hyphen_values = true, value_parser = cell)]
+    zone_of_control: Vec<NavPos>,
+    /// Crosses a cell but never ends on it; may be repeated
+    #[arg(long, value_name = CELL, allow_hyphen_values = true, value_parser = cell)]
+    pass_through: Vec<NavPos>,
     /// Searches by plain A* with this heuristic [default: the fastest exact search]
     #[arg(long, ignore_case = true)]
     heuristic: Option<HeuristicName>,
@@ -68,10 +88,27 @@ enum HeuristicName {
     Diagonal,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CornerRule {
+    Never,
+    PastOneWall,
+    Always,
+}
+
 impl Args {
     fn options(&self) -> SearchOptions {
         let options = SearchOptions::optimal()
             .with_diagonals(!self.four_way)
+            .with_diagonal_cost(self.diagonal_cost.unwrap_or(std::f64::consts::SQRT_2))
+            .with_corner_cutting(match self.corner_cutting {
+                CornerRule::Never => CornerCutting::Never,
+                CornerRule::PastOneWall => CornerCutting::PastOneWall,
+                CornerRule::Always => CornerCutting::Always,
+            })
+            .with_fewest_turns(self.fewest_turns)
+            .with_extra_costs(self.extra_cost.iter().copied())
+            .with_zones_of_control(self.zone_of_control.iter().copied())
+            .with_pass_through_cells(self.pass_through.iter().copied())
             .with_max_steps(self.max_steps)
             .with_nearest(self.nearest)
             .with_size(self.size)
@@ -95,6 +132,15 @@ pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     let misfit = |error: tilepath::MapError| refuse(error.to_string());
     grid.check_options(&options).map_err(misfit)?;
 
+    let mut listed = args
+        .extra_cost
+        .iter()
+        .map(|(cell, _)| cell)
+        .chain(&args.zone_of_control)
+        .chain(&args.pass_through);
+    if let Some(&cell) = listed.find(|&&cell| !grid.contains(cell)) {
+        return Err(refuse(off_the_map(&grid, cell)));
+    }
     let resolve = if args.door_to_door { room } else { place };
     let end = |flag, text| resolve(&grid, text).map_err(|cause| refuse(format!("{flag}: {cause}")));
     let (from, to) = (end("--from", &args.from)?, end("--to", &args.to)?);
@@ -134,16 +180,29 @@ fn place(grid: &NavGrid, text: &str) -> Result<NavPos, String> {
     let numeric = |c: char| c.is_ascii_digit() || "+-.,() ".contains(c);
     match grid.destination(text) {
         Ok(destination) => Ok(destination.pos()),
-        Err(_) if text.contains(',') && text.chars().all(numeric) => {
-            position(text).ok_or_else(|| {
-                format!("{text:?} is not a cell: write X,Y or X,Y,FLOOR in whole numbers")
-            })
-        }
+        Err(_) if text.contains(',') && text.chars().all(numeric) => cell(text),
         Err(error) if grid.destinations().is_empty() => Err(format!(
             "{error}; this map has none, so write X,Y or X,Y,FLOOR"
         )),
         Err(error) => Err(error.to_string()),
     }
+}
+
+fn cell(text: &str) -> Result<NavPos, String> {
+    position(text)
+        .ok_or_else(|| format!("{text:?} is not a cell: write X,Y or X,Y,FLOOR in whole numbers"))
+}
+
+fn cell_and_cost(text: &str) -> Result<(NavPos, f64), String> {
+    let (place, cost) = text
+        .split_once('=')
+        .ok_or("write a cell, `=` and a cost, such as 3,4=2.5")?;
+    Ok((
+        cell(place)?,
+        cost.trim()
+            .parse()
+            .map_err(|_| format!("{cost:?} is not a number"))?,
+    ))
 }
 
 /// Takes `(3, 4, 0)` too, which is how positions are printed.

@@ -242,3 +242,44 @@ fn a_bad_argument_is_named() {
         folder.run(&format!("route {args}")).assert_refused(message);
     }
 }
+
+#[test]
+fn the_rules_of_turn_based_games_are_flags() {
+    let across = |flags| format!("open.txt --from 0,0 --to 2,2 {flags}");
+    assert_eq!(weight(&across("--diagonal-cost 1")), 2.0);
+    assert_eq!(
+        weight(&across("--diagonal-cost 1 --zone-of-control 1,1")),
+        3.0
+    );
+    assert_eq!(
+        weight(&across(
+            "--diagonal-cost 1 --extra-cost 1,1=0.5 --extra-cost 2,2=4"
+        )),
+        6.5
+    );
+    assert_eq!(
+        report(&across(
+            "--four-way --pass-through 2,2 --nearest --fewest-turns"
+        ))
+        .1["total_weight"],
+        3.0
+    );
+    let round_corner = |rule| {
+        weight(&format!(
+            "gap.txt --from 1,4 --to 3,4 --diagonal-cost 1 --corner-cutting {rule}"
+        ))
+    };
+    assert_eq!(["never", "past-one-wall"].map(round_corner), [4.0, 2.0]);
+    for flags in [
+        "--diagonal-cost 3",
+        "--extra-cost 1,1",
+        "--extra-cost 1,1=-1",
+        "--zone-of-control 9,9",
+    ] {
+        assert_eq!(
+            folder().run(&format!("route {}", across(flags))).status,
+            2,
+            "{flags}"
+        );
+    }
+}

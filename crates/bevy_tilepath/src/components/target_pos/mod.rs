@@ -6,6 +6,8 @@ mod waypoints;
 pub(crate) use relation::Relation;
 pub(crate) use waypoints::{Progress, Repeat, Stop, Waypoints};
 
+use std::borrow::Borrow;
+
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -83,6 +85,8 @@ pub(crate) enum Target {
     WanderRound(f64, u64, NavPos),
     /// The targets of a stop that characters take turns at. It is the only target of that stop.
     Queue(Vec<Target>),
+    /// A route, with its start first. Among other targets it stands for its end.
+    Along(Vec<NavPos>),
 }
 
 impl Target {
@@ -150,6 +154,27 @@ impl TargetPos {
     /// A tile. A larger character puts the bottom left of its footprint there.
     pub fn tile(tile: NavPos) -> Self {
         Self::from_targets(vec![Target::Tile(tile)])
+    }
+
+    /// Walks exactly these tiles, such as those of a route that the game has shown. The character's own comes first, and
+    /// a step or a link must join each to the next.
+    ///
+    /// If an edit breaks what is left of them, it stops with [`NoRoute`](crate::PathState::NoRoute), and goes on when
+    /// another edit mends them. An [`Occupant`](crate::Occupant) makes way for nobody meanwhile, and goes round nobody.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_tilepath::prelude::*;
+    /// fn order(range: &NavRange, map: &NavMap, clicked: NavPos) -> Option<TargetPos> {
+    ///     let route = range.get()?.route_to(map.grid(), clicked)?;
+    ///     Some(TargetPos::along(route.into_tiles()))
+    /// }
+    /// ```
+    #[doc(alias = "follow_path", alias = "preview")]
+    pub fn along(tiles: impl IntoIterator<Item: Borrow<NavPos>>) -> Self {
+        Self::from_targets(vec![Target::Along(
+            tiles.into_iter().map(|tile| *tile.borrow()).collect(),
+        )])
     }
 
     /// The tile under an entity, wherever it goes, on its [`NavFloor`](crate::NavFloor) if it has one.
@@ -230,6 +255,7 @@ impl TargetPos {
             Target::Tile(tile) | Target::Rect(tile, _) | Target::WanderRound(.., tile) => {
                 tile.floor = floor
             }
+            Target::Along(tiles) => tiles.iter_mut().for_each(|tile| tile.floor = floor),
             _ => {}
         });
         self

@@ -9,8 +9,10 @@ mod marching;
 mod meetings;
 mod orders;
 mod queues;
+mod resting;
 mod roaming;
 mod steering;
+mod tactics;
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;

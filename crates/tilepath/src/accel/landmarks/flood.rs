@@ -106,7 +106,7 @@ impl Flood {
             }
             for dir in dir::each(further & cell_table.adjacent(layout, cell)) {
                 let other = neighbour(dir);
-                let cost = scale.step(cell_table, cell, other, layout.lengths[dir])[lane % 2];
+                let cost = scale.step(cell_table, layout, [cell, other], dir)[lane % 2];
                 if self.relax(distances, other, distance.saturating_add(cost)) {
                     // The flood will most likely go on in the same direction.
                     let ahead = (3 * other).wrapping_sub(2 * cell);

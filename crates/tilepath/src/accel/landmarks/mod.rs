@@ -103,6 +103,7 @@ impl Landmarks {
                 base_weight,
                 terrain.layout.shape,
                 cell_table.is_rough(),
+                summary.diagonal,
             ),
             base_weight,
             stage: Stage::Allocate,

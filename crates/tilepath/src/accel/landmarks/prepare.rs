@@ -187,6 +187,7 @@ impl Landmarks {
                     self.base_weight,
                     layout.shape,
                     self.scale.is_directed,
+                    self.scale.diagonal,
                 );
                 scratch.flood =
                     Flood::new(STRAIGHT * Cost::from(self.base_weight) / self.scale.unit);

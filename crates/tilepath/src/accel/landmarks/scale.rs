@@ -8,8 +8,9 @@
 use super::graph::Graph;
 use crate::GridShape;
 use crate::engine::Cost;
-use crate::map::weight::{DIAGONAL, STRAIGHT, Weight};
-use crate::terrain::{Cell, Terrain, dir};
+use crate::map::weight::{DIAGONAL, Diagonal, STRAIGHT, Weight};
+use crate::terrain::dir::{self, Dir};
+use crate::terrain::{Cell, Layout, Terrain};
 
 /// A distance from a landmark. It is small because searches are limited by memory latency.
 pub(super) type Distance = u16;
@@ -18,7 +19,7 @@ pub(super) type Distance = u16;
 /// is lost when a step is rounded down.
 const RESOLUTIONS: [(u64, u64); 6] = [(70, 99), (29, 41), (12, 17), (5, 7), (2, 3), (1, 1)];
 /// Between hexagons all steps are straight, and these divide one exactly. So many routes tie there that a bound which
-/// fell short by rounding would have a search try them all.
+/// fell short by rounding would have a search try them all. The same goes for a diagonal that costs 1, 1.5 or 2.
 const HEX_RESOLUTIONS: [u64; 6] = [58, 29, 10, 5, 2, 1];
 
 #[derive(Clone, Copy, Debug)]
@@ -31,11 +32,18 @@ pub(super) struct Scale {
     potential: u64,
     /// Whether even lanes hold distances from their landmark and odd ones distances to it. If not, each holds both.
     pub(super) is_directed: bool,
+    pub(super) diagonal: Diagonal,
 }
 
 impl Scale {
     /// The finest scale in which `cost` fits a [`Distance`]. Multiples of `weight` lose least to rounding.
-    pub(super) fn fitting(cost: Cost, weight: Weight, shape: GridShape, is_directed: bool) -> Self {
+    pub(super) fn fitting(
+        cost: Cost,
+        weight: Weight,
+        shape: GridShape,
+        is_directed: bool,
+        own: Diagonal,
+    ) -> Self {
         let weight = u64::from(weight);
         let scale = |(straight, diagonal): (u64, u64)| {
             let unit = (weight * STRAIGHT / straight).min(weight * DIAGONAL / diagonal);
@@ -46,9 +54,10 @@ impl Scale {
                 reciprocal: u64::MAX / unit + 1,
                 potential: if is_directed { 0 } else { potential },
                 is_directed,
+                diagonal: own,
             }
         };
-        let resolutions = if shape.is_hex() {
+        let resolutions = if shape.is_hex() || own != Diagonal::USUAL {
             HEX_RESOLUTIONS.map(|straight| (straight, straight))
         } else {
             RESOLUTIONS
@@ -86,11 +95,11 @@ impl Scale {
     pub(super) fn step(
         self,
         graph: &impl Graph,
-        cell: Cell,
-        other: Cell,
-        length: Cost,
+        layout: &Layout,
+        [cell, other]: [Cell; 2],
+        dir: Dir,
     ) -> [Distance; 2] {
-        let into = |cell| self.units(Cost::from(graph.weight(cell)) * length);
+        let into = |cell| self.units(layout.step_cost(dir, graph.weight(cell), self.diagonal));
         if self.is_directed {
             return [saturate(into(other)), saturate(into(cell))];
         }
@@ -127,7 +136,7 @@ impl Scale {
         let layout = &terrain.layout;
         for dir in dir::each(graph.adjacent(layout, cell)) {
             let other = layout.neighbour(cell, dir);
-            visit(other, self.step(graph, cell, other, layout.lengths[dir]));
+            visit(other, self.step(graph, layout, [cell, other], dir));
         }
         if graph.is_linked(cell) {
             self.for_each_hop(terrain, graph, cell, |other, cost| visit(other, [cost; 2]));

@@ -95,7 +95,7 @@ impl Crowd {
         if !is_woken && (is_early || !is_due) {
             return None;
         }
-        if self.agents[slot].trip.plans >= MOST_PLANS {
+        if self.agents[slot].trip.plans >= MOST_PLANS || self.keeps_to_route(slot) {
             self.concede(slot, &window, None);
             return None;
         }

@@ -304,7 +304,7 @@ impl Crowd {
         step: CrowdStep,
     ) -> bool {
         let (agent, back) = (&self.agents[slot], CrowdStep::new(from, step.is_link()));
-        !self.graph.must_break(grid, agent.profile, step.to())
+        !self.graph.is_off_limits(grid, agent.profile, step.to())
             && self
                 .graph
                 .cost(grid, agent.profile, step.to(), back)
@@ -319,7 +319,10 @@ impl Crowd {
                 .members
                 .iter()
                 .all(|&member| self.reservations[member].is_slim());
-        let must_break = |tile| self.graph.must_break(grid, self.agents[slot].profile, tile);
+        let is_off_limits = |tile| {
+            self.graph
+                .is_off_limits(grid, self.agents[slot].profile, tile)
+        };
         let mut exits = Vec::new();
         for &from in &window.tiles {
             let is_open = |step: &CrowdStep| {
@@ -329,7 +332,8 @@ impl Crowd {
                     .all(|other| window.members.contains(&other))
                     && !geometry::footprint(tile, track.size)
                         .any(|cell| self.plans.is_locked(cell, track.layers))
-                    && (is_free && (window.level > 1 && !must_break(from) || !must_break(tile))
+                    && (is_free
+                        && (window.level > 1 && !is_off_limits(from) || !is_off_limits(tile))
                         || self.may_step_aside(grid, slot, from, *step))
             };
             let steps = self

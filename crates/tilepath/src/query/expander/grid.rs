@@ -10,8 +10,10 @@ use crate::engine::{
 use crate::query::coverage::TableCoverage;
 use crate::query::goal::Goal;
 use crate::query::heuristic::Estimator;
+use crate::query::marks::Marks;
+use crate::query::ranking::Ranking;
 use crate::query::view::MapView;
-use crate::terrain::dir;
+use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Axial, Cell};
 
 /// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
@@ -40,7 +42,7 @@ pub(super) const UNPRUNED: [u8; 16] = {
 };
 
 /// A node with its cell and coordinates. Under a limit on floor changes, each cell has a node for
-/// each number of them.
+/// each number of them. Where turns count, it has one for each heading as well.
 #[derive(Clone, Copy)]
 pub(super) struct NodePos {
     pub(super) node: Node,
@@ -56,7 +58,9 @@ pub(in crate::query) struct GridExpander<'a> {
     pub(in crate::query) estimator: &'a Estimator,
     pub(in crate::query) landmarks: Option<(&'a Landmarks, &'a LandmarkBounds)>,
     pub(in crate::query) floor_limit: Option<u32>,
-    /// No node is reached at a higher cost.
+    pub(in crate::query) ranking: Ranking,
+    pub(in crate::query) marks: Option<&'a Marks>,
+    /// No node is reached at a higher rank.
     pub(in crate::query) cost_limit: Cost,
     /// Counts the far ends of links that are looked at.
     pub(in crate::query) hops: &'a Counter<u32>,
@@ -67,10 +71,16 @@ pub(in crate::query) struct GridExpander<'a> {
 impl GridExpander<'_> {
     #[inline(always)]
     fn cell_of(&self, node: Node) -> Cell {
-        match self.floor_limit {
-            Some(_) => node as Cell % self.view.layout.len(),
-            None => node as Cell,
+        if self.floor_limit.is_none() && self.ranking.headings() == 1 {
+            node as Cell
+        } else {
+            node as Cell % self.view.layout.len()
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_marked(&self, cell: Cell) -> bool {
+        self.marks.is_some_and(|marks| marks.has(cell))
     }
 
     /// Prefetches what estimating and expanding a cell read. An index out of range is harmless.
@@ -94,7 +104,7 @@ impl GridExpander<'_> {
     #[inline(always)]
     pub(super) fn is_goal(&self, pos: NodePos) -> bool {
         self.goal.contains(pos.cell, pos.at)
-            && self.view.can_stand(pos.cell)
+            && self.view.can_end(pos.cell)
             && (self.goal.shapes.is_none()
                 || self.goal.reached(&self.view, pos.cell, true).is_some())
     }
@@ -110,6 +120,7 @@ impl GridExpander<'_> {
     #[inline(always)]
     pub(super) fn is_cached(&self, cell: Cell) -> bool {
         match self.coverage {
+            _ if self.is_marked(cell) => false,
             TableCoverage::Everywhere => self.cell_table[cell].is_complete(),
             TableCoverage::ExceptBoundaries => !self.cell_table[cell].is_boundary(),
             TableCoverage::Nowhere => false,
@@ -131,7 +142,7 @@ impl GridExpander<'_> {
         {
             let cell = from.cell.wrapping_add_signed(offsets[dir]);
             let weight = self.cell_table[cell].weight();
-            let cost = record.cost() + Cost::from(weight) * layout.lengths[dir];
+            let cost = record.cost() + layout.step_cost(dir, weight, self.view.diagonal);
             let node = from.node.wrapping_add_signed(offsets[dir] as i32);
             frontier.relax(node, NodeRecord::new(cost, dir as u8), IMPLIED_PARENT);
         }
@@ -148,7 +159,7 @@ impl GridExpander<'_> {
         frontier: &mut Frontier<'_, impl NodeStore>,
     ) {
         let (layout, steps) = (self.view.layout, self.view.steps_from(from.cell));
-        if !steps.can_stand && record.tag() != tag::START {
+        if (!steps.can_stand || self.view.is_in_zone(from.cell)) && record.tag() != tag::START {
             return;
         }
         let unpruned = if steps.edge_costs.is_some() {
@@ -157,20 +168,52 @@ impl GridExpander<'_> {
             UNPRUNED[usize::from(record.tag())]
         };
         for dir in dir::each(steps.outgoing & unpruned) {
-            let offset = layout.offsets_at(from.cell)[dir];
-            let cost = record.cost() + steps.cost(layout, dir);
-            let (tag, parent) = if names_parent {
-                (tag::ANY, from.node)
-            } else {
-                (dir as u8, IMPLIED_PARENT)
-            };
-            if cost <= self.cost_limit {
-                let node = from.node.wrapping_add_signed(offset as i32);
-                frontier.relax(node, NodeRecord::new(cost, tag), parent);
+            let (offset, cost) = (
+                layout.offsets_at(from.cell)[dir],
+                steps.cost(&self.view, from.cell, dir),
+            );
+            let node = from.node.wrapping_add_signed(offset as i32);
+            if !self.ranking.is_cost() {
+                self.relax_ranked(from.node, record, (node, dir, cost), frontier);
+            } else if record.cost() + cost <= self.cost_limit {
+                let (tag, parent) = if names_parent {
+                    (tag::ANY, from.node)
+                } else {
+                    (dir as u8, IMPLIED_PARENT)
+                };
+                frontier.relax(node, NodeRecord::new(record.cost() + cost, tag), parent);
             }
         }
         if steps.can_stand && self.view.terrain.is_linked(from.cell) {
             self.relax_links(from, record, frontier);
+        }
+    }
+
+    /// Relaxes a step, given as if it kept its heading, where more than cost counts.
+    #[inline(never)]
+    fn relax_ranked(
+        &self,
+        from: Node,
+        record: NodeRecord,
+        (ahead, dir, cost): (Node, Dir, Cost),
+        frontier: &mut Frontier<'_, impl NodeStore>,
+    ) {
+        let (len, headings) = (self.view.layout.len() as Node, self.ranking.headings());
+        let (old, new) = (from / len % headings, (dir as Node + 1) % headings);
+        let is_diagonal = !dir::has(self.view.layout.edge_dirs, dir);
+        let rank = record.cost()
+            + self
+                .ranking
+                .of_move(cost, is_diagonal, old != 0 && old != new);
+        let facing = |heading: Node| ahead - old * len + heading * len;
+        // To come by another heading and turn costs one more at the most.
+        let is_dominated = |heading| {
+            frontier
+                .cost(facing(heading))
+                .is_some_and(|known| known < rank)
+        };
+        if rank <= self.cost_limit && !(0..headings).any(is_dominated) {
+            frontier.relax(facing(new), NodeRecord::new(rank, tag::ANY), from);
         }
     }
 
@@ -182,15 +225,16 @@ impl GridExpander<'_> {
         frontier: &mut Frontier<'_, impl NodeStore>,
     ) {
         let layout = self.view.layout;
-        let node_at = |changes: u32, cell: Cell| changes * layout.len() as Node + cell as Node;
+        let layer = layout.len() as Node * self.ranking.headings();
+        let node_at = |changes: u32, cell: Cell| changes * layer + cell as Node;
         // An elevator has been offered to all its other stops at no more cost, by the one that it was boarded at.
         let boarded_at =
             (record.tag() == tag::LINK).then(|| self.cell_of(frontier.parent(from.node)));
         for (cell, hop) in self.view.onward_hops(from.cell, boarded_at) {
             self.hops.set(self.hops.get().saturating_add(1));
-            let cost = record.cost() + hop.cost;
+            let cost = record.cost() + self.ranking.of_move(hop.cost, false, false);
             let counted = self.floor_limit.is_some() && hop.changes_floor;
-            let changes = from.node / layout.len() as Node + u32::from(counted);
+            let changes = from.node / layer + u32::from(counted);
             let is_dominated = |fewer| {
                 frontier
                     .cost(node_at(fewer, cell))
@@ -244,11 +288,16 @@ impl Expander for GridExpander<'_> {
         self.estimator
             .estimate(self.view.layout, successors, |node| self.cell_of(node));
         if let Some((landmarks, goal_bounds)) = self.landmarks {
-            for successor in successors {
+            for successor in &mut *successors {
                 let cell = self.cell_of(successor.node);
                 let bound =
                     landmarks.lower_bound(goal_bounds, cell, self.cell_table[cell].weight());
                 successor.h = select_unpredictable(bound > successor.h, bound, successor.h);
+            }
+        }
+        if !self.ranking.is_cost() {
+            for successor in successors {
+                successor.h = self.ranking.of_cost(successor.h);
             }
         }
     }

@@ -9,7 +9,7 @@
 use super::grid::{GridExpander, NodePos, UNPRUNED};
 use crate::accel::CellTable;
 use crate::engine::{Cost, Expander, Frontier, Node, NodeRecord, NodeStore, Successor};
-use crate::map::weight::{DIAGONAL, STRAIGHT};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::query::coverage::TableCoverage;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Axial, Cell, Traversal};
@@ -93,7 +93,7 @@ struct Cursor {
     cell: Cell,
     cost: Cost,
     /// Scans and jumps end at the first boundary, so all their cells weigh what the first does.
-    weight: Cost,
+    weight: Weight,
 }
 
 /// The successors of one node.
@@ -156,7 +156,13 @@ impl JumpFinder<'_> {
                 continue;
             }
             if view.options.diagonals {
-                dirs &= !(u8::from(weight(side) <= 2 * here) << side);
+                // The previous cell's diagonal must be cheaper than the two steps through this one.
+                let heaviest = if view.diagonal.is_longer_than(Diagonal::USUAL) {
+                    here
+                } else {
+                    2 * here
+                };
+                dirs &= !(u8::from(weight(side) <= heaviest) << side);
                 dirs &= !(u8::from(weight(side) <= here && weight(corner) >= here) << corner);
             } else {
                 let as_cheap = weight(back_corner) == here && !is_scan(false, arrival);
@@ -167,12 +173,12 @@ impl JumpFinder<'_> {
     }
 
     #[inline(always)]
-    fn moved(&self, from: Cursor, dir: Dir, steps: i32, length: Cost) -> Cursor {
+    fn moved(&self, from: Cursor, dir: Dir, steps: i32, step_cost: Cost) -> Cursor {
         Cursor {
             cell: from
                 .cell
                 .wrapping_add_signed(self.offsets[dir & 7] * steps as isize),
-            cost: from.cost + from.weight * length * steps as Cost,
+            cost: from.cost + step_cost * steps as Cost,
             ..from
         }
     }
@@ -183,11 +189,24 @@ impl JumpFinder<'_> {
         let offset = self.offsets[dir & 7];
         let further = |cell: Cell, steps| cell.wrapping_add_signed(offset * steps as isize);
         let (length, is_jump_point) = self.base.cell_table.jump(start.cell, dir, further);
-        let (steps, found) = match self.base.goal.first_on_jump(start.cell, at, dir, length) {
+        let marked = self
+            .base
+            .marks
+            .and_then(|marks| marks.first_on_jump(self.base.view.layout, start.cell, dir, length));
+        let (steps, found) = match self
+            .base
+            .goal
+            .first_on_jump(start.cell, at, dir, marked.unwrap_or(length))
+            .or(marked)
+        {
             Some(steps) => (steps, true),
             None => (length, is_jump_point),
         };
-        points.add(self.moved(start, dir, steps, STRAIGHT), dir, found);
+        points.add(
+            self.moved(start, dir, steps, Cost::from(start.weight) * STRAIGHT),
+            dir,
+            found,
+        );
     }
 
     /// Scans in a direction and adds what its jumps find. The cells that they start from get no node.
@@ -196,9 +215,20 @@ impl JumpFinder<'_> {
         let GridExpander {
             cell_table, goal, ..
         } = self.base;
-        let length = if dir >= 4 { DIAGONAL } else { STRAIGHT };
+        let straight = Cost::from(start.weight) * STRAIGHT;
+        let length = if dir >= 4 {
+            self.base.view.diagonal.cost(start.weight)
+        } else {
+            straight
+        };
         let [left, right] = dir::jump_dirs(dir);
-        let by_goal = goal.scan_crossings(at, dir);
+        // A mark may lie on a jump from any cell.
+        let by_goal = goal.scan_crossings(at, dir)
+            | if self.base.marks.is_some() {
+                u64::MAX
+            } else {
+                0
+            };
         let mut scan_stops =
             (cell_table.scan_stops(start.cell, dir) | by_goal | 1 << MAX_SCAN) & !1;
         self.prefetch_stops(start, dir, scan_stops);
@@ -212,8 +242,8 @@ impl JumpFinder<'_> {
             if let (Some(one), Some(other), 0) =
                 (info.jump(left), info.jump(right), by_goal >> steps & 1)
             {
-                points.add(self.moved(here, left, one.0, STRAIGHT), left, one.1);
-                points.add(self.moved(here, right, other.0, STRAIGHT), right, other.1);
+                points.add(self.moved(here, left, one.0, straight), left, one.1);
+                points.add(self.moved(here, right, other.0, straight), right, other.1);
             } else if self.jump_both_ways(here, at.toward(dir, steps), dir, points) {
                 return;
             }
@@ -251,10 +281,10 @@ impl JumpFinder<'_> {
     }
 
     /// The slow path for a cell of a scan whose jumps are long, or may hit the goal. Returns whether
-    /// the cell is itself a goal.
+    /// the cell is itself a goal, or marked.
     #[inline(never)]
     fn jump_both_ways(&self, here: Cursor, at: Axial, dir: Dir, points: &mut JumpPoints) -> bool {
-        if self.base.goal.contains(here.cell, at) {
+        if self.base.goal.contains(here.cell, at) || self.base.is_marked(here.cell) {
             points.add(here, dir, true);
             return true;
         }
@@ -286,7 +316,7 @@ impl JumpFinder<'_> {
             Cursor {
                 cell,
                 cost: record.cost(),
-                weight: first.weight().into(),
+                weight: first.weight(),
             }
         };
         self.jump_and_scan(at, dirs, start, points);
@@ -340,7 +370,7 @@ impl JumpFinder<'_> {
         let start = |dir: Dir| Cursor {
             cell,
             cost: record.cost() + edge_costs.map_or(0, |costs| Cost::from(costs[dir]) * STRAIGHT),
-            weight: neighbour(dir).weight().into(),
+            weight: neighbour(dir).weight(),
         };
         self.jump_and_scan(at, dirs, start, points);
     }
@@ -404,7 +434,7 @@ impl Expander for JpsExpander<'_> {
             return true;
         }
         let info = base.cell_table[cell];
-        if base.is_blocked_start(cell, record) {
+        if base.is_blocked_start(cell, record) || base.is_marked(cell) {
             base.relax_uncached(from, record, true, frontier);
             return false;
         }

@@ -9,7 +9,7 @@ use crate::accel::CellInfo;
 use crate::engine::{
     Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
 };
-use crate::map::weight::{DIAGONAL, STRAIGHT};
+use crate::map::weight::{STRAIGHT, Weight};
 use crate::query::coverage::TableCoverage;
 use crate::terrain::{Cell, dir};
 
@@ -52,6 +52,15 @@ impl<'a> SquareExpander<'a> {
         self.base.expand(node, record, frontier)
     }
 
+    #[inline(always)]
+    fn step_cost(&self, is_diagonal: bool, weight: Weight) -> Cost {
+        std::hint::select_unpredictable(
+            is_diagonal,
+            self.base.view.diagonal.cost(weight),
+            Cost::from(weight) * STRAIGHT,
+        )
+    }
+
     /// The directions in which a step from a cell that was reached at `cost` may improve the neighbour.
     #[inline(always)]
     fn improvable_dirs(
@@ -60,14 +69,15 @@ impl<'a> SquareExpander<'a> {
         cost: Cost,
         frontier: &Frontier<'_, impl NodeStore>,
     ) -> u8 {
-        let row = |middle: Cell, lengths: [Cost; 3]| {
+        let row = |middle: Cell, are_diagonal: [bool; 3]| {
             let cell_table: [CellInfo; 3] = self.base.cell_table.three_from(middle - 1);
-            let edges = std::array::from_fn(|at| Cost::from(cell_table[at].weight()) * lengths[at]);
+            let edges =
+                std::array::from_fn(|at| self.step_cost(are_diagonal[at], cell_table[at].weight()));
             frontier.may_improve(middle as Node - 1, cost, edges)
         };
-        let [sw, s, se] = row(cell - self.stride, [DIAGONAL, STRAIGHT, DIAGONAL]);
-        let [w, _, e] = row(cell, [STRAIGHT; 3]);
-        let [nw, n, ne] = row(cell + self.stride, [DIAGONAL, STRAIGHT, DIAGONAL]);
+        let [sw, s, se] = row(cell - self.stride, [true, false, true]);
+        let [w, _, e] = row(cell, [false; 3]);
+        let [nw, n, ne] = row(cell + self.stride, [true, false, true]);
         let last_first = [se, sw, nw, ne, s, w, n, e].into_iter();
         last_first.fold(0, |set, member| set * 2 + u8::from(member))
     }
@@ -86,6 +96,7 @@ impl Expander for SquareExpander<'_> {
         let at = base.view.layout.square_axial(cell);
         let is_restricted = base.coverage == TableCoverage::ExceptBoundaries && info.is_boundary();
         if is_restricted
+            || base.is_marked(cell)
             || !info.is_complete()
             || record.tag() == tag::START
             || base.goal.contains(cell, at)
@@ -96,8 +107,9 @@ impl Expander for SquareExpander<'_> {
         for dir in dir::each(allowed & self.improvable_dirs(cell, record.cost(), frontier)) {
             let next = cell.wrapping_add_signed(self.offsets[dir]);
             let weight = base.cell_table[next].weight();
-            let length = if dir < 4 { STRAIGHT } else { DIAGONAL };
-            let record = NodeRecord::new(record.cost() + Cost::from(weight) * length, dir as u8);
+
+            let record =
+                NodeRecord::new(record.cost() + self.step_cost(dir >= 4, weight), dir as u8);
             frontier.relax(next as Node, record, IMPLIED_PARENT);
             let ahead = next.wrapping_add_signed(self.ahead[dir]);
             base.prefetch(ahead);

@@ -10,7 +10,7 @@ use tree::Tree;
 use super::access::AccessTable;
 use super::goal::Goal;
 use super::view::MapView;
-use super::{Route, RouteOutcome, SearchOptions};
+use super::{Route, RouteOutcome, Search, SearchOptions};
 use crate::terrain::{Layout, Revision};
 use crate::{NavGrid, NavPos};
 
@@ -30,7 +30,8 @@ use crate::{NavGrid, NavPos};
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 ///
-/// Its routes are always the cheapest, whatever the heuristic and the cap on steps.
+/// Its routes are always the cheapest, whatever the heuristic and the cap on steps. It keeps no headings, so with the
+/// [fewest turns](SearchOptions::with_fewest_turns) each route takes a search of its own.
 #[derive(Clone, Debug)]
 pub struct FlowField {
     targets: Vec<NavPos>,
@@ -133,6 +134,15 @@ impl FlowField {
         else {
             return current.then(|| Route::empty(state.failure(&view, from)));
         };
+        if self.options.fewest_turns {
+            let exact = self
+                .options
+                .clone()
+                .with_optimal_method()
+                .with_nearest(false);
+            return Some(Search::to_any(from, self.targets.iter().copied(), &exact).finish(grid))
+                .filter(Route::found);
+        }
         if !current {
             route.cost = view.with_stairs(stairs).route_cost(&route)?;
         }
@@ -239,7 +249,7 @@ impl State {
             RouteOutcome::OutOfBounds
         } else if self.target_count > 0
             && goal.is_small()
-            && !goal.cells(view.layout).any(|cell| view.can_stand(cell))
+            && !goal.cells(view.layout).any(|cell| view.can_end(cell))
         {
             RouteOutcome::TargetBlocked
         } else {

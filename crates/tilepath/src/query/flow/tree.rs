@@ -12,7 +12,7 @@ use crate::engine::{BucketQueue, Cost, Node, OpenList};
 use crate::query::coverage::TableCoverage;
 use crate::query::goal::Goal;
 use crate::query::pass::bucket_queue;
-use crate::query::view::{MapView, cost_of_step};
+use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{BLOCKED, Cell, Layout, Traversal};
@@ -65,6 +65,17 @@ impl Tree {
             frontier: 0,
             is_settled: false,
         }
+    }
+
+    /// The rules that the tree is grown by.
+    fn view<'a>(&self, view: &MapView<'a>) -> MapView<'a> {
+        view.with_stairs(self.stairs)
+            .with_diagonal(view.diagonal.with_bias())
+    }
+
+    /// Whether a route may go on from a node that it has come to, or has no need to.
+    fn is_open(&self, view: &MapView<'_>, node: Node) -> bool {
+        !view.is_in_zone(self.cell_of(node)) || self.entries.get(node).next == node
     }
 
     pub(super) fn memory(&self) -> usize {
@@ -155,7 +166,7 @@ impl Tree {
         goal: &Goal,
         budget: u32,
     ) -> u32 {
-        let view = &view.with_stairs(self.stairs);
+        let view = &self.view(view);
         let coverage = view.table_coverage(tables, &[]);
         let mut used = 0;
         while used < budget && !self.is_settled {
@@ -183,11 +194,16 @@ impl Tree {
     /// Calls `visit` with each step and hop out of a node, at the cost of that move alone.
     fn for_each_successor(&self, view: &MapView<'_>, node: Node, mut visit: impl FnMut(Entry)) {
         let cell = self.cell_of(node);
+        let mut visit = |step: Entry| {
+            if self.is_open(view, step.next) {
+                visit(step)
+            }
+        };
         let (steps, layer_start) = (view.steps_from(cell), node - cell as Node);
         for dir in dir::each(steps.outgoing) {
             let next = layer_start + view.layout.neighbour(cell, dir) as Node;
             visit(Entry {
-                cost: steps.cost(view.layout, dir),
+                cost: steps.cost(view, cell, dir),
                 next,
                 by_link: false,
             });
@@ -266,7 +282,9 @@ impl Tree {
         if !view.can_stand(cell) {
             return;
         }
-        let is_goal = node < self.cells && goal.contains(cell, view.layout.axial(cell));
+        let is_goal = node < self.cells
+            && goal.contains(cell, view.layout.axial(cell))
+            && !view.must_pass(cell);
         let entry = if is_goal {
             Entry {
                 cost: 0,
@@ -322,18 +340,21 @@ impl Tree {
     fn expand(&mut self, view: &MapView<'_>, tables: &Tables, coverage: TableCoverage, node: Node) {
         let (cell, cost) = (self.cell_of(node), self.entries.get(node).cost);
         self.frontier = cost;
-        let info = tables.cell_table[cell];
+        if !self.is_open(view, node) {
+            return;
+        }
+        let (info, extra) = (tables.cell_table[cell], view.extra_cost(|| cell));
         if coverage == TableCoverage::Everywhere && !info.is_near_edge() {
             let incoming = info.outgoing() & view.directions;
             self.relax_steps(view.layout, (node, cell), incoming, |dir| {
-                cost + cost_of_step(view.layout, dir, info.weight(), 0)
+                cost + view.cost_of_step(dir, info.weight(), extra)
             });
         } else if let (surface, weight) = view.footprint(cell)
             && surface != BLOCKED
         {
             let (incoming, added) = view.steps_into(cell);
             self.relax_steps(view.layout, (node, cell), incoming, |dir| {
-                cost + cost_of_step(view.layout, dir, weight, added[dir])
+                cost + view.cost_of_step(dir, weight, added[dir] + extra)
             });
         } else {
             return;
@@ -357,7 +378,7 @@ impl Tree {
 
     /// The route from a cell to the goal, as the tree stands now.
     pub(super) fn route_from(&self, view: &MapView<'_>, start: Cell) -> Option<Route> {
-        let can_stand = view.can_stand(start);
+        let (view, can_stand) = (&self.view(view), view.can_stand(start));
         let entry_from = |node| {
             (
                 node,
@@ -384,7 +405,8 @@ impl Tree {
             route.push(view.layout.pos(self.cell_of(entry.next)), entry.by_link);
             (node, entry) = (entry.next, self.entries.get(entry.next));
         }
-        view.with_stairs(self.stairs).name_links(&mut route);
+        view.name_links(&mut route);
+        route.cost = view.unbiased_cost(&route);
         Some(route)
     }
 }

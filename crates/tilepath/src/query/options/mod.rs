@@ -1,8 +1,9 @@
 //! Who is walking, and how to search.
 
 mod getters;
+mod tactics;
 
-use crate::{NavPos, ObstacleId};
+use crate::{CornerCutting, NavPos, ObstacleId};
 
 /// How plain A* estimates the cost of the rest of the way. On a hex grid the last two are both the hex distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,7 +13,8 @@ pub enum Heuristic {
     /// No estimate: Dijkstra's search. Always a cheapest route, and the most tiles visited.
     None,
     /// Columns plus rows. With diagonals it visits the fewest tiles, and a route is at most √2 costlier
-    /// than the cheapest. Without them it is exact.
+    /// than the cheapest. Without them it is exact, and so it is with another
+    /// [diagonal cost](SearchOptions::with_diagonal_cost) or with the [fewest turns](SearchOptions::with_fewest_turns).
     #[default]
     Manhattan,
     /// The length of the way on an empty map. Always a cheapest route.
@@ -52,9 +54,15 @@ pub struct SearchOptions {
     pub(crate) breakable_kinds: Vec<String>,
     pub(crate) only_kinds: Vec<String>,
     pub(crate) own_obstacle: Option<ObstacleId>,
-    /// These two are sorted.
+    /// The lists of cells are sorted, and name no cell twice.
     pub(crate) blocked_cells: Vec<NavPos>,
     pub(crate) allowed_cells: Vec<NavPos>,
+    pub(crate) zones_of_control: Vec<NavPos>,
+    pub(crate) pass_through_cells: Vec<NavPos>,
+    pub(crate) extra_costs: Vec<(NavPos, f64)>,
+    pub(crate) diagonal_cost: f64,
+    pub(crate) corner_cutting: CornerCutting,
+    pub(crate) fewest_turns: bool,
 }
 
 impl Default for SearchOptions {
@@ -95,6 +103,12 @@ impl SearchOptions {
             own_obstacle: None,
             blocked_cells: Vec::new(),
             allowed_cells: Vec::new(),
+            zones_of_control: Vec::new(),
+            pass_through_cells: Vec::new(),
+            extra_costs: Vec::new(),
+            diagonal_cost: std::f64::consts::SQRT_2,
+            corner_cutting: CornerCutting::Never,
+            fewest_turns: false,
         }
     }
 
@@ -334,10 +348,12 @@ impl SearchOptions {
             && self.keys == other.keys
     }
 
-    /// The walker's size and [access](Self::has_same_access), and nothing else.
+    /// The walker's size, its rules for diagonals and its [access](Self::has_same_access), and nothing else.
     pub(in crate::query) fn step_rules(&self) -> Self {
         Self {
             size: self.size,
+            diagonal_cost: self.diagonal_cost,
+            corner_cutting: self.corner_cutting,
             accessible_only: self.accessible_only,
             no_outside: self.no_outside,
             forbidden_kinds: self.forbidden_kinds.clone(),

@@ -10,12 +10,13 @@
 use std::cell::Cell as Counter;
 use std::sync::Arc;
 
-use super::{Pass, PassConfig, goal_bounds, open_list, tag_and_parent};
+use super::{Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
 use crate::map::NavPos;
 use crate::query::expander::ExpanderKind;
 use crate::query::expander::grid::tag;
+use crate::query::marks::Marks;
 use crate::query::view::MapView;
 use crate::terrain::{Cell, Edit};
 
@@ -84,7 +85,7 @@ impl Pass {
 
     /// Expands the nodes round some edits again.
     fn repair(&mut self, view: &MapView<'_>, tables: &Tables, edits: impl Iterator<Item = Edit>) {
-        let layers = self.floor_limit.map_or(1, |limit| limit + 1);
+        let layers = self.layers();
         let starts = self.starts.clone();
         let hops = Counter::new(0);
         let (astar, mut base) = self.split(view, tables, None, &hops);
@@ -153,7 +154,9 @@ impl Pass {
         };
         // A chunk outdates the landmarks, and the pass goes on without them.
         if is_renumbered || self.goal_bounds.is_some() {
-            let estimator = self.estimator.renewed(view, &goal, self.min_weight);
+            let estimator =
+                self.estimator
+                    .renewed(&view.with_diagonal(self.diagonal), &goal, self.min_weight);
             let is_searched = |floor| self.estimator.boxes(floor).is_some();
             let has_new_floor = (0..view.layout.floors())
                 .any(|floor| estimator.boxes(floor).is_some() && !is_searched(floor));
@@ -165,6 +168,7 @@ impl Pass {
             (self.estimator, self.goal_bounds) = (estimator, None);
         }
         (self.starts, self.goal) = (starts, goal);
+        self.marks = self.marks.take().and_then(|_| Marks::new(view));
         (self.layout, self.numbering) = (view.terrain.layout.clone(), view.terrain.numbering);
         true
     }
@@ -180,8 +184,12 @@ impl Pass {
                 None => (node, tag::ANY, node),
             })
         };
-        let layers = self.floor_limit.map_or(1, |limit| limit as usize + 1);
+
         let open = open_list(self.astar.has_buckets().then_some(tables));
-        self.astar = self.astar.renumbered(new.len() * layers, open, renumber);
+        self.astar = self.astar.renumbered(
+            node_count(new, self.floor_limit, self.ranking),
+            open,
+            renumber,
+        );
     }
 }

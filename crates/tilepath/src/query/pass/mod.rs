@@ -10,12 +10,14 @@ use super::expander::grid::{GridExpander, tag};
 use super::expander::{ExpanderKind, hex_jps};
 use super::goal::Goal;
 use super::heuristic::Estimator;
+use super::marks::Marks;
+use super::ranking::Ranking;
 use super::view::MapView;
-use super::{Heuristic, Route, RouteOutcome};
+use super::{Route, RouteOutcome};
 use crate::accel::{LandmarkBounds, Tables};
 use crate::engine::{AStar, AnyOpenList, BucketQueue, Cost, HeapQueue, Node};
 use crate::map::NavPos;
-use crate::map::weight::{STRAIGHT, Weight};
+use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 
 use crate::terrain::{Cell, Layout, Revision, dir};
 
@@ -57,6 +59,11 @@ pub(super) struct Pass {
     min_weight: Weight,
     floor_limit: Option<u32>,
     avoids_stairs: bool,
+    ranking: Ranking,
+    /// With the bias that the pass gives it.
+    diagonal: Diagonal,
+    marks: Option<Marks>,
+    /// No node is reached at a higher rank.
     pub(super) cost_limit: Cost,
     /// The budget that has been taken towards an expansion that is worth more than one unit.
     prepaid: u32,
@@ -79,6 +86,18 @@ impl Pass {
         config: PassConfig,
         exhaustive: bool,
     ) -> Self {
+        // An exhaustive pass only picks a cell, and another finds the route there.
+        let ranking = if exhaustive {
+            Ranking::default()
+        } else {
+            Ranking::for_search(view.options)
+        };
+        let is_biased = !exhaustive && ranking.is_cost();
+        let view = &view.with_diagonal(if is_biased {
+            view.diagonal.with_bias()
+        } else {
+            view.diagonal
+        });
         let min_weight = view
             .min_weight(tables)
             .min(config.min_weight)
@@ -87,21 +106,21 @@ impl Pass {
         let optimal = view.options.heuristic.is_none();
         let expander = match config.forced_expander {
             Some(forced) => forced,
-            None if optimal && !exhaustive => ExpanderKind::fastest(view, tables, &starts, &goal),
+            None if optimal && is_biased => ExpanderKind::fastest(view, tables, &starts, &goal),
             None => ExpanderKind::Neighbours,
         };
         let wants_landmarks = optimal && config.landmark_tries > 0 && goal.is_small();
         let goal_bounds = wants_landmarks
             .then(|| goal_bounds(view, tables, &starts, &goal))
             .flatten();
-        let open = open_list(optimal.then_some(tables));
+        let open = open_list((optimal && ranking.is_cost()).then_some(tables));
         // Manhattan distance overestimates with diagonals, and its bound of √2 holds without
         // reopening. The pass may then miss a short cut that an edit opens among its closed nodes.
-        let overestimates = view.options.heuristic == Some(Heuristic::Manhattan)
-            && view.options.diagonals
-            && !view.layout.shape.is_hex();
-        let mut pass = Self::start(view, starts, goal, estimator, open);
-        pass.astar.reopens = !overestimates || pass.estimator.has_merged_boxes;
+        let mut pass = Self::start(view, starts, goal, estimator, open, ranking);
+        pass.astar.reopens = !view.is_greedy() || pass.estimator.has_merged_boxes;
+        pass.marks = Marks::new(view).filter(|_| ranking.is_cost());
+        pass.extra_work +=
+            (view.options.extra_costs.len() + view.options.zones_of_control.len()) as u32 / 2;
         Self {
             goal_bounds,
             min_weight,
@@ -110,8 +129,8 @@ impl Pass {
         }
     }
 
-    /// Dijkstra's algorithm, for every cell within a cost.
-    pub(super) fn dijkstra(view: &MapView<'_>, start: Cell, cost_limit: Cost) -> Self {
+    /// Dijkstra's algorithm, for every cell whose route [measures](Ranking::measure) no more than a limit.
+    pub(super) fn dijkstra(view: &MapView<'_>, start: Cell, ranking: Ranking, limit: Cost) -> Self {
         let nowhere = Goal::new(view, &[], 0);
         let pass = Self::start(
             view,
@@ -119,8 +138,12 @@ impl Pass {
             nowhere,
             Estimator::zero(),
             open_list(None),
+            ranking,
         );
-        Self { cost_limit, ..pass }
+        Self {
+            cost_limit: ranking.limit(limit),
+            ..pass
+        }
     }
 
     fn start(
@@ -129,10 +152,10 @@ impl Pass {
         goal: Goal,
         estimator: Estimator,
         open: AnyOpenList,
+        ranking: Ranking,
     ) -> Self {
         let floor_limit = view.floor_limit();
-        let layers = floor_limit.map_or(1, |limit| limit as usize + 1);
-        let mut astar = AStar::new(view.layout.len() * layers, open, true);
+        let mut astar = AStar::new(node_count(view.layout, floor_limit, ranking), open, true);
         for &start in &starts {
             if estimator.boxes(view.layout.floor(start)).is_some() {
                 astar.add_start(start as Node, tag::START);
@@ -151,6 +174,9 @@ impl Pass {
             goal_bounds: None,
             min_weight: 0,
             floor_limit,
+            ranking,
+            diagonal: view.diagonal,
+            marks: None,
             cost_limit: Cost::MAX,
             prepaid: 0,
             expander: ExpanderKind::Neighbours,
@@ -168,9 +194,11 @@ impl Pass {
         log: Option<&'a mut Vec<Node>>,
         hops: &'a Counter<u32>,
     ) -> (&'a mut AStar, GridExpander<'a>) {
-        let limited = self.cost_limit != Cost::MAX;
+        let limited = self.cost_limit != Cost::MAX || !self.ranking.is_cost();
         let base = GridExpander {
-            view: *view,
+            view: view.with_diagonal(self.diagonal),
+            ranking: self.ranking,
+            marks: self.marks.as_ref(),
             cell_table: &tables.cell_table,
             coverage: if limited {
                 TableCoverage::Nowhere
@@ -227,7 +255,8 @@ impl Pass {
         } else {
             self.goal.targets.len()
         };
-        by_size + (tested / (4 * ITEMS_PER_UNIT)) as u32
+        // A step compares its rank with that of every other heading.
+        by_size + self.ranking.headings() / 2 + (tested / (4 * ITEMS_PER_UNIT)) as u32
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -250,19 +279,27 @@ impl Pass {
         })
     }
 
+    /// The cost of the route to a node or, in a pass that counts them, its steps.
     pub(super) fn cost(&self, node: Node) -> Option<Cost> {
-        self.astar.record(node).map(|record| record.cost())
+        self.astar
+            .record(node)
+            .map(|record| self.ranking.measure(record.cost()))
     }
 
-    /// The node of a position with some number of floor changes, if it has a cell in the pass's layout.
-    pub(super) fn node_at(&self, pos: NavPos, changes: u32) -> Option<Node> {
-        Some(changes * self.layout.len() as Node + self.layout.window_cell(pos)? as Node)
+    /// How many nodes each cell has.
+    fn layers(&self) -> u32 {
+        self.floor_limit.map_or(1, |limit| limit + 1) * self.ranking.headings()
     }
 
-    /// Whether a position has been reached, with any number of floor changes.
+    /// The node of a position in one of the layers, if it has a cell in the pass's layout.
+    pub(super) fn node_at(&self, pos: NavPos, layer: u32) -> Option<Node> {
+        Some(layer * self.layout.len() as Node + self.layout.window_cell(pos)? as Node)
+    }
+
+    /// Whether a position has been reached, in any layer.
     pub(super) fn has_reached(&self, pos: NavPos) -> bool {
-        (0..=self.floor_limit.unwrap_or(0)).any(|changes| {
-            self.node_at(pos, changes)
+        (0..self.layers()).any(|layer| {
+            self.node_at(pos, layer)
                 .and_then(|node| self.cost(node))
                 .is_some()
         })
@@ -309,15 +346,24 @@ impl Pass {
             }
         }
         view.name_links(&mut route);
+        route.cost = view.with_diagonal(self.diagonal).unbiased_cost(&route);
         route
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.astar.memory()
+        self.astar.memory() + self.marks.as_ref().map_or(0, Marks::memory)
     }
 
     pub(super) fn recycle(self, view: &MapView<'_>) {
         self.astar.recycle(&view.grid.pool);
+    }
+}
+
+/// One more than the highest node. A flat array has no room for ranks, so a pass that has those claims too many nodes for one.
+fn node_count(layout: &Layout, floor_limit: Option<u32>, ranking: Ranking) -> usize {
+    match ranking.is_cost() {
+        true => layout.len() * floor_limit.map_or(1, |limit| limit as usize + 1),
+        false => Node::MAX as usize,
     }
 }
 

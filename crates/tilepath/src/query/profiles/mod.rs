@@ -1,10 +1,11 @@
-//! Movement profiles: tables of their own for walkers whose size or rules for kinds of tile make the map another graph.
+//! Movement profiles: tables of their own for walkers whose size, diagonals or rules for kinds of tile make the map another graph.
 //!
 //! A search only notes its profile. [`NavGrid::prepare`] builds the tables, and until then the search makes do with
 //! the map's own.
 
 mod rules;
 
+use std::f64::consts::SQRT_2;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::SearchOptions;
@@ -12,7 +13,7 @@ use super::access::{AccessTable, ClassRules};
 use super::view::MapView;
 use crate::NavGrid;
 use crate::accel::{Change, LazyTables, Tables, Upkeep};
-use crate::terrain::Terrain;
+use crate::terrain::{CornerCutting, Terrain};
 
 const MAX_PROFILES: usize = 8;
 /// The profiles of one map together take no more than this, at this much for each cell.
@@ -102,8 +103,8 @@ impl Profiles {
     /// The profile of a walker that would gain by one, once its tables are built. `is_new_search` asks for that.
     pub(super) fn find(&self, view: &MapView<'_>, is_new_search: bool) -> Option<Arc<Profile>> {
         let options = view.options;
-        let gains =
-            (2..=MAX_SIZE).contains(&options.size) || options.size == 1 && view.kinds_differ();
+        let gains = (2..=MAX_SIZE).contains(&options.size)
+            || options.size == 1 && (view.kinds_differ() || view.has_own_diagonals());
         if !gains || options.heuristic.is_some() || options.has_cell_rules() {
             return None;
         }
@@ -112,8 +113,12 @@ impl Profiles {
             profiles, searches, ..
         } = &mut *state;
         *searches += u64::from(is_new_search);
-        let serves =
-            |known: &SearchOptions| known.size == options.size && known.has_same_access(options);
+        let serves = |known: &SearchOptions| {
+            let theirs = MapView::new(view.grid, known);
+            (known.size, theirs.diagonal, theirs.corners)
+                == (options.size, view.diagonal, view.corners)
+                && known.has_same_access(options)
+        };
         if let Some((profile, used)) = profiles
             .iter_mut()
             .find(|(profile, _)| serves(&profile.options))
@@ -128,7 +133,12 @@ impl Profiles {
         }
         if is_new_search && view.check().is_ok() && make_room(profiles, *searches, view.terrain) {
             let tables = LazyTables::new(Tables::for_profile(options.size));
-            let options = options.step_rules();
+            let mut options = options.step_rules();
+            if !view.has_own_diagonals() {
+                options = options
+                    .with_diagonal_cost(SQRT_2)
+                    .with_corner_cutting(CornerCutting::Never);
+            }
             profiles.push((Arc::new(Profile { options, tables }), *searches));
         }
         None

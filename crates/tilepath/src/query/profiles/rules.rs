@@ -18,7 +18,7 @@ impl StepRules for MapView<'_> {
         let steps = self.steps_from(cell);
         let (by_surface, outgoing, effect) = match steps.edge_costs {
             None => (steps.outgoing, steps.outgoing, EdgeEffect::Regular),
-            Some(_) if self.options.size > 1 || self.has_breakables => {
+            Some(_) if self.options.size > 1 || self.has_breakables || self.cuts_corners() => {
                 (steps.outgoing, steps.outgoing, EdgeEffect::Irregular)
             }
             // Keys to edges are left to the search, which asks at each irregular cell.
@@ -48,6 +48,7 @@ impl StepRules for MapView<'_> {
         Summary {
             min_weight: self.min_class_weight(usual),
             has_locks: false,
+            diagonal: self.diagonal,
             ..usual
         }
     }

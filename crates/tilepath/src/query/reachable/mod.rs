@@ -10,10 +10,11 @@ mod table;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use table::Table;
+pub(super) use table::corners_over;
 
-use super::SearchOptions;
 use super::goal::Goal;
 use super::view::MapView;
+use super::{NavGoal, Search, SearchOptions};
 use crate::terrain::{Cell, dir};
 use crate::{NavGrid, NavPos};
 
@@ -73,22 +74,32 @@ impl NavGrid {
     #[doc(alias = "connected")]
     pub fn reachable(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
         let view = MapView::new(self, options);
-        if !self.contains(from) || !self.contains(to) || view.check().is_err() {
-            return false;
-        }
-        // The tables do not count floor changes.
-        let known =
-            look_up(&view, from, to).filter(|&found| !found || view.floor_limit().is_none());
-        known.unwrap_or_else(|| {
-            let exact = SearchOptions {
-                heuristic: None,
-                max_steps: None,
-                nearest: false,
-                smoothing: false,
-                prefer_elevator: false,
-                ..options.clone()
-            };
-            self.find_route(from, to, &exact).found()
+        let is_plain = options.within == 0 && options.pass_through_cells.is_empty();
+        let goal = || Goal::new(&view, &[to], options.within);
+        self.contains(to)
+            && view.reaches(from, is_plain.then_some(to), goal, |exact| {
+                Search::new(from, to, exact)
+            })
+    }
+
+    /// As [`reachable`](Self::reachable), for a goal with a shape. One with over a thousand cells to try takes a search.
+    ///
+    /// ```
+    /// use tilepath::{NavGoal, NavGrid, NavPos, SearchOptions};
+    ///
+    /// let grid = NavGrid::from_ascii("..##.")?;
+    /// let can_mine = |x| {
+    ///     let rock = NavGoal::tile(NavPos::new(x, 0)).beside();
+    ///     grid.reachable_goal(NavPos::new(0, 0), &rock, &SearchOptions::optimal())
+    /// };
+    /// assert!(can_mine(2) && !can_mine(3));
+    /// # Ok::<(), tilepath::ReadError>(())
+    /// ```
+    pub fn reachable_goal(&self, from: NavPos, goal: &NavGoal, options: &SearchOptions) -> bool {
+        let view = MapView::new(self, options);
+        let shaped = || Goal::shaped(&view, &[goal.clone()].into());
+        view.reaches(from, None, shaped, |exact| {
+            Search::to_goals(from, [goal.clone()], exact)
         })
     }
 
@@ -115,16 +126,53 @@ impl NavGrid {
     }
 }
 
+impl MapView<'_> {
+    /// `cell` is the goal if that is just one cell.
+    #[inline]
+    fn reaches(
+        &self,
+        from: NavPos,
+        cell: Option<NavPos>,
+        goal: impl FnOnce() -> Goal,
+        search: impl FnOnce(&SearchOptions) -> Search,
+    ) -> bool {
+        if !self.grid.contains(from) || self.check().is_err() {
+            return false;
+        }
+        // The tables know of no floor changes, and of no zones of control.
+        let is_complete = self.floor_limit().is_none() && self.options.zones_of_control.is_empty();
+        look_up(self, from, cell, goal)
+            .filter(|&found| !found || is_complete)
+            .unwrap_or_else(|| {
+                let exact = SearchOptions {
+                    heuristic: None,
+                    max_steps: None,
+                    nearest: false,
+                    smoothing: false,
+                    prefer_elevator: false,
+                    fewest_turns: false,
+                    ..self.options.clone()
+                };
+                search(&exact).finish(self.grid).found()
+            })
+    }
+}
+
 /// `None` if only a search can say.
-fn look_up(view: &MapView<'_>, from: NavPos, to: NavPos) -> Option<bool> {
+fn look_up(
+    view: &MapView<'_>,
+    from: NavPos,
+    cell: Option<NavPos>,
+    goal: impl FnOnce() -> Goal,
+) -> Option<bool> {
     if view.layout.is_sparse {
         return None;
     }
     let mut tables = view.grid.reachability.lock();
-    let index = tables.iter().position(|table| table.serves(view.options));
+    let index = tables.iter().position(|table| table.serves(view));
     let index = index.unwrap_or_else(|| {
         tables.truncate(MAX_PROFILES - 1);
-        tables.push(Table::new(view.options));
+        tables.push(Table::new(view.options, view.corners));
         tables.len() - 1
     });
     tables[..=index].rotate_right(1);
@@ -140,25 +188,27 @@ fn look_up(view: &MapView<'_>, from: NavPos, to: NavPos) -> Option<bool> {
         return None;
     }
     let options = view.options;
-    let is_plain =
-        options.within == 0 && options.own_obstacle.is_none() && !options.has_cell_rules();
-    match table.component(from).filter(|_| is_plain) {
-        Some(start) => Some(
+    let is_plain = options.own_obstacle.is_none() && !options.has_cell_rules();
+    match table.component(from).zip(cell).filter(|_| is_plain) {
+        Some((start, to)) => Some(
             table
                 .component(to)
                 .is_some_and(|end| table.leads_to(start, end)),
         ),
-        None => look_up_in_full(view, table, from, to),
+        None => look_up_in_full(view, table, from, goal()),
     }
 }
 
 /// For a goal of several cells, a blocked start, or a walker with places that are open to it alone.
-fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, to: NavPos) -> Option<bool> {
+fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, goal: Goal) -> Option<bool> {
     let (layout, options) = (view.layout, view.options);
-    let goal = Some(Goal::new(view, &[to], options.within)).filter(Goal::is_small)?;
+    let goal = Some(goal).filter(Goal::is_small)?;
     let ends: Vec<_> = goal
         .cells(layout)
-        .filter(|&cell| view.can_stand(cell))
+        .filter(|&cell| {
+            view.can_end(cell)
+                && (goal.shapes.is_none() || goal.reached(view, cell, true).is_some())
+        })
         .collect();
     let component = |cell: Cell| table.component(layout.pos(cell));
     // From the start, through the places that the table lacks, to those that it has.
@@ -178,7 +228,7 @@ fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, to: NavPos) 
         } else if view.terrain.is_linked(cell) || seen.len() > MAX_OWN_PLACES {
             return None;
         } else {
-            for dir in dir::each(view.steps_from(cell).outgoing & layout.edge_dirs) {
+            for dir in dir::each(view.steps_from(cell).outgoing) {
                 let neighbour = layout.neighbour(cell, dir);
                 seen.extend(Some(neighbour).filter(|neighbour| !seen.contains(neighbour)));
             }
@@ -191,7 +241,7 @@ fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, to: NavPos) 
     let places = own
         .iter()
         .chain(&options.allowed_cells)
-        .flat_map(|&pos| table::corners_over(pos, options.size));
+        .flat_map(|&pos| corners_over(pos, options.size));
     let is_left_out =
         |cell| !seen.contains(&cell) && component(cell).is_none() && view.can_stand(cell);
     (!places.filter_map(|pos| layout.cell(pos)).any(is_left_out)).then_some(false)

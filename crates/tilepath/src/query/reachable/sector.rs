@@ -1,6 +1,4 @@
 //! A small square of cells, split into *regions*: sets of cells that two-way steps join.
-//!
-//! A diagonal is legal only where both ways round it are, so only steps across sides are looked at.
 
 use crate::map::Rect;
 use crate::query::view::MapView;
@@ -10,9 +8,6 @@ use crate::{GridShape, NavPos};
 const SIDE_BITS: i32 = 4;
 const SIDE: i32 = 1 << SIDE_BITS;
 const CELLS: usize = 1 << (2 * SIDE_BITS);
-/// Marks a cell that the walker can stand on. No step across a side has this direction.
-const STANDS: u8 = !dir::HEX_EDGES & 1 << 4;
-
 /// A sector's column, row and floor. They go by positions, so chunks move none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SectorId(i32, i32, u16);
@@ -52,8 +47,10 @@ pub(super) struct Crossing {
 
 #[derive(Debug)]
 pub(super) struct Sector {
-    /// For each cell, the directions of its legal steps, and [`STANDS`].
+    /// For each cell, the directions of its legal steps.
     steps: [u8; CELLS],
+    /// For each row, a bit for each cell that the walker can stand on.
+    stands: [u16; SIDE as usize],
     region_of: [u8; CELLS],
     pub(super) regions: u32,
     pub(super) has_links: bool,
@@ -69,6 +66,7 @@ impl Sector {
     pub(super) fn new(view: &MapView<'_>, id: SectorId) -> Self {
         let mut sector = Self {
             steps: [0; CELLS],
+            stands: [0; SIDE as usize],
             region_of: [0; CELLS],
             regions: 0,
             has_links: false,
@@ -80,7 +78,8 @@ impl Sector {
             if let Some(cell) = view.layout.cell(id.pos(index)) {
                 sector.has_links |= view.terrain.is_linked(cell);
                 if view.can_stand(cell) {
-                    *steps = view.steps_from(cell).outgoing & view.layout.edge_dirs | STANDS;
+                    *steps = view.steps_from(cell).outgoing;
+                    sector.stands[index >> SIDE_BITS] |= 1 << (index % SIDE as usize);
                 }
             }
         }
@@ -90,14 +89,14 @@ impl Sector {
 
     fn label(&mut self, shape: GridShape, id: SectorId) {
         let (mut seen, mut open) = ([false; CELLS], Vec::new());
-        for first in (0..CELLS).filter(|&index| self.steps[index] != 0) {
-            if std::mem::replace(&mut seen[first], true) {
+        for first in 0..CELLS {
+            if !self.stands(first) || std::mem::replace(&mut seen[first], true) {
                 continue;
             }
             open.push(first);
             while let Some(index) = open.pop() {
                 self.region_of[index] = self.regions as u8;
-                for dir in dir::each(self.steps[index] & !STANDS) {
+                for dir in dir::each(self.steps[index]) {
                     let to = neighbour(shape, id.pos(index), dir);
                     if SectorId::of(to) != id || !self.has_step(to, dir::rotate(dir, 2)) {
                         self.exits.push((index as u8, dir as u8));
@@ -135,7 +134,13 @@ impl Sector {
     /// For a position in this sector, if the walker can stand there.
     #[inline]
     pub(super) fn region(&self, pos: NavPos) -> Option<u8> {
-        (self.steps[index_of(pos)] != 0).then(|| self.region_of[index_of(pos)])
+        self.stands(index_of(pos))
+            .then(|| self.region_of[index_of(pos)])
+    }
+
+    #[inline]
+    fn stands(&self, index: usize) -> bool {
+        self.stands[index >> SIDE_BITS] >> (index % SIDE as usize) & 1 != 0
     }
 
     #[inline]

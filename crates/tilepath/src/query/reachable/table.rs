@@ -11,7 +11,7 @@ use crate::query::SearchOptions;
 use crate::query::access::AccessTable;
 use crate::query::view::MapView;
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Revision, Traversal};
+use crate::terrain::{CornerCutting, Revision, Traversal};
 use crate::{NavGrid, NavPos};
 
 /// To look round more places than this takes about as long as to label their sectors.
@@ -34,10 +34,14 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(options: &SearchOptions) -> Self {
+    pub(super) fn new(options: &SearchOptions, corners: CornerCutting) -> Self {
         Self {
             options: SearchOptions {
-                diagonals: false,
+                // Any other diagonal has a legal way round it.
+                diagonals: corners == CornerCutting::Always,
+                extra_costs: Vec::new(),
+                zones_of_control: Vec::new(),
+                pass_through_cells: Vec::new(),
                 own_obstacle: None,
                 kind_weights: Vec::new(),
                 blocked_cells: Vec::new(),
@@ -53,10 +57,11 @@ impl Table {
         }
     }
 
-    pub(super) fn serves(&self, other: &SearchOptions) -> bool {
-        let own = &self.options;
-        (own.size, own.accessible_only, own.no_outside)
-            == (other.size, other.accessible_only, other.no_outside)
+    pub(super) fn serves(&self, view: &MapView<'_>) -> bool {
+        let (own, other) = (&self.options, view.options);
+        own.diagonals == (view.corners == CornerCutting::Always)
+            && (own.size, own.accessible_only, own.no_outside)
+                == (other.size, other.accessible_only, other.no_outside)
             && own.keys == other.keys
             && own.forbidden_kinds == other.forbidden_kinds
             && own.allowed_kinds == other.allowed_kinds
@@ -119,7 +124,14 @@ impl Table {
             None => {
                 *self = Self {
                     seen: self.seen,
-                    ..Self::new(&self.options)
+                    ..Self::new(
+                        &self.options,
+                        if self.options.diagonals {
+                            CornerCutting::Always
+                        } else {
+                            CornerCutting::Never
+                        },
+                    )
                 };
                 let floors = grid.data.floors.iter().zip(0..);
                 floors.for_each(|(floor, number)| {
@@ -138,9 +150,12 @@ impl Table {
 
     /// Lists the sectors with a step that a change to some cells can have changed.
     fn mark(&mut self, floor: u16, rect: Rect) {
-        let size = self.options.size;
-        self.to_label
-            .extend(SectorId::covering(floor, rect.grown((size, size), (1, 1))));
+        // A diagonal between staggered cells spans two rows.
+        let (size, more) = (self.options.size, u32::from(self.options.diagonals));
+        self.to_label.extend(SectorId::covering(
+            floor,
+            rect.grown((size, size + more), (1, 1 + more)),
+        ));
     }
 
     fn label(&mut self, view: &MapView<'_>, id: SectorId) {
@@ -238,6 +253,7 @@ impl Table {
     pub(super) fn can_ignore(&self, view: &MapView<'_>, from: NavPos) -> bool {
         let (layout, cells, size) = (view.layout, &view.options.blocked_cells, view.options.size);
         if cells.is_empty()
+            || self.options.diagonals
             || cells.len() * size.pow(2) as usize > MAX_IGNORED
             || !self.blocked_cells().is_empty()
             || !self.is_current(view.grid)
@@ -274,7 +290,7 @@ impl Table {
 }
 
 /// The corners of the footprints that cover a cell.
-pub(super) fn corners_over(pos: NavPos, size: u32) -> impl Iterator<Item = NavPos> {
+pub(in crate::query) fn corners_over(pos: NavPos, size: u32) -> impl Iterator<Item = NavPos> {
     (0..size * size).map(move |at| NavPos {
         x: pos.x.saturating_sub_unsigned(at % size),
         y: pos.y.saturating_sub_unsigned(at / size),

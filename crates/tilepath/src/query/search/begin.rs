@@ -21,6 +21,9 @@ impl Slice<'_> {
         if self.is_off_map(&starts, &goal) {
             return self.fail(RouteOutcome::OutOfBounds);
         }
+        if !self.request.along.is_empty() {
+            return self.check_given_route();
+        }
         if self.request.wander.is_some() {
             return self.start_pass(Objective::Exhaustive(NearestCells::default()), true);
         }
@@ -71,7 +74,7 @@ impl Slice<'_> {
         }
         let mut open = goal
             .cells(view.layout)
-            .filter(|&cell| view.can_stand(cell))
+            .filter(|&cell| view.can_end(cell))
             .filter(|&cell| goal.shapes.is_none() || goal.reached(view, cell, false).is_some())
             .peekable();
         if open.peek().is_none() {

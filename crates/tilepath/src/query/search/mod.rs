@@ -9,6 +9,7 @@
 //!
 //! Any stage goes back to `Begin` when an edit has invalidated its work.
 
+mod along;
 mod begin;
 mod finish;
 mod flee;
@@ -69,6 +70,8 @@ struct Request {
     targets: Vec<NavPos>,
     shapes: Option<Arc<[NavGoal]>>,
     wander: Option<Wander>,
+    /// The route, if it is given and has only to be checked.
+    along: Vec<NavPos>,
     options: SearchOptions,
 }
 
@@ -163,6 +166,7 @@ impl Search {
             targets,
             shapes: None,
             wander: None,
+            along: Vec::new(),
             options: options.clone(),
         };
         Self {

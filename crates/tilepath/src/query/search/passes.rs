@@ -80,6 +80,8 @@ impl Slice<'_> {
             && stairs
             && options.nearest
             && options.heuristic.is_some()
+            && !options.fewest_turns
+            && !self.view.diagonal.is_straight()
         {
             objective = Objective::Exhaustive(NearestCells::default());
         }

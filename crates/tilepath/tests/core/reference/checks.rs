@@ -70,13 +70,13 @@ impl Graph<'_> {
                 .or(first(&reached).map(|cost| (cost, true)))
         };
         let is_goal =
-            |pos| self.stands(pos) && targets.iter().any(|&target| self.is_within(pos, target));
+            |pos| self.may_end(pos) && targets.iter().any(|&target| self.is_within(pos, target));
         let gap = |pos| {
             targets
                 .iter()
                 .filter_map(|&target| self.gap(pos, target))
                 .min()
-                .filter(|_| self.stands(pos))
+                .filter(|_| self.may_end(pos))
         };
         if let Some(best) = cheapest(&is_goal) {
             (answer.outcome, (answer.weight, answer.stairs)) = (RouteOutcome::Found, best);
@@ -116,7 +116,7 @@ impl Graph<'_> {
             *route.tiles().last().unwrap(),
             answer.targets[route.target_index().unwrap()],
         );
-        assert!(self.stands(end));
+        assert!(self.may_end(end));
         if route.found() {
             assert!(self.is_within(end, target), "{end} is not at {target}");
         } else {
@@ -164,12 +164,23 @@ impl Graph<'_> {
                 .iter()
                 .all(|step| (1..route.tiles().len()).contains(step))
         );
+        let passed = route.tiles().iter().skip(1).rev().skip(1);
+        assert!(
+            !passed
+                .copied()
+                .any(|pos| self.rules.is_on_any(pos, &self.rules.zones)),
+            "a zone does not end {route:?}"
+        );
         self.assert_waypoints(route);
         assert_eq!(route.links().len(), route.link_steps().len());
         for (&step, &link) in route.link_steps().iter().zip(route.links()) {
             let cost = self.link(route.tiles()[step - 1], route.tiles()[step], stairs);
             let link = &self.model.links[link];
-            assert!(link.enabled && (Some(link.cost) == cost || self.rules.prefer_elevator));
+            assert!(
+                link.enabled
+                    && (Some(link.cost + self.rules.extra_cost(route.tiles()[step])) == cost
+                        || self.rules.prefer_elevator)
+            );
         }
     }
 
@@ -222,7 +233,12 @@ impl Graph<'_> {
                         .any(|step| (at + 1..=at + span).contains(step)),
                     "a line skips a link"
                 );
-                let walked: f64 = steps.map(|step| self.step(step[0], step[1]).unwrap()).sum();
+                let walked: f64 = steps
+                    .map(|step| {
+                        self.step_by(step[0], step[1], std::f64::consts::SQRT_2)
+                            .unwrap()
+                    })
+                    .sum();
                 let unit = if self.model.shape.is_hex() { 2.0 } else { 1.0 };
                 let length =
                     (distance_squared(self.model.shape, tiles[at], next) as f64).sqrt() / unit;

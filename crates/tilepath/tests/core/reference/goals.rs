@@ -1,6 +1,6 @@
 //! Sight, and goals with a shape, by looking at every cell.
 
-use tilepath::{GridShape, NavGoal, NavPos};
+use tilepath::{CornerCutting, GridShape, NavGoal, NavPos};
 
 use super::{Graph, distance_squared, empty_map_steps, neighbours, side_crossed_by_line};
 
@@ -133,7 +133,10 @@ impl Graph<'_> {
         let is_open =
             |a, b| empty_map_steps(shape, false, a, b) == 1 && !model.is_wall(a, b, self.rules);
         let leads_round = |side| {
-            is_open(own, side) && model.access(side, self.rules).is_some() && is_open(side, theirs)
+            is_open(own, side)
+                && (self.rules.corners == CornerCutting::Always
+                    || model.access(side, self.rules).is_some())
+                && is_open(side, theirs)
         };
         let by_corner = !shape.is_hex()
             && !self.rules.four_way
@@ -145,7 +148,7 @@ impl Graph<'_> {
     pub fn meets(&self, pos: NavPos, goal: &GoalDef) -> bool {
         let thing = goal.cells(self.model.shape);
         let (pairs, distance) = (self.pairs(pos, &thing), self.distance(pos, &thing));
-        self.stands(pos)
+        self.may_end(pos)
             && match goal.stand {
                 Stand::On => distance == 0.0,
                 Stand::Beside => {

@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::f64::consts::SQRT_2;
 
-use tilepath::{LinkKind, NavPos, Role};
+use tilepath::{CornerCutting, LinkKind, NavPos, Role};
 
 use super::model::Access;
 use super::{LinkDef, Model, Rules, empty_map_steps, neighbours};
@@ -70,7 +69,7 @@ impl<'a> Graph<'a> {
                     .or_default()
                     .extend(clusters[j].iter().map(|&to| Hop {
                         to,
-                        cost: link.cost,
+                        cost: link.cost + self.rules.extra_cost(to),
                         changes_floor_by_stairs: link.kind == LinkKind::Stairs
                             && from.floor != to.floor,
                     }));
@@ -84,6 +83,10 @@ impl<'a> Graph<'a> {
 
     pub fn stands(&self, pos: NavPos) -> bool {
         self.footprint(pos).is_some()
+    }
+
+    pub fn may_end(&self, pos: NavPos) -> bool {
+        self.stands(pos) && !self.rules.is_on_any(pos, &self.rules.pass_through)
     }
 
     /// What the edges add to a move across one side, if every cell of the footprint may make it.
@@ -109,6 +112,11 @@ impl<'a> Graph<'a> {
 
     /// What a step on foot costs, if it is legal.
     pub fn step(&self, from: NavPos, to: NavPos) -> Option<f64> {
+        Some(self.step_by(from, to, self.rules.diagonal_cost())? + self.rules.extra_cost(to))
+    }
+
+    /// The same with no extra cost, where a diagonal has this length.
+    pub fn step_by(&self, from: NavPos, to: NavPos, diagonal: f64) -> Option<f64> {
         let apart = |diagonals, from| empty_map_steps(self.model.shape, diagonals, from, to);
         if from.floor != to.floor || apart(!self.rules.four_way, from) != 1 {
             return None;
@@ -117,19 +125,32 @@ impl<'a> Graph<'a> {
         if apart(false, from) == 1 {
             return Some(weight + self.crossing(from, to)?);
         }
-        let mut corners =
+        let corners =
             neighbours(self.model.shape, false, from).filter(|&corner| apart(false, corner) == 1);
-        let added = corners.try_fold(0.0, |highest: f64, corner| {
-            self.straight_step(from, corner)?;
-            let is_breakable = |cell| {
-                self.model.cell_data[self.model.index(cell).unwrap()].is_breakable(self.rules)
-            };
-            if self.rules.breakable.is_some() && self.rules.cells_under(corner).any(is_breakable) {
-                return None;
-            }
-            Some(highest.max(self.crossing(from, corner)? + self.crossing(corner, to)?))
-        })?;
-        self.stands(from).then_some(weight * SQRT_2 + added)
+        let is_breakable =
+            |cell| self.model.cell_data[self.model.index(cell).unwrap()].is_breakable(self.rules);
+        let is_open = |corner| {
+            self.straight_step(from, corner).is_some()
+                && !(self.rules.breakable.is_some()
+                    && self.rules.cells_under(corner).any(is_breakable))
+        };
+        let ways: Vec<_> = corners
+            .filter(|&corner| self.rules.corners == CornerCutting::Always || is_open(corner))
+            .filter_map(|corner| Some(self.crossing(from, corner)? + self.crossing(corner, to)?))
+            .collect();
+        let added = match (self.rules.corners, &ways[..]) {
+            (CornerCutting::Never, &[one, other]) => one.max(other),
+            (CornerCutting::Never, _) => return None,
+            _ => ways.into_iter().reduce(f64::min)?,
+        };
+        self.stands(from).then_some(weight * diagonal + added)
+    }
+
+    /// The steps and links from a cell, each with its cost and whether it is a link.
+    pub fn moves(&self, from: NavPos, stairs: bool) -> impl Iterator<Item = (NavPos, f64, bool)> {
+        let steps = neighbours(self.model.shape, true, from)
+            .filter_map(move |to| Some((to, self.step(from, to)?, false)));
+        steps.chain(self.hops(from, stairs).map(|hop| (hop.to, hop.cost, true)))
     }
 
     fn hops(&self, from: NavPos, stairs: bool) -> impl Iterator<Item = &Hop> {
@@ -150,6 +171,16 @@ impl<'a> Graph<'a> {
 
     /// The cheapest cost of every cell that can be reached, with or without changing floor by stairs.
     pub fn costs(&self, starts: &[NavPos], stairs: bool) -> Vec<(NavPos, f64)> {
+        self.measures(starts, stairs, |cost| cost)
+    }
+
+    /// The same, where each move counts for what `measure` makes of its cost.
+    pub fn measures(
+        &self,
+        starts: &[NavPos],
+        stairs: bool,
+        measure: impl Fn(f64) -> f64,
+    ) -> Vec<(NavPos, f64)> {
         let limit = self.rules.max_floor_changes;
         // A cell is worth a second, costlier visit only with fewer floor changes.
         let mut fewest = vec![u32::MAX; self.footprints.len()];
@@ -168,12 +199,13 @@ impl<'a> Graph<'a> {
             if std::mem::replace(&mut fewest[index], changes) == u32::MAX {
                 costs.push((pos, cost));
             }
-            let steps = neighbours(self.model.shape, true, pos)
-                .filter_map(|to| Some((to, self.step(pos, to)?)));
-            for (to, step) in steps.chain(self.hops(pos, stairs).map(|hop| (hop.to, hop.cost))) {
+            if !starts.contains(&pos) && self.rules.is_on_any(pos, &self.rules.zones) {
+                continue;
+            }
+            for (to, step, _) in self.moves(pos, stairs) {
                 let changes = changes + u32::from(limit.is_some() && to.floor != pos.floor);
                 if changes < fewest[self.model.index(to).unwrap()] {
-                    open.push(Reverse(((cost + step).to_bits(), changes, to)));
+                    open.push(Reverse(((cost + measure(step)).to_bits(), changes, to)));
                 }
             }
         }

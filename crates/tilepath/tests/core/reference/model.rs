@@ -195,7 +195,7 @@ impl CellData {
         self.visible().iter().find_map(|tile| tile.role)
     }
 
-    pub(super) fn is_opaque(&self) -> bool {
+    pub fn is_opaque(&self) -> bool {
         let tiles = self.visible();
         let is_clear =
             |tile: &&TileDef| matches!(tile.collision, Collision::Passable | Collision::Fence);

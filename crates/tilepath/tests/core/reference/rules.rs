@@ -1,6 +1,6 @@
 //! Who walks: the options of a search, in a form that the reference can read.
 
-use tilepath::{NavPos, ObstacleId, SearchOptions};
+use tilepath::{CornerCutting, NavPos, ObstacleId, SearchOptions};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
@@ -21,6 +21,12 @@ pub struct Rules {
     pub breakable: Option<&'static str>,
     pub own_obstacle: Option<ObstacleId>,
     pub blocked_cells: Vec<NavPos>,
+    pub diagonal_cost: Option<f64>,
+    pub corners: CornerCutting,
+    pub extra_costs: Vec<(NavPos, f64)>,
+    pub zones: Vec<NavPos>,
+    pub pass_through: Vec<NavPos>,
+    pub fewest_turns: bool,
 }
 
 impl Rules {
@@ -32,6 +38,26 @@ impl Rules {
         let side = self.extra_size + 1;
         (0..side * side)
             .map(move |i| NavPos::new(pos.x + i % side, pos.y + i / side).on_floor(pos.floor))
+    }
+
+    pub fn diagonal_cost(&self) -> f64 {
+        self.diagonal_cost.unwrap_or(std::f64::consts::SQRT_2)
+    }
+
+    pub fn is_on_any(&self, pos: NavPos, cells: &[NavPos]) -> bool {
+        self.cells_under(pos).any(|cell| cells.contains(&cell))
+    }
+
+    /// What a step or a link to a place costs beyond its weight.
+    pub fn extra_cost(&self, pos: NavPos) -> f64 {
+        let of_cell = |cell| {
+            self.extra_costs
+                .iter()
+                .filter(|own| own.0 == cell)
+                .map(|own| own.1)
+                .sum()
+        };
+        self.cells_under(pos).map(of_cell).fold(0.0, f64::max)
     }
 
     /// The same rules for the library, by the method of `optimal()`.
@@ -50,6 +76,12 @@ impl Rules {
             .with_allowed_kinds(self.allowed.clone())
             .with_only_kinds(self.only.clone())
             .with_blocked_cells(self.blocked_cells.clone())
+            .with_diagonal_cost(self.diagonal_cost())
+            .with_corner_cutting(self.corners)
+            .with_extra_costs(self.extra_costs.clone())
+            .with_zones_of_control(self.zones.clone())
+            .with_pass_through_cells(self.pass_through.clone())
+            .with_fewest_turns(self.fewest_turns)
             .with_own_obstacle(self.own_obstacle);
         let options = self
             .weights

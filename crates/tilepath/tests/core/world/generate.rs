@@ -1,7 +1,7 @@
 //! Random maps and random walkers.
 
 use fastrand::Rng;
-use tilepath::{GridShape, LinkKind, NavPos};
+use tilepath::{CornerCutting, GridShape, LinkKind, NavPos};
 
 use super::World;
 use crate::harness::{one_in, pick};
@@ -197,9 +197,38 @@ impl World {
         }
     }
 
+    /// Gives a walker some of the rules of turn-based games.
+    pub fn add_tactics(&self, rng: &mut Rng, rules: &mut Rules) {
+        let cells = |rng: &mut Rng| -> Vec<_> {
+            let count = self.model.cell_data.len() / pick(rng, &[6, 30, 200]) + 1;
+            (0..if one_in(rng, 3) { count.min(150) } else { 0 })
+                .map(|_| self.any_cell(rng))
+                .collect()
+        };
+        rules.diagonal_cost = rng.bool().then(|| pick(rng, &[1.0, 1.0, 1.5, 2.0]));
+        rules.corners = pick(
+            rng,
+            &[
+                CornerCutting::Never,
+                CornerCutting::Never,
+                CornerCutting::PastOneWall,
+                CornerCutting::Always,
+            ],
+        );
+        (rules.zones, rules.pass_through) = (cells(rng), cells(rng));
+        rules.extra_costs = cells(rng)
+            .into_iter()
+            .map(|cell| (cell, pick(rng, &[0.0, 0.25, 3.0, 500.0])))
+            .collect();
+        rules.fewest_turns = one_in(rng, 5);
+    }
+
     /// Any walker at all.
     pub fn rules(&self, rng: &mut Rng) -> Rules {
         let mut rules = Self::plain_rules(rng);
+        if one_in(rng, 3) {
+            self.add_tactics(rng, &mut rules);
+        }
         if rng.bool() {
             return rules;
         }

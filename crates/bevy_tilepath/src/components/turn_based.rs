@@ -1,0 +1,43 @@
+//! The units of tactics games.
+
+use bevy::prelude::*;
+
+use super::Occupant;
+
+/// Makes an [`Occupant`] a unit of a turn-based game, whose routes and [`NavRange`](crate::NavRange) know where the others stand.
+///
+/// Those of its own [team](Occupant::team) are *allies*: it walks through them, and never stops on one. All other
+/// occupants are walls to it. It is never nudged, and it walks its route exactly.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// fn spawn_knight(mut commands: Commands) {
+///     commands.spawn((
+///         Occupant::default().with_team(1),
+///         TurnBased::default().with_zones_of_control(true),
+///         NavRange::steps(4),
+///         MoveAllowance::steps(4),
+///     ));
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_tilepath"]
+#[require(Occupant)]
+#[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(alias = "tactics", alias = "allies", alias = "enemies")]
+pub struct TurnBased {
+    /// Whether its move ends on any cell that is one step from an occupant of another team.
+    pub has_zones_of_control: bool,
+}
+
+impl TurnBased {
+    /// Sets [`has_zones_of_control`](Self::has_zones_of_control).
+    #[must_use]
+    pub fn with_zones_of_control(self, has_zones_of_control: bool) -> Self {
+        Self {
+            has_zones_of_control,
+        }
+    }
+}
