@@ -74,6 +74,15 @@ impl FloorView<'_> {
         cells.map(move |cell| cell.on_floor(tile.floor))
     }
 
+    /// What the character's options add to the weight of a tile. A zone of control outweighs all else.
+    pub(crate) fn dislike(&self, tile: NavPos) -> f64 {
+        let costs = self.options.extra_costs();
+        match costs.binary_search_by_key(&tile, |&(cell, _)| cell) {
+            _ if self.options.zones_of_control().binary_search(&tile).is_ok() => f64::MAX,
+            found => found.map_or(0.0, |index| costs[index].1),
+        }
+    }
+
     /// Whether the character may cross a tile, but not stop there.
     pub(crate) fn must_pass(&self, tile: NavPos) -> bool {
         let cells = self.options.pass_through_cells();

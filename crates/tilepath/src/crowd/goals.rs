@@ -111,8 +111,11 @@ impl Crowd {
         }
         let own = right(slot, agent.goal);
         // What it follows may be following the other in turn, and the three would then move on for ever.
-        let defers_to =
-            |other: Slot| self.settings[slot].follows && self.agents[other].order == Order::Active;
+        let defers_to = |other: Slot| {
+            self.settings[slot].follows
+                && agent.shapes.is_none()
+                && self.agents[other].order == Order::Active
+        };
         let outranks = |other: Slot| matches!(self.agents[other].claim, Claim::Held(tile) if right(other, tile) >= own || defers_to(other));
         let stays = |other: Slot| {
             self.reservations[other].is_immobile()

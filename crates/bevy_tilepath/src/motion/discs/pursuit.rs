@@ -178,6 +178,7 @@ impl Pursuit<'_> {
                 .grid
                 .weight_for(tile, self.view.options)
                 .unwrap_or(0.0)
+                + self.view.dislike(tile)
         };
         let (point, own) = (self.point(index), weight(self.here));
         let samples = (self.position.distance(point) / self.tile_size * 1.5) as u32;

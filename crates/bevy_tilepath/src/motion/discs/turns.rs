@@ -259,8 +259,7 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
     ) -> Option<()> {
         if let Ok(mut own) = self.occupants.get_mut(entity) {
             let agent = own.member.agent?;
-            self.crowds.of(agent.map)?.place(agent.id, tile);
-            own.set_footing(Footing::Centring(tile));
+            own.shift_to(self.crowds.of(agent.map)?, agent.id, tile);
             return Some(());
         }
         let mut walker = self.discs.get_mut(entity).ok()?;

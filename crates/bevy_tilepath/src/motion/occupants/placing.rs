@@ -153,10 +153,27 @@ impl MemberItem<'_, '_> {
             .filter(suits)
             .min_by_key(|&tile| (!is_free(tile), way(tile).length().to_bits()));
         if let Some(tile) = nearest {
-            crowd.place(agent.id, tile);
-            self.set_footing(Footing::Centring(tile));
+            self.shift_to(crowd, agent.id, tile);
         }
         nearest.is_some()
+    }
+
+    /// Has the occupant walk straight to a centre. One that has arrived returns from there, as from a nudge.
+    pub(in crate::motion) fn shift_to(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CrowdAgentId,
+        tile: NavPos,
+    ) {
+        crowd.place(id, tile);
+        self.set_footing(Footing::Centring(tile));
+        if self.character.has_arrived()
+            && let Some(path) = &mut self.character.path
+            && !path.has_tiles_left()
+            && let Some(home) = path.end().filter(|&home| home != tile)
+        {
+            path.corridor.rest_on([home]);
+        }
     }
 
     /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.

@@ -154,7 +154,7 @@ fn a_range_holds_exactly_the_tiles_that_a_unit_can_walk_to() {
         .flat_map(|own| [(own.clone(), false), (own, true)])
     {
         let scene = || {
-            let mut game = game("..#..../.~...../...#.../.......");
+            let mut game = game("..#..../.3...../...#.../.......");
             let limits = match counts_steps {
                 true => (NavRange::steps(4), MoveAllowance::steps(4)),
                 false => (NavRange::new(4.0), MoveAllowance::weight(4.0)),
@@ -277,7 +277,7 @@ fn one_with_no_allowance_left_is_never_shoved(body: Body) {
 }
 
 test_each!(a_corner_is_cut_by_all_but_a_disc_and_no_wall_is_entered);
-fn a_corner_is_cut_by_all_but_a_disc_and_no_wall_is_steps_of(body: Body) {
+fn a_corner_is_cut_by_all_but_a_disc_and_no_wall_is_entered(body: Body) {
     for (rule, case) in [
         (CornerCutting::PastOneWall, "##../#..#/..##/.###"),
         (CornerCutting::Always, "###./##.#/#.##/.###"),
