@@ -46,7 +46,7 @@ type Owner = (CrowdAgentId, u32);
 enum Work {
     /// A crowd cannot be serialized while it has one. The plugin finds its routes itself.
     #[cfg_attr(feature = "unstable_serde", serde(skip))]
-    Route(Search),
+    Route(Box<Search>),
     Detour(Detour),
     Joint(JointSearch),
 }
@@ -173,11 +173,11 @@ impl Crowd {
         self.budget -= 1;
         let agent = &self.agents[slot];
         match task {
-            Task::Route => Some(Work::Route(Search::new(
+            Task::Route => Some(Work::Route(Box::new(Search::new(
                 self.head(slot),
                 agent.target?,
                 self.graph.options(agent.profile),
-            ))),
+            )))),
             Task::Detour => self.begin_detour(grid, slot).map(Work::Detour),
             Task::Replan => self.begin_replan(grid, slot).map(Work::Detour),
             Task::Joint => self.begin_joint_search(grid, slot).map(Work::Joint),

@@ -58,13 +58,12 @@ impl MapView<'_> {
         }
     }
 
-    /// Whether JPS may prune by the tables. Its rules know neither the corners of a breakable tile nor those that are
-    /// cut, and only on squares does it stop at [marks](super::marks).
+    /// Whether JPS may prune by the tables. Its rules do not know the corners of a breakable tile, and only on
+    /// squares does it stop at [marks](super::marks).
     pub(super) fn can_jump(&self, tables: &Tables, starts: &[Cell]) -> bool {
-        self.table_coverage(tables, starts) != TableCoverage::Nowhere
-            && !(self.has_breakables && self.kinds_differ())
-            && !self.cuts_corners()
-            && !(self.layout.shape.is_hex() && self.options.has_marked_cells())
+        let is_unknown = self.has_breakables && self.kinds_differ()
+            || self.layout.shape.is_hex() && self.options.has_marked_cells();
+        !is_unknown && self.table_coverage(tables, starts) != TableCoverage::Nowhere
     }
 
     /// Whether landmarks are admissible: no step is legal or cheaper for this walker alone.

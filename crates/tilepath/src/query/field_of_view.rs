@@ -4,6 +4,8 @@
 //! `k` of a sector has the cells `(k - j) × a + j × b`, and the centre of each lies on the *bearing* `j / k`. A line to a
 //! centre crosses only earlier rings, so one sweep outwards serves squares and hexagons alike.
 
+use std::ops::Range;
+
 use super::SearchOptions;
 use super::view::MapView;
 use crate::terrain::Cell;
@@ -129,7 +131,7 @@ impl Sweep<'_> {
     fn sector<const IS_SQUARE: bool>(&mut self, a: Dir, b: Dir) {
         let (layout, terrain) = (self.view.layout, self.view.terrain);
         let is_hex = !IS_SQUARE && layout.shape.is_hex();
-        let (corners, has_edges) = (if is_hex { HEXAGON } else { SQUARE }, terrain.has_edges());
+        let has_edges = terrain.has_edges();
         let [mut lit, mut next, mut shadows] = std::mem::take(&mut self.spans);
         lit.clear();
         // An edge of the viewer's own cell hides the half of the sector that lies behind it.
@@ -144,31 +146,43 @@ impl Sweep<'_> {
             )
         });
         lit.extend(low.is_before(high).then_some(Span(low, high)));
-        let mut k = 0;
+        let (mut k, mut outermost) = (0, 0);
         while !lit.is_empty() {
             k += 1;
             // The cells of the ring that are within the radius lie round its middle.
             let distance =
                 |j: i64| 2 * (j * j + (k - j) * (k - j) + i64::from(is_hex) * j * (k - j));
-            let Some(outermost) = (0..=k / 2).find(|&j| distance(j) <= self.reach) else {
-                break;
+            match (outermost..=k / 2).find(|&j| distance(j) <= self.reach) {
+                Some(j) => outermost = j,
+                None => break,
+            }
+            let covered = |j| match is_hex {
+                true => Span::of_corners(k, j, HEXAGON),
+                false => Span(Bearing(2 * j - 1, 2 * k), Bearing(2 * j + 1, 2 * k)),
             };
             let mut last_wall = -2;
             for span in lit.drain(..) {
-                let centres = (span.0.0 * k + span.0.1 - 1) / span.0.1..=span.1.0 * k / span.1.1;
+                let centres = (span.0.0 * k + span.0.1 - 1) / span.0.1..span.1.0 * k / span.1.1 + 1;
                 let mut follows_wall = false;
                 shadows.clear();
-                for j in
-                    (centres.start() - 1).max(outermost)..=(centres.end() + 1).min(k - outermost)
-                {
+                let end = k - outermost + 1;
+                let mut cells = (centres.start - 1).max(outermost)..(centres.end + 1).min(end);
+                while let Some(j) = cells.next() {
                     let is_centred = centres.contains(&j);
-                    if !is_centred && !Span::of_corners(k, j, corners).overlaps(span) {
+                    if IS_SQUARE && is_centred && !has_edges {
+                        let run = self.add_clear_run(a, b, k, j..centres.end.min(end));
+                        if run > 0 {
+                            (cells.start, follows_wall) = (j + run, false);
+                            continue;
+                        }
+                    }
+                    if !is_centred && !covered(j).overlaps(span) {
                         continue;
                     }
                     let (cell, pos) = self.locate::<IS_SQUARE>(a, b, k, j);
                     let Some(cell) = cell.filter(|&cell| !self.view.hides(cell, [self.from; 2]))
                     else {
-                        shadows.push(Span::of_corners(k, j, corners));
+                        shadows.push(covered(j));
                         if std::mem::replace(&mut last_wall, j) != j {
                             self.add_wall(pos, j == 0 || j == k);
                         }
@@ -197,6 +211,28 @@ impl Sweep<'_> {
             std::mem::swap(&mut lit, &mut next);
         }
         self.spans = [lit, next, shadows];
+    }
+
+    /// Sees the cells at the start of a part of a ring of squares that cast no shadow at all, and counts them.
+    #[inline(always)]
+    fn add_clear_run(&mut self, a: Dir, b: Dir, k: i64, part: Range<i64>) -> i64 {
+        let (Some(first), pos) = self.locate::<true>(a, b, k, part.start) else {
+            return 0;
+        };
+        let (dx, dy) = (DELTAS[b].0 - DELTAS[a].0, DELTAS[b].1 - DELTAS[a].1);
+        let offset = dx as isize + dy as isize * self.view.layout.stride as isize;
+        let run = self
+            .view
+            .terrain
+            .count_clear(first, offset, (part.end - part.start) as usize) as i64;
+        // The next sector lists the cells along `b`.
+        let listed = 0..run.min(k - part.start) as i32;
+        self.seen.extend(listed.map(|n| NavPos {
+            x: pos.x + n * dx,
+            y: pos.y + n * dy,
+            ..pos
+        }));
+        run
     }
 
     /// The cell `j` of ring `k`, and its position. On squares, light comes no further than the padding round a floor.

@@ -94,6 +94,13 @@ impl<'a> MapView<'a> {
         }
     }
 
+    pub(super) fn without_cutting(self) -> Self {
+        Self {
+            corners: CornerCutting::Never,
+            ..self
+        }
+    }
+
     pub(super) fn with_access(self, access_table: &'a AccessTable) -> Self {
         let class_rules = access_table.rules(self.terrain);
         Self {

@@ -253,6 +253,19 @@ impl Terrain {
         self.cells[cell] & OBSTRUCTED != 0
     }
 
+    /// How many cells in a line, up to `most`, come before the first that is opaque or obstructed.
+    #[inline(always)]
+    pub(crate) fn count_clear(&self, first: Cell, offset: isize, most: usize) -> usize {
+        // Neighbours are mostly alike, which saves looking up their class.
+        let mut known = None;
+        let is_clear = |&steps: &usize| {
+            let cell = first.wrapping_add_signed(offset * steps as isize);
+            known.replace(self.cells[cell]) == known
+                || !(self.class(cell).opaque || self.is_obstructed(cell))
+        };
+        (0..most).take_while(is_clear).count()
+    }
+
     pub(crate) fn set_obstructed(&mut self, cell: Cell, obstructed: bool) {
         self.cells[cell] &= !OBSTRUCTED;
         if obstructed {

@@ -9,7 +9,7 @@ use tilepath::{
 };
 
 use crate::harness::{for_seeds, one_in, pick};
-use crate::reference::{Graph, Rules};
+use crate::reference::{Graph, Rules, assert_close};
 use crate::world::World;
 
 fn heading(grid: &NavGrid, from: NavPos, to: NavPos) -> (i32, i32) {
@@ -293,4 +293,35 @@ fn any_diagonal_cost_is_paid_exactly_and_one_out_of_range_is_refused() {
                 .contains(name)
         );
     }
+}
+
+#[test]
+fn jumps_stop_wherever_a_corner_can_be_cut() {
+    for_seeds(200, |rng, tally| {
+        let mut world = World::mostly_uniform(rng, 44);
+        let mut rules = world.rules(rng);
+        rules.corners = pick(rng, &[CornerCutting::PastOneWall, CornerCutting::Always]);
+        (rules.within, rules.prefer_elevator, rules.fewest_turns) = (0, false, false);
+        rules.pass_through.clear();
+        for _ in 0..4 {
+            let (graph, options) = (Graph::new(&world.model, &rules), rules.options());
+            let from = world.likely_cell(rng, &rules);
+            let costs = graph.costs(&[from], true);
+            for &(to, cost) in rng.choose_multiple(&costs[1..], 20) {
+                let route = world.grid.find_route(from, to, &options);
+                assert_close(route.total_weight(), cost);
+                graph.assert_legal(&route);
+                let is_square = !world.grid.shape().is_hex();
+                tally.note(
+                    "jumped",
+                    is_square
+                        && options.diagonals()
+                        && 2 * (route.steps() as usize) < route.tiles().len(),
+                );
+            }
+            let pos = world.any_cell(rng);
+            world.edit(rng, pos);
+            world.grid.prepare(u32::MAX);
+        }
+    });
 }

@@ -356,3 +356,28 @@ fn an_extra_cost_changes_the_route_and_not_the_speed(body: Body) {
     assert_eq!(walk(1, 20.0), walk(1, 0.0));
     assert!(!walk(3, 20.0).1);
 }
+
+#[test]
+fn a_unit_goes_on_through_its_ally_after_a_load_on_any_tick() {
+    let route = tiles(&[(0, 0), (1, 1), (2, 1), (3, 0), (4, 0)]);
+    let rules = SearchOptions::optimal()
+        .with_diagonal_cost(1.0)
+        .with_corner_cutting(CornerCutting::Always);
+    for tick in (0..80).step_by(5) {
+        let mut game = game("#..../.#...");
+        let ally = game.unit(0, at(2, 1), ());
+        let unit = (
+            by(rules.clone()),
+            NavRange::steps(1),
+            TargetPos::along(&route),
+        );
+        let who = game.unit(0, route[0], unit);
+        game.run(tick);
+        let (map, before) = (game.map, game.steps_of(who));
+        let (mut game, [_, who, ally]) = crate::saving::reload(&mut game, [map, who, ally]);
+        game.run(LONG);
+        assert_eq!([before, game.steps_of(who)].concat(), route[1..], "{tick}");
+        game.expect_rests_on(ally, at(2, 1));
+        assert!(game.range(who).route_to(game.grid(), at(3, 1)).is_some());
+    }
+}

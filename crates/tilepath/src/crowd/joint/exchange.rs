@@ -14,6 +14,9 @@ use crate::{NavGrid, NavPos};
 /// The most tiles that one exchange searches and moves over. It is not sliced, so this bounds an update.
 const MOST_TILES: usize = 16_384;
 
+/// An agent, the tile that it leaves and the tile that it enters.
+type Move = (Slot, NavPos, NavPos);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cell {
     Free,
@@ -28,8 +31,7 @@ struct Exchange<'a> {
     owner: Slot,
     /// The cells that the moves have changed.
     cells: FxHashMap<NavPos, Cell>,
-    /// Each leads from one tile to another.
-    moves: Vec<(Slot, NavPos, NavPos)>,
+    moves: Vec<Move>,
     tiles_left: usize,
     /// Whether it has met a tile that is closed only for now.
     is_hindered: std::cell::Cell<bool>,
@@ -116,8 +118,7 @@ impl Crowd {
             is_hindered: false.into(),
         };
         let is_done = exchange.swap_ends(&way).is_some();
-        let moves: VecDeque<_> = exchange
-            .moves
+        let moves: VecDeque<_> = without_round_trips(exchange.moves)
             .iter()
             .map(|&(member, _, to)| (member, to))
             .collect();
@@ -135,6 +136,37 @@ impl Crowd {
             self.try_later(slot);
         }
         is_done || is_hindered
+    }
+}
+
+/// Drops every walk that ends where it began, if nobody else has used that tile meanwhile. One swap undoes many of the
+/// shifts that the next makes again.
+fn without_round_trips(moves: Vec<Move>) -> Vec<Move> {
+    let mut kept: Vec<Option<Move>> = Vec::new();
+    // These hold indices into `kept`.
+    let mut departures: FxHashMap<NavPos, Vec<usize>> = FxHashMap::default();
+    let mut walks: FxHashMap<Slot, Vec<usize>> = FxHashMap::default();
+    for &(mover, from, to) in &moves {
+        let (left, walk) = (
+            departures.entry(to).or_default(),
+            walks.entry(mover).or_default(),
+        );
+        while left.pop_if(|last| kept[*last].is_none()).is_some() {}
+        match left.last().and_then(|last| walk.binary_search(last).ok()) {
+            Some(first) => walk.drain(first..).for_each(|index| kept[index] = None),
+            None => {
+                walk.push(kept.len());
+                departures.entry(from).or_default().push(kept.len());
+                kept.push(Some((mover, from, to)));
+            }
+        }
+    }
+    let kept: Vec<_> = kept.into_iter().flatten().collect();
+    // A walk that was dropped may have been all that kept an earlier one.
+    if kept.len() < moves.len() {
+        without_round_trips(kept)
+    } else {
+        kept
     }
 }
 
@@ -289,5 +321,34 @@ impl Exchange<'_> {
             (Some(other), None) => Cell::Agent(other),
             _ => Cell::Closed,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_trip_stays_only_if_it_makes_room() {
+        let moves = |list: &[(Slot, i32, i32)]| {
+            let placed = |&(slot, from, to): &(Slot, i32, i32)| {
+                (slot, NavPos::new(from, 0), NavPos::new(to, 0))
+            };
+            list.iter().map(placed).collect::<Vec<_>>()
+        };
+        let passing = moves(&[(0, 1, 9), (1, 0, 1), (1, 1, 2), (0, 9, 1)]);
+        assert_eq!(without_round_trips(passing.clone()), passing);
+        let in_vain = moves(&[
+            (0, 1, 9),
+            (1, 0, 1),
+            (1, 1, 2),
+            (0, 9, 1),
+            (0, 1, 9),
+            (1, 2, 1),
+            (1, 1, 0),
+            (0, 9, 1),
+            (1, 0, -1),
+        ]);
+        assert_eq!(without_round_trips(in_vain), moves(&[(1, 0, -1)]));
     }
 }

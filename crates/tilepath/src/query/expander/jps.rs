@@ -130,7 +130,7 @@ impl JumpFinder<'_> {
             view.with_diagonals().steps_from(cell).outgoing
         };
         let mut dirs = outgoing & view.directions & UNPRUNED[arrival];
-        if arrival >= 8 {
+        if arrival >= 8 || view.cuts_corners() {
             return dirs;
         }
         let weight =
@@ -434,7 +434,8 @@ impl Expander for JpsExpander<'_> {
             return true;
         }
         let info = base.cell_table[cell];
-        if base.is_blocked_start(cell, record) || base.is_marked(cell) {
+        let cuts_past_edge = info.is_near_edge() && base.view.cuts_corners();
+        if base.is_blocked_start(cell, record) || base.is_marked(cell) || cuts_past_edge {
             base.relax_uncached(from, record, true, frontier);
             return false;
         }

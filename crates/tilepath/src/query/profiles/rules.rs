@@ -29,7 +29,9 @@ impl StepRules for MapView<'_> {
             }
         };
         let mut compared = dir::each(effect.compared(by_surface, outgoing));
-        let is_boundary = compared.any(|dir| steps.weights[dir] != weight);
+        // JPS prunes as if no corner were cut, so it must stop where one is.
+        let is_boundary = compared.any(|dir| steps.weights[dir] != weight)
+            || self.cuts_corners() && self.without_cutting().steps_by_surface(cell) != outgoing;
         CellInfo::walkable(
             weight,
             outgoing,
