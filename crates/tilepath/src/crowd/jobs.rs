@@ -43,10 +43,14 @@ type Owner = (CrowdAgentId, u32);
     feature = "unstable_serde",
     derive(serde::Serialize, serde::Deserialize)
 )]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a crowd has few jobs in progress"
+)]
 enum Work {
     /// A crowd cannot be serialized while it has one. The plugin finds its routes itself.
     #[cfg_attr(feature = "unstable_serde", serde(skip))]
-    Route(Box<Search>),
+    Route(Search),
     Detour(Detour),
     Joint(JointSearch),
 }
@@ -173,11 +177,11 @@ impl Crowd {
         self.budget -= 1;
         let agent = &self.agents[slot];
         match task {
-            Task::Route => Some(Work::Route(Box::new(Search::new(
+            Task::Route => Some(Work::Route(Search::new(
                 self.head(slot),
                 agent.target?,
                 self.graph.options(agent.profile),
-            )))),
+            ))),
             Task::Detour => self.begin_detour(grid, slot).map(Work::Detour),
             Task::Replan => self.begin_replan(grid, slot).map(Work::Detour),
             Task::Joint => self.begin_joint_search(grid, slot).map(Work::Joint),
