@@ -197,9 +197,11 @@ impl CellData {
 
     pub fn is_opaque(&self) -> bool {
         let tiles = self.visible();
-        let is_clear =
-            |tile: &&TileDef| matches!(tile.collision, Collision::Passable | Collision::Fence);
-        let door = matches!(self.role(), Some(Role::Door | Role::ExitDoor));
+        let is_door = |role| matches!(role, Some(Role::Door | Role::ExitDoor));
+        let is_clear = |tile: &&TileDef| {
+            matches!(tile.collision, Collision::Passable | Collision::Fence) || is_door(tile.role)
+        };
+        let door = is_door(self.role());
         let marked = tiles.iter().find_map(|tile| tile.opaque).or(self.blocked);
         marked.unwrap_or(!door && !tiles.last().is_some_and(is_clear))
     }
