@@ -120,6 +120,8 @@ pub(super) struct Agent {
     pub meets_shape: bool,
     /// The places that it has stepped up to since an edit, or a new order for one in its way.
     pub step_ups: u8,
+    /// It has arrived on `goal` itself, so it returns there if it has had to give that up.
+    pub had_goal: bool,
     pub arrived: bool,
     pub waiting: bool,
     pub block: Option<Block>,

@@ -398,8 +398,8 @@ impl Crowd {
         {
             return self.postpone_job(slot, Task::Detour);
         }
-        if agent.is_flexible() && (blockers.is_empty() || (agent.is_displaced() && !agent.arrived))
-        {
+        let is_cut_off = blockers.is_empty() && (agent.is_flexible() || agent.had_goal);
+        if is_cut_off || agent.is_displaced() && !agent.arrived {
             self.wait_for(slot, blockers);
             self.settle_here(slot);
         } else if blockers.is_empty() {

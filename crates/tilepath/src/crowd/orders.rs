@@ -102,7 +102,7 @@ impl Crowd {
         (agent.order, agent.version) = (Order::None, agent.version.wrapping_add(1));
         (agent.target, agent.leader, agent.block, agent.choices) = (None, None, None, None);
         (agent.arrived, agent.waiting, agent.falls_short) = (false, false, false);
-        agent.step_ups = 0;
+        (agent.step_ups, agent.had_goal) = (0, false);
         (agent.route, agent.goal, agent.shapes) = (Itinerary::default(), head, None);
         self.note_change(slot);
     }
@@ -208,6 +208,7 @@ impl Crowd {
         {
             (agent.arrived, agent.waiting, agent.block, agent.route) =
                 (true, false, None, Itinerary::default());
+            agent.had_goal |= agent.order == Order::Active && track.head == agent.goal;
             self.traffic.uncount(self.shape(), slot);
             self.note_change(slot);
             self.seek_place(slot);

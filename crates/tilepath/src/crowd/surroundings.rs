@@ -81,14 +81,18 @@ impl Crowd {
         around
     }
 
-    /// Has an agent that may rest outside its shape look for a tile inside. One that flees has gone as far as it may.
+    /// Has an agent that may rest outside its shape look for a tile inside, or one that has lost its goal for that.
+    /// One that flees has gone as far as it may.
     pub(super) fn seek_place(&mut self, slot: Slot) {
         let agent = &self.agents[slot];
         let has_places = |shapes: &[NavGoal]| shapes.iter().any(|shape| !shape.flees());
         if agent.arrived
             && !agent.meets_shape
             && agent.step_ups < MOST_STEP_UPS
-            && agent.shapes.as_deref().is_some_and(has_places)
+            && agent
+                .shapes
+                .as_deref()
+                .map_or(agent.had_goal && agent.is_displaced(), has_places)
         {
             self.queue_job(slot, Task::StepUp);
         }
@@ -97,10 +101,11 @@ impl Crowd {
     /// Sends an agent that rests outside its shape to a free tile inside. With none, it waits for those that have one.
     pub(super) fn step_up(&mut self, grid: &NavGrid, slot: Slot) {
         let agent = &self.agents[slot];
-        let (Some(shapes), Claim::Held(own), true) =
-            (agent.shapes.clone(), agent.claim, agent.arrived)
-        else {
+        let (Claim::Held(own), true) = (agent.claim, agent.arrived) else {
             return;
+        };
+        let Some(shapes) = agent.shapes.clone() else {
+            return self.return_to_goal(grid, slot);
         };
         let (profile, options) = (agent.profile, self.graph.options(agent.profile).clone());
         let meets = |tile| {
@@ -149,6 +154,24 @@ impl Crowd {
         self.agents[slot].step_ups = self.agents[slot].step_ups.saturating_add(1);
         self.rest_at(slot, tile);
         self.agents[slot].meets_shape = true;
+    }
+
+    /// Sends an agent back to the goal that it has lost, or has it wait for those who have that now.
+    fn return_to_goal(&mut self, grid: &NavGrid, slot: Slot) {
+        let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
+        let halted = (self.reservations.occupants_under(slot, goal))
+            .filter(|&other| self.reservations[other].is_immobile());
+        let holders: Vec<_> = self.claimants(slot, goal).chain(halted).collect();
+        self.wait_for(slot, &holders);
+        let agent = &mut self.agents[slot];
+        if holders.is_empty()
+            && agent.had_goal
+            && agent.is_displaced()
+            && grid.can_enter(goal, self.graph.options(profile))
+        {
+            agent.step_ups = agent.step_ups.saturating_add(1);
+            self.rest_at(slot, goal);
+        }
     }
 
     /// With whether it meets one of the agent's shapes.

@@ -87,3 +87,35 @@ fn one_that_is_turned_back_in_a_new_wall_does_not_walk_into_another() {
         });
     }
 }
+
+#[test]
+fn an_occupant_returns_to_its_target_when_one_that_was_put_there_has_left() {
+    let mut game = field(7, 10);
+    let holder = Occupant::default().with_holds_ground(true);
+    let holder = game.body(
+        Body::Occupant,
+        at(5, 9),
+        (holder, TargetPos::tile(at(6, 6))),
+    );
+    let who = game.body(Body::Occupant, at(5, 1), TargetPos::tile(at(6, 1)));
+    game.run(18);
+    game.put(holder, centre(at(6, 1)));
+    game.run(LONG);
+    game.expect_rests_on(who, at(6, 1));
+    assert_eq!(game.ends(who).len(), 1);
+}
+
+#[test]
+fn an_occupant_returns_to_a_target_that_was_shut_while_it_made_way() {
+    let mut game = game("...../.#.##/.#.##");
+    let who = game.body(Body::Occupant, at(2, 2), TargetPos::tile(at(2, 1)));
+    game.run(50);
+    let passer = game.body(Body::Occupant, at(2, 0), TargetPos::tile(at(4, 2)));
+    game.until(|game| game.position(passer).y >= centre(at(2, 2)).y);
+    game.block(at(2, 1), true);
+    game.run(LONG);
+    game.block(at(2, 1), false);
+    game.run(LONG);
+    game.expect_rests_on(who, at(2, 1));
+    assert_eq!(game.ends(who).len(), 1);
+}
