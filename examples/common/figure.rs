@@ -19,6 +19,8 @@ const STRIDE: f32 = 6.0;
 /// It looks the way of its `NavFacing`, if it has one.
 #[derive(Component, Default)]
 pub struct Figure {
+    /// It is not drawn even on the floor that is shown.
+    pub is_hidden: bool,
     /// Where the last tick began and ended, unless it was a jump.
     step: Option<(Vec2, Vec2)>,
     drawn_at: Vec2,
@@ -129,11 +131,11 @@ fn animate(
 }
 
 fn hide_on_other_floors(
-    mut figures: Query<(&NavFloor, &mut Visibility), With<Figure>>,
+    mut figures: Query<(&Figure, &NavFloor, &mut Visibility)>,
     view: Res<View>,
 ) {
-    for (floor, mut visibility) in &mut figures {
-        visibility.set_if_neq(match floor.0 == view.floor {
+    for (figure, floor, mut visibility) in &mut figures {
+        visibility.set_if_neq(match floor.0 == view.floor && !figure.is_hidden {
             true => Visibility::Inherited,
             false => Visibility::Hidden,
         });

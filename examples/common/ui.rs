@@ -216,6 +216,13 @@ impl<'a> MapPainter<'a> {
             .rect_filled(self.tile(centre).shrink(1.0), 2.0, colour);
     }
 
+    /// Fills the tile that has this centre, and leaves no gap to the next.
+    pub fn veil_tile(&self, centre: Vec2, colour: Color32) {
+        let mut mesh = egui::Mesh::default();
+        mesh.add_colored_rect(self.tile(centre), colour);
+        self.painter.add(mesh);
+    }
+
     /// Outlines the tile that has this centre.
     pub fn frame_tile(&self, centre: Vec2, colour: Color32) {
         self.frame_square(centre, 1, colour);

@@ -20,7 +20,7 @@ pub struct InSight(HashSet<NavPos>);
 
 pub fn look_round(
     yours: Query<&CurrentTile, (With<Unit>, Without<Raider>)>,
-    mut raiders: Query<(&CurrentTile, &mut Visibility), With<Raider>>,
+    mut raiders: Query<(&CurrentTile, &mut Figure), With<Raider>>,
     map: Single<&NavMap>,
     mut seen: ResMut<InSight>,
 ) {
@@ -28,9 +28,9 @@ pub fn look_round(
     seen.0 = viewers
         .flat_map(|tile| map.grid().field_of_view(tile, SIGHT))
         .collect();
-    for (tile, mut visibility) in &mut raiders {
+    for (tile, mut figure) in &mut raiders {
         let tile = tile.get().filter(|tile| seen.0.contains(tile));
-        if visibility.set_if_neq(tile.map_or(Visibility::Hidden, |_| Visibility::Inherited))
+        if std::mem::replace(&mut figure.is_hidden, tile.is_none())
             && let Some(tile) = tile
         {
             info!("a raider comes into sight at {tile}");
@@ -40,7 +40,7 @@ pub fn look_round(
 
 pub fn draw_fog(
     mut egui: EguiContexts,
-    units: Query<(&Unit, &Transform, &Visibility, &Pathfinder, Has<Raider>)>,
+    units: Query<(&Unit, &Transform, &Figure, &Pathfinder, Has<Raider>)>,
     seen: Res<InSight>,
     map: Single<&NavMap>,
     view: Res<View>,
@@ -50,10 +50,9 @@ pub fn draw_fog(
     let rows = (0..floor.height() as i32)
         .flat_map(|y| (0..floor.width() as i32).map(move |x| NavPos::new(x, y)));
     for tile in rows.filter(|tile| !seen.0.contains(tile)) {
-        painter.fill_tile(map.tile_to_world(tile), FOG);
+        painter.veil_tile(map.tile_to_world(tile), FOG);
     }
-    for (unit, transform, _, pathfinder, is_raider) in
-        units.iter().filter(|unit| unit.2 != Visibility::Hidden)
+    for (unit, transform, _, pathfinder, is_raider) in units.iter().filter(|unit| !unit.2.is_hidden)
     {
         let above =
             transform.translation.xy() + Vec2::Y * TILE.y * 0.6 * pathfinder.options.size() as f32;
