@@ -50,7 +50,7 @@ expect 'Ogre moved to \(6, 3, 0\)'
 step 'the boat never lands'
 click_tile 14 0
 expect 'Boat can reach 14,0 '
-stays 16 1
+stays 17 1
 move Boat 13 3
 
 step 'the raiders move and strike, and then the knight fells one'
