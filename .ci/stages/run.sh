@@ -8,9 +8,14 @@ stage_test() {
     show cargo test "${workspace[@]}" --no-fail-fast
 }
 
+# build_program NAME. Without an example, Cargo would leave out the features of the dev-dependencies and build Bevy again.
+build_program() {
+    show cargo build "${workspace[@]}" --bin "$1" --example demo5
+}
+
 # Puts the `tilepath` command first on the PATH for the rest of the stage.
 use_command() {
-    show cargo build "${workspace[@]}" --bin tilepath
+    build_program tilepath
     PATH=$CARGO_TARGET_DIR/debug:$PATH
 }
 
@@ -37,7 +42,7 @@ stage_public_maps() {
 stage_public_crowds() {
     local public=${BENCHMARK_MAPS:-../shared/benchmarks}
     [[ -d $public/crowds ]] || skip "there is no folder $public/crowds of MAPF scenarios. BENCHMARK_MAPS can name another."
-    show cargo build "${workspace[@]}" --bin tilepath_benchmarks
+    build_program tilepath_benchmarks
     show timeout 1200 "$CARGO_TARGET_DIR/debug/tilepath_benchmarks" "$public" --only mapf-dense --quick --no-peers
 }
 
