@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use tilepath::{NavPos, RouteOutcome};
+use tilepath::{LinkTravel, NavPos, RouteOutcome};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<EventBuffer>()
         .add_message::<ComputedPath>()
         .add_message::<Arrived>()
         .add_message::<PathBlocked>()
+        .add_message::<LinkStarted>()
         .add_message::<LinkTaken>()
         .add_message::<FloorChanged>()
         .add_message::<WaypointReached>()
@@ -77,9 +78,28 @@ pub struct PathBlocked {
     pub blocker: Entity,
 }
 
+/// A character has set out over a link that is walked, or that the game animates. An instant link fires none.
+///
+/// [`LinkCrossing`](crate::LinkCrossing) has an example.
+#[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath::events"]
+#[non_exhaustive]
+pub struct LinkStarted {
+    /// The character.
+    pub entity: Entity,
+    /// The link's near end.
+    pub from: NavPos,
+    /// The link's far end.
+    pub to: NavPos,
+    /// The link, by its index in [`NavGrid::links`](crate::NavGrid::links).
+    pub link: Option<usize>,
+    /// With `ByGame`, the character waits for [`LinkCrossing::finish`](crate::LinkCrossing::finish).
+    pub travel: LinkTravel,
+}
+
 /// Stairs, an elevator or a portal has put a character at its far end, on the same floor or another.
 ///
-/// It is the only time that the plugin makes a character jump.
+/// An instant link is the only time that the plugin makes a character jump.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -186,6 +206,7 @@ pub(crate) enum AnyEvent {
     ComputedPath(ComputedPath),
     Arrived(Arrived),
     Blocked(PathBlocked),
+    LinkStarted(LinkStarted),
     LinkTaken(LinkTaken),
     WaypointReached(WaypointReached),
     TileEntered(TileEntered),
@@ -208,6 +229,7 @@ pub(crate) struct Writers<'w> {
     paths: MessageWriter<'w, ComputedPath>,
     arrivals: MessageWriter<'w, Arrived>,
     blocks: MessageWriter<'w, PathBlocked>,
+    link_starts: MessageWriter<'w, LinkStarted>,
     links: MessageWriter<'w, LinkTaken>,
     floor_changes: MessageWriter<'w, FloorChanged>,
     waypoints: MessageWriter<'w, WaypointReached>,
@@ -232,6 +254,7 @@ pub(crate) fn send_events(
             AnyEvent::TileEntered(event) => send(commands, &mut writers.tiles, event),
             AnyEvent::StoppedBefore(event) => send(commands, &mut writers.stops, event),
             AnyEvent::AllowanceSpent(event) => send(commands, &mut writers.allowances, event),
+            AnyEvent::LinkStarted(event) => send(commands, &mut writers.link_starts, event),
             AnyEvent::LinkTaken(
                 event @ LinkTaken {
                     entity, from, to, ..

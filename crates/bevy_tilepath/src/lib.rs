@@ -68,7 +68,8 @@
 //! | stand beside a thing, get in range of it, flee or wander | [`TargetPos::beside`], [`TargetPos::within`], [`TargetPos::wander`] |
 //! | patrol, or queue orders | [`TargetPos::through`] |
 //! | stop before doors, or walk so far each turn | [`StopBefore`], [`MoveAllowance`] |
-//! | walk from tile to tile by held keys | [`NavHeading`] |
+//! | walk from tile to tile by held keys | [`NavHeading`], [`TakeLinks`] |
+//! | walk up a ramp, or animate a jump or a climb | [`LinkTravel`], [`LinkCrossing`] |
 //! | turn a sprite, slow down in a swamp, or hear of each tile | [`NavFacing`], [`TerrainSpeed`], [`TileEvents`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
@@ -141,15 +142,15 @@ mod gizmos;
 mod plugin;
 
 pub use components::{
-    Avoidance, CurrentTile, FloorHeights, MoveAllowance, MovingBehaviour, NavFacing, NavFloor,
-    NavHeading, NavId, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus, Pathfinder,
-    PathfindingPaused, StopBefore, TakeShortcuts, TargetPos, TerrainSpeed, TileEvents, TurnBased,
-    VelocityOnly,
+    Avoidance, CurrentTile, FloorHeights, LinkCrossing, MoveAllowance, MovingBehaviour, NavFacing,
+    NavFloor, NavHeading, NavId, NavObstacle, Occupant, OnMap, Path, PathState, PathStatus,
+    Pathfinder, PathfindingPaused, StopBefore, TakeLinks, TakeShortcuts, TargetPos, TerrainSpeed,
+    TileEvents, TurnBased, VelocityOnly,
 };
 pub use diagnostics::PathfindingDiagnosticsPlugin;
 pub use events::{
-    AllowanceSpent, Arrived, ComputedPath, FloorChanged, LinkTaken, PathBlocked, StoppedBefore,
-    TileEntered, WaypointReached,
+    AllowanceSpent, Arrived, ComputedPath, FloorChanged, LinkStarted, LinkTaken, PathBlocked,
+    StoppedBefore, TileEntered, WaypointReached,
 };
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathGizmos, PathGizmosPlugin};

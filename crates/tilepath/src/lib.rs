@@ -66,7 +66,8 @@ pub use format::ReadError;
 pub use grid::GridHistory;
 pub use grid::{Destination, DestinationKind, NavGrid, ObstacleId};
 pub use map::{
-    Collision, Floor, GridShape, Link, LinkKind, MapError, NavEdge, NavPos, Role, Tile, TileSide,
+    Collision, Floor, GridShape, Link, LinkKind, LinkTravel, MapError, NavEdge, NavPos, Role, Tile,
+    TileSide,
 };
 #[doc(hidden)]
 pub use precedence::Precedence;

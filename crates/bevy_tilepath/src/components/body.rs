@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tilepath::SearchOptions;
 
-use super::{Exemptions, Intent, MoveRecord, MovingBehaviour, NavId, Seen};
+use super::{Exemptions, Intent, LinkCrossing, MoveRecord, MovingBehaviour, NavId, Seen};
 use crate::kinematics::{Limits, Segment};
 use crate::space::ParentSpace;
 
@@ -17,7 +17,15 @@ pub(crate) fn footprint(options: &SearchOptions) -> u32 {
 }
 
 #[derive(Component, Clone, Debug)]
-#[require(NavId, Intent, MoveRecord, GivenVelocity, Exemptions, Seen)]
+#[require(
+    NavId,
+    Intent,
+    MoveRecord,
+    GivenVelocity,
+    Exemptions,
+    Seen,
+    LinkCrossing
+)]
 #[component(clone_behavior = Custom(super::leave_out))]
 #[cfg_attr(
     feature = "serde",

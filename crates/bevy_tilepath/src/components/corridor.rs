@@ -137,6 +137,13 @@ impl Corridor {
         self.previous().zip(self.current()).filter(|_| is_step)
     }
 
+    /// The two ends of the link that leads to the cursor, if that is how it is reached.
+    pub(crate) fn current_link(&self) -> Option<(NavPos, NavPos)> {
+        self.previous()
+            .zip(self.current())
+            .filter(|_| self.is_at_link())
+    }
+
     #[inline]
     pub(crate) fn via(&self, index: usize) -> Via {
         self.vias.get(index).copied().unwrap_or(Via::Step)

@@ -19,7 +19,7 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// ```
 ///
 /// A new direction ends any order, by removing its [`TargetPos`](crate::TargetPos). An order that is given while a
-/// direction is held takes over until it is done. A heading takes no links, and an [`Occupant`](crate::Occupant) that
+/// direction is held takes over until it is done. A heading takes links only with [`TakeLinks`]. An [`Occupant`](crate::Occupant) that
 /// has one stops before others. Only those that follow it make way.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
@@ -28,6 +28,21 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[doc(alias = "grid_movement")]
 pub struct NavHeading(pub Vec2);
+
+/// Has a character that walks by a [`NavHeading`] take a link when it steps onto one of its ends.
+///
+/// A ramp, which is a [walked](tilepath::LinkTravel::Walked) link to the next cell, is taken like any step: by heading that
+/// way. A cell that leads to several floors or has several links starts none, as only the game can ask which.
+///
+/// ```
+/// # use bevy_tilepath::prelude::*;
+/// let player = (NavHeading::default(), TakeLinks);
+/// ```
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TakeLinks;
 
 /// The direction that was held when the character last had no order. It outlasts a [`NavHeading`] that is removed, so
 /// that the character still comes to rest on the next centre.

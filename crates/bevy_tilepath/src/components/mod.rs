@@ -10,6 +10,7 @@ mod body;
 mod carry;
 mod chase;
 mod corridor;
+mod crossing;
 mod crowd_member;
 mod disc_body;
 mod exemptions;
@@ -43,6 +44,8 @@ pub(crate) use body::{Body, GivenVelocity, Mode, footprint};
 pub(crate) use carry::{Carry, MapState};
 pub(crate) use chase::{Aside, Chase};
 pub(crate) use corridor::{Corridor, Step, Via};
+pub(crate) use crossing::Crossing;
+pub use crossing::LinkCrossing;
 pub(crate) use crowd_member::{AgentRef, CrowdMember, Footing, MapCrowd, SharedRoute, SteeredLast};
 pub(crate) use disc_body::{
     Blocked, DiscBody, Effort, HoldUp, Obstacles, Place, Purpose, Stake, StakeKind,
@@ -52,7 +55,7 @@ pub use facing::NavFacing;
 pub use floor_heights::FloorHeights;
 pub use halt::{MoveAllowance, StopBefore};
 pub(crate) use heading::HeldHeading;
-pub use heading::NavHeading;
+pub use heading::{NavHeading, TakeLinks};
 pub(crate) use id::Ids;
 pub use id::NavId;
 pub(crate) use intent::{Drive, Gate, GateCause, Intent};
@@ -93,6 +96,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<FloorHeights>()
         .register_type::<GivenVelocity>()
         .register_type::<HeldHeading>()
+        .register_type::<LinkCrossing>()
         .register_type::<MoveAllowance>()
         .register_type::<MovingBehaviour>()
         .register_type::<NavFacing>()
@@ -108,6 +112,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<PathfindingPaused>()
         .register_type::<SteeredLast>()
         .register_type::<StopBefore>()
+        .register_type::<TakeLinks>()
         .register_type::<TakeShortcuts>()
         .register_type::<TurnBased>()
         .register_type::<TargetPos>()

@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
-use tilepath::NavPos;
+use tilepath::{LinkTravel, NavPos};
 
 use super::Gate;
 
@@ -28,6 +28,10 @@ pub(crate) struct MoveRecord {
     pub(crate) has_stopped_short: bool,
     /// The two ends of the link that it has taken in this tick.
     pub(crate) link: Option<(NavPos, NavPos)>,
+    /// The same for a crossing that it has begun.
+    pub(crate) started_link: Option<(NavPos, NavPos, LinkTravel)>,
+    /// Whether it is not waiting at the link that its cursor is at, but going over. Its next intent ends that.
+    pub(crate) is_entering_link: bool,
     /// The tile that an occupant will return to, while it is making way. Those that follow it or flee it go by that.
     pub(crate) home: Option<NavPos>,
     /// Whether the character is listed among those that may have to walk out of a wall.

@@ -19,7 +19,7 @@ pub struct Pathfinder {
     pub steps_per_tick: u32,
     /// How near to a tile's centre, in world units, it turns to the next. More than the default cuts corners.
     pub min_dist_to_move_next_target: f32,
-    /// The seconds that it waits at stairs, an elevator or a portal.
+    /// The seconds that it waits at an instant link that has no [pause](tilepath::Link::with_pause) of its own.
     pub link_pause: f32,
     /// Whether it reads its route from a [`FlowField`](crate::FlowField) shared with all who have the same
     /// targets and options. That pays for a crowd. It costs a search of the whole map, which only the shared

@@ -39,7 +39,7 @@ pub enum PathState {
     Searching,
     /// It is following its path.
     Walking,
-    /// It is waiting at stairs, an elevator or a portal.
+    /// It is waiting at stairs, an elevator or a portal, or the game is [moving it over one](crate::LinkCrossing).
     AtLink,
     /// It has reached the end of its route.
     Arrived,

@@ -3,15 +3,15 @@
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use tilepath::{NavPos, RouteOutcome};
+use tilepath::{LinkTravel, NavPos, RouteOutcome, SearchOptions};
 
 use crate::compat::OnRemove;
 use crate::components::{
-    Body, Corridor, CrowdMember, Exemptions, Footing, HeldHeading, MapCrowd, MoveRecord,
-    MovingBehaviour, NavFloor, NavHeading, OnMap, OrderEvent, OrderState, Path, Pathfinder,
-    PathfindingPaused, Planner, StaleStatuses, TargetPos, Via,
+    Body, Corridor, CrowdMember, Exemptions, Footing, HeldHeading, LinkCrossing, MapCrowd,
+    MoveRecord, MovingBehaviour, NavFloor, NavHeading, OnMap, OrderEvent, OrderState, Path,
+    Pathfinder, PathfindingPaused, Planner, StaleStatuses, Step, TakeLinks, TargetPos, Via,
 };
-use crate::map::{FloorView, MapLookup, NavMap, WorldTransforms};
+use crate::map::{MapLookup, NavMap, WorldTransforms};
 use crate::schedule::tick_seconds;
 
 /// A step must lead within 53° of the heading. That lets a diagonal slide along a wall, and no more.
@@ -36,6 +36,8 @@ pub(crate) struct Headed {
     floor: &'static NavFloor,
     on_map: Option<&'static OnMap>,
     member: Option<&'static CrowdMember>,
+    crossing: &'static LinkCrossing,
+    takes_links: Has<TakeLinks>,
     has_order: Has<TargetPos>,
 }
 
@@ -115,13 +117,32 @@ pub(crate) fn follow_headings(
                         && chase.aside.is_some_and(|aside| aside.tile != tile)
                 })
         };
-        let step = |&from: &NavPos| {
-            best_step(&view, from, heading?, will_be_free).filter(|&to| is_free(to))
+        let ways = Ways {
+            map: found.map,
+            options: view.options,
+            takes_links: own.takes_links,
         };
-        for tile in std::iter::successors(step(&corridor.tiles()[begun - 1]), step).take(count) {
-            corridor.push((tile, false));
+        // A link that it has come to is as good as begun.
+        let link = (own.path.corridor.current_link()).filter(|&(from, to)| {
+            from == corridor.tiles()[begun - 1]
+                && own.path.is_on_its_way()
+                && (own.crossing.is_under_way()
+                    || own.takes_links && view.can_link(from, to) && is_free(to))
+        });
+        link.into_iter()
+            .for_each(|(_, to)| corridor.push((to, true)));
+        let end = corridor.tiles().len() + count;
+        loop {
+            let heading = heading.filter(|_| corridor.tiles().len() < end);
+            match ways.next_step(&corridor, heading, will_be_free) {
+                Some(step) if is_free(step.0) => corridor.push(step),
+                _ => break,
+            }
         }
         corridor.advance_to(cursor.min(corridor.tiles().len() - 1));
+        if link.is_some() {
+            corridor.keep_waiting(&own.path.corridor);
+        }
 
         let is_known = matches!(state, OrderState::Following(_))
             && own.path.remaining() == corridor.remaining();
@@ -155,26 +176,106 @@ impl HeadedItem<'_, '_> {
     }
 }
 
-fn best_step(
-    view: &FloorView,
-    from: NavPos,
-    heading: Vec2,
-    is_free: impl Fn(NavPos) -> bool,
-) -> Option<NavPos> {
-    let cosine = |to| {
-        (view.transform.centre(to) - view.transform.centre(from))
-            .normalize_or_zero()
-            .dot(heading)
-    };
-    let steps = view
-        .grid
-        .neighbors(from, view.options)
-        .map(|to| (cosine(to), to));
-    // Rounding must not decide between two that are as good, or it would change its mind from tile to tile.
-    let best = steps
-        .filter(|&(cosine, to)| cosine > LEAST_COSINE && is_free(to))
-        .max_by_key(|(cosine, _)| (cosine * 200.0).round() as i32);
-    best.map(|(_, to)| to)
+/// The steps and links that a character can take by its heading.
+struct Ways<'a> {
+    map: &'a NavMap,
+    options: &'a SearchOptions,
+    takes_links: bool,
+}
+
+impl Ways<'_> {
+    /// The step after the last of a corridor. A link that the character steps onto is taken whatever its heading.
+    fn next_step(
+        &self,
+        corridor: &Corridor,
+        heading: Option<Vec2>,
+        is_free: impl Fn(NavPos) -> bool,
+    ) -> Option<Step> {
+        let last = corridor.tiles().len() - 1;
+        let (here, before) = (
+            corridor.tiles()[last],
+            corridor.tiles().get(last.wrapping_sub(1)),
+        );
+        let links = self.links_from(here);
+        match before {
+            // The character lands at rest, and only then does its heading count again.
+            Some(&before) if corridor.via(last) == Via::Link => {
+                let link = self.map.grid().link_between(before, here, self.options)?;
+                if !self.is_ramp(before, (here, link)) {
+                    return None;
+                }
+            }
+            Some(&before) if before != here => {
+                if let Some(far_end) = self.entered_link(before, here, &links) {
+                    return Some((far_end, true));
+                }
+            }
+            _ => {}
+        }
+        let heading = heading?;
+        let on_foot = self
+            .map
+            .grid()
+            .neighbors(here, self.options)
+            .map(|to| (to, false));
+        let ramps = links
+            .iter()
+            .filter(|&&end| self.is_ramp(here, end))
+            .map(|&(to, _)| (to, true));
+        let steps = on_foot.chain(ramps).map(|step| {
+            (
+                self.way(here, step.0).normalize_or_zero().dot(heading),
+                step,
+            )
+        });
+        // Rounding must not decide between two that are as good, or it would change its mind from tile to tile.
+        let best = steps
+            .filter(|&(cosine, (to, _))| cosine > LEAST_COSINE && is_free(to))
+            .max_by_key(|(cosine, _)| (cosine * 200.0).round() as i32);
+        best.map(|(_, step)| step)
+    }
+
+    /// The nearest far end of the one link, if there is just one, that begins with the step from `before` to `here`.
+    fn entered_link(
+        &self,
+        before: NavPos,
+        here: NavPos,
+        links: &[(NavPos, usize)],
+    ) -> Option<NavPos> {
+        let ramps = links.iter().copied().filter(|&end| self.is_ramp(here, end));
+        let passed: Vec<_> = ramps
+            .chain(self.links_from(before))
+            .map(|(_, link)| link)
+            .collect();
+        let ends = || links.iter().filter(|(_, link)| !passed.contains(link));
+        let &(nearest, link) =
+            ends().min_by_key(|(to, _)| self.way(here, *to).length().to_bits())?;
+        ends()
+            .all(|&(to, other)| (to.floor, other) == (nearest.floor, link))
+            .then_some(nearest)
+    }
+
+    fn links_from(&self, tile: NavPos) -> Vec<(NavPos, usize)> {
+        match self.takes_links {
+            true => self.map.grid().links_from(tile, self.options),
+            false => Vec::new(),
+        }
+    }
+
+    /// Whether a link is walked, and leads to a cell beside this one as seen from above.
+    fn is_ramp(&self, from: NavPos, (to, link): (NavPos, usize)) -> bool {
+        let cells = self
+            .map
+            .grid_transform(from.floor)
+            .to_axial(self.way(from, to));
+        self.map.grid().links()[link].travel() == LinkTravel::Walked
+            && cells.abs().max_element().round() == 1.0
+    }
+
+    fn way(&self, from: NavPos, to: NavPos) -> Vec2 {
+        let centre = |tile: NavPos| self.map.grid_transform(tile.floor).centre(tile);
+        centre(to) - centre(from)
+    }
 }
 
 /// The removal of an order stops a character at once, but this one is to finish its step.

@@ -1,7 +1,9 @@
 //! One floor under one character's rules: legal steps, line casts, and sliding along walls.
 
 use bevy::prelude::*;
-use tilepath::{DiscWalls, Heuristic, MovementRange, NavGoal, NavGrid, NavPos, SearchOptions};
+use tilepath::{
+    DiscWalls, Heuristic, Link, MovementRange, NavGoal, NavGrid, NavPos, SearchOptions,
+};
 
 use super::GridTransform;
 use crate::components::{Corridor, Zone, footprint};
@@ -53,6 +55,13 @@ impl FloorView<'_> {
 
     pub(crate) fn can_link(&self, from: NavPos, to: NavPos) -> bool {
         self.grid.link_weight(from, to, self.options).is_some() && !self.is_closed(from, to)
+    }
+
+    /// The link that the character would take from one cell to another.
+    pub(crate) fn link(&self, from: NavPos, to: NavPos) -> Option<&Link> {
+        self.grid
+            .links()
+            .get(self.grid.link_between(from, to, self.options)?)
     }
 
     #[inline]

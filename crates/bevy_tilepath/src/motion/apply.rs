@@ -5,9 +5,9 @@ use tilepath::NavPos;
 
 use super::character::{CharacterItem, MotionContext, Start};
 use super::follow::{Follower, Limit, Progress};
-use crate::components::{CurrentTile, Drive, GivenVelocity, Mode, NavFloor, Via};
-use crate::kinematics::epsilon;
-use crate::map::{FloorView, NavMap};
+use crate::components::{CurrentTile, Drive, GivenVelocity, Mode, Via};
+use crate::kinematics::{Limits, epsilon};
+use crate::map::FloorView;
 
 /// What a tick makes of a character, once the constraints have had their say.
 pub(super) struct Motion {
@@ -54,30 +54,20 @@ impl CharacterItem<'_, '_> {
     /// Follows the corridor from centre to centre, as far as a limit allows.
     #[inline]
     pub(super) fn walk(&mut self, context: &mut MotionContext, start: &Start, limit: Limit) {
-        let (Some((map, view)), Some(limits), Some(path)) =
-            (&start.ground, self.limits(), &mut self.path)
-        else {
+        let (seconds, mut mode) = (context.seconds, self.body.mode);
+        let velocity = self.moving.velocity;
+        let follower = (self.limits())
+            .and_then(|limits| self.follower(start, limits, limit, velocity * seconds));
+        let (Some((map, view)), Some(mut follower)) = (&start.ground, follower) else {
             return self.stand(context, start);
         };
-        let (seconds, body, first) = (context.seconds, &mut *self.body, path.corridor.cursor());
-        let mut follower = Follower {
-            path: path.reborrow(),
-            map,
-            view,
-            limits,
-            limit,
-            size: body.size,
-            turn_distance: body.turn_distance,
-            velocity_only: self.velocity_only,
-            position: start.position,
-            velocity: self.moving.velocity * seconds,
-            here: start.tile,
-        };
-        let progress = follower.follow(&mut body.mode);
+        let first = follower.path.corridor.cursor();
+        let progress = follower.follow(&mut mode);
         let mut motion = Motion {
             velocity: follower.velocity / seconds,
             ..Motion::at_rest(follower.position, follower.here)
         };
+        self.body.mode = mode;
         if self.velocity_only {
             motion.velocity = (motion.position - start.position) / seconds;
             (motion.position, motion.tile) = (start.position, start.tile);
@@ -90,11 +80,37 @@ impl CharacterItem<'_, '_> {
         self.commit(context, start, &motion);
         match progress {
             Progress::Walking => {}
-            Progress::AtLink if self.wait_at_link(seconds) && limit.room() != Some(0.0) => {
-                self.take_link(context, map, None)
+            Progress::EnteringLink => self.record.is_entering_link = true,
+            Progress::AtLink if self.wait_at_link(view, seconds) && limit.room() != Some(0.0) => {
+                self.take_link(context, map, None, velocity);
+                self.cross(context, limit, true);
             }
             _ => self.note_stop(context),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn follower<'a>(
+        &'a mut self,
+        start: &'a Start,
+        limits: Limits,
+        limit: Limit,
+        velocity: Vec2,
+    ) -> Option<Follower<'a>> {
+        let (map, view) = start.ground.as_ref()?;
+        Some(Follower {
+            path: self.path.as_mut()?.reborrow(),
+            map,
+            view,
+            limits,
+            limit,
+            size: self.body.size,
+            turn_distance: self.body.turn_distance,
+            velocity_only: self.velocity_only,
+            position: start.position,
+            velocity,
+            here: start.tile,
+        })
     }
 
     /// A fast character passes several centres in a tick, and enters each of their tiles.
@@ -121,70 +137,28 @@ impl CharacterItem<'_, '_> {
         context.stale.push(self.entity);
     }
 
-    /// Counts time at the link that the cursor is at, and says whether the character may now take it.
-    pub(super) fn wait_at_link(&mut self, seconds: f32) -> bool {
-        let pause = self.pathfinder.link_pause;
-        let has_waited = self
-            .path
-            .as_mut()
-            .is_some_and(|path| path.corridor.wait_at_link(seconds, pause));
-        // The report stage tells of one link in a tick.
-        has_waited && self.record.link.is_none()
-    }
-
-    /// Puts the character on the far end of the link that its cursor is at, or on a `landing` near that.
-    pub(super) fn take_link(
-        &mut self,
-        context: &mut MotionContext,
-        map: &NavMap,
-        landing: Option<NavPos>,
-    ) {
-        let Some(corridor) = self.path.as_mut().map(|path| &mut path.corridor) else {
-            return;
-        };
-        let Some((from, to)) = corridor.previous().zip(corridor.current()) else {
-            return;
-        };
-        let (tile, view) = (
-            landing.unwrap_or(to),
-            map.floor_view(to.floor, self.exemptions.options(self.pathfinder)),
-        );
-        corridor.take_link(tile);
-        if let Some(rise) = map.rise_between(self.floor.0, to.floor) {
-            self.body.raise(rise, &mut self.transform);
-        }
-        self.floor.set_if_neq(NavFloor(to.floor));
-        self.body.last_floor = to.floor;
-        self.body
-            .set_position(view.transform.centre(tile), &mut self.transform);
-        self.enter(context, tile, |_| {
-            view.grid.link_weight(from, to, view.options)
-        });
-        self.tile.set_if_neq(CurrentTile(Some(tile)));
-        (self.record.link, self.body.mode) = (Some((from, to)), Mode::OnPath);
-        context.stale.push(self.entity);
-    }
-
     /// Writes only what has changed, so that the game's change detection sees no more.
     #[inline]
     pub(super) fn commit(&mut self, context: &mut MotionContext, start: &Start, motion: &Motion) {
         if motion.position != start.position && motion.position.is_finite() {
             self.body.set_position(motion.position, &mut self.transform);
         }
-        self.body.last_velocity = motion.velocity;
-        let is_new_velocity = self.moving.velocity != motion.velocity;
-        if is_new_velocity {
-            self.moving.velocity = motion.velocity;
-        }
-        if is_new_velocity || !matches!(self.body.mode, Mode::Walking(_)) {
-            self.given.set_if_neq(GivenVelocity(if motion.coasts {
-                Vec2::ZERO
-            } else {
-                motion.velocity
-            }));
-        }
+        self.set_velocity(motion.velocity, motion.coasts);
         if self.tile.0 != Some(motion.tile) || self.trail.is_some() {
             self.set_tile(context, start.view(), motion.tile);
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_velocity(&mut self, velocity: Vec2, coasts: bool) {
+        self.body.last_velocity = velocity;
+        let is_new = self.moving.velocity != velocity;
+        if is_new {
+            self.moving.velocity = velocity;
+        }
+        if is_new || !matches!(self.body.mode, Mode::Walking(_)) {
+            self.given
+                .set_if_neq(GivenVelocity(if coasts { Vec2::ZERO } else { velocity }));
         }
     }
 
@@ -241,7 +215,7 @@ impl CharacterItem<'_, '_> {
     }
 
     /// Adds a tile to the character's trail, and pays for the step there from the last.
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         context: &mut MotionContext,
         tile: NavPos,

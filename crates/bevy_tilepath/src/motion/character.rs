@@ -8,9 +8,10 @@ use tilepath::{NavGoal, NavPos};
 
 use super::follow::Limit;
 use crate::components::{
-    Avoidance, Body, Chase, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Ids, Intent, Mode,
-    MoveRecord, MovingBehaviour, NavFloor, NavId, NavObstacle, Occupant, OnMap, OrderState, Path,
-    Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail, VelocityOnly,
+    Avoidance, Body, Chase, CurrentTile, Delay, Exemptions, Gate, GivenVelocity, Ids, Intent,
+    LinkCrossing, Mode, MoveRecord, MovingBehaviour, NavFloor, NavId, NavObstacle, Occupant, OnMap,
+    OrderState, Path, Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileTrail,
+    VelocityOnly,
 };
 use crate::controls::Gates;
 use crate::kinematics::Limits;
@@ -47,6 +48,7 @@ pub(super) struct Character {
     pub(super) given: &'static mut GivenVelocity,
     pub(super) floor: &'static mut NavFloor,
     pub(super) tile: &'static mut CurrentTile,
+    pub(super) crossing: &'static mut LinkCrossing,
     pub(super) path: Option<&'static mut Path>,
     pub(super) trail: Option<&'static mut TileTrail>,
     pub(super) gates: Gates,
@@ -98,6 +100,9 @@ impl<'w> CharacterItem<'w, '_> {
         context: &mut MotionContext,
         closed: Option<&dyn Fn(NavPos, NavPos) -> bool>,
     ) {
+        if self.is_crossing() {
+            return self.cross(context, self.limit(), true);
+        }
         let is_pushed = self.notice_push(context);
         let mut start = self.start(context);
         if let Some((_, view)) = &mut start.ground {
@@ -122,7 +127,7 @@ impl<'w> CharacterItem<'w, '_> {
         );
         let size = obstacle.size(self.body.size);
         let transform = found.map.grid_transform(self.floor.0).for_footprint(size);
-        let corner = transform.tile(self.body.position(&self.transform));
+        let corner = transform.tile(self.position());
         if (found.map.obstacle_of(self.entity)).is_some_and(|placed| placed.corner != corner) {
             entered.extend(transform.cells(corner, size));
         }
@@ -143,10 +148,7 @@ impl<'w> CharacterItem<'w, '_> {
                     .sized_floor_view(self.floor.0, options, self.body.size),
             )
         };
-        let (ground, position) = (
-            context.maps.find(self.on_map).map(ground),
-            self.body.position(&self.transform),
-        );
+        let (ground, position) = (context.maps.find(self.on_map).map(ground), self.position());
         let tile = match (&self.body.mode, self.tile.0) {
             (Mode::Walking(_), Some(tile)) => tile,
             _ => ground.map_or(OFF_MAP, |(_, view)| view.transform.tile(position)),
@@ -155,6 +157,23 @@ impl<'w> CharacterItem<'w, '_> {
             ground,
             position,
             tile,
+        }
+    }
+
+    /// The mode is tested first, as to read the crossing at each step would miss the cache.
+    #[inline(always)]
+    pub(super) fn is_crossing(&self) -> bool {
+        !matches!(self.body.mode, Mode::Walking(_)) && self.crossing.is_under_way()
+    }
+
+    /// The point of its map's plane at which the character counts as being.
+    #[inline(always)]
+    pub(super) fn position(&self) -> Vec2 {
+        match self.is_crossing() {
+            true => self
+                .body
+                .position_at(self.crossing.standing(&self.transform)),
+            false => self.body.position(&self.transform),
         }
     }
 

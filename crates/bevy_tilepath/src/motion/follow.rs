@@ -3,9 +3,9 @@
 //! Time is in ticks here, so a velocity is the displacement of one tick.
 
 use bevy::prelude::*;
-use tilepath::NavPos;
+use tilepath::{LinkTravel, NavPos};
 
-use crate::components::{Mode, OrderState, Path};
+use crate::components::{Mode, OrderState, Path, Via};
 use crate::join::Join;
 use crate::kinematics::{Limits, Segment};
 use crate::map::{FloorView, NavMap};
@@ -64,6 +64,8 @@ pub(super) enum Progress {
     Walking,
     /// It has stopped at its limit, before a link or at the end.
     Standing,
+    /// It has come to a walked link, and keeps its speed.
+    EnteringLink,
     /// It has spent this tick at a link.
     AtLink,
     /// Its next step is no longer legal.
@@ -121,6 +123,11 @@ impl Follower<'_> {
         while self.advance(segment, &mut distance) {
             let corridor = &self.path.corridor;
             let Some(after) = corridor.after_on_foot(corridor.cursor(), self.limit.end()) else {
+                if let Some(far_end) = self.after_by_walked_link(corridor.cursor()) {
+                    self.path.corridor.advance_to(far_end);
+                    self.velocity = segment.direction * speed;
+                    return Progress::EnteringLink;
+                }
                 return self.stop(segment, start);
             };
             self.path.corridor.advance_to(after);
@@ -142,6 +149,20 @@ impl Follower<'_> {
         segment.set_speed(speed);
         self.velocity = segment.direction * speed;
         Progress::Walking
+    }
+
+    /// The next index, if a link leads there that the character can walk onto without stopping.
+    #[inline]
+    pub(super) fn after_by_walked_link(&self, index: usize) -> Option<usize> {
+        let (corridor, after) = (&self.path.corridor, index + 1);
+        if corridor.via(after) != Via::Link || after >= self.limit.end() || self.velocity_only {
+            return None;
+        }
+        let (from, to) = (corridor.tiles()[index], corridor.tiles()[after]);
+        let link = self.view.link(from, to)?;
+        let is_sloped = (from.x, from.y) != (to.x, to.y);
+        (link.travel() == LinkTravel::Walked && link.pause().unwrap_or(0.0) == 0.0 && is_sloped)
+            .then_some(after)
     }
 
     fn stand(&mut self, progress: Progress) -> Progress {

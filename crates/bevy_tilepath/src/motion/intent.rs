@@ -51,6 +51,10 @@ impl CharacterItem<'_, '_> {
         is_reserved: bool,
     ) {
         self.note_place(context, start, is_pushed);
+        if self.record.is_entering_link {
+            self.record.is_entering_link = false;
+            context.stale.push(self.entity);
+        }
         if !self.moving.velocity.is_finite()
             || !self.moving.shove.length().is_finite()
             || self.moving.steering.is_some_and(|own| !own.is_finite())

@@ -8,8 +8,8 @@ use bevy::prelude::*;
 
 use crate::columns::{Changes, for_changed};
 use crate::components::{
-    Avoidance, Body, Carry, CurrentTile, Drive, Exemptions, Intent, Mode, MovingBehaviour,
-    NavFloor, Occupant, OnMap, Path, Pathfinder, Seen, StopBefore,
+    Avoidance, Body, Carry, CurrentTile, Drive, Exemptions, Intent, LinkCrossing, Mode,
+    MovingBehaviour, NavFloor, Occupant, OnMap, Path, Pathfinder, Seen, StopBefore,
 };
 use crate::map::{MapChange, MapLookup, MapRef, NavMap, WorldTransforms};
 use crate::space::ParentSpace;
@@ -61,6 +61,7 @@ pub(super) struct Invalidation<'w, 's> {
     paths: Changes<'w, 's, Path>,
     pathfinders: Changes<'w, 's, Pathfinder>,
     on_maps: Changes<'w, 's, OnMap>,
+    crossings: Changes<'w, 's, LinkCrossing>,
     floors: Changes<'w, 's, NavFloor>,
 }
 
@@ -129,6 +130,9 @@ impl Invalidation<'_, '_> {
         compare(&self.paths, bodies, |own, path| {
             own.seen.path_changes = path.changes;
             true
+        });
+        compare(&self.crossings, bodies, |_, crossing| {
+            crossing.is_under_way()
         });
         compare(&self.floors, bodies, |own, floor| {
             if is_new(&mut own.body.last_floor, floor.0) {

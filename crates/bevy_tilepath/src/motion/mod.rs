@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | Intent | `intent` | decides where a character wants to go now, and where it must stop |
 //! | Constrain | `occupants`, `discs` | fits that to the other characters. A plain walker has no constraints |
-//! | Apply | `apply`, with `follow`, `free` and `shove` | moves it within the walls, takes links, and writes its components |
+//! | Apply | `apply`, with `follow`, `free`, `shove` and `links` | moves it within the walls, takes links, and writes its components |
 //! | Report | `report` | compares its state with what the game has been told, and fires every event |
 //!
 //! Most ticks find a character at rest, or at full speed inside a segment. `cruise` deals with those in one short
@@ -18,6 +18,7 @@ mod follow;
 mod free;
 mod intent;
 mod invalidate;
+mod links;
 mod occupants;
 mod report;
 mod segments;

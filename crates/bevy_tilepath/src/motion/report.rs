@@ -5,11 +5,14 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, RouteOutcome};
 
 use crate::components::{
-    Body, CurrentTile, Delay, Exemptions, Ids, Intent, MoveRecord, OnMap, OrderEvent, OrderState,
-    Path, Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileEvents, TileTrail,
+    Body, CurrentTile, Delay, Exemptions, Ids, Intent, LinkCrossing, MoveRecord, OnMap, OrderEvent,
+    OrderState, Path, Pathfinder, PathfindingPaused, Planner, StaleStatuses, TargetPos, TileEvents,
+    TileTrail,
 };
 use crate::controls::Gates;
-use crate::events::{AnyEvent, Arrived, EventBuffer, LinkTaken, PathBlocked, TileEntered};
+use crate::events::{
+    AnyEvent, Arrived, EventBuffer, LinkStarted, LinkTaken, PathBlocked, TileEntered,
+};
 use crate::map::{MapLookup, NavMap};
 use crate::plan::Waypoints;
 
@@ -24,6 +27,7 @@ pub(crate) struct Reported {
     gates: Gates,
     intent: &'static Intent,
     tile: &'static CurrentTile,
+    crossing: &'static LinkCrossing,
     place: (&'static Body, &'static Transform),
     pathfinder: &'static Pathfinder,
     exemptions: &'static Exemptions,
@@ -66,8 +70,19 @@ impl ReportedItem<'_, '_> {
                 events.push(AnyEvent::TileEntered(TileEntered { entity, from, tile }));
             }
         }
+        let options = self.exemptions.options(self.pathfinder);
+        if let Some((from, to, travel)) = self.record.started_link.take() {
+            let link = grid.link_between(from, to, options);
+            events.push(AnyEvent::LinkStarted(LinkStarted {
+                entity,
+                from,
+                to,
+                link,
+                travel,
+            }));
+        }
         if let Some((from, to)) = self.record.link.take() {
-            let link = grid.link_between(from, to, self.exemptions.options(self.pathfinder));
+            let link = grid.link_between(from, to, options);
             events.push(AnyEvent::LinkTaken(LinkTaken {
                 entity,
                 from,
@@ -83,7 +98,8 @@ impl ReportedItem<'_, '_> {
             self.entity,
             std::mem::take(&mut self.record.has_stopped_short),
         );
-        let Some((path, planner)) = self.order.as_mut().filter(|_| !self.paused) else {
+        let is_held = self.paused || self.crossing.is_under_way();
+        let Some((path, planner)) = self.order.as_mut().filter(|_| !is_held) else {
             return;
         };
         let mut pass_waypoint =

@@ -71,7 +71,8 @@ impl Follower<'_> {
             (corridor.cursor(), segment.end, segment.direction);
         let (lookahead, mut beyond) = (limits.lookahead(), 0.0);
         for _ in 0..MAX_LOOKAHEAD {
-            let Some(after) = corridor.after_on_foot(index, self.limit.end()) else {
+            let after = corridor.after_on_foot(index, self.limit.end());
+            let Some(after) = after.or_else(|| self.after_by_walked_link(index)) else {
                 break;
             };
             index = after;

@@ -24,6 +24,7 @@ pub(super) fn tick_table(
     let (mut tiles, mut paths) = (Column::new(table.tile), table.path.map(Column::new));
     let (mut intents, mut records) = (Column::new(table.intent), Column::new(table.record));
     let (mut givens, mut trails) = (Column::new(table.given), table.trail.map(Column::new));
+    let mut crossings = Column::new(table.crossing);
     let mut gates = GateColumns::new(table.gates);
     // A carrier must look out for others at each edge, and a trail must note each tile.
     let may_walk = !table.velocity_only && table.obstacle.is_none() && trails.is_none();
@@ -69,6 +70,7 @@ pub(super) fn tick_table(
                 intent: intents.get_mut(row),
                 record: records.get_mut(row),
                 given: givens.get_mut(row),
+                crossing: crossings.get_mut(row),
                 gates: gates.get_mut(row),
                 exemptions: &table.exemptions[row],
                 target: table.target.as_ref().map(|targets| &targets[row]),

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::replan::is_restored;
 use crate::components::{
-    Delay, Hold, MoveRecord, NavHeading, OrderState, Path, PathState, PathStatus,
+    Delay, Hold, LinkCrossing, MoveRecord, NavHeading, OrderState, Path, PathState, PathStatus,
     PathfindingPaused, Planner, StaleStatuses, TargetPos,
 };
 use crate::search::Scheduler;
@@ -19,6 +19,7 @@ pub(crate) struct Inputs {
     path: &'static Path,
     planner: &'static Planner,
     record: &'static MoveRecord,
+    crossing: &'static LinkCrossing,
     has_heading: Has<NavHeading>,
     paused: Has<PathfindingPaused>,
 }
@@ -29,6 +30,10 @@ impl InputsItem<'_, '_> {
         let has_unread_order = planner.target_inserted
             && (self.target).is_some_and(|target| !is_restored(planner, target, path));
         let state = match (planner.hold, path.state()) {
+            _ if let Some(crossing) = &self.crossing.0 => match crossing.is_by_game {
+                true => PathState::AtLink,
+                false => PathState::Walking,
+            },
             (Some(Hold::Paused), _) => PathState::Paused,
             // It has no order to hold.
             _ if self.paused && self.has_heading && self.target.is_none() => PathState::Paused,
@@ -50,7 +55,9 @@ impl InputsItem<'_, '_> {
             _ => match self.record.delay {
                 Some(Delay::Blocked(_)) => PathState::Blocked,
                 Some(Delay::Waiting) => PathState::Waiting,
-                None if path.corridor.is_at_link() => PathState::AtLink,
+                None if path.corridor.is_at_link() && !self.record.is_entering_link => {
+                    PathState::AtLink
+                }
                 None => PathState::Walking,
             },
         };

@@ -6,8 +6,8 @@ use tilepath::{NavPos, SearchOptions, saved_struct};
 
 use super::saved_enum;
 use crate::components::{
-    Avoidance, MoveAllowance, MovingBehaviour, NavFacing, NavId, Occupant, Pathfinder, Steering,
-    StopBefore, TerrainSpeed, TurnBased,
+    Avoidance, Crossing, MoveAllowance, MovingBehaviour, NavFacing, NavId, Occupant, Pathfinder,
+    Steering, StopBefore, TerrainSpeed, TurnBased,
 };
 use crate::search::{NavRange, SearchBudget};
 
@@ -92,6 +92,28 @@ saved_struct!(TurnBased {
     blank: Self::default(),
     marker: has_zones_of_control = true,
     version 1 { has_zones_of_control: bool }
+});
+
+saved_struct!(Crossing {
+    blank: Self {
+        from: NavPos::new(0, 0),
+        to: NavPos::new(0, 0),
+        landing: NavPos::new(0, 0),
+        start: Vec3::ZERO,
+        is_by_game: false,
+        progress: 0.0,
+        speed: 0.0,
+    },
+    marker: progress = MARKER as f32,
+    version 1 {
+        from: NavPos,
+        to: NavPos,
+        landing: NavPos,
+        start: Vec3,
+        is_by_game: bool,
+        progress: f32,
+        speed: f32,
+    }
 });
 
 saved_struct!(SearchBudget {

@@ -88,6 +88,7 @@ pub fn new_app_with(set_up: impl FnOnce(&mut App)) -> App {
     listen::<ComputedPath>(&mut app);
     listen::<Arrived>(&mut app);
     listen::<PathBlocked>(&mut app);
+    listen::<LinkStarted>(&mut app);
     listen::<LinkTaken>(&mut app);
     listen::<FloorChanged>(&mut app);
     listen::<WaypointReached>(&mut app);

@@ -170,7 +170,7 @@ impl MapData {
             let free = names.find(|name| !self.names.contains(name));
             link.name = free.expect("there are more numbers than names");
         }
-        if let Some(problem) = self.link_problem(&link) {
+        if let Some(problem) = link.pause_problem().or_else(|| self.link_problem(&link)) {
             return Err(MapError::BadLink {
                 name: link.name,
                 problem,

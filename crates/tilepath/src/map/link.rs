@@ -31,6 +31,20 @@ impl LinkKind {
     }
 }
 
+/// How a character gets from one end of a link to the other. No search reads it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum LinkTravel {
+    /// The character is put on the far end at once, as by a teleporter.
+    #[default]
+    Instant,
+    /// The character walks there in a straight line at its own speed, as on a ramp.
+    Walked,
+    /// The game moves the character, as for a jump or a climb, and says when that is done.
+    ByGame,
+}
+
 /// A way between cells that are not neighbours: stairs, an elevator or a portal.
 ///
 /// ```
@@ -50,6 +64,8 @@ pub struct Link {
     pub(crate) one_way: bool,
     pub(crate) key: Option<String>,
     pub(crate) enabled: bool,
+    pub(crate) travel: LinkTravel,
+    pub(crate) pause: Option<f32>,
 }
 
 impl Link {
@@ -69,6 +85,8 @@ impl Link {
             one_way: false,
             key: None,
             enabled: true,
+            travel: LinkTravel::Instant,
+            pause: None,
         }
     }
 
@@ -89,6 +107,23 @@ impl Link {
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self {
             key: Some(key.into()),
+            ..self
+        }
+    }
+
+    /// Sets how a character gets to the far end.
+    #[must_use]
+    pub fn with_travel(self, travel: LinkTravel) -> Self {
+        Self { travel, ..self }
+    }
+
+    /// Sets the seconds that a character waits before it takes the link. A map refuses a pause that is negative or not finite.
+    ///
+    /// Without one, a character waits its own pause at an instant link, and not at all at any other.
+    #[must_use]
+    pub fn with_pause(self, seconds: f32) -> Self {
+        Self {
+            pause: Some(seconds),
             ..self
         }
     }
@@ -121,6 +156,26 @@ impl Link {
     /// The key that the link asks for.
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
+    }
+
+    /// How a character gets to the far end.
+    pub fn travel(&self) -> LinkTravel {
+        self.travel
+    }
+
+    /// The seconds that a character waits before it takes the link, if the link says.
+    pub fn pause(&self) -> Option<f32> {
+        self.pause
+    }
+
+    /// What is wrong with the pause, if anything.
+    pub(crate) fn pause_problem(&self) -> Option<String> {
+        let bad = self
+            .pause
+            .filter(|pause| !(0.0..f32::INFINITY).contains(pause))?;
+        Some(format!(
+            "pauses for {bad} seconds, but a pause must be finite and at least 0"
+        ))
     }
 
     /// Whether the link is in service.

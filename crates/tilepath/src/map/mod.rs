@@ -20,7 +20,7 @@ pub use edge::{NavEdge, TileSide};
 use edges::Edges;
 pub use error::MapError;
 pub use floor::Floor;
-pub use link::{Link, LinkKind};
+pub use link::{Link, LinkKind, LinkTravel};
 pub use pos::NavPos;
 pub(crate) use rect::Rect;
 pub use shape::GridShape;

@@ -5,8 +5,8 @@
 
 use super::bevy_reflect::{self, ReflectDeserialize, ReflectSerialize, impl_reflect};
 use crate::{
-    Collision, CornerCutting, GridShape, Heuristic, Link, LinkKind, NavEdge, NavPos, Role,
-    RouteOutcome, SearchOptions, Tile, TileSide,
+    Collision, CornerCutting, GridShape, Heuristic, Link, LinkKind, LinkTravel, NavEdge, NavPos,
+    Role, RouteOutcome, SearchOptions, Tile, TileSide,
 };
 
 /// The closure fails to compile if a variant is left out, which Bevy would find only by a panic.
@@ -19,6 +19,7 @@ macro_rules! reflect_enum {
 
 reflect_enum!("tilepath::map::edge", TileSide: East, NorthEast, North, NorthWest, West, SouthWest, South, SouthEast);
 reflect_enum!("tilepath::map::link", LinkKind: Stairs, Elevator, Portal);
+reflect_enum!("tilepath::map::link", LinkTravel: Instant, Walked, ByGame);
 reflect_enum!("tilepath::map::shape", GridShape:
     Square, Staggered, HexRows, HexOddRows, HexEvenRows, HexColumns, HexOddColumns, HexEvenColumns);
 reflect_enum!("tilepath::map::tile", Collision: Passable, Wall, Block, Fence, Overlay);
@@ -77,6 +78,8 @@ impl_reflect!(
         one_way: bool,
         key: Option<String>,
         enabled: bool,
+        travel: LinkTravel,
+        pause: Option<f32>,
     }
 );
 

@@ -11,7 +11,7 @@ pub mod versioning;
 use serde::{Deserialize, Deserializer};
 
 use crate::saved_struct;
-use crate::{Collision, Heuristic, Link, LinkKind, NavEdge, NavPos, Role};
+use crate::{Collision, Heuristic, Link, LinkKind, LinkTravel, NavEdge, NavPos, Role};
 use crate::{CornerCutting, ObstacleId, SearchOptions, Tile, TileSide};
 use versioning::MARKER;
 
@@ -121,4 +121,5 @@ saved_struct!(Link {
         key: Option<String>,
         enabled: bool,
     }
+    version 2 { travel: LinkTravel, pause: Option<f32> }
 });

@@ -10,11 +10,13 @@ mod round_trip;
 mod saved_forms;
 mod version_1;
 mod version_2;
+mod version_3;
 
 use tilepath::{NavGrid, NavPos};
 
 const VERSION_1: &str = include_str!("../fixtures/version_1.nav.ron");
 const VERSION_2: &str = include_str!("../fixtures/version_2.nav.ron");
+const VERSION_3: &str = include_str!("../fixtures/version_3.nav.ron");
 
 fn fixture() -> NavGrid {
     NavGrid::from_ron(VERSION_1).unwrap()

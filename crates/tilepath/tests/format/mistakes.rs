@@ -222,8 +222,8 @@ fn another_version_is_named_whatever_else_has_changed() {
     check(&[
         (
             "version: 1,",
-            "version: ‸3,",
-            "this map is version 3, which is newer",
+            "version: ‸4,",
+            "this map is version 4, which is newer",
         ),
         (
             "version: 1,",

@@ -61,9 +61,12 @@ fn link(rng: &mut Rng, grid: &NavGrid) -> Link {
     stops.retain(|&stop| role.is_none() || grid.role(stop) == role);
     stops.truncate(rng.usize(2..4));
     (0..rng.usize(..3)).fold(Link::new(name(rng), kind, stops), |link, _| {
-        match rng.u8(..3) {
+        match rng.u8(..6) {
             0 => link.with_cost(weight(rng)),
             1 => link.with_one_way(true),
+            2 => link.with_travel(tilepath::LinkTravel::Walked),
+            3 => link.with_travel(tilepath::LinkTravel::ByGame),
+            4 => link.with_pause(rng.f32() * 3.0),
             _ => link.with_key(name(rng)),
         }
     })

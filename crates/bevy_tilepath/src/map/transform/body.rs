@@ -54,7 +54,11 @@ impl Body {
 
     #[inline]
     pub(crate) fn position(&self, transform: &Transform) -> Vec2 {
-        let local = transform.translation;
+        self.position_at(transform.translation)
+    }
+
+    #[inline]
+    pub(crate) fn position_at(&self, local: Vec3) -> Vec2 {
         (self.space.as_ref()).map_or(local.xy(), |space| space.position(local))
     }
 
@@ -71,9 +75,14 @@ impl Body {
         }
     }
 
+    /// The change of its translation that takes it this far across the plane.
+    pub(crate) fn across(&self, distance: f32) -> Vec3 {
+        (self.space.as_ref()).map_or(Vec3::Z * distance, |space| space.across(distance))
+    }
+
     /// Moves it across the plane, as from one floor to another.
     pub(crate) fn raise(&mut self, distance: f32, transform: &mut Transform) {
-        let rise = (self.space.as_ref()).map_or(Vec3::Z * distance, |space| space.across(distance));
+        let rise = self.across(distance);
         if rise.is_finite() {
             transform.translation += rise;
             self.last_local = transform.translation;

@@ -5,6 +5,7 @@ use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::super::NavMap;
+use crate::components::LinkCrossing;
 
 /// Bounds a walk through the hierarchy, in case a game has made a loop of parents.
 pub(crate) const MAX_DEPTH: usize = 256;
@@ -13,6 +14,7 @@ pub(crate) const MAX_DEPTH: usize = 256;
 #[derive(SystemParam)]
 pub(crate) struct WorldTransforms<'w, 's> {
     nodes: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
+    crossings: Query<'w, 's, &'static LinkCrossing>,
 }
 
 impl WorldTransforms<'_, '_> {
@@ -27,9 +29,12 @@ impl WorldTransforms<'_, '_> {
         Some(map.plane().project(self.translation(entity)?).xy())
     }
 
+    /// A character that is crossing a link counts as where it set out.
     pub(crate) fn translation(&self, entity: Entity) -> Option<Vec3> {
         let mut transforms = self.ancestry(entity);
-        let own = transforms.next()?.translation;
+        let own = transforms.next()?;
+        let own =
+            (self.crossings.get(entity)).map_or(own.translation, |crossing| crossing.standing(own));
         Some(transforms.fold(own, |point, above| *above * point))
     }
 

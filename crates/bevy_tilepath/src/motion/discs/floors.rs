@@ -52,7 +52,7 @@ impl Floors {
         (self.last, self.obstructions) = (None, 0);
     }
 
-    /// A sum over the claims and the bodies that rest, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
+    /// A sum over the claims and the bodies that rest or cannot move, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
     pub(super) fn obstructions(&self) -> u64 {
         self.obstructions
     }
@@ -99,7 +99,7 @@ impl Floors {
         disc: Disc,
         tile: NavPos,
     ) -> (u32, u32) {
-        if disc.mode == DiscMode::Resting {
+        if disc.mode == DiscMode::Resting || disc.max_speed == 0.0 {
             let parts = [
                 tile.x as u32,
                 tile.y as u32,

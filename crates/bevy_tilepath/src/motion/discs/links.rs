@@ -1,43 +1,65 @@
-//! Finds a disc room at the far end of a link.
+//! Finds a disc room at the far end of a link, and holds both ends while it crosses.
 
 use bevy::prelude::*;
-use tilepath::Disc;
+use tilepath::{Disc, DiscMode, LinkTravel, NavPos};
 
 use super::WalkerItem;
-use super::floors::Floors;
+use super::floors::{Floor, Floors};
 use super::ladder::{GIVE_UP, GO_ROUND, TAKE_TURNS};
 use super::turns::Request;
-use crate::components::Obstacles;
-use crate::motion::character::MotionContext;
+use crate::components::{Obstacles, Place, Purpose};
+use crate::map::MapRef;
+use crate::motion::character::{CharacterItem, MotionContext};
+use crate::motion::follow::Limit;
 
 /// The tiles round the far end that are tried. If two queues had to land exactly, each would wait for the other.
 const LANDING_TILES: u32 = 48;
 
+impl Floors {
+    /// Adds a copy of a disc where it will land, so that others keep clear.
+    pub(super) fn hold_far_end(
+        &mut self,
+        found: Option<&MapRef>,
+        character: &CharacterItem,
+        mut disc: Disc,
+        landing: NavPos,
+    ) {
+        let floor = self.find(found, landing.floor);
+        if let Some(transform) = self[floor].transform {
+            let transform = transform.for_footprint(UVec2::splat(character.body.size));
+            disc.position = transform.centre(landing).into();
+            self.push(floor, character.entity, disc, landing);
+        }
+    }
+}
+
 impl WalkerItem<'_, '_> {
     /// Waits at the link, and then lands on the nearest centre to its far end where the disc touches no other.
     /// If there is none, this returns the body that is nearest to the far end.
-    pub(super) fn cross_link(
+    ///
+    /// A link that takes time is crossed from end to end by one disc at a time, unless the disc cannot take turns.
+    pub(super) fn take_link(
         &mut self,
+        may_take_turns: bool,
         floors: &mut Floors,
         context: &mut MotionContext,
     ) -> Option<Entity> {
         let (character, own) = (&mut self.character, &mut *self.own);
-        let ends = character
-            .path
-            .as_ref()
-            .and_then(|path| path.corridor.previous().zip(path.corridor.current()));
-        let (Some((from, to)), Some(&found)) = (ends, context.maps.find(character.on_map)) else {
-            return None;
-        };
-        if !character.wait_at_link(context.seconds) {
+        let ((from, to), &found) = character
+            .link_ends()
+            .zip(context.maps.find(character.on_map))?;
+        let there =
+            (found.map).floor_view(to.floor, character.exemptions.options(character.pathfinder));
+        if !character.wait_at_link(&there, context.seconds) {
             return None;
         }
-        let there = found
-            .map
-            .floor_view(to.floor, character.exemptions.options(character.pathfinder));
         if !there.can_link(from, to) {
             character.lose_corridor(context, &there, own.tile);
             return None;
+        }
+        let takes_turns = may_take_turns && there.link(from, to)?.travel() != LinkTravel::Instant;
+        if takes_turns && own.tile != from {
+            return Some(floors[own.slot.0].entities[own.disc.obstacle()? as usize]);
         }
         let floor = floors.find(Some(&found), to.floor);
         let (discs, entities) = (&floors[floor].discs, &floors[floor].entities);
@@ -64,9 +86,11 @@ impl WalkerItem<'_, '_> {
                 && gap(other, to) < reach
         };
         let others: Vec<_> = discs.iter().zip(entities).filter(meets).collect();
-        let way = there.way_to_nearest(to, LANDING_TILES, |tile| {
-            others.iter().all(|(other, _)| gap(other, tile) >= 0.0)
-        });
+        let is_free = |tile| others.iter().all(|(other, _)| gap(other, tile) >= 0.0);
+        let way = match takes_turns {
+            true => is_free(to).then(|| vec![to]),
+            false => there.way_to_nearest(to, LANDING_TILES, is_free),
+        };
         let Some(&tile) = way
             .iter()
             .filter(|way| !character.gates.closes(&there, way, false))
@@ -79,12 +103,29 @@ impl WalkerItem<'_, '_> {
                 .min_by(|a, b| gap(a.0, to).total_cmp(&gap(b.0, to)))
                 .map(|&(_, &entity)| entity);
         };
-        character.take_link(context, found.map, Some(tile));
+        character.take_link(context, found.map, Some(tile), Vec2::ZERO);
         (character.moving.velocity, character.given.0) = (Vec2::ZERO, Vec2::ZERO);
-        own.disc.position = there.transform.centre(tile).into();
         // Others may land in this tick too.
-        floors.push(floor, character.entity, own.disc, tile);
+        floors.hold_far_end(Some(&found), character, own.disc, tile);
+        own.disc.position = character.position().into();
         None
+    }
+
+    /// Has a disc that is crossing stand where it set out. Nobody can push it, and nobody takes it for one that rests.
+    pub(super) fn hold_near_end(&mut self, context: &MotionContext, floor: &Floor) {
+        let start = self.character.start(context);
+        self.copy_intent(context, floor, &start);
+        let own = &mut *self.own;
+        let mut disc = Disc::new(own.disc.position, own.disc.radius);
+        disc.set_precedence(self.character.precedence());
+        (disc.mode, disc.progress) = (DiscMode::Driven, own.disc.progress);
+        (own.disc, own.tile, own.purpose) = (disc, start.tile, Purpose::AtLink);
+        (own.hold_up, own.place, own.leader) = (None, Place::Unsought, None);
+    }
+
+    pub(super) fn cross(&mut self, context: &mut MotionContext) {
+        self.character.cross(context, Limit::Steps { end: 0 }, true);
+        self.own.disc.position = self.character.position().into();
     }
 
     /// Counts a pause at a link after which the disc has found no room, and climbs the ladder as it would on foot.
@@ -95,7 +136,11 @@ impl WalkerItem<'_, '_> {
         context: &mut MotionContext,
         requests: &mut Vec<Request>,
     ) {
-        let ticks = (self.character.pathfinder.link_pause / context.seconds).max(1.0);
+        let start = self.character.start(context);
+        let pause = start
+            .view()
+            .map_or(0.0, |view| self.character.link_pause(view));
+        let ticks = (pause / context.seconds).max(1.0);
         let lost = (ticks * self.pace(context)).min(GO_ROUND);
         self.own.disc.progress.lose(lost);
         if self.time_stuck() >= GIVE_UP {

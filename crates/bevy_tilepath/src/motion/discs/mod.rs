@@ -9,7 +9,7 @@
 //! | `outcome` | applies the solved move, and notes how far that has got the disc |
 //! | `resting` | brings a disc back to its place after it has made way |
 //! | `places`, `spots` | share out the room beside a thing, or in range of it |
-//! | `links` | finds a disc room at the far end of a link |
+//! | `links` | finds a disc room at the far end of a link, and holds both ends while it crosses |
 //! | `ladder` | counts the time that a disc loses, and says which remedy is due |
 //! | `detours` | finds the way round bodies that stand, or says that there is none |
 //! | `room` | shares out the centres of tiles among the discs that are to take turns |
@@ -175,7 +175,14 @@ impl DiscStage {
             if own.stake.is_some() || has_occupants && stakes::stands_fast(&own.disc) {
                 self.staked.push(character.entity);
             }
-            if own.purpose == Purpose::AtLink
+            if let Some((_, landing)) = character
+                .crossing
+                .ends()
+                .filter(|_| character.is_crossing())
+            {
+                self.floors
+                    .hold_far_end(found.as_ref(), character, own.disc, landing);
+            } else if own.purpose == Purpose::AtLink
                 && let Some(far_end) = character
                     .path
                     .as_ref()
@@ -230,6 +237,10 @@ impl DiscStage {
     fn apply(&mut self, discs: &mut Discs, context: &mut MotionContext) {
         if self.any_awake {
             for mut walker in discs.iter_mut() {
+                if walker.character.is_crossing() {
+                    walker.cross(context);
+                    continue;
+                }
                 let (floor, index) = walker.own.slot;
                 let floor = &self.floors[floor];
                 let moved = &floor.discs[index as usize];
@@ -249,8 +260,11 @@ impl DiscStage {
         }
         context.ids.sort(&mut self.at_links);
         for entity in self.at_links.drain(..) {
+            let may_take_turns = discs
+                .get(entity)
+                .is_ok_and(|own| own.may_take_turns(context));
             if let Ok(mut walker) = discs.get_mut(entity)
-                && let Some(blocker) = walker.cross_link(&mut self.floors, context)
+                && let Some(blocker) = walker.take_link(may_take_turns, &mut self.floors, context)
             {
                 walker.wait_to_land(blocker, &self.floors, context, &mut self.requests);
             }

@@ -36,10 +36,8 @@ pub(super) fn gather(
         let Some(found) = context.maps.find(character.on_map) else {
             continue;
         };
-        let link_end = character
-            .path
-            .filter(|path| own.member.granted > 0 && path.corridor.is_at_link())
-            .and_then(|path| path.corridor.current());
+        let granted = character.path.filter(|_| own.member.granted > 0);
+        let link = (character.crossing.ends()).or_else(|| granted?.corridor.current_link());
         let place = |floor| {
             let index = floors.get(found.entity, floor)?;
             Some((
@@ -71,7 +69,7 @@ pub(super) fn gather(
         };
         let (here, far_end) = (
             place(character.floor.0),
-            link_end.and_then(|to| Some((to, place(to.floor)?))),
+            link.and_then(|(_, to)| Some((to, place(to.floor)?))),
         );
         if let Some((to, (floor, transform))) = far_end {
             // A disc at the far end of its link clears the place where the occupant will land.
@@ -85,8 +83,12 @@ pub(super) fn gather(
         let Some((floor, transform)) = here else {
             continue;
         };
-        let position = body.position(character.transform);
+        let position = body.position_at(character.crossing.standing(character.transform));
         let (mut disc, tile) = (disc_at(position, transform), transform.tile(position));
+        if character.crossing.is_under_way() {
+            floors.push(floor, character.entity, disc, tile);
+            continue;
+        }
         disc.velocity = (character.moving.velocity * seconds).into();
         let speed = (body.max_speed(character.moving) * seconds).max(0.0);
         let (wanted, speed) = match (character.intent.drive, own.next_centre(&transform)) {

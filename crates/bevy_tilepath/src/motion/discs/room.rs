@@ -60,11 +60,13 @@ impl Room {
                     .agent
                     .and_then(|agent| Some((agent.id, crowds.of(agent.map)?)))
             {
+                let is_crossing = member.character.crossing.is_under_way();
                 let makes_way = member.character.intent.would_make_way()
+                    && !is_crossing
                     && other.precedence().yields_to(own.precedence(), true);
                 let tile = crowd
                     .position(id)
-                    .filter(|tile| tile.floor == transform.tile(position).floor);
+                    .filter(|tile| tile.floor == transform.tile(position).floor && !is_crossing);
                 // A big one sweeps cells beside its step, and could not turn round if one of those were taken.
                 for cell in crowd
                     .held_cells(id)

@@ -306,6 +306,7 @@ impl WalkerReadOnlyItem<'_, '_> {
             && own.disc.max_speed > 0.0
             && !(character.velocity_only
                 || character.paused
+                || character.crossing.is_under_way()
                 || character.intent.drive.is_from_game())
             && (own.purpose != Purpose::Rest || !own.disc.holds_ground)
     }
@@ -423,7 +424,7 @@ pub(in crate::motion) fn end_turns(
                         crowd.is_meeting(agent.id) || disc.effort.is_awaited(crowd)
                     })
             });
-        if !stays {
+        if !stays && !own.character.crossing.is_under_way() {
             commands
                 .entity(entity)
                 .queue_silenced(remove_unless::<Occupant, (CrowdMember, SteeredLast)>);

@@ -26,6 +26,9 @@ impl WalkerItem<'_, '_> {
 
     #[inline]
     pub(super) fn choose_move(&mut self, context: &mut MotionContext, floor: &Floor) {
+        if self.character.is_crossing() {
+            return self.hold_near_end(context, floor);
+        }
         if !matches!(self.character.body.mode, Mode::Avoiding) || !self.character.is_undisturbed() {
             self.refresh(context, floor);
         }
@@ -110,7 +113,7 @@ impl WalkerItem<'_, '_> {
         self.note_delay(context);
     }
 
-    fn copy_intent(&mut self, context: &MotionContext, floor: &Floor, start: &Start) {
+    pub(super) fn copy_intent(&mut self, context: &MotionContext, floor: &Floor, start: &Start) {
         let (character, own) = (&self.character, &mut *self.own);
         let limits = character
             .intent

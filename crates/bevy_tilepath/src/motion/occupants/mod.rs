@@ -146,6 +146,11 @@ pub(super) fn reserve_steps(
         let Ok(mut own) = occupants.get_mut(entity) else {
             continue;
         };
+        // It keeps its intent and its place until it lands, but the crowd must hear of a new route.
+        if own.character.is_crossing() {
+            changed.extend(own.member.agent.map(|agent| (entity, agent)));
+            continue;
+        }
         let is_pushed = own.character.notice_push(context);
         let start = own.character.start(context);
         own.character
@@ -288,6 +293,9 @@ fn walk_one(mut own: MemberItem, crowds: &mut Crowds, context: &mut MotionContex
     let mut own = own;
     match agent {
         Some((crowd, id)) => own.walk(crowd, id, context),
+        None if own.character.is_crossing() => {
+            own.character.cross(context, own.character.limit(), true)
+        }
         None => {
             let start = own.character.start(context);
             own.character.move_alone(context, &start);

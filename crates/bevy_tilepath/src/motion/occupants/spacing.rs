@@ -134,7 +134,7 @@ impl Mover {
     fn new(own: &MemberReadOnlyItem, transform: &GridTransform, seconds: f32) -> Self {
         let (character, body) = (&own.character, own.character.body);
         let (position, transform) = (
-            body.position(character.transform),
+            body.position_at(character.crossing.standing(character.transform)),
             transform.for_footprint(UVec2::splat(body.size)),
         );
         let (likely, speed) = (

@@ -80,7 +80,26 @@ impl MemberItem<'_, '_> {
         id: CrowdAgentId,
         context: &mut MotionContext,
     ) {
-        if self.member.footing == Footing::Steps && self.member.granted > 0 {
+        let has_steps = self.member.footing == Footing::Steps && self.member.granted > 0;
+        if let Some((_, to)) = self
+            .character
+            .crossing
+            .ends()
+            .filter(|_| self.character.is_crossing())
+        {
+            let first = crowd
+                .steps(id)
+                .next()
+                .filter(|_| has_steps && crowd.limit(id) >= 1.0);
+            if !first.is_some_and(|step| step.is_link() && step.to() == to) {
+                // An edit or a load has cost it the step. The next tick places it wherever it comes to.
+                let has_room = crowd.blocker_at(id, to).is_none();
+                return self
+                    .character
+                    .cross(context, Limit::Steps { end: 0 }, has_room);
+            }
+        }
+        if has_steps {
             return self.walk_steps(crowd, id, context);
         }
         let start = self.character.start(context);
@@ -126,8 +145,11 @@ impl MemberItem<'_, '_> {
             .limit()
             .end()
             .min(first + self.member.granted as usize);
-        self.character
-            .walk(context, &start, Limit::Granted { end, room });
+        let limit = Limit::Granted { end, room };
+        match self.character.is_crossing() {
+            true => self.character.cross(context, limit, true),
+            false => self.character.walk(context, &start, limit),
+        }
         if cursor(self) > first {
             let steps = (cursor(self) - first) as u32;
             if crowd.set_progress(id, steps as f32) != steps {
@@ -173,6 +195,15 @@ impl MemberItem<'_, '_> {
             .reduce(f32::min)
     }
 
+    /// How much of its first granted step it has done. The crowd knows of no progress along a link.
+    #[inline(always)]
+    fn progress(&self, crowd: &Crowd, id: CrowdAgentId) -> f32 {
+        match self.character.is_crossing() {
+            true => self.character.crossing.0.map_or(0.0, |own| own.progress),
+            false => crowd.progress(id),
+        }
+    }
+
     /// Asks for the steps that the occupant could not brake before in the next tick, up to its gate.
     #[inline(always)]
     pub(super) fn request_steps(&self, crowd: &mut Crowd, id: CrowdAgentId) {
@@ -183,7 +214,7 @@ impl MemberItem<'_, '_> {
         let mut count = limits.map_or(0, |limits| {
             let ahead =
                 (limits.lookahead() / step).min(MAX_STEPS_AHEAD + 2.0 * limits.speed / step);
-            ((crowd.progress(id) + ahead) as u32).saturating_add(1)
+            ((self.progress(crowd, id) + ahead) as u32).saturating_add(1)
         });
         if let Some((gate, path)) = character.gate().zip(character.path.as_ref()) {
             count = count.min(gate.index.saturating_sub(path.corridor.cursor()) as u32);

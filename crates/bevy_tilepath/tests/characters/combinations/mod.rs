@@ -5,6 +5,7 @@ mod edits;
 mod fighting;
 mod following;
 mod halts;
+mod links;
 mod marching;
 mod meetings;
 mod orders;

@@ -23,6 +23,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use self::checks::Tally;
 use self::play::play;
+use self::script::Script;
 use crate::random_walks::seeds;
 
 const GAMES: u64 = 100;
@@ -48,14 +49,35 @@ const LEAST_COUNTS: [(&str, u64); 15] = [
 
 #[test]
 fn random_games_keep_the_rules_of_movement() {
+    let loads = cfg!(feature = "serde").then_some(("load", 5));
+    play_games(
+        strategies::scripts(),
+        GAMES,
+        LEAST_COUNTS.into_iter().chain(loads),
+    );
+}
+
+#[test]
+fn random_games_keep_them_on_links_that_take_time() {
+    play_games(
+        strategies::scripts_with_crossings(),
+        GAMES / 2,
+        [("link", 50)],
+    );
+}
+
+fn play_games(
+    scripts: impl Strategy<Value = Script>,
+    games: u64,
+    least_counts: impl IntoIterator<Item = (&'static str, u64)>,
+) {
     let mut runner = TestRunner::new(Config {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
     });
-    let (scripts, mut tally, mut broken) =
-        (strategies::scripts(), Tally::default(), BTreeMap::new());
-    for _ in 0..seeds(GAMES) {
+    let (mut tally, mut broken) = (Tally::default(), BTreeMap::new());
+    for _ in 0..seeds(games) {
         let script = scripts.new_tree(&mut runner).unwrap().current();
         match play(&script) {
             Ok(counts) => tally.add(counts),
@@ -80,8 +102,7 @@ fn random_games_keep_the_rules_of_movement() {
     }
     assert_eq!(rules, [], "these rules were broken");
 
-    let loads = cfg!(feature = "serde").then_some(("load", 5));
-    for (what, least) in LEAST_COUNTS.into_iter().chain(loads) {
+    for (what, least) in least_counts {
         let count = tally.0.get(what).copied().unwrap_or(0);
         assert!(
             count >= least,

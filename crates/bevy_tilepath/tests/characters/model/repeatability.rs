@@ -13,14 +13,19 @@ const GAMES: u64 = 30;
 
 #[test]
 fn a_lockstep_game_is_the_same_through_loads_rollbacks_selections_and_queries() {
-    compare_games(true, |_| {});
+    compare_games(strategies::scripts(), true, |_| {});
+}
+
+#[test]
+fn so_is_one_whose_links_take_time() {
+    compare_games(strategies::scripts_with_crossings(), true, |_| {});
 }
 
 #[test]
 fn by_default_a_game_is_the_same_through_loads_between_searches_and_selections() {
     // Preparation and flow fields are not saved, and may pick another of two routes that cost the same.
     let is_prepared = |own: &Trait| matches!(own, Trait::SlowSearch | Trait::FlowField);
-    compare_games(false, |script| {
+    compare_games(strategies::scripts(), false, |script| {
         script.tight_budget = false;
         script.actions.retain_mut(|(_, action)| {
             if let Action::Spawn(.., traits) = action {
@@ -32,13 +37,17 @@ fn by_default_a_game_is_the_same_through_loads_between_searches_and_selections()
     });
 }
 
-fn compare_games(is_lockstep: bool, adapt: impl Fn(&mut Script)) {
+fn compare_games(
+    scripts: impl Strategy<Value = Script>,
+    is_lockstep: bool,
+    adapt: impl Fn(&mut Script),
+) {
     let config = Config {
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..Config::default()
     };
-    let (mut runner, scripts) = (TestRunner::new(config), strategies::scripts());
+    let mut runner = TestRunner::new(config);
     let (mut failed, mut loads) = (Vec::new(), 0);
     for seed in 0..seeds(GAMES) {
         let mut script = scripts.new_tree(&mut runner).unwrap().current();

@@ -24,6 +24,9 @@ pub struct Script {
     /// For how many ticks the game leaves a character before a door until it calls `let_on`.
     #[serde(skip_serializing_if = "is_default")]
     pub door_delay: u8,
+    /// How the portals are taken.
+    #[serde(skip_serializing_if = "is_default")]
+    pub travel: Travel,
     /// The edits that are made before the first tick.
     #[serde(skip_serializing_if = "is_default")]
     pub ground: Vec<Edit>,
@@ -56,6 +59,15 @@ pub enum Plane {
     Flat,
     Ground,
     Tilted,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Travel {
+    #[default]
+    Instant,
+    Walked,
+    /// The game lifts the character off the map, and finishes on one of the next 16 ticks.
+    ByGame,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

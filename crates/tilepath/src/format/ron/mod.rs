@@ -7,7 +7,7 @@ mod write;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::schema::{MapFile, PathSegment, SchemaError, Version};
+use super::schema::{LATEST, MapFile, PathSegment, SchemaError, Version};
 use super::{ReadError, encoding};
 use crate::NavGrid;
 
@@ -37,7 +37,7 @@ impl NavGrid {
     /// ```
     pub fn from_ron(text: &str) -> Result<Self, ReadError> {
         let text = &*encoding::normalize(text);
-        let file: MapFile<'_, 2> = options()
+        let file: MapFile<'_, LATEST> = options()
             .from_str(text)
             .map_err(|error| wrong_version(text).unwrap_or_else(|| explain::syntax(text, error)))?;
         file.into_grid().map_err(|SchemaError { path, cause }| {
@@ -54,7 +54,7 @@ impl NavGrid {
     /// The text of a `*.nav.ron` file that reads back as an equal map.
     ///
     /// Each row and each entry has a line of its own, and fields at their defaults are left out. The
-    /// version is 1, unless the map has edges, tiles with sides or an opacity, or a floor that does not start at (0, 0).
+    /// version is the oldest that can hold the map.
     pub fn to_ron(&self) -> String {
         write::file(&MapFile::of(self))
     }

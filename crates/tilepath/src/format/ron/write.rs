@@ -6,9 +6,9 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 
 use crate::GridShape;
-use crate::format::schema::{FloorEntry, MapFile};
+use crate::format::schema::{FloorEntry, LATEST, MapFile};
 
-pub(super) fn file(file: &MapFile<'_, 2>) -> String {
+pub(super) fn file(file: &MapFile<'_, LATEST>) -> String {
     let mut out = Writer::default();
     out.line(0, "(");
     out.line(1, &format!("version: {},", inline(&file.version)));
@@ -41,7 +41,7 @@ impl Writer {
         self.0.extend([text, "\n"]);
     }
 
-    fn floor(&mut self, floor: &FloorEntry<'_, 2>) {
+    fn floor(&mut self, floor: &FloorEntry<'_, LATEST>) {
         let mut head = "(".to_owned();
         if !floor.name.is_empty() {
             head += &format!("name: {}, ", inline(&floor.name));

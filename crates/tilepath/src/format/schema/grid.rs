@@ -8,7 +8,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, U32Deserial
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{MapFile, Version};
+use super::{LATEST, MapFile, Version};
 use crate::NavGrid;
 
 /// Saves a map with the fields of a `*.nav.ron` file.
@@ -17,6 +17,7 @@ impl Serialize for NavGrid {
         match Version::needed_by(self) {
             Version::One => MapFile::<1>::of(self).serialize(serializer),
             Version::Two => MapFile::<2>::of(self).serialize(serializer),
+            Version::Three => MapFile::<3>::of(self).serialize(serializer),
         }
     }
 }
@@ -25,9 +26,9 @@ impl Serialize for NavGrid {
 impl<'de> Deserialize<'de> for NavGrid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            return read::<2, D>(deserializer);
+            return read::<LATEST, D>(deserializer);
         }
-        deserializer.deserialize_struct("NavGrid", MapFile::<2>::FIELDS, BinaryMap)
+        deserializer.deserialize_struct("NavGrid", MapFile::<LATEST>::FIELDS, BinaryMap)
     }
 }
 
@@ -46,13 +47,14 @@ impl<'de> Visitor<'de> for BinaryMap {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<NavGrid, A::Error> {
-        read::<2, _>(MapAccessDeserializer::new(map))
+        read::<LATEST, _>(MapAccessDeserializer::new(map))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut rest: A) -> Result<NavGrid, A::Error> {
         let version = rest.next_element()?;
         let fields = SeqAccessDeserializer::new(Fields { version, rest });
         match version {
+            Some(Version::Three) => read::<3, _>(fields),
             Some(Version::Two) => read::<2, _>(fields),
             _ => read::<1, _>(fields),
         }

@@ -4,11 +4,13 @@ use super::error::PathSegment::{Cell, Field, Item};
 use super::error::SchemaError;
 use super::{
     At, EdgeEntry, EdgeKind, FloorEntry, LabelEntry, Layer, LinkEntry, MapFile, OverrideEntry,
-    SideEntry, TileEntry, Version,
+    SideEntry, TileEntry,
 };
 use crate::map::{EMPTY, Floor, Label, MapData, Override, Rect, TileId, weight};
 use crate::terrain::Layout;
-use crate::{GridShape, Link, MapError, NavEdge, NavGrid, NavPos, Role, Tile, TileSide};
+use crate::{
+    GridShape, Link, LinkTravel, MapError, NavEdge, NavGrid, NavPos, Role, Tile, TileSide,
+};
 
 impl<const V: u32> MapFile<'_, V> {
     pub(in crate::format) fn into_grid(self) -> Result<NavGrid, SchemaError> {
@@ -44,23 +46,28 @@ impl<const V: u32> MapFile<'_, V> {
         Ok(grid)
     }
 
-    /// A file that says version 1 must open in every release that reads version 1.
+    /// A file must open in every release that reads the version that it says.
     fn check_version(&self) -> Result<(), SchemaError> {
-        let check = |field: &'static str, is_used: bool| {
-            if is_used && self.version == Version::One {
-                let cause = format!("`{field}` is new in version 2: write `version: 2`");
+        let check = |field: &'static str, added: u32, is_used: bool| {
+            if is_used && u32::from(self.version) < added {
+                let cause =
+                    format!("`{field}` is new in version {added}: write `version: {added}`");
                 return Err(SchemaError::new(cause).under([Field(field)]));
             }
             Ok(())
         };
         each("tiles", &self.tiles.0, |(_, tile)| {
-            check("sides", !tile.sides.is_empty())?;
-            check("opaque", tile.opaque.is_some())
+            check("sides", 2, !tile.sides.is_empty())?;
+            check("opaque", 2, tile.opaque.is_some())
         })?;
         each("floors", &self.floors.0, |floor| {
-            check("origin", floor.origin != (0, 0))
+            check("origin", 2, floor.origin != (0, 0))
         })?;
-        check("edges", !self.edges.is_empty())
+        each("links", &self.links, |link| {
+            check("travel", 3, link.travel != LinkTravel::Instant)?;
+            check("pause", 3, link.pause.is_some())
+        })?;
+        check("edges", 2, !self.edges.is_empty())
     }
 }
 
@@ -264,20 +271,26 @@ fn check_label(grid: &NavGrid, entry: &LabelEntry, role: Role) -> Result<(), Sch
         .map_err(in_field("at"))
 }
 
-fn add_link(data: &mut MapData, entry: &LinkEntry) -> Result<(), SchemaError> {
+fn add_link<const V: u32>(data: &mut MapData, entry: &LinkEntry<V>) -> Result<(), SchemaError> {
     let stops = entry.stops.iter().copied().map(pos);
     let link = Link {
         cost: entry.cost.unwrap_or(entry.kind.default_cost()),
         one_way: entry.one_way,
         key: entry.key.clone(),
         enabled: entry.enabled.unwrap_or(true),
+        travel: entry.travel,
+        pause: entry.pause,
         ..Link::new(&entry.name, entry.kind, stops.clone())
     };
     if !entry.name.is_empty() {
         data.release_name(&entry.name);
     }
+    let has_bad_pause = link.pause_problem().is_some();
     data.push_link(link).map_err(|error| {
         let error = SchemaError::new(error);
+        if has_bad_pause {
+            return error.under([Field("pause")]);
+        }
         if entry
             .cost
             .is_some_and(|cost| !(0.0..=10_000.0).contains(&cost))

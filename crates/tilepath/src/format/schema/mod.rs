@@ -1,6 +1,6 @@
 //! A saved map, field for field. Every map ever saved must keep opening.
 //!
-//! Version 2 adds fields to the ends of some records. Those records take the newest version that they
+//! Versions 2 and 3 add fields to the ends of some records. Those records take the newest version that they
 //! may hold as the parameter `V`.
 
 mod error;
@@ -11,14 +11,14 @@ mod save;
 
 #[cfg(feature = "ron")]
 pub(super) use error::{PathSegment, SchemaError};
-pub(super) use parts::Version;
-use parts::{List, Row, TileTable, since_2};
+pub(super) use parts::{LATEST, Version};
+use parts::{List, Row, TileTable, since};
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::map::limits::{MAX_FLOORS, MAX_LAYERS, MAX_SIDE};
-use crate::{Collision, GridShape, LinkKind, Role, TileSide};
+use crate::{Collision, GridShape, LinkKind, LinkTravel, Role, TileSide};
 
 /// Declares a record that refuses unknown fields and leaves its `optional` ones out at their defaults.
 ///
@@ -47,8 +47,10 @@ macro_rules! record {
         }
     };
     (@known since_2) => { V >= 2 };
+    (@known since_3) => { V >= 3 };
     (@known $need:ident) => { true };
     (@kept since_2 $value:expr) => { !is_default(&$value) };
+    (@kept since_3 $value:expr) => { !is_default(&$value) };
     (@kept required $value:expr) => { true };
     (@kept optional $value:expr) => { !is_default(&$value) };
     (@kept list $value:expr) => { !$value.is_empty() };
@@ -71,11 +73,11 @@ record!(MapFile['a, const V: u32]['a, V] as "NavGrid" {
     #[serde(default)] list overrides: Vec<OverrideEntry>,
     #[serde(default)] list rooms: Vec<LabelEntry>,
     #[serde(default)] list exits: Vec<LabelEntry>,
-    #[serde(default)] list links: Vec<LinkEntry>,
-    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 edges: Vec<EdgeEntry>,
+    #[serde(default)] list links: Vec<LinkEntry<V>>,
+    #[serde(default, deserialize_with = "since::<2, V, _, _>")] since_2 edges: Vec<EdgeEntry>,
 });
 
-impl MapFile<'_, 2> {
+impl MapFile<'_, LATEST> {
     const FIELDS: &'static [&'static str] = &[
         "version",
         "shape",
@@ -99,15 +101,15 @@ record!(TileEntry[const V: u32][V] as "Tile" {
     optional accessible: Option<bool>,
     optional key: Option<String>,
     optional texture: Option<u32>,
-    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 sides: Vec<SideEntry>,
-    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 opaque: Option<bool>,
+    #[serde(default, deserialize_with = "since::<2, V, _, _>")] since_2 sides: Vec<SideEntry>,
+    #[serde(default, deserialize_with = "since::<2, V, _, _>")] since_2 opaque: Option<bool>,
 });
 
 record!(FloorEntry['a, const V: u32]['a, V] as "Floor" {
     #[serde(default)] optional name: String,
     #[serde(borrow)] required layers: List<Layer<'a>, MAX_LAYERS>,
     /// The `(x, y)` of the bottom left cell.
-    #[serde(default, deserialize_with = "since_2::<V, _, _>")] since_2 origin: (i32, i32),
+    #[serde(default, deserialize_with = "since::<2, V, _, _>")] since_2 origin: (i32, i32),
 });
 
 /// The ways in which an edge may be crossed.
@@ -150,7 +152,7 @@ record!(LabelEntry as "Name" {
     #[serde(default)] optional detached: bool,
 });
 
-record!(LinkEntry as "Link" {
+record!(LinkEntry[const V: u32][V] as "Link" {
     #[serde(default)] optional name: String,
     required kind: LinkKind,
     required stops: Vec<At>,
@@ -160,4 +162,6 @@ record!(LinkEntry as "Link" {
     optional enabled: Option<bool>,
     /// A stop's cell has lost its role, and that is no mistake.
     #[serde(default)] optional detached: bool,
+    #[serde(default, deserialize_with = "since::<3, V, _, _>")] since_3 travel: LinkTravel,
+    #[serde(default, deserialize_with = "since::<3, V, _, _>")] since_3 pause: Option<f32>,
 });

@@ -16,7 +16,10 @@ use crate::map::limits::MAX_TILES;
 pub(in crate::format) enum Version {
     One = 1,
     Two = 2,
+    Three = 3,
 }
+
+pub(in crate::format) const LATEST: u32 = Version::Three as u32;
 
 impl From<Version> for u32 {
     fn from(version: Version) -> Self {
@@ -32,19 +35,26 @@ impl TryFrom<u32> for Version {
             0 => Err("there is no version 0: write `version: 1`".to_owned()),
             1 => Ok(Self::One),
             2 => Ok(Self::Two),
+            3 => Ok(Self::Three),
             _ => Err(format!(
-                "this map is version {version}, which is newer than the version 2 that this \
+                "this map is version {version}, which is newer than the version {LATEST} that this \
                  release reads: update Tilepath"
             )),
         }
     }
 }
 
-/// Reads a field that version 2 added. In a record of version 1 it takes up no bytes.
-pub(super) fn since_2<'de, const V: u32, T: Default + Deserialize<'de>, D: Deserializer<'de>>(
+/// Reads a field that version `ADDED` added. In a record of an earlier version it takes up no bytes.
+pub(super) fn since<
+    'de,
+    const ADDED: u32,
+    const V: u32,
+    T: Default + Deserialize<'de>,
+    D: Deserializer<'de>,
+>(
     deserializer: D,
 ) -> Result<T, D::Error> {
-    if V < 2 {
+    if V < ADDED {
         return Ok(T::default());
     }
     T::deserialize(deserializer)

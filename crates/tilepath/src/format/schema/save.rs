@@ -5,11 +5,15 @@ use super::{
     SideEntry, TileEntry, TileTable, Version,
 };
 use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
-use crate::{Link, NavEdge, NavGrid, NavPos, Role, Tile};
+use crate::{Link, LinkTravel, NavEdge, NavGrid, NavPos, Role, Tile};
 
 impl Version {
     /// The oldest version that can hold a map, so that older releases open all that they can.
     pub(super) fn needed_by(grid: &NavGrid) -> Self {
+        let says_how = |link: &Link| link.travel != LinkTravel::Instant || link.pause.is_some();
+        if grid.links().iter().any(says_how) {
+            return Self::Three;
+        }
         let is_plain = grid.data.edges.is_empty()
             && grid
                 .tiles()
@@ -119,7 +123,7 @@ fn cell_override((&pos, custom): (&NavPos, &Override)) -> OverrideEntry {
     }
 }
 
-fn link(link: &Link, grid: &NavGrid) -> LinkEntry {
+fn link<const V: u32>(link: &Link, grid: &NavGrid) -> LinkEntry<V> {
     LinkEntry {
         name: link.name.clone(),
         kind: link.kind,
@@ -129,5 +133,7 @@ fn link(link: &Link, grid: &NavGrid) -> LinkEntry {
         key: link.key.clone(),
         enabled: unless(link.enabled, true),
         detached: grid.check_stops(link).is_err(),
+        travel: link.travel,
+        pause: link.pause,
     }
 }

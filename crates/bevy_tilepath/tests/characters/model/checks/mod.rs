@@ -11,7 +11,7 @@ use std::fmt;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use super::play::{Play, Report};
+use super::play::{HEIGHT, Play, Report};
 use super::rules::character::{Character, Order};
 use super::script::{Body, Name, Trait};
 
@@ -120,8 +120,13 @@ impl Play<'_> {
             let mut who = self.model.characters.remove(&name).unwrap();
             let own = observed.iter().filter(|(entity, _)| *entity == who.entity);
             let status = self.game.app.world().get::<PathStatus>(who.entity);
+            let crossing = self.game.get::<LinkCrossing>(who.entity).ends();
+            is_astir |= crossing.is_some() && self.model.is_active(&who);
             let seen = Seen {
-                position: self.local_position(who.entity),
+                // A character that is crossing a link counts as where it set out.
+                position: crossing.map_or(self.local_position(who.entity), |_| {
+                    who.point.extend(HEIGHT)
+                }),
                 floor: self.game.get::<NavFloor>(who.entity).0,
                 state: status.copied().unwrap_or_default().state(),
                 reports: own.map(|&(_, report)| report).collect(),

@@ -11,7 +11,7 @@ use crate::model::rules::character::{Character, Itinerary, Key, Order, Purse};
 use crate::model::rules::geometry::BLUR;
 use crate::model::rules::terrain::UNIT;
 use crate::model::script::{
-    Allowance, Body, Command, Direction, Goal, Group, Name, Repeat, Spot, Trait,
+    Allowance, Body, Command, Direction, Goal, Group, Name, Repeat, Spot, Trait, Travel,
 };
 
 fn vector((x, y): Direction) -> Vec2 {
@@ -149,6 +149,10 @@ impl Play<'_> {
                 self.game
                     .get_mut::<NavFloor>(entity)
                     .set_if_neq(NavFloor(place.floor));
+                let mut crossing = self.game.get_mut::<LinkCrossing>(entity);
+                if self.script.travel == Travel::ByGame {
+                    crossing.cancel();
+                }
                 self.locate(who);
             }
             Command::Become(body) => {

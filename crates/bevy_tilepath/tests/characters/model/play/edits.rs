@@ -7,7 +7,7 @@ use super::Play;
 use super::components::{KEY, tile};
 use crate::discs::block;
 use crate::model::rules::terrain::{MUD_WEIGHT, Portal, Terrain};
-use crate::model::script::{Edge, Edit, Ground, Script, Spot};
+use crate::model::script::{Edge, Edit, Ground, Script, Spot, Travel};
 
 fn symbol(ground: Ground) -> char {
     match ground {
@@ -114,10 +114,15 @@ impl Play<'_> {
                 let name = format!("{from:?} to {to:?}");
                 (from != to && terrain.portals.iter().all(|portal| portal.name != name))
                     .then_some(())?;
+                let travel = match self.script.travel {
+                    Travel::Instant => LinkTravel::Instant,
+                    Travel::Walked => LinkTravel::Walked,
+                    Travel::ByGame => LinkTravel::ByGame,
+                };
                 let link = Link::new(&name, LinkKind::Portal, [from, to].map(tile));
                 self.game
                     .grid_mut()
-                    .add_link(link.with_one_way(is_one_way))
+                    .add_link(link.with_one_way(is_one_way).with_travel(travel))
                     .unwrap();
                 terrain.has_had_portals = true;
                 terrain.portals.push(Portal {

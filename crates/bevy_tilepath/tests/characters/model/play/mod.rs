@@ -149,6 +149,7 @@ impl<'a> Play<'a> {
     /// Runs and checks one tick, and says whether anybody moved or any event fired.
     pub fn run_tick(&mut self) -> Result<bool, Fault> {
         self.open_doors();
+        self.animate_links();
         #[cfg(feature = "serde")]
         self.interrupt();
         self.game.run(1);
@@ -157,6 +158,21 @@ impl<'a> Play<'a> {
         #[cfg(feature = "serde")]
         self.record(&observed);
         self.check_tick(&observed, &read)
+    }
+
+    fn animate_links(&mut self) {
+        for who in self.model.characters.values() {
+            let mut entity = self.game.entity(who.entity);
+            if entity
+                .get::<LinkCrossing>()
+                .is_some_and(LinkCrossing::awaits_game)
+            {
+                entity.get_mut::<Transform>().unwrap().translation += Vec3::ONE;
+                if self.tick.is_multiple_of(16) {
+                    entity.get_mut::<LinkCrossing>().unwrap().finish();
+                }
+            }
+        }
     }
 
     /// Lets on each character that has waited long enough before a door.

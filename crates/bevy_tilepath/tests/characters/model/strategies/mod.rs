@@ -226,6 +226,7 @@ impl Theme {
                 size,
                 tight_budget,
                 door_delay,
+                travel: Travel::Instant,
                 ground,
                 actions,
             }
@@ -342,4 +343,17 @@ impl Theme {
             };
         parts.prop_map(actions).boxed()
     }
+}
+
+/// Games whose portals take time. Those with no portal would show nothing new.
+pub fn scripts_with_crossings() -> impl Strategy<Value = Script> {
+    let has_portal = |script: &Script| {
+        script
+            .ground
+            .iter()
+            .any(|edit| matches!(edit, Edit::Portal(..)))
+    };
+    let travel = select(&[Travel::Walked, Travel::ByGame][..]);
+    (scripts().prop_filter("no portal", has_portal), travel)
+        .prop_map(|(script, travel)| Script { travel, ..script })
 }

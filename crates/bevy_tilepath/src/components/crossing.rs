@@ -1,0 +1,99 @@
+//! A character's way over a link that takes time.
+
+use bevy::prelude::*;
+use tilepath::NavPos;
+
+/// Says whether a character is on a [walked](tilepath::LinkTravel::Walked) link, or on one that
+/// [the game animates](tilepath::LinkTravel::ByGame). Every character has one.
+///
+/// A crossing begins with [`LinkStarted`](crate::LinkStarted) and ends with [`LinkTaken`](crate::LinkTaken). In between, the
+/// character counts as standing on the near end, and new orders, pauses and steering wait.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_tilepath::prelude::*;
+/// #[derive(Component)]
+/// struct Climb(Timer);
+///
+/// fn start(started: On<LinkStarted>, mut commands: Commands) {
+///     if started.travel == LinkTravel::ByGame {
+///         commands.entity(started.entity).insert(Climb(Timer::from_seconds(1.0, TimerMode::Once)));
+///     }
+/// }
+///
+/// fn climb(mut climbers: Query<(&mut Climb, &mut LinkCrossing)>, time: Res<Time>) {
+///     for (mut climb, mut crossing) in &mut climbers {
+///         if climb.0.tick(time.delta()).just_finished() {
+///             crossing.finish();
+///         }
+///     }
+/// }
+/// ```
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Component, Default, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[doc(
+    alias = "jump",
+    alias = "climb",
+    alias = "ramp",
+    alias = "off_mesh_link"
+)]
+pub struct LinkCrossing(pub(crate) Option<Crossing>);
+
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[type_path = "bevy_tilepath"]
+#[reflect(Serialize, Deserialize)]
+pub(crate) struct Crossing {
+    pub(crate) from: NavPos,
+    pub(crate) to: NavPos,
+    /// The far end, or a tile near that for a disc that has found no room there.
+    pub(crate) landing: NavPos,
+    /// The character's translation when it set out.
+    pub(crate) start: Vec3,
+    pub(crate) is_by_game: bool,
+    /// From 0 to 1. The game's crossing is at 0 until it has finished.
+    pub(crate) progress: f32,
+    /// In units a second along the slope. It is negative on the way back.
+    pub(crate) speed: f32,
+}
+
+impl LinkCrossing {
+    /// The tile that the character has set out from and the tile that it will land on, while it is crossing.
+    pub fn ends(&self) -> Option<(NavPos, NavPos)> {
+        self.0.map(|own| (own.from, own.landing))
+    }
+
+    /// Whether the game is to move the character, and has yet to [`finish`](Self::finish).
+    pub fn awaits_game(&self) -> bool {
+        self.0
+            .is_some_and(|own| own.is_by_game && own.progress < 1.0)
+    }
+
+    /// Says that the game has done its part. The next tick puts the character on the far end, and it walks on.
+    ///
+    /// It does nothing unless the crossing [awaits the game](Self::awaits_game).
+    pub fn finish(&mut self) {
+        if let Some(own) = self.0.as_mut().filter(|own| own.is_by_game) {
+            own.progress = 1.0;
+        }
+    }
+
+    /// Ends the crossing with no [`LinkTaken`](crate::LinkTaken), and leaves the character where its `Transform` is.
+    pub fn cancel(&mut self) {
+        self.0 = None;
+    }
+
+    #[inline]
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// The translation at which a character counts as being.
+    #[inline]
+    pub(crate) fn standing(&self, transform: &Transform) -> Vec3 {
+        self.0
+            .as_ref()
+            .map_or(transform.translation, |own| own.start)
+    }
+}
