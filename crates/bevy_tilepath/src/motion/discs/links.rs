@@ -131,7 +131,7 @@ impl WalkerItem<'_, '_> {
     /// Counts a pause at a link after which the disc has found no room, and climbs the ladder as it would on foot.
     pub(super) fn wait_to_land(
         &mut self,
-        blocker: Entity,
+        (blocker, is_at_link): (Entity, bool),
         floors: &Floors,
         context: &mut MotionContext,
         requests: &mut Vec<Request>,
@@ -140,12 +140,19 @@ impl WalkerItem<'_, '_> {
         let pause = start
             .view()
             .map_or(0.0, |view| self.character.link_pause(view));
+        // Two that wait for one crossing would never let each other over.
+        let link = start
+            .view()
+            .zip(self.character.link_ends())
+            .and_then(|(view, (from, to))| view.link(from, to));
+        let is_contested =
+            is_at_link && link.is_some_and(|link| link.travel() != LinkTravel::Instant);
         let ticks = (pause / context.seconds).max(1.0);
         let lost = (ticks * self.pace(context)).min(GO_ROUND);
         self.own.disc.progress.lose(lost);
         if self.time_stuck() >= GIVE_UP {
             self.fail_detour(blocker, Obstacles::Standing, floors, context, requests);
-        } else if self.time_stuck() >= TAKE_TURNS && self.own.ask_for_turn() {
+        } else if (is_contested || self.time_stuck() >= TAKE_TURNS) && self.own.ask_for_turn() {
             requests.push(Request::of(self.character.entity));
         }
     }

@@ -263,10 +263,22 @@ impl DiscStage {
             let may_take_turns = discs
                 .get(entity)
                 .is_ok_and(|own| own.may_take_turns(context));
-            if let Ok(mut walker) = discs.get_mut(entity)
-                && let Some(blocker) = walker.take_link(may_take_turns, &mut self.floors, context)
-            {
-                walker.wait_to_land(blocker, &self.floors, context, &mut self.requests);
+            let walker = discs.get_mut(entity).ok();
+            let Some(blocker) =
+                walker.and_then(|mut own| own.take_link(may_take_turns, &mut self.floors, context))
+            else {
+                continue;
+            };
+            let is_at_link = (discs.get(blocker)).is_ok_and(|other| {
+                other.own.purpose == Purpose::AtLink && !other.character.crossing.is_under_way()
+            });
+            if let Ok(mut walker) = discs.get_mut(entity) {
+                walker.wait_to_land(
+                    (blocker, is_at_link),
+                    &self.floors,
+                    context,
+                    &mut self.requests,
+                );
             }
         }
         context.ids.sort(&mut self.seekers);

@@ -73,12 +73,10 @@ pub(super) fn gather(
         );
         if let Some((to, (floor, transform))) = far_end {
             // A disc at the far end of its link clears the place where the occupant will land.
-            moving.push(floors.push(
-                floor,
-                character.entity,
-                disc_at(transform.centre(to), transform),
-                to,
-            ));
+            // Guests go by reservations there, as one may have to pass before the occupant's turn comes.
+            let mut disc = disc_at(transform.centre(to), transform);
+            disc.is_guest = false;
+            moving.push(floors.push(floor, character.entity, disc, to));
         }
         let Some((floor, transform)) = here else {
             continue;
