@@ -58,6 +58,7 @@ impl CharacterItem<'_, '_> {
             return self.land(context, map, (from, to), landing);
         }
         let way = view.transform.centre(landing) - self.body.position(&self.transform);
+        self.body.last_local = self.transform.translation;
         self.crossing.0 = Some(Crossing {
             from,
             to,

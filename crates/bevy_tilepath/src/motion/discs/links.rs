@@ -59,7 +59,11 @@ impl WalkerItem<'_, '_> {
         }
         let takes_turns = may_take_turns && there.link(from, to)?.travel() != LinkTravel::Instant;
         if takes_turns && own.tile != from {
-            return Some(floors[own.slot.0].entities[own.disc.obstacle()? as usize]);
+            let obstacle = own
+                .disc
+                .obstacle()
+                .map(|index| floors[own.slot.0].entities[index as usize]);
+            return obstacle.or(Some(character.entity));
         }
         let floor = floors.find(Some(&found), to.floor);
         let (discs, entities) = (&floors[floor].discs, &floors[floor].entities);

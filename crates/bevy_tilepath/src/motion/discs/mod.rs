@@ -269,9 +269,10 @@ impl DiscStage {
             else {
                 continue;
             };
-            let is_at_link = (discs.get(blocker)).is_ok_and(|other| {
-                other.own.purpose == Purpose::AtLink && !other.character.crossing.is_under_way()
-            });
+            let is_at_link = blocker != entity
+                && (discs.get(blocker)).is_ok_and(|other| {
+                    other.own.purpose == Purpose::AtLink && !other.character.crossing.is_under_way()
+                });
             if let Ok(mut walker) = discs.get_mut(entity) {
                 walker.wait_to_land(
                     (blocker, is_at_link),

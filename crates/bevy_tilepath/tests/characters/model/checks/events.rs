@@ -84,7 +84,7 @@ impl Play<'_> {
             let place = current.map(|tile| self.script.shape.cell(tile));
             // On a border the plugin may name a tile that no legal step leads to, so this goes by position alone.
             let shape = self.script.shape;
-            let point = shape.in_tiles(self.local_position(who.entity).xy(), who.size());
+            let point = shape.in_tiles(self.standing(who).xy(), who.size());
             let is_here = |place: Cell| {
                 place.floor == who.places[0].floor && shape.outside(place, point) < 0.01
             };
@@ -94,7 +94,7 @@ impl Play<'_> {
                 "has the current tile {current:?}"
             );
             // A character that cuts a corner reports the tiles of its path, which need not be those under it.
-            if who.has(Trait::TileEvents) && self.local_position(who.entity).xy() == who.point {
+            if who.has(Trait::TileEvents) && self.standing(who).xy() == who.point {
                 require!(
                     who.heard.tile.is_none_or(is_here),
                     WrongTileEvent,

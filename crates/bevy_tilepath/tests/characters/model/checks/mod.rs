@@ -11,7 +11,7 @@ use std::fmt;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use super::play::{HEIGHT, Play, Report};
+use super::play::{Play, Report};
 use super::rules::character::{Character, Order};
 use super::script::{Body, Name, Trait};
 
@@ -123,10 +123,7 @@ impl Play<'_> {
             let crossing = self.game.get::<LinkCrossing>(who.entity).ends();
             is_astir |= crossing.is_some() && self.model.is_active(&who);
             let seen = Seen {
-                // A character that is crossing a link counts as where it set out.
-                position: crossing.map_or(self.local_position(who.entity), |_| {
-                    who.point.extend(HEIGHT)
-                }),
+                position: self.standing(&who),
                 floor: self.game.get::<NavFloor>(who.entity).0,
                 state: status.copied().unwrap_or_default().state(),
                 reports: own.map(|&(_, report)| report).collect(),
@@ -146,6 +143,15 @@ impl Play<'_> {
         }
         self.check_distances(&points_before, observed)?;
         Ok(is_astir)
+    }
+
+    /// A character's local position. One that is crossing a link counts as where it set out.
+    fn standing(&self, who: &Character) -> Vec3 {
+        let crossing = self.game.get::<LinkCrossing>(who.entity);
+        match crossing.ends() {
+            Some(_) => self.to_local(*crossing.path::<Vec3>(".0.0.start").unwrap()),
+            None => self.local_position(who.entity),
+        }
     }
 
     fn check_character(&mut self, who: &mut Character, seen: &Seen) -> Result<(), Fault> {

@@ -52,10 +52,19 @@ impl Play<'_> {
                 to
             };
             self.check_link(who, [from, to], landing)?;
+            // A crossing is finished even if its portal or the allowance has gone meanwhile.
+            if let Some(purse) = who.purse.as_mut().filter(|_| who.crossing.is_some()) {
+                purse.paid_to = None;
+            }
             (who.places, stride.from) = (vec![landing], shape.centre(landing));
         } else {
             self.check_speed(who, point)?;
         }
+        let ends = self.game.get::<LinkCrossing>(who.entity).ends();
+        who.crossing = ends.map(|(from, _)| {
+            let far_ends = || self.model.terrain.far_ends(shape.cell(from)).collect();
+            who.crossing.take().unwrap_or_else(far_ends)
+        });
         require!(
             seen.floor == who.places[0].floor,
             FalseLink,
@@ -142,8 +151,9 @@ impl Play<'_> {
             .any(|&place| is_near(place, from, FARTHEST_BOARDING));
         let leads_there =
             |far| (to == far || to == landing) && is_near(far, landing, FARTHEST_LANDING);
+        let far_ends = (who.crossing.clone()).unwrap_or_else(|| terrain.far_ends(from).collect());
         let is_legal =
-            is_at_portal && terrain.far_ends(from).any(leads_there) && self.model.is_active(who);
+            is_at_portal && far_ends.into_iter().any(leads_there) && self.model.is_active(who);
         require!(
             is_legal,
             FalseLink,

@@ -201,7 +201,10 @@ impl<'a> Play<'a> {
 
     /// An entity's position in the map's own space.
     pub fn local_position(&self, entity: Entity) -> Vec3 {
-        let position = self.game.get::<Transform>(entity).translation;
+        self.to_local(self.game.get::<Transform>(entity).translation)
+    }
+
+    pub fn to_local(&self, position: Vec3) -> Vec3 {
         self.pose.rotation.inverse() * (position - self.pose.translation)
     }
 

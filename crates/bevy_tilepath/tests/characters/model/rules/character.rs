@@ -24,6 +24,8 @@ pub struct Character {
     pub thrown: f32,
     pub purse: Option<Purse>,
     pub door: Option<Door>,
+    /// Where the portal led when it began the crossing that it is in. That is finished even if the portal closes.
+    pub crossing: Option<Vec<Cell>>,
 
     /// Where it was at the end of the last tick, as a local point.
     pub point: Vec2,
@@ -129,6 +131,7 @@ impl Character {
             thrown: 0.0,
             purse: None,
             door: None,
+            crossing: None,
             point: Vec2::ZERO,
             places: Vec::new(),
             former_places: Vec::new(),
