@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::NavGrid;
 use crate::accel::Change;
 use crate::engine::StorePool;
-use crate::map::{Cleared, GridShape, MapError, NavPos, Placement, Rect, TileId};
+use crate::map::limits::MAX_EMPTY_CELLS;
+use crate::map::{Cleared, Floor, GridShape, MapError, NavPos, Placement, Rect, TileId};
 use crate::terrain::{Cell, Layout};
 
 /// With fewer tiles and classes than this, the unused ones are not worth looking for.
@@ -37,14 +38,17 @@ impl NavGrid {
     /// - A name that is taken gets the corner added, as in "Lobby at (32, 0, 0)".
     /// - The chunk's floors go to `corner.floor` and those after it, which are added if need be.
     /// - The chunk must have the map's shape, or the default one. A map with no floors takes the chunk's.
+    /// - The gaps between chunks take memory too. A chunk is refused if it would grow the map to more than ten million
+    ///   empty cells, and more than 64 for each cell that exists.
     #[doc(alias = "streaming", alias = "infinite")]
     pub fn insert_chunk(&mut self, corner: NavPos, chunk: &NavGrid) -> Result<(), MapError> {
         let is_blank = self.floors().is_empty() && self.shape() == GridShape::default();
         let shape = if is_blank { chunk } else { &*self }.shape();
         let placement = Placement::new(&self.data, shape, corner, &chunk.data)?;
-        Layout::new(shape, placement.bounds.iter().copied())?;
+        let added = placement.areas.iter().map(|(_, area)| area.area()).sum();
+        let tight = self.grown_layout(shape, placement.bounds.iter().copied(), added)?;
         self.set_shape(shape)?;
-        let layout = self.terrain.layout.refitted(&placement.bounds)?;
+        let layout = self.terrain.layout.refitted(tight);
         placement.grow_floors(&mut self.data);
         self.set_layout(layout);
         let cleared = self.data.clear_areas(&placement.areas);
@@ -81,12 +85,31 @@ impl NavGrid {
         let used = self.data.used_bounds(floor);
         let used = used.unwrap_or(Rect::of_cell(rect.corner(floor)));
         all_bounds[usize::from(floor)] = used;
-        // Within a cell of the limit, even a smaller floor can need a larger window. It then stays as it is.
-        if let Ok(layout) = self.terrain.layout.refitted(&all_bounds) {
+        // If the smaller floor would take the map past a limit, a save would not open. The floor then keeps its size.
+        if let Ok(tight) = Layout::new(self.shape(), all_bounds) {
             self.data.floors[usize::from(floor)].set_bounds(used);
-            self.set_layout(layout);
+            self.set_layout(self.terrain.layout.refitted(tight));
         }
         Ok(())
+    }
+
+    /// Lays out the floors for an edit that gives them these bounds and adds some cells, or refuses the edit.
+    pub(super) fn grown_layout(
+        &self,
+        shape: GridShape,
+        bounds: impl IntoIterator<Item = Rect>,
+        added: usize,
+    ) -> Result<Layout, MapError> {
+        Layout::checked(shape, bounds, |layout| {
+            // A file, or the removal of chunks, can leave a map past the limit. Only its growth is refused then.
+            if layout.len() as u64 <= MAX_EMPTY_CELLS
+                || layout.len() <= Layout::new(shape, self.bounds())?.len()
+            {
+                return Ok(());
+            }
+            let existing: usize = self.floors().iter().map(Floor::existing_cells).sum();
+            layout.check_empty_cells(existing + added, MAX_EMPTY_CELLS)
+        })
     }
 
     /// Changes to a layout with other bounds. The cells that it lacks must be empty.

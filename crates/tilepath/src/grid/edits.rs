@@ -114,7 +114,8 @@ impl NavGrid {
     ) -> Result<u16, MapError> {
         self.data.check_new_floor(width, height)?;
         let bounds = Rect::sized(width, height);
-        let layout = Layout::new(self.shape(), self.bounds().chain([bounds]))?;
+        let layout =
+            self.grown_layout(self.shape(), self.bounds().chain([bounds]), bounds.area())?;
         self.data
             .floors
             .push(Floor::filled(name.into(), bounds, EMPTY));
@@ -134,9 +135,10 @@ impl NavGrid {
             return Err(MapError::out_of_bounds(pos, bounds));
         }
         let mut all_bounds: Vec<_> = self.bounds().collect();
-        all_bounds[usize::from(floor)] = bounds;
-        let layout = Layout::new(self.shape(), all_bounds)?;
-        self.data.floors[usize::from(floor)].set_bounds(bounds);
+        let old = std::mem::replace(&mut all_bounds[usize::from(floor)], bounds);
+        let added = bounds.without(old).map(Rect::area).sum();
+        let layout = self.grown_layout(self.shape(), all_bounds, added)?;
+        self.data.floors[usize::from(floor)].resize(bounds);
         self.rebuild(layout);
         Ok(())
     }

@@ -12,6 +12,8 @@ pub struct Floor {
     pub(crate) layers: Vec<Vec<TileId>>,
     /// What is left of the inserted chunks. The floor keeps their cells even if they are empty.
     pub(super) chunks: Vec<Rect>,
+    /// What is left of the cells that the floor was made or resized with. The rest, outside the chunks, is gaps.
+    own: Vec<Rect>,
 }
 
 impl Floor {
@@ -51,6 +53,7 @@ impl Floor {
             bounds,
             layers,
             chunks: Vec::new(),
+            own: vec![bounds],
         }
     }
 
@@ -86,6 +89,24 @@ impl Floor {
             .resize_with(self.layers.len().max(count), || vec![EMPTY; area]);
     }
 
+    /// Roughly how many cells the game has asked for, as opposed to the gaps between chunks.
+    pub(crate) fn existing_cells(&self) -> usize {
+        let rects = self.own.iter().chain(&self.chunks);
+        let asked: usize = rects.map(|rect| rect.area()).sum();
+        if asked >= self.bounds.area() {
+            return asked;
+        }
+        // The game may have filled the gaps tile by tile.
+        let tiles = |layer: &Vec<TileId>| layer.iter().filter(|&&id| id != EMPTY).count();
+        self.layers.iter().map(tiles).fold(asked, usize::max)
+    }
+
+    /// [`set_bounds`](Self::set_bounds), with the new cells counted as existing.
+    pub(crate) fn resize(&mut self, bounds: Rect) {
+        self.own.extend(bounds.without(self.bounds));
+        self.set_bounds(bounds);
+    }
+
     /// Grows or crops the floor on any side. Every tile keeps its position, and new cells are empty.
     pub(crate) fn set_bounds(&mut self, bounds: Rect) {
         let old = std::mem::replace(&mut self.bounds, bounds);
@@ -103,8 +124,10 @@ impl Floor {
             }
             *layer = resized;
         }
-        let inside = |chunk: &Rect| chunk.intersection(bounds);
-        self.chunks = self.chunks.iter().filter_map(inside).collect();
+        for parts in [&mut self.own, &mut self.chunks] {
+            let inside = parts.iter().filter_map(|part| part.intersection(bounds));
+            *parts = inside.collect();
+        }
     }
 
     /// Takes the tiles off a rectangle within the floor.
@@ -115,8 +138,9 @@ impl Floor {
                 layer[first..][..rect.width as usize].fill(EMPTY);
             }
         }
-        let rest = self.chunks.iter().flat_map(|chunk| chunk.without(rect));
-        self.chunks = rest.collect();
+        for parts in [&mut self.own, &mut self.chunks] {
+            *parts = parts.iter().flat_map(|part| part.without(rect)).collect();
+        }
     }
 
     /// Copies another floor's tiles to a cleared rectangle of its size. `ids` translates their ids.

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::dir::{self, DELTAS, Dir};
-use crate::map::limits::MAX_CELLS;
+use crate::map::limits::{EMPTY_CELLS_PER_CELL, MAX_CELLS, MAX_SAVED_EMPTY_CELLS};
 use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::map::{GridShape, MapError, NavPos, Rect};
 
@@ -78,7 +78,31 @@ impl Layout {
         shape: GridShape,
         bounds: impl IntoIterator<Item = Rect>,
     ) -> Result<Self, MapError> {
-        Self::with_windows(shape, bounds.into_iter().map(|bounds| (bounds, bounds)))
+        Self::checked(shape, bounds, |_| Ok(()))
+    }
+
+    /// [`new`](Self::new), with a stricter check that comes before the limit for files. Every map keeps to that limit
+    /// too, so that whatever is saved opens again.
+    pub(crate) fn checked(
+        shape: GridShape,
+        bounds: impl IntoIterator<Item = Rect>,
+        check: impl FnOnce(&Self) -> Result<(), MapError>,
+    ) -> Result<Self, MapError> {
+        let layout = Self::with_windows(shape, bounds.into_iter().map(|bounds| (bounds, bounds)))?;
+        check(&layout)?;
+        // A file spells out every cell of its floors, so they all count as existing.
+        let on_floors = layout.bounds().map(Rect::area).sum();
+        layout.check_empty_cells(on_floors, MAX_SAVED_EMPTY_CELLS)?;
+        Ok(layout)
+    }
+
+    /// Refuses a layout that has more than `allowed` empty cells, unless they are in step with the `existing` ones.
+    pub(crate) fn check_empty_cells(&self, existing: usize, allowed: u64) -> Result<(), MapError> {
+        MapError::check_limit(
+            "empty cells between distant chunks or beside narrow floors",
+            self.len().saturating_sub(existing) as u64,
+            allowed.max(existing as u64 * EMPTY_CELLS_PER_CELL),
+        )
     }
 
     /// Lays out floors that each have bounds and a [window](super::window).
@@ -144,6 +168,10 @@ impl Layout {
 
     pub(crate) fn floors(&self) -> usize {
         self.rects.len()
+    }
+
+    pub(super) fn bounds(&self) -> impl Iterator<Item = Rect> {
+        self.rects.iter().map(|rect| rect.bounds)
     }
 
     pub(super) fn window(&self, floor: usize) -> Option<Rect> {

@@ -6,18 +6,17 @@
 
 use super::{Cell, Layout};
 use crate::engine::Node;
-use crate::map::{MapError, NavPos, Rect};
+use crate::map::{NavPos, Rect};
 
 impl Layout {
-    /// A layout for floors with these bounds, which keeps the windows if they still suit.
-    pub(crate) fn refitted(&self, bounds: &[Rect]) -> Result<Self, MapError> {
-        let window = |(floor, &bounds): (usize, &Rect)| match self.window(floor) {
+    /// A layout for the floors of `tight`, which keeps these windows if they still suit.
+    pub(crate) fn refitted(&self, tight: Self) -> Self {
+        let window = |(floor, bounds): (usize, Rect)| match self.window(floor) {
             Some(old) if suits(old, bounds) => (bounds, old),
             Some(old) => (bounds, with_room_to_grow(old, bounds)),
             None => (bounds, bounds),
         };
-        Self::with_windows(self.shape, bounds.iter().enumerate().map(window))
-            .or_else(|_| Self::new(self.shape, bounds.iter().copied()))
+        Self::with_windows(self.shape, tight.bounds().enumerate().map(window)).unwrap_or(tight)
     }
 
     /// Whether every position has the same cell in both layouts.
