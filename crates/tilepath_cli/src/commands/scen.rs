@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tilepath::{NavGrid, SearchOptions};
+use tilepath::{NavGrid, RouteOutcome, SearchOptions};
 
 use super::{Status, counted, read_scenario};
 use crate::console::Console;
@@ -32,7 +32,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     let (mut grid, queries) = read_scenario(&args.reader, &args.map, &args.scen, console)?;
-    if let Some(length) = placeholder(&queries) {
+    if let Some(length) = placeholder(&grid, &queries) {
         console.warn(format_args!(
             "{}: every length is {length}, which is a placeholder, so nothing can be compared",
             args.scen.display()
@@ -58,13 +58,17 @@ pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     Ok(tally.report(console))
 }
 
-/// The length that every row states, if it is 0 or is repeated, and some row's ends lie further apart.
-fn placeholder(queries: &[Query]) -> Option<f64> {
+/// The length that every row states, if it is 0 or is repeated, and some row has a route whose ends lie further apart.
+fn placeholder(grid: &NavGrid, queries: &[Query]) -> Option<f64> {
     let length = queries.first()?.length;
     let steps = |Query { from, to, .. }: &Query| from.x.abs_diff(to.x).max(from.y.abs_diff(to.y));
+    let is_longer = |query: &Query| {
+        f64::from(steps(query)) > length
+            && (grid.find_route(query.from, query.to, &SearchOptions::optimal())).found()
+    };
     let is_placeholder = (length == 0.0 || queries.len() > 1)
         && queries.iter().all(|query| query.length == length)
-        && queries.iter().any(|query| f64::from(steps(query)) > length);
+        && queries.iter().any(is_longer);
     is_placeholder.then_some(length)
 }
 
@@ -95,7 +99,13 @@ impl Tally {
         let began = Instant::now();
         let route = grid.find_route(from, to, &SearchOptions::optimal());
         self.searching += began.elapsed();
-        if route.found() && (route.total_weight() - length).abs() <= TOLERANCE {
+        let is_match = if route.found() {
+            (route.total_weight() - length).abs() <= TOLERANCE
+        } else {
+            // Published scenarios give the length 0 to a row that has no route.
+            length == 0.0 && route.outcome() == RouteOutcome::Unreachable
+        };
+        if is_match {
             self.matched += 1;
             return None;
         }

@@ -4,6 +4,8 @@ mod check;
 mod crowd;
 mod edges;
 mod files;
+#[cfg(target_os = "linux")]
+mod memory;
 mod output;
 mod route;
 mod scen;

@@ -44,15 +44,28 @@ fn rounding_is_forgiven_and_no_more() {
 #[test]
 fn a_mismatch_names_its_line_and_both_lengths() {
     let run = run(&format!(
-        "{YARD_SCEN}0 m 10 6 0 0 3 0 4\n0 m 10 6 0 0 9 5 0\n"
+        "{YARD_SCEN}0 m 10 6 0 0 3 0 4\n0 m 10 6 0 0 9 5 12\n"
     ));
     assert_eq!(run.status, 1);
     for expected in [
         "new.scen: line 12: mismatch: expected 4, but found 3.000 (--from 0,5 --to 3,5)",
-        "new.scen: line 13: mismatch: expected 0, but no route leads to the target",
+        "new.scen: line 13: mismatch: expected 12, but no route leads to the target",
         "12 rows: 9 matched, 2 mismatched, 1 skipped",
     ] {
         assert!(run.out.contains(expected), "{run:?}");
+    }
+}
+
+#[test]
+fn a_length_of_0_matches_a_target_that_is_cut_off_and_no_other() {
+    let (cut_off, joined) = ("0 m 10 6 0 0 9 5 0\n", "0 m 10 6 0 0 3 0 0\n");
+    for (scenario, status, totals) in [
+        (format!("{YARD_SCEN}{cut_off}"), 0, "10 matched, 0 mis"),
+        (format!("version 1\n{cut_off}"), 0, "1 matched, 0 mis"),
+        (format!("{YARD_SCEN}{joined}"), 1, "9 matched, 1 mis"),
+    ] {
+        let run = run(&scenario);
+        assert!(run.status == status && run.out.contains(totals), "{run:?}");
     }
 }
 

@@ -43,6 +43,16 @@ fn the_robot_runners_cells_are_walkable() {
 }
 
 #[test]
+fn a_moving_ai_symbol_means_the_same_in_lower_case() {
+    for (flags, drawing) in [("", "S**G###~\n"), ("--walkable T", "S**G##.~\n")] {
+        let args = format!("route a.map --from 0,0 --to 3,0 {flags}");
+        let run = moving_ai("es.g@otw", &args);
+        assert_eq!((run.status, &*run.err), (0, ""));
+        assert!(run.out.starts_with(drawing), "{run:?}");
+    }
+}
+
+#[test]
 fn an_unknown_symbol_is_blocked_with_a_warning_until_it_is_named() {
     let warning = "warning: a.map: line 5, column 2: 'x' is no Moving AI symbol, so it is read as \
                    blocked (2 in all); if it is ground, name it with --walkable\n";
@@ -90,4 +100,69 @@ fn a_roguelikes_map_that_cannot_be_read_is_refused_with_the_remedy() {
     }
     let run = Folder::new().run("check house.nav.ron --walkable .");
     run.assert_refused("--walkable is for text maps");
+}
+
+#[test]
+fn a_table_of_values_is_not_read_as_a_roguelikes_map() {
+    for (text, place, separators) in [
+        ("1,1,1\n1,0,1\n1,1,1\n", "line 1, column 2", "commas"),
+        ("12,0,\n-1,0,\n305,7", "line 1, column 3", "commas"),
+        ("Level,,\n1, 0, 1\n1,,1", "line 2, column 2", "commas"),
+        (
+            "\"1\";\"0\"\r\n\"0\";\"0\"",
+            "line 1, column 4",
+            "semicolons",
+        ),
+        ("1\t0\n0\t0\n", "line 1, column 2", "tabs"),
+        ("10  0  0\n 1  0 12\n", "line 1, column 3", "spaces"),
+        ("#;.;#\n#;.;#\n", "line 1, column 2", "semicolons"),
+        ("# . #\n# . #\n", "line 1, column 2", "spaces"),
+    ] {
+        for walkable in ["0.", "0,1"] {
+            roguelike(text, &format!("check a.txt --walkable {walkable}")).assert_refused(
+                &format!("{place}: these rows are values separated by {separators}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_header_or_a_caption_is_not_read_as_walls() {
+    let check = |text: &str| roguelike(text, "check a.txt --walkable .0");
+    for rows in ["#####\n#.d.#\n#####\n", "11111\n10001\n11111\n"] {
+        for (above, below, line) in [
+            ("Level 1\n\n", "", "Level 1"),
+            ("Caves\n", "", "Caves"),
+            ("# The cave, v1.2\n", "", "# The cave, v1.2"),
+            ("=====\nname: cave\n=====\n", "", "name: cave"),
+            ("width=5\nheight=3\n", "", "width=5"),
+            ("5 3\n", "", "5 3"),
+            ("5x3\n", "", "5x3"),
+            ("3\n", "", "3"),
+            ("", "Dlvl:1 HP:12(12)\n", "Dlvl:1 HP:12(12)"),
+        ] {
+            check(&format!("{above}{rows}{below}"))
+                .assert_refused(&format!("{line:?} looks like a header or a caption"));
+        }
+    }
+    let run = check(crate::YARD);
+    run.assert_refused("line 1, column 1: \"type octile\" looks like a header");
+    run.assert_refused("end its name in .map");
+}
+
+#[test]
+fn letters_digits_and_commas_that_are_terrain_are_read() {
+    for (text, walkable) in [
+        ("MMMWWW\nT....T\nTTTTTT", "."),
+        ("mwhm\nggwg\nhgmg\nwhmw", "g"),
+        ("mwg\nggh", "g"),
+        ("######\n#.orc#\n#kobd#\n#....#\n######", "."),
+        ("  111\n11101\n10001\n11111", "0"),
+        ("111 111\n101 101\n111 111", "0"),
+        ("#,,.#\n#.,,#", "."),
+        (".,.,.\n.,.,.", ".,"),
+    ] {
+        let run = roguelike(text, &format!("check a.txt --walkable {walkable}"));
+        assert_eq!((run.status, &*run.err), (0, ""), "{text}");
+    }
 }

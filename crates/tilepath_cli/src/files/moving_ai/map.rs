@@ -23,7 +23,7 @@ pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>),
     let (mut plain, mut water, mut unknown) = (String::new(), Vec::new(), BTreeMap::new());
     let walkable: [bool; 128] = std::array::from_fn(|code| {
         let symbol = char::from(code as u8);
-        WALKABLE.contains(symbol) || also_walkable.contains(symbol)
+        WALKABLE.contains(usual(symbol)) || also_walkable.contains([symbol, usual(symbol)])
     });
     for done in 0..height {
         let missing = || format!("the header says height {height}, but the rows end after {done}");
@@ -37,9 +37,9 @@ pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>),
                 continue;
             }
             plain.push('#');
-            if symbol == WATER {
+            if usual(symbol) == WATER {
                 water.push(NavPos::new(x as i32, (height - 1 - done) as i32));
-            } else if !BLOCKED.contains(symbol) {
+            } else if !BLOCKED.contains(usual(symbol)) {
                 unknown.entry(symbol).or_insert((row.rest(x), 0_usize)).1 += 1;
             }
         }
@@ -60,6 +60,13 @@ pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>),
         ))
     };
     Ok((grid, unknown.into_iter().map(warning).collect()))
+}
+
+/// Some published maps write the format's symbols in lower case. Other letters keep their case.
+fn usual(symbol: char) -> char {
+    let upper = symbol.to_ascii_uppercase();
+    let is_known = upper == WATER || WALKABLE.contains(upper) || BLOCKED.contains(upper);
+    if is_known { upper } else { symbol }
 }
 
 /// Water can be entered only from water, as the top of a rampart only from that rampart.
