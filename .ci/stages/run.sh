@@ -55,6 +55,31 @@ stage_sample_levels() {
     grep -qE '^test result: ok\. [1-9]' "$scratch/log" || fail 'no sample was checked'
 }
 
+# Each fuzz target runs for a few seconds. The flags are those of cargo-fuzz, which would take longer to build than the targets do.
+# They are not optimised, because that would more than double the time of their build.
+stage_fuzz() {
+    need g++
+    local source target host flags='--cfg fuzzing -Cpasses=sancov-module' option
+    local -A seeds=(
+        [ron]=crates/tilepath/tests/fixtures [saved]=fuzz/seeds/saved [text]=fuzz/seeds/text [roguelike]=fuzz/seeds/text
+        [moving_ai_map]=crates/tilepath_cli/tests/data [moving_ai_scen]=crates/tilepath_cli/tests/data
+    )
+    for option in level=4 inline-8bit-counters pc-table trace-compares; do
+        flags+=" -Cllvm-args=-sanitizer-coverage-$option"
+    done
+    # Naming the target keeps the flags from build scripts, which cannot link with them.
+    host=$(rustc --print host-tuple)
+    RUSTFLAGS=$flags CARGO_PROFILE_DEV_DEBUG=false show cargo build --locked --manifest-path fuzz/Cargo.toml --bins \
+        --target "$host" --target-dir "$CARGO_TARGET_DIR/fuzz"
+    mkdir -p fuzz/artifacts
+    for source in fuzz/fuzz_targets/*.rs; do
+        target=$(basename "$source" .rs)
+        mkdir "$scratch/$target"
+        show "$CARGO_TARGET_DIR/fuzz/$host/debug/$target" "$scratch/$target" "${seeds[$target]}" -seed=1 -max_total_time=4 \
+            -malloc_limit_mb=500 -verbosity=0 -print_final_stats=1 -artifact_prefix="fuzz/artifacts/$target-"
+    done
+}
+
 stage_demo() {
     show cargo build "${workspace[@]}" --example demo5
     show env -u DISPLAY -u WAYLAND_DISPLAY CARGO_MANIFEST_DIR="$PWD" timeout 120 "$CARGO_TARGET_DIR/debug/examples/demo5"
