@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use tilepath::GridShape;
+use tilepath::{GridShape, MapError};
 
 use super::LevelCells;
 use super::level::Known;
@@ -53,10 +53,10 @@ impl Layout {
         }
     }
 
-    /// Gives the map a level's floor, and returns the level's area on it. The log says why it has none.
-    pub(super) fn place(&self, level: &Known, map: &mut NavMap, log: &mut LogOnce) -> Option<Area> {
+    /// A level's area on its floor. The log says why it has none.
+    pub(super) fn area_of(&self, level: &Known, log: &mut LogOnce) -> Option<Area> {
         let cells = level.cells.as_ref()?;
-        let location = (self.locate(level, cells, map))
+        let location = (self.locate(level, cells))
             .inspect_err(|cause| level.warn(log, format_args!("is left out: {cause}")))
             .ok()?;
         if !location.is_exact() {
@@ -73,12 +73,19 @@ impl Layout {
         })
     }
 
-    fn locate(
-        &self,
-        level: &Known,
-        cells: &LevelCells,
-        map: &mut NavMap,
-    ) -> Result<Location, String> {
+    /// Gives the map the floor of a level that has an area.
+    pub(super) fn add_floor(&self, level: &Known, map: &mut NavMap) -> Result<(), MapError> {
+        let floor = level.pose.0;
+        map.grid_mut().set_shape(self.shape)?;
+        writer::add_floors(map.grid_mut(), floor + 1)?;
+        map.set_placement(floor, self.placements[&floor]);
+        if level.entity != self.map {
+            map.changes.note_streamed(floor);
+        }
+        Ok(())
+    }
+
+    fn locate(&self, level: &Known, cells: &LevelCells) -> Result<Location, String> {
         if cells.shape != self.shape {
             return Err("its orientation is not that of the other levels".to_owned());
         }
@@ -89,16 +96,7 @@ impl Layout {
             ));
         }
         let placement = self.placements[&floor];
-        let location = Location::of(pose * cells.placement, placement, self.shape)?;
-        let grid = map.grid_mut();
-        (grid.set_shape(self.shape))
-            .and_then(|()| writer::add_floors(grid, floor + 1))
-            .map_err(|error| error.to_string())?;
-        map.set_placement(floor, placement);
-        if level.entity != self.map {
-            map.changes.note_streamed(floor);
-        }
-        Ok(location)
+        Ok(Location::of(pose * cells.placement, placement, self.shape)?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Arguments;
 
+use bevy::asset::UntypedAssetId;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::TilemapAnchor;
@@ -11,10 +12,20 @@ use super::reloads::Version;
 use crate::log_once::LogOnce;
 use crate::sources::writer::Area;
 
+/// What a level is to the game. It outlasts a reload and a respawn, which the level's entity may not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LevelId {
+    /// The entity that the game has given to the loader, and the file that it has put there.
+    pub(crate) root: (Entity, UntypedAssetId),
+    /// The level's own file, and its number in that.
+    pub(crate) part: (UntypedAssetId, i32),
+}
+
 /// A level that is loaded in this tick.
 pub(crate) struct Level<'a, T> {
-    /// It outlasts a reload, which the entity may not.
+    /// No two that are loaded have the same. Where they overlap, the lowest counts.
     pub(crate) key: u64,
+    pub(crate) id: LevelId,
     pub(crate) entity: Entity,
     pub(crate) name: &'a str,
     pub(crate) floor: u16,
@@ -27,6 +38,7 @@ pub(crate) struct Level<'a, T> {
 
 /// A level as it was last seen.
 pub(super) struct Known {
+    pub(super) id: LevelId,
     pub(super) entity: Entity,
     pub(super) name: String,
     pub(super) source: ([Version; 2], TilemapAnchor),
@@ -46,17 +58,17 @@ impl Known {
     pub(super) fn new<T>(
         level: &Level<T>,
         pose: (u16, Affine2),
-        area: Option<Area>,
         cells: Result<LevelCells, String>,
         log: &mut LogOnce,
     ) -> Self {
         let mut known = Self {
+            id: level.id,
             entity: level.entity,
             name: level.name.to_owned(),
             source: (level.versions, level.anchor),
             pose,
             cells: None,
-            area,
+            area: None,
             symbols: Vec::new(),
             is_written: false,
         };

@@ -1,5 +1,6 @@
 //! What a reader's system hands its levels to.
 
+use bevy::ecs::change_detection::Tick as ChangeTick;
 use bevy::ecs::entity::Entities;
 use bevy::ecs::system::SystemParam;
 use bevy::math::Affine2;
@@ -26,6 +27,7 @@ pub(crate) struct LevelWriter<'w, 's> {
     >,
     transforms: WorldTransforms<'w, 's>,
     entities: &'w Entities,
+    enabled: Query<'w, 's, ()>,
     log: ResMut<'w, LogOnce>,
 }
 
@@ -39,21 +41,13 @@ impl LevelWriter<'_, '_> {
         matches!(self.maps.get(map), Ok((_, Some(_), _)))
     }
 
-    /// Leaves a map as it is in this tick.
-    #[cfg(feature = "ldtk")]
-    pub(crate) fn wait(&mut self, map: Entity, has_new_settings: bool) {
-        if let Ok((mut sync, ..)) = self.maps.get_mut(map) {
-            sync.is_outdated |= has_new_settings;
-        }
-    }
-
-    /// Makes a map of exactly these levels.
+    /// Makes a map of exactly these levels. They are read again whenever the settings have another change tick.
     pub(crate) fn sync<T>(
         &mut self,
         entity: Entity,
         levels: Vec<Level<T>>,
         links: &[Link],
-        has_new_settings: bool,
+        settings: ChangeTick,
         read: impl FnMut(&T) -> Result<LevelCells, String>,
     ) {
         let Ok((mut sync, map, has_tilemap)) = self.maps.get_mut(entity) else {
@@ -68,21 +62,20 @@ impl LevelWriter<'_, '_> {
         if levels.is_empty() && sync.revision.is_none() {
             return;
         }
-        sync.is_outdated |= has_new_settings;
         let pose = |level: Entity| match level == entity {
             true => Affine2::IDENTITY,
             false => self.transforms.in_map(entity, level).to_map,
         };
-        let mut left = Vec::new();
-        let changed = sync.note_levels(levels, pose, read, &mut left, &mut self.log);
+        let changed = sync.note_levels(levels, settings, pose, read, &mut self.log);
+        let is_disabled =
+            |level| self.entities.contains_spawned(level) && !self.enabled.contains(level);
         let mut update = |map: &mut NavMap| {
             let before = (map.grid().revision(), map.changes.moved);
             let tick = Tick {
                 entity,
                 changed,
-                left: &left,
                 links,
-                entities: self.entities,
+                is_disabled: &is_disabled,
             };
             sync.update(map, &tick, &mut self.log)
                 || before != (map.grid().revision(), map.changes.moved)

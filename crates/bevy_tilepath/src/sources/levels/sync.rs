@@ -2,28 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use bevy::ecs::entity::Entities;
+use bevy::ecs::change_detection::Tick as ChangeTick;
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use tilepath::{Link, NavGrid, NavPos, Revision};
 
+use super::claims::{Claim, Claims};
 use super::layout::Layout;
 use super::level::Known;
 use super::{Level, LevelCells};
 use crate::log_once::LogOnce;
 use crate::map::NavMap;
-use crate::sources::writer::{Area, CellBudget, Chunks, Declared, Palette, clear_sides_for};
+use crate::sources::writer::{Area, Chunks, Declared, Palette, clear_sides_for};
 
 #[derive(Component, Default)]
 pub(crate) struct LevelSync {
     levels: BTreeMap<u64, Known>,
+    claims: Claims,
     palette: Palette,
     declared: Declared,
     chunks: Chunks,
     /// The state that the grid was left in.
     pub(super) revision: Option<Revision>,
-    /// Whether the settings have changed since the levels were read.
-    pub(super) is_outdated: bool,
+    /// When the settings that the levels were read with had last changed.
+    settings: Option<ChangeTick>,
 }
 
 /// What one tick brings to one map.
@@ -31,10 +33,8 @@ pub(super) struct Tick<'a> {
     pub(super) entity: Entity,
     /// Whether a level has come, gone, moved or been read again.
     pub(super) changed: bool,
-    /// The areas of the levels that have gone.
-    pub(super) left: &'a [(Area, Entity)],
     pub(super) links: &'a [Link],
-    pub(super) entities: &'a Entities,
+    pub(super) is_disabled: &'a dyn Fn(Entity) -> bool,
 }
 
 impl LevelSync {
@@ -46,36 +46,33 @@ impl LevelSync {
     pub(super) fn note_levels<T>(
         &mut self,
         levels: Vec<Level<T>>,
+        settings: ChangeTick,
         pose: impl Fn(Entity) -> Affine2,
         mut read: impl FnMut(&T) -> Result<LevelCells, String>,
-        left: &mut Vec<(Area, Entity)>,
         log: &mut LogOnce,
     ) -> bool {
         let mut old = std::mem::take(&mut self.levels);
-        let is_outdated = std::mem::take(&mut self.is_outdated);
+        let is_outdated = self.settings.replace(settings) != Some(settings);
         let mut changed = is_outdated;
         for level in levels {
             let source = (level.versions, level.anchor);
             let pose = (level.floor, pose(level.entity));
             let mut known = match old.remove(&level.key) {
-                Some(known) if known.source == source && !is_outdated => known,
-                before => {
+                Some(known) if (known.id, known.source) == (level.id, source) && !is_outdated => {
+                    known
+                }
+                _ => {
                     changed = true;
-                    let area = before.and_then(|before| before.area);
-                    Known::new(&level, pose, area, read(&level.data), log)
+                    Known::new(&level, pose, read(&level.data), log)
                 }
             };
             // Under a map that is scaled to nothing a level has no place, and keeps the one that it had.
             if pose != known.pose && pose.1.is_finite() {
                 (known.pose, changed) = (pose, true);
             }
-            known.entity = level.entity;
+            changed |= std::mem::replace(&mut known.entity, level.entity) != level.entity;
             self.levels.insert(level.key, known);
         }
-        left.extend(
-            old.values()
-                .filter_map(|gone| Some((gone.area?, gone.entity))),
-        );
         changed || !old.is_empty()
     }
 
@@ -96,18 +93,10 @@ impl LevelSync {
                 level.is_written = false;
             }
         }
-        for &(area, entity) in tick.left {
-            self.chunks.vacate(area, Some(entity));
-        }
-        if tick.changed || is_replaced {
-            self.place(map, tick.entity, log);
+        if tick.changed || is_replaced || self.claims.are_outdated(tick.is_disabled) {
+            self.place(map, tick, is_replaced, log);
         }
         let grid = map.grid_mut();
-        let is_loaded = |entity| self.levels.values().any(|level| level.entity == entity);
-        let may_return = |entity| tick.entities.contains_spawned(entity) && !is_loaded(entity);
-        let used = self.levels.values().filter_map(|level| level.area);
-        self.chunks
-            .release(grid, used, may_return, CellBudget::UNLIMITED);
         self.reserve(grid, log);
         self.write(grid, log);
         self.declared.forget(&self.chunks.take_lost());
@@ -120,16 +109,24 @@ impl LevelSync {
         changed
     }
 
-    /// Gives each floor its placement, and each level its area.
-    fn place(&mut self, map: &mut NavMap, entity: Entity, log: &mut LogOnce) {
-        let layout = Layout::of(self.levels.values(), map, entity);
+    /// Gives each level its area, and each floor its placement.
+    fn place(&mut self, map: &mut NavMap, tick: &Tick, is_replaced: bool, log: &mut LogOnce) {
+        let layout = Layout::of(self.levels.values(), map, tick.entity);
+        let mut claims = Vec::new();
         for level in self.levels.values_mut() {
-            let area = layout.place(level, map, log);
-            if area != level.area {
-                level.is_written = false;
-                if let Some(old) = std::mem::replace(&mut level.area, area) {
-                    self.chunks.vacate(old, None);
-                }
+            let area = layout.area_of(level, log);
+            level.is_written &= std::mem::replace(&mut level.area, area) == area;
+            claims.extend(area.map(|area| Claim::new(level.id, level.entity, area)));
+        }
+        // First, as the edges of the last level may not suit the shape of the next.
+        let (grid, chunks) = (map.grid_mut(), &mut self.chunks);
+        (self.claims).hand_over(claims, tick.is_disabled, is_replaced, grid, chunks);
+        for level in self.levels.values_mut() {
+            if level.area.is_some()
+                && let Err(error) = layout.add_floor(level, map)
+            {
+                level.warn(log, format_args!("is left out: {error}"));
+                level.area = None;
             }
         }
     }
@@ -163,7 +160,8 @@ impl LevelSync {
 
     /// Writes all that lies in the dirty areas.
     fn write(&mut self, grid: &mut NavGrid, log: &mut LogOnce) {
-        for area in self.chunks.take_dirty() {
+        let dirty = self.chunks.take_dirty();
+        for &area in &dirty {
             let levels = self.levels.values();
             let levels: Vec<_> = levels
                 .filter_map(|level| Some((level, level.area?, level.cells.as_ref()?)))
@@ -199,6 +197,7 @@ impl LevelSync {
                 log.warn("too many overlays", message);
             }
         }
+        self.claims.note_written(grid, &dirty);
     }
 
     fn names(&self, log: &mut LogOnce) -> Vec<(String, NavPos)> {

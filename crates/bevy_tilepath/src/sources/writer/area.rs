@@ -54,6 +54,20 @@ impl Area {
             .then(|| Self::between(self.floor, corner, end))
     }
 
+    /// The rest of it, as up to four rectangles.
+    pub(crate) fn without(self, hole: Self) -> impl Iterator<Item = Self> {
+        let (from, to) = (self.corner, self.end());
+        let (min, max) = (self.overlap(hole)).map_or((to, to), |both| (both.corner, both.end()));
+        let sides = [
+            (from, ivec2(min.x, to.y)),
+            (ivec2(max.x, from.y), to),
+            (ivec2(min.x, from.y), ivec2(max.x, min.y)),
+            (ivec2(min.x, max.y), ivec2(max.x, to.y)),
+        ];
+        (sides.into_iter())
+            .filter_map(move |(corner, end)| Self::between(self.floor, corner, end).overlap(self))
+    }
+
     /// The position of a cell that is counted from the corner.
     pub(crate) fn pos(self, cell: UVec2) -> NavPos {
         let at = self.corner.saturating_add_unsigned(cell);

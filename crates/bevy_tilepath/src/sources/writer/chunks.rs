@@ -19,7 +19,7 @@ pub(crate) struct Chunks {
 
 struct Vacated {
     area: Area,
-    /// The entity that may come back to it. A disabled level keeps its overrides that way.
+    /// The entity that may come back to it. A disabled chunk keeps its overrides that way.
     owner: Option<Entity>,
     is_emptied: bool,
 }
@@ -128,12 +128,22 @@ impl Chunks {
                 self.vacated.push(vacated);
             }
         }
-        floors.sort_unstable();
-        floors.dedup();
         let kept = used.chain(self.vacated.iter().map(|vacated| vacated.area));
-        for floor in floors {
-            self.lost.extend(trim(grid, floor, kept.clone()));
-        }
+        self.lost.extend(trim_floors(grid, floors, kept));
+    }
+
+    /// Takes areas off the grid at once, with all that the game has set there, even where a `kept` area lies.
+    #[cfg(any(feature = "ldtk", feature = "tiled"))]
+    pub(crate) fn discard(
+        &mut self,
+        grid: &mut NavGrid,
+        areas: &[Area],
+        kept: impl Iterator<Item = Area> + Clone,
+    ) {
+        areas.iter().for_each(|&area| remove(grid, area));
+        self.lost.extend(areas);
+        let floors = areas.iter().map(|area| area.floor).collect();
+        self.lost.extend(trim_floors(grid, floors, kept));
     }
 
     /// Makes a floor hold an area, and marks that dirty. If the floor could not span that far, it gives up all but
@@ -280,6 +290,18 @@ fn is_blank(grid: &NavGrid, area: Area) -> bool {
     !area.cells().any(|cell| is_set(area.pos(cell))) && !places.any(|pos| area.cell(pos).is_some())
 }
 
+fn trim_floors(
+    grid: &mut NavGrid,
+    mut floors: Vec<u16>,
+    kept: impl Iterator<Item = Area> + Clone,
+) -> Vec<Area> {
+    floors.sort_unstable();
+    floors.dedup();
+    (floors.into_iter())
+        .flat_map(|floor| trim(grid, floor, kept.clone()))
+        .collect()
+}
+
 /// Removes what lies outside the rectangle round these areas, such as the rest of a saved map, and returns it.
 fn trim(grid: &mut NavGrid, floor: u16, kept: impl Iterator<Item = Area>) -> Vec<Area> {
     let Some(all) = Area::of_floor(grid, floor) else {
@@ -289,16 +311,7 @@ fn trim(grid: &mut NavGrid, floor: u16, kept: impl Iterator<Item = Area>) -> Vec
     let bounds = kept.map(|area| (area.corner, area.end()));
     let (min, max) =
         (bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((all.end(), all.end()));
-    let (from, to) = (all.corner, all.end());
-    let sides = [
-        (from, ivec2(min.x, to.y)),
-        (ivec2(max.x, from.y), to),
-        (from, ivec2(to.x, min.y)),
-        (ivec2(from.x, max.y), to),
-    ];
-    let sides = sides
-        .into_iter()
-        .filter_map(|(corner, end)| Area::between(floor, corner, end).overlap(all));
+    let sides = all.without(Area::between(floor, min, max));
     sides.inspect(|&side| remove(grid, side)).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Tiled and LDtk files, through the real loaders. Only the pictures and the renderer are stood in for.
 
+mod changes;
 mod ldtk;
 mod ldtk_file;
 mod samples;
