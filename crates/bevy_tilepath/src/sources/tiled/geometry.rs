@@ -1,6 +1,7 @@
 //! From Tiled's pixels to cells, and from cells to where `bevy_ecs_tiled` draws them.
 //!
-//! A *screen* position is in pixels as the editor shows them, with y down.
+//! A *screen* position is in pixels as the editor shows them, with y down. A *drawn* one is in the map entity's space, but
+//! with y down too.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
@@ -13,17 +14,23 @@ use tilepath::GridShape;
 use crate::compat::TILED_STANDS_ISOMETRIC_PICTURES;
 use crate::sources::tilemap::{fit_placement, grid_shape};
 
+/// Turns y from down to up, and back.
+const MIRROR: Vec2 = vec2(1.0, -1.0);
+
 pub(super) struct Geometry<'a> {
     asset: &'a TiledMapAsset,
+    anchor: TilemapAnchor,
     pub(super) shape: GridShape,
     pub(super) cell_size: Vec2,
     kind: TilemapType,
     /// From the screen to axial coordinates, for a layer with no offset.
     pub(super) to_axial: Affine2,
+    /// The tileset under whose pictures the cells lie, and the offset of its layer.
+    pub(super) ground: (Option<&'a tiled::Tileset>, Vec2),
 }
 
 impl<'a> Geometry<'a> {
-    pub(super) fn new(asset: &'a TiledMapAsset) -> Result<Self, String> {
+    pub(super) fn new(asset: &'a TiledMapAsset, anchor: TilemapAnchor) -> Result<Self, String> {
         let map = &asset.map;
         if let Orientation::Staggered | Orientation::Oblique = map.orientation {
             return Err(format!(
@@ -37,10 +44,12 @@ impl<'a> Geometry<'a> {
         let kind = tilemap_type_from_map(map);
         let mut geometry = Self {
             asset,
+            anchor,
             shape: grid_shape(kind),
             cell_size: grid_size_from_map(map).into(),
             kind,
             to_axial: Affine2::IDENTITY,
+            ground: (None, Vec2::ZERO),
         };
         // Two cells apart, so that the shifted rows of a hex map play no part.
         let first = first_cell(map);
@@ -101,22 +110,45 @@ impl<'a> Geometry<'a> {
         centre
     }
 
-    /// From axial coordinates to the map entity's space, under ground of this tileset in a layer of this offset.
+    /// From axial coordinates to the map entity's space.
+    pub(super) fn placement(&self) -> Affine2 {
+        let (tileset, offset) = self.ground;
+        Affine2::from_translation(offset * MIRROR) * self.under(tileset)
+    }
+
+    /// From a drawn position to axial coordinates.
+    pub(super) fn drawn_to_axial(&self) -> Affine2 {
+        self.placement().inverse() * Affine2::from_scale(MIRROR)
+    }
+
+    /// The drawn position of an object, in a layer with no offset.
+    pub(super) fn drawn_position(&self, object: &tiled::Object) -> Vec2 {
+        self.asset.object_relative_position(object, &self.anchor) * MIRROR
+    }
+
+    /// How far over the ground the loader draws the pictures of a tileset from where the editor shows them.
+    pub(super) fn drift(&self, tileset: &tiled::Tileset) -> Vec2 {
+        // It draws no tile of a collection whose pictures differ in size, so those stay where the editor has them.
+        if tileset.image.is_none() {
+            let mut sizes = tileset.tiles().map(|(_, tile)| tile_size(&tile));
+            let first = sizes.next();
+            if sizes.any(|size| Some(size) != first) {
+                return Vec2::ZERO;
+            }
+        }
+        (self.under(Some(tileset)).translation - self.under(self.ground.0).translation) * MIRROR
+    }
+
+    /// The placement of cells that lie under the pictures of a tileset, in a layer with no offset.
     ///
     /// The loader mostly centres a picture on its cell, where Tiled stands it on the cell's bottom left. The ground is
     /// therefore in the bottom left of a picture that is larger than a cell.
-    pub(super) fn placement(
-        &self,
-        anchor: &TilemapAnchor,
-        ground: Option<&tiled::Tileset>,
-        offset: Vec2,
-    ) -> Affine2 {
+    fn under(&self, ground: Option<&tiled::Tileset>) -> Affine2 {
         let picture = ground.map_or(self.cell_size, |tileset| {
             uvec2(tileset.tile_width, tileset.tile_height).as_vec2()
         });
         let (size, grid) = (&self.asset.tilemap_size, &self.cell_size.into());
-        let mut placement = fit_placement(size, grid, &picture.into(), self.kind, anchor);
-        placement.translation += vec2(offset.x, -offset.y);
+        let mut placement = fit_placement(size, grid, &picture.into(), self.kind, &self.anchor);
         if !(self.is_isometric() && TILED_STANDS_ISOMETRIC_PICTURES) {
             placement.translation -= (picture - self.cell_size) / 2.0;
         }

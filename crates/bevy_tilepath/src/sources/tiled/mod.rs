@@ -2,6 +2,7 @@
 
 mod components;
 mod geometry;
+mod placed;
 mod read;
 mod select;
 mod shapes;

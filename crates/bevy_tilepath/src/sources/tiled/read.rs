@@ -1,32 +1,34 @@
 //! Paints one Tiled map into cells.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use bevy::math::Affine2;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::tiled::{self, LayerType};
-use bevy_ecs_tiled::prelude::{TileFlip, TiledMapAsset, TilemapAnchor};
+use bevy_ecs_tiled::prelude::{TiledMapAsset, TilemapAnchor};
+use tilepath::Collision;
 
 use super::NavTiledMap;
 use super::geometry::Geometry;
+use super::placed::{Placed, Turn, flip_of};
 use super::select::{self, Item, Verdict};
 use super::shapes::{self, Picture};
 use crate::sources::levels::{LevelCells, Meaning, Outline, Strength};
-use crate::sources::writer::flipped;
+use crate::sources::writer::{flipped, turned};
 
 pub(super) fn read(
     asset: &TiledMapAsset,
     anchor: &TilemapAnchor,
     settings: &NavTiledMap,
 ) -> Result<LevelCells, String> {
-    let geometry = Geometry::new(asset)?;
-    let placement = geometry.placement(anchor, None, Vec2::ZERO);
+    let geometry = Geometry::new(asset, *anchor)?;
+    let placement = geometry.placement();
     let mut reader = Reader {
         cells: LevelCells::new(asset.tilemap_size.into(), geometry.shape, placement)?,
         asset,
         settings,
         geometry,
+        bare_classes: BTreeSet::new(),
     };
     select::check_selectors(&asset.map, settings, &mut reader.cells);
     if reader.geometry.is_drawn_wrongly() {
@@ -41,24 +43,28 @@ pub(super) fn read(
     // The cells lie where the ground is drawn, and the other layers count from there.
     let ground = layers
         .iter()
-        .find_map(|layer| Some((reader.main_tileset(layer)?, layer.offset)));
-    let (tileset, origin) = (
-        ground.map(|ground| ground.0),
-        ground.map_or(Vec2::ZERO, |ground| ground.1),
-    );
-    reader.cells.placement = reader.geometry.placement(anchor, tileset, origin);
+        .find_map(|layer| Some((Some(reader.main_tileset(layer)?), layer.offset)));
+    reader.geometry.ground = ground.unwrap_or_default();
+    reader.cells.placement = reader.geometry.placement();
+    // So far it has only those of layers that are left out.
+    reader.bare_classes.clear();
     for layer in &layers {
-        let offset = layer.offset - origin;
         match &layer.content {
-            LayerType::Tiles(tiles) => reader.read_tiles(tiles, &layer.verdict, offset),
+            LayerType::Tiles(tiles) => reader.read_tiles(tiles, layer),
             LayerType::Objects(objects) => {
-                let to_axial = reader.geometry.to_axial * Affine2::from_translation(offset);
                 for object in objects.objects() {
-                    reader.read_object(&object, &layer.verdict, to_axial);
+                    reader.read_object(&object, layer);
                 }
             }
             _ => {}
         }
+    }
+    if !reader.bare_classes.is_empty() {
+        let classes = &reader.bare_classes;
+        reader.cells.fault(format!(
+            "the classes {classes:?} do not block, and members that are only in Tiled's project file are not read. \
+             If one should block, name it in `with_blocked(TiledSelector::class(..))`"
+        ));
     }
     Ok(reader.cells.finish(settings.background.as_ref()))
 }
@@ -74,6 +80,8 @@ struct Layer<'a> {
 #[derive(Default)]
 struct Stamp {
     own: Option<Meaning>,
+    /// In axial coordinates, how far `own` has moved with the picture.
+    drift: Vec2,
     /// In axial coordinates, from its cell.
     shapes: Vec<(Outline, Meaning)>,
 }
@@ -83,6 +91,8 @@ struct Reader<'a> {
     asset: &'a TiledMapAsset,
     settings: &'a NavTiledMap,
     geometry: Geometry<'a>,
+    /// The classes that have left something walkable, though nothing was said of them.
+    bare_classes: BTreeSet<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -90,8 +100,25 @@ impl<'a> Reader<'a> {
         outer.refine(item, self.settings, &mut self.cells)
     }
 
-    fn meaning(&mut self, verdict: &Verdict) -> Meaning {
-        self.cells.meaning(&verdict.tile, verdict.strength)
+    /// Sides follow the picture, except those of a whole layer, which are no part of it.
+    fn meaning(&mut self, verdict: &Verdict, layer: &Verdict, turn: Turn) -> Meaning {
+        if verdict.tile.sides().eq(layer.tile.sides()) {
+            return self.cells.meaning(&verdict.tile, verdict.strength);
+        }
+        let tile = flipped(&verdict.tile, turn.flip, self.geometry.is_isometric());
+        let tile = turned(&tile, turn.degrees, self.geometry.shape);
+        self.cells.meaning(&tile, verdict.strength)
+    }
+
+    /// For a tile or an object that has no collision shapes.
+    fn note_classes(&mut self, verdict: Verdict) {
+        let is_open = matches!(
+            verdict.tile.collision(),
+            Collision::Passable | Collision::Overlay
+        );
+        if is_open && !verdict.is_destination {
+            self.bare_classes.extend(verdict.bare_classes);
+        }
     }
 
     /// Lists a layer, or those in a group, from the bottom up.
@@ -155,8 +182,9 @@ impl<'a> Reader<'a> {
             return None;
         };
         let mut counts = BTreeMap::<_, usize>::new();
-        self.asset.for_each_tile(tiles, |tile, _, _, _| {
-            *counts.entry(tile.tileset_index()).or_default() += 1;
+        self.asset.for_each_tile(tiles, |_, tile, _, _| {
+            let placed = Placed::new(&self.asset.map, tile);
+            *counts.entry(placed.tileset).or_default() += 1;
         });
         let (index, _) = counts.into_iter().rev().max_by_key(|&(_, count)| count)?;
         self.asset
@@ -166,14 +194,15 @@ impl<'a> Reader<'a> {
             .map(|tileset| &**tileset)
     }
 
-    fn read_tiles(&mut self, tiles: &tiled::TileLayer<'a>, layer: &Verdict, offset: Vec2) {
-        let shift = self.geometry.to_axial.transform_vector2(offset);
-        // A tile that is drawn halfway between two cells stays on its own.
-        let whole = (shift - shift.signum() * 0.01).round().as_ivec2();
-        let mut shapes = Vec::new();
-        self.for_each_stamp(tiles, layer, |cells, cell, stamp| {
-            if let Some(own) = stamp.own {
-                cells.paint_cell(cell.saturating_add(whole), own);
+    fn read_tiles(&mut self, tiles: &tiled::TileLayer<'a>, layer: &Layer) {
+        let offset = layer.offset - self.geometry.ground.1;
+        let shift = self.geometry.drawn_to_axial().transform_vector2(offset);
+        let (mut moved, mut shapes) = (Vec::new(), Vec::new());
+        self.for_each_stamp(tiles, &layer.verdict, |cells, cell, stamp| {
+            let drawn_on = cell.saturating_add(whole_cells(shift + stamp.drift).as_ivec2());
+            match stamp.own {
+                Some(own) if stamp.drift == Vec2::ZERO => cells.paint_cell(drawn_on, own),
+                own => moved.extend(own.map(|own| (drawn_on, own))),
             }
             shapes.extend(stamp.shapes.iter().map(|(outline, meaning)| {
                 (
@@ -182,7 +211,10 @@ impl<'a> Reader<'a> {
                 )
             }));
         });
-        // Last, as a shape may reach into the cells of other tiles.
+        // Last, as these may reach into the cells of other tiles.
+        for (cell, meaning) in moved {
+            self.cells.paint_cell(cell, meaning);
+        }
         for (outline, meaning) in shapes {
             self.cells.paint(&outline, meaning);
         }
@@ -195,20 +227,15 @@ impl<'a> Reader<'a> {
         mut visit: impl FnMut(&mut LevelCells, IVec2, &Stamp),
     ) {
         let mut stamps = HashMap::new();
-        self.asset.for_each_tile(tiles, |tile, data, pos, _| {
+        self.asset.for_each_tile(tiles, |_, tile, pos, _| {
             if !pos.within_map_bounds(&self.asset.tilemap_size) {
                 let fault =
                     "tiles of a group lie beyond the chunks of all other layers, and are left out";
                 return self.cells.fault(fault.to_owned());
             }
-            let flip = TileFlip {
-                x: data.flip_h,
-                y: data.flip_v,
-                d: data.flip_d,
-            };
             let stamp = stamps
-                .entry((tile.tileset_index(), tile.id(), flip))
-                .or_insert_with(|| self.stamp(&tile, flip, layer).unwrap_or_default());
+                .entry((tile.tileset_index(), tile.id(), flip_of(tile)))
+                .or_insert_with(|| self.stamp(tile, layer).unwrap_or_default());
             visit(
                 &mut self.cells,
                 self.geometry.axial(pos.x as i32, pos.y as i32),
@@ -217,111 +244,121 @@ impl<'a> Reader<'a> {
         });
     }
 
-    fn stamp(
-        &mut self,
-        placed: &tiled::LayerTile,
-        flip: TileFlip,
-        layer: &Verdict,
-    ) -> Option<Stamp> {
-        let (tileset, id) = (placed.get_tileset(), placed.id());
-        let Some(tile) = placed.get_tile() else {
+    fn stamp(&mut self, data: &tiled::LayerTileData, layer: &Verdict) -> Option<Stamp> {
+        let Placed { tileset, id, turn } = Placed::new(&self.asset.map, data);
+        let tileset = &self.asset.map.tilesets()[tileset];
+        let Some(tile) = tileset.get_tile(id) else {
             let name = &tileset.name;
             self.cells.fault(format!(
                 "tile {id} is left out: the tileset {name:?} has no such tile"
             ));
             return None;
         };
-        let mut verdict = self.refine(layer, Item::Tile(tileset, id, &tile))?;
-        // The sides that a whole layer has are no part of a picture.
-        if verdict.tile.sides().ne(layer.tile.sides()) {
-            verdict.tile = flipped(&verdict.tile, flip, self.geometry.is_isometric()).into_owned();
+        let verdict = self.refine(layer, Item::Tile(tileset, id, &tile))?;
+        if turn.degrees != 0.0 {
+            let fault = "bevy_ecs_tiled draws a turned hex tile mirrored or not at all, and characters walk what \
+                         the editor shows. Give each direction a tile of its own";
+            self.cells.fault(fault.to_owned());
         }
-        let picture = Picture::on_cell(&tile, flip, self.geometry.cell_size);
-        let to_axial = Affine2::from_mat2(self.geometry.to_axial.matrix2);
+        let to_axial = self.geometry.drawn_to_axial().matrix2;
+        let drift = self.geometry.drift(tileset);
+        let corner = drift + self.geometry.cell_size * vec2(-0.5, 0.5);
+        let (picture, drift) = (Picture::on_cell(&tile, turn, corner), to_axial * drift);
+        let shapes = self.collision_shapes(&tile, &verdict).into_iter();
+        let shapes = shapes.map(|(shape, verdict)| {
+            let outline = self.on_ground(whole_cells(drift), || {
+                picture.collision_shape(shape).map(|point| to_axial * point)
+            });
+            (outline, self.meaning(&verdict, layer, turn))
+        });
+        let shapes: Vec<_> = shapes.collect();
+        // Ground stays on its cell, which the picture still covers, or it would leave a hole there.
+        let is_ground = verdict.tile.collision() == Collision::Passable;
+        let own = self.meaning(&verdict, layer, turn);
+        if shapes.is_empty() {
+            self.note_classes(verdict);
+        }
         Some(Stamp {
-            own: Some(self.meaning(&verdict)),
-            shapes: self.collision_shapes(&tile, &verdict, &picture, to_axial, Vec2::ZERO),
+            own: Some(own),
+            drift: if is_ground { Vec2::ZERO } else { drift },
+            shapes,
         })
     }
 
-    /// `foot` is the cell that the tile stands on.
-    fn collision_shapes(
+    /// The shapes of a tile that count.
+    fn collision_shapes<'t>(
         &mut self,
-        tile: &tiled::Tile,
+        tile: &'t tiled::TileData,
         verdict: &Verdict,
-        picture: &Picture,
-        to_axial: Affine2,
-        foot: Vec2,
-    ) -> Vec<(Outline, Meaning)> {
-        if verdict.is_opened {
-            return Vec::new();
-        }
-        let mut found = Vec::new();
-        for shape in tile.collision.iter().flat_map(|layer| layer.object_data()) {
-            let Some(verdict) = self.refine(&verdict.blocking(), Item::CollisionShape(shape))
-            else {
-                continue;
-            };
-            // The loader does not say whether these shapes were drawn flat or along the isometric axes.
-            let outline = if self.geometry.is_isometric() {
-                Outline::rectangle(foot, foot)
-            } else {
-                picture
-                    .collision_shape(shape)
-                    .map(|point| to_axial.transform_point2(point))
-            };
-            found.push((outline, self.meaning(&verdict)));
-        }
-        found
+    ) -> Vec<(&'t tiled::ObjectData, Verdict)> {
+        let shapes = tile.collision.iter().flat_map(|layer| layer.object_data());
+        let judge = |shape| {
+            let verdict = self.refine(&verdict.blocking(), Item::CollisionShape(shape))?;
+            Some((shape, verdict))
+        };
+        let shapes = shapes.filter(|_| !verdict.is_opened);
+        shapes.filter_map(judge).collect()
     }
 
-    fn read_object(
-        &mut self,
-        object: &tiled::Object,
-        layer: &Verdict,
-        to_axial: Affine2,
-    ) -> Option<()> {
+    /// The ground that a part of a picture takes. An isometric picture stands upright, and takes the cell of its foot.
+    fn on_ground(&self, foot: Vec2, flat: impl FnOnce() -> Outline) -> Outline {
+        if self.geometry.is_isometric() {
+            Outline::rectangle(foot, foot)
+        } else {
+            flat()
+        }
+    }
+
+    fn read_object(&mut self, object: &tiled::Object, layer: &Layer) -> Option<()> {
         let tile = object
             .get_tile()
             .and_then(|placed| Some((placed.id(), placed.get_tile()?)));
         let outer = match &tile {
-            Some((id, tile)) => self.refine(layer, Item::Tile(tile.tileset(), *id, tile))?,
-            None => layer.clone(),
+            Some((id, tile)) => {
+                self.refine(&layer.verdict, Item::Tile(tile.tileset(), *id, tile))?
+            }
+            None => layer.verdict.clone(),
         };
         let verdict = self.refine(&outer, Item::Object(object))?;
-        let project = |point| self.geometry.project(point);
-        let convert = |point| to_axial.transform_point2(point);
-        let (outline, shapes) = match &tile {
-            None => (shapes::outline(object, project).map(convert), Vec::new()),
-            Some((_, tile)) => {
-                let is_isometric = self.geometry.is_isometric();
-                let picture = Picture::of_object(object, tile, is_isometric, project);
-                // An isometric picture stands upright, with its position at the near corner of its cell.
-                let foot = convert(
-                    project(vec2(object.x, object.y)) - Vec2::Y * self.geometry.cell_size.y / 2.0,
-                );
-                let outline = if is_isometric {
-                    Outline::rectangle(foot, foot)
-                } else {
-                    picture.frame().map(convert)
-                };
-                (
-                    outline,
-                    self.collision_shapes(tile, &verdict, &picture, to_axial, foot),
-                )
+        let (geometry, turn) = (&self.geometry, Turn::of_object(object));
+        let mut shapes = Vec::new();
+        let outline = if let Some((_, tile)) = &tile {
+            let position = geometry.drawn_position(object) + layer.offset;
+            let picture = Picture::of_object(object, tile, position, geometry.is_isometric());
+            let to_axial = geometry.drawn_to_axial();
+            let convert = |point| to_axial.transform_point2(point);
+            // The position of an isometric picture is at the near corner of its cell.
+            let foot = convert(position - Vec2::Y * geometry.cell_size.y / 2.0);
+            for (shape, verdict) in self.collision_shapes(tile, &verdict) {
+                let outline = self.on_ground(foot, || picture.collision_shape(shape).map(convert));
+                shapes.push((outline, self.meaning(&verdict, &layer.verdict, turn)));
             }
+            self.on_ground(foot, || picture.frame().map(convert))
+        } else {
+            // Nobody sees this one, so it stays with the ground that it was traced over.
+            let offset = layer.offset - geometry.ground.1;
+            shapes::outline(object, |point| geometry.project(point))
+                .map(|point| geometry.to_axial.transform_point2(point + offset))
         };
+        for (outline, meaning) in &shapes {
+            self.cells.paint(outline, *meaning);
+        }
         // An object is no ground, and one with collision shapes blocks only there.
         if verdict.strength >= Strength::Weight && shapes.is_empty() {
-            let meaning = self.meaning(&verdict);
-            self.cells.paint(&outline, meaning);
-        }
-        for (outline, meaning) in shapes {
+            let meaning = self.meaning(&verdict, &layer.verdict, turn);
             self.cells.paint(&outline, meaning);
         }
         if verdict.is_destination && !object.name.is_empty() {
             self.cells.add_destination(&object.name, outline);
         }
+        if shapes.is_empty() {
+            self.note_classes(verdict);
+        }
         Some(())
     }
+}
+
+/// Rounds a shift in axial coordinates. A tile that is drawn halfway between two cells stays nearer its own.
+fn whole_cells(shift: Vec2) -> Vec2 {
+    (shift - shift.signum() * 0.01).round()
 }

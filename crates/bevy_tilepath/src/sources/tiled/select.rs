@@ -122,6 +122,8 @@ pub(super) struct Verdict {
     pub(super) is_destination: bool,
     /// Whether a tile or an object was itself said not to block. What is said of a layer leaves collision shapes be.
     pub(super) is_opened: bool,
+    /// The classes of which nothing has been said. Their members may be in the project file, which no loader reads.
+    pub(super) bare_classes: Vec<String>,
     /// A selector's tile keeps its kind, whatever the class of what is in it.
     has_own_kind: bool,
 }
@@ -133,6 +135,7 @@ impl Default for Verdict {
             strength: Strength::Plain,
             is_destination: false,
             is_opened: false,
+            bare_classes: Vec::new(),
             has_own_kind: false,
         }
     }
@@ -162,6 +165,9 @@ impl Verdict {
             verdict.has_own_kind = true;
             return Some(verdict);
         }
+        if !item.class().is_empty() {
+            verdict.bare_classes.push(item.class().to_owned());
+        }
         if !item.class().is_empty() && !verdict.has_own_kind {
             verdict.tile = Tile::new(item.class())
                 .with_collision(self.tile.collision())
@@ -179,6 +185,7 @@ impl Verdict {
         let is_open = matches!(tile.collision(), Collision::Passable | Collision::Overlay);
         self.is_opened = is_open && !matches!(item, Item::Layer(_));
         (self.tile, self.strength) = (tile, Strength::Collision);
+        self.bare_classes.clear();
     }
 
     fn read_properties(&mut self, item: Item) -> Result<(), String> {
@@ -194,6 +201,7 @@ impl Verdict {
                 .ok_or_else(|| format!("its `weight` is {value:?}. Make it a number"))?;
             self.tile = self.tile.clone().with_weight(weight);
             self.strength = self.strength.max(Strength::Weight);
+            self.bare_classes.clear();
         }
         Ok(())
     }

@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
-use bevy_ecs_tiled::prelude::TileFlip;
-use bevy_ecs_tiled::prelude::tiled::{self, ObjectAlignment, ObjectData, ObjectShape};
+use bevy_ecs_tiled::prelude::tiled::{self, ObjectData, ObjectShape};
 
+use super::placed::Turn;
 use crate::kinematics::unit_vector;
 use crate::sources::levels::Outline;
 
@@ -33,13 +33,13 @@ pub(super) fn outline(object: &ObjectData, project: impl Fn(Vec2) -> Vec2) -> Ou
         ObjectShape::Polyline { ref points } => listed(points, false),
         ObjectShape::Point(..) => listed(&[(0.0, 0.0)], false),
     };
-    let place = pose(object, &project);
+    let place = pose(project(vec2(object.x, object.y)), object.rotation);
     own.map(|point| place.transform_point2(project(point)))
 }
 
-fn pose(object: &ObjectData, project: impl Fn(Vec2) -> Vec2) -> Affine2 {
-    let x = unit_vector(object.rotation.to_radians());
-    Affine2::from_cols(x, x.perp(), project(vec2(object.x, object.y)))
+fn pose(position: Vec2, degrees: f32) -> Affine2 {
+    let x = unit_vector(degrees.to_radians());
+    Affine2::from_cols(x, x.perp(), position)
 }
 
 /// A rectangle whose corners have these radii.
@@ -54,7 +54,7 @@ fn rounded(size: Vec2, radii: Vec2) -> Outline {
     }
 }
 
-/// Where a tile's picture is drawn.
+/// Where the loader draws a tile's picture.
 pub(super) struct Picture {
     size: Vec2,
     /// From its own pixels to the screen.
@@ -62,57 +62,32 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    /// On a tile layer, counted from the middle of its cell.
-    pub(super) fn on_cell(tile: &tiled::Tile, flips: TileFlip, cell_size: Vec2) -> Self {
+    /// On a tile layer, with its bottom left corner at `corner` before it is turned.
+    pub(super) fn on_cell(tile: &tiled::Tile, turn: Turn, corner: Vec2) -> Self {
         let size = picture_size(tile);
-        let drawn = if flips.d { size.yx() } else { size };
-        let top_left = vec2(-cell_size.x / 2.0, cell_size.y / 2.0 - drawn.y) + offset(tile);
         Self {
             size,
-            to_screen: Affine2::from_translation(top_left) * flip(size, flips),
+            to_screen: pose(corner + middle(tile), turn.degrees) * flip(size, turn),
         }
     }
 
-    /// As an object, which may be stretched and turned.
+    /// As an object at `position`, which may be stretched and turned. The loader ignores a tileset's `objectalignment`.
     pub(super) fn of_object(
         object: &ObjectData,
         tile: &tiled::Tile,
+        position: Vec2,
         is_isometric: bool,
-        project: impl Fn(Vec2) -> Vec2,
     ) -> Self {
-        use ObjectAlignment::*;
-        let size = picture_size(tile);
-        let scale = match object.shape {
-            ObjectShape::Rect { width, height } if width * height != 0.0 => {
-                vec2(width, height) / size
-            }
-            _ => Vec2::ONE,
+        let (size, turn) = (picture_size(tile), Turn::of_object(object));
+        let drawn = match object.shape {
+            ObjectShape::Rect { width, height } if width * height != 0.0 => vec2(width, height),
+            _ => size,
         };
-        let pivot = match tile.tileset().object_alignment {
-            Unspecified if is_isometric => vec2(0.5, 1.0),
-            Unspecified | BottomLeft => vec2(0.0, 1.0),
-            Bottom => vec2(0.5, 1.0),
-            BottomRight => vec2(1.0, 1.0),
-            Left => vec2(0.0, 0.5),
-            Center => vec2(0.5, 0.5),
-            Right => vec2(1.0, 0.5),
-            TopLeft => vec2(0.0, 0.0),
-            Top => vec2(0.5, 0.0),
-            TopRight => vec2(1.0, 0.0),
-        };
-        let flips = object.tile_data().map_or_else(default, |tile| TileFlip {
-            x: tile.flip_h,
-            y: tile.flip_v,
-            d: false,
-        });
-        let stretch = Affine2::from_scale_angle_translation(
-            scale,
-            0.0,
-            scale * (offset(tile) - pivot * size),
-        );
+        let left = if is_isometric { drawn.x / 2.0 } else { 0.0 };
+        let stretch = Affine2::from_scale(drawn / size) * Affine2::from_translation(middle(tile));
         Self {
             size,
-            to_screen: pose(object, project) * stretch * flip(size, flips),
+            to_screen: pose(position - Vec2::X * left, turn.degrees) * stretch * flip(size, turn),
         }
     }
 
@@ -130,18 +105,18 @@ fn picture_size(tile: &tiled::Tile) -> Vec2 {
     bevy_ecs_tiled::prelude::tile_size(tile).into()
 }
 
-fn offset(tile: &tiled::Tile) -> Vec2 {
-    ivec2(tile.tileset().offset_x, tile.tileset().offset_y).as_vec2()
+/// The middle of a picture, from the corner that it stands on.
+fn middle(tile: &tiled::Tile) -> Vec2 {
+    let offset = ivec2(tile.tileset().offset_x, tile.tileset().offset_y);
+    offset.as_vec2() + picture_size(tile) * vec2(0.5, -0.5)
 }
 
-/// Tiled swaps the axes first.
-fn flip(size: Vec2, flips: TileFlip) -> Affine2 {
-    let (swap, size) = if flips.d {
-        (Mat2::from_cols(Vec2::Y, Vec2::X), size.yx())
-    } else {
-        (Mat2::IDENTITY, size)
+/// From a picture's pixels to those from its middle. The loader swaps the axes first, and keeps the picture's frame.
+fn flip(size: Vec2, Turn { flip, .. }: Turn) -> Affine2 {
+    let swap = match flip.d {
+        true => Mat2::from_cols(Vec2::Y * size.y / size.x, Vec2::X * size.x / size.y),
+        false => Mat2::IDENTITY,
     };
-    let flipped = Vec2::select(BVec2::new(flips.x, flips.y), Vec2::ONE, Vec2::ZERO);
-    Affine2::from_scale_angle_translation(1.0 - 2.0 * flipped, 0.0, flipped * size)
-        * Affine2::from_mat2(swap)
+    let mirror = Vec2::select(BVec2::new(flip.x, flip.y), Vec2::NEG_ONE, Vec2::ONE);
+    Affine2::from_mat2(Mat2::from_diagonal(mirror) * swap) * Affine2::from_translation(-size / 2.0)
 }

@@ -12,4 +12,6 @@ pub(super) use declared::Declared;
 pub(super) use palette::{Palette, blocked};
 #[cfg(any(feature = "ldtk", feature = "tiled"))]
 pub(super) use sides::SIDES;
+#[cfg(feature = "tiled")]
+pub(super) use sides::turned;
 pub(super) use sides::{clear_sides_for, flipped, has_sides};

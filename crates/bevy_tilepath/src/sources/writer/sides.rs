@@ -34,6 +34,21 @@ pub(crate) fn flipped(tile: &Tile, flip: TileFlip, is_isometric: bool) -> Cow<'_
     Cow::Owned(result)
 }
 
+/// A tile whose sides have followed its picture through a clockwise turn, each to the nearest side that a cell has.
+#[cfg(feature = "tiled")]
+pub(crate) fn turned(tile: &Tile, degrees: f32, shape: GridShape) -> Tile {
+    let exists = |side: &TileSide| side.neighbor(shape, tilepath::NavPos::new(0, 0)).is_some();
+    let all: Vec<_> = SIDES.into_iter().rev().filter(exists).collect();
+    let steps = (degrees.rem_euclid(360.0) / 360.0 * all.len() as f32).round() as usize;
+    let sides = tile.sides();
+    sides.fold(tile.clone().without_sides(), |result, (side, edge)| {
+        // A side that no cell has is left for the grid to refuse.
+        let place = all.iter().position(|&other| other == side);
+        let side = place.map_or(side, |place| all[(place + steps) % all.len()]);
+        result.with_side(side, edge.clone())
+    })
+}
+
 /// Takes the sides off the tiles of a grid that is about to get another shape, which it would refuse for their sake.
 ///
 /// That makes it a new grid to its source, which then writes it afresh.

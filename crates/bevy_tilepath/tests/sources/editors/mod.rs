@@ -7,6 +7,7 @@ mod samples;
 mod saving;
 mod tiled;
 mod tiled_objects;
+mod tiled_pictures;
 mod tiled_places;
 mod tmx;
 

@@ -152,6 +152,36 @@ fn what_would_leave_walls_walkable_is_logged() {
 }
 
 #[test]
+fn a_class_whose_members_may_be_in_the_project_file_is_logged() {
+    let classes = ["Wall", "Brick", "Unused"].iter().zip(1..);
+    let tiles: String = classes
+        .map(|(class, id)| format!(r#"<tile id="{id}" type="{class}"/>"#))
+        .collect();
+    let mud = tile(4, "weight", "int", "4").replace("<tile ", r#"<tile type="Mud" "#);
+    let things = r#"<object ID type="Crate" x="50" y="2" width="12" height="12"/>
+        <object ID type="Shop" name="Inn" x="8" y="8"/>"#;
+    let content = [
+        &*tileset("t", 1, (16, 16), &(tiles + &mud)),
+        &layer("Ground", "", "01400"),
+        &layer("Walls", "", "    2"),
+        &objects("Things", "", things),
+    ];
+    let text = square(5, 1, &content);
+    let settings = blocking("Walls").with_destinations(TiledSelector::class("Shop"));
+    let (game, map) = load("classes.tmx", &text, settings.clone());
+    assert_eq!(game.picture(map, 0), "..4.#");
+    logs::assert_once("classes.tmx", r#"the classes {"Crate", "Wall"} do not"#);
+    logs::assert_once("classes.tmx", "with_blocked(TiledSelector::class(");
+
+    let cured = settings
+        .with_blocked(TiledSelector::class("Wall"))
+        .with_blocked(TiledSelector::class("Crate"));
+    let (game, map) = load("cured.tmx", &text, cured);
+    assert_eq!(game.picture(map, 0), ".#4##");
+    assert_eq!(logs::lines_with("cured.tmx"), [""; 0]);
+}
+
+#[test]
 fn a_reload_reaches_a_walker_and_keeps_overrides() {
     let text = |rows| square(5, 2, &[&usual_tiles(), &layer("Ground", "", rows)]);
     let project = Project::with("live.tmx", &text("00000/01110"));
@@ -232,5 +262,10 @@ fn the_recipe_that_marks_the_loaders_tilemaps_still_works() {
     );
     let map = game.load_tiled("map.tmx", NavTilemap::default());
     game.update();
+    assert_eq!(game.picture(map, 0), ".#.");
+
+    game.grid_mut(map).set_blocked(at(1, 0), false).unwrap();
+    game.entity(map).insert(RespawnTiledMap).remove::<NavMap>();
+    game.ticks(2);
     assert_eq!(game.picture(map, 0), ".#.");
 }

@@ -1,6 +1,7 @@
 //! The object layers and the collision shapes of a Tiled map.
 
 use bevy::prelude::*;
+use bevy_ecs_tiled::prelude::TilemapAnchor;
 use bevy_tilepath::prelude::*;
 
 use super::marsh;
@@ -164,12 +165,12 @@ fn an_object_counts_only_if_something_is_said_of_it() {
 
 #[test]
 fn a_collision_shape_blocks_where_it_is_drawn() {
-    let with_tree = |id: u32, settings| {
+    let with_tree = |id: u32, settings: NavTiledMap| {
         let trees = layer("Trees", "", "   /a  ").replace(",11,", &format!(",{id},"));
-        picture(
-            &square(3, 2, &[&shaped_tiles(), &ground(3, 2), &trees]),
-            settings,
-        )
+        let text = square(3, 2, &[&shaped_tiles(), &ground(3, 2), &trees]);
+        // Under this anchor the loader draws a large tile where the editor shows it.
+        let (game, map) = load("map.tmx", &text, (settings, TilemapAnchor::BottomLeft));
+        game.picture(map, 0)
     };
     let (horizontal, vertical, diagonal) = (1 << 31, 1 << 30, 1 << 29);
     assert_eq!(with_tree(11, default()), ".../.#.");
@@ -191,26 +192,6 @@ fn a_collision_shape_blocks_where_it_is_drawn() {
             settings().with_tile(TiledSelector::class("trunk"), marsh())
         ),
         ".../.4."
-    );
-}
-
-#[test]
-fn an_isometric_tile_with_a_shape_blocks_the_cell_that_it_stands_on() {
-    let isometric = r#"orientation="isometric" tilewidth="32" tileheight="16""#;
-    let things = objects(
-        "Things",
-        "",
-        r#"<object ID gid="11" x="48" y="32" width="32" height="32"/>"#,
-    );
-    let content = [
-        &*shaped_tiles(),
-        &ground(3, 2),
-        &layer("Trees", "", " a /   "),
-        &things,
-    ];
-    assert_eq!(
-        picture(&map(isometric, 3, 2, &content), default()),
-        ".#./..#"
     );
 }
 

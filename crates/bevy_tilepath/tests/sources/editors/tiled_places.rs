@@ -47,15 +47,15 @@ fn characters_stand_on_the_floor_of_tall_isometric_pictures() {
 
 #[test]
 fn the_tileset_of_most_of_the_ground_places_the_cells() {
-    let trees = tileset("trees", 11, (32, 64), &tile(0, "collision", "bool", "true"));
+    let trees = tileset("trees", 11, (32, 64), "");
     let text = square(
         3,
         1,
         &[
             &usual_tiles(),
             &trees,
-            &layer("Ground", "", "a00"),
-            &layer("Trees", "", "  a"),
+            &layer("Ground", "", "b00"),
+            &layer("Trees", "", "  b"),
         ],
     );
     let (game, map) = load(
@@ -63,7 +63,7 @@ fn the_tileset_of_most_of_the_ground_places_the_cells() {
         &text,
         (NavTiledMap::default(), TilemapAnchor::Center),
     );
-    assert_eq!(game.picture(map, 0), "#.#");
+    assert_eq!(game.picture(map, 0), "...");
     assert_eq!(game.get::<NavMap>(map).tile_to_world(at(1, 0)), Vec2::ZERO);
 }
 
@@ -221,7 +221,7 @@ fn objects_lie_on_the_tiles_that_the_editor_shows_under_them() {
     }
     assert_eq!(game.destination(map, "B"), at(2, 0));
 
-    // Here the loader draws objects too low, so it is no judge. The offset is half a column on and half a row back.
+    // Here the older loader puts objects too low, so it is no judge. The offset is half a column on and half a row back.
     let isometric = r#"orientation="isometric" tilewidth="32" tileheight="16""#;
     let text = self::map(
         isometric,

@@ -1,0 +1,84 @@
+//! Which tile a cell of a layer has, and how it is turned.
+
+use bevy_ecs_tiled::prelude::TileFlip;
+use bevy_ecs_tiled::prelude::tiled::{self, Orientation};
+
+/// The flag of a hex tile that is turned by 120°. The `tiled` crate takes it for a part of the tile's number.
+const THIRD_OF_A_TURN: u32 = 1 << 28;
+
+/// A picture is flipped first, and then turned clockwise.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    pub(super) flip: TileFlip,
+    pub(super) degrees: f32,
+}
+
+impl Turn {
+    pub(super) fn of_object(object: &tiled::ObjectData) -> Self {
+        let turn = |tile: tiled::ObjectTileData| Self {
+            flip: TileFlip {
+                x: tile.flip_h,
+                y: tile.flip_v,
+                d: false,
+            },
+            degrees: object.rotation,
+        };
+        object.tile_data().map(turn).unwrap_or_default()
+    }
+}
+
+pub(super) struct Placed {
+    /// Its index among the map's.
+    pub(super) tileset: usize,
+    pub(super) id: u32,
+    pub(super) turn: Turn,
+}
+
+impl Placed {
+    pub(super) fn new(map: &tiled::Map, tile: &tiled::LayerTileData) -> Self {
+        let (mut tileset, mut id) = (tile.tileset_index(), tile.id());
+        let (mut flip, mut degrees) = (flip_of(tile), 0.0);
+        if map.orientation == Orientation::Hexagonal {
+            // Here the flag of the diagonal flip has another meaning.
+            if std::mem::take(&mut flip.d) {
+                degrees += 60.0;
+            }
+            if let Some(real) = without_flag(map, tileset, id) {
+                (tileset, id) = real;
+                degrees += 120.0;
+            }
+        }
+        Self {
+            tileset,
+            id,
+            turn: Turn { flip, degrees },
+        }
+    }
+}
+
+pub(super) fn flip_of(tile: &tiled::LayerTileData) -> TileFlip {
+    TileFlip {
+        x: tile.flip_h,
+        y: tile.flip_v,
+        d: tile.flip_d,
+    }
+}
+
+/// The tileset and the id of a tile that has that flag, and so seems to lie far beyond the end of the last tileset.
+///
+/// The crate keeps no tileset's first number, so this counts back as Tiled counts up: with no gaps between them.
+fn without_flag(map: &tiled::Map, last: usize, id: u32) -> Option<(usize, u32)> {
+    if id < THIRD_OF_A_TURN / 2 {
+        return None;
+    }
+    let (mut index, mut id) = (last, i64::from(id) - i64::from(THIRD_OF_A_TURN));
+    while id < 0 {
+        index = index.checked_sub(1)?;
+        let tileset = &map.tilesets()[index];
+        id += match tileset.image {
+            Some(_) => i64::from(tileset.tilecount),
+            None => (tileset.tiles()).fold(0, |end, (id, _)| end.max(i64::from(id) + 1)),
+        };
+    }
+    Some((index, id as u32))
+}
