@@ -187,7 +187,7 @@ impl CellTable {
     }
 
     /// Derives the records of some cells again, and the jumps that depend on them. It calls `on_change` with each cell
-    /// that may be joined to others than before, and returns the units of work that it did.
+    /// that steps may join to others than before, and returns the units of work that it did.
     pub(super) fn update(
         &mut self,
         rules: &impl StepRules,
@@ -195,7 +195,7 @@ impl CellTable {
         mut on_change: impl FnMut(Cell),
     ) -> u32 {
         let layout = &rules.terrain().layout;
-        let joins = u32::from(layout.edge_dirs) | WALKABLE | LINKED;
+        let joins = u32::from(layout.edge_dirs) | WALKABLE;
         let mut changed = Vec::with_capacity(9);
         for cell in cells.iter().map(|&cell| cell as Cell) {
             let difference = self.update_cell(rules, cell);

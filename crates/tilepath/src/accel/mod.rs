@@ -39,11 +39,11 @@ pub(crate) enum Change<'a> {
     Area { floor: u16, rect: Rect },
     /// The cells have moved to another layout, unchanged. The map's own tables were up to date before.
     Moved { old: &'a Layout },
-    /// A link was enabled or disabled.
-    LinkToggled,
+    /// A link with these cells was enabled or disabled.
+    LinkToggled { cells: &'a [Cell] },
     /// A link was added or removed, or a stop's cluster changed.
     Links {
-        /// The cells that may have joined or left a stop.
+        /// The cells at both ends of every hop that has come or gone.
         cells: &'a [Cell],
     },
     /// The terrain was built again, perhaps with another layout.

@@ -2,7 +2,7 @@
 
 use super::components::Components;
 use super::{CellTable, Change, Landmarks, StepRules, Summary};
-use crate::map::{Link, Rect};
+use crate::map::Rect;
 use crate::terrain::{BLOCKED, Cell, Terrain};
 
 /// Updating the tables round one edited cell takes as long as building this many cells of new ones.
@@ -77,6 +77,9 @@ impl Tables {
     /// Takes in an edit. Anything costly is left to [`catch_up`](Self::catch_up) or [`keep_up`](Self::keep_up).
     pub(crate) fn update(&mut self, terrain: &Terrain, change: Change<'_>) {
         let layout = &terrain.layout;
+        if let Some(landmarks) = &mut self.landmarks {
+            landmarks.forget_rides();
+        }
         match change {
             Change::Cell {
                 cell,
@@ -123,16 +126,35 @@ impl Tables {
                 self.is_fresh = false;
             }
             // Landmarks count disabled links too.
-            Change::LinkToggled => self.components.invalidate(),
+            Change::LinkToggled { cells } => self.mark_links(terrain, cells),
             Change::Links { cells } => {
-                self.mark(terrain, CELL_EDIT_LOAD * cells.len(), cells.iter().copied());
-                self.components.invalidate();
-                self.landmarks = None;
+                self.mark_links(terrain, cells);
+                let are_own = self.are_own();
+                if let Some(landmarks) = &mut self.landmarks {
+                    // Estimates count no weight for a goal that is a stop.
+                    if cells.iter().any(|&cell| terrain.is_linked(cell)) {
+                        landmarks.weights_changed();
+                    }
+                    if are_own {
+                        landmarks.defer(cells.iter().copied());
+                    } else {
+                        let walkable = cells.iter().filter(|&&at| terrain.surface(at) != BLOCKED);
+                        let walkable: Vec<_> = walkable.map(|&cell| cell as u32).collect();
+                        landmarks.take_in(terrain, terrain, &walkable);
+                    }
+                }
             }
             Change::Moved { .. } | Change::Everything => {
                 self.start_again();
                 self.landmarks = None;
             }
+        }
+    }
+
+    fn mark_links(&mut self, terrain: &Terrain, cells: &[Cell]) {
+        self.mark(terrain, CELL_EDIT_LOAD * cells.len(), cells.iter().copied());
+        for &cell in cells {
+            self.components.mark_links(terrain, cell);
         }
     }
 
@@ -254,16 +276,13 @@ impl Tables {
     }
 
     /// Does now what the first call of [`component`](Self::component) would.
-    pub(crate) fn number_components(&self, terrain: &Terrain, links: &[Link]) {
-        self.components.ids(terrain, links, &self.cell_table);
+    pub(crate) fn number_components(&self) {
+        self.components.ids();
     }
 
     /// A number that two walkable cells share if any steps and links join them, in either direction.
-    pub(crate) fn component(&self, terrain: &Terrain, links: &[Link], cell: Cell) -> Option<u32> {
-        let component = || {
-            self.components
-                .component(terrain, links, &self.cell_table, cell)
-        };
+    pub(crate) fn component(&self, terrain: &Terrain, cell: Cell) -> Option<u32> {
+        let component = || self.components.component(&terrain.layout, cell);
         self.cell_table[cell].is_walkable().then(component)
     }
 }

@@ -21,9 +21,6 @@ impl Crowd {
         };
         let cells: Option<Vec<_>> = grid.changed_since(then).map(Iterator::collect);
         self.edits = self.edits.wrapping_add(1);
-        if cells.is_none() {
-            self.graph.forget_links();
-        }
         self.goals.forget_surroundings();
         for slot in self.reservations.affected_by(cells.as_deref()) {
             self.revoke_if_closed(grid, slot);

@@ -1,14 +1,10 @@
 //! The map as a directed graph, for each set of options that agents have.
 
-use std::sync::OnceLock;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::CrowdStep;
 use super::geometry::{self, Cost, DIRECTIONS, STRAIGHT};
 use crate::map::weight;
 use crate::terrain::Traversal;
-use crate::{LinkKind, NavGrid, NavPos, SearchOptions};
+use crate::{NavGrid, NavPos, SearchOptions};
 
 /// An index into the distinct [`SearchOptions`] in use.
 pub(super) type Profile = u32;
@@ -30,15 +26,6 @@ pub(super) struct Graph {
     profiles: Vec<(SearchOptions, u32)>,
     /// The same options, with diagonals on.
     with_diagonals: Vec<SearchOptions>,
-    /// For each cell of a link's stop, the cells of that link's stops. Built on first use.
-    #[cfg_attr(feature = "unstable_serde", serde(skip))]
-    links: OnceLock<LinkCells>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct LinkCells {
-    links_at: FxHashMap<NavPos, Vec<usize>>,
-    cells_of: Vec<Vec<NavPos>>,
 }
 
 impl Graph {
@@ -71,11 +58,6 @@ impl Graph {
     pub(super) fn may_use_any_link(&self, profile: Profile) -> bool {
         let options = self.options(profile);
         options.max_floor_changes().is_none() && !options.prefer_elevator()
-    }
-
-    /// Only an edit to the whole map moves a link's cells.
-    pub(super) fn forget_links(&mut self) {
-        self.links.take();
     }
 
     /// What a step costs, if it is legal.
@@ -179,47 +161,12 @@ impl Graph {
         tile: NavPos,
         traversal: Traversal,
     ) -> Vec<Edge> {
-        let options = &self.profiles[profile as usize].0;
-        let links = self.links.get_or_init(|| LinkCells::of(grid));
-        let here = links.links_at.get(&tile).into_iter().flatten();
-        let edge = |&far: &NavPos| {
-            let (from, to) = match traversal {
-                Traversal::Forward => (tile, far),
-                Traversal::Backward => (far, tile),
-            };
-            let cost = step_cost(grid, options, from, CrowdStep::new(to, true))?;
-            let step = CrowdStep::new(far, true);
-            (far != tile).then_some(Edge { step, cost })
+        let edge = |(far, cost)| Edge {
+            step: CrowdStep::new(far, true),
+            cost: thousandths(weight::total(cost)),
         };
-        here.flat_map(|&link| &links.cells_of[link])
-            .filter_map(edge)
-            .collect()
-    }
-}
-
-impl LinkCells {
-    fn of(grid: &NavGrid) -> Self {
-        let mut all = Self::default();
-        for (index, link) in grid.links().iter().enumerate() {
-            let mut cells = link.stops().to_vec();
-            let mut seen: FxHashSet<_> = cells.iter().copied().collect();
-            // A stop stands for its cluster. Cells too many do no harm, as the map checks each step.
-            let mut next = 0;
-            while let Some(&cell) = cells.get(next).filter(|_| link.kind() != LinkKind::Portal) {
-                let role = grid.role(cell);
-                let around = DIRECTIONS.map(|offset| geometry::shifted(grid.shape(), cell, offset));
-                let joins = |&other: &NavPos| {
-                    role.is_some() && grid.role(other) == role && seen.insert(other)
-                };
-                cells.extend(around.into_iter().filter(joins));
-                next += 1;
-            }
-            for &cell in &cells {
-                all.links_at.entry(cell).or_default().push(index);
-            }
-            all.cells_of.push(cells);
-        }
-        all
+        let ends = grid.link_costs(tile, self.options(profile), traversal);
+        ends.into_iter().map(edge).collect()
     }
 }
 

@@ -222,6 +222,39 @@ impl AStar {
         });
     }
 
+    /// Takes every open node off the list, to be put back with a new estimate. Returns how many there were.
+    ///
+    /// This is how a search takes in an edit that has made its estimates too high. Its closed nodes need nothing, as
+    /// they are opened again when a cheaper route reaches them.
+    pub(crate) fn estimate_again(&mut self) -> usize {
+        let mut nodes = Vec::new();
+        match &mut self.open {
+            AnyOpenList::Heap(open_list) => nodes.extend(std::iter::from_fn(|| open_list.pop())),
+            AnyOpenList::Buckets(open_list) => {
+                nodes.extend(std::iter::from_fn(|| open_list.pop()));
+                open_list.rewind();
+            }
+        }
+        let best = self.outcome.best.take();
+        with_frontier!(self, frontier => {
+            // In reverse, so that those in one bucket keep their order.
+            for &(_, node) in nodes.iter().rev() {
+                if let Some(record) = frontier.store.get(node).filter(|record| !record.is_closed()) {
+                    frontier.successors.push(Successor { node, g: record.cost(), h: 0 });
+                }
+            }
+            // The best goal so far is opened again, as the list must come to its key afresh.
+            if let Some((_, node)) = best
+                && let Some(record) = frontier.store.get(node)
+            {
+                let (g, parent) = (record.cost(), frontier.parent(node));
+                frontier.store.set(node, NodeRecord::new(g, record.tag()), parent);
+                frontier.successors.push(Successor { node, g, h: 0 });
+            }
+        });
+        nodes.len()
+    }
+
     /// The same search over other node numbers, and with its heuristic computed anew. `renumber` gives
     /// a reached node's new number, tag and parent, or `None` to forget it.
     pub(crate) fn renumbered(

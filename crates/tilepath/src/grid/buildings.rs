@@ -3,9 +3,10 @@
 use super::NavGrid;
 use crate::accel::Change;
 use crate::map::{Label, Link, MapError, NavPos, Role};
+use crate::terrain::Cell;
 
 impl NavGrid {
-    /// The stairs, elevators and portals, in the order that they were added.
+    /// The stairs, elevators and portals. A new link goes last, and the last takes the place of one that is removed.
     pub fn links(&self) -> &[Link] {
         &self.data.links
     }
@@ -17,33 +18,53 @@ impl NavGrid {
         self.data.push_link(link)?;
         let index = self.data.links.len() - 1;
         if let Err(error) = self.check_stops(&self.data.links[index]) {
-            let refused = self.data.links.remove(index);
-            self.data.release_name(&refused.name);
+            self.data.swap_remove_link(index);
             return Err(error);
         }
-        let cells = self.terrain.push_link(&self.data, index);
-        self.links_changed(&cells);
+        let cells = self.terrain.push_link(&self.data.links[index], index);
+        self.links_changed(&cells, true);
+        self.directory.note_names();
         Ok(())
     }
 
-    /// Takes a link off the map, and returns it.
+    /// Takes a link off the map, and returns it. The last of the [`links`](Self::links) takes its index.
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
-        let link = self.data.links.remove(self.link_index(name)?);
-        self.data.release_name(name);
-        self.rebuild_links();
-        Ok(link)
+        let index = self.data.link_index(name)?;
+        let cells = self.terrain.swap_remove_link(index);
+        self.links_changed(&cells, false);
+        self.directory.note_names();
+        Ok(self.data.swap_remove_link(index))
     }
 
     /// Puts a link out of service, or back in.
     pub fn set_link_enabled(&mut self, name: &str, enabled: bool) -> Result<(), MapError> {
-        let index = self.link_index(name)?;
+        let index = self.data.link_index(name)?;
         if std::mem::replace(&mut self.data.links[index].enabled, enabled) != enabled {
-            for cell in self.terrain.links.cells_of(index) {
-                self.journal.record(self.terrain.layout.pos(cell), enabled);
-            }
-            self.update_tables(Change::LinkToggled);
+            self.terrain.links.set_enabled(index, enabled);
+            let cells: &Vec<_> = &self.terrain.links.cells_of(index).collect();
+            self.record_cells(cells, enabled);
+            self.update_tables(Change::LinkToggled { cells });
         }
         Ok(())
+    }
+
+    /// Updates the clusters of the stops, after a change to a cell's role or edges.
+    pub(super) fn regroup_stops(&mut self, cell: Cell) {
+        let (cells, opens) = self.terrain.regroup_stops(cell);
+        if !cells.is_empty() {
+            self.links_changed(&cells, opens);
+        }
+    }
+
+    fn links_changed(&mut self, cells: &[Cell], opens: bool) {
+        self.record_cells(cells, opens);
+        self.update_tables(Change::Links { cells });
+    }
+
+    fn record_cells(&mut self, cells: &[Cell], opens: bool) {
+        for &cell in cells {
+            self.journal.record(self.terrain.layout.pos(cell), opens);
+        }
     }
 
     /// Names the room or the exit door at a cell. For a room, that cell becomes its anchor.
@@ -84,12 +105,6 @@ impl NavGrid {
         self.data.release_name(name);
         self.directory.note_names();
         Ok(())
-    }
-
-    fn link_index(&self, name: &str) -> Result<usize, MapError> {
-        let names = || self.data.links.iter().map(Link::name);
-        let found = names().position(|other| other == name);
-        found.ok_or_else(|| MapError::unknown_name("link", name, names()))
     }
 
     pub(crate) fn check_stops(&self, link: &Link) -> Result<(), MapError> {

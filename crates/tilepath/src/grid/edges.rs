@@ -105,10 +105,6 @@ impl NavGrid {
         if self.terrain.layout.with_neighbours(cell).any(is_room) {
             self.directory.note_cell(self.terrain.layout.pos(cell));
         }
-        let mut near = self.terrain.layout.with_neighbours(cell);
-        let is_cluster = |cell| self.terrain.class(cell).role.is_some();
-        if near.any(|near| self.terrain.is_linked(near) && is_cluster(near)) {
-            self.relink(&vec![true; self.data.links.len()]);
-        }
+        self.regroup_stops(cell);
     }
 }

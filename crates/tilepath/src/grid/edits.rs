@@ -206,7 +206,7 @@ impl NavGrid {
         }
         let clusters = |role| matches!(role, Some(Role::Stairs | Role::Elevator));
         if old.role != new.role && (clusters(old.role) || clusters(new.role)) {
-            self.rebuild_links_near(pos, cell);
+            self.regroup_stops(cell);
         }
         if !self.has_same_edges(old, new) {
             self.follow_edges(cell);
@@ -217,17 +217,6 @@ impl NavGrid {
     fn has_same_edges(&self, old: CellState, new: CellState) -> bool {
         let classes = self.terrain.classes();
         !self.terrain.has_edges() || classes[old.class].sides == classes[new.class].sides
-    }
-
-    /// Rebuilds the links if a change of role at a cell can have changed a stop's cluster.
-    fn rebuild_links_near(&mut self, pos: NavPos, cell: Cell) {
-        let mut near = self.terrain.layout.edge_neighbours(cell).chain([cell]);
-        let touches = near.any(|near| self.terrain.is_linked(near))
-            || self.data.links.iter().any(|link| link.stops.contains(&pos));
-        drop(near);
-        if touches {
-            self.rebuild_links();
-        }
     }
 
     pub(super) fn set_obstructed(&mut self, cell: Cell, obstructed: bool) {
@@ -260,19 +249,6 @@ impl NavGrid {
             });
         }
         (old, new)
-    }
-
-    pub(super) fn rebuild_links(&mut self) {
-        let old = self.terrain.rebuild_links(&self.data);
-        let cells: Vec<_> = old.cells().chain(self.terrain.links.cells()).collect();
-        self.links_changed(&cells);
-    }
-
-    /// A change to the links invalidates every heuristic across them, so a new epoch begins.
-    pub(super) fn links_changed(&mut self, cells: &[Cell]) {
-        self.update_tables(Change::Links { cells });
-        self.journal = Journal::new();
-        self.directory.note_names();
     }
 
     /// Derives everything again, after a change to the whole map.

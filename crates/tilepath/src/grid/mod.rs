@@ -83,9 +83,7 @@ impl NavGrid {
         // Built at once, so that the first query does not pay for them.
         let tables = LazyTables::new(Tables::default());
         if !terrain.layout.is_sparse {
-            tables
-                .read(&terrain)
-                .number_components(&terrain, &data.links);
+            tables.read(&terrain).number_components();
         }
         let grid = Self {
             tables,

@@ -1,5 +1,6 @@
 //! A map as it is saved, and the checks that keep it well formed.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,8 +41,8 @@ pub(crate) struct MapData {
     pub(crate) exits: Vec<Label>,
     pub(crate) links: Vec<Link>,
     ids: FxHashMap<char, TileId>,
-    /// The names of the rooms, exits and links.
-    names: BTreeSet<String>,
+    /// The names of the rooms, exits and links. A link's has the index that the link was last seen at.
+    names: FxHashMap<String, usize>,
     /// The symbols that only chunks have defined.
     pub(super) imported: FxHashSet<char>,
 }
@@ -151,7 +152,8 @@ impl MapData {
     }
 
     pub(crate) fn claim_name(&mut self, name: &str) -> Result<(), MapError> {
-        if self.names.insert(name.to_owned()) {
+        if let Entry::Vacant(entry) = self.names.entry(name.to_owned()) {
+            entry.insert(self.links.len());
             return Ok(());
         }
         Err(MapError::RepeatedName {
@@ -166,9 +168,7 @@ impl MapData {
     /// Adds a link whose stops are on the map. Their roles are the grid's to check.
     pub(crate) fn push_link(&mut self, mut link: Link) -> Result<(), MapError> {
         if link.name.is_empty() {
-            let mut names = (self.links.len() + 1..).map(|n| format!("{:?} {n}", link.kind));
-            let free = names.find(|name| !self.names.contains(name));
-            link.name = free.expect("there are more numbers than names");
+            link.name = self.free_name(link.kind);
         }
         if let Some(problem) = link.pause_problem().or_else(|| self.link_problem(&link)) {
             return Err(MapError::BadLink {
@@ -180,6 +180,52 @@ impl MapData {
         link.cost = weight::to_f64(weight::hundredths(link.cost));
         self.links.push(link);
         Ok(())
+    }
+
+    /// A name for the next link, numbered after its place in the list.
+    fn free_name(&self, kind: LinkKind) -> String {
+        let name = |skipped: usize| format!("{kind:?} {}", self.links.len() + 1 + skipped);
+        let is_taken = |skipped| self.names.contains_key(&name(skipped));
+        // Where links come and go, thousands of numbers in a row may be taken. Bisection finds the end of such a run.
+        let (mut after_taken, mut free) = (0, 0);
+        while is_taken(free) {
+            (after_taken, free) = (free + 1, 2 * free + 1);
+        }
+        while after_taken < free {
+            match usize::midpoint(after_taken, free) {
+                middle if is_taken(middle) => after_taken = middle + 1,
+                middle => free = middle,
+            }
+        }
+        name(free)
+    }
+
+    pub(crate) fn link_index(&mut self, name: &str) -> Result<usize, MapError> {
+        let look_up = |data: &Self| {
+            let index = *data.names.get(name)?;
+            (data.links.get(index)?.name == name).then_some(index)
+        };
+        // Removing a chunk's links shifts the rest of the list.
+        if look_up(self).is_none() {
+            (0..self.links.len()).for_each(|index| self.note_link_index(index));
+        }
+        let names = self.links.iter().map(Link::name);
+        look_up(self).ok_or_else(|| MapError::unknown_name("link", name, names))
+    }
+
+    fn note_link_index(&mut self, index: usize) {
+        let link = self.links.get(index);
+        if let Some(known) = link.and_then(|link| self.names.get_mut(&link.name)) {
+            *known = index;
+        }
+    }
+
+    /// Removes a link, and gives its index to the last.
+    pub(crate) fn swap_remove_link(&mut self, index: usize) -> Link {
+        let link = self.links.swap_remove(index);
+        self.release_name(&link.name);
+        self.note_link_index(index);
+        link
     }
 
     fn link_problem(&self, link: &Link) -> Option<String> {

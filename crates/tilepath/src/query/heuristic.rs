@@ -215,20 +215,41 @@ impl Estimator {
         (!self.prunes || !boxes.is_empty()).then_some(boxes)
     }
 
-    /// A lower bound on the cost from a cell to the goal by way of a box, which is on the cell's floor
-    /// or, with no `start`, anywhere.
+    /// Whether no cell has a higher estimate than it has by another estimator for the same goal.
+    pub(super) fn is_never_above(&self, other: &Self) -> bool {
+        (0..other.floors.len()).all(|floor| {
+            let [ours, theirs] = [self, other].map(|own| own.boxes(floor).unwrap_or_default());
+            theirs
+                .iter()
+                .all(|goal_box| self.is_dominated(goal_box, ours))
+        })
+    }
+
+    /// A lower bound on the cost from a cell to the goal by way of a box, unless no route leads that way.
     pub(super) fn estimate_via(
         &self,
-        start: Option<Axial>,
+        view: &MapView<'_>,
+        start: Cell,
         floor: usize,
         [low, high]: [Axial; 2],
     ) -> Option<Cost> {
-        let through = GoalBox {
-            low,
-            high,
-            remaining: 0,
+        let between = |[from_low, from_high]: [Axial; 2], [low, high]: [Axial; 2]| {
+            let remaining = 0;
+            let to = GoalBox {
+                low,
+                high,
+                remaining,
+            };
+            self.metric.via_box(from_low, from_high, &to)
         };
-        let before = start.map_or(0, |start| self.metric.via_box(start, start, &through));
+        let (links, first_floor) = (&view.terrain.links, view.layout.floor(start));
+        let start = [view.layout.axial(start); 2];
+        let on_foot = (first_floor == floor).then(|| between(start, [low, high]));
+        let by_link = || {
+            let (first, last) = (links.floor_bounds(first_floor)?, links.floor_bounds(floor)?);
+            Some(between(start, first) + links.min_cost()? + between(last, [low, high]))
+        };
+        let before = on_foot.into_iter().chain(by_link()).min()?;
         let boxes = self.boxes(floor)?.iter();
         let after = boxes.map(|goal_box| self.metric.via_box(low, high, goal_box));
         Some(before + after.min().unwrap_or(0))
@@ -282,7 +303,13 @@ impl Estimator {
             let bound = &mut bounds[cluster][usize::from(leaving)];
             if cost < *bound {
                 *bound = cost;
-                queue.push(Reverse((cost, cluster, leaving)));
+                // Ties go by the key, as the clusters' numbers depend on the order of past edits.
+                queue.push(Reverse((
+                    cost,
+                    links.clusters[cluster].key,
+                    leaving,
+                    cluster,
+                )));
             }
         };
         let via = |cluster: usize, goal_box: &GoalBox| {
@@ -297,7 +324,7 @@ impl Estimator {
             relax(&mut queue, direct.unwrap_or(NO_ROUTE), index, false);
         }
         let mut settled = vec![[false; 2]; links.clusters.len()];
-        while let Some(Reverse((cost, index, leaving))) = queue.pop() {
+        while let Some(Reverse((cost, _, leaving, index))) = queue.pop() {
             if std::mem::replace(&mut settled[index][usize::from(leaving)], true) {
                 continue;
             }
@@ -335,18 +362,18 @@ impl Estimator {
     /// Adds one box round all the clusters of each floor, as if the cheapest link led from any to any other.
     fn add_links_by_floor(&self, view: &MapView<'_>, floors: &mut [Vec<GoalBox>]) {
         let links = &view.terrain.links;
-        let from_clusters = links
-            .floor_bounds
-            .iter()
-            .flat_map(|(&floor, &[low, high])| {
-                floors[floor]
-                    .iter()
-                    .map(move |goal_box| self.metric.via_box(low, high, goal_box))
-            });
-        let Some((after, link)) = from_clusters.min().zip(links.min_cost) else {
+        let bounds: Vec<_> = (0..floors.len())
+            .filter_map(|floor| Some((floor, links.floor_bounds(floor)?)))
+            .collect();
+        let from_clusters = bounds.iter().flat_map(|&(floor, [low, high])| {
+            floors[floor]
+                .iter()
+                .map(move |goal_box| self.metric.via_box(low, high, goal_box))
+        });
+        let Some((after, link)) = from_clusters.min().zip(links.min_cost()) else {
             return;
         };
-        for (&floor, &[low, high]) in &links.floor_bounds {
+        for (floor, [low, high]) in bounds {
             let remaining = link + after;
             floors[floor].push(GoalBox {
                 low,

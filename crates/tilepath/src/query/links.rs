@@ -1,11 +1,37 @@
 //! Links as one walker meets them.
 
-use super::Route;
 use super::view::MapView;
+use super::{Route, SearchOptions};
+use crate::NavGrid;
 use crate::engine::Cost;
 use crate::map::weight::STRAIGHT;
 use crate::map::{LinkKind, NavPos};
-use crate::terrain::{Cell, Hop, Traversal};
+use crate::terrain::{Boarding, Cell, Hop, Rides, Traversal};
+
+impl NavGrid {
+    /// The other cells that a link leads to from a cell, or leads to it from, each once and with the least cost.
+    pub(crate) fn link_costs(
+        &self,
+        pos: NavPos,
+        options: &SearchOptions,
+        traversal: Traversal,
+    ) -> Vec<(NavPos, Cost)> {
+        let view = MapView::new(self, options);
+        let is_stop = |&cell: &Cell| view.terrain.is_linked(cell) && view.can_stand(cell);
+        let Some(cell) = view.layout.cell(pos).filter(is_stop) else {
+            return Vec::new();
+        };
+        let mut rides = Rides::default();
+        let mut ends: Vec<_> = view
+            .hops(cell, Boarding::free(Some(traversal)), &mut rides)
+            .filter(|&(far, _)| far != cell)
+            .map(|(far, hop)| (view.layout.pos(far), hop.cost))
+            .collect();
+        ends.sort_unstable();
+        ends.dedup_by_key(|end| end.0);
+        ends
+    }
+}
 
 impl MapView<'_> {
     /// Whether the walker may use a hop when its link is enabled.
@@ -15,42 +41,38 @@ impl MapView<'_> {
         (self.stairs || !by_stairs) && self.options.holds(link.key())
     }
 
-    /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on.
+    /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on, less those that
+    /// earlier rides have led to at no more cost.
     pub(super) fn hops(
         &self,
         cell: Cell,
-        traversal: Traversal,
+        boarding: Boarding,
+        rides: &mut Rides,
     ) -> impl Iterator<Item = (Cell, Hop)> {
-        self.terrain
-            .links
-            .ends(cell, traversal)
-            .filter(|&(far, hop)| self.can_take(far, hop))
+        let is_forward = boarding.traversal == Some(Traversal::Forward);
+        // Going backward, every ride pays this cell's extra cost, so that is a part of boarding here.
+        let own = Cost::from(if is_forward {
+            0
+        } else {
+            self.extra_cost(|| cell)
+        }) * STRAIGHT;
+        let boarding = Boarding {
+            cost: boarding.cost + own,
+            ..boarding
+        };
+        let ends = self.terrain.links.new_ends(cell, boarding, rides);
+        ends.filter(|&(far, hop)| self.can_take(far, hop))
             .map(move |(far, hop)| {
-                (
-                    far,
-                    self.with_extra_cost(
-                        hop,
-                        if traversal == Traversal::Forward {
-                            far
-                        } else {
-                            cell
-                        },
-                    ),
-                )
+                let end = if is_forward { far } else { cell };
+                (far, self.with_extra_cost(hop, end))
             })
     }
 
-    /// The forward [`hops`](Self::hops) that are worth taking after one from `boarded_at`.
-    pub(super) fn onward_hops(
-        &self,
-        cell: Cell,
-        boarded_at: Option<Cell>,
-    ) -> impl Iterator<Item = (Cell, Hop)> {
-        self.terrain
-            .links
-            .onward_ends(cell, boarded_at)
-            .filter(|&(far, hop)| self.can_take(far, hop))
-            .map(|(far, hop)| (far, self.with_extra_cost(hop, far)))
+    /// The hops that the walker can take from a cell that it can stand on to another.
+    pub(super) fn hops_between(&self, from: Cell, to: Cell) -> impl Iterator<Item = Hop> {
+        let hops = self.terrain.links.hops_between(from, to);
+        hops.filter(move |&hop| self.can_take(to, hop))
+            .map(move |hop| self.with_extra_cost(hop, to))
     }
 
     fn with_extra_cost(&self, hop: Hop, end: Cell) -> Hop {
@@ -67,11 +89,8 @@ impl MapView<'_> {
     /// The cheapest hop from one cell to another, if one can be used.
     pub(super) fn cheapest_hop(&self, from: NavPos, to: NavPos) -> Option<Hop> {
         let (start, end) = (self.layout.cell(from)?, self.layout.cell(to)?);
-        let hops = self
-            .hops(start, Traversal::Forward)
-            .filter(|&(far, _)| far == end)
-            .map(|(_, hop)| hop);
-        hops.min_by_key(|hop| (hop.cost, hop.link))
+        self.hops_between(start, end)
+            .min_by_key(|hop| (hop.cost, hop.link))
             .filter(|_| self.can_stand(start))
     }
 

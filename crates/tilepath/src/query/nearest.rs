@@ -25,7 +25,7 @@ impl StartComponents {
         {
             return None;
         }
-        let component = |cell| tables.component(view.terrain, &view.grid.data.links, cell);
+        let component = |cell| tables.component(view.terrain, cell);
         let mut components = Vec::new();
         for &start in starts {
             match component(start).filter(|_| view.can_stand(start)) {
@@ -44,7 +44,7 @@ impl StartComponents {
     /// Whether a cell that the walker can stand on may be reachable.
     pub(super) fn may_reach(&self, view: &MapView<'_>, tables: &Tables, cell: Cell) -> bool {
         // A cell with no component is the start, under the walker's own obstacle.
-        let component = tables.component(view.terrain, &view.grid.data.links, cell);
+        let component = tables.component(view.terrain, cell);
         component.is_none_or(|component| self.0.contains(&component))
     }
 }

@@ -131,19 +131,19 @@ impl MovementRange {
             self.finished && grid.terrain.links.is_empty(),
         );
         let near = self.bounds.with_neighbours().grown((0, 0), (size, size));
-        let touches_range = |edit: Edit| {
-            if is_bounded && near.intersection(edit.rect()).is_none() {
-                return false;
-            }
+        let touches_range = || {
+            let is_near = |edit: &Edit| !is_bounded || near.intersection(edit.rect()).is_some();
             let mut touches = false;
-            view.for_each_affected(edit, |cell| touches |= is_reached(view.layout.pos(cell)));
+            view.for_each_affected(edits.filter(is_near), |cell| {
+                touches = touches || is_reached(view.layout.pos(cell));
+            });
             touches
         };
         // A removed chunk may have no cells left to be affected.
         let is_on_map = Arc::ptr_eq(&first.layout, &grid.terrain.layout)
             || self.options.pass_through_cells.is_empty()
                 && self.cells.iter().all(|cell| grid.contains(cell.pos));
-        is_on_map && self.has_cells(&view) && first.suits_links(&view) && !edits.any(touches_range)
+        is_on_map && self.has_cells(&view) && first.suits_links(&view) && !touches_range()
     }
 
     fn has_cells(&self, view: &MapView<'_>) -> bool {

@@ -102,7 +102,7 @@ impl Route {
     }
 
     /// For each of the [`link_steps`](Self::link_steps), the link that it takes, by its index in
-    /// [`NavGrid::links`](crate::NavGrid::links).
+    /// [`NavGrid::links`](crate::NavGrid::links) when the route was found.
     pub fn links(&self) -> &[usize] {
         &self.links
     }

@@ -8,8 +8,8 @@ use crate::map::NavPos;
 use crate::map::weight::{Diagonal, STRAIGHT, Weight};
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{
-    self, BLOCKED, Cell, CornerCutting, EdgeCosts, Edit, Layout, Neighbourhood, Surface, Terrain,
-    Traversal,
+    self, BLOCKED, Boarding, Cell, CornerCutting, EdgeCosts, Edit, Layout, Neighbourhood, Rides,
+    Surface, Terrain, Traversal,
 };
 
 /// The legal steps out of a cell, and the weight paid for each.
@@ -367,16 +367,31 @@ impl<'a> MapView<'a> {
 
     /// Whether a route that avoids stairs must be tried first.
     pub(super) fn avoids_stairs(&self) -> bool {
-        self.options.prefer_elevator && self.terrain.links.has_stairs
+        self.options.prefer_elevator && self.terrain.links.has_stairs()
     }
 
-    /// Calls `visit` with every cell that has a step which an edit can have changed.
-    pub(super) fn for_each_affected(&self, edit: Edit, mut visit: impl FnMut(Cell)) {
+    /// Calls `visit` with every cell that has a step or a hop which some edits can have changed.
+    pub(super) fn for_each_affected(
+        &self,
+        edits: impl Iterator<Item = Edit>,
+        mut visit: impl FnMut(Cell),
+    ) {
+        let (mut rides, backward) = (Rides::default(), Boarding::free(Some(Traversal::Backward)));
+        for edit in edits {
+            self.for_each_near(edit, |cell, may_be_edited| {
+                visit(cell);
+                if may_be_edited && self.terrain.is_linked(cell) {
+                    let ends = self.terrain.links.new_ends(cell, backward, &mut rides);
+                    ends.for_each(|(far, _)| visit(far));
+                }
+            });
+        }
+    }
+
+    /// Calls `visit` with every cell that has a step which an edit can have changed, and with whether the footprint
+    /// there may hold an edited cell.
+    fn for_each_near(&self, edit: Edit, mut visit: impl FnMut(Cell, bool)) {
         let (layout, pos) = (self.layout, edit.corner);
-        let linked_to = |cell| {
-            let ends = self.terrain.links.ends(cell, Traversal::Backward);
-            ends.map(|(far, _)| far)
-        };
         let size = self.options.size as i32;
         if edit.is_one_cell() && layout.cell(pos).is_some() {
             let corners = (0..size * size).map(|at| NavPos {
@@ -385,18 +400,14 @@ impl<'a> MapView<'a> {
                 ..pos
             });
             for corner in corners.filter_map(|corner| layout.window_cell(corner)) {
-                let near = layout.with_neighbours(corner);
-                near.chain(linked_to(corner)).for_each(&mut visit);
+                layout
+                    .with_neighbours(corner)
+                    .for_each(|cell| visit(cell, cell == corner));
             }
             return;
         }
         let overhang = self.options.size.saturating_sub(1);
         let corners = edit.rect().grown((overhang, overhang), (0, 0));
-        for cell in layout.cells_in(pos.floor, corners.with_neighbours()) {
-            visit(cell);
-            if self.terrain.is_linked(cell) {
-                linked_to(cell).for_each(&mut visit);
-            }
-        }
+        (layout.cells_in(pos.floor, corners.with_neighbours())).for_each(|cell| visit(cell, true));
     }
 }

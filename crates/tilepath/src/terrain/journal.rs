@@ -22,7 +22,7 @@ static NUMBERS: AtomicU32 = AtomicU32::new(0);
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub struct Revision {
-    /// Unique to a map. It changes when a link is added or removed, or the whole map is derived again.
+    /// Unique to a map. It changes when the whole map is derived again.
     epoch: u32,
     /// Tells the edits of a fork from those of the map that it was copied from.
     branch: u32,
@@ -46,6 +46,16 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
+    /// As if a cell had just been opened.
+    pub(crate) fn opening(pos: NavPos) -> Self {
+        Self {
+            corner: pos,
+            width: 1,
+            height: 1,
+            opens: true,
+        }
+    }
+
     pub(crate) fn rect(self) -> Rect {
         Rect::new(self.corner, self.width.into(), self.height.into())
     }

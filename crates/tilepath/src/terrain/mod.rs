@@ -14,7 +14,7 @@ pub(crate) use edges::EdgeEffect;
 pub use journal::Revision;
 pub(crate) use journal::{Edit, Journal};
 pub(crate) use layout::{Axial, Cell, Layout};
-pub(crate) use links::{Hop, Links};
+pub(crate) use links::{Boarding, Cluster, ClusterKey, Hop, Links, Rides};
 pub use step::CornerCutting;
 pub(crate) use step::{EdgeCosts, Neighbourhood, Traversal, across_edges, can_step, edge_cost};
 
@@ -25,7 +25,7 @@ use class::{ClassKey, Classes};
 use prefetch_index::prefetch_index;
 
 use crate::map::weight::{ONE, Weight};
-use crate::map::{EMPTY, MapData, NavPos, Rect, Role, TileId};
+use crate::map::{EMPTY, Link, MapData, NavPos, Rect, Role, TileId};
 
 /// An obstacle stands on the cell.
 const OBSTRUCTED: u32 = 1 << 31;
@@ -181,22 +181,48 @@ impl Terrain {
     /// Rebuilds the index of links, and returns the old one.
     pub(crate) fn rebuild_links(&mut self, data: &MapData) -> Links {
         let old = self.take_links();
-        for link in 0..data.links.len() {
-            self.push_link(data, link);
+        let mut links = Links::default();
+        data.links.iter().for_each(|link| links.push(link, self));
+        for cell in links.cells() {
+            self.cells[cell] |= LINKED;
         }
+        self.links = links;
         self.numbering += 1;
         old
     }
 
-    /// Adds the map's next link to the index, and returns the cells that may be new to it.
-    pub(crate) fn push_link(&mut self, data: &MapData, link: usize) -> Vec<Cell> {
+    /// Adds the map's last link to the index, and returns its cells.
+    pub(crate) fn push_link(&mut self, link: &Link, index: usize) -> Vec<Cell> {
         let mut links = std::mem::take(&mut self.links);
-        let new_cells = links.push(&data.links[link], self);
+        links.push(link, self);
         self.links = links;
-        for &cell in &new_cells {
-            self.cells[cell] |= LINKED;
+        self.flag_links(self.links.cells_of(index).collect())
+    }
+
+    /// Takes a link out of the index, gives its place to the last, and returns the cells that it had.
+    pub(crate) fn swap_remove_link(&mut self, index: usize) -> Vec<Cell> {
+        let cells = self.links.cells_of(index).collect();
+        self.links.swap_remove(index);
+        self.flag_links(cells)
+    }
+
+    /// Takes in a change to a cell's role or edges. Returns the cells whose hops have changed, and whether any is new.
+    pub(crate) fn regroup_stops(&mut self, cell: Cell) -> (Vec<Cell>, bool) {
+        let mut links = std::mem::take(&mut self.links);
+        let (cells, gains) = links.regroup(cell, self);
+        self.links = links;
+        (self.flag_links(cells), gains)
+    }
+
+    /// Notes which of some cells belong to a stop, and gives them back.
+    fn flag_links(&mut self, cells: Vec<Cell>) -> Vec<Cell> {
+        for &cell in &cells {
+            self.cells[cell] &= !LINKED;
+            if self.links.clusters_at(cell).next().is_some() {
+                self.cells[cell] |= LINKED;
+            }
         }
-        new_cells
+        cells
     }
 
     /// Flood-fills from `seed` through the cells of its `role` that share a side with no edge on it.

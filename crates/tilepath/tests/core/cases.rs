@@ -25,7 +25,9 @@ impl Case {
             .iter()
             .map(|rows| (rows[0].len() as i32, rows.len() as i32))
             .collect();
-        let World { mut grid, model } = World::open(GridShape::Square, &sizes);
+        let World {
+            mut grid, model, ..
+        } = World::open(GridShape::Square, &sizes);
         let (mut start, mut goal) = (NavPos::new(0, 0), NavPos::new(0, 0));
         for (pos, symbol) in model.cells().zip(floors.concat().concat().chars()) {
             match symbol {

@@ -12,6 +12,7 @@ use crate::world::World;
 fn a_map_tells_of_every_changed_cell_and_of_every_opening() {
     for_seeds(200, |rng, tally| {
         let mut world = World::building(rng);
+        world.is_dug = rng.bool();
         for _ in 0..12 {
             let mut rules = world.rules(rng);
             let from = world.likely_cell(rng, &rules);

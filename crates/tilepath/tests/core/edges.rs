@@ -198,7 +198,7 @@ fn the_last_edge_set_counts_over_earlier_ones_and_over_tiles() {
 #[test]
 fn the_edges_that_count_are_listed() {
     for_seeds(60, |rng, tally| {
-        let World { grid, model } = World::any(rng);
+        let World { grid, model, .. } = World::any(rng);
         let mut listed = BTreeMap::<_, Vec<_>>::new();
         for (from, to, edge) in grid.edges().chain(grid.tile_edges()) {
             listed.entry((from, to)).or_default().push(edge.clone());

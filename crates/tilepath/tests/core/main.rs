@@ -14,6 +14,7 @@ mod flow_fields;
 mod goals;
 mod harness;
 mod large_maps;
+mod links;
 mod live_edits;
 mod preparation;
 mod ranges;

@@ -14,6 +14,7 @@ fn edits_amid_and_after_preparation_change_no_weight() {
         } else {
             World::mostly_uniform(rng, 44)
         };
+        world.is_dug = rng.bool();
         let (area, mut edited) = (world.model.cell_data.len() as u32, Vec::<NavPos>::new());
         for _ in 0..6 {
             // Edits come back to the same cells, so that what one shuts another opens.
@@ -54,6 +55,7 @@ fn unfinished_preparation_saves_steps_and_changes_no_weight() {
     for_seeds(60, |rng, tally| {
         let mut world = World::mostly_uniform(rng, 44);
         let (area, options) = (world.model.cell_data.len() as u32, SearchOptions::optimal());
+        world.is_dug = rng.bool();
         let mut was_prepared = false;
         for _ in 0..16 {
             if was_prepared || one_in(rng, 6) {

@@ -1,6 +1,6 @@
 //! Edits of the map under agents that are on their way.
 
-use tilepath::{CrowdState, NavGrid};
+use tilepath::{CrowdState, Link, LinkKind, NavGrid};
 
 use crate::game::{Game, Mode, at, each_way, open};
 
@@ -69,4 +69,20 @@ fn a_nudged_one_whose_tile_is_built_over_rests_where_it_is() {
         game.assert_all_arrive(8);
         assert!(game.tile(idle).x > 3 && game.state(idle) == CrowdState::Idle);
     });
+}
+
+#[test]
+fn an_agent_takes_a_new_portal_and_gives_up_on_one_that_is_removed() {
+    let mut game = Game::new(NavGrid::from_ascii("....#..").unwrap(), Mode::Turns);
+    let portal = Link::new("Gate", LinkKind::Portal, [at(3, 0), at(5, 0)]);
+    let id = game.trip(at(0, 0), at(6, 0));
+    game.settle(1);
+    game.grid.add_link(portal.clone()).unwrap();
+    game.run(2);
+    assert!(game.tile(id).x > 0);
+    game.grid.remove_link("Gate").unwrap();
+    game.settle(5);
+    assert!(game.state(id) == CrowdState::NoRoute && game.tile(id).x < 4);
+    game.grid.add_link(portal).unwrap();
+    game.assert_all_arrive(6);
 }

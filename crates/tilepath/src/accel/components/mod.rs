@@ -2,10 +2,11 @@
 //!
 //! They are weakly connected: a step or link in either direction joins two cells. They are kept in
 //! three levels so that edits stay cheap. Cells form regions within a sector, regions form parts
-//! within a group of sectors, and parts form components. An edit relabels one sector, and goes up a
-//! level only if that changed something.
+//! within a group of sectors, and steps and links join parts into components. An edit relabels one
+//! sector, and goes up a level only if that changed something.
 
 mod groups;
+mod link_joins;
 mod sectors;
 mod union_find;
 mod work_set;
@@ -13,13 +14,13 @@ mod work_set;
 use std::sync::OnceLock;
 
 use groups::{Group, Groups};
+use link_joins::{LinkJoins, Part};
 use prefetch_index::prefetch_index;
 use sectors::Sectors;
 use union_find::UnionFind;
 use work_set::WorkSet;
 
 use super::CellTable;
-use crate::map::{Link, LinkKind};
 use crate::terrain::{Cell, Layout, Terrain};
 
 /// The units of budget that labelling a sector is worth, and those for finding the crossings of a sector or a group.
@@ -39,8 +40,9 @@ pub(super) struct ComponentIds {
 pub(super) struct Components {
     sectors: Sectors,
     groups: Groups,
+    link_joins: LinkJoins,
     ids: OnceLock<ComponentIds>,
-    /// The work that is left. Each set waits for those before it.
+    /// The work that is left. Each set waits for those before it, and the links wait for all.
     sectors_to_label: WorkSet,
     sectors_to_cross: WorkSet,
     groups_to_join: WorkSet,
@@ -50,8 +52,8 @@ pub(super) struct Components {
 }
 
 impl Components {
-    fn unlabelled(layout: &Layout) -> Self {
-        let sectors = Sectors::new(layout);
+    fn unlabelled(terrain: &Terrain) -> Self {
+        let sectors = Sectors::new(&terrain.layout);
         let groups = Groups::new(&sectors);
         Self {
             sectors_to_label: WorkSet::full(sectors.list.len()),
@@ -60,6 +62,7 @@ impl Components {
             groups_to_cross: WorkSet::full(groups.list.len()),
             sectors,
             groups,
+            link_joins: LinkJoins::uncounted(&terrain.links),
             ..Self::default()
         }
     }
@@ -75,7 +78,7 @@ impl Components {
             &self.groups_to_join,
             &self.groups_to_cross,
         ];
-        self.is_built && sets.into_iter().all(WorkSet::is_empty)
+        self.is_built && sets.into_iter().all(WorkSet::is_empty) && self.link_joins.backlog() == 0
     }
 
     /// Roughly the units of work that are left, on a map of this many cells.
@@ -85,15 +88,22 @@ impl Components {
         } else {
             self.sectors_to_label.len()
         };
-        unlabelled * (LABEL_UNITS + CROSSING_UNITS) as usize
+        unlabelled * (LABEL_UNITS + CROSSING_UNITS) as usize + self.link_joins.backlog()
     }
 
-    /// Notes that a cell may be joined to others than before.
+    /// Notes that steps may join a cell to others than before.
     pub(super) fn mark(&mut self, terrain: &Terrain, cell: Cell) {
         self.sectors_to_label
             .insert(self.sectors.sector_of(&terrain.layout, cell));
         if terrain.is_linked(cell) {
-            self.invalidate();
+            self.mark_links(terrain, cell);
+        }
+    }
+
+    /// Notes that links may join a cell to others than before.
+    pub(super) fn mark_links(&mut self, terrain: &Terrain, cell: Cell) {
+        if !self.sectors.list.is_empty() {
+            self.link_joins.mark_cell(&terrain.links, cell);
         }
     }
 
@@ -105,11 +115,11 @@ impl Components {
         budget: u32,
     ) -> u32 {
         if self.sectors.list.is_empty() {
-            *self = Self::unlabelled(&terrain.layout);
+            *self = Self::unlabelled(terrain);
         }
         let mut used = 0;
         while used < budget {
-            let Some(units) = self.work_once(&terrain.layout, cell_table) else {
+            let Some(units) = self.work_once(terrain, cell_table) else {
                 self.is_built = true;
                 break;
             };
@@ -118,7 +128,8 @@ impl Components {
         used
     }
 
-    fn work_once(&mut self, layout: &Layout, cell_table: &CellTable) -> Option<u32> {
+    fn work_once(&mut self, terrain: &Terrain, cell_table: &CellTable) -> Option<u32> {
+        let layout = &*terrain.layout;
         let Self {
             sectors, groups, ..
         } = self;
@@ -137,13 +148,24 @@ impl Components {
             Some(CROSSING_UNITS)
         } else if let Some(group) = self.groups_to_join.pop() {
             self.ids.take();
+            self.link_joins.mark_group(group);
             groups
                 .with_bordering(group)
                 .for_each(|near| self.groups_to_cross.insert(near));
             Some(1 + groups.join_regions(sectors, group) / REGIONS_PER_UNIT)
-        } else {
-            groups.find_crossings(sectors, self.groups_to_cross.pop()?);
+        } else if let Some(group) = self.groups_to_cross.pop() {
+            groups.find_crossings(sectors, group);
             Some(CROSSING_UNITS)
+        } else {
+            let walkable_part = |cell: Cell| {
+                let is_walkable = cell_table[cell].is_walkable();
+                is_walkable.then(|| part(sectors, groups, layout, cell))
+            };
+            let (units, has_changed) = self.link_joins.count_next(&terrain.links, walkable_part)?;
+            if has_changed {
+                self.ids.take();
+            }
+            Some(units)
         }
     }
 
@@ -151,19 +173,12 @@ impl Components {
         prefetch_index(&self.sectors.region_of, cell);
     }
 
-    pub(super) fn invalidate(&mut self) {
-        self.ids.take();
-    }
-
-    pub(super) fn ids(
-        &self,
-        terrain: &Terrain,
-        links: &[Link],
-        cell_table: &CellTable,
-    ) -> &ComponentIds {
+    pub(super) fn ids(&self) -> &ComponentIds {
         self.ids.get_or_init(|| {
             let mut ids = self.join_groups();
-            self.join_links(&mut ids, terrain, links, cell_table);
+            for [a, b] in self.link_joins.pairs() {
+                ids.parts.union(ids.index(a), ids.index(b));
+            }
             ids.parts.flatten();
             ids
         })
@@ -186,58 +201,22 @@ impl Components {
         ComponentIds { first, parts }
     }
 
-    fn join_links(
-        &self,
-        ids: &mut ComponentIds,
-        terrain: &Terrain,
-        links: &[Link],
-        cell_table: &CellTable,
-    ) {
-        let walkable_parts = |cells: &[Cell]| {
-            let walkable = cells.iter().filter(|&&cell| cell_table[cell].is_walkable());
-            let mut parts: Vec<_> = walkable
-                .map(|&cell| self.part(ids, terrain, cell))
-                .collect();
-            parts.dedup();
-            parts
-        };
-        let clusters = terrain.links.clusters.iter();
-        let parts: Vec<_> = clusters
-            .map(|cluster| walkable_parts(&cluster.cells))
-            .collect();
-        for (index, link) in links.iter().enumerate().filter(|(_, link)| link.enabled) {
-            // Stairs lead to the next stop alone, but an elevator passes any that cannot be used.
-            let mut last = None;
-            for cluster in terrain.links.clusters_of(index) {
-                let here = &parts[cluster];
-                if let Some(before) = last.filter(|_| !here.is_empty()) {
-                    let before: &Vec<u32> = &parts[before];
-                    (before.iter().chain(here)).for_each(|&part| ids.parts.union(here[0], part));
-                }
-                if !here.is_empty() {
-                    last = Some(cluster);
-                } else if link.kind != LinkKind::Elevator {
-                    last = None;
-                }
-            }
-        }
-    }
-
-    fn part(&self, ids: &ComponentIds, terrain: &Terrain, cell: Cell) -> u32 {
-        let (sector, region) = self.sectors.region(&terrain.layout, cell);
-        let (group, part) = self.groups.part(sector, region);
-        ids.first[group as usize] + u32::from(part)
-    }
-
     /// The component of a walkable cell.
-    pub(super) fn component(
-        &self,
-        terrain: &Terrain,
-        links: &[Link],
-        cell_table: &CellTable,
-        cell: Cell,
-    ) -> u32 {
-        let ids = self.ids(terrain, links, cell_table);
-        ids.parts.parent(self.part(ids, terrain, cell))
+    pub(super) fn component(&self, layout: &Layout, cell: Cell) -> u32 {
+        let ids = self.ids();
+        let part = part(&self.sectors, &self.groups, layout, cell);
+        ids.parts.parent(ids.index(part))
     }
+}
+
+impl ComponentIds {
+    fn index(&self, (group, part): Part) -> u32 {
+        self.first[group as usize] + u32::from(part)
+    }
+}
+
+/// The part of a walkable cell.
+fn part(sectors: &Sectors, groups: &Groups, layout: &Layout, cell: Cell) -> Part {
+    let (sector, region) = sectors.region(layout, cell);
+    groups.part(sector, region)
 }

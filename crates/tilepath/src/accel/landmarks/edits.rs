@@ -1,8 +1,9 @@
 //! How landmarks take in an edit that may have opened a short cut.
 
 use super::graph::Graph;
-use super::{Distance, LANES, Landmarks, Lanes, UNREACHED, new_epoch};
-use crate::terrain::{Cell, Terrain};
+use super::neighbours::Neighbours;
+use super::{LANES, Landmarks, Lanes, new_epoch};
+use crate::terrain::{Boarding, Cell, Rides, Terrain};
 
 /// How many deferred cells are taken in together.
 const BATCH: usize = 32;
@@ -15,6 +16,11 @@ impl Landmarks {
     /// Estimates count the weights of their two ends, even where every distance stays as it is.
     pub(in crate::accel) fn weights_changed(&mut self) {
         self.epoch = new_epoch();
+    }
+
+    /// After any edit, the flood that is under way must offer each elevator's stops again.
+    pub(in crate::accel) fn forget_rides(&mut self) {
+        self.scratch.get_mut().flood.rides.clear();
     }
 
     /// Notes edited cells, to be taken in later and within a budget.
@@ -64,29 +70,37 @@ impl Landmarks {
         near.retain(|&cell| graph.is_walkable(cell));
         near.sort_unstable();
         near.dedup();
-        let far = || {
-            let linked = cells().filter(|&cell| graph.is_linked(cell));
-            linked
-                .flat_map(|cell| terrain.links.adjacent(cell))
-                .map(|(far, _)| far)
-        };
+        let linked = || cells().filter(|&cell| graph.is_linked(cell));
         if let Some(lane) = self.stage.lane() {
-            self.seeds[lane].extend(near.iter().copied().chain(far()).map(|cell| cell as u32));
+            let (seeds, mut rides) = (&mut self.seeds[lane], Rides::default());
+            seeds.extend(near.iter().map(|&cell| cell as u32));
+            for cell in linked() {
+                let ends = terrain
+                    .links
+                    .new_ends(cell, Boarding::free(None), &mut rides);
+                seeds.extend(ends.map(|(far, _)| far as u32));
+            }
         }
-        let is_consistent = |cell| {
-            let excess = self.excess(terrain, graph, cell);
-            !graph.is_walkable(cell)
-                || (0..LANES).all(|lane| excess[lane] == 0 || !self.is_settled(lane))
+        let mut neighbours = Neighbours::new(terrain, graph, self.scale);
+        let is_within = |values: Lanes, most: Lanes| {
+            (0..LANES).all(|lane| values[lane] <= most[lane] || !self.is_settled(lane))
         };
-        if !near.iter().copied().chain(far()).all(is_consistent) {
+        let rows = &self.rows;
+        let is_consistent = (near.iter())
+            .all(|&cell| is_within(neighbours.excess(rows, cell), [0; LANES]))
+            && linked().all(|cell| is_within(rows[cell].0, neighbours.least(rows, cell)));
+        if !is_consistent {
             (self.epoch, self.edit_count) = (new_epoch(), self.edit_count + cells().len());
             // Most edits open no short cut, and then only the cells' own distances change. Going both ways through
             // the list lets several that opened together take theirs from one another.
             for cell in cells().chain(cells().rev().skip(1)) {
-                self.rows[cell].0 = self.min_via_neighbours(terrain, graph, cell);
+                self.rows[cell].0 = neighbours.least(&self.rows, cell);
             }
-            near.into_iter()
-                .for_each(|cell| self.add_slack(terrain, graph, cell));
+            let mut neighbours = Neighbours::new(terrain, graph, self.scale);
+            for cell in near {
+                self.add_slack(cell, neighbours.excess(&self.rows, cell));
+            }
+            self.forget_rides();
         }
         if self
             .seeds
@@ -103,39 +117,13 @@ impl Landmarks {
     }
 
     /// A route leaves a cell once, so it gains at most the cell's excess there.
-    fn add_slack(&mut self, terrain: &Terrain, graph: &impl Graph, cell: Cell) {
-        for (lane, excess) in self.excess(terrain, graph, cell).into_iter().enumerate() {
+    fn add_slack(&mut self, cell: Cell, excess: Lanes) {
+        for (lane, excess) in excess.into_iter().enumerate() {
             if excess > 0 && self.is_settled(lane) {
                 self.slack[lane] = self.slack[lane].saturating_add(excess);
                 self.seeds[lane].push(cell as u32);
             }
         }
-    }
-
-    /// By lane, the most by which a step from a cell raises the value beyond its cost.
-    fn excess(&self, terrain: &Terrain, graph: &impl Graph, cell: Cell) -> Lanes {
-        let (ours, mut excess) = (self.rows[cell].0, [0; LANES]);
-        self.scale
-            .for_each_neighbour(terrain, graph, cell, |other, costs| {
-                let theirs = &self.rows[other].0;
-                excess = std::array::from_fn(|lane| {
-                    let allowed = ours[lane].saturating_add(costs[lane % 2]);
-                    Distance::max(excess[lane], theirs[lane].saturating_sub(allowed))
-                });
-            });
-        excess
-    }
-
-    fn min_via_neighbours(&self, terrain: &Terrain, graph: &impl Graph, cell: Cell) -> Lanes {
-        let mut least = [UNREACHED; LANES];
-        self.scale
-            .for_each_neighbour(terrain, graph, cell, |other, costs| {
-                let theirs = &self.rows[other].0;
-                least = std::array::from_fn(|lane| {
-                    least[lane].min(theirs[lane].saturating_add(costs[1 - lane % 2]))
-                });
-            });
-        least
     }
 
     /// The lists must not grow if the rebuild never comes.

@@ -6,7 +6,7 @@ use super::Row;
 use super::scale::{Distance, Scale};
 use crate::accel::CellTable;
 use crate::engine::{BucketQueue, Cost, OpenList};
-use crate::terrain::{Cell, Terrain, dir};
+use crate::terrain::{Boarding, Cell, Rides, Terrain, dir};
 
 /// Following this many links takes as long as one expansion.
 const HOPS_PER_EXPANSION: usize = 8;
@@ -56,16 +56,22 @@ pub(super) struct Costs<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Flood(BucketQueue);
+pub(super) struct Flood {
+    queue: BucketQueue,
+    pub(super) rides: Rides,
+}
 
 impl Flood {
     /// `step` is the units in the cheapest usual step.
     pub(super) fn new(step: Cost) -> Self {
-        Self(BucketQueue::new(step))
+        Self {
+            queue: BucketQueue::new(step),
+            rides: Rides::default(),
+        }
     }
 
     pub(super) fn push(&mut self, cell: Cell, distance: Distance) {
-        self.0.push(distance.into(), 0, cell as u32);
+        self.queue.push(distance.into(), 0, cell as u32);
     }
 
     /// Does about `limit` expansions, and calls `visit` with each cell. Returns how many it did, which is fewer only if
@@ -86,8 +92,9 @@ impl Flood {
         } = costs;
         let (layout, mut done) = (&*terrain.layout, 0);
         while done < limit {
-            let Some((key, cell)) = self.0.pop() else {
-                self.0.rewind();
+            let Some((key, cell)) = self.queue.pop() else {
+                self.queue.rewind();
+                self.rides.clear();
                 break;
             };
             let cell = cell as Cell;
@@ -115,12 +122,38 @@ impl Flood {
                 }
             }
             if cell_table[cell].is_linked() {
-                let relax =
-                    |other, cost| _ = self.relax(distances, other, distance.saturating_add(cost));
-                done += scale.for_each_hop(terrain, cell_table, cell, relax) / HOPS_PER_EXPANSION;
+                done += self.follow_links(costs, distances, cell, distance) / HOPS_PER_EXPANSION;
             }
         }
         done
+    }
+
+    /// Relaxes the cells across a cell's links, and returns how many there were. Disabled links count too, so that
+    /// enabling one needs no repair.
+    fn follow_links(
+        &mut self,
+        costs: Costs<'_>,
+        distances: &mut impl Distances,
+        cell: Cell,
+        distance: Distance,
+    ) -> usize {
+        let boarding = Boarding {
+            cost: distance.into(),
+            ..Boarding::free(None)
+        };
+        let (mut rides, mut count) = (std::mem::take(&mut self.rides), 0);
+        for (far, hop) in costs.terrain.links.new_ends(cell, boarding, &mut rides) {
+            if costs.cell_table[far].is_walkable() {
+                self.relax(
+                    distances,
+                    far,
+                    distance.saturating_add(costs.scale.hop(hop.cost)),
+                );
+                count += 1;
+            }
+        }
+        self.rides = rides;
+        count
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@
 mod edits;
 mod flood;
 mod graph;
+mod neighbours;
 mod prepare;
 mod scale;
 mod scratch;

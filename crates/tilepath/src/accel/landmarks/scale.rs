@@ -9,8 +9,8 @@ use super::graph::Graph;
 use crate::GridShape;
 use crate::engine::Cost;
 use crate::map::weight::{DIAGONAL, Diagonal, STRAIGHT, Weight};
-use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Cell, Layout, Terrain};
+use crate::terrain::dir::Dir;
+use crate::terrain::{Cell, Layout};
 
 /// A distance from a landmark. It is small because searches are limited by memory latency.
 pub(super) type Distance = u16;
@@ -107,40 +107,9 @@ impl Scale {
         [saturate((into(other) - theirs + ours).min(into(cell) - ours + theirs)); 2]
     }
 
-    /// Calls `visit` with the cells across the links of a walkable cell, and their cost. Returns how many there were.
-    pub(super) fn for_each_hop(
-        self,
-        terrain: &Terrain,
-        graph: &impl Graph,
-        cell: Cell,
-        mut visit: impl FnMut(Cell, Distance),
-    ) -> usize {
-        // Disabled links count too, so that enabling one needs no repair.
-        let ends = terrain
-            .links
-            .adjacent(cell)
-            .filter(|&(other, _)| graph.is_walkable(other));
-        ends.map(|(other, hop)| visit(other, saturate(self.units(hop.cost))))
-            .count()
-    }
-
-    /// Calls `visit` with every cell that a step or a link joins to a walkable one, and the costs of [`step`](Self::step).
-    #[inline]
-    pub(super) fn for_each_neighbour(
-        self,
-        terrain: &Terrain,
-        graph: &impl Graph,
-        cell: Cell,
-        mut visit: impl FnMut(Cell, [Distance; 2]),
-    ) {
-        let layout = &terrain.layout;
-        for dir in dir::each(graph.adjacent(layout, cell)) {
-            let other = layout.neighbour(cell, dir);
-            visit(other, self.step(graph, layout, [cell, other], dir));
-        }
-        if graph.is_linked(cell) {
-            self.for_each_hop(terrain, graph, cell, |other, cost| visit(other, [cost; 2]));
-        }
+    /// By how much a distance may rise across a link of this cost, either way.
+    pub(super) fn hop(self, cost: Cost) -> Distance {
+        saturate(self.units(cost))
     }
 }
 

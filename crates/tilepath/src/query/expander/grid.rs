@@ -1,8 +1,9 @@
 //! The general expander: single steps and links, for every walker on every shape of grid.
 
-use std::cell::Cell as Counter;
+use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
+use crate::NavPos;
 use crate::accel::{CellTable, LandmarkBounds, Landmarks};
 use crate::engine::{
     Cost, Expander, Frontier, IMPLIED_PARENT, Node, NodeRecord, NodeStore, Successor,
@@ -14,7 +15,17 @@ use crate::query::marks::Marks;
 use crate::query::ranking::Ranking;
 use crate::query::view::MapView;
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{Axial, Cell};
+use crate::terrain::{Axial, Boarding, Cell, Rides, Traversal};
+
+/// What a pass remembers of the links that it has met.
+#[derive(Clone, Debug, Default)]
+pub(in crate::query) struct LinksMet {
+    pub(in crate::query) rides: Rides,
+    /// The far ends that it has left out, as no route led on from their floors.
+    pub(in crate::query) dead_ends: Vec<NavPos>,
+    /// How many far ends it has looked at since this was last taken.
+    pub(in crate::query) looked_at: u32,
+}
 
 /// A node's tag is the direction of the last step to it, which implies its parent, or one of these.
 pub(in crate::query) mod tag {
@@ -62,8 +73,7 @@ pub(in crate::query) struct GridExpander<'a> {
     pub(in crate::query) marks: Option<&'a Marks>,
     /// No node is reached at a higher rank.
     pub(in crate::query) cost_limit: Cost,
-    /// Counts the far ends of links that are looked at.
-    pub(in crate::query) hops: &'a Counter<u32>,
+    pub(in crate::query) links_met: RefCell<&'a mut LinksMet>,
     /// Records each node as it is expanded.
     pub(in crate::query) log: Option<&'a mut Vec<Node>>,
 }
@@ -227,11 +237,14 @@ impl GridExpander<'_> {
         let layout = self.view.layout;
         let layer = layout.len() as Node * self.ranking.headings();
         let node_at = |changes: u32, cell: Cell| changes * layer + cell as Node;
-        // An elevator has been offered to all its other stops at no more cost, by the one that it was boarded at.
-        let boarded_at =
-            (record.tag() == tag::LINK).then(|| self.cell_of(frontier.parent(from.node)));
-        for (cell, hop) in self.view.onward_hops(from.cell, boarded_at) {
-            self.hops.set(self.hops.get().saturating_add(1));
+        let boarding = Boarding {
+            traversal: Some(Traversal::Forward),
+            cost: record.cost(),
+            floor_changes: self.floor_limit.map(|_| from.node / layer),
+        };
+        let met = &mut **self.links_met.borrow_mut();
+        for (cell, hop) in self.view.hops(from.cell, boarding, &mut met.rides) {
+            met.looked_at = met.looked_at.saturating_add(1);
             let cost = record.cost() + self.ranking.of_move(hop.cost, false, false);
             let counted = self.floor_limit.is_some() && hop.changes_floor;
             let changes = from.node / layer + u32::from(counted);
@@ -252,6 +265,8 @@ impl GridExpander<'_> {
                     NodeRecord::new(cost, tag::LINK),
                     from.node,
                 );
+            } else {
+                met.dead_ends.push(layout.pos(cell));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What a flow field's tree stores for each node.
 
+use std::collections::BTreeSet;
+
 use crate::engine::{Cost, Node};
 
 const PAGE: usize = 1024;
@@ -23,6 +25,9 @@ pub(super) const NO_ROUTE: Entry = Entry {
 pub(super) struct Entries {
     pages: Vec<Option<Box<[Entry; PAGE]>>>,
     allocated: usize,
+    /// Each node whose route begins with a link, after the node that this leads to. The map cannot say which those
+    /// are once the link is gone, and for an elevator only by trying every stop.
+    by_link: BTreeSet<(Node, Node)>,
 }
 
 impl Entries {
@@ -30,6 +35,7 @@ impl Entries {
         Self {
             pages: vec![None; node_count.div_ceil(PAGE)],
             allocated: 0,
+            by_link: BTreeSet::new(),
         }
     }
 
@@ -53,8 +59,43 @@ impl Entries {
             .map_or(NO_ROUTE, |page| page[node as usize % PAGE])
     }
 
+    /// The nodes whose routes begin with a link to a node.
+    pub(super) fn linked_to(&self, next: Node) -> impl Iterator<Item = Node> {
+        let pairs = self.by_link.range((next, 0)..=(next, Node::MAX));
+        pairs.map(|&(_, node)| node)
+    }
+
+    pub(super) fn set(&mut self, node: Node, entry: Entry) {
+        let old = std::mem::replace(self.get_mut(node), entry);
+        self.note_links(node, old, entry);
+    }
+
+    /// Stores an entry if it is cheaper than the node's, and returns whether it did.
     #[inline]
-    pub(super) fn get_mut(&mut self, node: Node) -> &mut Entry {
+    pub(super) fn improve(&mut self, node: Node, entry: Entry) -> bool {
+        let known = self.get_mut(node);
+        let is_cheaper = entry.cost < known.cost;
+        if is_cheaper {
+            let old = std::mem::replace(known, entry);
+            if old.by_link | entry.by_link {
+                self.note_links(node, old, entry);
+            }
+        }
+        is_cheaper
+    }
+
+    #[inline(never)]
+    fn note_links(&mut self, node: Node, old: Entry, new: Entry) {
+        if old.by_link {
+            self.by_link.remove(&(old.next, node));
+        }
+        if new.by_link {
+            self.by_link.insert((new.next, node));
+        }
+    }
+
+    #[inline]
+    fn get_mut(&mut self, node: Node) -> &mut Entry {
         let page = self.pages[node as usize / PAGE].get_or_insert_with(|| {
             self.allocated += 1;
             Box::new([NO_ROUTE; PAGE])

@@ -78,7 +78,7 @@ impl FlowField {
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
         let can_go_on = |state: &mut State| {
             grid.journal.since(state.revision).is_some()
-                && state.follow_chunks(&MapView::new(grid, &self.options), &self.targets)
+                && state.follow_map(&MapView::new(grid, &self.options), &self.targets)
         };
         if !self.state.as_mut().is_some_and(can_go_on) {
             (self.access_table, self.state) = (AccessTable::default(), None);
@@ -196,17 +196,22 @@ impl State {
     }
 
     /// Follows the map to its present layout and links. Returns false if the field must start again.
-    fn follow_chunks(&mut self, view: &MapView<'_>, targets: &[NavPos]) -> bool {
+    fn follow_map(&mut self, view: &MapView<'_>, targets: &[NavPos]) -> bool {
+        // A tree that the links no longer call for does no harm, so a link that comes and goes starts nothing again.
+        let needed = use_of_stairs(view).len();
+        if needed > self.trees.len()
+            || needed == 0 && !self.trees.is_empty()
+            || !self.trees.iter().all(|tree| tree.has_layers_for(view))
+        {
+            return false;
+        }
         let is_renumbered = self.numbering != view.terrain.numbering;
         if !is_renumbered && Arc::ptr_eq(&self.layout, &view.terrain.layout) {
             return true;
         }
         // A target that comes or goes lies in an edit, but the cells within reach of it need not.
         let came_or_went = |&pos| self.layout.cell(pos).is_some() != view.grid.contains(pos);
-        if self.goal.radius > 0 && targets.iter().any(came_or_went)
-            || self.trees.len() != use_of_stairs(view).len()
-            || !self.trees.iter().all(|tree| tree.has_layers_for(view))
-        {
+        if self.goal.radius > 0 && targets.iter().any(came_or_went) {
             return false;
         }
         if is_renumbered {
@@ -220,10 +225,9 @@ impl State {
     }
 
     fn begin_round(&mut self, view: &MapView<'_>) {
-        for edit in view.grid.journal.since(self.revision).into_iter().flatten() {
-            for tree in &mut self.trees {
-                view.for_each_affected(edit, |cell| tree.invalidate(cell));
-            }
+        for tree in &mut self.trees {
+            let edits = view.grid.journal.since(self.revision).into_iter().flatten();
+            view.for_each_affected(edits, |cell| tree.invalidate(cell));
         }
         (self.revision, self.working) = (view.grid.revision(), true);
     }

@@ -15,7 +15,7 @@ use crate::query::pass::bucket_queue;
 use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::dir::{self, Dir};
-use crate::terrain::{BLOCKED, Cell, Layout, Traversal};
+use crate::terrain::{BLOCKED, Boarding, Cell, Layout, Rides, Traversal};
 
 /// How many cells are tested for being in a large goal for one unit of budget.
 const CELLS_PER_UNIT: usize = 16;
@@ -37,6 +37,9 @@ pub(super) struct Tree {
     /// Nodes that need their best neighbour.
     to_attach: Vec<Node>,
     queue: BucketQueue,
+    /// The elevators that this round has expanded, and those whose stops it has queued for a detached node.
+    rides: Rides,
+    queued_rides: Rides,
     /// The cost of the node that was expanded last. In the first round, no cost up to this can still fall.
     frontier: Cost,
     is_settled: bool,
@@ -62,6 +65,8 @@ impl Tree {
                 Vec::new()
             },
             queue: bucket_queue(&view.grid.tables()),
+            rides: Rides::default(),
+            queued_rides: Rides::default(),
             frontier: 0,
             is_settled: false,
         }
@@ -112,13 +117,16 @@ impl Tree {
         self.is_settled = false;
     }
 
-    /// Whether the tree counts floor changes as the view's links call for.
+    /// Whether the tree counts floor changes if the view's links call for that. A limit that has ceased to bind does no
+    /// harm, unless the map has grown too large for its layers.
     pub(super) fn has_layers_for(&self, view: &MapView<'_>) -> bool {
-        view.floor_limit().is_some() == self.counts_floors
+        match view.floor_limit() {
+            Some(_) => self.counts_floors,
+            None => !self.counts_floors || self.cells as usize == view.layout.len(),
+        }
     }
 
-    /// Moves every node from an old layout to the view's, and detaches those whose next node or whose
-    /// link is gone.
+    /// Moves every node from an old layout to the view's, and detaches those whose next node is gone.
     pub(super) fn renumber(&mut self, view: &MapView<'_>, old: &Layout) {
         let (cells, moved) = (view.layout.len(), |node| {
             view.layout.translate_node(old, node)
@@ -140,16 +148,8 @@ impl Tree {
         let entries = Entries::new(cells * self.layers as usize);
         for (node, entry) in std::mem::replace(&mut self.entries, entries).iter() {
             let Some(node) = moved(node) else { continue };
-            let is_joined = |&next: &Node| {
-                let ends = || {
-                    view.terrain
-                        .links
-                        .ends(self.cell_of(node), Traversal::Forward)
-                };
-                !entry.by_link || ends().any(|(far, _)| far == self.cell_of(next))
-            };
-            match moved(entry.next).filter(is_joined) {
-                Some(next) => *self.entries.get_mut(node) = Entry { next, ..entry },
+            match moved(entry.next) {
+                Some(next) => self.entries.set(node, Entry { next, ..entry }),
                 None => {
                     self.detach(node);
                     self.is_settled = false;
@@ -168,6 +168,8 @@ impl Tree {
     ) -> u32 {
         let view = &self.view(view);
         let coverage = view.table_coverage(tables, &[]);
+        self.rides.follow(view.grid.revision());
+        self.queued_rides.follow(view.grid.revision());
         let mut used = 0;
         while used < budget && !self.is_settled {
             used += 1;
@@ -185,14 +187,16 @@ impl Tree {
                 self.expand(view, tables, coverage, node);
             } else {
                 self.queue.rewind();
+                self.rides.clear();
+                self.queued_rides.clear();
                 self.is_settled = true;
             }
         }
         used
     }
 
-    /// Calls `visit` with each step and hop out of a node, at the cost of that move alone.
-    fn for_each_successor(&self, view: &MapView<'_>, node: Node, mut visit: impl FnMut(Entry)) {
+    /// Calls `visit` with each step on foot out of a node, at the cost of that step alone.
+    fn for_each_step(&self, view: &MapView<'_>, node: Node, mut visit: impl FnMut(Entry)) {
         let cell = self.cell_of(node);
         let mut visit = |step: Entry| {
             if self.is_open(view, step.next) {
@@ -208,26 +212,12 @@ impl Tree {
                 by_link: false,
             });
         }
-        for (far, hop) in view
-            .hops(cell, Traversal::Forward)
-            .filter(|_| steps.can_stand)
-        {
-            let counted = self.counts_floors && hop.changes_floor;
-            if let Some(layer_start) = layer_start.checked_sub(if counted { self.cells } else { 0 })
-            {
-                visit(Entry {
-                    cost: hop.cost,
-                    next: layer_start + far as Node,
-                    by_link: true,
-                });
-            }
-        }
     }
 
-    /// The best entry for a node, given those of its successors.
+    /// The best entry for a node that begins on foot, given those of its neighbours.
     fn best_entry(&self, view: &MapView<'_>, node: Node) -> Entry {
         let mut best = NO_ROUTE;
-        self.for_each_successor(view, node, |step| {
+        self.for_each_step(view, node, |step| {
             let cost = step.cost.saturating_add(self.entries.get(step.next).cost);
             if cost < best.cost {
                 best = Entry { cost, ..step };
@@ -239,16 +229,18 @@ impl Tree {
     fn check(&mut self, view: &MapView<'_>, node: Node) {
         let entry = self.entries.get(node);
         if entry != NO_ROUTE {
-            let can_stand = view.can_stand(self.cell_of(node));
+            let (cell, rest) = (self.cell_of(node), self.entries.get(entry.next).cost);
+            let adds_up = |cost: Cost| cost.saturating_add(rest) == entry.cost;
             let mut is_valid = entry.next == node;
-            let rest = self.entries.get(entry.next).cost;
-            self.for_each_successor(view, node, |step| {
-                is_valid |= Entry {
-                    cost: step.cost.saturating_add(rest),
-                    ..step
-                } == entry
-            });
-            if !(can_stand && is_valid) {
+            if entry.by_link {
+                let mut hops = view.hops_between(cell, self.cell_of(entry.next));
+                is_valid = self.is_open(view, entry.next) && hops.any(|hop| adds_up(hop.cost));
+            } else {
+                self.for_each_step(view, node, |step| {
+                    is_valid |= step.next == entry.next && adds_up(step.cost);
+                });
+            }
+            if !(view.can_stand(cell) && is_valid) {
                 return self.detach(node);
             }
         }
@@ -256,19 +248,16 @@ impl Tree {
     }
 
     fn detach(&mut self, node: Node) {
-        *self.entries.get_mut(node) = NO_ROUTE;
+        self.entries.set(node, NO_ROUTE);
         self.to_detach.push(node);
         self.to_attach.push(node);
     }
 
     fn detach_children(&mut self, view: &MapView<'_>, node: Node) {
-        let cell = self.cell_of(node);
-        let by_link = view
-            .terrain
-            .links
-            .ends(cell, Traversal::Backward)
-            .map(|(far, _)| far);
-        for near in view.layout.with_neighbours(cell).chain(by_link) {
+        for child in self.entries.linked_to(node).collect::<Vec<_>>() {
+            self.detach(child);
+        }
+        for near in view.layout.with_neighbours(self.cell_of(node)) {
             for child in self.nodes_of(near) {
                 if self.entries.get(child).next == node {
                     self.detach(child);
@@ -295,13 +284,32 @@ impl Tree {
             self.best_entry(view, node)
         };
         self.relax(node, entry);
+        if !is_goal && view.terrain.is_linked(cell) {
+            self.queue_far_ends(view, cell);
+        }
+    }
+
+    /// Has the nodes that a cell's links lead to expanded again, which offers each of them to it. If every stop of an
+    /// elevator looked for its own best ride, each would try all the others.
+    fn queue_far_ends(&mut self, view: &MapView<'_>, cell: Cell) {
+        let (links, boarding) = (
+            &view.terrain.links,
+            Boarding::free(Some(Traversal::Forward)),
+        );
+        let ends: Vec<_> = (links.new_ends(cell, boarding, &mut self.queued_rides)).collect();
+        for (far, _) in ends {
+            for node in self.nodes_of(far) {
+                let entry = self.entries.get(node);
+                if entry != NO_ROUTE {
+                    self.queue.push(entry.cost, 0, node);
+                }
+            }
+        }
     }
 
     #[inline]
     fn relax(&mut self, node: Node, entry: Entry) {
-        let known = self.entries.get_mut(node);
-        if entry.cost < known.cost {
-            *known = entry;
+        if self.entries.improve(node, entry) {
             self.queue.push(entry.cost, 0, node);
         }
     }
@@ -360,20 +368,30 @@ impl Tree {
             return;
         }
         if view.terrain.is_linked(cell) {
-            for (far, hop) in view.hops(cell, Traversal::Backward) {
-                let layer = node / self.cells + Node::from(self.counts_floors && hop.changes_floor);
-                if layer < self.layers {
-                    self.relax(
-                        layer * self.cells + far as Node,
-                        Entry {
-                            cost: cost + hop.cost,
-                            next: node,
-                            by_link: true,
-                        },
-                    );
-                }
+            self.relax_hops(view, node, cost);
+        }
+    }
+
+    #[inline(never)]
+    fn relax_hops(&mut self, view: &MapView<'_>, node: Node, cost: Cost) {
+        let boarding = Boarding {
+            traversal: Some(Traversal::Backward),
+            cost,
+            floor_changes: self.counts_floors.then_some(node / self.cells),
+        };
+        let mut rides = std::mem::take(&mut self.rides);
+        for (far, hop) in view.hops(self.cell_of(node), boarding, &mut rides) {
+            let layer = node / self.cells + Node::from(self.counts_floors && hop.changes_floor);
+            let entry = Entry {
+                cost: cost + hop.cost,
+                next: node,
+                by_link: true,
+            };
+            if layer < self.layers {
+                self.relax(layer * self.cells + far as Node, entry);
             }
         }
+        self.rides = rides;
     }
 
     /// The route from a cell to the goal, as the tree stands now.

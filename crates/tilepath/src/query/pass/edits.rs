@@ -5,12 +5,12 @@
 //! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
 //! stands if it is cheaper than that.
 //!
-//! When chunks have moved the cells or changed the links, the nodes are first numbered anew.
+//! A new link or a short cut may make its estimates too high, and its open nodes then get new ones. When chunks have
+//! moved the cells, the nodes are first numbered anew.
 
-use std::cell::Cell as Counter;
 use std::sync::Arc;
 
-use super::{Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
+use super::{ITEMS_PER_UNIT, Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
 use crate::map::NavPos;
@@ -32,10 +32,7 @@ impl Pass {
         if !self.follow_chunks(view, tables) {
             return false;
         }
-        if !self.follow_landmarks(view, tables) {
-            config.landmark_tries -= 1;
-            return false;
-        }
+        self.follow_landmarks(view, tables);
         if self.expander == ExpanderKind::JumpPoints && !view.can_jump(tables, &self.starts) {
             return false;
         }
@@ -51,8 +48,19 @@ impl Pass {
             config.min_weight = view.min_weight(tables);
             return false;
         }
+        if !self.suits_links(view) || !self.follow_links(view) {
+            return false;
+        }
+        // Any route through a dead end takes a link that is new, so the bound of a JPS pass covers it.
+        let is_searched = |pos: &mut NavPos| self.estimator.boxes(pos.floor.into()).is_some();
+        let reopened: Vec<_> = (self.links_met.dead_ends.extract_if(.., is_searched)).collect();
         if self.expander == ExpanderKind::Neighbours {
-            self.repair(view, tables, edits.filter(|edit| edit.opens));
+            let reopened = reopened.into_iter().map(Edit::opening);
+            self.repair(
+                view,
+                tables,
+                edits.filter(|edit| edit.opens).chain(reopened),
+            );
             return true;
         }
         let bounds = edits.filter_map(|edit| self.min_cost_through(view, edit));
@@ -64,31 +72,63 @@ impl Pass {
         !will_be_invalid
     }
 
-    /// Takes in what has happened to the landmarks. Returns false if the pass must restart.
-    fn follow_landmarks(&mut self, view: &MapView<'_>, tables: &Tables) -> bool {
+    /// Takes in what has happened to the landmarks.
+    fn follow_landmarks(&mut self, view: &MapView<'_>, tables: &Tables) {
         let Some(bounds) = &self.goal_bounds else {
-            return true;
+            return;
         };
         let landmarks = tables
             .landmarks
             .as_ref()
             .filter(|_| view.can_use_landmarks(tables, &self.starts));
         if landmarks.is_some_and(|landmarks| landmarks.is_current(bounds)) {
+            return;
+        }
+        if !landmarks.is_some_and(|landmarks| landmarks.upholds(bounds)) {
+            self.estimate_again();
+        }
+        self.goal_bounds = goal_bounds(view, tables, &self.starts, &self.goal);
+    }
+
+    /// Makes the heuristic allow for the hops that are new. Returns false if the pass must restart.
+    fn follow_links(&mut self, view: &MapView<'_>) -> bool {
+        let gains = view.terrain.links.gains;
+        if std::mem::replace(&mut self.link_gains, gains) == gains {
             return true;
         }
+        let biased = view.with_diagonal(self.diagonal);
+        let estimator = self.estimator.renewed(&biased, &self.goal, self.min_weight);
+        self.add_work(estimator.work);
+        if self.estimator.is_never_above(&estimator) {
+            return true;
+        }
+        self.astar.reopens |= estimator.has_merged_boxes;
+        self.estimator = estimator;
+        self.estimate_again();
+        // A start was left out if no route led from its floor.
+        self.starts.iter().all(|&start| {
+            self.astar.record(start as Node).is_some()
+                || self.estimator.boxes(view.layout.floor(start)).is_none()
+        })
+    }
+
+    fn estimate_again(&mut self) {
         // Earlier estimates are too high only for routes through an edit, and JPS keeps a bound on those.
-        let may_go_on = self.expander == ExpanderKind::JumpPoints
-            || landmarks.is_some_and(|landmarks| landmarks.upholds(bounds));
-        self.goal_bounds = goal_bounds(view, tables, &self.starts, &self.goal);
-        may_go_on
+        if self.expander == ExpanderKind::Neighbours {
+            let nodes = self.astar.estimate_again();
+            self.add_work(nodes);
+        }
+    }
+
+    fn add_work(&mut self, items: usize) {
+        self.extra_work = (self.extra_work).saturating_add((items / ITEMS_PER_UNIT) as u32);
     }
 
     /// Expands the nodes round some edits again.
     fn repair(&mut self, view: &MapView<'_>, tables: &Tables, edits: impl Iterator<Item = Edit>) {
         let layers = self.layers();
         let starts = self.starts.clone();
-        let hops = Counter::new(0);
-        let (astar, mut base) = self.split(view, tables, None, &hops);
+        let (astar, mut base) = self.split(view, tables, None);
         let mut expand_again = |cell: Cell| {
             for node in (0..layers).map(|layer| layer * view.layout.len() as Node + cell as Node) {
                 // Pruning by the arrival direction may no longer be valid, so that tag is replaced
@@ -100,7 +140,7 @@ impl Pass {
                 }
             }
         };
-        edits.for_each(|edit| view.for_each_affected(edit, &mut expand_again));
+        view.for_each_affected(edits, &mut expand_again);
         // A start that has been blocked has new steps out.
         starts.into_iter().for_each(expand_again);
     }
@@ -127,18 +167,18 @@ impl Pass {
         let bounds =
             (others.into_iter()).fold([corner(west, south); 2], |bounds, at| at.added_to(bounds));
         let from_start = |&start: &Cell| {
-            let on_foot = view.terrain.links.is_empty().then(|| layout.axial(start));
-            self.estimator
-                .estimate_via(on_foot, edit.corner.floor.into(), bounds)
+            (self.estimator).estimate_via(view, start, edit.corner.floor.into(), bounds)
         };
         let cost = self.starts.iter().filter_map(from_start).min()?;
         Some(cost.saturating_sub(self.estimator.metric.cost(4, 4)))
     }
 
-    /// Whether the links still call for the same layers of nodes, and for the same use of stairs.
+    /// Whether the pass counts floor changes and avoids stairs, if the links call for that. To go on doing so does no
+    /// harm, unless the map has grown too large for the layers of nodes.
     pub(in crate::query) fn suits_links(&self, view: &MapView<'_>) -> bool {
-        (self.floor_limit, self.avoids_stairs) == (view.floor_limit(), view.avoids_stairs())
-            && view.check().is_ok()
+        let has_layers = self.floor_limit == view.floor_limit()
+            || view.floor_limit().is_none() && self.layout.len() == view.layout.len();
+        has_layers && (self.avoids_stairs || !view.avoids_stairs()) && view.check().is_ok()
     }
 
     /// Follows the map to its present layout and links. Returns false if the pass must restart.
@@ -166,6 +206,7 @@ impl Pass {
             self.renumber(view, tables);
             self.astar.reopens |= estimator.has_merged_boxes;
             (self.estimator, self.goal_bounds) = (estimator, None);
+            self.link_gains = view.terrain.links.gains;
         }
         (self.starts, self.goal) = (starts, goal);
         self.marks = self.marks.take().and_then(|_| Marks::new(view));

@@ -2,11 +2,11 @@
 
 mod edits;
 
-use std::cell::Cell as Counter;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::coverage::TableCoverage;
-use super::expander::grid::{GridExpander, tag};
+use super::expander::grid::{GridExpander, LinksMet, tag};
 use super::expander::{ExpanderKind, hex_jps};
 use super::goal::Goal;
 use super::heuristic::Estimator;
@@ -29,8 +29,7 @@ pub(super) const ITEMS_PER_UNIT: usize = 8;
 pub(super) struct PassConfig {
     /// The expander to use in place of the fastest one.
     pub(super) forced_expander: Option<ExpanderKind>,
-    /// How many more passes may lose their work to an edit of the landmarks.
-    pub(super) landmark_tries: u8,
+    pub(super) uses_landmarks: bool,
     /// A cap on the minimum weight that the heuristic assumes.
     pub(super) min_weight: Weight,
     /// The cost of the last JPS route that edits invalidated. The next will cost much the same.
@@ -40,7 +39,7 @@ pub(super) struct PassConfig {
 impl PassConfig {
     pub(super) const ALL: Self = Self {
         forced_expander: None,
-        landmark_tries: 2,
+        uses_landmarks: true,
         min_weight: Weight::MAX,
         invalidated_cost: None,
     };
@@ -55,6 +54,9 @@ pub(super) struct Pass {
     pub(super) starts: Vec<Cell>,
     pub(super) goal: Goal,
     estimator: Estimator,
+    /// The gains of the map's links that the estimator allows for.
+    link_gains: u64,
+    links_met: LinksMet,
     goal_bounds: Option<LandmarkBounds>,
     min_weight: Weight,
     floor_limit: Option<u32>,
@@ -109,7 +111,7 @@ impl Pass {
             None if optimal && is_biased => ExpanderKind::fastest(view, tables, &starts, &goal),
             None => ExpanderKind::Neighbours,
         };
-        let wants_landmarks = optimal && config.landmark_tries > 0 && goal.is_small();
+        let wants_landmarks = optimal && config.uses_landmarks && goal.is_small();
         let goal_bounds = wants_landmarks
             .then(|| goal_bounds(view, tables, &starts, &goal))
             .flatten();
@@ -171,6 +173,8 @@ impl Pass {
             starts,
             goal,
             estimator,
+            link_gains: view.terrain.links.gains,
+            links_met: LinksMet::default(),
             goal_bounds: None,
             min_weight: 0,
             floor_limit,
@@ -192,8 +196,8 @@ impl Pass {
         view: &MapView<'a>,
         tables: &'a Tables,
         log: Option<&'a mut Vec<Node>>,
-        hops: &'a Counter<u32>,
     ) -> (&'a mut AStar, GridExpander<'a>) {
+        self.links_met.rides.follow(view.grid.revision());
         let limited = self.cost_limit != Cost::MAX || !self.ranking.is_cost();
         let base = GridExpander {
             view: view.with_diagonal(self.diagonal),
@@ -210,7 +214,7 @@ impl Pass {
             landmarks: tables.landmarks.as_ref().zip(self.goal_bounds.as_ref()),
             floor_limit: self.floor_limit,
             cost_limit: self.cost_limit,
-            hops,
+            links_met: RefCell::new(&mut self.links_met),
             log,
         };
         (&mut self.astar, base)
@@ -226,8 +230,8 @@ impl Pass {
     ) -> u32 {
         let (expander, effort, prepaid) =
             (self.expander, self.goal.effort(view.layout), self.prepaid);
-        let (hops, work_per_unit) = (Counter::new(0), self.work_per_unit(view, tables));
-        let (astar, base) = self.split(view, tables, log, &hops);
+        let work_per_unit = self.work_per_unit(view, tables);
+        let (astar, base) = self.split(view, tables, log);
         let used = if effort == 1 {
             expander.advance(astar, base, budget)
         } else {
@@ -238,7 +242,7 @@ impl Pass {
         };
         let extra = used
             .saturating_mul(work_per_unit - 1)
-            .saturating_add(hops.get() / 2);
+            .saturating_add(std::mem::take(&mut self.links_met.looked_at) / 2);
         self.extra_work = self.extra_work.saturating_add(extra);
         used
     }

@@ -191,7 +191,7 @@ impl Search {
     pub fn with_repeatable(mut self, is_repeatable: bool) -> Self {
         self.state.is_repeatable = is_repeatable;
         if is_repeatable {
-            self.state.config.landmark_tries = 0;
+            self.state.config.uses_landmarks = false;
         }
         self
     }

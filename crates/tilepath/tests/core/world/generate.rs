@@ -1,11 +1,11 @@
 //! Random maps and random walkers.
 
 use fastrand::Rng;
-use tilepath::{CornerCutting, GridShape, LinkKind, NavPos};
+use tilepath::{CornerCutting, GridShape};
 
 use super::World;
 use crate::harness::{one_in, pick};
-use crate::reference::{LinkDef, Rules};
+use crate::reference::Rules;
 
 pub const SHAPES: &[GridShape] = &[
     GridShape::Square,
@@ -115,6 +115,7 @@ impl World {
             let pos = world.any_cell(rng);
             world.edit_chunk(rng, pos);
         }
+        world.is_dug = one_in(rng, 3);
         world
     }
 
@@ -132,54 +133,6 @@ impl World {
             );
             self.paint(corner, size, layer, symbol);
         }
-    }
-
-    fn connect(&mut self, rng: &mut Rng, portals: usize) {
-        let floors = self.model.sizes.len();
-        for _ in 0..rng.usize(..=floors + 1) {
-            let (kind, symbol) = pick(
-                rng,
-                &[
-                    (LinkKind::Stairs, 'S'),
-                    (LinkKind::Stairs, 's'),
-                    (LinkKind::Elevator, 'L'),
-                ],
-            );
-            let first = rng.usize(..floors);
-            let stops: Vec<_> = (0..rng.usize(2..=floors.max(2)))
-                .map(|stop| self.cell_on(rng, (first + stop) % floors))
-                .collect();
-            for &stop in &stops {
-                self.paint(stop, (rng.i32(1..4), rng.i32(1..3)), 2, symbol);
-            }
-            let cost = pick(rng, &[10.0, 10.0, 0.0, 2.5]);
-            self.join(rng, kind, stops, cost);
-        }
-        for _ in 0..portals {
-            let from = self.any_cell(rng);
-            self.add_portal(rng, from);
-        }
-    }
-
-    pub(super) fn add_portal(&mut self, rng: &mut Rng, from: NavPos) {
-        let stops = vec![from, self.any_cell(rng)];
-        let cost = pick(rng, &[0.0, 0.01, 1.0, 7.25, 30.0, 10_000.0]);
-        self.join(rng, LinkKind::Portal, stops, cost);
-    }
-
-    fn join(&mut self, rng: &mut Rng, kind: LinkKind, stops: Vec<NavPos>, cost: f64) {
-        if (1..stops.len()).any(|i| stops[..i].contains(&stops[i])) {
-            return;
-        }
-        self.add_link(LinkDef {
-            name: format!("link {}", rng.u64(..)),
-            kind,
-            stops,
-            cost,
-            one_way: one_in(rng, 4),
-            key: one_in(rng, 8).then_some("blue"),
-            enabled: !one_in(rng, 8),
-        });
     }
 
     /// A walker that goes by the map's own weights and collisions.

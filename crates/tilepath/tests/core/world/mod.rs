@@ -3,6 +3,7 @@
 mod chunks;
 mod edges;
 mod generate;
+mod links;
 
 pub use generate::SHAPES;
 
@@ -10,7 +11,7 @@ use fastrand::Rng;
 use tilepath::{GridShape, NavGrid, NavPos};
 
 use crate::harness::{one_in, pick};
-use crate::reference::{CellData, LinkDef, Model, PALETTE, Rules};
+use crate::reference::{CellData, Model, PALETTE, Rules};
 
 const WEIGHTS: &[f64] = &[
     0.01, 0.3, 0.99, 1.0, 1.01, 1.41, 2.0, 2.01, 3.0, 40.0, 10_000.0,
@@ -19,6 +20,8 @@ const WEIGHTS: &[f64] = &[
 pub struct World {
     pub grid: NavGrid,
     pub model: Model,
+    /// Whether half of its random edits are of links, as in a game about digging.
+    pub is_dug: bool,
 }
 
 impl World {
@@ -48,7 +51,11 @@ impl World {
         for pos in model.cells() {
             grid.set_tile(pos, 0, Some('.')).unwrap();
         }
-        Self { grid, model }
+        Self {
+            grid,
+            model,
+            is_dug: false,
+        }
     }
 
     fn cell_mut(&mut self, pos: NavPos) -> &mut CellData {
@@ -102,14 +109,6 @@ impl World {
         }
     }
 
-    fn add_link(&mut self, link: LinkDef) {
-        self.grid.add_link(link.to_link()).unwrap();
-        self.grid
-            .set_link_enabled(&link.name, link.enabled)
-            .unwrap();
-        self.model.links.push(link);
-    }
-
     pub fn any_cell(&self, rng: &mut Rng) -> NavPos {
         let floor = rng.usize(..self.model.sizes.len());
         self.cell_on(rng, floor)
@@ -153,7 +152,7 @@ impl World {
 
     /// One edit of any sort, to this cell if it is of a cell.
     pub fn edit(&mut self, rng: &mut Rng, pos: NavPos) {
-        match rng.u32(..20) {
+        match rng.u32(..if self.is_dug { 40 } else { 20 }) {
             0..4 => self.set_blocked(pos, pick(rng, &[Some(true), Some(true), Some(false), None])),
             4..6 => self.set_weight(pos, Some(pick(rng, WEIGHTS)).filter(|_| !one_in(rng, 4))),
             6 => self.set_key(pos, pick(rng, &[Some("red"), Some("blue"), None])),
@@ -164,8 +163,7 @@ impl World {
                 self.set_tile(pos, 1, Some('.'));
             }
             13 if one_in(rng, 8) => self.grid = self.rebuilt(),
-            13 if one_in(rng, 8) => self.add_portal(rng, pos),
-            13 => self.edit_link(rng),
+            13 | 20.. => self.edit_link(rng, pos),
             14..16 => self.edit_obstacle(rng, pos),
             _ => self.edit_edge(rng, pos),
         }
@@ -202,23 +200,6 @@ impl World {
                 .map_or(CellData::default(), |at| old.cell_data[at])
         };
         self.model.cell_data = self.model.cells().map(kept).collect();
-    }
-
-    fn edit_link(&mut self, rng: &mut Rng) {
-        let Some(index) = rng.choice(0..self.model.links.len()) else {
-            return;
-        };
-        if one_in(rng, 8) {
-            self.grid
-                .remove_link(&self.model.links.remove(index).name)
-                .unwrap();
-        } else {
-            let link = &mut self.model.links[index];
-            link.enabled ^= true;
-            self.grid
-                .set_link_enabled(&link.name, link.enabled)
-                .unwrap();
-        }
     }
 
     fn edit_obstacle(&mut self, rng: &mut Rng, pos: NavPos) {
