@@ -23,7 +23,7 @@ impl NavGrid {
         }
         let cells = self.terrain.push_link(&self.data.links[index], index);
         self.links_changed(&cells, true);
-        self.directory.note_names();
+        self.directory.note_links();
         Ok(())
     }
 
@@ -32,7 +32,7 @@ impl NavGrid {
         let index = self.data.link_index(name)?;
         let cells = self.terrain.swap_remove_link(index);
         self.links_changed(&cells, false);
-        self.directory.note_names();
+        self.directory.note_links();
         Ok(self.data.swap_remove_link(index))
     }
 

@@ -61,9 +61,18 @@ struct Listing {
     by_name: FxHashMap<String, usize>,
 }
 
+impl Listing {
+    fn find(&self, name: &str) -> Option<&Destination> {
+        self.by_name.get(name).map(|&index| &self.list[index])
+    }
+}
+
 /// The destinations, which are listed again when they are next asked for after a change.
 #[derive(Debug, Default)]
 pub(super) struct Directory {
+    /// The rooms and the exits, which can thus be found after an edit of the links without listing every stop again.
+    places: OnceLock<Listing>,
+    /// Those, and then the stops.
     listing: OnceLock<Listing>,
     rooms: Mutex<Rooms>,
 }
@@ -73,8 +82,13 @@ impl Directory {
         self.rooms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// For a change to links, or to names that leaves each cell with a name as it is.
+    pub(super) fn note_links(&mut self) {
+        self.listing.take();
+    }
+
+    /// For a change to names that leaves each cell with a name as it is.
     pub(super) fn note_names(&mut self) {
+        self.places.take();
         self.listing.take();
     }
 
@@ -92,6 +106,7 @@ impl Directory {
 impl Clone for Directory {
     fn clone(&self) -> Self {
         Self {
+            places: self.places.clone(),
             listing: self.listing.clone(),
             rooms: Mutex::new(self.rooms().clone()),
         }
@@ -116,22 +131,26 @@ impl NavGrid {
 
     /// The destination of exactly this name, if there is one. It takes no time to look for near matches.
     pub fn find_destination(&self, name: &str) -> Option<&Destination> {
-        let Listing { list, by_name } = self.listing();
-        by_name.get(name).map(|&index| &list[index])
+        (self.places().find(name)).or_else(|| self.listing().find(name))
+    }
+
+    fn places(&self) -> &Listing {
+        self.directory.places.get_or_init(|| {
+            let mut rooms = self.directory.rooms();
+            rooms.update(&self.data, &self.terrain);
+            let mut builder = Builder::new(self, Listing::default());
+            builder.add_rooms(&rooms);
+            builder.add_exits(&rooms);
+            builder.listing
+        })
     }
 
     fn listing(&self) -> &Listing {
+        if self.data.links.is_empty() {
+            return self.places();
+        }
         self.directory.listing.get_or_init(|| {
-            let mut rooms = self.directory.rooms();
-            rooms.update(&self.data, &self.terrain);
-            let labels = self.data.rooms.iter().chain(&self.data.exits);
-            let mut builder = Builder {
-                grid: self,
-                given: labels.map(|label| label.name.as_str()).collect(),
-                listing: Listing::default(),
-            };
-            builder.add_rooms(&rooms);
-            builder.add_exits(&rooms);
+            let mut builder = Builder::new(self, self.places().clone());
             builder.add_stops();
             builder.listing
         })
@@ -145,7 +164,16 @@ struct Builder<'a> {
     listing: Listing,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(grid: &'a NavGrid, listing: Listing) -> Self {
+        let labels = grid.data.rooms.iter().chain(&grid.data.exits);
+        Self {
+            grid,
+            given: labels.map(|label| label.name.as_str()).collect(),
+            listing,
+        }
+    }
+
     fn add(&mut self, name: String, kind: DestinationKind, pos: NavPos, doors: Arc<[NavPos]>) {
         self.listing
             .by_name

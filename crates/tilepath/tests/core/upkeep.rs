@@ -110,6 +110,7 @@ fn a_search_for_dozens_of_targets_finds_the_cheapest() {
 fn rooms_that_follow_edits_are_those_of_a_fresh_map() {
     for_seeds(200, |rng, tally| {
         let mut world = World::building(rng);
+        world.is_dug = rng.bool();
         for _ in 0..10 {
             let before = world.grid.destinations().to_vec();
             edit_anywhere(rng, &mut world);
