@@ -56,6 +56,16 @@ impl<S: NodeStore> Frontier<'_, S> {
         is_better
     }
 
+    /// Has a reached node put on the open list again, at the cost that it has.
+    fn reopen(&mut self, node: Node) {
+        if let Some(record) = self.store.get(node) {
+            let (g, parent) = (record.cost(), self.parent(node));
+            self.store
+                .set(node, NodeRecord::new(g, record.tag()), parent);
+            self.successors.push(Successor { node, g, h: 0 });
+        }
+    }
+
     /// A branchless test of whether `cost` plus each of `edges` may improve three consecutive nodes.
     #[inline(always)]
     pub(crate) fn may_improve(&self, first: Node, cost: Cost, edges: [Cost; 3]) -> [bool; 3] {
@@ -217,7 +227,8 @@ impl AStar {
             let record = record.with_tag(tag);
             frontier.store.set(node, record, parent);
             if record.is_closed() && expander.expand(node, record, frontier) {
-                self.outcome.record_goal(record.cost(), node);
+                // A goal counts only once the list has come to its key, which after new estimates it has not.
+                frontier.reopen(node);
             }
         });
     }
@@ -239,18 +250,12 @@ impl AStar {
         with_frontier!(self, frontier => {
             // In reverse, so that those in one bucket keep their order.
             for &(_, node) in nodes.iter().rev() {
-                if let Some(record) = frontier.store.get(node).filter(|record| !record.is_closed()) {
-                    frontier.successors.push(Successor { node, g: record.cost(), h: 0 });
+                if frontier.store.get(node).is_some_and(|record| !record.is_closed()) {
+                    frontier.reopen(node);
                 }
             }
             // The best goal so far is opened again, as the list must come to its key afresh.
-            if let Some((_, node)) = best
-                && let Some(record) = frontier.store.get(node)
-            {
-                let (g, parent) = (record.cost(), frontier.parent(node));
-                frontier.store.set(node, NodeRecord::new(g, record.tag()), parent);
-                frontier.successors.push(Successor { node, g, h: 0 });
-            }
+            best.into_iter().for_each(|(_, node)| frontier.reopen(node));
         });
         nodes.len()
     }

@@ -217,12 +217,34 @@ impl OpenList for BucketQueue {
     }
 
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node> {
-        let cheaper = std::iter::from_fn(|| self.pop_current()).find(|&(key, _)| key < than);
-        cheaper.map(|(_, node)| node)
+        loop {
+            match self.pop_current()? {
+                (key, node) if key < than => return Some(node),
+                // It stays on the list, as an edit may yet lower its estimate.
+                (key, node) => self.push_to_bucket(self.current + 1, key, node),
+            }
+        }
     }
 
     fn memory(&self) -> usize {
         size_of::<[u32; RING_LEN]>()
             + (self.entries.capacity() + self.overflow.capacity()) * size_of::<Entry>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nodes_that_are_passed_over_for_a_cheaper_one_stay_on_the_list() {
+        let mut queue = BucketQueue::new(16);
+        for (key, node) in [(3, 0), (9, 1), (7, 2)] {
+            queue.push(key, 0, node);
+        }
+        assert_eq!(queue.pop_cheaper(5), Some(0));
+        assert_eq!(queue.pop_cheaper(5), None);
+        let left: Vec<_> = std::iter::from_fn(|| queue.pop()).collect();
+        assert_eq!(left, [(9, 1), (7, 2)]);
     }
 }
