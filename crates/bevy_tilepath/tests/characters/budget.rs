@@ -174,6 +174,26 @@ fn a_range_that_never_settles_does_not_starve_another() {
 }
 
 #[test]
+fn a_link_added_far_away_on_every_second_tick_does_not_delay_a_search() {
+    let ticks = |edited: bool| {
+        let mut game = measured(NavGrid::new(200, 200).unwrap(), 200);
+        let who = game.send((dijkstra(), TargetPos::tile(at(30, 30))));
+        let mut tick = 0;
+        game.until(|game| {
+            tick += 1;
+            if edited && tick % 2 == 0 {
+                let stops = [at(190, tick % 200), at(199, tick % 200)];
+                let portal = Link::new("", LinkKind::Portal, stops);
+                game.grid_mut().add_link(portal).unwrap();
+            }
+            game.state(who) == PathState::Walking
+        })
+    };
+    assert!(ticks(false) >= 5);
+    assert_eq!(ticks(true), ticks(false));
+}
+
+#[test]
 fn a_stream_of_edits_slows_a_crowds_searches_only_a_little() {
     let ticks = |edited: bool| {
         let mut game = measured(maze(129), 2000);
