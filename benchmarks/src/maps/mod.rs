@@ -2,12 +2,14 @@
 
 pub mod crowds;
 mod edges;
+mod fortress;
 mod generated;
 mod movingai;
 mod trace;
 pub mod variants;
 
 pub use edges::Edges;
+pub use fortress::Fortress;
 pub use trace::{Command, Trace};
 
 use std::fs;

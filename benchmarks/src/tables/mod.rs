@@ -17,6 +17,7 @@ mod flow;
 mod groups;
 mod haulers;
 mod jams;
+mod links;
 mod lockstep;
 mod memory;
 mod multiplayer;
@@ -84,6 +85,12 @@ pub const ALL: &[Entry] = &[
     entry("plain", "Plain A* with `Diagonal`", speed::plain),
     entry("sliced", "Sliced at 1000 steps", sliced::run),
     entry("edit", "One edit and its upkeep", edits::one_edit),
+    entry("links", "One edit of a link", links::one_edit),
+    entry(
+        "digging",
+        "Prepared, with new stairs every second",
+        links::digging,
+    ),
     entry("spikes", "The slowest edit", spikes::run),
     entry("cut-off", "A cut-off target", edits::cut_off),
     entry("reachable", "Whether there is a route", reachable::run),
