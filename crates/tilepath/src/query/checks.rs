@@ -43,18 +43,6 @@ impl NavGrid {
         Some(hop(!options.prefer_elevator).or_else(|| hop(true))?.link)
     }
 
-    /// Each cell that a link leads this walker to from a position, with the link's index in [`links`](Self::links).
-    #[doc(hidden)]
-    pub fn links_from(&self, from: NavPos, options: &SearchOptions) -> Vec<(NavPos, usize)> {
-        let view = MapView::new(self, options);
-        let start = view.layout.cell(from).filter(|&cell| view.can_stand(cell));
-        let hops = start
-            .into_iter()
-            .flat_map(|cell| view.hops(cell, Traversal::Forward));
-        hops.map(|(far, hop)| (view.layout.pos(far), hop.link))
-            .collect()
-    }
-
     /// What a straight step to a position costs this walker, less any edge or extra cost, if it may stand there.
     pub fn weight_for(&self, pos: NavPos, options: &SearchOptions) -> Option<f64> {
         let view = MapView::new(self, options);

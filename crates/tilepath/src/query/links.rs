@@ -9,6 +9,20 @@ use crate::map::{LinkKind, NavPos};
 use crate::terrain::{Boarding, Cell, Hop, Rides, Traversal};
 
 impl NavGrid {
+    /// Each cell that a link leads this walker to from a position, with the link's index in [`links`](Self::links).
+    #[doc(hidden)]
+    pub fn links_from(&self, from: NavPos, options: &SearchOptions) -> Vec<(NavPos, usize)> {
+        let view = MapView::new(self, options);
+        let start = view.layout.cell(from).filter(|&cell| view.can_stand(cell));
+        let stops = start
+            .into_iter()
+            .flat_map(|cell| self.terrain.links.stops_at(cell));
+        let ends = stops.flat_map(|stop| self.terrain.links.ends(stop, Some(Traversal::Forward)));
+        let open = ends.filter(|&(far, hop)| view.can_take(far, hop));
+        open.map(|(far, hop)| (view.layout.pos(far), hop.link))
+            .collect()
+    }
+
     /// The other cells that a link leads to from a cell, or leads to it from, each once and with the least cost.
     pub(crate) fn link_costs(
         &self,
