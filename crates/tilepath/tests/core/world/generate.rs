@@ -169,9 +169,10 @@ impl World {
             ],
         );
         (rules.zones, rules.pass_through) = (cells(rng), cells(rng));
+        // Even if all fall on one cell, their sum is within the limit of 10,000.
         rules.extra_costs = cells(rng)
             .into_iter()
-            .map(|cell| (cell, pick(rng, &[0.0, 0.25, 3.0, 500.0])))
+            .map(|cell| (cell, pick(rng, &[0.0, 0.25, 3.0, 60.0])))
             .collect();
         rules.fewest_turns = one_in(rng, 5);
     }
