@@ -88,6 +88,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(removed.run_if(is_by_game))
         .add_observer(paused.run_if(is_by_game))
         .add_observer(freed.run_if(is_by_game));
+    forget_seen::<StopBefore>(app, |seen| seen.stop = None);
+    forget_seen::<OnMap>(app, |seen| seen.on_map = None);
     disabling::observe(app, || {
         Observer::new(|on: OnAdd, world: DeferredWorld| change_body(on.entity, world))
             .run_if(is_by_game)
@@ -227,8 +229,14 @@ fn wake(entity: Entity, mut world: DeferredWorld) {
     if let Some(mut body) = world.get_mut::<Body>(entity) {
         body.invalidate();
     }
-    // The game may add the same component again.
-    if let Some(mut seen) = world.get_mut::<Seen>(entity) {
-        (seen.stop, seen.on_map) = (None, None);
-    }
+}
+
+/// The game may add the same component again. While one is there its copy must stay, or a load would take it for new.
+fn forget_seen<C: Component>(app: &mut App, forget: fn(&mut Seen)) {
+    let removed = move |on: OnRemove<C>, mut world: DeferredWorld| {
+        if let Some(mut seen) = world.get_mut::<Seen>(on.entity) {
+            forget(&mut seen);
+        }
+    };
+    app.add_observer(removed.run_if(is_by_game));
 }

@@ -119,3 +119,34 @@ fn an_occupant_returns_to_a_target_that_was_shut_while_it_made_way() {
     game.expect_rests_on(who, at(2, 1));
     assert_eq!(game.ends(who).len(), 1);
 }
+
+/// The fastest disc that is awake decides how a tick is cut into parts, so a load must wake none.
+#[cfg(feature = "serde")]
+#[test]
+fn a_load_does_not_wake_a_paused_disc_that_has_a_control() {
+    let positions = [false, true].map(|is_loaded| {
+        let mut game = game("........./........./.........");
+        let sleeper = game.body(
+            Body::Disc,
+            at(0, 2),
+            (StopBefore::doors(), tiles_a_second(200.0)),
+        );
+        let runner = game.body(
+            Body::Disc,
+            at(0, 0),
+            (TargetPos::tile(at(8, 0)), MovingBehaviour::new(64.0, 64.0)),
+        );
+        game.run(5);
+        game.entity(sleeper).insert(PathfindingPaused);
+        game.run(5);
+        if is_loaded {
+            let entities = [game.map, sleeper, runner];
+            let text = crate::saving::save(&game, &entities);
+            crate::saving::load_in_place(&mut game, &text, &entities);
+        }
+        game.run(5);
+        game.position(runner)
+    });
+    assert!(positions[0].x > 0.0);
+    assert_eq!(positions[0], positions[1]);
+}
