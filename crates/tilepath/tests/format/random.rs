@@ -61,12 +61,9 @@ fn link(rng: &mut Rng, grid: &NavGrid) -> Link {
     stops.retain(|&stop| role.is_none() || grid.role(stop) == role);
     stops.truncate(rng.usize(2..4));
     (0..rng.usize(..3)).fold(Link::new(name(rng), kind, stops), |link, _| {
-        match rng.u8(..6) {
+        match rng.u8(..3) {
             0 => link.with_cost(weight(rng)),
             1 => link.with_one_way(true),
-            2 => link.with_travel(tilepath::LinkTravel::Walked),
-            3 => link.with_travel(tilepath::LinkTravel::ByGame),
-            4 => link.with_pause(rng.f32() * 3.0),
             _ => link.with_key(name(rng)),
         }
     })
@@ -125,6 +122,15 @@ fn newer_edit(rng: &mut Rng, grid: &mut NavGrid) -> Result<(), MapError> {
         1 => grid.insert_chunk(at(from.x - 2, from.y - 2, from.floor), &NavGrid::new(2, 3)?),
         2 => grid.remove_chunk(from, rng.u32(..3), rng.u32(..3)),
         3 => grid.clear_edge(from, to),
+        4 => {
+            use tilepath::LinkTravel::*;
+            let link = link(rng, grid).with_travel(pick(rng, [Instant, Walked, ByGame]));
+            grid.add_link(if rng.bool() {
+                link.with_pause(rng.f32() * 3.0)
+            } else {
+                link
+            })
+        }
         _ => grid.set_edge(from, to, edge(rng)),
     }
 }
@@ -155,6 +161,8 @@ fn any_map_that_edits_can_build_is_kept() {
         "origin:",
         "sides:",
         "kind: OneWayBack",
+        "travel: ByGame",
+        "pause:",
     ] {
         assert!(written.contains(field), "no map had {field}");
     }
