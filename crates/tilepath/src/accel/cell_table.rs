@@ -252,6 +252,11 @@ impl CellTable {
         self.boundaries * 4 <= self.walkable + 256
     }
 
+    /// How many cells are walkable, and how many of those are boundaries.
+    pub(super) fn counts(&self) -> (usize, usize) {
+        (self.walkable, self.boundaries)
+    }
+
     /// Whether most cells have a neighbour of another weight.
     pub(super) fn is_rough(&self) -> bool {
         self.boundaries * 2 > self.walkable

@@ -1,4 +1,4 @@
-//! The accelerators: connected components, jump tables and landmarks. They are derived from the
+//! The accelerators: connected components, jump tables, blocks and landmarks. They are derived from the
 //! terrain under some [`StepRules`], and never change a route's weight.
 //!
 //! | Accelerator | Speeds up | Built | After an edit |
@@ -6,25 +6,38 @@
 //! | [`components`] | rejecting an unreachable target | with the map | updated in slices, or by the next query |
 //! | [`cell_table`], [`jumps`], [`hex_jumps`] | expanding a node | with the map | updated in slices, or by the next query |
 //! | [`landmarks`] | the heuristic | by preparation | looser, until preparation has repaired them |
+//! | [`blocks`] | both, where weights vary | by preparation, in place of those landmarks | the edited blocks are swept, until their tables are made again |
 
 mod bitset;
+mod blocks;
 mod cell_table;
 mod components;
 mod hex_jumps;
 mod jumps;
 mod landmarks;
 mod lazy;
+mod choice;
 mod rules;
 mod tables;
 
+pub(crate) use blocks::{BlockQueue, BlockSteps, Blocks, Distance, Field, GoalDistances, LandmarkVersion, Leg, Line, SparseVec, UNITS_PER_SCALAR_SWEEP, tiling, trace_back, trace_legs, units_to_relax};
 pub(crate) use cell_table::{CellInfo, CellTable};
+pub(crate) use choice::Extra;
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};
 pub(crate) use lazy::LazyTables;
 pub(crate) use rules::{StepRules, Summary};
 pub(crate) use tables::{Tables, Upkeep};
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::map::Rect;
 use crate::terrain::{Cell, Layout};
+
+/// A number that no other call returns.
+fn new_epoch() -> u64 {
+    static EPOCHS: AtomicU64 = AtomicU64::new(0);
+    EPOCHS.fetch_add(1, Ordering::Relaxed)
+}
 
 /// An edit that has been made to the terrain, as the accelerators need to know it.
 #[derive(Clone, Copy, Debug)]

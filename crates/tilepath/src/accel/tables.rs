@@ -1,9 +1,11 @@
 //! The accelerators for one set of step rules, and how they take in edits.
 
 use super::components::Components;
-use super::{CellTable, Change, Landmarks, StepRules, Summary};
+use super::choice::Choice;
+use super::{Blocks, CellTable, Change, Extra, Landmarks, StepRules, Summary};
 use crate::map::Rect;
-use crate::terrain::{BLOCKED, Cell, Terrain};
+use crate::map::weight::Diagonal;
+use crate::terrain::{BLOCKED, Cell, Terrain, dir};
 
 /// Updating the tables round one edited cell takes as long as building this many cells of new ones.
 const CELL_EDIT_LOAD: usize = 64;
@@ -13,13 +15,16 @@ const AREA_EDIT_LOAD: usize = 2;
 const BATCH: usize = 512;
 /// How many classes a summary reads for one unit of budget.
 const CLASSES_PER_UNIT: usize = 16;
+/// The units of work on blocks that the first query after some edits does. That is enough for a few single cells, and
+/// preparation does the rest.
+const BLOCK_REPAIR: u32 = 2048;
 
 /// How much work on the tables is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Upkeep {
     /// What the next search would do, or what keeps the landmarks out of use. A profile that is not built has none.
     Edits,
-    /// All but the landmarks.
+    /// All but the landmarks and the blocks.
     Build,
     Landmarks,
 }
@@ -30,6 +35,9 @@ pub(crate) struct Tables {
     components: Components,
     /// `None` until their preparation has begun.
     pub(crate) landmarks: Option<Landmarks>,
+    /// For eight directions, and for four.
+    blocks: [Option<Blocks>; 2],
+    choice: Choice,
     pub(crate) summary: Summary,
     /// The size of the walkers that a profile's tables are for. `None` in the map's own.
     profile_size: Option<u32>,
@@ -123,6 +131,7 @@ impl Tables {
             Change::Moved { old } if !self.are_own() => {
                 self.cell_table.move_cells(old, layout);
                 (self.components, self.landmarks) = (Components::default(), None);
+                self.blocks = Default::default();
                 self.is_fresh = false;
             }
             // Landmarks count disabled links too.
@@ -180,7 +189,11 @@ impl Tables {
         if self.load > terrain.layout.len() + 8 * CELL_EDIT_LOAD {
             self.start_again();
         } else {
+            let known = self.dirty.len();
             self.dirty.extend(cells.map(|cell| cell as u32));
+            for blocks in self.blocks.iter_mut().flatten() {
+                (self.dirty[known..].iter()).for_each(|&cell| blocks.mark(&terrain.layout, cell as Cell));
+            }
         }
     }
 
@@ -188,6 +201,7 @@ impl Tables {
         *self = Self {
             profile_size: self.profile_size,
             landmarks: self.landmarks.take(),
+            choice: self.choice.clone(),
             ..Self::default()
         };
     }
@@ -216,6 +230,11 @@ impl Tables {
         if self.components.is_fresh() {
             (self.summary, self.is_fresh) = (rules.summary(), true);
             used += (terrain.classes().len() / CLASSES_PER_UNIT) as u32;
+            self.choice.update(&terrain.layout, &self.cell_table);
+            for blocks in self.blocks.iter_mut().flatten() {
+                let left = budget.saturating_sub(used).min(BLOCK_REPAIR);
+                used += blocks.repair(terrain, &self.cell_table, left);
+            }
         }
         used
     }
@@ -245,25 +264,63 @@ impl Tables {
         if used >= budget || !self.is_fresh {
             return used;
         }
-        let (terrain, cell_table, left) = (rules.terrain(), &self.cell_table, budget - used);
-        if upkeep == Upkeep::Landmarks
-            && self.landmarks.as_ref().is_none_or(Landmarks::needs_rebuild)
-        {
-            self.landmarks = Some(Landmarks::new(terrain, cell_table, self.summary));
-        }
+        let (terrain, left) = (rules.terrain(), budget - used);
         used.saturating_add(match &mut self.landmarks {
-            Some(landmarks) if upkeep == Upkeep::Landmarks => {
-                landmarks.advance(terrain, cell_table, left)
-            }
-            Some(landmarks) => landmarks.take_in_deferred(terrain, cell_table, left),
+            _ if upkeep == Upkeep::Landmarks => self.prepare(terrain, left),
+            Some(landmarks) => landmarks.take_in_deferred(terrain, &self.cell_table, left),
             None => 0,
         })
     }
 
+    /// Builds and repairs the chosen tables for about `budget` units of work, and returns how many it did.
+    fn prepare(&mut self, terrain: &Terrain, budget: u32) -> u32 {
+        let (cell_table, mut used) = (&self.cell_table, 0_u32);
+        let moves = [
+            (dir::ALL, self.summary.diagonal),
+            (dir::STRAIGHTS, Diagonal::USUAL),
+        ];
+        let wanted = self.choice.wanted_blocks().into_iter().zip(moves);
+        for (blocks, (is_wanted, (directions, diagonal))) in self.blocks.iter_mut().zip(wanted) {
+            if !is_wanted {
+                *blocks = None;
+            } else if used < budget {
+                let new = || Blocks::new(&terrain.layout, directions, diagonal);
+                let blocks = blocks.get_or_insert_with(new);
+                used = used.saturating_add(blocks.advance(terrain, cell_table, budget - used));
+            }
+        }
+        if used >= budget {
+            return used;
+        }
+        // The old landmarks have served until now, when the blocks are ready.
+        if !self.choice.wants_landmarks() {
+            self.landmarks = None;
+            return used;
+        }
+        self.landmarks.take_if(|landmarks| landmarks.needs_rebuild());
+        let new = || Landmarks::new(terrain, cell_table, self.summary);
+        let landmarks = self.landmarks.get_or_insert_with(new);
+        used.saturating_add(landmarks.advance(terrain, cell_table, budget - used))
+    }
+
     /// Whether upkeep has nothing left to do that the next query would not.
     pub(crate) fn is_prepared(&self) -> bool {
+        let mut blocks = self.blocks.iter().zip(self.choice.wanted_blocks());
         (self.is_built() || !self.are_own())
-            && self.landmarks.as_ref().is_some_and(Landmarks::is_ready)
+            && blocks.all(|(blocks, wanted)| !wanted || blocks.as_ref().is_some_and(Blocks::is_ready))
+            && (!self.choice.wants_landmarks() || self.landmarks.as_ref().is_some_and(Landmarks::is_ready))
+    }
+
+    /// The blocks that searches may use.
+    pub(crate) fn all_blocks(&self) -> impl Iterator<Item = &Blocks> {
+        (self.blocks.iter().flatten()).filter(|blocks| blocks.is_built())
+    }
+
+    /// Has preparation build something more, if the map has blocks.
+    pub(crate) fn ask_for(&self, extra: Extra) {
+        if self.choice.wants_blocks {
+            self.choice.ask_for(extra);
+        }
     }
 
     /// Prefetches all that is read of a start or a target.

@@ -51,11 +51,16 @@ impl MapView<'_> {
             TableCoverage::Everywhere
         } else if self.kinds_differ() || options.size > 1 || self.cuts_corners() {
             TableCoverage::Nowhere
-        } else if options.no_outside || options.accessible_only || tables.summary.has_locks {
+        } else if self.is_restricted(tables) {
             TableCoverage::ExceptBoundaries
         } else {
             TableCoverage::Everywhere
         }
+    }
+
+    /// Whether a lock or one of the walker's flags may keep it from a cell that the map's own tables have as walkable.
+    pub(super) fn is_restricted(&self, tables: &Tables) -> bool {
+        self.options.no_outside || self.options.accessible_only || tables.summary.has_locks
     }
 
     /// Whether JPS may prune by the tables. Its rules do not know the corners of a breakable tile, and only on

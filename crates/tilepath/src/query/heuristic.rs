@@ -280,10 +280,15 @@ impl Estimator {
             return;
         }
         for successor in successors {
-            let cell = cell_of(successor.node);
-            let boxes = self.boxes(layout.floor(cell)).unwrap_or_default();
-            successor.h = self.metric.estimate(boxes, layout.axial(cell));
+            successor.h = self.at(layout, cell_of(successor.node));
         }
+    }
+
+    /// The estimate for one cell.
+    #[inline(always)]
+    pub(super) fn at(&self, layout: &Layout, cell: Cell) -> Cost {
+        let boxes = self.boxes(layout.floor(cell)).unwrap_or_default();
+        self.metric.estimate(boxes, layout.axial(cell))
     }
 
     /// Adds a box for each cluster whose link leads towards the goal, by a backward search over the

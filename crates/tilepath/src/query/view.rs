@@ -27,12 +27,14 @@ impl Steps {
     /// What a step from a cell costs.
     #[inline(always)]
     pub(super) fn cost(&self, view: &MapView<'_>, cell: Cell, dir: Dir) -> Cost {
-        let added = self.edge_costs.as_ref().map_or(0, |costs| costs[dir]);
-        view.cost_of_step(
-            dir,
-            self.weights[dir],
-            added + view.extra_cost(|| view.layout.neighbour(cell, dir)),
-        )
+        view.cost_of_step(dir, self.weights[dir], self.added(view, cell, dir))
+    }
+
+    /// What edges and extra costs add to a step from a cell.
+    #[inline(always)]
+    pub(super) fn added(&self, view: &MapView<'_>, cell: Cell, dir: Dir) -> Weight {
+        let by_edges = self.edge_costs.as_ref().map_or(0, |costs| costs[dir]);
+        by_edges + view.extra_cost(|| view.layout.neighbour(cell, dir))
     }
 }
 

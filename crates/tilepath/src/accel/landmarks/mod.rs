@@ -15,14 +15,12 @@ mod prepare;
 mod scale;
 mod scratch;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use prefetch_index::prefetch_index;
 use prepare::Stage;
 use scale::{Distance, Scale};
 use scratch::SharedScratch;
 
-use super::{CellTable, Summary};
+use super::{CellTable, Summary, new_epoch};
 use crate::engine::Cost;
 use crate::map::weight::{STRAIGHT, Weight};
 use crate::terrain::{Cell, Terrain};
@@ -77,11 +75,6 @@ pub(crate) struct Landmarks {
     epoch: u64,
     /// Changes whenever a lane goes into use or out of it.
     version: u64,
-}
-
-fn new_epoch() -> u64 {
-    static EPOCHS: AtomicU64 = AtomicU64::new(0);
-    EPOCHS.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Landmarks {

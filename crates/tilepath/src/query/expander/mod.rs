@@ -1,5 +1,6 @@
 //! The ways to generate a node's successors for A*.
 
+pub(super) mod blocks;
 pub(super) mod grid;
 pub(super) mod hex_jps;
 mod jps;

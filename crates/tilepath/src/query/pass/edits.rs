@@ -3,14 +3,14 @@
 //! A pass that expands neighbours is repaired, by expanding the nodes round an opened cell again.
 //! Its costs are then never too high, so a route that is still legal at its cost is optimal. A JPS
 //! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
-//! stands if it is cheaper than that.
+//! stands if it is cheaper than that. A search by blocks is repaired much as the first is.
 //!
 //! A new link or a short cut may make its estimates too high, and its open nodes then get new ones. When chunks have
 //! moved the cells, the nodes are first numbered anew.
 
 use std::sync::Arc;
 
-use super::{ITEMS_PER_UNIT, Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
+use super::{ByBlocks, ITEMS_PER_UNIT, Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
 use crate::map::NavPos;
@@ -29,7 +29,7 @@ impl Pass {
         tables: &Tables,
         config: &mut PassConfig,
     ) -> bool {
-        if !self.follow_chunks(view, tables) {
+        if self.has_lost_blocks(view, tables) || !self.follow_chunks(view, tables) {
             return false;
         }
         self.follow_landmarks(view, tables);
@@ -56,11 +56,11 @@ impl Pass {
         let reopened: Vec<_> = (self.links_met.dead_ends.extract_if(.., is_searched)).collect();
         if self.expander == ExpanderKind::Neighbours {
             let reopened = reopened.into_iter().map(Edit::opening);
-            self.repair(
-                view,
-                tables,
-                edits.filter(|edit| edit.opens).chain(reopened),
-            );
+            if let ByBlocks::Running(_) = self.by_blocks {
+                self.repair_blocks(view, tables, edits.chain(reopened));
+            } else {
+                self.repair(view, tables, edits.filter(|edit| edit.opens).chain(reopened));
+            }
             return true;
         }
         let bounds = edits.filter_map(|edit| self.min_cost_through(view, edit));
@@ -114,7 +114,9 @@ impl Pass {
 
     fn estimate_again(&mut self) {
         // Earlier estimates are too high only for routes through an edit, and JPS keeps a bound on those.
-        if self.expander == ExpanderKind::Neighbours {
+        if let ByBlocks::Running(search) = &mut self.by_blocks {
+            search.forget_estimates();
+        } else if self.expander == ExpanderKind::Neighbours {
             let nodes = self.astar.estimate_again();
             self.add_work(nodes);
         }

@@ -1,11 +1,15 @@
 //! One pass of A* over the map: its choice of expander, its progress and its route.
 
+mod blocks;
 mod edits;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use blocks::ByBlocks;
+
 use super::coverage::TableCoverage;
+use super::expander::blocks::Progress;
 use super::expander::grid::{GridExpander, LinksMet, tag};
 use super::expander::{ExpanderKind, hex_jps};
 use super::goal::Goal;
@@ -70,6 +74,7 @@ pub(super) struct Pass {
     /// The budget that has been taken towards an expansion that is worth more than one unit.
     prepaid: u32,
     expander: ExpanderKind,
+    by_blocks: ByBlocks,
     pub(super) began: Revision,
     synced: Revision,
     /// A lower bound on the cost of any route that touches a cell edited during the pass.
@@ -106,12 +111,19 @@ impl Pass {
             .min(1_000_000);
         let estimator = Estimator::new(view, &goal, min_weight, !exhaustive);
         let optimal = view.options.heuristic.is_none();
+        let wants_landmarks = optimal && config.uses_landmarks && goal.is_small();
+        let by_blocks = if wants_landmarks && !exhaustive {
+            let is_free = is_biased && config.forced_expander.is_none();
+            ByBlocks::plan(view, tables, &starts, &goal, is_free)
+        } else {
+            ByBlocks::Never
+        };
         let expander = match config.forced_expander {
             Some(forced) => forced,
+            None if !matches!(by_blocks, ByBlocks::Never) => ExpanderKind::Neighbours,
             None if optimal && is_biased => ExpanderKind::fastest(view, tables, &starts, &goal),
             None => ExpanderKind::Neighbours,
         };
-        let wants_landmarks = optimal && config.uses_landmarks && goal.is_small();
         let goal_bounds = wants_landmarks
             .then(|| goal_bounds(view, tables, &starts, &goal))
             .flatten();
@@ -127,6 +139,7 @@ impl Pass {
             goal_bounds,
             min_weight,
             expander,
+            by_blocks,
             ..pass
         }
     }
@@ -184,6 +197,7 @@ impl Pass {
             cost_limit: Cost::MAX,
             prepaid: 0,
             expander: ExpanderKind::Neighbours,
+            by_blocks: ByBlocks::Never,
             began: now,
             synced: now,
             edit_bound: Cost::MAX,
@@ -226,8 +240,23 @@ impl Pass {
         view: &MapView<'_>,
         tables: &Tables,
         budget: u32,
+        mut log: Option<&mut Vec<Node>>,
+    ) -> u32 {
+        let allowed = self.by_blocks.steps_before().min(budget);
+        let used = self.advance_by_cells(view, tables, allowed, log.as_deref_mut());
+        used + self.advance_by_blocks(view, tables, (used, budget - used), log)
+    }
+
+    fn advance_by_cells(
+        &mut self,
+        view: &MapView<'_>,
+        tables: &Tables,
+        budget: u32,
         log: Option<&mut Vec<Node>>,
     ) -> u32 {
+        if budget == 0 {
+            return 0;
+        }
         let (expander, effort, prepaid) =
             (self.expander, self.goal.effort(view.layout), self.prepaid);
         let work_per_unit = self.work_per_unit(view, tables);
@@ -264,17 +293,21 @@ impl Pass {
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.astar.is_finished()
+        self.astar.is_finished() || !matches!(self.by_blocks.progress(), Progress::Searching)
     }
 
-    /// Whether an edit may have made the result of a finished JPS pass wrong.
+    /// Whether an edit may have made the result of a finished pass wrong.
     pub(super) fn is_invalidated(&self) -> bool {
         let cost = self.astar.best().map_or(Cost::MAX, |(cost, _)| cost);
         self.edit_bound != Cost::MAX && self.edit_bound <= cost
+            || matches!(self.by_blocks.progress(), Progress::Broken)
     }
 
     /// The route to the goal that a finished pass found, if any.
-    pub(super) fn best_route(&self, view: &MapView<'_>) -> Option<Route> {
+    pub(super) fn take_route(&mut self, view: &MapView<'_>) -> Option<Route> {
+        if let ByBlocks::Running(search) = &mut self.by_blocks {
+            return search.take_route().map(|route| self.completed(view, route));
+        }
         let (_, node) = self.astar.best()?;
         let cell = node as Cell % view.layout.len();
         Some(Route {
@@ -349,13 +382,18 @@ impl Pass {
                 _ => route.push(to, by_link),
             }
         }
+        self.completed(view, route)
+    }
+
+    /// A route with the names of its links, and without the bias on its diagonals.
+    fn completed(&self, view: &MapView<'_>, mut route: Route) -> Route {
         view.name_links(&mut route);
         route.cost = view.with_diagonal(self.diagonal).unbiased_cost(&route);
         route
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.astar.memory() + self.marks.as_ref().map_or(0, Marks::memory)
+        self.astar.memory() + self.by_blocks.memory() + self.marks.as_ref().map_or(0, Marks::memory)
     }
 
     pub(super) fn recycle(self, view: &MapView<'_>) {

@@ -134,11 +134,11 @@ impl Slice<'_> {
             return self.pause_or_give_up(Stage::AStar(active));
         }
         let ActivePass {
-            pass,
+            mut pass,
             objective,
             stairs,
         } = *active;
-        let route = pass.best_route(&view);
+        let route = pass.take_route(&view);
         let edited = pass.began != view.grid.journal.now();
         let is_invalid = pass.is_invalidated()
             || edited

@@ -1,0 +1,208 @@
+//! The tables of Block A* (after Yap and others, 2011), for square grids whose weights vary too much for jumps.
+//!
+//! The map is cut into blocks of 16×16 cells. Each has a table of the cheapest costs between the cells of its border,
+//! its *nodes*, so a search crosses it by adding a few rows. An edit outdates only the tables of the blocks that hold it.
+//!
+//! | File | Job |
+//! |---|---|
+//! | [`tiling`] | Numbers the blocks, their cells and the lines between them |
+//! | [`steps`], [`sweep`] | The steps within a block, and the cheapest costs over them |
+//! | [`table`], [`block`] | A block's table, and for whom it holds |
+//! | [`line`], [`queue`] | The costs and the open list of a search or a flood |
+//! | [`landmarks`] | The heuristic |
+//! | [`legs`] | The cells of a route |
+
+mod block;
+mod landmarks;
+mod legs;
+mod line;
+mod queue;
+mod steps;
+mod sweep;
+mod table;
+pub(crate) mod tiling;
+
+use std::ops::Index;
+
+use block::Block;
+pub(crate) use landmarks::GoalDistances;
+use landmarks::LineLandmarks;
+pub(crate) use legs::{Leg, trace_legs};
+pub(crate) use line::Line;
+pub(crate) use queue::{BlockQueue, SparseVec};
+pub(crate) use steps::BlockSteps;
+pub(crate) use sweep::{Distance, Field, trace_back};
+use tiling::{Spot, Tiling};
+
+use super::{CellTable, new_epoch};
+use crate::map::weight::Diagonal;
+use crate::terrain::{Cell, Layout, Terrain};
+
+/// The units of budget for one sweep of one search.
+pub(crate) const UNITS_PER_SCALAR_SWEEP: u32 = 8;
+
+/// The units of budget for crossing a block by its table, from some nodes.
+pub(crate) fn units_to_relax(nodes: u64) -> u32 {
+    3 + nodes.count_ones() / 4
+}
+
+/// The blocks without their landmarks, for those to spread over.
+#[derive(Clone, Copy)]
+struct Ground<'a> {
+    tiling: Tiling,
+    blocks: &'a [Block],
+    diagonal: Diagonal,
+}
+
+/// Names the lanes of the landmarks that are in use, and their values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LandmarkVersion {
+    updates: u64,
+    in_use: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Blocks {
+    /// No two sets of blocks share one, except copies.
+    pub(crate) id: u64,
+    pub(crate) tiling: Tiling,
+    /// The directions that its walkers step in.
+    pub(crate) directions: u8,
+    /// With the bias that searches give it.
+    pub(crate) diagonal: Diagonal,
+    /// Those that have been read so far.
+    blocks: Vec<Block>,
+    stale: Vec<u32>,
+    landmarks: LineLandmarks,
+    /// How often a stale block has been read again.
+    updates: u64,
+}
+
+impl Blocks {
+    pub(super) fn new(layout: &Layout, directions: u8, diagonal: Diagonal) -> Self {
+        let tiling = Tiling::new(layout);
+        Self {
+            id: new_epoch(),
+            tiling,
+            directions,
+            diagonal: diagonal.with_bias(),
+            blocks: Vec::with_capacity(tiling.len()),
+            stale: Vec::new(),
+            landmarks: LineLandmarks::new(tiling),
+            updates: 0,
+        }
+    }
+
+    /// Whether searches may use them.
+    pub(crate) fn is_built(&self) -> bool {
+        self.blocks.len() == self.tiling.len()
+    }
+
+    pub(super) fn is_ready(&self) -> bool {
+        self.stale.is_empty() && self.landmarks.is_ready()
+    }
+
+    /// Notes that a cell's record or class may have changed.
+    pub(super) fn mark(&mut self, layout: &Layout, cell: Cell) {
+        for (index, _) in self.tiling.holders(layout, cell) {
+            if let Some(block) = self.blocks.get_mut(index)
+                && !std::mem::replace(&mut block.is_stale, true)
+            {
+                self.stale.push(index as u32);
+            }
+        }
+    }
+
+    /// Takes in edits for about `budget` units of work, and returns how many it did. The cell table must be up to date.
+    pub(super) fn repair(&mut self, terrain: &Terrain, cell_table: &CellTable, budget: u32) -> u32 {
+        let mut used = 0_u32;
+        while used < budget
+            && let Some(block) = self.stale.pop()
+        {
+            used = used.saturating_add(self.read(terrain, cell_table, block as usize));
+            self.landmarks.reopen(self.tiling, block as usize);
+            self.updates += 1;
+            // By then the edits have cost about as much as new landmarks will.
+            if self.updates.is_multiple_of(self.tiling.len() as u64) {
+                self.landmarks.refill();
+            }
+        }
+        let (landmarks, ground) = self.split();
+        used.saturating_add(landmarks.repair(terrain, ground, budget.saturating_sub(used)))
+    }
+
+    /// Does about `budget` units of any work that is left, and returns how many it did.
+    pub(super) fn advance(&mut self, terrain: &Terrain, cell_table: &CellTable, budget: u32) -> u32 {
+        let mut used = self.repair(terrain, cell_table, budget);
+        while used < budget && !self.is_built() {
+            self.blocks.push(Block::default());
+            used = used.saturating_add(self.read(terrain, cell_table, self.blocks.len() - 1));
+        }
+        let (landmarks, ground) = self.split();
+        used.saturating_add(landmarks.fill(terrain, ground, budget.saturating_sub(used)))
+    }
+
+    fn read(&mut self, terrain: &Terrain, cell_table: &CellTable, block: usize) -> u32 {
+        let (cell_at, moves) = (self.tiling.cells(block), (self.directions, self.diagonal));
+        self.blocks[block].update(terrain, cell_table, cell_at, moves)
+    }
+
+    fn split(&mut self) -> (&mut LineLandmarks, Ground<'_>) {
+        let ground = Ground {
+            tiling: self.tiling,
+            blocks: &self.blocks,
+            diagonal: self.diagonal,
+        };
+        (&mut self.landmarks, ground)
+    }
+
+    /// What a search found of the landmarks holds for as long as this stays the same.
+    pub(crate) fn landmark_version(&self) -> LandmarkVersion {
+        LandmarkVersion {
+            updates: self.updates + self.landmarks.fills,
+            in_use: self.landmarks.in_use() * u32::from(self.stale.is_empty()),
+        }
+    }
+
+    /// What the landmarks say of a goal that has these spots of their homes, and the units of work that it took.
+    pub(crate) fn goal_distances<'a>(
+        &self,
+        goal: impl Iterator<Item = (usize, &'a [Spot])>,
+    ) -> (GoalDistances, u32) {
+        if !self.stale.is_empty() {
+            return Default::default();
+        }
+        let ground = Ground {
+            tiling: self.tiling,
+            blocks: &self.blocks,
+            diagonal: self.diagonal,
+        };
+        self.landmarks.goal_distances(ground, goal)
+    }
+
+    /// Raises the estimates of a line's nodes to what the landmarks say.
+    #[inline(always)]
+    pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
+        self.landmarks.raise(goal, line, estimates);
+    }
+
+    /// Prefetches what [`raise`](Self::raise) reads.
+    #[inline(always)]
+    pub(crate) fn prefetch_line(&self, goal: &GoalDistances, line: usize) {
+        self.landmarks.prefetch(goal, line);
+    }
+
+    /// A lower bound on the cost from a linked cell to the goal.
+    pub(crate) fn estimate_stop(&self, goal: &GoalDistances, cell: Cell) -> f64 {
+        self.landmarks.estimate_stop(goal, cell)
+    }
+}
+
+impl Index<usize> for Blocks {
+    type Output = Block;
+
+    #[inline(always)]
+    fn index(&self, block: usize) -> &Block {
+        &self.blocks[block]
+    }
+}

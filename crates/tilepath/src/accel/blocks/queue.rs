@@ -1,0 +1,136 @@
+//! The open list of a search by blocks.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::line::lesser;
+use super::tiling::SIDE;
+
+/// Values for a few of many indices, which are quick to look up and take little room for the rest.
+#[derive(Clone, Debug)]
+pub(crate) struct SparseVec<T> {
+    /// One more than the place in `values`, or zero.
+    places: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T> SparseVec<T> {
+    pub(crate) fn new(len: usize) -> Self {
+        Self {
+            places: vec![0; len],
+            values: Vec::with_capacity(32),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, index: usize) -> Option<&T> {
+        (self.values).get((self.places[index] as usize).wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_or_insert_with(&mut self, index: usize, new: impl FnOnce() -> T) -> &mut T {
+        let place = &mut self.places[index];
+        if *place == 0 {
+            self.values.push(new());
+            *place = self.values.len() as u32;
+        }
+        &mut self.values[*place as usize - 1]
+    }
+
+    pub(crate) fn clear(&mut self) {
+        if !self.values.is_empty() {
+            self.places.fill(0);
+            self.values.clear();
+        }
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        size_of_val(&self.places[..]) + size_of_val(&self.values[..])
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Due {
+    /// It is infinite while the block is not queued.
+    key: f64,
+    nodes: u64,
+}
+
+/// Blocks by their keys, each with the nodes whose costs have fallen since its last visit.
+#[derive(Clone, Debug)]
+pub(crate) struct BlockQueue {
+    /// The bits of a key, and then the block. A block whose key falls is pushed again.
+    heap: BinaryHeap<Reverse<u128>>,
+    due: SparseVec<Due>,
+}
+
+impl BlockQueue {
+    pub(crate) fn new(blocks: usize) -> Self {
+        Self {
+            heap: BinaryHeap::with_capacity(64),
+            due: SparseVec::new(blocks),
+        }
+    }
+
+    /// Adds to a block's nodes, and lowers its key to one that is not negative.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, block: usize, key: f64, nodes: u64) {
+        let due = self.due.get_or_insert_with(block, || Due {
+            key: f64::INFINITY,
+            nodes: 0,
+        });
+        let key = lesser(key, f64::MAX);
+        due.nodes |= nodes;
+        if key < due.key {
+            due.key = key;
+            let entry = u128::from(key.to_bits()) << 64 | block as u128;
+            self.heap.push(Reverse(entry));
+        }
+    }
+
+    /// Pushes the block beyond a side, for some nodes of the line between.
+    #[inline(always)]
+    pub(crate) fn push_beyond(&mut self, beyond: usize, side: usize, key: f64, nodes: u64) {
+        self.push(beyond, key, nodes << (SIDE * (side ^ 1)));
+    }
+
+    /// The block with the lowest key, with that key and its nodes.
+    #[inline(always)]
+    pub(crate) fn peek(&mut self) -> Option<(usize, f64, u64)> {
+        loop {
+            let Reverse(entry) = *self.heap.peek()?;
+            let (block, key) = (entry as u32 as usize, f64::from_bits((entry >> 64) as u64));
+            match self.due.get(block) {
+                Some(due) if due.key == key => return Some((block, key, due.nodes)),
+                _ => self.heap.pop(),
+            };
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<(usize, f64, u64)> {
+        let top = self.peek()?;
+        self.heap.pop();
+        self.take(top.0);
+        Some(top)
+    }
+
+    /// Takes a block off the queue, and returns its nodes.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, block: usize) -> u64 {
+        let idle = Due {
+            key: f64::INFINITY,
+            nodes: 0,
+        };
+        std::mem::replace(self.due.get_or_insert_with(block, || idle), idle).nodes
+    }
+
+    /// Whether a block has ever been queued.
+    pub(crate) fn has_met(&self, block: usize) -> bool {
+        self.due.get(block).is_some()
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        self.due.memory() + self.heap.len() * size_of::<u128>()
+    }
+}

@@ -1,0 +1,137 @@
+//! How a pass is handed over to a search by blocks.
+
+use super::Pass;
+use crate::accel::{Blocks, Extra, Tables};
+use crate::engine::Node;
+use crate::query::expander::blocks::{BlockSearch, Progress};
+use crate::query::goal::Goal;
+use crate::query::view::MapView;
+use crate::terrain::{Cell, Edit, dir};
+
+/// A goal within this many cells of the start is first looked for by single steps. Setting out by blocks takes about as
+/// long as those may.
+const NEAR: i32 = 10;
+const NEAR_STEPS: u32 = 150;
+
+#[derive(Clone, Debug)]
+pub(super) enum ByBlocks {
+    Never,
+    /// Unless the pass has finished within this many steps.
+    After(u32),
+    Running(Box<BlockSearch>),
+}
+
+impl ByBlocks {
+    /// For a search that could use landmarks. Unless it `is_free` to take any method, it only asks for those.
+    pub(super) fn plan(
+        view: &MapView<'_>,
+        tables: &Tables,
+        starts: &[Cell],
+        goal: &Goal,
+        is_free: bool,
+    ) -> Self {
+        if !view.can_use_landmarks(tables, starts) {
+            return Self::Never;
+        }
+        if !is_free || view.floor_limit().is_some() {
+            tables.ask_for(Extra::CellLandmarks);
+            return Self::Never;
+        }
+        if view.directions == dir::STRAIGHTS {
+            tables.ask_for(Extra::FourWayBlocks);
+        }
+        let is_near = |&start: &Cell| goal.is_within(view.layout.axial(start), NEAR);
+        match blocks_for(view, tables, starts) {
+            None => Self::Never,
+            Some(_) if starts.iter().any(is_near) => Self::After(NEAR_STEPS),
+            Some(_) => Self::After(0),
+        }
+    }
+
+    /// How many more steps the pass may take without blocks.
+    pub(super) fn steps_before(&self) -> u32 {
+        match *self {
+            Self::Never => u32::MAX,
+            Self::After(steps) => steps,
+            Self::Running(_) => 0,
+        }
+    }
+
+    pub(super) fn progress(&self) -> &Progress {
+        match self {
+            Self::Running(search) => &search.progress,
+            _ => &Progress::Searching,
+        }
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        match self {
+            Self::Running(search) => search.memory(),
+            _ => 0,
+        }
+    }
+}
+
+/// The blocks that serve a walker best. Those for eight directions serve one that keeps to four, by sweeps.
+fn blocks_for<'a>(view: &MapView<'_>, tables: &'a Tables, starts: &[Cell]) -> Option<&'a Blocks> {
+    let serves = |blocks: &&Blocks| view.directions & !blocks.directions == 0;
+    let blocks = tables.all_blocks().filter(serves).last();
+    blocks.filter(|_| view.can_use_landmarks(tables, starts))
+}
+
+impl Pass {
+    /// Goes on by blocks if it is time to, after a slice has `used` some steps on cells. Returns how many of `budget` it
+    /// took.
+    pub(super) fn advance_by_blocks(
+        &mut self,
+        view: &MapView<'_>,
+        tables: &Tables,
+        (used, budget): (u32, u32),
+        log: Option<&mut Vec<Node>>,
+    ) -> u32 {
+        if self.is_finished() {
+            return 0;
+        }
+        let starts = std::mem::take(&mut self.starts);
+        let mut by_blocks = std::mem::replace(&mut self.by_blocks, ByBlocks::Never);
+        let (_, base) = self.split(view, tables, log);
+        if let ByBlocks::After(steps) = by_blocks {
+            by_blocks = match blocks_for(view, tables, &starts) {
+                _ if used < steps || budget == 0 => ByBlocks::After(steps - used),
+                Some(blocks) => ByBlocks::Running(Box::new(BlockSearch::new(&base, blocks, &starts))),
+                None => ByBlocks::Never,
+            };
+        }
+        let (used, extra) = match &mut by_blocks {
+            ByBlocks::Running(search) => search.advance(base, tables, budget),
+            _ => (0, 0),
+        };
+        (self.starts, self.by_blocks) = (starts, by_blocks);
+        let links = std::mem::take(&mut self.links_met.looked_at) / 2;
+        self.extra_work = self.extra_work.saturating_add(extra).saturating_add(links);
+        used
+    }
+
+    /// Whether a search by blocks has lost those.
+    pub(super) fn has_lost_blocks(&self, view: &MapView<'_>, tables: &Tables) -> bool {
+        matches!(&self.by_blocks, ByBlocks::Running(search)
+            if search.blocks_in(tables).is_none()
+                || !view.can_use_landmarks(tables, &self.starts)
+                || !std::sync::Arc::ptr_eq(&self.layout, &view.terrain.layout))
+    }
+
+    /// Has a search by blocks take in some edits.
+    pub(super) fn repair_blocks(
+        &mut self,
+        view: &MapView<'_>,
+        tables: &Tables,
+        edits: impl Iterator<Item = Edit>,
+    ) {
+        let mut by_blocks = std::mem::replace(&mut self.by_blocks, ByBlocks::Never);
+        if let ByBlocks::Running(search) = &mut by_blocks {
+            let units = search.repair(self.split(view, tables, None).1, tables, edits);
+            self.extra_work = self.extra_work.saturating_add(units);
+        }
+        self.by_blocks = by_blocks;
+    }
+}
