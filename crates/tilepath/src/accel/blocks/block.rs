@@ -13,7 +13,7 @@ const UNITS_TO_READ: u32 = 24;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
     /// `None` if no cell is walkable. Its costs are never above those of any walker that the landmarks hold for.
-    pub(super) table: Option<Box<BlockTable>>,
+    pub(super) table: Option<BlockTable>,
     /// Whether the table has the true costs for an unrestricted walker, and no link begins here. If not, a search sweeps
     /// the block.
     pub(super) is_plain: bool,
@@ -56,7 +56,7 @@ impl Block {
         self.samples = samples.iter().map(|&(_, cell)| cell).collect();
         let (mut steps, mut units) = (BlockSteps::new(weights, &outgoing), UNITS_TO_READ);
         self.table
-            .take_if(|table| table.steps != steps || samples.is_empty());
+            .take_if(|table| *table.steps != steps || samples.is_empty());
         while self.table.is_none() && !samples.is_empty() {
             let used;
             (self.table, used) = BlockTable::new(&steps, diagonal);
@@ -74,7 +74,15 @@ impl Block {
     /// The table as it was last made.
     #[inline(always)]
     pub(crate) fn table(&self) -> Option<&BlockTable> {
-        self.table.as_deref()
+        self.table.as_ref()
+    }
+
+    /// Prefetches what a visit from some nodes reads.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, nodes: u64) {
+        if let Some(table) = &self.table {
+            table.prefetch(nodes);
+        }
     }
 
     /// Whether the table has the true costs for an unrestricted walker, and no link begins here.

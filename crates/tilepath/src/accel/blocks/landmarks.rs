@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::line::{Line, lesser};
+use super::line::{Line, RoughLine, lesser};
 use super::queue::BlockQueue;
 use super::sweep::{Distance, Field};
 use super::tiling::{NODES, SIDE, Spot, Tiling, behind, spot_of};
@@ -48,11 +48,13 @@ struct Filling {
 
 /// The lanes that are in use, each with the least of its values at a search's goal.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct GoalDistances(Vec<(usize, f64)>);
+pub(crate) struct GoalDistances(Vec<(usize, f32)>);
 
 #[derive(Clone, Debug)]
 pub(super) struct LineLandmarks {
     lines: Vec<[Line; LANES]>,
+    /// The same for searches to read, in half the bytes.
+    rounded: Vec<[RoughLine; LANES]>,
     lanes: Vec<Lane>,
     /// `None` once every lane has been filled.
     filling: Option<Filling>,
@@ -73,6 +75,7 @@ impl LineLandmarks {
         };
         Self {
             lines: Vec::with_capacity(tiling.line_count()),
+            rounded: Vec::with_capacity(tiling.line_count()),
             lanes: vec![lane; LANES],
             filling: Some(Filling::default()),
             turn: 0,
@@ -169,7 +172,9 @@ impl LineLandmarks {
         }
         if line == self.lines.len() {
             self.lines.push([Line::FAR; LANES]);
+            self.rounded.push([Line::FAR.rounded(); LANES]);
         }
+        self.rounded[line][lane] = Line::FAR.rounded();
         let (block, side) = Tiling::side_of(line);
         let (lanes, mut nearest) = (&mut self.lines[line], Line::FAR);
         lanes[lane] = Line::FAR;
@@ -187,6 +192,7 @@ impl LineLandmarks {
         let distance = &mut self.lines[line][filling.lane].costs_mut()[along];
         if *distance == f64::INFINITY {
             *distance = filling.farthest;
+            self.rounded[line][filling.lane].0[along] = *distance as f32;
             let (lane, (block, side)) = (&mut self.lanes[filling.lane], Tiling::side_of(line));
             lane.queue.push(block, *distance, 1 << (side * SIDE + along));
             (lane.queue).push_beyond(tiling.beyond(block, side), side, *distance, 1 << along);
@@ -206,19 +212,25 @@ impl LineLandmarks {
         };
         let lines = tiling.lines(block);
         let sides = lines.map(|line| &self.lines[line][index]);
-        let (border, units) = if ground.blocks[block].stops.is_empty() {
+        let (mut border, mut units) = ([Line::FAR; 4], units_to_relax(nodes));
+        if ground.blocks[block].stops.is_empty() {
             table.prefetch(nodes);
-            (table.relax(nodes, sides), units_to_relax(nodes))
+            if let Some((next, _, nodes)) = lane.queue.peek() {
+                ground.blocks[next].prefetch(nodes);
+            }
+            table.relax(nodes, sides, &mut border);
         } else {
-            lane.cross_linked(terrain, ground, block, sides)
-        };
+            (border, units) = lane.cross_linked(terrain, ground, block, sides);
+        }
         for (side, new) in border.iter().enumerate() {
             let line = &mut self.lines[lines[side]][index];
             let lowered = line.lower(new);
-            if lowered != 0
-                && let due @ 1.. = lowered & !table.dominated(side, line)
-            {
-                let key = line.least_sum(&Line::from_fn(|_| 0.0), due);
+            if lowered == 0 {
+                continue;
+            }
+            self.rounded[lines[side]][index] = line.rounded();
+            if let due @ 1.. = lowered & !table.dominated(side, line) {
+                let key = line.least_key(&RoughLine::ZERO, due);
                 (lane.queue).push_beyond(tiling.beyond(block, side), side, key, due);
             }
         }
@@ -262,29 +274,29 @@ impl LineLandmarks {
             }
         }
         distances.retain(|&(_, distance)| distance < f64::INFINITY);
-        (GoalDistances(distances), units)
+        let rounded = |(lane, distance): (usize, f64)| (lane, distance as f32 * RoughLine::MARGIN);
+        (GoalDistances(distances.into_iter().map(rounded).collect()), units)
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, goal: &GoalDistances, line: usize) {
         for &(lane, _) in &goal.0 {
-            let parts = &self.lines[line][lane % LANES].0;
-            [0, 2].into_iter().for_each(|part| prefetch_index(parts, part));
+            prefetch_index(&self.rounded[line], lane);
         }
     }
 
     /// Raises the estimates of a line's nodes to what the landmarks say.
     #[inline(always)]
-    pub(super) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
+    pub(super) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut RoughLine) {
         for &(lane, distance) in &goal.0 {
-            estimates.raise(&self.lines[line][lane % LANES], distance);
+            estimates.raise(&self.rounded[line][lane % LANES], distance);
         }
     }
 
     /// A lower bound on the cost from a linked cell to the goal.
     pub(super) fn estimate_stop(&self, goal: &GoalDistances, cell: Cell) -> f64 {
-        let bound = |&(lane, distance): &(usize, f64)| {
-            Some(distance - self.lanes[lane].stops.get(&cell)?)
+        let bound = |&(lane, distance): &(usize, f32)| {
+            Some(f64::from(distance) - self.lanes[lane].stops.get(&cell)?)
         };
         goal.0.iter().filter_map(bound).fold(0.0, f64::max)
     }
@@ -311,7 +323,9 @@ impl Lane {
         let sweeps = field.settle(true, |spot| steps.into_spot(spot, ground.diagonal, Cost::FAR));
         let mut hops = 0;
         for &(spot, cell) in stops.iter().filter(|stop| field.0[stop.0] < Cost::FAR) {
-            self.stops.insert(cell, field.at(spot));
+            // A link within the block may just have lowered it further.
+            let known = self.stops.entry(cell).or_insert(f64::INFINITY);
+            *known = lesser(*known, field.at(spot));
             let boarding = Boarding {
                 cost: field.0[spot],
                 ..Boarding::free(Some(Traversal::Forward))

@@ -6,11 +6,11 @@
 use std::array::from_fn;
 
 use bytemuck::{cast, cast_mut, cast_ref};
-use wide::{CmpLe, CmpLt, f64x4, i32x4};
+use wide::{CmpLe, CmpLt, f32x8, f64x4, i32x4};
 
 use super::steps::BlockSteps;
 use super::sweep::{Distance, Field};
-use super::tiling::{SIDE, each_node, spot_of};
+use super::tiling::{NODES, SIDE, each_node, spot_of};
 use crate::engine::Cost;
 use crate::map::weight::STRAIGHT;
 use crate::terrain::dir::{self, EAST, NORTH, SOUTH, WEST};
@@ -21,11 +21,6 @@ pub(crate) struct Line(pub(super) [f64x4; SIDE / 4]);
 
 impl Line {
     pub(crate) const FAR: Self = Self([f64x4::new([f64::INFINITY; 4]); SIDE / 4]);
-
-    #[inline(always)]
-    pub(crate) fn from_fn(cost: impl FnMut(usize) -> f64) -> Self {
-        Self(cast(from_fn::<_, SIDE, _>(cost)))
-    }
 
     #[inline(always)]
     pub(crate) fn costs(&self) -> &[f64; SIDE] {
@@ -40,15 +35,10 @@ impl Line {
     #[inline(always)]
     pub(crate) fn lower(&mut self, new: &Self) -> u64 {
         let lowered = nodes_where(|part| new.0[part].cmp_lt(self.0[part]));
-        self.0 = from_fn(|part| self.0[part].fast_min(new.0[part]));
+        for (known, &new) in self.0.iter_mut().zip(&new.0) {
+            *known = known.fast_min(new);
+        }
         lowered
-    }
-
-    /// Raises each estimate to what a landmark's distances say of the cost from there to a goal at a distance.
-    #[inline(always)]
-    pub(super) fn raise(&mut self, distances: &Self, goal: f64) {
-        let goal = f64x4::splat(goal);
-        self.0 = from_fn(|part| self.0[part].fast_max(goal - distances.0[part]));
     }
 
     /// The least sum of the two lines' costs at any node.
@@ -59,11 +49,35 @@ impl Line {
         least.to_array().into_iter().fold(f64::INFINITY, lesser)
     }
 
-    /// The same at any of some nodes.
+    /// The least cost at any of some nodes, with its estimate added.
     #[inline(always)]
-    pub(crate) fn least_sum(&self, other: &Self, nodes: u64) -> f64 {
-        let sum = |node: usize| self.costs()[node % SIDE] + other.costs()[node % SIDE];
-        each_node(nodes).map(sum).fold(f64::INFINITY, lesser)
+    pub(crate) fn least_key(&self, estimates: &RoughLine, nodes: u64) -> f64 {
+        let key = |node: usize| self.costs()[node % SIDE] + f64::from(estimates.0[node % SIDE]);
+        each_node(nodes).map(key).fold(f64::INFINITY, lesser)
+    }
+
+    #[inline(always)]
+    pub(super) fn rounded(&self) -> RoughLine {
+        RoughLine(self.costs().map(|cost| cost as f32))
+    }
+}
+
+/// A line in single precision, for estimates, which need not be exact. It is one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct RoughLine(pub(crate) [f32; SIDE]);
+
+impl RoughLine {
+    pub(crate) const ZERO: Self = Self([0.0; SIDE]);
+    /// An estimate stays admissible through several roundings if it is multiplied by this.
+    pub(crate) const MARGIN: f32 = 1.0 - 8.0 * f32::EPSILON;
+
+    /// Raises each estimate to what a landmark's distances say of the cost from there to a goal at a distance.
+    #[inline(always)]
+    pub(super) fn raise(&mut self, distances: &Self, goal: f32) {
+        let [known, distances]: [[f32x8; 2]; 2] = cast([self.0, distances.0]);
+        let raised = |half: usize| known[half].fast_max(f32x8::splat(goal) - distances[half]);
+        self.0 = cast([raised(0), raised(1)]);
     }
 }
 
@@ -75,9 +89,11 @@ pub(super) fn lesser(a: f64, b: f64) -> f64 {
 
 #[inline(always)]
 fn nodes_where(test: impl Fn(usize) -> f64x4) -> u64 {
-    (0..SIDE / 4).fold(0, |nodes, part| {
-        nodes | (test(part).move_mask() as u64) << (4 * part)
-    })
+    let mut nodes = 0;
+    for part in 0..SIDE / 4 {
+        nodes |= (test(part).move_mask() as u64) << (4 * part);
+    }
+    nodes
 }
 
 impl Field<Cost> {
@@ -89,7 +105,11 @@ impl Field<Cost> {
     }
 
     pub(crate) fn border(&self) -> [Line; 4] {
-        from_fn(|side| Line::from_fn(|along| self.at(spot_of(side * SIDE + along))))
+        let mut border = [Line::FAR; 4];
+        for node in 0..NODES {
+            border[node / SIDE].costs_mut()[node % SIDE] = self.at(spot_of(node));
+        }
+        border
     }
 
     /// Lowers the cost at a spot, and returns whether it did.
@@ -139,7 +159,8 @@ impl Rim {
         padded[1..=SIDE].copy_from_slice(line.costs());
         let by = |shift: usize| {
             nodes_where(|part| {
-                let neighbours = f64x4::new(from_fn(|lane| padded[4 * part + shift + lane]));
+                let at = |lane: usize| padded[4 * part + shift + lane];
+                let neighbours = f64x4::new([at(0), at(1), at(2), at(3)]);
                 (neighbours + f64x4::from_i32x4(self.costs[part])).cmp_le(line.0[part])
             })
         };

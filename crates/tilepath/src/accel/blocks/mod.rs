@@ -7,7 +7,7 @@
 //! |---|---|
 //! | [`tiling`] | Numbers the blocks, their cells and the lines between them |
 //! | [`steps`], [`sweep`] | The steps within a block, and the cheapest costs over them |
-//! | [`table`], [`block`] | A block's table, and for whom it holds |
+//! | [`rows`], [`table`], [`block`] | A block's table, and for whom it holds |
 //! | [`line`], [`queue`] | The costs and the open list of a search or a flood |
 //! | [`landmarks`] | The heuristic |
 //! | [`legs`] | The cells of a route |
@@ -17,6 +17,7 @@ mod landmarks;
 mod legs;
 mod line;
 mod queue;
+mod rows;
 mod steps;
 mod sweep;
 mod table;
@@ -28,7 +29,7 @@ use block::Block;
 pub(crate) use landmarks::GoalDistances;
 use landmarks::LineLandmarks;
 pub(crate) use legs::{Leg, trace_legs};
-pub(crate) use line::Line;
+pub(crate) use line::{Line, RoughLine};
 pub(crate) use queue::{BlockQueue, SparseVec};
 pub(crate) use steps::BlockSteps;
 pub(crate) use sweep::{Distance, Field, trace_back};
@@ -182,7 +183,7 @@ impl Blocks {
 
     /// Raises the estimates of a line's nodes to what the landmarks say.
     #[inline(always)]
-    pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
+    pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut RoughLine) {
         self.landmarks.raise(goal, line, estimates);
     }
 

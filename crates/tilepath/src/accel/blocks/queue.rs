@@ -6,6 +6,12 @@ use std::collections::BinaryHeap;
 use super::line::lesser;
 use super::tiling::SIDE;
 
+/// The low bits of an entry of the heap, which hold its block. No map has more.
+const BLOCK_BITS: u32 = 22;
+/// Any higher key counts as this one, which is millions of plain steps. That only spoils the order.
+const MAX_KEY: f64 = ((1_u64 << (63 - BLOCK_BITS)) - 1) as f64;
+const NOT_QUEUED: u64 = u64::MAX;
+
 /// Values for a few of many indices, which are quick to look up and take little room for the rest.
 #[derive(Clone, Debug)]
 pub(crate) struct SparseVec<T> {
@@ -51,16 +57,23 @@ impl<T> SparseVec<T> {
 
 #[derive(Clone, Copy, Debug)]
 struct Due {
-    /// It is infinite while the block is not queued.
-    key: f64,
+    /// Its latest entry in the heap.
+    entry: u64,
     nodes: u64,
+}
+
+impl Due {
+    const IDLE: Self = Self {
+        entry: NOT_QUEUED,
+        nodes: 0,
+    };
 }
 
 /// Blocks by their keys, each with the nodes whose costs have fallen since its last visit.
 #[derive(Clone, Debug)]
 pub(crate) struct BlockQueue {
-    /// The bits of a key, and then the block. A block whose key falls is pushed again.
-    heap: BinaryHeap<Reverse<u128>>,
+    /// A key, and then the block. A block whose key falls is pushed again.
+    heap: BinaryHeap<Reverse<u64>>,
     due: SparseVec<Due>,
 }
 
@@ -75,15 +88,11 @@ impl BlockQueue {
     /// Adds to a block's nodes, and lowers its key to one that is not negative.
     #[inline(always)]
     pub(crate) fn push(&mut self, block: usize, key: f64, nodes: u64) {
-        let due = self.due.get_or_insert_with(block, || Due {
-            key: f64::INFINITY,
-            nodes: 0,
-        });
-        let key = lesser(key, f64::MAX);
+        let due = self.due.get_or_insert_with(block, || Due::IDLE);
+        let entry = (lesser(key, MAX_KEY) as i64 as u64) << BLOCK_BITS | block as u64;
         due.nodes |= nodes;
-        if key < due.key {
-            due.key = key;
-            let entry = u128::from(key.to_bits()) << 64 | block as u128;
+        if entry < due.entry {
+            due.entry = entry;
             self.heap.push(Reverse(entry));
         }
     }
@@ -99,9 +108,9 @@ impl BlockQueue {
     pub(crate) fn peek(&mut self) -> Option<(usize, f64, u64)> {
         loop {
             let Reverse(entry) = *self.heap.peek()?;
-            let (block, key) = (entry as u32 as usize, f64::from_bits((entry >> 64) as u64));
+            let (block, key) = ((entry % (1 << BLOCK_BITS)) as usize, (entry >> BLOCK_BITS) as i64 as f64);
             match self.due.get(block) {
-                Some(due) if due.key == key => return Some((block, key, due.nodes)),
+                Some(due) if due.entry == entry => return Some((block, key, due.nodes)),
                 _ => self.heap.pop(),
             };
         }
@@ -118,11 +127,7 @@ impl BlockQueue {
     /// Takes a block off the queue, and returns its nodes.
     #[inline(always)]
     pub(crate) fn take(&mut self, block: usize) -> u64 {
-        let idle = Due {
-            key: f64::INFINITY,
-            nodes: 0,
-        };
-        std::mem::replace(self.due.get_or_insert_with(block, || idle), idle).nodes
+        std::mem::replace(self.due.get_or_insert_with(block, || Due::IDLE), Due::IDLE).nodes
     }
 
     /// Whether a block has ever been queued.
@@ -131,6 +136,6 @@ impl BlockQueue {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        self.due.memory() + self.heap.len() * size_of::<u128>()
+        self.due.memory() + self.heap.len() * size_of::<u64>()
     }
 }

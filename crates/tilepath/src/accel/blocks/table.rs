@@ -4,38 +4,42 @@ use std::array::from_fn;
 
 use bytemuck::{cast, cast_ref};
 use prefetch_index::prefetch_index;
-use wide::{CmpLt, f64x4, i32x4, i32x8};
+use wide::{CmpGe, CmpLt, f64x4, i32x4, i32x8};
 
 use super::line::{Line, Rim, lesser};
+use super::rows::{NO_ROUTE, Rows, WideRow};
 use super::steps::BlockSteps;
 use super::sweep::{Distance, Field, LANE_FAR, LANE_ZERO, LANES};
 use super::tiling::{NODES, SIDE, SPOTS, each_node, node_of, spot_of};
 use crate::engine::Cost;
 use crate::map::weight::Diagonal;
 
-/// What a row holds for a node that has no route. It exceeds the sum of any two costs that fit a lane.
-const NO_ROUTE: i32 = 2 * LANE_FAR;
-const NO_ROW: u8 = u8::MAX;
 /// The units of budget for a sweep of eight searches.
 pub(super) const UNITS_PER_SWEEP: u32 = 10;
 
-/// The costs from one node to all, each with [`LANE_ZERO`] added.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-struct Row([i32x8; NODES / LANES]);
+/// For each node, the first one of its spot.
+const FIRST_NODES: [u8; NODES] = {
+    let (mut first, mut node) = ([0; NODES], 0);
+    while node < NODES {
+        first[node] = node_of(spot_of(node)).unwrap() as u8;
+        node += 1;
+    }
+    first
+};
 
+/// It is small and points at the rest, so that a search can prefetch all that it will read at once.
 #[derive(Clone, Debug)]
 pub(crate) struct BlockTable {
-    /// Each node's index in `rows`. A blocked node has none.
-    row_of: [u8; NODES],
-    rows: Box<[Row]>,
-    rims: [Rim; 4],
-    pub(super) steps: BlockSteps,
+    /// The nodes that have a row: the first of each walkable spot.
+    sources: u64,
+    rows: Rows,
+    rims: Box<[Rim; 4]>,
+    pub(super) steps: Box<BlockSteps>,
 }
 
 impl BlockTable {
     /// Returns the table, unless some cost is too high for its rows, and the units of work that it took.
-    pub(super) fn new(steps: &BlockSteps, diagonal: Diagonal) -> (Option<Box<Self>>, u32) {
+    pub(super) fn new(steps: &BlockSteps, diagonal: Diagonal) -> (Option<Self>, u32) {
         let step_cost = |spot: usize| diagonal.cost(steps.weights[spot]);
         let costliest = (0..SPOTS).map(step_cost).max().unwrap_or(0);
         let room = (LANE_FAR - LANE_ZERO) as Cost;
@@ -47,9 +51,7 @@ impl BlockTable {
             let step = steps.into_spot(spot, diagonal, LANE_FAR as Cost);
             from_fn(|dir| step(dir) as i32)
         });
-        let has_row = |&node: &usize| {
-            steps.weights[spot_of(node)] != 0 && node_of(spot_of(node)) == Some(node)
-        };
+        let has_row = |&node: &usize| steps.weights[spot_of(node)] != 0 && usize::from(FIRST_NODES[node]) == node;
         let sources: Vec<_> = (0..NODES).filter(has_row).collect();
         let (mut rows, mut units) = (Vec::with_capacity(sources.len()), UNITS_PER_SWEEP);
         for group in sources.chunks(LANES) {
@@ -71,82 +73,72 @@ impl BlockTable {
             }
             let border: [i32x8; NODES] = from_fn(|node| {
                 let costs = field.0[spot_of(node)];
-                (costs.cmp_lt(i32x8::FAR)).blend(costs, i32x8::splat(NO_ROUTE))
+                (costs.cmp_lt(i32x8::FAR)).blend(costs - i32x8::splat(LANE_ZERO), i32x8::splat(NO_ROUTE))
             });
             let row = |lane| from_fn::<_, NODES, _>(|node| border[node].as_array_ref()[lane]);
-            rows.extend((0..group.len()).map(|lane| Row(cast(row(lane)))));
+            rows.extend((0..group.len()).map(|lane| WideRow(cast(row(lane)))));
         }
-        let row_of = |node| {
-            let row = sources.binary_search(&node_of(spot_of(node))?).ok()?;
-            Some(row as u8)
-        };
         let table = Self {
-            row_of: from_fn(|node| row_of(node).unwrap_or(NO_ROW)),
-            rows: rows.into(),
-            rims: from_fn(|side| Rim::new(steps, side)),
-            steps: steps.clone(),
+            sources: sources.iter().map(|node| 1 << node).sum(),
+            rows: Rows::new(rows, &steps.weights),
+            rims: Box::new(from_fn(|side| Rim::new(steps, side))),
+            steps: Box::new(steps.clone()),
         };
-        (Some(Box::new(table)), units)
+        (Some(table), units)
     }
 
     #[inline(always)]
-    fn row(&self, node: usize) -> Option<&Row> {
-        self.rows.get(usize::from(self.row_of[node]))
+    fn row(&self, node: usize) -> Option<usize> {
+        let first = FIRST_NODES[node];
+        let earlier = self.sources & !(u64::MAX << first);
+        (self.sources >> first & 1 != 0).then(|| earlier.count_ones() as usize)
     }
 
     /// The cheapest cost from one node to another, which is infinite if there is no route.
     #[inline(always)]
     pub(crate) fn cost(&self, from: usize, to: usize) -> f64 {
-        match (self.row(from)).map(|row| cast_ref::<_, [i32; NODES]>(&row.0)[to]) {
-            Some(cost @ ..NO_ROUTE) => f64::from(cost - LANE_ZERO),
-            _ => f64::INFINITY,
-        }
+        let cost = self.row(from).map(|row| self.rows.cost(row, to));
+        (cost.filter(|&cost| cost < self.rows.no_route())).map_or(f64::INFINITY, f64::from)
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, nodes: u64) {
         for row in each_node(nodes).filter_map(|node| self.row(node)) {
-            (0..4).for_each(|side| prefetch_index(&row.0, 2 * side));
+            self.rows.prefetch(row);
         }
-        (0..4).for_each(|side| prefetch_index(&self.rims, side));
+        (0..4).for_each(|side| prefetch_index(&*self.rims, side));
     }
 
-    /// The cheapest costs at the border by way of some nodes, given the costs at those.
+    /// Lowers `border` to the cheapest costs by way of some nodes, given the costs at those.
     #[inline(always)]
-    pub(crate) fn relax(&self, mut nodes: u64, sides: [&Line; 4]) -> [Line; 4] {
+    pub(crate) fn relax(&self, mut nodes: u64, sides: [&Line; 4], border: &mut [Line; 4]) {
         let cost_at = |node: usize| sides[node / SIDE].costs()[node % SIDE];
-        let mut border: Option<[Line; 4]> = None;
+        let (span, no_route) = (self.rows.span(), LANE_ZERO + self.rows.no_route());
         // The rows are added in 32 bits, above the least of the costs. Nodes that are far above it take another round.
         while let base = each_node(nodes).map(cost_at).fold(f64::INFINITY, lesser)
             && base < f64::INFINITY
         {
-            let mut least = [i32x8::splat(NO_ROUTE); NODES / LANES];
+            let mut least = [i32x8::splat(no_route); NODES / LANES];
             for node in each_node(nodes) {
                 let above = cost_at(node) - base;
-                if above >= f64::from(LANE_FAR) {
+                if above >= f64::from(span) {
                     continue;
                 }
                 nodes &= !(1 << node);
                 if let Some(row) = self.row(node) {
-                    let above = i32x8::splat(above as i32);
-                    least = from_fn(|part| least[part].least(row.0[part] + above));
+                    self.rows.lower(&mut least, row, LANE_ZERO + above as i32);
                 }
             }
-            let least: [[i32x4; SIDE / 4]; 4] = cast(least);
             let base = f64x4::splat(base - f64::from(LANE_ZERO));
-            let mut new = least.map(|side| {
-                Line(side.map(|costs| {
+            for (line, side) in border.iter_mut().zip(cast_ref::<_, [[i32x4; 4]; 4]>(&least)) {
+                for (known, &costs) in line.0.iter_mut().zip(side) {
                     let costs = f64x4::from_i32x4(costs);
-                    let has_route = costs.cmp_lt(f64x4::splat(NO_ROUTE.into()));
-                    has_route.blend(costs + base, f64x4::splat(f64::INFINITY))
-                }))
-            });
-            for (new, earlier) in new.iter_mut().zip(border.iter().flatten()) {
-                new.lower(earlier);
+                    let is_cut_off = costs.cmp_ge(f64x4::splat(no_route.into()));
+                    let barrier = is_cut_off & f64x4::splat(f64::INFINITY);
+                    *known = known.fast_min(costs + base + barrier);
+                }
             }
-            border = Some(new);
         }
-        border.unwrap_or([Line::FAR; 4])
     }
 
     /// The nodes of a side that need not be [relaxed](Self::relax) from, on either side of the line.

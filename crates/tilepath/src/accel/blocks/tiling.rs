@@ -15,7 +15,7 @@ pub(crate) const NODES: usize = 4 * SIDE;
 pub(crate) type Spot = usize;
 
 #[inline(always)]
-pub(crate) fn spot_of(node: usize) -> Spot {
+pub(crate) const fn spot_of(node: usize) -> Spot {
     let along = node % SIDE;
     [
         along,
@@ -27,7 +27,7 @@ pub(crate) fn spot_of(node: usize) -> Spot {
 
 /// The first node of a spot that is on the border.
 #[inline]
-pub(crate) fn node_of(spot: Spot) -> Option<usize> {
+pub(crate) const fn node_of(spot: Spot) -> Option<usize> {
     match (spot % SIDE, spot / SIDE) {
         (x, 0) => Some(x),
         (x, PITCH) => Some(SIDE + x),

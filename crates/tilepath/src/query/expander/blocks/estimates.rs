@@ -2,14 +2,14 @@
 
 use super::{Arrival, Context};
 use crate::accel::tiling::{SIDE, Spot, Tiling, spot_of};
-use crate::accel::{Blocks, GoalDistances, LandmarkVersion, Line, SparseVec};
+use crate::accel::{Blocks, GoalDistances, LandmarkVersion, RoughLine, SparseVec};
 
 /// A goal in more blocks than this goes without landmarks. Each would take a sweep, and together they say little.
 const MAX_GOAL_BLOCKS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Estimates {
-    lines: SparseVec<Line>,
+    lines: SparseVec<RoughLine>,
     goal: GoalDistances,
     /// `None` if they have yet to be made, or made again.
     version: Option<LandmarkVersion>,
@@ -55,14 +55,14 @@ impl Estimates {
     }
 
     #[inline(always)]
-    pub(super) fn of_line(&mut self, cx: &Context<'_, '_>, line: usize) -> &Line {
+    pub(super) fn of_line(&mut self, cx: &Context<'_, '_>, line: usize) -> &RoughLine {
         self.lines.get_or_insert_with(line, || {
             let (block, side) = Tiling::side_of(line);
             let cell_at = cx.blocks.tiling.cells(block);
-            let mut estimates = Line::from_fn(|along| {
-                let cell = cell_at(spot_of(side * SIDE + along));
-                cell.map_or(0, |cell| cx.base.estimator.at(cx.base.view.layout, cell)) as i64 as f64
-            });
+            let (base, mut estimates) = (&cx.base, RoughLine::ZERO);
+            let cells = |along| cell_at(spot_of(side * SIDE + along));
+            base.estimator.along(base.view.layout, cells, &mut estimates.0);
+            (estimates.0.iter_mut()).for_each(|estimate| *estimate *= RoughLine::MARGIN);
             cx.blocks.raise(&self.goal, line, &mut estimates);
             estimates
         })

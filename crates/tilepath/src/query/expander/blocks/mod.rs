@@ -69,6 +69,8 @@ pub(in crate::query) struct BlockSearch {
     relaxed: SparseVec<u64>,
     swept: FxHashMap<usize, Swept>,
     patches: usize,
+    /// The block and the nodes that the last visit expected to come next.
+    prefetched: (usize, u64),
     /// The cheapest goal so far.
     best: Option<(Cost, Cell)>,
     /// The work that has been done beyond the budget so far. A visit cannot stop halfway.
@@ -148,6 +150,7 @@ impl BlockSearch {
             relaxed: SparseVec::new(tiling.len()),
             swept,
             patches: 0,
+            prefetched: (0, 0),
             best: None,
             debt: 0,
             progress: Progress::Searching,
@@ -228,7 +231,7 @@ impl BlockSearch {
             let mut key = f64::INFINITY;
             for (side, line) in cx.blocks.tiling.lines(block).into_iter().enumerate() {
                 if let (Some(costs), due @ 1..) = (self.costs.get(line), on_side(nodes, side)) {
-                    key = key.min(costs.least_sum(self.estimates.of_line(cx, line), due));
+                    key = key.min(costs.least_key(self.estimates.of_line(cx, line), due));
                 }
             }
             for arrival in self.swept.get(&block).iter().flat_map(|swept| &swept.arrivals) {
@@ -249,23 +252,28 @@ impl BlockSearch {
             && cx.is_open(block)
             && !self.swept.contains_key(&block);
         let table = blocks[block].table().filter(|_| is_plain);
-        let (border, units) = match table {
-            Some(table) => {
-                table.prefetch(nodes);
-                (lines.iter()).for_each(|&line| self.estimates.prefetch(blocks, line));
-                *self.relaxed.get_or_insert_with(block, || 0) |= nodes;
-                let sides = lines.map(|line| self.costs.get(line).unwrap_or(&Line::FAR));
-                (table.relax(nodes, sides), units_to_relax(nodes))
+        let (mut border, mut units) = ([Line::FAR; 4], units_to_relax(nodes));
+        if let Some(table) = table {
+            if self.prefetched != (block, nodes) {
+                self.prefetch(blocks, block, nodes);
             }
-            None => self.sweep(cx, block),
-        };
+            if let Some((next, _, nodes)) = self.queue.peek() {
+                self.prefetch(blocks, next, nodes);
+                self.prefetched = (next, nodes);
+            }
+            *self.relaxed.get_or_insert_with(block, || 0) |= nodes;
+            let side = |side: usize| self.costs.get(lines[side]).unwrap_or(&Line::FAR);
+            table.relax(nodes, [side(0), side(1), side(2), side(3)], &mut border);
+        } else {
+            (border, units) = self.sweep(cx, block);
+        }
         for (side, new) in border.iter().enumerate() {
             let costs = self.costs.get_or_insert_with(lines[side], || Line::FAR);
             let lowered = costs.lower(new);
             if lowered != 0
                 && let due @ 1.. = lowered & !table.map_or(0, |table| table.dominated(side, costs))
             {
-                let key = costs.least_sum(self.estimates.of_line(cx, lines[side]), due);
+                let key = costs.least_key(self.estimates.of_line(cx, lines[side]), due);
                 (self.queue).push_beyond(blocks.tiling.beyond(block, side), side, key, due);
             }
         }
@@ -275,6 +283,15 @@ impl BlockSearch {
             log.extend((cells.filter(|&cell| cell_table[cell].is_walkable())).map(|cell| cell as Node));
         }
         units
+    }
+
+    /// Prefetches what a visit reads. A search by blocks spends most of its time waiting for memory.
+    #[inline(always)]
+    fn prefetch(&self, blocks: &Blocks, block: usize, nodes: u64) {
+        blocks[block].prefetch(nodes);
+        for line in blocks.tiling.lines(block) {
+            self.estimates.prefetch(blocks, line);
+        }
     }
 
     /// Crosses a block by the walker's own rules, and takes its goals and links. Returns the costs at its border, and
