@@ -44,7 +44,7 @@ struct Args {
     /// Times Tilepath alone, for a profiler. Weights are then checked against published lengths or each other
     #[arg(long)]
     no_peers: bool,
-    /// Keeps the best of this many rounds [default: 3; 2 with --quick; 1 for `patches`, `cells` and `plain`]
+    /// Keeps the best of this many rounds [default: 3; 2 with --quick; 1 for the longest laps]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: Option<u32>,
 }
@@ -75,7 +75,7 @@ fn run(args: &Args) -> Result<bool> {
         long_rounds: args.rounds.unwrap_or(1),
     };
     println!(
-        "{} queries a map, best of {} interleaved rounds ({} for `patches`, `cells` and `plain`), {}.\n",
+        "{} queries a map, best of {} interleaved rounds ({} for the longest laps), {}.\n",
         bench.scaled(tables::QUERIES),
         bench.rounds,
         bench.long_rounds,

@@ -39,7 +39,7 @@ pub const BLOCKED: u8 = 0;
 pub struct Map {
     pub width: i32,
     pub height: i32,
-    /// Row by row: [`BLOCKED`], or 1 to 9.
+    /// Row by row: [`BLOCKED`], or a weight. A grid can be made of 1 to 9.
     pub weights: Vec<u8>,
 }
 
@@ -159,6 +159,12 @@ impl Scenario {
         let mut cells = self.map.reach(self.queries[self.queries.len() - 1].from);
         fastrand::Rng::with_seed(1).shuffle(&mut cells);
         cells
+    }
+
+    /// The blocked cells beside those, some more than once.
+    pub fn walls(&self) -> Vec<NavPos> {
+        let is_wall = |&pos: &NavPos| self.map.contains(pos) && !self.map.is_open(pos);
+        self.mainland().into_iter().flat_map(sides).filter(is_wall).collect()
     }
 }
 

@@ -34,6 +34,7 @@ pub struct AStar {
     offsets: [i32; 8],
     /// `None` if every weight is 1.
     weights: Option<Vec<u8>>,
+    lightest: u32,
     diagonals: bool,
 }
 
@@ -56,6 +57,7 @@ impl AStar {
                 .iter()
                 .any(|&weight| weight > 1)
                 .then(|| map.weights.clone()),
+            lightest: (map.weights.iter().filter(|&&weight| weight > 0).min()).map_or(1, |&weight| weight.into()),
             diagonals,
         }
     }
@@ -80,10 +82,10 @@ impl AStar {
             (None, true) => self.lap_with(queries, |_| 1, octile),
             (None, false) => self.lap_with(queries, |_| 1, manhattan),
             (Some(weights), true) => {
-                self.lap_with(queries, |cell| weights[cell as usize].into(), octile)
+                self.lap_with(queries, |cell| weights[cell as usize].into(), |x, y| self.lightest * octile(x, y))
             }
             (Some(weights), false) => {
-                self.lap_with(queries, |cell| weights[cell as usize].into(), manhattan)
+                self.lap_with(queries, |cell| weights[cell as usize].into(), |x, y| self.lightest * manhattan(x, y))
             }
         }
     }

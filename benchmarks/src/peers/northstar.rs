@@ -10,7 +10,7 @@ use bevy_northstar::prelude::{
 use tilepath::NavPos;
 
 use crate::Result;
-use crate::maps::{Map, Query};
+use crate::maps::{BLOCKED, Map, Query};
 use crate::measure::{Answer, Lap};
 
 const CHUNK: u32 = 16;
@@ -43,7 +43,7 @@ impl Northstar {
         self.0.build();
     }
 
-    /// Times only. Its costs count a diagonal as 1, so [`length`](Self::length) measures the routes apart.
+    /// Times only. Its costs count a diagonal as 1, so [`weight`](Self::weight) measures the routes apart.
     pub fn lap(&self, queries: &[Query], mode: PathfindMode) -> Lap {
         Lap::run(queries, |query| {
             black_box(self.path(query, mode));
@@ -54,14 +54,16 @@ impl Northstar {
         })
     }
 
-    pub fn length(&self, query: &Query, mode: PathfindMode) -> Option<f64> {
-        let (mut at, mut length) = (point(query.from), 0.0);
+    /// The weight of its route on a map, as Tilepath counts it. A step through a wall counts at the lowest weight.
+    pub fn weight(&self, map: &Map, query: &Query, mode: PathfindMode) -> Option<f64> {
+        let (mut at, mut total) = (point(query.from), 0.0);
         let mut path = self.path(query, mode)?;
         while let Some(next) = path.pop() {
-            length += at.as_dvec3().distance(next.as_dvec3());
+            let weight = map.weights[map.index(NavPos::new(next.x as i32, next.y as i32))];
+            total += at.as_dvec3().distance(next.as_dvec3()) * f64::from(weight.max(1));
             at = next;
         }
-        Some(length)
+        Some(total)
     }
 
     fn path(&self, query: &Query, mode: PathfindMode) -> Option<Path> {
@@ -76,8 +78,12 @@ pub fn grid<N: Neighborhood + Default>(map: &Map) -> Grid<N> {
         .add_neighbor_filter(filter::NoCornerCutting)
         .build();
     let mut grid = Grid::new(&settings);
-    for pos in map.cells().filter(|&pos| !map.is_open(pos)) {
-        grid.set_nav(point(pos), Nav::Impassable);
+    for (pos, &weight) in map.cells().zip(&map.weights) {
+        match weight {
+            BLOCKED => grid.set_nav(point(pos), Nav::Impassable),
+            1 => {}
+            _ => grid.set_nav(point(pos), Nav::Passable(weight.into())),
+        }
     }
     grid.build();
     grid

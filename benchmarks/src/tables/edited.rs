@@ -1,12 +1,10 @@
 //! Whether a prepared map stays fast while it is edited.
 
 use fastrand::Rng;
-use tilepath::NavPos;
 
 use super::check::Optima;
 use super::{Bench, OPTIMAL, prepared};
 use crate::Result;
-use crate::maps::sides;
 use crate::measure::Lap;
 use crate::report::{Table, Target};
 
@@ -22,12 +20,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
     bench.each_map(NOTE, |table, scenario, queries| {
         let (mut map, places, mut rng) =
             (scenario.map.clone(), scenario.mainland(), Rng::with_seed(9));
-        let is_wall = |&pos: &NavPos| map.contains(pos) && !map.is_open(pos);
-        let walls: Vec<_> = places
-            .iter()
-            .flat_map(|&pos| sides(pos))
-            .filter(is_wall)
-            .collect();
+        let walls = scenario.walls();
         let still = prepared(map.grid()?);
         let (mut grid, mut next) = (still.clone(), queries.chunks(1).cycle());
         let (mut micros, mut asked) = (0.0, Vec::new());

@@ -33,7 +33,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
         for ((who, mode), lap) in Northstar::MODES.into_iter().zip(&laps[2..]) {
             let lengths: Vec<_> = queries
                 .iter()
-                .map(|query| peer.length(query, mode))
+                .map(|query| peer.weight(&scenario.map, query, mode))
                 .collect();
             table.figure(&format!("{who}: µs a query"), lap.micros);
             optima.show_length(table, who, &lengths);

@@ -1,11 +1,11 @@
-//! Tilepath's speed beside the `pathfinding` crate's A*.
+//! Tilepath's speed on even ground, beside the `pathfinding` crate's A*.
 
 use tilepath::{Heuristic, NavGrid, SearchOptions};
 
 use super::check::Optima;
 use super::{Bench, OPTIMAL, prepared};
 use crate::Result;
-use crate::maps::{Map, Query, variants};
+use crate::maps::{Map, Query};
 use crate::measure::{Lap, race, timed};
 use crate::peers::AStar;
 use crate::report::{Table, Target};
@@ -16,8 +16,6 @@ const NOTE: &str = "\"Loaded\" is a grid read afresh for each round, so its quer
 /// A way to search, and the speed-ups that it should reach.
 struct Contest {
     options: SearchOptions,
-    /// The side of the squares of one weight, if weights are uneven.
-    patch: Option<i32>,
     loaded: f64,
     prepared: Option<f64>,
 }
@@ -28,14 +26,6 @@ pub fn even(bench: &Bench) -> Result<Table> {
         ..Contest::new(OPTIMAL.clone(), 100.0)
     }
     .run(bench)
-}
-
-pub fn patches(bench: &Bench) -> Result<Table> {
-    Contest::weighted(16, 20.0, 100.0).run(bench)
-}
-
-pub fn cells(bench: &Bench) -> Result<Table> {
-    Contest::weighted(1, 3.0, 30.0).run(bench)
 }
 
 pub fn four_way(bench: &Bench) -> Result<Table> {
@@ -51,30 +41,13 @@ impl Contest {
     fn new(options: SearchOptions, loaded: f64) -> Self {
         Self {
             options,
-            patch: None,
             loaded,
             prepared: None,
         }
     }
 
-    fn weighted(side: i32, loaded: f64, prepared: f64) -> Self {
-        Self {
-            patch: Some(side),
-            prepared: Some(prepared),
-            ..Self::new(OPTIMAL.clone(), loaded)
-        }
-    }
-
     fn run(&self, bench: &Bench) -> Result<Table> {
-        bench.each_map(NOTE, |table, scenario, queries| match self.patch {
-            Some(side) => self.fill(
-                bench,
-                table,
-                &variants::weighted(&scenario.map, side),
-                queries,
-            ),
-            None => self.fill(bench, table, &scenario.map, queries),
-        })
+        bench.each_map(NOTE, |table, scenario, queries| self.fill(bench, table, &scenario.map, queries))
     }
 
     fn fill(&self, bench: &Bench, table: &mut Table, map: &Map, queries: &[Query]) -> Result<()> {
@@ -99,7 +72,7 @@ impl Contest {
         runners.extend(run_ready.as_mut().map(|run| run as &mut dyn FnMut() -> Lap));
         runners.extend(run_peer.as_mut().map(|run| run as &mut dyn FnMut() -> Lap));
         // A lap of single steps takes seconds on both sides, and so evens out the machine's noise by itself.
-        let jumps = self.patch.is_none() && self.options.heuristic().is_none();
+        let jumps = self.options.heuristic().is_none();
         let mut laps = race(
             if jumps {
                 bench.rounds
@@ -119,7 +92,7 @@ impl Contest {
     }
 
     fn show(&self, table: &mut Table, queries: &[Query], ours: &[Lap], peer: Option<&Lap>) {
-        let as_published = self.patch.is_none() && self.options.diagonals();
+        let as_published = self.options.diagonals();
         let optima = match peer {
             Some(peer) => Some(Optima::known(queries, peer.weights())),
             None => Optima::published(queries).filter(|_| as_published),

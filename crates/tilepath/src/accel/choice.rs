@@ -3,28 +3,28 @@
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::CellTable;
-use super::tiling::SIDE;
+use super::tiling::{SIDE, SPOTS};
 use crate::GridShape;
-use crate::terrain::Layout;
+use crate::terrain::Terrain;
 
 /// A map with fewer walkable cells is searched as quickly by single steps.
-const MIN_CELLS: usize = 16 * SIDE * SIDE;
+const MIN_CELLS: usize = 64 * SPOTS;
 /// Blocks beat jumps once one walkable cell in this many has a neighbour of another weight.
 const BOUNDARY_SHARE: usize = 10;
 
-/// What a map with blocks prepares only once a search has asked for it.
+/// What a search would have prepared for it, on a map that suits blocks.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Extra {
-    /// Blocks for walkers that take no diagonals.
-    FourWayBlocks = 1,
-    /// Landmarks for every cell, for the searches that blocks cannot serve.
-    CellLandmarks = 2,
+pub(crate) enum Wish {
+    EightWayBlocks = 1,
+    FourWayBlocks = 2,
+    /// Landmarks for every cell, for a search that blocks cannot serve.
+    CellLandmarks = 4,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Choice {
     pub(super) wants_blocks: bool,
-    /// A set of [`Extra`]s. Searches add to it while they share the tables.
+    /// A set of [`Wish`]es. Searches add to it while they share the tables.
     asked: AtomicU8,
 }
 
@@ -38,33 +38,37 @@ impl Clone for Choice {
 }
 
 impl Choice {
-    /// A map keeps its blocks until it is half as rough or as large as they need, so that edits cannot keep changing
+    /// A map keeps its blocks until it is twice as far from suiting them, so that edits cannot keep changing
     /// the choice.
-    pub(super) fn update(&mut self, layout: &Layout, cell_table: &CellTable) {
-        let (walkable, boundaries) = cell_table.counts();
+    pub(super) fn update(&mut self, terrain: &Terrain, cell_table: &CellTable) {
+        let (layout, (walkable, boundaries)) = (&terrain.layout, cell_table.counts());
         let leeway = 1 + usize::from(self.wants_blocks);
         self.wants_blocks = layout.shape == GridShape::Square
             && layout.stride.min(layout.rows()) > SIDE
             && walkable * leeway >= MIN_CELLS
+            // A block that has a stop is swept, which is no quicker than single steps.
+            && terrain.links.clusters.len() * SPOTS <= walkable * leeway
             && boundaries * BOUNDARY_SHARE * leeway > walkable;
     }
 
-    pub(super) fn ask_for(&self, extra: Extra) {
-        if !self.has_asked_for(extra) {
-            self.asked.fetch_or(extra as u8, Ordering::Relaxed);
+    pub(super) fn ask_for(&self, wish: Wish) {
+        if !self.has_asked_for(wish) {
+            self.asked.fetch_or(wish as u8, Ordering::Relaxed);
         }
     }
 
-    fn has_asked_for(&self, extra: Extra) -> bool {
-        self.asked.load(Ordering::Relaxed) & extra as u8 != 0
+    fn has_asked_for(&self, wish: Wish) -> bool {
+        self.asked.load(Ordering::Relaxed) & wish as u8 != 0
     }
 
     pub(super) fn wants_landmarks(&self) -> bool {
-        !self.wants_blocks || self.has_asked_for(Extra::CellLandmarks)
+        !self.wants_blocks || self.has_asked_for(Wish::CellLandmarks)
     }
 
-    /// Whether it wants blocks for eight directions, and for four.
+    /// Whether it wants blocks for eight directions, and for four. Until a search has asked, eight are assumed.
     pub(super) fn wanted_blocks(&self) -> [bool; 2] {
-        [true, self.has_asked_for(Extra::FourWayBlocks)].map(|wanted| wanted && self.wants_blocks)
+        let four = self.has_asked_for(Wish::FourWayBlocks);
+        let eight = self.has_asked_for(Wish::EightWayBlocks) || !four;
+        [eight && self.wants_blocks, four && self.wants_blocks]
     }
 }

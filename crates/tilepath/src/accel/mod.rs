@@ -20,9 +20,9 @@ mod choice;
 mod rules;
 mod tables;
 
-pub(crate) use blocks::{BlockQueue, BlockSteps, Blocks, Distance, Field, GoalDistances, LandmarkVersion, Leg, Line, SparseVec, UNITS_PER_SCALAR_SWEEP, RoughLine, tiling, trace_back, trace_legs, units_to_relax};
+pub(crate) use blocks::{BlockQueue, BlockSteps, Blocks, Distance, Field, GoalDistances, LandmarkVersion, Leg, Line, SparseVec, UNITS_PER_SCALAR_SWEEP, tiling, trace_back, trace_legs, units_to_relax};
 pub(crate) use cell_table::{CellInfo, CellTable};
-pub(crate) use choice::Extra;
+pub(crate) use choice::Wish;
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};
 pub(crate) use lazy::LazyTables;
 pub(crate) use rules::{StepRules, Summary};

@@ -2,7 +2,7 @@
 
 use super::components::Components;
 use super::choice::Choice;
-use super::{Blocks, CellTable, Change, Extra, Landmarks, StepRules, Summary};
+use super::{Blocks, CellTable, Change, Wish, Landmarks, StepRules, Summary};
 use crate::map::Rect;
 use crate::map::weight::Diagonal;
 use crate::terrain::{BLOCKED, Cell, Terrain, dir};
@@ -17,7 +17,7 @@ const BATCH: usize = 512;
 const CLASSES_PER_UNIT: usize = 16;
 /// The units of work on blocks that the first query after some edits does. That is enough for a few single cells, and
 /// preparation does the rest.
-const BLOCK_REPAIR: u32 = 2048;
+const BLOCK_REPAIR: u32 = 4096;
 
 /// How much work on the tables is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -230,7 +230,7 @@ impl Tables {
         if self.components.is_fresh() {
             (self.summary, self.is_fresh) = (rules.summary(), true);
             used += (terrain.classes().len() / CLASSES_PER_UNIT) as u32;
-            self.choice.update(&terrain.layout, &self.cell_table);
+            self.choice.update(terrain, &self.cell_table);
             for blocks in self.blocks.iter_mut().flatten() {
                 let left = budget.saturating_sub(used).min(BLOCK_REPAIR);
                 used += blocks.repair(terrain, &self.cell_table, left);
@@ -281,26 +281,26 @@ impl Tables {
         ];
         let wanted = self.choice.wanted_blocks().into_iter().zip(moves);
         for (blocks, (is_wanted, (directions, diagonal))) in self.blocks.iter_mut().zip(wanted) {
-            if !is_wanted {
-                *blocks = None;
-            } else if used < budget {
+            if is_wanted && used < budget {
                 let new = || Blocks::new(&terrain.layout, directions, diagonal);
                 let blocks = blocks.get_or_insert_with(new);
                 used = used.saturating_add(blocks.advance(terrain, cell_table, budget - used));
             }
         }
-        if used >= budget {
-            return used;
+        if used < budget && self.choice.wants_landmarks() {
+            self.landmarks.take_if(|landmarks| landmarks.needs_rebuild());
+            let new = || Landmarks::new(terrain, cell_table, self.summary);
+            let landmarks = self.landmarks.get_or_insert_with(new);
+            used = used.saturating_add(landmarks.advance(terrain, cell_table, budget - used));
         }
-        // The old landmarks have served until now, when the blocks are ready.
-        if !self.choice.wants_landmarks() {
-            self.landmarks = None;
-            return used;
+        // What is no longer wanted has served until now.
+        if self.is_prepared() {
+            self.landmarks.take_if(|_| !self.choice.wants_landmarks());
+            for (blocks, is_wanted) in self.blocks.iter_mut().zip(self.choice.wanted_blocks()) {
+                blocks.take_if(|_| !is_wanted);
+            }
         }
-        self.landmarks.take_if(|landmarks| landmarks.needs_rebuild());
-        let new = || Landmarks::new(terrain, cell_table, self.summary);
-        let landmarks = self.landmarks.get_or_insert_with(new);
-        used.saturating_add(landmarks.advance(terrain, cell_table, budget - used))
+        used
     }
 
     /// Whether upkeep has nothing left to do that the next query would not.
@@ -316,10 +316,10 @@ impl Tables {
         (self.blocks.iter().flatten()).filter(|blocks| blocks.is_built())
     }
 
-    /// Has preparation build something more, if the map has blocks.
-    pub(crate) fn ask_for(&self, extra: Extra) {
+    /// Has preparation build what a search needs, if the map suits blocks.
+    pub(crate) fn ask_for(&self, wish: Wish) {
         if self.choice.wants_blocks {
-            self.choice.ask_for(extra);
+            self.choice.ask_for(wish);
         }
     }
 

@@ -284,14 +284,13 @@ impl Estimator {
         }
     }
 
-    /// Sets the estimates for some cells that follow each other along a row or a column of a square grid. They are
-    /// rounded a few times, up or down.
+    /// Sets the estimates for some cells that follow each other along a row or a column of a square grid.
     #[inline(always)]
     pub(super) fn along<const N: usize>(
         &self,
         layout: &Layout,
         cell_at: impl Fn(usize) -> Option<Cell>,
-        estimates: &mut [f32; N],
+        estimates: &mut [f64; N],
     ) {
         let on_one_floor = |&(first, last): &(Cell, Cell)| {
             let floor = layout.floor_cells(layout.floor(first));
@@ -299,26 +298,26 @@ impl Estimator {
         };
         let Some((first, last)) = cell_at(0).zip(cell_at(N - 1)).filter(on_one_floor) else {
             for (index, estimate) in estimates.iter_mut().enumerate() {
-                *estimate = cell_at(index).map_or(0, |cell| self.at(layout, cell)) as f32;
+                *estimate = cell_at(index).map_or(0, |cell| self.at(layout, cell)) as f64;
             }
             return;
         };
-        // In floats, and with no branch, the compiler does several cells at once.
-        let greater = |a: f32, b: f32| if a > b { a } else { b };
-        let lesser = |a: f32, b: f32| if a < b { a } else { b };
+        // In doubles, and with no branch, the compiler does several cells at once.
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        let lesser = |a: f64, b: f64| if a < b { a } else { b };
         let (at, is_row) = (layout.square_axial(first), last - first == N - 1);
         let turned = |Axial { q, r }| if is_row { (q, r) } else { (r, q) };
-        let (long, short) = (self.metric.long as f32, self.metric.short as f32);
+        let (long, short) = (self.metric.long as f64, self.metric.short as f64);
         let boxes = self.boxes(layout.floor(first)).unwrap_or_default();
-        estimates.fill(if boxes.is_empty() { 0.0 } else { f32::INFINITY });
+        estimates.fill(if boxes.is_empty() { 0.0 } else { f64::INFINITY });
         for goal_box in boxes {
             let (at, low, high) = (turned(at), turned(goal_box.low), turned(goal_box.high));
-            let aside = (low.1 - at.1).max(at.1 - high.1).max(0) as f32;
-            let (low, high) = ((low.0 - at.0) as f32, (high.0 - at.0) as f32);
+            let aside = f64::from((low.1 - at.1).max(at.1 - high.1).max(0));
+            let (low, high) = (f64::from(low.0 - at.0), f64::from(high.0 - at.0));
             for (index, estimate) in estimates.iter_mut().enumerate() {
-                let ahead = greater(greater(low - index as f32, index as f32 - high), 0.0);
+                let ahead = greater(greater(low - index as f64, index as f64 - high), 0.0);
                 let cost = greater(ahead, aside) * long + lesser(ahead, aside) * short;
-                *estimate = lesser(*estimate, cost + goal_box.remaining as f32);
+                *estimate = lesser(*estimate, cost + goal_box.remaining as f64);
             }
         }
     }

@@ -3,6 +3,7 @@
 //! `TILEPATH_SEEDS=20` tries twenty times as many seeds. `TILEPATH_SEED=7` tries that one alone.
 
 mod bad_input;
+mod blocks;
 mod cases;
 mod changes;
 mod chunks;

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use prefetch_index::prefetch_index;
 use rustc_hash::FxHashMap;
 
-use super::line::{Line, RoughLine, lesser};
+use super::line::{Line, lesser};
 use super::queue::BlockQueue;
 use super::sweep::{Distance, Field};
 use super::tiling::{NODES, SIDE, Spot, Tiling, behind, spot_of};
@@ -48,20 +48,18 @@ struct Filling {
 
 /// The lanes that are in use, each with the least of its values at a search's goal.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct GoalDistances(Vec<(usize, f32)>);
+pub(crate) struct GoalDistances(Vec<(usize, f64)>);
 
 #[derive(Clone, Debug)]
 pub(super) struct LineLandmarks {
     lines: Vec<[Line; LANES]>,
-    /// The same for searches to read, in half the bytes.
-    rounded: Vec<[RoughLine; LANES]>,
     lanes: Vec<Lane>,
     /// `None` once every lane has been filled.
     filling: Option<Filling>,
     /// The lane whose turn it is to spread.
     turn: usize,
-    /// How often a lane has been filled.
-    pub(super) fills: u64,
+    /// Rises whenever a lane has been filled, or a value of a filled one has fallen.
+    pub(super) changes: u64,
 }
 
 impl LineLandmarks {
@@ -75,11 +73,10 @@ impl LineLandmarks {
         };
         Self {
             lines: Vec::with_capacity(tiling.line_count()),
-            rounded: Vec::with_capacity(tiling.line_count()),
             lanes: vec![lane; LANES],
             filling: Some(Filling::default()),
             turn: 0,
-            fills: 0,
+            changes: 0,
         }
     }
 
@@ -146,7 +143,7 @@ impl LineLandmarks {
             } else if let Some((_, line, along)) = filling.candidates.pop() {
                 self.place(ground.tiling, &filling, line as usize, along.into());
             } else {
-                (self.lanes[lane].is_filled, self.fills) = (true, self.fills + 1);
+                (self.lanes[lane].is_filled, self.changes) = (true, self.changes + 1);
                 filling = Filling {
                     lane: lane + 1,
                     ..Filling::default()
@@ -172,9 +169,7 @@ impl LineLandmarks {
         }
         if line == self.lines.len() {
             self.lines.push([Line::FAR; LANES]);
-            self.rounded.push([Line::FAR.rounded(); LANES]);
         }
-        self.rounded[line][lane] = Line::FAR.rounded();
         let (block, side) = Tiling::side_of(line);
         let (lanes, mut nearest) = (&mut self.lines[line], Line::FAR);
         lanes[lane] = Line::FAR;
@@ -192,7 +187,6 @@ impl LineLandmarks {
         let distance = &mut self.lines[line][filling.lane].costs_mut()[along];
         if *distance == f64::INFINITY {
             *distance = filling.farthest;
-            self.rounded[line][filling.lane].0[along] = *distance as f32;
             let (lane, (block, side)) = (&mut self.lanes[filling.lane], Tiling::side_of(line));
             lane.queue.push(block, *distance, 1 << (side * SIDE + along));
             (lane.queue).push_beyond(tiling.beyond(block, side), side, *distance, 1 << along);
@@ -221,16 +215,16 @@ impl LineLandmarks {
             table.relax(nodes, sides, &mut border);
         } else {
             (border, units) = lane.cross_linked(terrain, ground, block, sides);
+            self.changes += u64::from(lane.is_filled);
         }
         for (side, new) in border.iter().enumerate() {
             let line = &mut self.lines[lines[side]][index];
             let lowered = line.lower(new);
-            if lowered == 0 {
-                continue;
-            }
-            self.rounded[lines[side]][index] = line.rounded();
-            if let due @ 1.. = lowered & !table.dominated(side, line) {
-                let key = line.least_key(&RoughLine::ZERO, due);
+            self.changes += u64::from(lane.is_filled && lowered != 0);
+            if lowered != 0
+                && let due @ 1.. = lowered & !table.dominated(side, line)
+            {
+                let key = line.least_key(&Line::ZERO, due);
                 (lane.queue).push_beyond(tiling.beyond(block, side), side, key, due);
             }
         }
@@ -274,29 +268,30 @@ impl LineLandmarks {
             }
         }
         distances.retain(|&(_, distance)| distance < f64::INFINITY);
-        let rounded = |(lane, distance): (usize, f64)| (lane, distance as f32 * RoughLine::MARGIN);
-        (GoalDistances(distances.into_iter().map(rounded).collect()), units)
+        (GoalDistances(distances), units)
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, goal: &GoalDistances, line: usize) {
         for &(lane, _) in &goal.0 {
-            prefetch_index(&self.rounded[line], lane);
+            let parts = &self.lines[line][lane % LANES].0;
+            prefetch_index(parts, 0);
+            prefetch_index(parts, 2);
         }
     }
 
     /// Raises the estimates of a line's nodes to what the landmarks say.
     #[inline(always)]
-    pub(super) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut RoughLine) {
+    pub(super) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
         for &(lane, distance) in &goal.0 {
-            estimates.raise(&self.rounded[line][lane % LANES], distance);
+            estimates.raise(&self.lines[line][lane % LANES], distance);
         }
     }
 
     /// A lower bound on the cost from a linked cell to the goal.
     pub(super) fn estimate_stop(&self, goal: &GoalDistances, cell: Cell) -> f64 {
-        let bound = |&(lane, distance): &(usize, f32)| {
-            Some(f64::from(distance) - self.lanes[lane].stops.get(&cell)?)
+        let bound = |&(lane, distance): &(usize, f64)| {
+            Some(distance - self.lanes[lane].stops.get(&cell)?)
         };
         goal.0.iter().filter_map(bound).fold(0.0, f64::max)
     }

@@ -94,7 +94,7 @@ pub(crate) fn trace_legs(legs: &[Leg<'_>], diagonal: Diagonal, mut visit: impl F
             let (steps, lanes) = (&leg.table.steps, cast_slice_mut::<_, i32>(&mut packed));
             for spot in 0..SPOTS {
                 lanes[leg.mirror.apply(spot) * LANES + lane % LANES] =
-                    (steps.weights[spot] << 8 | u32::from(steps.incoming[spot])) as i32;
+                    (steps.weights[spot].max(1) << 8 | u32::from(steps.incoming[spot])) as i32;
             }
             (0..8).for_each(|dir| bits[dir][lane] = 1 << leg.mirror.undo_dir(dir));
             cast_slice_mut(&mut field.0)[leg.mirror.apply(leg.ends[0]) * LANES + lane] = LANE_ZERO;

@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use bytemuck::{cast, cast_mut, cast_ref};
-use wide::{CmpLe, CmpLt, f32x8, f64x4, i32x4};
+use wide::{CmpLe, CmpLt, f64x4, i32x4};
 
 use super::steps::BlockSteps;
 use super::sweep::{Distance, Field};
@@ -21,13 +21,15 @@ pub(crate) struct Line(pub(super) [f64x4; SIDE / 4]);
 
 impl Line {
     pub(crate) const FAR: Self = Self([f64x4::new([f64::INFINITY; 4]); SIDE / 4]);
+    pub(crate) const ZERO: Self = Self([f64x4::ZERO; SIDE / 4]);
 
     #[inline(always)]
     pub(crate) fn costs(&self) -> &[f64; SIDE] {
         cast_ref(&self.0)
     }
 
-    pub(super) fn costs_mut(&mut self) -> &mut [f64; SIDE] {
+    #[inline(always)]
+    pub(crate) fn costs_mut(&mut self) -> &mut [f64; SIDE] {
         cast_mut(&mut self.0)
     }
 
@@ -51,33 +53,18 @@ impl Line {
 
     /// The least cost at any of some nodes, with its estimate added.
     #[inline(always)]
-    pub(crate) fn least_key(&self, estimates: &RoughLine, nodes: u64) -> f64 {
-        let key = |node: usize| self.costs()[node % SIDE] + f64::from(estimates.0[node % SIDE]);
+    pub(crate) fn least_key(&self, estimates: &Self, nodes: u64) -> f64 {
+        let key = |node: usize| self.costs()[node % SIDE] + estimates.costs()[node % SIDE];
         each_node(nodes).map(key).fold(f64::INFINITY, lesser)
     }
 
-    #[inline(always)]
-    pub(super) fn rounded(&self) -> RoughLine {
-        RoughLine(self.costs().map(|cost| cost as f32))
-    }
-}
-
-/// A line in single precision, for estimates, which need not be exact. It is one cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub(crate) struct RoughLine(pub(crate) [f32; SIDE]);
-
-impl RoughLine {
-    pub(crate) const ZERO: Self = Self([0.0; SIDE]);
-    /// An estimate stays admissible through several roundings if it is multiplied by this.
-    pub(crate) const MARGIN: f32 = 1.0 - 8.0 * f32::EPSILON;
-
     /// Raises each estimate to what a landmark's distances say of the cost from there to a goal at a distance.
     #[inline(always)]
-    pub(super) fn raise(&mut self, distances: &Self, goal: f32) {
-        let [known, distances]: [[f32x8; 2]; 2] = cast([self.0, distances.0]);
-        let raised = |half: usize| known[half].fast_max(f32x8::splat(goal) - distances[half]);
-        self.0 = cast([raised(0), raised(1)]);
+    pub(super) fn raise(&mut self, distances: &Self, goal: f64) {
+        let goal = f64x4::splat(goal);
+        for (known, &distances) in self.0.iter_mut().zip(&distances.0) {
+            *known = known.fast_max(goal - distances);
+        }
     }
 }
 

@@ -29,7 +29,7 @@ use block::Block;
 pub(crate) use landmarks::GoalDistances;
 use landmarks::LineLandmarks;
 pub(crate) use legs::{Leg, trace_legs};
-pub(crate) use line::{Line, RoughLine};
+pub(crate) use line::Line;
 pub(crate) use queue::{BlockQueue, SparseVec};
 pub(crate) use steps::BlockSteps;
 pub(crate) use sweep::{Distance, Field, trace_back};
@@ -58,7 +58,7 @@ struct Ground<'a> {
 /// Names the lanes of the landmarks that are in use, and their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LandmarkVersion {
-    updates: u64,
+    changes: u64,
     in_use: u32,
 }
 
@@ -157,10 +157,10 @@ impl Blocks {
         (&mut self.landmarks, ground)
     }
 
-    /// What a search found of the landmarks holds for as long as this stays the same.
+    /// What a search found of the landmarks holds for as long as this stays the same, and no block of its goal is edited.
     pub(crate) fn landmark_version(&self) -> LandmarkVersion {
         LandmarkVersion {
-            updates: self.updates + self.landmarks.fills,
+            changes: self.landmarks.changes,
             in_use: self.landmarks.in_use() * u32::from(self.stale.is_empty()),
         }
     }
@@ -183,7 +183,7 @@ impl Blocks {
 
     /// Raises the estimates of a line's nodes to what the landmarks say.
     #[inline(always)]
-    pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut RoughLine) {
+    pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
         self.landmarks.raise(goal, line, estimates);
     }
 

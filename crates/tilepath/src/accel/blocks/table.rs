@@ -40,7 +40,8 @@ pub(crate) struct BlockTable {
 impl BlockTable {
     /// Returns the table, unless some cost is too high for its rows, and the units of work that it took.
     pub(super) fn new(steps: &BlockSteps, diagonal: Diagonal) -> (Option<Self>, u32) {
-        let step_cost = |spot: usize| diagonal.cost(steps.weights[spot]);
+        // A diagonal's bias would give a blocked cell, of no weight, a negative cost.
+        let step_cost = |spot: usize| diagonal.cost(steps.weights[spot].max(1));
         let costliest = (0..SPOTS).map(step_cost).max().unwrap_or(0);
         let room = (LANE_FAR - LANE_ZERO) as Cost;
         if costliest >= room {

@@ -1,7 +1,7 @@
 //! How a pass is handed over to a search by blocks.
 
 use super::Pass;
-use crate::accel::{Blocks, Extra, Tables};
+use crate::accel::{Blocks, Wish, Tables};
 use crate::engine::Node;
 use crate::query::expander::blocks::{BlockSearch, Progress};
 use crate::query::goal::Goal;
@@ -34,12 +34,13 @@ impl ByBlocks {
             return Self::Never;
         }
         if !is_free || view.floor_limit().is_some() {
-            tables.ask_for(Extra::CellLandmarks);
+            tables.ask_for(Wish::CellLandmarks);
             return Self::Never;
         }
-        if view.directions == dir::STRAIGHTS {
-            tables.ask_for(Extra::FourWayBlocks);
-        }
+        tables.ask_for(match view.directions {
+            dir::STRAIGHTS => Wish::FourWayBlocks,
+            _ => Wish::EightWayBlocks,
+        });
         let is_near = |&start: &Cell| goal.is_within(view.layout.axial(start), NEAR);
         match blocks_for(view, tables, starts) {
             None => Self::Never,
@@ -107,6 +108,8 @@ impl Pass {
             _ => (0, 0),
         };
         (self.starts, self.by_blocks) = (starts, by_blocks);
+        let is_broken = matches!(self.by_blocks.progress(), Progress::Broken);
+        debug_assert!(!is_broken || self.synced != self.began, "only an edit breaks a route");
         let links = std::mem::take(&mut self.links_met.looked_at) / 2;
         self.extra_work = self.extra_work.saturating_add(extra).saturating_add(links);
         used

@@ -229,8 +229,26 @@ impl World {
         rules.own_obstacle = Some(id);
     }
 
+    /// Adds a floor of uneven weights that the reference does not know, and that no route leads to. It is just large enough
+    /// to have the whole map searched by blocks.
+    pub fn add_rough_floor(&mut self) {
+        const SIDE: usize = 130;
+        if self.model.shape != GridShape::Square || self.grid.floors().len() > self.model.sizes.len() {
+            return;
+        }
+        let floor = self.grid.add_floor("", SIDE as u32, SIDE as u32).unwrap();
+        for index in 0..(SIDE * SIDE) as i32 {
+            let pos = NavPos::new(index % SIDE as i32, index / SIDE as i32).on_floor(floor);
+            let symbol = if pos.x % 4 == 0 { '~' } else { '.' };
+            self.grid.set_tile(pos, 0, Some(symbol)).unwrap();
+        }
+    }
+
     /// Prepares the map wholly, in part or no further.
     pub fn maybe_prepare(&mut self, rng: &mut Rng) {
+        if one_in(rng, std::env::var("B").map_or(16, |v| v.parse().unwrap())) {
+            self.add_rough_floor();
+        }
         let part = rng.u32(..self.model.cell_data.len() as u32 * 8);
         let steps = pick(rng, &[0, part, u32::MAX, u32::MAX]);
         assert!(self.grid.prepare(steps) <= steps);

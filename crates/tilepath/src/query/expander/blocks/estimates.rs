@@ -2,14 +2,14 @@
 
 use super::{Arrival, Context};
 use crate::accel::tiling::{SIDE, Spot, Tiling, spot_of};
-use crate::accel::{Blocks, GoalDistances, LandmarkVersion, RoughLine, SparseVec};
+use crate::accel::{Blocks, GoalDistances, LandmarkVersion, Line, SparseVec};
 
 /// A goal in more blocks than this goes without landmarks. Each would take a sweep, and together they say little.
 const MAX_GOAL_BLOCKS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Estimates {
-    lines: SparseVec<RoughLine>,
+    lines: SparseVec<Line>,
     goal: GoalDistances,
     /// `None` if they have yet to be made, or made again.
     version: Option<LandmarkVersion>,
@@ -55,14 +55,13 @@ impl Estimates {
     }
 
     #[inline(always)]
-    pub(super) fn of_line(&mut self, cx: &Context<'_, '_>, line: usize) -> &RoughLine {
+    pub(super) fn of_line(&mut self, cx: &Context<'_, '_>, line: usize) -> &Line {
         self.lines.get_or_insert_with(line, || {
             let (block, side) = Tiling::side_of(line);
             let cell_at = cx.blocks.tiling.cells(block);
-            let (base, mut estimates) = (&cx.base, RoughLine::ZERO);
+            let (base, mut estimates) = (&cx.base, Line::ZERO);
             let cells = |along| cell_at(spot_of(side * SIDE + along));
-            base.estimator.along(base.view.layout, cells, &mut estimates.0);
-            (estimates.0.iter_mut()).for_each(|estimate| *estimate *= RoughLine::MARGIN);
+            base.estimator.along(base.view.layout, cells, estimates.costs_mut());
             cx.blocks.raise(&self.goal, line, &mut estimates);
             estimates
         })

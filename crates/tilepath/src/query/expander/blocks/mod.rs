@@ -15,7 +15,7 @@ use patch::Patch;
 use rustc_hash::FxHashMap;
 
 use super::grid::{GridExpander, NodePos};
-use crate::accel::tiling::{NODES, SIDE, Spot, each_node, spot_of};
+use crate::accel::tiling::{NODES, SIDE, SPOTS, Spot, each_node, spot_of};
 use crate::accel::{
     BlockQueue, Blocks, Line, SparseVec, Tables, UNITS_PER_SCALAR_SWEEP, units_to_relax,
 };
@@ -201,8 +201,13 @@ impl BlockSearch {
         let mut edited = BTreeSet::new();
         base.view.for_each_affected(edits, |cell| {
             let holders = blocks.tiling.holders(base.view.layout, cell);
-            edited.extend((holders.map(|(block, _)| block)).filter(|&at| self.queue.has_met(at)));
+            edited.extend(holders.map(|(block, _)| block));
         });
+        let has_goal = |block| (self.swept.get(block)).is_some_and(|swept| !swept.goals.is_empty());
+        if edited.iter().any(has_goal) {
+            self.estimates.forget();
+        }
+        edited.retain(|&block| self.queue.has_met(block));
         let cx = &mut Context::new(&mut base, tables, blocks);
         let mut units = self.follow_landmarks(cx);
         for block in edited {
@@ -301,8 +306,13 @@ impl BlockSearch {
         let (base, tiling) = (&*cx.base, cx.blocks.tiling);
         let (swept, mut units) = (self.swept.entry(block).or_default(), UNITS_PER_SCALAR_SWEEP);
         let patch = swept.patch.get_or_insert_with(|| {
-            let differs = cx.differs || !cx.is_open(block);
-            let read = Patch::new(base, tiling.cells(block), &swept.listed, &self.starts, differs);
+            let (cell_at, mut listed) = (tiling.cells(block), swept.listed.clone());
+            if !cx.differs && !cx.is_open(block) {
+                let is_shut = |cell| base.cell_table[cell].is_walkable() && !base.view.can_stand(cell);
+                listed.extend((0..SPOTS).filter(|&spot| cell_at(spot).is_some_and(is_shut)));
+                units += UNITS_PER_SCALAR_SWEEP;
+            }
+            let read = Patch::new(base, cell_at, &listed, &self.starts, cx.differs);
             (self.patches, units) = (self.patches + 1, units + read.1);
             read.0
         });

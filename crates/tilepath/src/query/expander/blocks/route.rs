@@ -1,5 +1,7 @@
 //! Traces the route of a search by blocks back from its goal. No parents are kept, as the costs imply them.
 
+use rustc_hash::FxHashSet;
+
 use super::{BlockSearch, Context, Progress};
 use crate::NavPos;
 use crate::accel::tiling::{SIDE, Spot, each_node, node_of, spot_of};
@@ -67,6 +69,7 @@ impl BlockSearch {
     fn route_to(&self, cx: &Context<'_, '_>, goal: Cell, total: Cost) -> Option<Route> {
         let (view, tiling) = (&cx.base.view, cx.blocks.tiling);
         let (mut trail, mut cell, mut cost) = (Trail::default(), goal, total);
+        let mut arrived = FxHashSet::default();
         loop {
             let part = self.part_to(cx, cell, cost)?;
             if !matches!(part, Part::Leg(..)) {
@@ -74,6 +77,8 @@ impl BlockSearch {
             }
             (cell, cost) = match part {
                 Part::Start => break,
+                // After an edit, such a circle may be all that leads to its cells.
+                Part::Link(..) if !arrived.insert(cell) => return None,
                 Part::Link(source, before) => {
                     trail.by_link.push(trail.tiles.len());
                     trail.tiles.push(view.layout.pos(cell));
@@ -111,15 +116,9 @@ impl BlockSearch {
     fn part_to<'a>(&self, cx: &Context<'a, '_>, cell: Cell, cost: Cost) -> Option<Part<'a>> {
         let (blocks, tiling) = (cx.blocks, cx.blocks.tiling);
         let in_block = |(block, spot): (usize, Spot)| {
-            if let Some(swept) = self.swept.get(&block) {
-                let mut arrivals = swept.arrivals.iter();
-                if let Some(arrival) = arrivals.find(|at| (at.spot, at.cost) == (spot, cost)) {
-                    return Some((arrival.source).map_or(Part::Start, |from| Part::Link(from.0, from.1)));
-                }
-                if let Some(patch) = &swept.patch {
-                    let is_entered = patch.costs.0[spot] == cost && patch.is_entered(spot);
-                    return is_entered.then_some(Part::Swept(block, spot));
-                }
+            if let Some(patch) = (self.swept.get(&block)).and_then(|swept| swept.patch.as_ref()) {
+                let is_entered = patch.costs.0[spot] == cost && patch.is_entered(spot);
+                return is_entered.then_some(Part::Swept(block, spot));
             }
             let (nodes, table) = (*self.relaxed.get(block)?, blocks[block].table()?);
             let (to, sides) = (node_of(spot)?, tiling.lines(block).map(|line| self.costs.get(line)));
@@ -130,6 +129,14 @@ impl BlockSearch {
                 })
             })
         };
-        tiling.holders(cx.base.view.layout, cell).find_map(in_block)
+        let by_arrival = || {
+            let (home, spot) = tiling.home(cx.base.view.layout, cell);
+            let mut arrivals = self.swept.get(&home)?.arrivals.iter();
+            let arrival = arrivals.find(|at| (at.spot, at.cost) == (spot, cost))?;
+            Some((arrival.source).map_or(Part::Start, |from| Part::Link(from.0, from.1)))
+        };
+        // Steps come first, as links that cost nothing may lead round in a circle.
+        let by_steps = tiling.holders(cx.base.view.layout, cell).find_map(in_block);
+        by_steps.or_else(by_arrival)
     }
 }
