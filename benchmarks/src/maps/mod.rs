@@ -164,7 +164,11 @@ impl Scenario {
     /// The blocked cells beside those, some more than once.
     pub fn walls(&self) -> Vec<NavPos> {
         let is_wall = |&pos: &NavPos| self.map.contains(pos) && !self.map.is_open(pos);
-        self.mainland().into_iter().flat_map(sides).filter(is_wall).collect()
+        self.mainland()
+            .into_iter()
+            .flat_map(sides)
+            .filter(is_wall)
+            .collect()
     }
 }
 

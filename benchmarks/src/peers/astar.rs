@@ -57,7 +57,8 @@ impl AStar {
                 .iter()
                 .any(|&weight| weight > 1)
                 .then(|| map.weights.clone()),
-            lightest: (map.weights.iter().filter(|&&weight| weight > 0).min()).map_or(1, |&weight| weight.into()),
+            lightest: (map.weights.iter().filter(|&&weight| weight > 0).min())
+                .map_or(1, |&weight| weight.into()),
             diagonals,
         }
     }
@@ -81,12 +82,16 @@ impl AStar {
         match (&self.weights, self.diagonals) {
             (None, true) => self.lap_with(queries, |_| 1, octile),
             (None, false) => self.lap_with(queries, |_| 1, manhattan),
-            (Some(weights), true) => {
-                self.lap_with(queries, |cell| weights[cell as usize].into(), |x, y| self.lightest * octile(x, y))
-            }
-            (Some(weights), false) => {
-                self.lap_with(queries, |cell| weights[cell as usize].into(), |x, y| self.lightest * manhattan(x, y))
-            }
+            (Some(weights), true) => self.lap_with(
+                queries,
+                |cell| weights[cell as usize].into(),
+                |x, y| self.lightest * octile(x, y),
+            ),
+            (Some(weights), false) => self.lap_with(
+                queries,
+                |cell| weights[cell as usize].into(),
+                |x, y| self.lightest * manhattan(x, y),
+            ),
         }
     }
 

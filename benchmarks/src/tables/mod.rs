@@ -61,9 +61,17 @@ const fn entry(name: &'static str, title: &'static str, run: fn(&Bench) -> Resul
 pub const ALL: &[Entry] = &[
     entry("even", "Even weights", speed::even),
     entry("northstar", "Beside a hierarchical search", northstar::run),
-    entry("patches", "Weights 1 to 4 in 16×16 patches", weighted::patches),
+    entry(
+        "patches",
+        "Weights 1 to 4 in 16×16 patches",
+        weighted::patches,
+    ),
     entry("cells", "Weights 1 to 4 cell by cell", weighted::cells),
-    entry("fractions", "Weights 1, 1.5, 2.3 and 4 cell by cell", weighted::fractions),
+    entry(
+        "fractions",
+        "Weights 1, 1.5, 2.3 and 4 cell by cell",
+        weighted::fractions,
+    ),
     entry("doors", "Twenty doors and twenty swamps", cliff::doors),
     entry("floors", "A second floor and stairs", cliff::floors),
     entry("rooms", "Twenty thin-walled rooms", edges::rooms),

@@ -47,7 +47,9 @@ impl Contest {
     }
 
     fn run(&self, bench: &Bench) -> Result<Table> {
-        bench.each_map(NOTE, |table, scenario, queries| self.fill(bench, table, &scenario.map, queries))
+        bench.each_map(NOTE, |table, scenario, queries| {
+            self.fill(bench, table, &scenario.map, queries)
+        })
     }
 
     fn fill(&self, bench: &Bench, table: &mut Table, map: &Map, queries: &[Query]) -> Result<()> {

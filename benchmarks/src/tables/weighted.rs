@@ -56,7 +56,9 @@ impl Ground {
     }
 
     fn run(&self, bench: &Bench) -> Result<Table> {
-        bench.each_map(NOTE, |table, scenario, queries| self.fill(bench, table, scenario, queries))
+        bench.each_map(NOTE, |table, scenario, queries| {
+            self.fill(bench, table, scenario, queries)
+        })
     }
 
     /// The ground as a grid, and as a map in the whole numbers that the peers need.
@@ -74,7 +76,13 @@ impl Ground {
         Ok((grid, map))
     }
 
-    fn fill(&self, bench: &Bench, table: &mut Table, scenario: &Scenario, queries: &[Query]) -> Result<()> {
+    fn fill(
+        &self,
+        bench: &Bench,
+        table: &mut Table,
+        scenario: &Scenario,
+        queries: &[Query],
+    ) -> Result<()> {
         let (bare, map) = self.lay(scenario)?;
         let copy = bare.clone();
         let (ready, preparing) = timed(|| prepared(copy));
@@ -83,10 +91,9 @@ impl Ground {
         let loaded = Lap::find(&bare, queries, OPTIMAL);
         let laps = race(
             bench.rounds,
-            &mut [
-                &mut || Lap::find(&ready, queries, OPTIMAL),
-                &mut || amid_edits(ready.clone(), queries, &openings, SPARE_STEPS),
-            ],
+            &mut [&mut || Lap::find(&ready, queries, OPTIMAL), &mut || {
+                amid_edits(ready.clone(), queries, &openings, SPARE_STEPS)
+            }],
         );
         let unprepared = amid_edits(bare, queries, &openings, 0);
         Optima::own(queries, &unprepared).check(table, "edited", &laps[1].weights());
@@ -95,7 +102,9 @@ impl Ground {
         let peer = (bench.peers).then(|| AStar::new(&map, true).lap(queries));
         let in_units = |weight: Option<f64>| Some(weight? / f64::from(self.per_unit));
         let optima = match &peer {
-            Some(peer) => Optima::known(queries, peer.weights().into_iter().map(in_units).collect()),
+            Some(peer) => {
+                Optima::known(queries, peer.weights().into_iter().map(in_units).collect())
+            }
             None => Optima::own(queries, &loaded),
         };
         optima.show(table, "loaded", &loaded);
@@ -113,14 +122,24 @@ impl Ground {
 
         let (mut rival, (who, mode)) = (Northstar::new(&map)?, Northstar::MODES[0]);
         let at_rest = rival.lap(queries, mode).micros;
-        let weights = queries.iter().map(|query| in_units(rival.weight(&map, query, mode)));
+        let weights = queries
+            .iter()
+            .map(|query| in_units(rival.weight(&map, query, mode)));
         optima.show_length(table, who, &weights.collect::<Vec<_>>());
-        let ((), rebuilding) = timed(|| (openings.iter()).for_each(|&pos| rival.set_blocked(pos, false)));
+        let ((), rebuilding) =
+            timed(|| (openings.iter()).for_each(|&pos| rival.set_blocked(pos, false)));
         let edited = at_rest + rebuilding / queries.len() as f64;
         table.figure(&format!("{who}: µs a query"), at_rest);
         table.figure(&format!("{who}: time / loaded"), at_rest / loaded.micros);
-        for (state, ratio) in [("prepared", at_rest / laps[0].micros), ("edited", edited / laps[1].micros)] {
-            table.judged(&format!("{who}: time / {state}"), ratio, Target::AtLeast(2.0));
+        for (state, ratio) in [
+            ("prepared", at_rest / laps[0].micros),
+            ("edited", edited / laps[1].micros),
+        ] {
+            table.judged(
+                &format!("{who}: time / {state}"),
+                ratio,
+                Target::AtLeast(2.0),
+            );
         }
         Ok(())
     }

@@ -11,16 +11,19 @@
 mod bitset;
 mod blocks;
 mod cell_table;
+mod choice;
 mod components;
 mod hex_jumps;
 mod jumps;
 mod landmarks;
 mod lazy;
-mod choice;
 mod rules;
 mod tables;
 
-pub(crate) use blocks::{BlockQueue, BlockSteps, Blocks, Distance, Field, GoalDistances, LandmarkVersion, Leg, Line, SparseVec, UNITS_PER_SCALAR_SWEEP, tiling, trace_back, trace_legs, units_to_relax};
+pub(crate) use blocks::{
+    BlockQueue, BlockSteps, Blocks, Distance, Field, GoalDistances, LandmarkVersion, Leg, Line,
+    SparseVec, UNITS_PER_SCALAR_SWEEP, tiling, trace_back, trace_legs, units_to_relax,
+};
 pub(crate) use cell_table::{CellInfo, CellTable};
 pub(crate) use choice::Wish;
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};

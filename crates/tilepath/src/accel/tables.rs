@@ -1,8 +1,8 @@
 //! The accelerators for one set of step rules, and how they take in edits.
 
-use super::components::Components;
 use super::choice::Choice;
-use super::{Blocks, CellTable, Change, Wish, Landmarks, StepRules, Summary};
+use super::components::Components;
+use super::{Blocks, CellTable, Change, Landmarks, StepRules, Summary, Wish};
 use crate::map::Rect;
 use crate::map::weight::Diagonal;
 use crate::terrain::{BLOCKED, Cell, Terrain, dir};
@@ -192,7 +192,8 @@ impl Tables {
             let known = self.dirty.len();
             self.dirty.extend(cells.map(|cell| cell as u32));
             for blocks in self.blocks.iter_mut().flatten() {
-                (self.dirty[known..].iter()).for_each(|&cell| blocks.mark(&terrain.layout, cell as Cell));
+                (self.dirty[known..].iter())
+                    .for_each(|&cell| blocks.mark(&terrain.layout, cell as Cell));
             }
         }
     }
@@ -288,7 +289,8 @@ impl Tables {
             }
         }
         if used < budget && self.choice.wants_landmarks() {
-            self.landmarks.take_if(|landmarks| landmarks.needs_rebuild());
+            self.landmarks
+                .take_if(|landmarks| landmarks.needs_rebuild());
             let new = || Landmarks::new(terrain, cell_table, self.summary);
             let landmarks = self.landmarks.get_or_insert_with(new);
             used = used.saturating_add(landmarks.advance(terrain, cell_table, budget - used));
@@ -307,8 +309,10 @@ impl Tables {
     pub(crate) fn is_prepared(&self) -> bool {
         let mut blocks = self.blocks.iter().zip(self.choice.wanted_blocks());
         (self.is_built() || !self.are_own())
-            && blocks.all(|(blocks, wanted)| !wanted || blocks.as_ref().is_some_and(Blocks::is_ready))
-            && (!self.choice.wants_landmarks() || self.landmarks.as_ref().is_some_and(Landmarks::is_ready))
+            && blocks
+                .all(|(blocks, wanted)| !wanted || blocks.as_ref().is_some_and(Blocks::is_ready))
+            && (!self.choice.wants_landmarks()
+                || self.landmarks.as_ref().is_some_and(Landmarks::is_ready))
     }
 
     /// The blocks that searches may use.

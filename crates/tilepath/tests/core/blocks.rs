@@ -29,7 +29,10 @@ fn rough_world(rng: &mut Rng) -> World {
     }
     // Long walls put the two ends of one line of a block far apart.
     for _ in 0..rng.u32(..12) {
-        let (at, wall) = (world.any_cell(rng), pick(rng, &[(1, 110), (110, 1), (5, 5)]));
+        let (at, wall) = (
+            world.any_cell(rng),
+            pick(rng, &[(1, 110), (110, 1), (5, 5)]),
+        );
         world.paint(at, wall, 2, '#');
     }
     for _ in 0..pick(rng, &[0, 30, 1000]) {
@@ -71,7 +74,9 @@ fn every_walker_gets_the_cheapest_route_however_it_is_sliced_and_prepared() {
             }
             let (rules, bare) = (exact_rules(rng, &world), world.rebuilt());
             for _ in 0..4 {
-                world.grid.prepare(pick(rng, &[0, 3000, u32::MAX, u32::MAX]));
+                world
+                    .grid
+                    .prepare(pick(rng, &[0, 3000, u32::MAX, u32::MAX]));
                 let (from, targets) = (world.likely_cell(rng, &rules), world.targets(rng, &rules));
                 let search = Search::to_any(from, targets, &rules.options());
                 let [route, plain] = [&world.grid, &bare].map(|grid| search.clone().finish(grid));
@@ -99,7 +104,10 @@ fn a_search_takes_in_edits_between_its_slices() {
             world.grid.prepare(u32::MAX);
             let first = search.clone().finish(&world.grid);
             for _ in 0..2 {
-                if search.advance(&world.grid, rng.u32(..=first.steps() * 2 / 3)).is_none() {
+                if search
+                    .advance(&world.grid, rng.u32(..=first.steps() * 2 / 3))
+                    .is_none()
+                {
                     for _ in 0..pick(rng, &[1, 3, 20]) {
                         let pos = world.cell_near(rng, first.tiles());
                         world.edit(rng, pos);
@@ -120,7 +128,11 @@ fn a_search_takes_in_edits_between_its_slices() {
 /// Weights 1 to 4, cell by cell, and prepared.
 fn rough_grid(side: usize) -> NavGrid {
     let mut rng = Rng::with_seed(1);
-    let mut row = || (0..side).map(|_| pick(&mut rng, &['.', '2', '3', '4'])).collect::<String>();
+    let mut row = || {
+        (0..side)
+            .map(|_| pick(&mut rng, &['.', '2', '3', '4']))
+            .collect::<String>()
+    };
     let text: Vec<_> = (0..side).map(|_| row()).collect();
     let mut grid = NavGrid::from_ascii(&text.join("\n")).unwrap();
     assert!(grid.prepare(u32::MAX) < 5 * (side * side) as u32);
@@ -132,14 +144,18 @@ fn edits_beside_the_route_on_every_slice_neither_starve_nor_restart_a_search() {
     let (mut grid, options) = (rough_grid(160), SearchOptions::optimal());
     let (from, to) = (NavPos::new(3, 20), NavPos::new(150, 140));
     let still = grid.find_route(from, to, &options);
-    let beside = still.tiles().iter().map(|tile| NavPos::new(tile.x + 3, tile.y - 3));
+    let beside = still
+        .tiles()
+        .iter()
+        .map(|tile| NavPos::new(tile.x + 3, tile.y - 3));
     let is_clear = |pos: &NavPos| {
         (still.tiles().iter()).all(|tile| (tile.x - pos.x).abs().max((tile.y - pos.y).abs()) > 1)
     };
     let beside: Vec<_> = beside.filter(is_clear).collect();
     let (mut search, mut rng) = (Search::new(from, to, &options), Rng::with_seed(2));
     while search.advance(&grid, 5).is_none() {
-        grid.set_blocked(pick(&mut rng, &beside), rng.bool()).unwrap();
+        grid.set_blocked(pick(&mut rng, &beside), rng.bool())
+            .unwrap();
         assert!(search.steps() < 2 * still.steps());
     }
     assert_eq!(search.finish(&grid).total_weight(), still.total_weight());

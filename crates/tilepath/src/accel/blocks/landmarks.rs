@@ -176,7 +176,9 @@ impl LineLandmarks {
         let Some(table) = ground.blocks.get(block).and_then(|block| block.table()) else {
             return;
         };
-        lanes[..lane].iter().for_each(|other| _ = nearest.lower(other));
+        lanes[..lane]
+            .iter()
+            .for_each(|other| _ = nearest.lower(other));
         let is_open = |&along: &usize| table.steps.weights[spot_of(side * SIDE + along)] != 0;
         let candidate = |along: usize| (nearest.costs()[along].to_bits(), line as u32, along as u8);
         (filling.candidates).extend((0..SIDE).filter(is_open).map(candidate).max());
@@ -188,7 +190,8 @@ impl LineLandmarks {
         if *distance == f64::INFINITY {
             *distance = filling.farthest;
             let (lane, (block, side)) = (&mut self.lanes[filling.lane], Tiling::side_of(line));
-            lane.queue.push(block, *distance, 1 << (side * SIDE + along));
+            lane.queue
+                .push(block, *distance, 1 << (side * SIDE + along));
             (lane.queue).push_beyond(tiling.beyond(block, side), side, *distance, 1 << along);
             lane.is_spreading = true;
         }
@@ -261,9 +264,12 @@ impl LineLandmarks {
             for (lane, least) in &mut distances {
                 let by_side = (0..NODES / SIDE)
                     .map(|side| self.lines[lines[side]][*lane].least_of_sums(&border[side]));
-                let by_stop = ground.blocks[block].stops.iter().filter_map(|&(spot, cell)| {
-                    Some(self.lanes[*lane].stops.get(&cell)? + onward.at(spot))
-                });
+                let by_stop = ground.blocks[block]
+                    .stops
+                    .iter()
+                    .filter_map(|&(spot, cell)| {
+                        Some(self.lanes[*lane].stops.get(&cell)? + onward.at(spot))
+                    });
                 *least = by_side.chain(by_stop).fold(*least, lesser);
             }
         }
@@ -290,9 +296,8 @@ impl LineLandmarks {
 
     /// A lower bound on the cost from a linked cell to the goal.
     pub(super) fn estimate_stop(&self, goal: &GoalDistances, cell: Cell) -> f64 {
-        let bound = |&(lane, distance): &(usize, f64)| {
-            Some(distance - self.lanes[lane].stops.get(&cell)?)
-        };
+        let bound =
+            |&(lane, distance): &(usize, f64)| Some(distance - self.lanes[lane].stops.get(&cell)?);
         goal.0.iter().filter_map(bound).fold(0.0, f64::max)
     }
 }
@@ -308,14 +313,19 @@ impl Lane {
         sides: [&Line; 4],
     ) -> ([Line; 4], u32) {
         let (stops, mut field) = (&ground.blocks[block].stops, Field::<Cost>::FAR);
-        let steps = &ground.blocks[block].table().expect("stops are walkable").steps;
+        let steps = &ground.blocks[block]
+            .table()
+            .expect("stops are walkable")
+            .steps;
         for (side, line) in sides.into_iter().enumerate() {
             field.seed_side(side, line);
         }
         for &(spot, cell) in stops {
             (self.stops.get(&cell).into_iter()).for_each(|&known| _ = field.seed(spot, known));
         }
-        let sweeps = field.settle(true, |spot| steps.into_spot(spot, ground.diagonal, Cost::FAR));
+        let sweeps = field.settle(true, |spot| {
+            steps.into_spot(spot, ground.diagonal, Cost::FAR)
+        });
         let mut hops = 0;
         for &(spot, cell) in stops.iter().filter(|stop| field.0[stop.0] < Cost::FAR) {
             // A link within the block may just have lowered it further.

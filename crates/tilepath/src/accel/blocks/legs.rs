@@ -99,7 +99,9 @@ pub(crate) fn trace_legs(legs: &[Leg<'_>], diagonal: Diagonal, mut visit: impl F
             (0..8).for_each(|dir| bits[dir][lane] = 1 << leg.mirror.undo_dir(dir));
             cast_slice_mut(&mut field.0)[leg.mirror.apply(leg.ends[0]) * LANES + lane] = LANE_ZERO;
         }
-        let [straights, diagonals] = costs.each_mut().map(|costs| cast_slice_mut::<_, u32>(costs));
+        let [straights, diagonals] = costs
+            .each_mut()
+            .map(|costs| cast_slice_mut::<_, u32>(costs));
         let cells = cast_slice::<_, u32>(&packed).iter();
         for ((cell, straight), across) in cells.zip(straights).zip(diagonals) {
             *straight = (cell >> 8) * STRAIGHT as u32;
@@ -125,7 +127,8 @@ pub(crate) fn trace_legs(legs: &[Leg<'_>], diagonal: Diagonal, mut visit: impl F
                 let (cell, here) = (of_lane(&packed[spot]), of_lane(&field.0[spot]));
                 let before = [0, 1].map(|kind| here - of_lane(&costs[kind][spot]));
                 move |dir: Dir| {
-                    (cell & bits[dir] != 0) & (of_lane(&field.0[behind(spot, dir)]) == before[dir / 4])
+                    (cell & bits[dir] != 0)
+                        & (of_lane(&field.0[behind(spot, dir)]) == before[dir / 4])
                 }
             };
             trace_back(leg.mirror.apply(leg.ends[1]), is_tight, |spot| {

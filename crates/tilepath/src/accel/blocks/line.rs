@@ -134,7 +134,12 @@ impl Rim {
         };
         Self {
             costs: cast(from_fn::<_, SIDE, _>(cost)),
-            open: if side < 2 { [EAST, WEST] } else { [NORTH, SOUTH] }.map(open),
+            open: if side < 2 {
+                [EAST, WEST]
+            } else {
+                [NORTH, SOUTH]
+            }
+            .map(open),
         }
     }
 

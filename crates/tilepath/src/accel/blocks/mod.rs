@@ -133,7 +133,12 @@ impl Blocks {
     }
 
     /// Does about `budget` units of any work that is left, and returns how many it did.
-    pub(super) fn advance(&mut self, terrain: &Terrain, cell_table: &CellTable, budget: u32) -> u32 {
+    pub(super) fn advance(
+        &mut self,
+        terrain: &Terrain,
+        cell_table: &CellTable,
+        budget: u32,
+    ) -> u32 {
         let mut used = self.repair(terrain, cell_table, budget);
         while used < budget && !self.is_built() {
             self.blocks.push(Block::default());

@@ -108,7 +108,10 @@ impl BlockQueue {
     pub(crate) fn peek(&mut self) -> Option<(usize, f64, u64)> {
         loop {
             let Reverse(entry) = *self.heap.peek()?;
-            let (block, key) = ((entry % (1 << BLOCK_BITS)) as usize, (entry >> BLOCK_BITS) as i64 as f64);
+            let (block, key) = (
+                (entry % (1 << BLOCK_BITS)) as usize,
+                (entry >> BLOCK_BITS) as i64 as f64,
+            );
             match self.due.get(block) {
                 Some(due) if due.entry == entry => return Some((block, key, due.nodes)),
                 _ => self.heap.pop(),

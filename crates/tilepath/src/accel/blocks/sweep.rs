@@ -95,7 +95,12 @@ impl<T: Distance> Field<T> {
         let [(_, left), (_, right)] = dir::sides(AHEAD);
         let (costs, mut has_changed) = (&mut self.0, false);
         for count in 0..SIDE {
-            let row = SIDE * if AHEAD == NORTH { count } else { SIDE - 1 - count };
+            let row = SIDE
+                * if AHEAD == NORTH {
+                    count
+                } else {
+                    SIDE - 1 - count
+                };
             let mut last = T::FAR;
             for spot in row..row + SIDE {
                 let (step, old) = (into(spot), costs[spot]);

@@ -52,7 +52,9 @@ impl BlockTable {
             let step = steps.into_spot(spot, diagonal, LANE_FAR as Cost);
             from_fn(|dir| step(dir) as i32)
         });
-        let has_row = |&node: &usize| steps.weights[spot_of(node)] != 0 && usize::from(FIRST_NODES[node]) == node;
+        let has_row = |&node: &usize| {
+            steps.weights[spot_of(node)] != 0 && usize::from(FIRST_NODES[node]) == node
+        };
         let sources: Vec<_> = (0..NODES).filter(has_row).collect();
         let (mut rows, mut units) = (Vec::with_capacity(sources.len()), UNITS_PER_SWEEP);
         for group in sources.chunks(LANES) {
@@ -74,7 +76,8 @@ impl BlockTable {
             }
             let border: [i32x8; NODES] = from_fn(|node| {
                 let costs = field.0[spot_of(node)];
-                (costs.cmp_lt(i32x8::FAR)).blend(costs - i32x8::splat(LANE_ZERO), i32x8::splat(NO_ROUTE))
+                (costs.cmp_lt(i32x8::FAR))
+                    .blend(costs - i32x8::splat(LANE_ZERO), i32x8::splat(NO_ROUTE))
             });
             let row = |lane| from_fn::<_, NODES, _>(|node| border[node].as_array_ref()[lane]);
             rows.extend((0..group.len()).map(|lane| WideRow(cast(row(lane)))));
@@ -131,7 +134,10 @@ impl BlockTable {
                 }
             }
             let base = f64x4::splat(base - f64::from(LANE_ZERO));
-            for (line, side) in border.iter_mut().zip(cast_ref::<_, [[i32x4; 4]; 4]>(&least)) {
+            for (line, side) in border
+                .iter_mut()
+                .zip(cast_ref::<_, [[i32x4; 4]; 4]>(&least))
+            {
                 for (known, &costs) in line.0.iter_mut().zip(side) {
                     let costs = f64x4::from_i32x4(costs);
                     let is_cut_off = costs.cmp_ge(f64x4::splat(no_route.into()));

@@ -180,7 +180,8 @@ impl Goal {
 
     /// Whether a cell is within this many columns and rows of the box round all its cells.
     pub(in crate::query) fn is_within(&self, at: Axial, reach: i32) -> bool {
-        let gap = |low: i32, at: i32, high: i32| low.saturating_sub(at).max(at.saturating_sub(high));
+        let gap =
+            |low: i32, at: i32, high: i32| low.saturating_sub(at).max(at.saturating_sub(high));
         gap(self.low.q, at.q, self.high.q).max(gap(self.low.r, at.r, self.high.r)) <= reach
     }
 

@@ -1,7 +1,7 @@
 //! How a pass is handed over to a search by blocks.
 
 use super::Pass;
-use crate::accel::{Blocks, Wish, Tables};
+use crate::accel::{Blocks, Tables, Wish};
 use crate::engine::Node;
 use crate::query::expander::blocks::{BlockSearch, Progress};
 use crate::query::goal::Goal;
@@ -99,7 +99,11 @@ impl Pass {
         if let ByBlocks::After(steps) = by_blocks {
             by_blocks = match blocks_for(view, tables, &starts) {
                 _ if used < steps || budget == 0 => ByBlocks::After(steps - used),
-                Some(blocks) => ByBlocks::Running(Box::new(BlockSearch::new(&base, blocks, &starts))),
+                Some(blocks) => {
+                    // The search begins afresh, so it must be offered the rides that single steps have taken.
+                    base.links_met.borrow_mut().rides.clear();
+                    ByBlocks::Running(Box::new(BlockSearch::new(&base, blocks, &starts)))
+                }
                 None => ByBlocks::Never,
             };
         }
@@ -109,7 +113,10 @@ impl Pass {
         };
         (self.starts, self.by_blocks) = (starts, by_blocks);
         let is_broken = matches!(self.by_blocks.progress(), Progress::Broken);
-        debug_assert!(!is_broken || self.synced != self.began, "only an edit breaks a route");
+        debug_assert!(
+            !is_broken || self.synced != self.began,
+            "only an edit breaks a route"
+        );
         let links = std::mem::take(&mut self.links_met.looked_at) / 2;
         self.extra_work = self.extra_work.saturating_add(extra).saturating_add(links);
         used

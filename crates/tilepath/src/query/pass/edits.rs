@@ -10,7 +10,9 @@
 
 use std::sync::Arc;
 
-use super::{ByBlocks, ITEMS_PER_UNIT, Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent};
+use super::{
+    ByBlocks, ITEMS_PER_UNIT, Pass, PassConfig, goal_bounds, node_count, open_list, tag_and_parent,
+};
 use crate::accel::Tables;
 use crate::engine::{Cost, Node};
 use crate::map::NavPos;
@@ -59,7 +61,11 @@ impl Pass {
             if let ByBlocks::Running(_) = self.by_blocks {
                 self.repair_blocks(view, tables, edits.chain(reopened));
             } else {
-                self.repair(view, tables, edits.filter(|edit| edit.opens).chain(reopened));
+                self.repair(
+                    view,
+                    tables,
+                    edits.filter(|edit| edit.opens).chain(reopened),
+                );
             }
             return true;
         }

@@ -233,7 +233,9 @@ impl World {
     /// to have the whole map searched by blocks.
     pub fn add_rough_floor(&mut self) {
         const SIDE: usize = 130;
-        if self.model.shape != GridShape::Square || self.grid.floors().len() > self.model.sizes.len() {
+        if self.model.shape != GridShape::Square
+            || self.grid.floors().len() > self.model.sizes.len()
+        {
             return;
         }
         let floor = self.grid.add_floor("", SIDE as u32, SIDE as u32).unwrap();

@@ -61,7 +61,8 @@ impl Estimates {
             let cell_at = cx.blocks.tiling.cells(block);
             let (base, mut estimates) = (&cx.base, Line::ZERO);
             let cells = |along| cell_at(spot_of(side * SIDE + along));
-            base.estimator.along(base.view.layout, cells, estimates.costs_mut());
+            base.estimator
+                .along(base.view.layout, cells, estimates.costs_mut());
             cx.blocks.raise(&self.goal, line, &mut estimates);
             estimates
         })

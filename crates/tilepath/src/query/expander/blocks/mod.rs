@@ -159,7 +159,9 @@ impl BlockSearch {
 
     /// The blocks that it searches, if these tables still have them.
     pub(in crate::query) fn blocks_in<'a>(&self, tables: &'a Tables) -> Option<&'a Blocks> {
-        tables.all_blocks().find(|blocks| blocks.id == self.blocks_id)
+        tables
+            .all_blocks()
+            .find(|blocks| blocks.id == self.blocks_id)
     }
 
     /// Does at most `budget` units of work. Returns how many it did, and how many more no step stands for.
@@ -226,8 +228,11 @@ impl BlockSearch {
 
     /// Gives the queued blocks new keys if the estimates have changed, and returns the units of work that it did.
     fn follow_landmarks(&mut self, cx: &Context<'_, '_>) -> u32 {
-        let goal = (self.swept.iter().filter(|(_, swept)| !swept.goals.is_empty()))
-            .map(|(&block, swept)| (block, &swept.goals[..]));
+        let goal = (self
+            .swept
+            .iter()
+            .filter(|(_, swept)| !swept.goals.is_empty()))
+        .map(|(&block, swept)| (block, &swept.goals[..]));
         let Some(mut units) = self.estimates.renew(cx.blocks, goal) else {
             return 0;
         };
@@ -239,7 +244,12 @@ impl BlockSearch {
                     key = key.min(costs.least_key(self.estimates.of_line(cx, line), due));
                 }
             }
-            for arrival in self.swept.get(&block).iter().flat_map(|swept| &swept.arrivals) {
+            for arrival in self
+                .swept
+                .get(&block)
+                .iter()
+                .flat_map(|swept| &swept.arrivals)
+            {
                 key = key.min(self.estimates.key_of(cx, arrival));
             }
             self.queue.push(block, key, nodes);
@@ -283,9 +293,13 @@ impl BlockSearch {
             }
         }
         if let Some(log) = &mut cx.base.log {
-            let cells = each_node(nodes).map(spot_of).filter_map(blocks.tiling.cells(block));
+            let cells = each_node(nodes)
+                .map(spot_of)
+                .filter_map(blocks.tiling.cells(block));
             let cell_table = cx.base.cell_table;
-            log.extend((cells.filter(|&cell| cell_table[cell].is_walkable())).map(|cell| cell as Node));
+            log.extend(
+                (cells.filter(|&cell| cell_table[cell].is_walkable())).map(|cell| cell as Node),
+            );
         }
         units
     }
@@ -308,7 +322,8 @@ impl BlockSearch {
         let patch = swept.patch.get_or_insert_with(|| {
             let (cell_at, mut listed) = (tiling.cells(block), swept.listed.clone());
             if !cx.differs && !cx.is_open(block) {
-                let is_shut = |cell| base.cell_table[cell].is_walkable() && !base.view.can_stand(cell);
+                let is_shut =
+                    |cell| base.cell_table[cell].is_walkable() && !base.view.can_stand(cell);
                 listed.extend((0..SPOTS).filter(|&spot| cell_at(spot).is_some_and(is_shut)));
                 units += UNITS_PER_SCALAR_SWEEP;
             }
@@ -377,7 +392,8 @@ impl BlockSearch {
                 Some(known) => *known = arrival,
                 None => arrivals.push(arrival),
             }
-            self.queue.push(home, self.estimates.key_of(cx, &arrival), 0);
+            self.queue
+                .push(home, self.estimates.key_of(cx, &arrival), 0);
         }
     }
 

@@ -46,7 +46,8 @@ impl Trail<'_> {
             .map(|block| cx.blocks.tiling.cells(block))
             .collect();
         trace_legs(&self.legs, cx.blocks.diagonal, |leg, spot| {
-            self.tiles.extend(cells[leg](spot).map(|cell| layout.pos(cell)));
+            self.tiles
+                .extend(cells[leg](spot).map(|cell| layout.pos(cell)));
         });
         self.legs.clear();
     }
@@ -90,7 +91,8 @@ impl BlockSearch {
                     (tiling.cells(block)(first)?, before)
                 }
                 Part::Swept(block, last) => {
-                    let (patch, cell_at) = (self.swept[&block].patch.as_ref()?, tiling.cells(block));
+                    let (patch, cell_at) =
+                        (self.swept[&block].patch.as_ref()?, tiling.cells(block));
                     let first = patch.trace_back(last, |spot| {
                         (trail.tiles).extend(cell_at(spot).map(|cell| view.layout.pos(cell)));
                     });
@@ -121,11 +123,19 @@ impl BlockSearch {
                 return is_entered.then_some(Part::Swept(block, spot));
             }
             let (nodes, table) = (*self.relaxed.get(block)?, blocks[block].table()?);
-            let (to, sides) = (node_of(spot)?, tiling.lines(block).map(|line| self.costs.get(line)));
+            let (to, sides) = (
+                node_of(spot)?,
+                tiling.lines(block).map(|line| self.costs.get(line)),
+            );
             each_node(nodes).find_map(|from| {
                 let before = sides[from / SIDE]?.costs()[from % SIDE];
                 (before < cost as f64 && before + table.cost(from, to) == cost as f64).then(|| {
-                    Part::Leg(block, Leg::new(table, from, to), spot_of(from), before as Cost)
+                    Part::Leg(
+                        block,
+                        Leg::new(table, from, to),
+                        spot_of(from),
+                        before as Cost,
+                    )
                 })
             })
         };
