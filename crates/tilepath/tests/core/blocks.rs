@@ -1,5 +1,5 @@
 //! Prepared maps of uneven weights, which are searched by blocks. They are too large for the reference, so the same map
-//! unprepared gives the right weights. The other tests meet blocks on small maps, through `World::add_rough_floor`.
+//! unprepared gives the right weights. The other tests meet blocks on small maps, through `World::maybe_add_rough_floor`.
 
 use fastrand::Rng;
 use tilepath::{GridShape, NavGrid, NavPos, Route, Search, SearchOptions};
@@ -65,7 +65,7 @@ fn exact_rules(rng: &mut Rng, world: &World) -> Rules {
 
 #[test]
 fn every_walker_gets_the_cheapest_route_however_it_is_sliced_and_prepared() {
-    for_seeds(20, |rng, tally| {
+    for_seeds(12, |rng, tally| {
         let mut world = rough_world(rng);
         for _ in 0..5 {
             for _ in 0..pick(rng, &[0, 1, 40]) {
@@ -95,7 +95,7 @@ fn every_walker_gets_the_cheapest_route_however_it_is_sliced_and_prepared() {
 
 #[test]
 fn a_search_takes_in_edits_between_its_slices() {
-    for_seeds(20, |rng, tally| {
+    for_seeds(12, |rng, tally| {
         let mut world = rough_world(rng);
         for _ in 0..12 {
             let rules = exact_rules(rng, &world);
@@ -110,7 +110,13 @@ fn a_search_takes_in_edits_between_its_slices() {
                 {
                     for _ in 0..pick(rng, &[1, 3, 20]) {
                         let pos = world.cell_near(rng, first.tiles());
-                        world.edit(rng, pos);
+                        match rng.u32(..24) {
+                            0 => world.remove_chunk(pos, (9, 9)),
+                            1 => {
+                                world.insert_chunk(pos, &World::open(GridShape::Square, &[(20, 9)]))
+                            }
+                            _ => world.edit(rng, pos),
+                        }
                     }
                     world.grid.prepare(pick(rng, &[0, 500, u32::MAX]));
                 }

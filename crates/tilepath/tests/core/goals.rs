@@ -121,6 +121,7 @@ fn a_rectangle_is_out_of_bounds_only_if_none_of_its_cells_is_on_the_map() {
 fn every_method_finds_the_cheapest_place_that_meets_a_goal() {
     for_seeds(400, |rng, tally| {
         let mut world = World::any(rng);
+        world.maybe_add_rough_floor(rng);
         world.maybe_prepare(rng);
         let mut rules = exact_rules(rng, &world);
         let from = world.likely_cell(rng, &rules);

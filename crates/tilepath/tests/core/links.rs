@@ -88,6 +88,7 @@ fn a_search_takes_a_new_short_cut_through_a_floor_that_it_had_ruled_out() {
 fn a_search_amid_new_links_gives_the_answer_of_the_final_map() {
     for_seeds(500, |rng, tally| {
         let mut world = World::any(rng);
+        world.maybe_add_rough_floor(rng);
         for _ in 0..4 {
             world.maybe_prepare(rng);
             let rules = Rules {

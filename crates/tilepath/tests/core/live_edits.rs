@@ -58,6 +58,7 @@ impl Query {
 fn after_two_bursts_of_edits_the_answer_is_that_of_the_final_map() {
     for_seeds(700, |rng, tally| {
         let mut world = World::any(rng);
+        world.maybe_add_rough_floor(rng);
         for _ in 0..8 {
             let mut query = Query::new(rng, &mut world);
             for _ in 0..2 {
@@ -95,6 +96,7 @@ fn after_two_bursts_of_edits_the_answer_is_that_of_the_final_map() {
 fn after_any_number_of_edits_the_route_is_legal_at_delivery() {
     for_seeds(400, |rng, tally| {
         let mut world = World::any(rng);
+        world.maybe_add_rough_floor(rng);
         for _ in 0..4 {
             let mut query = Query::new(rng, &mut world);
             let mut bursts = 0;

@@ -10,6 +10,7 @@ use crate::world::World;
 fn every_method_gives_the_reference_answer_whole_or_in_slices() {
     for_seeds(500, |rng, tally| {
         let mut world = World::building(rng);
+        world.maybe_add_rough_floor(rng);
         for _ in 0..8 {
             world.maybe_prepare(rng);
             for _ in 0..pick(rng, &[0, 0, 1, 6]) {

@@ -256,7 +256,7 @@ impl LineLandmarks {
             let out_of = |spot: Spot| {
                 move |dir: Dir| {
                     let next = behind(spot, dir);
-                    (table.steps).into_spot(next, ground.diagonal, Cost::FAR)(dir::rotate(dir, 2))
+                    (table.steps).costs_into(next, ground.diagonal, Cost::FAR)(dir::rotate(dir, 2))
                 }
             };
             units += (2 + onward.settle(true, out_of)) * UNITS_PER_SCALAR_SWEEP;
@@ -324,7 +324,7 @@ impl Lane {
             (self.stops.get(&cell).into_iter()).for_each(|&known| _ = field.seed(spot, known));
         }
         let sweeps = field.settle(true, |spot| {
-            steps.into_spot(spot, ground.diagonal, Cost::FAR)
+            steps.costs_into(spot, ground.diagonal, Cost::FAR)
         });
         let mut hops = 0;
         for &(spot, cell) in stops.iter().filter(|stop| field.0[stop.0] < Cost::FAR) {

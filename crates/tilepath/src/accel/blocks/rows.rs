@@ -141,8 +141,10 @@ impl Rows {
     #[inline(always)]
     pub(super) fn prefetch(&self, row: usize) {
         match self {
-            Self::Wide(rows) => (0..4).for_each(|line| prefetch_index(&rows[row].0, 2 * line)),
-            Self::Narrow(rows, _) => (0..2).for_each(|line| prefetch_index(&rows[row].0, 2 * line)),
+            Self::Wide(rows) => (0..4).for_each(|line| prefetch_index(&rows[row].0[..], 2 * line)),
+            Self::Narrow(rows, _) => {
+                (0..2).for_each(|line| prefetch_index(&rows[row].0[..], 2 * line))
+            }
         }
     }
 }

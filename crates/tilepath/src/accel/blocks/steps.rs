@@ -49,7 +49,7 @@ impl BlockSteps {
 
     /// By direction, the cost of the step into a spot, or `closed` if there is none.
     #[inline(always)]
-    pub(crate) fn into_spot(
+    pub(crate) fn costs_into(
         &self,
         spot: Spot,
         diagonal: Diagonal,

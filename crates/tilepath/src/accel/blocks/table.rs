@@ -49,7 +49,7 @@ impl BlockTable {
         }
         let may_overflow = (0..SPOTS).map(step_cost).sum::<Cost>() >= room;
         let costs: [[i32; 8]; SPOTS] = from_fn(|spot| {
-            let step = steps.into_spot(spot, diagonal, LANE_FAR as Cost);
+            let step = steps.costs_into(spot, diagonal, LANE_FAR as Cost);
             from_fn(|dir| step(dir) as i32)
         });
         let has_row = |&node: &usize| {
@@ -110,7 +110,7 @@ impl BlockTable {
         for row in each_node(nodes).filter_map(|node| self.row(node)) {
             self.rows.prefetch(row);
         }
-        (0..4).for_each(|side| prefetch_index(&*self.rims, side));
+        (0..4).for_each(|side| prefetch_index(&self.rims[..], side));
     }
 
     /// Lowers `border` to the cheapest costs by way of some nodes, given the costs at those.

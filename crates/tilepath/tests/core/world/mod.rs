@@ -229,13 +229,11 @@ impl World {
         rules.own_obstacle = Some(id);
     }
 
-    /// Adds a floor of uneven weights that the reference does not know, and that no route leads to. It is just large enough
-    /// to have the whole map searched by blocks.
-    pub fn add_rough_floor(&mut self) {
+    /// Now and then adds a floor of uneven weights that the reference does not know, and that no route leads to. It is just
+    /// large enough to have the whole map searched by blocks.
+    pub fn maybe_add_rough_floor(&mut self, rng: &mut Rng) {
         const SIDE: usize = 130;
-        if self.model.shape != GridShape::Square
-            || self.grid.floors().len() > self.model.sizes.len()
-        {
+        if self.model.shape != GridShape::Square || !one_in(rng, 4) {
             return;
         }
         let floor = self.grid.add_floor("", SIDE as u32, SIDE as u32).unwrap();
@@ -248,9 +246,6 @@ impl World {
 
     /// Prepares the map wholly, in part or no further.
     pub fn maybe_prepare(&mut self, rng: &mut Rng) {
-        if one_in(rng, std::env::var("B").map_or(16, |v| v.parse().unwrap())) {
-            self.add_rough_floor();
-        }
         let part = rng.u32(..self.model.cell_data.len() as u32 * 8);
         let steps = pick(rng, &[0, part, u32::MAX, u32::MAX]);
         assert!(self.grid.prepare(steps) <= steps);

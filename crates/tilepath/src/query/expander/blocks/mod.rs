@@ -7,44 +7,21 @@
 mod estimates;
 mod patch;
 mod route;
+mod swept;
 
 use std::collections::BTreeSet;
 
 use estimates::Estimates;
 use patch::Patch;
 use rustc_hash::FxHashMap;
+use swept::{Arrival, Swept};
 
-use super::grid::{GridExpander, NodePos};
-use crate::accel::tiling::{NODES, SIDE, SPOTS, Spot, each_node, spot_of};
-use crate::accel::{
-    BlockQueue, Blocks, Line, SparseVec, Tables, UNITS_PER_SCALAR_SWEEP, units_to_relax,
-};
+use super::grid::GridExpander;
+use crate::accel::tiling::{SIDE, each_node, spot_of};
+use crate::accel::{BlockQueue, Blocks, Line, SparseVec, Tables, units_to_relax};
 use crate::engine::{Cost, Node};
 use crate::query::Route;
-use crate::query::reachable::corners_over;
-use crate::terrain::{Boarding, Cell, Edit, Traversal};
-
-/// A cell that is reached by a link, or is a start.
-#[derive(Clone, Copy, Debug)]
-struct Arrival {
-    spot: Spot,
-    cell: Cell,
-    cost: Cost,
-    /// The cell that the link leaves, and the cost there.
-    source: Option<(Cell, Cost)>,
-}
-
-/// A block that the search sweeps.
-#[derive(Clone, Debug, Default)]
-struct Swept {
-    /// The cells that may be goals, of those whose home it is.
-    goals: Vec<Spot>,
-    /// The starts, and the cells that the walker's options list.
-    listed: Vec<Spot>,
-    arrivals: Vec<Arrival>,
-    /// `None` until its first visit, and after an edit.
-    patch: Option<Box<Patch>>,
-}
+use crate::terrain::{Cell, Edit};
 
 /// How far a search has got.
 #[derive(Clone, Debug, Default)]
@@ -113,33 +90,10 @@ impl<'a, 'b> Context<'a, 'b> {
 impl BlockSearch {
     /// The goal must be small.
     pub(in crate::query) fn new(base: &GridExpander<'_>, blocks: &Blocks, starts: &[Cell]) -> Self {
-        let (layout, options, tiling) = (base.view.layout, base.view.options, blocks.tiling);
-        let mut swept = FxHashMap::<_, Swept>::default();
+        let (layout, tiling) = (base.view.layout, blocks.tiling);
         let mut queue = BlockQueue::new(tiling.len());
-        for cell in base.goal.cells(layout) {
-            let (home, spot) = tiling.home(layout, cell);
-            swept.entry(home).or_default().goals.push(spot);
-        }
-        let extra_costs = options.extra_costs.iter().map(|(pos, _)| pos);
-        let listed = (extra_costs.chain(&options.zones_of_control))
-            .chain(options.blocked_cells.iter())
-            .flat_map(|&pos| corners_over(pos, options.size))
-            .filter_map(|corner| layout.window_cell(corner));
-        for (block, spot) in listed.flat_map(|cell| tiling.holders(layout, cell)) {
-            swept.entry(block).or_default().listed.push(spot);
-        }
-        for &cell in starts {
-            for (block, spot) in tiling.holders(layout, cell) {
-                let swept = swept.entry(block).or_default();
-                swept.listed.push(spot);
-                swept.arrivals.push(Arrival {
-                    spot,
-                    cell,
-                    cost: 0,
-                    source: None,
-                });
-                queue.push(block, 0.0, 0);
-            }
+        for (block, _) in starts.iter().flat_map(|&cell| tiling.holders(layout, cell)) {
+            queue.push(block, 0.0, 0);
         }
         Self {
             blocks_id: blocks.id,
@@ -148,7 +102,7 @@ impl BlockSearch {
             estimates: Estimates::new(tiling),
             queue,
             relaxed: SparseVec::new(tiling.len()),
-            swept,
+            swept: Swept::from_the_outset(base, tiling, starts),
             patches: 0,
             prefetched: (0, 0),
             best: None,
@@ -310,90 +264,6 @@ impl BlockSearch {
         blocks[block].prefetch(nodes);
         for line in blocks.tiling.lines(block) {
             self.estimates.prefetch(blocks, line);
-        }
-    }
-
-    /// Crosses a block by the walker's own rules, and takes its goals and links. Returns the costs at its border, and
-    /// the units of work that it took.
-    #[inline(never)]
-    fn sweep(&mut self, cx: &Context<'_, '_>, block: usize) -> ([Line; NODES / SIDE], u32) {
-        let (base, tiling) = (&*cx.base, cx.blocks.tiling);
-        let (swept, mut units) = (self.swept.entry(block).or_default(), UNITS_PER_SCALAR_SWEEP);
-        let patch = swept.patch.get_or_insert_with(|| {
-            let (cell_at, mut listed) = (tiling.cells(block), swept.listed.clone());
-            if !cx.differs && !cx.is_open(block) {
-                let is_shut =
-                    |cell| base.cell_table[cell].is_walkable() && !base.view.can_stand(cell);
-                listed.extend((0..SPOTS).filter(|&spot| cell_at(spot).is_some_and(is_shut)));
-                units += UNITS_PER_SCALAR_SWEEP;
-            }
-            let read = Patch::new(base, cell_at, &listed, &self.starts, cx.differs);
-            (self.patches, units) = (self.patches + 1, units + read.1);
-            read.0
-        });
-        let mut is_lowered = false;
-        for (side, line) in tiling.lines(block).into_iter().enumerate() {
-            let costs = self.costs.get(line);
-            is_lowered |= costs.is_some_and(|costs| patch.costs.seed_side(side, costs));
-        }
-        for arrival in &swept.arrivals {
-            is_lowered |= patch.costs.seed(arrival.spot, arrival.cost as f64);
-        }
-        if is_lowered {
-            units += patch.settle() * UNITS_PER_SCALAR_SWEEP;
-        }
-        let effort = base.goal.effort(base.view.layout);
-        for &spot in &swept.goals {
-            let cost = patch.costs.0[spot];
-            if patch.costs.at(spot) < self.best.map_or(f64::INFINITY, |(best, _)| best as f64) {
-                let cell = tiling.cells(block)(spot).expect("a goal is on the map");
-                let (node, at) = (cell as Node, base.view.layout.axial(cell));
-                units += effort;
-                if base.is_goal(NodePos { node, cell, at }) {
-                    self.best = Some((cost, cell));
-                }
-            }
-        }
-        let mut boarded = Vec::new();
-        for (spot, cell, last) in &mut patch.stops {
-            if patch.costs.0[*spot] < *last {
-                *last = patch.costs.0[*spot];
-                boarded.push((*last, *cell));
-            }
-        }
-        let border = patch.costs.border();
-        boarded.sort_unstable();
-        (boarded.into_iter()).for_each(|(cost, cell)| self.take_links(cx, cell, cost));
-        (border, units)
-    }
-
-    fn take_links(&mut self, cx: &Context<'_, '_>, from: Cell, cost: Cost) {
-        let (view, met) = (&cx.base.view, &mut **cx.base.links_met.borrow_mut());
-        let boarding = Boarding {
-            cost,
-            ..Boarding::free(Some(Traversal::Forward))
-        };
-        for (cell, hop) in view.hops(from, boarding, &mut met.rides) {
-            met.looked_at = met.looked_at.saturating_add(1);
-            if cx.base.estimator.boxes(view.layout.floor(cell)).is_none() {
-                met.dead_ends.push(view.layout.pos(cell));
-                continue;
-            }
-            let (home, spot) = cx.blocks.tiling.home(view.layout, cell);
-            let arrival = Arrival {
-                spot,
-                cell,
-                cost: cost + hop.cost,
-                source: Some((from, cost)),
-            };
-            let arrivals = &mut self.swept.entry(home).or_default().arrivals;
-            match arrivals.iter_mut().find(|known| known.spot == spot) {
-                Some(known) if known.cost <= arrival.cost => continue,
-                Some(known) => *known = arrival,
-                None => arrivals.push(arrival),
-            }
-            self.queue
-                .push(home, self.estimates.key_of(cx, &arrival), 0);
         }
     }
 

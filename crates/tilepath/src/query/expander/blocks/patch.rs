@@ -84,15 +84,15 @@ impl Patch {
     pub(super) fn settle(&mut self) -> u32 {
         let (steps, diagonal) = (&self.steps, self.diagonal);
         match self.added.as_deref() {
-            None => (self.costs).settle(true, |spot| into_spot(steps, diagonal, None, spot)),
-            added => (self.costs).settle(true, |spot| into_spot(steps, diagonal, added, spot)),
+            None => (self.costs).settle(true, |spot| costs_into(steps, diagonal, None, spot)),
+            added => (self.costs).settle(true, |spot| costs_into(steps, diagonal, added, spot)),
         }
     }
 
     /// By direction, whether a cheapest route to a spot ends with that step.
     #[inline(always)]
     fn is_tight(&self, spot: Spot) -> impl Fn(Dir) -> bool {
-        let step = into_spot(&self.steps, self.diagonal, self.added.as_deref(), spot);
+        let step = costs_into(&self.steps, self.diagonal, self.added.as_deref(), spot);
         move |dir| self.costs.0[behind(spot, dir)] + step(dir) == self.costs.0[spot]
     }
 
@@ -108,13 +108,13 @@ impl Patch {
 }
 
 #[inline(always)]
-fn into_spot<'a>(
+fn costs_into<'a>(
     steps: &BlockSteps,
     diagonal: Diagonal,
     added: Option<&'a [[Weight; 8]; SPOTS]>,
     spot: Spot,
 ) -> impl Fn(Dir) -> Cost + use<'a> {
-    let plain = steps.into_spot(spot, diagonal, Cost::FAR);
+    let plain = steps.costs_into(spot, diagonal, Cost::FAR);
     move |dir| {
         let more = added.map_or(0, |added| added[behind(spot, dir)][dir]);
         plain(dir) + Cost::from(more) * STRAIGHT
