@@ -2,7 +2,7 @@
 //! unprepared gives the right weights. The other tests meet blocks on small maps, through `World::maybe_add_rough_floor`.
 
 use fastrand::Rng;
-use tilepath::{GridShape, NavGrid, NavPos, Route, Search, SearchOptions};
+use tilepath::{GridShape, NavGrid, NavPos, Route, Search, SearchOptions, Tile};
 
 use crate::harness::{for_seeds, in_slices, one_in, pick};
 use crate::reference::{Graph, Rules};
@@ -190,4 +190,21 @@ fn a_search_that_blocks_cannot_serve_gets_landmarks_of_its_own() {
     let second = grid.find_route(from, to, &options);
     assert_eq!(second.total_weight(), first.total_weight());
     assert!(second.steps() * 3 < first.steps());
+}
+
+#[test]
+fn more_edits_than_preparation_keeps_up_with_do_not_keep_blocks_from_use() {
+    let (mut grid, options) = (rough_grid(300), SearchOptions::optimal());
+    let (from, to) = (NavPos::new(3, 200), NavPos::new(290, 280));
+    grid.define_tile('2', Tile::new("grass").with_weight(2.5))
+        .unwrap();
+    let (unprepared, mut rng) = (grid.find_route(from, to, &options), Rng::with_seed(4));
+    for _ in 0..300 {
+        for _ in 0..20 {
+            let pos = NavPos::new(rng.i32(0..300), rng.i32(0..60));
+            grid.set_blocked(pos, rng.bool()).unwrap();
+        }
+        grid.prepare(2000);
+    }
+    assert!(grid.find_route(from, to, &options).steps() * 5 < unprepared.steps());
 }

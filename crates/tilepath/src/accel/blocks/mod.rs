@@ -116,6 +116,10 @@ impl Blocks {
 
     /// Takes in edits for about `budget` units of work, and returns how many it did. The cell table must be up to date.
     pub(super) fn repair(&mut self, terrain: &Terrain, cell_table: &CellTable, budget: u32) -> u32 {
+        // Stale blocks can be swept, so the unread ones come first. A stream of edits then cannot keep all from use.
+        if !self.is_built() {
+            return 0;
+        }
         let mut used = 0_u32;
         while used < budget
             && let Some(block) = self.stale.pop()
@@ -139,11 +143,12 @@ impl Blocks {
         cell_table: &CellTable,
         budget: u32,
     ) -> u32 {
-        let mut used = self.repair(terrain, cell_table, budget);
+        let mut used = 0_u32;
         while used < budget && !self.is_built() {
             self.blocks.push(Block::default());
             used = used.saturating_add(self.read(terrain, cell_table, self.blocks.len() - 1));
         }
+        used = used.saturating_add(self.repair(terrain, cell_table, budget.saturating_sub(used)));
         let (landmarks, ground) = self.split();
         used.saturating_add(landmarks.fill(terrain, ground, budget.saturating_sub(used)))
     }
