@@ -5,14 +5,17 @@ use tilepath::{NavGrid, NavPos, SearchOptions};
 use super::{Bench, OPTIMAL, prepared};
 use crate::Result;
 use crate::maps::{Query, variants};
-use crate::measure::{Answer, Lap, race, timed};
+use crate::measure::{Answer, Lap, each_at_best, race, timed};
 use crate::report::{Table, Target};
 
 const TARGET: Target = Target::AtMost(0.05);
+/// How many different keys the doors ask for, when sets of keys take turns.
+const KEYS: usize = 10;
 
 pub fn run(bench: &Bench) -> Result<Table> {
     let note = "The map has twenty locked doors and twenty swamps, and is prepared. Each answer is compared with a search under \
-        the same options. \"What if\" blocks the middle cell of the route, and is compared with a search that has no such cell.";
+        the same options. \"What if\" blocks the middle cell of the route, and is compared with a search that has no such cell. \
+        Where sets of keys take turns, the doors ask for ten different keys, and a plain call always has the same set.";
     bench.each_map(note, |table, scenario, queries| {
         let (map, mut grid) = variants::doors_and_swamps(scenario)?;
         for door in map
@@ -63,6 +66,8 @@ pub fn run(bench: &Bench) -> Result<Table> {
             );
         }
         what_if(bench, table, &grid, queries, &with_key);
+        let doors = map.cells().filter(|&cell| grid.key(cell).is_some());
+        keys_in_rotation(bench, table, grid.clone(), doors, queries)?;
         after_an_edit(table, grid, queries, &with_key)
     })
 }
@@ -111,6 +116,42 @@ fn what_if(
         laps[1].micros / laps[0].micros,
         TARGET,
     );
+}
+
+fn keys_in_rotation(
+    bench: &Bench,
+    table: &mut Table,
+    mut grid: NavGrid,
+    doors: impl Iterator<Item = NavPos>,
+    queries: &[Query],
+) -> Result<()> {
+    for (index, door) in doors.enumerate() {
+        grid.set_key(door, (index % KEYS).to_string())?;
+    }
+    let walker = |lacking: usize| {
+        let keys = (0..KEYS).filter(|key| lacking >> key & 1 == 0);
+        OPTIMAL.clone().with_keys(keys.map(|key| key.to_string()))
+    };
+    let walkers: Vec<_> = (1..=900).map(walker).collect();
+    grid.reachable(queries[0].from, queries[0].to, &walkers[0]);
+    let grid = prepared(grid);
+    let micros = each_at_best(bench.rounds.max(2), || {
+        let mean = |sets: usize| {
+            let calls = walkers[..sets].iter().cycle().zip(queries.iter().cycle());
+            let found = (calls.take(walkers.len()))
+                .filter(|(options, query)| grid.reachable(query.from, query.to, options));
+            timed(|| found.count()).1 / walkers.len() as f64
+        };
+        [1, 9, 90, 900].map(mean).to_vec()
+    });
+    for (sets, time) in [9, 90, 900].into_iter().zip(&micros[1..]) {
+        table.judged(
+            &format!("{sets} sets of keys in rotation: time / plain call"),
+            time / micros[0],
+            Target::AtMost(3.0),
+        );
+    }
+    Ok(())
 }
 
 fn after_an_edit(

@@ -26,6 +26,7 @@ pub(crate) use blocks::{
 };
 pub(crate) use cell_table::{CellInfo, CellTable};
 pub(crate) use choice::Wish;
+pub(crate) use components::{Components, Directions, Ground};
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};
 pub(crate) use lazy::LazyTables;
 pub(crate) use rules::{StepRules, Summary};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::SearchOptions;
+use super::view::MapView;
 use crate::NavGrid;
 use crate::map::TileId;
 use crate::map::weight::{self, Weight};
@@ -17,8 +18,9 @@ pub(super) struct Access {
 }
 
 impl Access {
-    pub(super) fn new(grid: &NavGrid, options: &SearchOptions, class: &CellClass) -> Self {
-        if excludes(options, class) {
+    pub(super) fn new(view: &MapView<'_>, class: &CellClass) -> Self {
+        let (grid, options) = (view.grid, view.options);
+        if excludes(view, class) {
             return Self {
                 surface: BLOCKED,
                 weight: None,
@@ -89,13 +91,14 @@ pub(super) struct ClassRules {
 }
 
 impl ClassRules {
-    pub(super) fn new(grid: &NavGrid, options: &SearchOptions) -> Self {
+    pub(super) fn new(view: &MapView<'_>) -> Self {
+        let (grid, options) = (view.grid, view.options);
         let classes = grid.terrain.classes();
         let mut rules = Self {
             revision: grid.terrain.class_revision(),
             by_class: classes
                 .iter()
-                .map(|class| Access::new(grid, options, class))
+                .map(|class| Access::new(view, class))
                 .collect(),
             differ: false,
             open: false,
@@ -108,7 +111,7 @@ impl ClassRules {
             options.breakable_kinds().any(|own| Some(own) == kind)
         };
         for (class, own) in classes.iter().zip(&rules.by_class) {
-            if class.cell_count == 0 || excludes(options, class) {
+            if class.cell_count == 0 || excludes(view, class) {
                 continue;
             }
             rules.differ |= own.surface != class.surface;
@@ -158,12 +161,19 @@ impl AccessTable {
         self.0 = Some(rules);
         units
     }
+
+    /// The same for a view that its options do not describe in full, and whose rules no other query can share.
+    pub(super) fn update_unshared(&mut self, view: &MapView<'_>) {
+        if view.options.has_kind_rules() && self.rules(view.terrain).is_none() {
+            self.0 = Some(Arc::new(ClassRules::new(view)));
+        }
+    }
 }
 
 /// Whether a walker's keys or flags keep it out of a class.
 #[inline]
-fn excludes(options: &SearchOptions, class: &CellClass) -> bool {
-    options.no_outside && class.outside
-        || options.accessible_only && !class.accessible
-        || !options.holds(class.key.as_deref())
+fn excludes(view: &MapView<'_>, class: &CellClass) -> bool {
+    view.options.no_outside && class.outside
+        || view.options.accessible_only && !class.accessible
+        || !view.holds(class.key.as_deref())
 }

@@ -56,14 +56,14 @@ impl MapView<'_> {
     #[inline(always)]
     pub(super) fn cross(&self, corner: Cell, dir: Dir) -> Option<Weight> {
         match self.options.size {
-            0 | 1 => (self.terrain).cross(corner, dir, |key| self.options.holds(key)),
+            0 | 1 => (self.terrain).cross(corner, dir, |key| self.holds(key)),
             _ => self.cross_with_footprint(corner, dir),
         }
     }
 
     #[inline(never)]
     fn cross_with_footprint(&self, corner: Cell, dir: Dir) -> Option<Weight> {
-        let holds = |key: Option<&str>| self.options.holds(key);
+        let holds = |key: Option<&str>| self.holds(key);
         let mut highest = 0;
         for (cell, leaves) in self.footprint_cells(corner, dir) {
             match self.terrain.cross(cell, dir, holds) {
@@ -80,7 +80,7 @@ impl MapView<'_> {
     /// Whether a wall, or a door that the walker has no key to, runs through a footprint on the map.
     #[cold]
     pub(super) fn is_divided(&self, corner: Cell) -> bool {
-        let holds = |key: Option<&str>| self.options.holds(key);
+        let holds = |key: Option<&str>| self.holds(key);
         self.is_near_edge(corner)
             && [EAST, NORTH].into_iter().any(|dir| {
                 let mut cells = self.footprint_cells(corner, dir);
@@ -89,7 +89,11 @@ impl MapView<'_> {
     }
 
     /// Each cell of a footprint, and whether a step in a direction takes it out of the footprint.
-    fn footprint_cells(&self, corner: Cell, dir: Dir) -> impl Iterator<Item = (Cell, bool)> {
+    pub(super) fn footprint_cells(
+        &self,
+        corner: Cell,
+        dir: Dir,
+    ) -> impl Iterator<Item = (Cell, bool)> {
         let (size, stride, (dx, dy)) = (self.options.size as i32, self.layout.stride, DELTAS[dir]);
         (0..size).flat_map(move |y| {
             (0..size).map(move |x| {

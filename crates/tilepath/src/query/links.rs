@@ -52,7 +52,7 @@ impl MapView<'_> {
     pub(super) fn permits(&self, hop: Hop) -> bool {
         let link = &self.grid.data.links[hop.link];
         let by_stairs = link.kind == LinkKind::Stairs && hop.changes_floor;
-        (self.stairs || !by_stairs) && self.options.holds(link.key())
+        (self.stairs || !by_stairs) && self.holds(link.key())
     }
 
     /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on, less those that

@@ -29,7 +29,7 @@ impl MapView<'_> {
     }
 
     /// The cells under a footprint that is on the map.
-    fn cells_under(&self, corner: Cell) -> impl Iterator<Item = Cell> {
+    pub(super) fn cells_under(&self, corner: Cell) -> impl Iterator<Item = Cell> {
         let (size, stride) = (self.options.size as usize, self.layout.stride);
         (0..size * size).map(move |at| corner + at / size * stride + at % size)
     }

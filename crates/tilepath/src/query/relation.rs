@@ -154,11 +154,7 @@ impl MapView<'_> {
             };
             layout.cell(pos) == Some(cell) && goal.areas.iter().any(covers)
         };
-        let is_open = |cell, dir| {
-            !self
-                .terrain
-                .is_wall(cell, dir, |key| self.options.holds(key))
-        };
+        let is_open = |cell, dir| !self.terrain.is_wall(cell, dir, |key| self.holds(key));
         let way_round = |cell, first: Dir, then: Dir| {
             let side = layout.neighbour(cell, first);
             is_open(cell, first)

@@ -58,6 +58,8 @@ pub(super) struct MapView<'a> {
     pub(super) corners: CornerCutting,
     /// Whether stairs may change floor.
     pub(super) stairs: bool,
+    /// Whether every lock opens, whatever keys the options have.
+    pub(super) holds_every_key: bool,
 }
 
 impl<'a> MapView<'a> {
@@ -93,6 +95,7 @@ impl<'a> MapView<'a> {
             has_breakables: !options.breakable_kinds.is_empty(),
             directions,
             stairs: true,
+            holds_every_key: false,
         }
     }
 
@@ -164,7 +167,12 @@ impl<'a> MapView<'a> {
                 weight: None,
             };
         }
-        Access::new(self.grid, self.options, class)
+        Access::new(self, class)
+    }
+
+    #[inline]
+    pub(super) fn holds(&self, key: Option<&str>) -> bool {
+        key.is_none_or(|key| self.holds_every_key || self.options.keys().any(|held| held == key))
     }
 
     /// One cell's surface and weight for this walker, whatever its size.

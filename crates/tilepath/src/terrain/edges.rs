@@ -123,6 +123,11 @@ impl Terrain {
         [self.side(cell, dir), self.side(next, dir::rotate(dir, 2))]
     }
 
+    /// The keys that the edge between a cell and its neighbour asks for.
+    pub(crate) fn edge_keys(&self, cell: Cell, dir: Dir) -> impl Iterator<Item = &str> {
+        (self.sides(cell, dir).into_iter()).filter_map(|side| side?.key.as_deref())
+    }
+
     /// Whether there is any edge between a cell and its neighbour, even an open one.
     #[inline]
     pub(crate) fn has_edge(&self, cell: Cell, dir: Dir) -> bool {

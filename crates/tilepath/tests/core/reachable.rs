@@ -1,6 +1,10 @@
 //! `reachable` against the reference, cold and warm, through edits of every sort.
 
-use tilepath::{GridShape, Link, LinkKind, NavGrid, NavPos, RouteOutcome, SearchOptions};
+use std::collections::BTreeSet;
+
+use tilepath::{
+    CornerCutting, GridShape, Link, LinkKind, NavGrid, NavPos, RouteOutcome, SearchOptions,
+};
 
 use crate::harness::{for_seeds, one_in, pick};
 use crate::reference::{Graph, Rules};
@@ -69,6 +73,97 @@ fn it_says_whether_there_is_a_route() {
             }
         }
     });
+}
+
+#[test]
+fn one_table_serves_every_set_of_keys_while_locks_and_links_change() {
+    for_seeds(150, |rng, tally| {
+        let mut world = World::any(rng);
+        let any_key = |rng: &mut _| pick(rng, &[Some("red"), Some("blue"), Some("green"), None]);
+        let lock_one = |rng: &mut _, world: &mut World| {
+            let stops: Vec<_> = (world.model.links.iter())
+                .flat_map(|link| link.stops.clone())
+                .collect();
+            let pos = world.cell_near(rng, &stops);
+            world.set_key(pos, any_key(rng));
+        };
+        for _ in 0..world.model.cell_data.len() / pick(rng, &[2, 10, 100]) {
+            lock_one(rng, &mut world);
+        }
+        let profile = Rules {
+            corners: pick(rng, &[CornerCutting::Never, CornerCutting::Always]),
+            extra_size: i32::from(world.model.shape == GridShape::Square && one_in(rng, 2)),
+            ..Rules::default()
+        };
+        for round in 0..10 {
+            let from = world.likely_cell(rng, &profile);
+            let answers = [(); 3].map(|()| {
+                let keys = (0..3).filter_map(|_| any_key(rng)).collect();
+                let rules = Rules {
+                    keys,
+                    ..profile.clone()
+                };
+                let (graph, options) = (Graph::new(&world.model, &rules), rules.options());
+                let reached: BTreeSet<_> = (graph.costs(&[from], true).into_iter())
+                    .map(|found| found.0)
+                    .collect();
+                for to in world.model.cells() {
+                    assert_eq!(
+                        world.grid.reachable(from, to, &options),
+                        graph.may_end(to) && reached.contains(&to),
+                        "{from} to {to} in round {round}, {rules:?}"
+                    );
+                }
+                reached.len()
+            });
+            tally.note("keys matter", answers[0] != answers[1]);
+            let pos = world.any_cell(rng);
+            match rng.u32(..4) {
+                0 => lock_one(rng, &mut world),
+                1 => world.edit_link(rng, pos),
+                2 => world.edit_edge(rng, pos),
+                _ => world.edit(rng, pos),
+            }
+        }
+    });
+}
+
+#[test]
+fn a_thousand_sets_of_keys_begin_no_table_after_the_first() {
+    let mut grid = NavGrid::new(220, 220).unwrap();
+    for (wall, y) in (0..10).flat_map(|wall| (0..220).map(move |y| (wall, y))) {
+        grid.set_key(NavPos::new(20 * wall + 10, y), wall.to_string())
+            .unwrap();
+    }
+    let start = NavPos::new(0, 0);
+    grid.reachable(start, start, &SearchOptions::optimal());
+    assert!(grid.prepare(u32::MAX) > 0);
+    for set in 0..1024_u32 {
+        let keys = (0..10).filter(|wall| set >> wall & 1 == 1);
+        let options = SearchOptions::optimal().with_keys(keys.map(|wall| wall.to_string()));
+        let rooms = set.trailing_ones() as i32;
+        assert!(grid.reachable(start, NavPos::new(20 * rooms, 7), &options));
+        assert!(!grid.reachable(start, NavPos::new(20 * rooms + 20, 7), &options));
+    }
+    // A table of this map takes several calls, so one that they had begun would be unfinished.
+    assert!(grid.is_prepared());
+}
+
+#[test]
+fn a_door_holds_after_thousands_of_changes_of_its_key() {
+    let mut grid = NavGrid::new(3, 1).unwrap();
+    let [from, door, to] = [0, 1, 2].map(|x| NavPos::new(x, 0));
+    for key in 1..10_000 {
+        grid.set_key(door, key.to_string()).unwrap();
+        let opens = |key: u32| {
+            grid.reachable(
+                from,
+                to,
+                &SearchOptions::optimal().with_keys([key.to_string()]),
+            )
+        };
+        assert!(opens(key) && !opens(key - 1));
+    }
 }
 
 #[test]

@@ -1,33 +1,87 @@
 //! Connected components, so that an unreachable target is known without a search.
 //!
-//! They are weakly connected: a step or link in either direction joins two cells. They are kept in
-//! three levels so that edits stay cheap. Cells form regions within a sector, regions form parts
+//! They are kept in three levels so that edits stay cheap. Cells form regions within a sector, regions form parts
 //! within a group of sectors, and steps and links join parts into components. An edit relabels one
 //! sector, and goes up a level only if that changed something.
+//!
+//! A step or a link may have a *gate*, and is then listed as a way between two components instead of joining them.
+//! [`reachable`](crate::NavGrid::reachable) puts gates on all that is one-way or locked. A [`CellTable`] has none, so its
+//! components are weakly connected: a step or link in either direction joins two cells.
 
 mod groups;
-mod link_joins;
+mod level;
+mod link_edges;
 mod sectors;
 mod union_find;
-mod work_set;
 
+use std::hash::Hash;
 use std::sync::OnceLock;
 
-use groups::{Group, Groups};
-use link_joins::{LinkJoins, Part};
+use groups::Groups;
+use level::{Edge, Node};
+use link_edges::LinkEdges;
 use prefetch_index::prefetch_index;
 use sectors::Sectors;
 use union_find::UnionFind;
-use work_set::WorkSet;
 
 use super::CellTable;
-use crate::terrain::{Cell, Layout, Terrain};
+use crate::terrain::dir::Dir;
+use crate::terrain::{Cell, Cluster, Layout, Terrain, Traversal};
 
-/// The units of budget that labelling a sector is worth, and those for finding the crossings of a sector or a group.
+/// The units of budget that labelling a sector is worth, and those for finding the edges of a sector or a group.
 const LABEL_UNITS: u32 = 32;
-const CROSSING_UNITS: u32 = 8;
+const EDGE_UNITS: u32 = 8;
 /// How many regions are joined for one unit.
 const REGIONS_PER_UNIT: u32 = 4;
+
+/// What a walker needs to take a step or a link. The default value is no gate.
+pub(crate) trait Gate: Clone + Default + Ord + Hash {}
+
+impl<G: Clone + Default + Ord + Hash> Gate for G {}
+
+/// The directions of the steps out of a cell.
+#[derive(Clone, Copy)]
+pub(crate) struct Directions {
+    pub(crate) all: u8,
+    /// Those that anyone who stands there can take. A free step with a free step back has no gate.
+    pub(crate) free: u8,
+}
+
+/// What components are derived from.
+pub(crate) trait Ground {
+    type Gate: Gate;
+
+    /// `None` for a cell that is not walkable.
+    fn steps(&self, layout: &Layout, cell: Cell) -> Option<Directions>;
+
+    /// The gate of a step that is not free both ways.
+    fn step_gate(&self, _from: Cell, _dir: Dir) -> Self::Gate {
+        Self::Gate::default()
+    }
+
+    /// The gate of a ride along a link, or back along it.
+    fn hop_gate(&self, _link: usize, _way: Traversal, _to: Cell) -> Self::Gate {
+        Self::Gate::default()
+    }
+
+    /// A gate that is listed in place of all the rides from a cluster. `is_split` says that the cluster lies in several
+    /// parts and that one of those rides has a gate.
+    fn cluster_gate(&self, _cluster: &Cluster, _is_split: bool) -> Self::Gate {
+        Self::Gate::default()
+    }
+}
+
+impl Ground for CellTable {
+    type Gate = ();
+
+    #[inline]
+    fn steps(&self, layout: &Layout, cell: Cell) -> Option<Directions> {
+        let all = self[cell].outgoing() & layout.edge_dirs;
+        self[cell]
+            .is_walkable()
+            .then_some(Directions { all, free: all })
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct ComponentIds {
@@ -36,90 +90,91 @@ pub(super) struct ComponentIds {
     parts: UnionFind,
 }
 
+impl ComponentIds {
+    #[inline]
+    fn index(&self, (group, part): Node) -> u32 {
+        self.first[group as usize] + u32::from(part)
+    }
+
+    #[inline]
+    fn of(&self, part: Node) -> u32 {
+        self.parts.parent(self.index(part))
+    }
+}
+
+/// The work that is left on each level waits for that on the level before.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Components {
-    sectors: Sectors,
-    groups: Groups,
-    link_joins: LinkJoins,
+pub(crate) struct Components<G = ()> {
+    sectors: Sectors<G>,
+    groups: Groups<G>,
+    links: LinkEdges<G>,
     ids: OnceLock<ComponentIds>,
-    /// The work that is left. Each set waits for those before it, and the links wait for all.
-    sectors_to_label: WorkSet,
-    sectors_to_cross: WorkSet,
-    groups_to_join: WorkSet,
-    groups_to_cross: WorkSet,
     /// Whether they have been up to date at some time.
     is_built: bool,
 }
 
-impl Components {
-    fn unlabelled(terrain: &Terrain) -> Self {
-        let sectors = Sectors::new(&terrain.layout);
-        let groups = Groups::new(&sectors);
-        Self {
-            sectors_to_label: WorkSet::full(sectors.list.len()),
-            sectors_to_cross: WorkSet::full(sectors.list.len()),
-            groups_to_join: WorkSet::full(groups.list.len()),
-            groups_to_cross: WorkSet::full(groups.list.len()),
-            sectors,
-            groups,
-            link_joins: LinkJoins::uncounted(&terrain.links),
-            ..Self::default()
-        }
+impl<G: Gate> Components<G> {
+    fn is_begun(&self) -> bool {
+        !self.sectors.region_of.is_empty()
     }
 
     pub(super) fn is_built(&self) -> bool {
         self.is_built
     }
 
-    pub(super) fn is_fresh(&self) -> bool {
-        let sets = [
-            &self.sectors_to_label,
-            &self.sectors_to_cross,
-            &self.groups_to_join,
-            &self.groups_to_cross,
-        ];
-        self.is_built && sets.into_iter().all(WorkSet::is_empty) && self.link_joins.backlog() == 0
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.is_built
+            && self.sectors.level.is_fresh()
+            && self.groups.level.is_fresh()
+            && self.links.backlog() == 0
+    }
+
+    /// Whether the components have been read since their numbers or their gates last changed.
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.ids.get().is_some()
     }
 
     /// Roughly the units of work that are left, on a map of this many cells.
     pub(super) fn backlog(&self, len: usize) -> usize {
-        let unlabelled = if self.sectors.list.is_empty() {
-            len / sectors::CELLS
-        } else {
-            self.sectors_to_label.len()
+        let unlabelled = match self.is_begun() {
+            true => self.sectors.level.to_label.len(),
+            false => len / sectors::CELLS,
         };
-        unlabelled * (LABEL_UNITS + CROSSING_UNITS) as usize + self.link_joins.backlog()
+        unlabelled * (LABEL_UNITS + EDGE_UNITS) as usize + self.links.backlog()
     }
 
     /// Notes that steps may join a cell to others than before.
-    pub(super) fn mark(&mut self, terrain: &Terrain, cell: Cell) {
-        self.sectors_to_label
-            .insert(self.sectors.sector_of(&terrain.layout, cell));
+    pub(crate) fn mark(&mut self, terrain: &Terrain, cell: Cell) {
+        if self.is_begun() {
+            self.sectors.mark(&terrain.layout, cell);
+        }
         if terrain.is_linked(cell) {
             self.mark_links(terrain, cell);
         }
     }
 
     /// Notes that links may join a cell to others than before.
-    pub(super) fn mark_links(&mut self, terrain: &Terrain, cell: Cell) {
-        if !self.sectors.list.is_empty() {
-            self.link_joins.mark_cell(&terrain.links, cell);
+    pub(crate) fn mark_links(&mut self, terrain: &Terrain, cell: Cell) {
+        if self.is_begun() {
+            self.links.mark_cell(&terrain.links, cell);
         }
     }
 
-    /// Does about `budget` units of work on an up-to-date cell table, and returns how many it did.
-    pub(super) fn advance(
+    /// Does about `budget` units of work on up-to-date ground, and returns how many it did.
+    pub(crate) fn advance(
         &mut self,
         terrain: &Terrain,
-        cell_table: &CellTable,
+        ground: &impl Ground<Gate = G>,
         budget: u32,
     ) -> u32 {
-        if self.sectors.list.is_empty() {
-            *self = Self::unlabelled(terrain);
+        if !self.is_begun() {
+            self.sectors = Sectors::new(&terrain.layout);
+            self.groups = Groups::new(&self.sectors);
+            self.links = LinkEdges::uncounted(&terrain.links);
         }
         let mut used = 0;
         while used < budget {
-            let Some(units) = self.work_once(terrain, cell_table) else {
+            let Some(units) = self.work_once(terrain, ground) else {
                 self.is_built = true;
                 break;
             };
@@ -128,40 +183,32 @@ impl Components {
         used
     }
 
-    fn work_once(&mut self, terrain: &Terrain, cell_table: &CellTable) -> Option<u32> {
-        let layout = &*terrain.layout;
-        let Self {
-            sectors, groups, ..
-        } = self;
-        if let Some(sector) = self.sectors_to_label.pop() {
-            if sectors.label(layout, cell_table, sector) {
-                self.groups_to_join.insert(groups.group_of(sector));
+    fn work_once(&mut self, terrain: &Terrain, ground: &impl Ground<Gate = G>) -> Option<u32> {
+        let (layout, sectors, groups) = (&*terrain.layout, &mut self.sectors, &mut self.groups);
+        if let Some(sector) = sectors.level.to_label.pop_first() {
+            if sectors.label(terrain, ground, sector) {
+                groups.mark(sector);
             }
-            sectors
-                .with_earlier(sector)
-                .for_each(|near| self.sectors_to_cross.insert(near));
-            Some(LABEL_UNITS)
-        } else if let Some(sector) = self.sectors_to_cross.pop() {
-            if sectors.find_crossings(layout, cell_table, sector) {
-                self.groups_to_join.insert(groups.group_of(sector));
+            let is_empty = sectors.level.blocks[sector].nodes == 0;
+            Some(if is_empty { EDGE_UNITS } else { LABEL_UNITS })
+        } else if let Some(sector) = sectors.level.to_connect.pop_first() {
+            if sectors.connect(layout, ground, sector) {
+                groups.mark(sector);
             }
-            Some(CROSSING_UNITS)
-        } else if let Some(group) = self.groups_to_join.pop() {
+            Some(EDGE_UNITS)
+        } else if let Some(group) = groups.level.to_label.pop_first() {
             self.ids.take();
-            self.link_joins.mark_group(group);
-            groups
-                .with_bordering(group)
-                .for_each(|near| self.groups_to_cross.insert(near));
-            Some(1 + groups.join_regions(sectors, group) / REGIONS_PER_UNIT)
-        } else if let Some(group) = self.groups_to_cross.pop() {
-            groups.find_crossings(sectors, group);
-            Some(CROSSING_UNITS)
+            self.links.mark_group(group);
+            Some(1 + groups.label(sectors, group) / REGIONS_PER_UNIT)
+        } else if let Some(group) = groups.level.to_connect.pop_first() {
+            groups.connect(group);
+            Some(EDGE_UNITS)
         } else {
-            let walkable_part = |cell: Cell| {
-                let is_walkable = cell_table[cell].is_walkable();
-                is_walkable.then(|| part(sectors, groups, layout, cell))
+            let part = |cell| {
+                let is_walkable = ground.steps(layout, cell).is_some();
+                is_walkable.then(|| groups.part(sectors.region(layout, cell)))
             };
-            let (units, has_changed) = self.link_joins.count_next(&terrain.links, walkable_part)?;
+            let (units, has_changed) = self.links.count_next(&terrain.links, ground, part)?;
             if has_changed {
                 self.ids.take();
             }
@@ -173,50 +220,41 @@ impl Components {
         prefetch_index(&self.sectors.region_of, cell);
     }
 
+    /// The edges between parts.
+    fn edges(&self) -> impl Iterator<Item = &Edge<G>> {
+        let groups = self.groups.level.blocks.iter();
+        groups
+            .flat_map(|group| &group.edges)
+            .chain(self.links.edges())
+    }
+
+    #[inline]
     pub(super) fn ids(&self) -> &ComponentIds {
         self.ids.get_or_init(|| {
-            let mut ids = self.join_groups();
-            for [a, b] in self.link_joins.pairs() {
-                ids.parts.union(ids.index(a), ids.index(b));
+            let (mut first, mut total) = (Vec::new(), 0);
+            for group in &self.groups.level.blocks {
+                first.push(total);
+                total += group.nodes;
             }
+            let parts = UnionFind::new(total);
+            let mut ids = ComponentIds { first, parts };
+            let joins = self.edges().filter(|edge| edge.joins());
+            joins.for_each(|edge| ids.parts.union(ids.index(edge.from), ids.index(edge.to)));
             ids.parts.flatten();
             ids
         })
     }
 
-    fn join_groups(&self) -> ComponentIds {
-        let mut total = 0;
-        let number = |group: &Group| {
-            total += group.parts;
-            total - group.parts
-        };
-        let first: Vec<_> = self.groups.list.iter().map(number).collect();
-        let mut parts = UnionFind::new(total);
-        for (group, &from) in self.groups.list.iter().zip(&first) {
-            for crossing in &group.crossings {
-                let to = first[crossing.group as usize];
-                parts.union(from + u32::from(crossing.from), to + u32::from(crossing.to));
-            }
-        }
-        ComponentIds { first, parts }
-    }
-
     /// The component of a walkable cell.
-    pub(super) fn component(&self, layout: &Layout, cell: Cell) -> u32 {
-        let ids = self.ids();
-        let part = part(&self.sectors, &self.groups, layout, cell);
-        ids.parts.parent(ids.index(part))
+    #[inline]
+    pub(crate) fn component(&self, layout: &Layout, cell: Cell) -> u32 {
+        self.ids()
+            .of(self.groups.part(self.sectors.region(layout, cell)))
     }
-}
 
-impl ComponentIds {
-    fn index(&self, (group, part): Part) -> u32 {
-        self.first[group as usize] + u32::from(part)
+    /// Every gate, with the components that it leads from and to. They come in no particular order.
+    pub(crate) fn gates(&self) -> impl Iterator<Item = (u32, u32, &G)> {
+        let (ids, gated) = (self.ids(), self.edges().filter(|edge| !edge.joins()));
+        gated.map(|edge| (ids.of(edge.from), ids.of(edge.to), &edge.gate))
     }
-}
-
-/// The part of a walkable cell.
-fn part(sectors: &Sectors, groups: &Groups, layout: &Layout, cell: Cell) -> Part {
-    let (sector, region) = sectors.region(layout, cell);
-    groups.part(sector, region)
 }

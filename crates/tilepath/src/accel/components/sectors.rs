@@ -1,148 +1,159 @@
-//! The first level: small squares of cells, each split into connected *regions*.
+//! The first level: small squares of cells, each split into *regions* that free two-way steps connect.
 
-use crate::accel::CellTable;
-use crate::terrain::{Cell, Layout, dir};
+use super::level::{Edge, Level, Node};
+use super::{Gate, Ground};
+use crate::terrain::{Cell, Layout, Terrain, dir};
 
-/// A sector has 256 cells, so a byte can number its regions.
+/// A sector has 256 cells, so a byte can number them, and its regions.
 const SIDE: usize = 16;
 pub(super) const CELLS: usize = SIDE * SIDE;
 
-/// A step, in either direction, between a region of one sector and a region of a later sector.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SectorCrossing {
-    pub(super) sector: u32,
-    pub(super) from: u8,
-    pub(super) to: u8,
-}
-
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sector {
-    pub(super) regions: u32,
-    pub(super) crossings: Vec<SectorCrossing>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Sectors {
-    /// Row by row.
-    pub(super) list: Vec<Sector>,
-    pub(super) columns: usize,
+pub(super) struct Sectors<G> {
+    /// An exit is a cell's index in its sector, with the directions of its steps that may leave its region.
+    pub(super) level: Level<G, (u8, u8)>,
     /// Which region of its sector each walkable cell is in.
     pub(super) region_of: Vec<u8>,
+    /// By a cell's index and a direction, the index of the neighbour, or `CELLS` if that is in another sector.
+    neighbours: Vec<[u16; 8]>,
 }
 
-impl Sectors {
+impl<G: Gate> Sectors<G> {
     pub(super) fn new(layout: &Layout) -> Self {
-        let columns = layout.stride.div_ceil(SIDE);
+        // Sectors start on even rows and columns, so their own coordinates have the right parity.
+        let neighbours = |index: usize| {
+            let (q, r) = (layout.shape).to_axial((index % SIDE) as i32, (index / SIDE) as i32);
+            dir::DELTAS.map(|(dq, dr)| {
+                let (x, y) = layout.shape.from_axial(q + dq, r + dr);
+                let is_inside = (x as usize) < SIDE && (y as usize) < SIDE;
+                if is_inside {
+                    (y * SIDE as i32 + x) as u16
+                } else {
+                    CELLS as u16
+                }
+            })
+        };
         Self {
-            list: vec![Sector::default(); columns * layout.rows().div_ceil(SIDE)],
-            columns,
+            level: Level::unlabelled(layout.stride.div_ceil(SIDE), layout.rows().div_ceil(SIDE)),
             region_of: vec![0; layout.len()],
+            neighbours: (0..CELLS).map(neighbours).collect(),
         }
     }
 
-    /// A sector, and those whose crossings may lead into it.
-    pub(super) fn with_earlier(&self, sector: usize) -> impl Iterator<Item = usize> + use<> {
-        let earlier = [0, 1, self.columns - 1, self.columns, self.columns + 1];
-        earlier
-            .into_iter()
-            .filter_map(move |back| sector.checked_sub(back))
-    }
-
-    pub(super) fn sector_of(&self, layout: &Layout, cell: Cell) -> usize {
+    #[inline]
+    fn sector_of(&self, layout: &Layout, cell: Cell) -> usize {
         let (x, row) = layout.column_and_row(cell);
-        row / SIDE * self.columns + x / SIDE
+        row / SIDE * self.level.columns + x / SIDE
     }
 
-    /// The sector's first cell, its width and its height.
-    fn extent(&self, layout: &Layout, sector: usize) -> (Cell, usize, usize) {
-        let (x, row) = (sector % self.columns * SIDE, sector / self.columns * SIDE);
+    /// The column and the row of a sector's first cell.
+    fn corner(&self, sector: usize) -> (usize, usize) {
+        let columns = self.level.columns;
+        (sector % columns * SIDE, sector / columns * SIDE)
+    }
+
+    /// The region of a walkable cell.
+    #[inline]
+    pub(super) fn region(&self, layout: &Layout, cell: Cell) -> Node {
         (
-            row * layout.stride + x,
-            SIDE.min(layout.stride - x),
-            SIDE.min(layout.rows() - row),
+            self.sector_of(layout, cell) as u32,
+            self.region_of[cell].into(),
         )
+    }
+
+    /// Notes that a cell's steps have changed, and with them whether those of its neighbours have a way back.
+    pub(super) fn mark(&mut self, layout: &Layout, cell: Cell) {
+        let own = self.sector_of(layout, cell);
+        self.level.to_label.insert(own);
+        for near in layout.with_neighbours(cell) {
+            let other = self.sector_of(layout, near);
+            self.level
+                .to_connect
+                .extend((other != own).then_some(other));
+        }
     }
 
     /// Numbers a sector's regions by flood fill. Returns whether their count changed, or the number
     /// of one that holds a link.
-    pub(super) fn label(&mut self, layout: &Layout, cell_table: &CellTable, sector: usize) -> bool {
-        let (corner, width, height) = self.extent(layout, sector);
-        let mut seen = [[false; SIDE]; SIDE];
-        let mut stack = Vec::with_capacity(SIDE * SIDE);
-        let (mut count, mut renumbered) = (0, false);
-        for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
-            if seen[y][x] || !cell_table[corner + y * layout.stride + x].is_walkable() {
+    pub(super) fn label(&mut self, terrain: &Terrain, ground: &impl Ground, sector: usize) -> bool {
+        let (layout, (x, y)) = (&*terrain.layout, self.corner(sector));
+        let (width, height) = (SIDE.min(layout.stride - x), SIDE.min(layout.rows() - y));
+        let cell = |index: usize| (y + index / SIDE) * layout.stride + x + index % SIDE;
+        // The last place stands for all cells of other sectors, and has no step back.
+        let (mut free, mut exits, mut unseen) = ([0; CELLS + 1], [0; CELLS], [false; CELLS + 1]);
+        for row in 0..height {
+            for index in row * SIDE..row * SIDE + width {
+                if let Some(steps) = ground.steps(layout, cell(index)) {
+                    (free[index], exits[index], unseen[index]) = (steps.free, steps.all, true);
+                }
+            }
+        }
+        let (mut count, mut is_renumbered, mut moves_link) = (0, false, false);
+        let mut stack = Vec::with_capacity(CELLS);
+        for first in 0..CELLS {
+            if !std::mem::take(&mut unseen[first]) {
                 continue;
             }
-            seen[y][x] = true;
-            stack.push((x, y));
-            while let Some((x, y)) = stack.pop() {
-                let cell = corner + y * layout.stride + x;
-                renumbered |= self.region_of[cell] != count as u8 && cell_table[cell].is_linked();
-                self.region_of[cell] = count as u8;
-                for dir in dir::each(cell_table.adjacent(layout, cell) & layout.edge_dirs) {
-                    let (x, y) = local_neighbour(layout, x, y, dir);
-                    if x < width && y < height && !std::mem::replace(&mut seen[y][x], true) {
-                        stack.push((x, y));
+            stack.push(first);
+            while let Some(index) = stack.pop() {
+                if std::mem::replace(&mut self.region_of[cell(index)], count as u8) != count as u8 {
+                    is_renumbered = true;
+                    moves_link |= terrain.is_linked(cell(index));
+                }
+                for dir in dir::each(free[index]) {
+                    let next = usize::from(self.neighbours[index][dir]);
+                    if dir::has(free[next], dir::rotate(dir, 2)) {
+                        exits[index] &= !(1 << dir);
+                        if std::mem::take(&mut unseen[next]) {
+                            stack.push(next);
+                        }
                     }
                 }
             }
             count += 1;
         }
-        std::mem::replace(&mut self.list[sector].regions, count) != count || renumbered
+        if is_renumbered {
+            self.level.mark_renumbered(sector);
+        }
+        let block = &mut self.level.blocks[sector];
+        if count + block.nodes > 0 {
+            self.level.to_connect.insert(sector);
+        }
+        block.exits = (0..=u8::MAX)
+            .zip(exits)
+            .filter(|exit| exit.1 != 0)
+            .collect();
+        std::mem::replace(&mut block.nodes, count) != count || moves_link
     }
 
-    /// Lists the crossings from a sector to later ones, and returns whether they changed.
-    pub(super) fn find_crossings(
+    /// Turns a sector's exits into edges, and returns whether those changed.
+    pub(super) fn connect(
         &mut self,
         layout: &Layout,
-        cell_table: &CellTable,
+        ground: &impl Ground<Gate = G>,
         sector: usize,
     ) -> bool {
-        let (corner, width, height) = self.extent(layout, sector);
-        let sides = (0..height).flat_map(|y| [(0, y), (width - 1, y)]);
-        let mut crossings: Vec<SectorCrossing> = Vec::new();
-        for (x, y) in sides.chain((0..width).map(|x| (x, height - 1))) {
-            let cell = corner + y * layout.stride + x;
-            for dir in dir::each(cell_table.adjacent(layout, cell) & layout.edge_dirs) {
-                let (x, y) = local_neighbour(layout, x, y, dir);
-                let later = y == height || (x == width && y < height);
-                if !later {
-                    continue;
-                }
+        let ((x, y), mut edges) = (self.corner(sector), Vec::new());
+        let is_free =
+            |cell, dir| (ground.steps(layout, cell)).is_some_and(|at| dir::has(at.free, dir));
+        for &(index, dirs) in &self.level.blocks[sector].exits {
+            let cell =
+                (y + usize::from(index) / SIDE) * layout.stride + x + usize::from(index) % SIDE;
+            for dir in dir::each(dirs) {
                 let next = layout.neighbour(cell, dir);
-                let sector = self.sector_of(layout, next) as u32;
-                let crossing = SectorCrossing {
-                    sector,
-                    from: self.region_of[cell],
-                    to: self.region_of[next],
+                let gate = match is_free(cell, dir) && is_free(next, dir::rotate(dir, 2)) {
+                    // One edge stands for the steps in both directions.
+                    true if next < cell => continue,
+                    true => G::default(),
+                    false => ground.step_gate(cell, dir),
                 };
-                if crossings.last() != Some(&crossing) {
-                    crossings.push(crossing);
+                let (from, to) = (self.region(layout, cell), self.region(layout, next));
+                let edge = Edge { from, to, gate };
+                if edges.last() != Some(&edge) {
+                    edges.push(edge);
                 }
             }
         }
-        crossings.sort_unstable();
-        crossings.dedup();
-        let changed = self.list[sector].crossings != crossings;
-        if changed {
-            self.list[sector].crossings = crossings;
-        }
-        changed
+        self.level.set_edges(sector, edges)
     }
-
-    /// The sector that a walkable cell is in, and its region there.
-    pub(super) fn region(&self, layout: &Layout, cell: Cell) -> (usize, u8) {
-        (self.sector_of(layout, cell), self.region_of[cell])
-    }
-}
-
-/// The neighbour of a cell, in its sector's coordinates. Below zero they wrap, and so read as outside.
-#[inline]
-fn local_neighbour(layout: &Layout, x: usize, y: usize, dir: dir::Dir) -> (usize, usize) {
-    // Sectors start on even rows and columns, so local coordinates have the right parity.
-    let (q, r) = layout.shape.to_axial(x as i32, y as i32);
-    let (dq, dr) = dir::DELTAS[dir];
-    let (x, y) = layout.shape.from_axial(q + dq, r + dr);
-    (x as usize, y as usize)
 }

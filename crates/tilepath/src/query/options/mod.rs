@@ -336,39 +336,6 @@ impl SearchOptions {
             size => 1 + (size + 2).pow(2) / 16,
         }
     }
-
-    /// Whether each class of cell is the same to both walkers.
-    pub(in crate::query) fn has_same_access(&self, other: &Self) -> bool {
-        (self.accessible_only, self.no_outside) == (other.accessible_only, other.no_outside)
-            && self.forbidden_kinds == other.forbidden_kinds
-            && self.kind_weights == other.kind_weights
-            && self.allowed_kinds == other.allowed_kinds
-            && self.breakable_kinds == other.breakable_kinds
-            && self.only_kinds == other.only_kinds
-            && self.keys == other.keys
-    }
-
-    /// The walker's size, its rules for diagonals and its [access](Self::has_same_access), and nothing else.
-    pub(in crate::query) fn step_rules(&self) -> Self {
-        Self {
-            size: self.size,
-            diagonal_cost: self.diagonal_cost,
-            corner_cutting: self.corner_cutting,
-            accessible_only: self.accessible_only,
-            no_outside: self.no_outside,
-            forbidden_kinds: self.forbidden_kinds.clone(),
-            kind_weights: self.kind_weights.clone(),
-            allowed_kinds: self.allowed_kinds.clone(),
-            breakable_kinds: self.breakable_kinds.clone(),
-            only_kinds: self.only_kinds.clone(),
-            keys: self.keys.clone(),
-            ..Self::optimal()
-        }
-    }
-
-    pub(in crate::query) fn holds(&self, key: Option<&str>) -> bool {
-        key.is_none_or(|key| self.keys.iter().any(|held| held == key))
-    }
 }
 
 fn names(names: impl IntoIterator<Item: Into<String>>) -> Vec<String> {

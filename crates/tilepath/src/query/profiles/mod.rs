@@ -3,17 +3,19 @@
 //! A search only notes its profile. [`NavGrid::prepare`] builds the tables, and until then the search makes do with
 //! the map's own.
 
+mod key;
 mod rules;
 
-use std::f64::consts::SQRT_2;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(super) use key::{ProfileCache, ProfileKey};
 
 use super::SearchOptions;
 use super::access::{AccessTable, ClassRules};
 use super::view::MapView;
 use crate::NavGrid;
 use crate::accel::{Change, LazyTables, Tables, Upkeep};
-use crate::terrain::{CornerCutting, Terrain};
+use crate::terrain::Terrain;
 
 const MAX_PROFILES: usize = 8;
 /// The profiles of one map together take no more than this, at this much for each cell.
@@ -21,15 +23,12 @@ const MAX_BYTES: usize = 256 << 20;
 const BYTES_PER_CELL: usize = 80;
 /// Updating a larger walker's tables after each edit would cost more than they save.
 const MAX_SIZE: u32 = 4;
-/// A profile makes room for another once this many searches have asked for others alone. A game that uses more than
-/// there is room for thus keeps some of them, where it would otherwise keep building and dropping all.
-const IDLE_SEARCHES: u64 = 256;
 /// How many [`ClassRules`] are kept for searches to share.
 const MAX_CLASS_RULES: usize = 16;
 /// How many classes those are derived for in one unit of budget.
 const CLASSES_PER_UNIT: usize = 4;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Profile {
     pub(super) options: SearchOptions,
     pub(super) tables: LazyTables,
@@ -46,11 +45,8 @@ impl Profile {
 
 #[derive(Debug, Default)]
 struct State {
-    /// Each with the number of the last search that asked for it.
-    profiles: Vec<(Arc<Profile>, u64)>,
-    searches: u64,
-    /// The most lately used first.
-    class_rules: Vec<(SearchOptions, Arc<ClassRules>)>,
+    profiles: ProfileCache<Arc<Profile>>,
+    class_rules: ProfileCache<Arc<ClassRules>>,
 }
 
 #[derive(Debug, Default)]
@@ -58,15 +54,13 @@ pub(crate) struct Profiles(Mutex<State>);
 
 impl Clone for Profiles {
     fn clone(&self) -> Self {
-        let copy = |(profile, used): &(Arc<Profile>, u64)| {
-            let (options, tables) = (profile.options.clone(), profile.tables.clone());
-            (Arc::new(Profile { options, tables }), *used)
-        };
-        let state = self.lock();
+        let mut profiles = self.lock().profiles.clone();
+        for profile in profiles.values() {
+            *profile = Arc::new(Profile::clone(profile));
+        }
         Self(Mutex::new(State {
-            profiles: state.profiles.iter().map(copy).collect(),
-            searches: state.searches,
-            class_rules: Vec::new(),
+            profiles,
+            ..State::default()
         }))
     }
 }
@@ -82,22 +76,18 @@ impl Profiles {
         grid: &NavGrid,
         options: &SearchOptions,
     ) -> (Arc<ClassRules>, u32) {
-        let cached = &mut self.lock().class_rules;
-        cached.retain(|(_, rules)| rules.is_current(&grid.terrain));
-        let found = cached
-            .iter()
-            .position(|(known, _)| known.has_same_access(options));
-        let units = found.map_or(grid.terrain.classes().len() / CLASSES_PER_UNIT, |_| 0);
-        let index = found.unwrap_or_else(|| {
-            cached.truncate(MAX_CLASS_RULES - 1);
-            cached.push((
-                options.step_rules(),
-                Arc::new(ClassRules::new(grid, options)),
-            ));
-            cached.len() - 1
-        });
-        cached[..=index].rotate_right(1);
-        (cached[0].1.clone(), units as u32)
+        let (cached, mut units) = (&mut self.lock().class_rules, 0);
+        cached.retain(|rules| rules.is_current(&grid.terrain));
+        let mut derive = || {
+            units = grid.terrain.classes().len() / CLASSES_PER_UNIT;
+            Arc::new(ClassRules::new(&MapView::new(grid, options)))
+        };
+        let kept = cached.get(
+            ProfileKey::for_classes(options),
+            MAX_CLASS_RULES,
+            &mut derive,
+        );
+        (kept.cloned().unwrap_or_else(derive), units as u32)
     }
 
     /// The profile of a walker that would gain by one, once its tables are built. `is_new_search` asks for that.
@@ -108,40 +98,22 @@ impl Profiles {
         if !gains || options.heuristic.is_some() || options.has_cell_rules() {
             return None;
         }
-        let mut state = self.lock();
-        let State {
-            profiles, searches, ..
-        } = &mut *state;
-        *searches += u64::from(is_new_search);
-        let serves = |known: &SearchOptions| {
-            let theirs = MapView::new(view.grid, known);
-            (known.size, theirs.diagonal, theirs.corners)
-                == (options.size, view.diagonal, view.corners)
-                && known.has_same_access(options)
+        let key = ProfileKey::for_movement(view);
+        let make = || {
+            let (options, tables) = (key.options(), Tables::for_profile(options.size));
+            let tables = LazyTables::new(tables);
+            Arc::new(Profile { options, tables })
         };
-        if let Some((profile, used)) = profiles
-            .iter_mut()
-            .find(|(profile, _)| serves(&profile.options))
-        {
-            if is_new_search {
-                *used = *searches;
-            }
-            let profile = profile.clone();
-            drop(state);
-            let is_built = profile.tables.peek().is_built();
-            return is_built.then_some(profile);
-        }
-        if is_new_search && view.check().is_ok() && make_room(profiles, *searches, view.terrain) {
-            let tables = LazyTables::new(Tables::for_profile(options.size));
-            let mut options = options.step_rules();
-            if !view.has_own_diagonals() {
-                options = options
-                    .with_diagonal_cost(SQRT_2)
-                    .with_corner_cutting(CornerCutting::Never);
-            }
-            profiles.push((Arc::new(Profile { options, tables }), *searches));
-        }
-        None
+        let profile = match is_new_search && view.check().is_ok() {
+            true => self
+                .lock()
+                .profiles
+                .get(key, room(view.terrain), make)?
+                .clone(),
+            false => self.lock().profiles.peek(key)?.clone(),
+        };
+        let is_built = profile.tables.peek().is_built();
+        is_built.then_some(profile)
     }
 
     pub(crate) fn update(&mut self, terrain: &Terrain, change: Change<'_>) {
@@ -151,7 +123,7 @@ impl Profiles {
             .unwrap_or_else(PoisonError::into_inner)
             .profiles;
         profiles.truncate(room(terrain));
-        for (profile, _) in profiles {
+        for profile in profiles.values() {
             profile.tables.write().update(terrain, change);
         }
     }
@@ -160,8 +132,8 @@ impl Profiles {
     fn all(&self) -> Vec<Arc<Profile>> {
         self.lock()
             .profiles
-            .iter()
-            .map(|(profile, _)| profile.clone())
+            .values()
+            .map(|profile| profile.clone())
             .collect()
     }
 
@@ -202,15 +174,4 @@ impl Profiles {
 /// How many profiles a map may have.
 fn room(terrain: &Terrain) -> usize {
     MAX_PROFILES.min(MAX_BYTES / BYTES_PER_CELL / terrain.layout.len())
-}
-
-/// Drops an idle profile if need be, and returns whether there is room for another.
-fn make_room(profiles: &mut Vec<(Arc<Profile>, u64)>, searches: u64, terrain: &Terrain) -> bool {
-    let idlest = (0..profiles.len()).min_by_key(|&index| profiles[index].1);
-    if let Some(index) = idlest.filter(|&index| searches - profiles[index].1 >= IDLE_SEARCHES)
-        && profiles.len() >= room(terrain)
-    {
-        profiles.remove(index);
-    }
-    profiles.len() < room(terrain)
 }

@@ -1,10 +1,12 @@
 //! Whether there is a route, with no search.
 //!
-//! Options that differ in which steps are legal make a *profile*, and each profile in use has a [`Table`] of strongly
-//! connected components. `sector` splits a small square of cells into regions, and `components` joins the regions.
+//! Options that differ in which steps are legal, other than by their keys, make a *profile*. Each profile in use has a
+//! [`Table`] of [`Components`](crate::accel::Components) in which whatever is one-way or locked is a gate. `ground`
+//! finds those gates, and `gates` says which component leads to which with a set of keys.
 
-mod components;
-mod sector;
+mod gates;
+mod ground;
+mod strong;
 mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -13,27 +15,21 @@ use table::Table;
 pub(super) use table::corners_over;
 
 use super::goal::Goal;
+use super::profiles::{ProfileCache, ProfileKey};
 use super::view::MapView;
 use super::{NavGoal, Search, SearchOptions};
 use crate::terrain::{Cell, dir};
-use crate::{NavGrid, NavPos};
+use crate::{CornerCutting, NavGrid, NavPos};
 
-/// Beyond this many, the table that has gone unused for longest is dropped.
+/// A walker whose profile finds no room among these gets a search.
 const MAX_PROFILES: usize = 8;
-/// The sectors that one call labels, which takes about a millisecond.
-const SECTORS_PER_CALL: usize = 64;
-/// Labelling a sector takes as long as this many steps of a search.
-const STEPS_PER_SECTOR: u32 = 128;
+/// The units of work that one call spends on a table, which take about a millisecond.
+const UNITS_PER_CALL: u32 = 8192;
 /// A walker that has more places to itself than this gets a search.
 const MAX_OWN_PLACES: usize = 256;
 
 #[derive(Debug, Default)]
-pub(crate) struct Reachability {
-    /// The most lately used first.
-    tables: Mutex<Vec<Table>>,
-    /// The steps that `prepare` has taken towards the next sector.
-    prepaid: u32,
-}
+pub(crate) struct Reachability(Mutex<ProfileCache<Table>>);
 
 /// A copy of a map has another journal, which the tables could not follow.
 impl Clone for Reachability {
@@ -43,21 +39,21 @@ impl Clone for Reachability {
 }
 
 impl Reachability {
-    fn lock(&self) -> MutexGuard<'_, Vec<Table>> {
-        self.tables.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, ProfileCache<Table>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn is_prepared(&self) -> bool {
-        self.lock().iter().all(|table| table.backlog() == 0)
+        self.lock().values().all(|table| table.is_ready())
     }
 }
 
 impl NavGrid {
     /// Whether [`SearchOptions::optimal`], with the rules of these options, finds a route.
     ///
-    /// Once it is warm it needs no search, even after edits. The first calls for each size, set of keys and set of kinds
-    /// do search, and each spends a millisecond or so on a table of 3 bytes a cell, which [`prepare`](Self::prepare)
-    /// also works on. Eight tables are kept.
+    /// Once it is warm it needs no search, even after edits. The first calls for each size and set of kinds do search, and
+    /// each spends a millisecond or so on a table of about 5 bytes a cell, which [`prepare`](Self::prepare) also works on.
+    /// Eight tables are kept, and walkers that differ only in their keys share one.
     ///
     /// To ask whether building somewhere would cut the way, use [`with_blocked_cells`](SearchOptions::with_blocked_cells).
     ///
@@ -105,24 +101,13 @@ impl NavGrid {
 
     /// Works on the tables that calls have begun, and returns the steps that it took.
     pub(crate) fn prepare_reachability(&mut self, steps: u32) -> u32 {
-        let prepaid = self.reachability.prepaid;
-        let mut funds = prepaid.saturating_add(steps);
-        let total = funds;
-        for table in self
-            .reachability
-            .lock()
-            .iter_mut()
-            .filter(|table| table.backlog() > 0)
-        {
-            funds -= STEPS_PER_SECTOR
-                * table.update(self, &[], (funds / STEPS_PER_SECTOR) as usize) as u32;
+        let mut left = steps;
+        for table in self.reachability.lock().values() {
+            if left > 0 && !table.is_ready() {
+                left = left.saturating_sub(table.update(self, &[], left));
+            }
         }
-        self.reachability.prepaid = if self.reachability.is_prepared() {
-            0
-        } else {
-            funds
-        };
-        (total - funds + self.reachability.prepaid).saturating_sub(prepaid)
+        steps - left
     }
 }
 
@@ -168,39 +153,38 @@ fn look_up(
     if view.layout.is_sparse {
         return None;
     }
+    // A large walker's diagonal between two walls depends on keys in a way that no gate describes: a one-way door that
+    // it brushes against stops it only if it has the key.
+    let by_keys = view.options.size > 1 && view.corners == CornerCutting::Always;
+    let key = ProfileKey::for_reachability(view, by_keys);
     let mut tables = view.grid.reachability.lock();
-    let index = tables.iter().position(|table| table.serves(view));
-    let index = index.unwrap_or_else(|| {
-        tables.truncate(MAX_PROFILES - 1);
-        tables.push(Table::new(view.options, view.corners));
-        tables.len() - 1
-    });
-    tables[..=index].rotate_right(1);
-    let (table, blocked) = (&mut tables[0], &view.options.blocked_cells[..]);
+    let table = tables.get(key, MAX_PROFILES, || {
+        Table::new(view.grid, key.options(), !by_keys)
+    })?;
+    let (from, blocked) = (view.layout.cell(from)?, &view.options.blocked_cells[..]);
     // Most cells that a game tries out cut nothing, and the table can then stay as it is.
     if table.blocked_cells() != blocked {
-        table.update(view.grid, &[], SECTORS_PER_CALL);
+        table.update(view.grid, &[], UNITS_PER_CALL);
     }
     if !table.can_ignore(view, from) {
-        table.update(view.grid, blocked, SECTORS_PER_CALL);
+        table.update(view.grid, blocked, UNITS_PER_CALL);
     }
-    if table.backlog() > 0 {
+    if !table.is_ready() {
         return None;
     }
     let options = view.options;
     let is_plain = options.own_obstacle.is_none() && !options.has_cell_rules();
-    match table.component(from).zip(cell).filter(|_| is_plain) {
-        Some((start, to)) => Some(
-            table
-                .component(to)
-                .is_some_and(|end| table.leads_to(start, end)),
-        ),
+    match table.component(view, from).zip(cell).filter(|_| is_plain) {
+        Some((start, to)) => {
+            let end = table.component(view, view.layout.cell(to)?);
+            Some(end.is_some_and(|end| table.leads_to(view, start, end)))
+        }
         None => look_up_in_full(view, table, from, goal()),
     }
 }
 
 /// For a goal of several cells, a blocked start, or a walker with places that are open to it alone.
-fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, goal: Goal) -> Option<bool> {
+fn look_up_in_full(view: &MapView<'_>, table: &mut Table, from: Cell, goal: Goal) -> Option<bool> {
     let (layout, options) = (view.layout, view.options);
     let goal = Some(goal).filter(Goal::is_small)?;
     let ends: Vec<_> = goal
@@ -210,17 +194,17 @@ fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, goal: Goal) 
                 && (goal.shapes.is_none() || goal.reached(view, cell, true).is_some())
         })
         .collect();
-    let component = |cell: Cell| table.component(layout.pos(cell));
+    let mut targets: Vec<_> = ends
+        .iter()
+        .filter_map(|&end| table.component(view, end))
+        .collect();
+    targets.dedup();
     // From the start, through the places that the table lacks, to those that it has.
-    let (mut seen, mut next) = (vec![layout.cell(from)?], 0);
+    let (mut seen, mut next) = (vec![from], 0);
     while let Some(&cell) = seen.get(next) {
         next += 1;
-        if let Some(start) = component(cell) {
-            if ends
-                .iter()
-                .filter_map(|&end| component(end))
-                .any(|end| table.leads_to(start, end))
-            {
+        if let Some(start) = table.component(view, cell) {
+            if targets.iter().any(|&end| table.leads_to(view, start, end)) {
                 return Some(true);
             }
         } else if ends.contains(&cell) {
@@ -242,7 +226,8 @@ fn look_up_in_full(view: &MapView<'_>, table: &Table, from: NavPos, goal: Goal) 
         .iter()
         .chain(&options.allowed_cells)
         .flat_map(|&pos| corners_over(pos, options.size));
-    let is_left_out =
-        |cell| !seen.contains(&cell) && component(cell).is_none() && view.can_stand(cell);
+    let is_left_out = |cell| {
+        !seen.contains(&cell) && table.component(view, cell).is_none() && view.can_stand(cell)
+    };
     (!places.filter_map(|pos| layout.cell(pos)).any(is_left_out)).then_some(false)
 }

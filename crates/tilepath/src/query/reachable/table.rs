@@ -1,144 +1,110 @@
 //! One profile's components, and how they follow the map's edits.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::components::Components;
-use super::sector::{Sector, SectorId, neighbour};
-use crate::map::{LinkKind, Rect};
+use super::gates::GateGraph;
+use super::ground::{Gate, KeyedGround, LINKED, LOCKED, Locks, Record, WALKABLE};
+use crate::accel::Components;
+use crate::map::Rect;
 use crate::query::SearchOptions;
 use crate::query::access::AccessTable;
 use crate::query::view::MapView;
-use crate::terrain::dir::{self, Dir};
-use crate::terrain::{CornerCutting, Revision, Traversal};
+use crate::terrain::{Cell, CornerCutting, Layout, Revision, dir};
 use crate::{NavGrid, NavPos};
 
 /// To look round more places than this takes about as long as to label their sectors.
 const MAX_IGNORED: usize = 36;
+/// The records that are out of date are listed by squares of this side, each of which is one piece of work.
+const PATCH_SIDE: i32 = 16;
+/// How many records are derived for one unit of budget.
+const RECORDS_PER_UNIT: usize = 3;
+/// A table starts again, to forget the locks that are gone, once it has this many more than twice those it began with.
+const SPARE_LOCKS: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Table {
-    /// The profile, and the blocked cells that the sectors are labelled for.
+    /// The profile, and the blocked cells that the records are derived for.
     options: SearchOptions,
+    /// Whether it serves walkers with any keys, and not only those in its options.
+    serves_any_keys: bool,
     access_table: AccessTable,
     /// The map's revision and its terrain's numbering when its edits were last listed.
     seen: Option<(Revision, u64)>,
-    /// Those with nowhere to stand are left out.
-    sectors: FxHashMap<SectorId, Box<Sector>>,
-    to_label: BTreeSet<SectorId>,
-    /// The sectors whose crossings may have changed.
-    to_join: BTreeSet<SectorId>,
-    /// `None` once the graph of regions has changed.
-    components: Option<Components>,
+    layout: Arc<Layout>,
+    records: Vec<Record>,
+    /// By floor and square, a box round the records that are out of date. They go by positions, so chunks move none.
+    stale: BTreeMap<(u16, i32, i32), Rect>,
+    components: Components<Gate>,
+    locks: RefCell<Locks>,
+    /// How many locks it had when it was first ready.
+    first_locks: Option<usize>,
+    /// `None` until a call needs it.
+    graph: Option<GateGraph>,
 }
 
 impl Table {
-    pub(super) fn new(options: &SearchOptions, corners: CornerCutting) -> Self {
+    pub(super) fn new(grid: &NavGrid, options: SearchOptions, serves_any_keys: bool) -> Self {
+        let diagonals = options.corner_cutting == CornerCutting::Always;
         Self {
-            options: SearchOptions {
-                // Any other diagonal has a legal way round it.
-                diagonals: corners == CornerCutting::Always,
-                extra_costs: Vec::new(),
-                zones_of_control: Vec::new(),
-                pass_through_cells: Vec::new(),
-                own_obstacle: None,
-                kind_weights: Vec::new(),
-                blocked_cells: Vec::new(),
-                allowed_cells: Vec::new(),
-                ..options.clone()
-            },
+            options: options.with_diagonals(diagonals),
+            serves_any_keys,
             access_table: AccessTable::default(),
             seen: None,
-            sectors: FxHashMap::default(),
-            to_label: BTreeSet::new(),
-            to_join: BTreeSet::new(),
-            components: None,
+            layout: grid.terrain.layout.clone(),
+            records: Vec::new(),
+            stale: BTreeMap::new(),
+            components: Components::default(),
+            locks: RefCell::default(),
+            first_locks: None,
+            graph: None,
         }
-    }
-
-    pub(super) fn serves(&self, view: &MapView<'_>) -> bool {
-        let (own, other) = (&self.options, view.options);
-        own.diagonals == (view.corners == CornerCutting::Always)
-            && (own.size, own.accessible_only, own.no_outside)
-                == (other.size, other.accessible_only, other.no_outside)
-            && own.keys == other.keys
-            && own.forbidden_kinds == other.forbidden_kinds
-            && own.allowed_kinds == other.allowed_kinds
-            && own.breakable_kinds == other.breakable_kinds
-            && own.only_kinds == other.only_kinds
     }
 
     pub(super) fn blocked_cells(&self) -> &[NavPos] {
         &self.options.blocked_cells
     }
 
-    /// The sectors that it must label before it can answer.
-    pub(super) fn backlog(&self) -> usize {
-        self.to_label.len()
-    }
-
-    /// Takes in the map's edits and another list of blocked cells. It labels at most `most` sectors, and says how many.
+    /// Whether it has taken in all the edits that it has listed, and so can answer.
     #[inline]
-    pub(super) fn update(&mut self, grid: &NavGrid, blocked: &[NavPos], most: usize) -> usize {
-        if self.is_current(grid) && self.blocked_cells() == blocked {
-            return 0;
-        }
-        self.list_edits(grid, blocked);
-        self.access_table.update(grid, &self.options);
-        let (options, access_table) = (self.options.clone(), self.access_table.clone());
-        let (view, count) = (
-            MapView::new(grid, &options).with_access(&access_table),
-            most.min(self.backlog()),
-        );
-        for _ in 0..count {
-            self.to_label
-                .pop_first()
-                .into_iter()
-                .for_each(|id| self.label(&view, id));
-        }
-        if self.backlog() == 0 {
-            std::mem::take(&mut self.to_join)
-                .into_iter()
-                .for_each(|id| self.join(&view, id));
-            self.components = self
-                .components
-                .take()
-                .or_else(|| Some(self.find_components(&view)));
-        }
-        count
+    pub(super) fn is_ready(&self) -> bool {
+        self.stale.is_empty() && self.components.is_fresh()
     }
 
     #[inline]
     fn is_current(&self, grid: &NavGrid) -> bool {
-        self.seen == Some((grid.revision(), grid.terrain.numbering)) && self.backlog() == 0
+        self.seen == Some((grid.revision(), grid.terrain.numbering)) && self.is_ready()
+    }
+
+    /// Takes in the map's edits and another list of blocked cells, for about `budget` units of work. Returns how many it did.
+    #[inline]
+    pub(super) fn update(&mut self, grid: &NavGrid, blocked: &[NavPos], budget: u32) -> u32 {
+        if self.is_current(grid) && self.blocked_cells() == blocked {
+            return 0;
+        }
+        self.list_edits(grid, blocked);
+        self.catch_up(grid, budget)
     }
 
     fn list_edits(&mut self, grid: &NavGrid, blocked: &[NavPos]) {
         let seen = self.seen.replace((grid.revision(), grid.terrain.numbering));
-        if seen.is_some_and(|(_, numbering)| numbering != grid.terrain.numbering) {
-            self.components = None;
-        }
-        match seen.and_then(|(revision, _)| grid.journal.since(revision)) {
-            Some(edits) => edits.for_each(|edit| self.mark(edit.corner.floor, edit.rect())),
-            None => {
-                *self = Self {
-                    seen: self.seen,
-                    ..Self::new(
-                        &self.options,
-                        if self.options.diagonals {
-                            CornerCutting::Always
-                        } else {
-                            CornerCutting::Never
-                        },
-                    )
-                };
-                let floors = grid.data.floors.iter().zip(0..);
-                floors.for_each(|(floor, number)| {
-                    self.to_label
-                        .extend(SectorId::covering(number, floor.bounds))
-                });
+        let locks = self.locks.get_mut();
+        let seen = seen.filter(|_| {
+            (self.first_locks).is_none_or(|first| locks.len() <= 2 * first + SPARE_LOCKS)
+        });
+        let layout = &grid.terrain.layout;
+        let old = std::mem::replace(&mut self.layout, layout.clone());
+        if let Some(edits) = seen.and_then(|(revision, _)| grid.journal.since(revision)) {
+            if !Arc::ptr_eq(layout, &old) && !layout.has_same_cells(&old) {
+                self.records = layout.copy_cells(&old, &self.records, [0; 3]);
+                self.components = Components::default();
             }
+            edits.for_each(|edit| self.mark(edit.corner.floor, edit.rect()));
+        } else {
+            (self.records, self.components) = (vec![[0; 3]; layout.len()], Components::default());
+            (self.stale, self.locks, self.first_locks) = Default::default();
+            (grid.data.floors.iter().zip(0..)).for_each(|(floor, at)| self.mark(at, floor.bounds));
         }
         if self.blocked_cells() != blocked {
             let old = std::mem::replace(&mut self.options.blocked_cells, blocked.to_vec());
@@ -148,109 +114,107 @@ impl Table {
         }
     }
 
-    /// Lists the sectors with a step that a change to some cells can have changed.
-    fn mark(&mut self, floor: u16, rect: Rect) {
+    /// How far the cells that a record depends on lie before it and beyond it.
+    fn reach(&self) -> [(u32, u32); 2] {
         // A diagonal between staggered cells spans two rows.
         let (size, more) = (self.options.size, u32::from(self.options.diagonals));
-        self.to_label.extend(SectorId::covering(
-            floor,
-            rect.grown((size, size + more), (1, 1 + more)),
-        ));
+        [(1, 1 + more), (size, size + more)]
     }
 
-    fn label(&mut self, view: &MapView<'_>, id: SectorId) {
-        let (mut new, old) = (Sector::new(view, id), self.sectors.remove(&id));
-        // With as many regions and the same crossings the graph is the same, whichever cells each region has.
-        let is_alike = match old {
-            Some(old) => {
-                (new.crossings, new.first_node) = (old.crossings, old.first_node);
-                new.regions == old.regions && !new.has_links && !old.has_links
-            }
-            None => new.regions == 0,
-        };
-        self.components.take_if(|_| !is_alike);
-        self.to_join.extend(id.with_neighbours());
-        if new.regions > 0 {
-            self.sectors.insert(id, Box::new(new));
-        }
-    }
-
-    fn join(&mut self, view: &MapView<'_>, id: SectorId) {
-        let region = |pos| self.sectors.get(&SectorId::of(pos))?.region(pos);
-        let crossings = (self.sectors.get(&id))
-            .map(|sector| sector.find_crossings(view.layout.shape, id, region));
-        if let Some((sector, crossings)) = self.sectors.get_mut(&id).zip(crossings)
-            && sector.crossings != crossings
-        {
-            (sector.crossings, self.components) = (crossings, None);
-        }
-    }
-
-    /// Each stop of a link is two more nodes: for leaving by it, and for arriving at it. A ride from one stop to the
-    /// next is one more. An elevator's rides form a chain, as an edge for each pair of its stops would be too many.
-    fn find_components(&mut self, view: &MapView<'_>) -> Components {
-        let links = &view.terrain.links;
-        let (mut nodes, mut edges) = (2 * links.clusters.len() as u32, Vec::new());
-        for sector in self.sectors.values_mut() {
-            sector.first_node = nodes;
-            nodes += sector.regions;
-        }
-        for sector in self.sectors.values() {
-            edges.extend(sector.crossings.iter().map(|crossing| {
-                let to = self.sectors[&crossing.sector].first_node + u32::from(crossing.to);
-                (sector.first_node + u32::from(crossing.from), to)
-            }));
-        }
-        for (index, cluster) in links.clusters.iter().enumerate() {
-            let leaving = 2 * index as u32;
-            for node in cluster
-                .cells
-                .iter()
-                .filter_map(|&cell| self.node(view.layout.pos(cell)))
-            {
-                edges.extend([(node, leaving), (leaving + 1, node)]);
-            }
-        }
-        for (index, link) in view.grid.data.links.iter().enumerate() {
-            for way in [Traversal::Forward, Traversal::Backward] {
-                let legs = links.legs(index, way);
-                let usable = legs.filter(|&(_, hop)| link.enabled && view.permits(hop));
-                for (count, (near, hop)) in usable.enumerate() {
-                    edges.extend([(2 * near as u32, nodes), (nodes, 2 * hop.far as u32 + 1)]);
-                    if link.kind == LinkKind::Elevator && count > 0 {
-                        edges.push((nodes - 1, nodes));
-                    }
-                    nodes += 1;
+    /// Lists the records that depend on some cells.
+    fn mark(&mut self, floor: u16, rect: Rect) {
+        let [before, beyond] = self.reach();
+        let rect = rect.grown(beyond, before);
+        let span =
+            |first: i32, end: i32| first.div_euclid(PATCH_SIDE)..=(end - 1).div_euclid(PATCH_SIDE);
+        for y in span(rect.y, rect.top()) {
+            for x in span(rect.x, rect.right()) {
+                let corner = NavPos::new(x * PATCH_SIDE, y * PATCH_SIDE);
+                let square = Rect::new(corner, PATCH_SIDE as u32, PATCH_SIDE as u32);
+                if let Some(patch) = rect.intersection(square) {
+                    let listed = self.stale.entry((floor, y, x)).or_insert(patch);
+                    *listed = listed.union(patch);
                 }
             }
         }
-        Components::new(nodes, edges)
+    }
+
+    fn catch_up(&mut self, grid: &NavGrid, budget: u32) -> u32 {
+        let (terrain, [before, beyond], mut used) = (&grid.terrain, self.reach(), 0);
+        let mut view = MapView::new(grid, &self.options);
+        view.holds_every_key = self.serves_any_keys;
+        self.access_table.update_unshared(&view);
+        let view = view.with_access(&self.access_table);
+        while used < budget
+            && let Some(((floor, ..), patch)) = self.stale.pop_first()
+        {
+            let near = view.layout.cells_in(floor, patch.grown(before, beyond));
+            let locks = near.filter(|&cell| self.serves_any_keys && view.has_lock(cell));
+            let near_locks =
+                locks.map(|cell| Rect::of_cell(view.layout.pos(cell)).grown(beyond, before));
+            let near_locks = near_locks.reduce(Rect::union);
+            for cell in view.layout.cells_in(floor, patch) {
+                let is_near_lock =
+                    near_locks.is_some_and(|near| near.contains(view.layout.pos(cell)));
+                let new @ [all, free, flags] = view.derive_record(cell, is_near_lock);
+                let old = std::mem::replace(&mut self.records[cell], new);
+                // A record does not say which keys a lock asks for, so those may have changed in any case.
+                if new != old || free != all || flags & LOCKED != 0 {
+                    self.components.mark(terrain, cell);
+                }
+                if (flags | old[2]) & LINKED != 0 {
+                    self.components.mark_links(terrain, cell);
+                    self.graph.take_if(|graph| graph.link_cells.contains(&cell));
+                }
+            }
+            used += patch.area().div_ceil(RECORDS_PER_UNIT) as u32;
+        }
+        if used < budget {
+            let (records, locks) = (&self.records, &self.locks);
+            let ground = KeyedGround {
+                view,
+                records,
+                locks,
+            };
+            used += self.components.advance(terrain, &ground, budget - used);
+        }
+        if self.is_ready() {
+            self.first_locks.get_or_insert(self.locks.get_mut().len());
+        }
+        self.graph.take_if(|_| !self.components.is_numbered());
+        used
+    }
+
+    /// The component of a cell, if the walker's profile and keys let it stand there. The table must be ready.
+    #[inline]
+    pub(super) fn component(&self, view: &MapView<'_>, cell: Cell) -> Option<u32> {
+        let flags = self.records[cell][2];
+        let holds_keys = || view.keys_at(cell).all(|key| view.holds(Some(key)));
+        (flags & WALKABLE != 0 && (flags & LOCKED == 0 || holds_keys()))
+            .then(|| self.components.component(view.layout, cell))
     }
 
     #[inline]
-    fn node(&self, pos: NavPos) -> Option<u32> {
-        let sector = self.sectors.get(&SectorId::of(pos))?;
-        Some(sector.first_node + u32::from(sector.region(pos)?))
-    }
-
-    /// The component of a position, if the walker can stand there. There must be no backlog.
-    #[inline]
-    pub(super) fn component(&self, pos: NavPos) -> Option<u32> {
-        Some(self.components.as_ref()?.of(self.node(pos)?))
-    }
-
-    #[inline]
-    pub(super) fn leads_to(&self, start: u32, end: u32) -> bool {
-        (self.components.as_ref()).is_some_and(|components| components.leads_to(start, end))
-    }
-
-    fn has_step(&self, pos: NavPos, dir: Dir) -> bool {
-        (self.sectors.get(&SectorId::of(pos))).is_some_and(|sector| sector.has_step(pos, dir))
+    pub(super) fn leads_to(&mut self, view: &MapView<'_>, start: u32, end: u32) -> bool {
+        start == end || {
+            let (keys, records, locks) = (&view.options.keys, &self.records, &self.locks);
+            let build = || {
+                GateGraph::new(
+                    &self.components,
+                    &KeyedGround {
+                        view: *view,
+                        records,
+                        locks,
+                    },
+                )
+            };
+            (self.graph.get_or_insert_with(build)).leads_to([start, end], &locks.borrow(), keys)
+        }
     }
 
     /// Whether it answers rightly from a start with no regard to a walker's blocked cells, since any route through
     /// them can go close round them instead.
-    pub(super) fn can_ignore(&self, view: &MapView<'_>, from: NavPos) -> bool {
+    pub(super) fn can_ignore(&self, view: &MapView<'_>, from: Cell) -> bool {
         let (layout, cells, size) = (view.layout, &view.options.blocked_cells, view.options.size);
         if cells.is_empty()
             || self.options.diagonals
@@ -260,32 +224,32 @@ impl Table {
         {
             return false;
         }
+        let is_walkable = |&cell: &Cell| self.records[cell][2] & WALKABLE != 0;
+        let is_free = |cell: Cell, dir| dir::has(self.records[cell][1], dir);
         let places = cells.iter().flat_map(|&pos| corners_over(pos, size));
-        let closed: Vec<_> = places.filter(|&pos| self.node(pos).is_some()).collect();
-        let is_linked = |&pos: &NavPos| view.terrain.is_linked(layout.cell_unchecked(pos));
+        let closed: Vec<_> = (places
+            .filter_map(|pos| layout.cell(pos))
+            .filter(is_walkable))
+        .collect();
         let around = |dirs: u8| {
-            let all = closed.iter().flat_map(move |&pos| {
-                dir::each(dirs).map(move |dir| neighbour(layout.shape, pos, dir))
-            });
-            all.filter(|pos| !closed.contains(pos) && self.node(*pos).is_some())
+            let near = move |&cell| dir::each(dirs).map(move |dir| layout.neighbour(cell, dir));
+            (closed.iter().flat_map(near))
+                .filter(|cell| !closed.contains(cell) && is_walkable(cell))
         };
         let mut unreached: Vec<_> = around(dir::ALL).collect();
         let mut open = Vec::from_iter(around(layout.edge_dirs).next());
-        while let Some(pos) = open.pop() {
-            unreached.retain(|&other| other != pos);
-            for dir in dir::each(layout.edge_dirs) {
-                let next = neighbour(layout.shape, pos, dir);
-                if unreached.contains(&next)
-                    && self.has_step(pos, dir)
-                    && self.has_step(next, dir::rotate(dir, 2))
-                {
+        while let Some(cell) = open.pop() {
+            unreached.retain(|&other| other != cell);
+            for dir in dir::each(self.records[cell][1]) {
+                let next = layout.neighbour(cell, dir);
+                if unreached.contains(&next) && is_free(next, dir::rotate(dir, 2)) {
                     open.push(next);
                 }
             }
         }
         !closed.contains(&from)
-            && !closed.iter().any(is_linked)
-            && !around(layout.edge_dirs).any(|pos| unreached.contains(&pos))
+            && !closed.iter().any(|&cell| view.terrain.is_linked(cell))
+            && !around(layout.edge_dirs).any(|cell| unreached.contains(&cell))
     }
 }
 

@@ -284,18 +284,22 @@ impl Links {
     }
 
     /// For each link in service at a cluster, the nearest cluster on each side that `find` gives a value for, with
-    /// that value. Stairs lead to the next stop alone, but an elevator passes any that cannot be used.
+    /// the link, the side and that value. Stairs lead to the next stop alone, but an elevator passes any that cannot be used.
     pub(crate) fn next_usable<T>(
         &self,
         cluster: &Cluster,
         find: impl Fn(&Cluster) -> Option<T> + Copy,
-    ) -> impl Iterator<Item = (&Cluster, T)> {
+    ) -> impl Iterator<Item = (usize, Traversal, &Cluster, T)> {
         let stops = cluster.stops.iter();
         let in_service = stops.filter(|stop| self.infos[stop.link].enabled);
         in_service.flat_map(move |&stop| {
             let usable = |place| {
                 let far = self.cluster_of(Stop { place, ..stop });
-                Some((far, find(far)?))
+                let way = match place < stop.place {
+                    true => Traversal::Backward,
+                    false => Traversal::Forward,
+                };
+                Some((stop.link, way, far, find(far)?))
             };
             let reach = self.reach(stop, None);
             let before = (reach.start..stop.place).rev().find_map(usable);

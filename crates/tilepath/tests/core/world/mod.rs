@@ -101,7 +101,7 @@ impl World {
         }
     }
 
-    fn set_key(&mut self, pos: NavPos, key: Option<&'static str>) {
+    pub fn set_key(&mut self, pos: NavPos, key: Option<&'static str>) {
         self.cell_mut(pos).key = key;
         match key {
             Some(key) => self.grid.set_key(pos, key).unwrap(),

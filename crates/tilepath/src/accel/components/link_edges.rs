@@ -1,25 +1,24 @@
-//! The pairs of parts that links join.
+//! The edges that links make between parts.
 //!
-//! Many links join the same two parts, so each pair is counted. An edit then looks only at the clusters that it has
-//! touched, and the components stay as they are unless a pair has come or gone.
+//! Many links join the same two parts, so each edge is counted. An edit then looks only at the clusters that it has
+//! touched, and the components stay as they are unless an edge has come or gone.
 
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::level::{Edge, Node};
+use super::{Gate, Ground};
 use crate::terrain::{Cell, Cluster, ClusterKey, Links};
-
-/// A group, and one of its parts.
-pub(super) type Part = (u32, u16);
 
 /// How many cells and stops of a cluster are read for one unit of budget.
 const ITEMS_PER_UNIT: usize = 4;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct LinkJoins {
-    counts: FxHashMap<[Part; 2], u32>,
+pub(super) struct LinkEdges<G> {
+    counts: FxHashMap<Edge<G>, u32>,
     /// What each cluster has added to the counts, if anything.
-    counted: FxHashMap<ClusterKey, Vec<[Part; 2]>>,
+    counted: FxHashMap<ClusterKey, Vec<Edge<G>>>,
     /// By group, the clusters that have been counted with its parts as they are. Some may be gone.
     by_group: FxHashMap<u32, FxHashSet<ClusterKey>>,
     /// The clusters to count again. They are taken in turn, so that one with many links waits for all their far ends.
@@ -28,17 +27,17 @@ pub(super) struct LinkJoins {
     has_changed: FxHashMap<ClusterKey, bool>,
 }
 
-impl LinkJoins {
+impl<G: Gate> LinkEdges<G> {
     pub(super) fn uncounted(links: &Links) -> Self {
-        let mut joins = Self::default();
+        let mut edges = Self::default();
         for cluster in &links.clusters {
-            joins.mark(cluster.key, false);
+            edges.mark(cluster.key, false);
         }
-        joins
+        edges
     }
 
-    pub(super) fn pairs(&self) -> impl Iterator<Item = [Part; 2]> {
-        self.counts.keys().copied()
+    pub(super) fn edges(&self) -> impl Iterator<Item = &Edge<G>> {
+        self.counts.keys()
     }
 
     /// How many clusters wait to be counted.
@@ -73,27 +72,28 @@ impl LinkJoins {
     }
 
     /// Counts the next cluster that waits, given the part of each walkable cell. Returns the units of work that it did,
-    /// and whether a pair has come or gone.
+    /// and whether an edge has come or gone.
     pub(super) fn count_next(
         &mut self,
         links: &Links,
-        part: impl Fn(Cell) -> Option<Part>,
+        ground: &impl Ground<Gate = G>,
+        part: impl Fn(Cell) -> Option<Node>,
     ) -> Option<(u32, bool)> {
         let key = self.waiting.pop_front()?;
         let has_changed = self.has_changed.remove(&key) == Some(true);
         let cluster = links.cluster_with(key);
-        let new = cluster.map(|cluster| self.find_pairs(links, cluster, has_changed, part));
+        let new = cluster.map(|cluster| self.find_edges(links, ground, cluster, has_changed, part));
         let (new, mut differs) = (new.unwrap_or_default(), false);
-        for &pair in &new {
-            let count = self.counts.entry(pair).or_default();
+        for edge in &new {
+            let count = self.counts.entry(edge.clone()).or_default();
             differs |= *count == 0;
             *count += 1;
         }
-        for pair in self.counted.remove(&key).into_iter().flatten() {
-            let count = self.counts.get_mut(&pair).expect("the pair was counted");
+        for edge in self.counted.remove(&key).into_iter().flatten() {
+            let count = self.counts.get_mut(&edge).expect("the edge was counted");
             *count -= 1;
             if *count == 0 {
-                self.counts.remove(&pair);
+                self.counts.remove(&edge);
                 differs = true;
             }
         }
@@ -104,36 +104,55 @@ impl LinkJoins {
         Some((1 + (items / ITEMS_PER_UNIT) as u32, differs))
     }
 
-    /// The pairs that join a cluster's parts to each other, and to the first part of each cluster that it is linked to.
-    fn find_pairs(
+    /// The edges between a cluster's parts, and those to the first part of each cluster that it is linked to.
+    fn find_edges(
         &mut self,
         links: &Links,
+        ground: &impl Ground<Gate = G>,
         cluster: &Cluster,
         has_changed: bool,
-        part: impl Fn(Cell) -> Option<Part>,
-    ) -> Vec<[Part; 2]> {
+        part: impl Fn(Cell) -> Option<Node>,
+    ) -> Vec<Edge<G>> {
         let mut parts: Vec<_> = cluster.cells.iter().filter_map(|&at| part(at)).collect();
         parts.dedup();
         for &(group, _) in &parts {
             self.by_group.entry(group).or_default().insert(cluster.key);
         }
-        let own = parts.len();
-        if own > 0 || has_changed {
-            let first_part = |far: &Cluster| far.cells.iter().find_map(|&cell| part(cell));
-            for (far, far_part) in links.next_usable(cluster, first_part) {
-                parts.push(far_part);
+        let mut edges = Vec::new();
+        if !parts.is_empty() || has_changed {
+            let first = |far: &Cluster| far.cells.iter().find_map(|&at| Some((at, part(at)?)));
+            for (link, way, far, (cell, to)) in links.next_usable(cluster, first) {
+                let gate = ground.hop_gate(link, way, cell);
+                edges.extend(parts.first().map(|&from| Edge { from, to, gate }));
                 if has_changed {
                     self.mark(far.key, false);
                 }
             }
         }
         // Without a link that leads somewhere, not even the cluster's own parts are joined.
-        if own == 0 || parts.len() == own {
-            return Vec::new();
+        let Some(&Edge { from, .. }) = edges.first() else {
+            return edges;
+        };
+        let gate = ground.cluster_gate(cluster, parts.len() > 1 && !edges.iter().all(Edge::joins));
+        if gate != G::default() {
+            return vec![Edge {
+                from,
+                to: from,
+                gate,
+            }];
         }
-        let others = parts.iter().filter(|&&other| other != parts[0]);
-        others
-            .map(|&other| [parts[0].min(other), parts[0].max(other)])
-            .collect()
+        let join = |&to| Edge {
+            from,
+            to,
+            gate: G::default(),
+        };
+        edges.extend(parts[1..].iter().map(join));
+        edges.retain(|edge| edge.to != from);
+        edges.shrink_to_fit();
+        // The clusters at both ends then count one and the same edge.
+        for edge in edges.iter_mut().filter(|edge| edge.joins()) {
+            (edge.from, edge.to) = (from.min(edge.to), from.max(edge.to));
+        }
+        edges
     }
 }

@@ -5,17 +5,16 @@ use rustc_hash::FxHashSet;
 const UNSET: u32 = u32::MAX;
 
 /// Components are numbered so that an edge never leads to a higher one.
-#[derive(Debug, Default)]
-pub(super) struct Components {
+#[derive(Debug)]
+pub(super) struct StrongComponents {
     of_node: Vec<u32>,
     /// The edges between components, sorted.
     edges: Vec<(u32, u32)>,
 }
 
-impl Components {
-    pub(super) fn new(nodes: u32, mut edges: Vec<(u32, u32)>) -> Self {
-        edges.sort_unstable();
-        let of_node = label(nodes as usize, &edges);
+impl StrongComponents {
+    pub(super) fn new(nodes: usize, mut edges: Vec<(u32, u32)>) -> Self {
+        let of_node = label(nodes, &edges);
         for (from, to) in &mut edges {
             (*from, *to) = (of_node[*from as usize], of_node[*to as usize]);
         }
@@ -26,13 +25,13 @@ impl Components {
         Self { of_node, edges }
     }
 
-    #[inline]
-    pub(super) fn of(&self, node: u32) -> u32 {
-        self.of_node[node as usize]
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.of_node[..]) + size_of_val(&self.edges[..])
     }
 
-    #[inline]
-    pub(super) fn leads_to(&self, start: u32, end: u32) -> bool {
+    /// Whether a path leads from one node to another.
+    pub(super) fn leads_to(&self, from: u32, to: u32) -> bool {
+        let (start, end) = (self.of_node[from as usize], self.of_node[to as usize]);
         start == end || start > end && !self.edges.is_empty() && self.search(start, end)
     }
 
@@ -52,12 +51,12 @@ impl Components {
     }
 }
 
-/// Each node's component, for sorted edges. Paths run to a whole map's regions, hence the explicit stack.
+/// Each node's component. Paths run to a whole map's regions, hence the explicit stack.
 fn label(nodes: usize, edges: &[(u32, u32)]) -> Vec<u32> {
-    let mut next_edge = vec![edges.len(); nodes];
-    for (index, &(from, _)) in edges.iter().enumerate().rev() {
-        next_edge[from as usize] = index;
-    }
+    // The edges of each node form a list, which saves sorting them.
+    let mut next_edge = vec![UNSET; nodes];
+    let link = |(&(from, to), index)| (to, std::mem::replace(&mut next_edge[from as usize], index));
+    let lists: Vec<(u32, u32)> = edges.iter().zip(0..).map(link).collect();
     // The lowest place on `unlabelled` that each node is known to lead to.
     let (mut lowest, mut component) = (vec![UNSET; nodes], vec![UNSET; nodes]);
     let (mut path, mut unlabelled, mut count) = (Vec::new(), Vec::new(), 0);
@@ -68,18 +67,15 @@ fn label(nodes: usize, edges: &[(u32, u32)]) -> Vec<u32> {
                 lowest[node] = place;
                 unlabelled.push(node);
             }
-            match edges
-                .get(next_edge[node])
-                .filter(|edge| edge.0 as usize == node)
-            {
-                Some(&(_, to)) if lowest[to as usize] == UNSET => {
+            match lists.get(next_edge[node] as usize) {
+                Some(&(to, _)) if lowest[to as usize] == UNSET => {
                     path.push((to as usize, unlabelled.len() as u32))
                 }
-                Some(&(_, to)) => {
+                Some(&(to, next)) => {
                     if component[to as usize] == UNSET {
                         lowest[node] = lowest[node].min(lowest[to as usize]);
                     }
-                    next_edge[node] += 1;
+                    next_edge[node] = next;
                 }
                 None => {
                     if lowest[node] == place {
