@@ -11,7 +11,6 @@
 mod bitset;
 mod blocks;
 mod cell_table;
-mod choice;
 mod components;
 mod hex_jumps;
 mod jumps;
@@ -25,12 +24,11 @@ pub(crate) use blocks::{
     SparseVec, UNITS_PER_SCALAR_SWEEP, tiling, trace_back, trace_legs, units_to_relax,
 };
 pub(crate) use cell_table::{CellInfo, CellTable};
-pub(crate) use choice::Wish;
 pub(crate) use components::{Components, Directions, Ground};
 pub(crate) use landmarks::{LandmarkBounds, Landmarks};
 pub(crate) use lazy::LazyTables;
 pub(crate) use rules::{StepRules, Summary};
-pub(crate) use tables::{Tables, Upkeep};
+pub(crate) use tables::{Tables, Upkeep, Wish};
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

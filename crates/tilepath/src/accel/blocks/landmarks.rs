@@ -13,7 +13,7 @@ use super::line::{Line, lesser};
 use super::queue::BlockQueue;
 use super::sweep::{Distance, Field};
 use super::tiling::{NODES, SIDE, Spot, Tiling, behind, spot_of};
-use super::{Ground, UNITS_PER_SCALAR_SWEEP, units_to_relax};
+use super::{BlockGraph, UNITS_PER_SCALAR_SWEEP, units_to_relax};
 use crate::engine::Cost;
 use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Boarding, Cell, Rides, Terrain, Traversal};
@@ -110,14 +110,14 @@ impl LineLandmarks {
     }
 
     /// Spreads what edits have lowered, for about `budget` units of work. Returns how many it did.
-    pub(super) fn repair(&mut self, terrain: &Terrain, ground: Ground<'_>, budget: u32) -> u32 {
+    pub(super) fn repair(&mut self, terrain: &Terrain, graph: BlockGraph<'_>, budget: u32) -> u32 {
         let (mut used, mut idle) = (0, 0);
         // The lanes take turns, so that one with far to spread does not keep the others out of use.
         while used < budget && idle < LANES {
             self.turn = (self.turn + 1) % LANES;
             let lane = &self.lanes[self.turn];
             if lane.is_filled && lane.is_spreading {
-                (used, idle) = (used + self.spread(terrain, ground, self.turn).0, 0);
+                (used, idle) = (used + self.spread(terrain, graph, self.turn).0, 0);
             } else {
                 idle += 1;
             }
@@ -126,22 +126,22 @@ impl LineLandmarks {
     }
 
     /// Fills lanes for about `budget` units of work, and returns how many it did.
-    pub(super) fn fill(&mut self, terrain: &Terrain, ground: Ground<'_>, budget: u32) -> u32 {
+    pub(super) fn fill(&mut self, terrain: &Terrain, graph: BlockGraph<'_>, budget: u32) -> u32 {
         let mut used = 0_u32;
         while used < budget
             && let Some(mut filling) = self.filling.take()
         {
             let lane = filling.lane;
             let mut units = 1;
-            if filling.next_line < ground.tiling.line_count() {
-                self.clear_line(ground, &mut filling);
+            if filling.next_line < graph.tiling.line_count() {
+                self.clear_line(graph, &mut filling);
                 units = UNITS_PER_LINE;
             } else if self.lanes[lane].is_spreading {
                 let key;
-                (units, key) = self.spread(terrain, ground, lane);
+                (units, key) = self.spread(terrain, graph, lane);
                 filling.farthest = filling.farthest.max(key);
             } else if let Some((_, line, along)) = filling.candidates.pop() {
-                self.place(ground.tiling, &filling, line as usize, along.into());
+                self.place(graph.tiling, &filling, line as usize, along.into());
             } else {
                 (self.lanes[lane].is_filled, self.changes) = (true, self.changes + 1);
                 filling = Filling {
@@ -155,14 +155,14 @@ impl LineLandmarks {
         used
     }
 
-    fn clear_line(&mut self, ground: Ground<'_>, filling: &mut Filling) {
+    fn clear_line(&mut self, graph: BlockGraph<'_>, filling: &mut Filling) {
         let (line, lane) = (filling.next_line, filling.lane);
         filling.next_line += 1;
         if line == 0 {
             let lane = &mut self.lanes[lane];
             (lane.is_filled, lane.is_spreading) = (false, false);
             (lane.queue, lane.stops, lane.rides) = (
-                BlockQueue::new(ground.tiling.len()),
+                BlockQueue::new(graph.tiling.len()),
                 FxHashMap::default(),
                 Rides::default(),
             );
@@ -173,7 +173,7 @@ impl LineLandmarks {
         let (block, side) = Tiling::side_of(line);
         let (lanes, mut nearest) = (&mut self.lines[line], Line::FAR);
         lanes[lane] = Line::FAR;
-        let Some(table) = ground.blocks.get(block).and_then(|block| block.table()) else {
+        let Some(table) = graph.blocks.get(block).and_then(|block| block.table()) else {
             return;
         };
         lanes[..lane]
@@ -198,26 +198,26 @@ impl LineLandmarks {
     }
 
     /// Visits a lane's next block. Returns the units of work that it took, and the block's key.
-    fn spread(&mut self, terrain: &Terrain, ground: Ground<'_>, index: usize) -> (u32, f64) {
-        let (lane, tiling) = (&mut self.lanes[index], ground.tiling);
+    fn spread(&mut self, terrain: &Terrain, graph: BlockGraph<'_>, index: usize) -> (u32, f64) {
+        let (lane, tiling) = (&mut self.lanes[index], graph.tiling);
         let Some((block, key, nodes)) = lane.queue.pop() else {
             lane.is_spreading = false;
             return (1, 0.0);
         };
-        let Some(table) = ground.blocks[block].table() else {
+        let Some(table) = graph.blocks[block].table() else {
             return (1, key);
         };
         let lines = tiling.lines(block);
         let sides = lines.map(|line| &self.lines[line][index]);
         let (mut border, mut units) = ([Line::FAR; 4], units_to_relax(nodes));
-        if ground.blocks[block].stops.is_empty() {
+        if graph.blocks[block].stops.is_empty() {
             table.prefetch(nodes);
             if let Some((next, _, nodes)) = lane.queue.peek() {
-                ground.blocks[next].prefetch(nodes);
+                graph.blocks[next].prefetch(nodes);
             }
             table.relax(nodes, sides, &mut border);
         } else {
-            (border, units) = lane.cross_linked(terrain, ground, block, sides);
+            (border, units) = lane.cross_linked(terrain, graph, block, sides);
             self.changes += u64::from(lane.is_filled);
         }
         for (side, new) in border.iter().enumerate() {
@@ -237,7 +237,7 @@ impl LineLandmarks {
     /// The distances to a goal that has these spots of these blocks, and the units of work that it took.
     pub(super) fn goal_distances<'a>(
         &self,
-        ground: Ground<'_>,
+        graph: BlockGraph<'_>,
         goal: impl Iterator<Item = (usize, &'a [Spot])>,
     ) -> (GoalDistances, u32) {
         let (in_use, mut units) = (self.in_use(), 0);
@@ -247,7 +247,7 @@ impl LineLandmarks {
             return Default::default();
         }
         for (block, spots) in goal {
-            let Some(table) = ground.blocks[block].table() else {
+            let Some(table) = graph.blocks[block].table() else {
                 continue;
             };
             // A route to the goal ends with a part in this block, from its border or from a link.
@@ -256,15 +256,15 @@ impl LineLandmarks {
             let out_of = |spot: Spot| {
                 move |dir: Dir| {
                     let next = behind(spot, dir);
-                    (table.steps).costs_into(next, ground.diagonal, Cost::FAR)(dir::rotate(dir, 2))
+                    (table.steps).costs_into(next, graph.diagonal, Cost::FAR)(dir::rotate(dir, 2))
                 }
             };
             units += (2 + onward.settle(true, out_of)) * UNITS_PER_SCALAR_SWEEP;
-            let (border, lines) = (onward.border(), ground.tiling.lines(block));
+            let (border, lines) = (onward.border(), graph.tiling.lines(block));
             for (lane, least) in &mut distances {
                 let by_side = (0..NODES / SIDE)
                     .map(|side| self.lines[lines[side]][*lane].least_of_sums(&border[side]));
-                let by_stop = ground.blocks[block]
+                let by_stop = graph.blocks[block]
                     .stops
                     .iter()
                     .filter_map(|&(spot, cell)| {
@@ -308,12 +308,12 @@ impl Lane {
     fn cross_linked(
         &mut self,
         terrain: &Terrain,
-        ground: Ground<'_>,
+        graph: BlockGraph<'_>,
         block: usize,
         sides: [&Line; 4],
     ) -> ([Line; 4], u32) {
-        let (stops, mut field) = (&ground.blocks[block].stops, Field::<Cost>::FAR);
-        let steps = &ground.blocks[block]
+        let (stops, mut field) = (&graph.blocks[block].stops, Field::<Cost>::FAR);
+        let steps = &graph.blocks[block]
             .table()
             .expect("stops are walkable")
             .steps;
@@ -324,7 +324,7 @@ impl Lane {
             (self.stops.get(&cell).into_iter()).for_each(|&known| _ = field.seed(spot, known));
         }
         let sweeps = field.settle(true, |spot| {
-            steps.costs_into(spot, ground.diagonal, Cost::FAR)
+            steps.costs_into(spot, graph.diagonal, Cost::FAR)
         });
         let mut hops = 0;
         for &(spot, cell) in stops.iter().filter(|stop| field.0[stop.0] < Cost::FAR) {
@@ -340,7 +340,7 @@ impl Lane {
                 let known = self.stops.entry(far).or_insert(f64::INFINITY);
                 if distance < *known {
                     *known = distance;
-                    (self.queue).push(ground.tiling.home(&terrain.layout, far).0, distance, 0);
+                    (self.queue).push(graph.tiling.home(&terrain.layout, far).0, distance, 0);
                 }
                 hops += 1;
             }

@@ -49,7 +49,7 @@ pub(crate) fn units_to_relax(nodes: u64) -> u32 {
 
 /// The blocks without their landmarks, for those to spread over.
 #[derive(Clone, Copy)]
-struct Ground<'a> {
+struct BlockGraph<'a> {
     tiling: Tiling,
     blocks: &'a [Block],
     diagonal: Diagonal,
@@ -132,8 +132,8 @@ impl Blocks {
                 self.landmarks.refill();
             }
         }
-        let (landmarks, ground) = self.split();
-        used.saturating_add(landmarks.repair(terrain, ground, budget.saturating_sub(used)))
+        let (landmarks, graph) = self.split();
+        used.saturating_add(landmarks.repair(terrain, graph, budget.saturating_sub(used)))
     }
 
     /// Does about `budget` units of any work that is left, and returns how many it did.
@@ -149,8 +149,8 @@ impl Blocks {
             used = used.saturating_add(self.read(terrain, cell_table, self.blocks.len() - 1));
         }
         used = used.saturating_add(self.repair(terrain, cell_table, budget.saturating_sub(used)));
-        let (landmarks, ground) = self.split();
-        used.saturating_add(landmarks.fill(terrain, ground, budget.saturating_sub(used)))
+        let (landmarks, graph) = self.split();
+        used.saturating_add(landmarks.fill(terrain, graph, budget.saturating_sub(used)))
     }
 
     fn read(&mut self, terrain: &Terrain, cell_table: &CellTable, block: usize) -> u32 {
@@ -158,13 +158,13 @@ impl Blocks {
         self.blocks[block].update(terrain, cell_table, cell_at, moves)
     }
 
-    fn split(&mut self) -> (&mut LineLandmarks, Ground<'_>) {
-        let ground = Ground {
+    fn split(&mut self) -> (&mut LineLandmarks, BlockGraph<'_>) {
+        let graph = BlockGraph {
             tiling: self.tiling,
             blocks: &self.blocks,
             diagonal: self.diagonal,
         };
-        (&mut self.landmarks, ground)
+        (&mut self.landmarks, graph)
     }
 
     /// What a search found of the landmarks holds for as long as this stays the same, and no block of its goal is edited.
@@ -183,12 +183,12 @@ impl Blocks {
         if !self.stale.is_empty() {
             return Default::default();
         }
-        let ground = Ground {
+        let graph = BlockGraph {
             tiling: self.tiling,
             blocks: &self.blocks,
             diagonal: self.diagonal,
         };
-        self.landmarks.goal_distances(ground, goal)
+        self.landmarks.goal_distances(graph, goal)
     }
 
     /// Raises the estimates of a line's nodes to what the landmarks say.

@@ -1,6 +1,6 @@
 //! The second level: squares of sectors, whose connected regions are merged into *parts*.
 
-use super::Gate;
+use super::Valve;
 use super::level::{Edge, Level, Node};
 use super::sectors::Sectors;
 use super::union_find::UnionFind;
@@ -10,7 +10,7 @@ const SIDE: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Groups<G> {
-    /// An exit is an edge between regions that has a gate or leaves the group.
+    /// An exit is an edge between regions that has a valve or leaves the group.
     pub(super) level: Level<G, Edge<G>>,
     /// For each group, the part of each region, sector after sector.
     part_of: Vec<Vec<u16>>,
@@ -18,7 +18,7 @@ pub(super) struct Groups<G> {
     placements: Vec<(u32, u32)>,
 }
 
-impl<G: Gate> Groups<G> {
+impl<G: Valve> Groups<G> {
     pub(super) fn new(sectors: &Sectors<G>) -> Self {
         let (count, across) = (sectors.level.blocks.len(), sectors.level.columns);
         let level = Level::unlabelled(across.div_ceil(SIDE), (count / across).div_ceil(SIDE));
@@ -90,7 +90,7 @@ impl<G: Gate> Groups<G> {
         let edges = self.level.blocks[group].exits.iter().map(|exit| Edge {
             from: self.part(exit.from),
             to: self.part(exit.to),
-            gate: exit.gate.clone(),
+            valve: exit.valve.clone(),
         });
         self.level.set_edges(group, edges.collect());
     }

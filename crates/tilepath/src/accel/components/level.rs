@@ -10,13 +10,13 @@ pub(super) type Node = (u32, u16);
 pub(super) struct Edge<G> {
     pub(super) from: Node,
     pub(super) to: Node,
-    pub(super) gate: G,
+    pub(super) valve: G,
 }
 
 impl<G: Default + PartialEq> Edge<G> {
-    /// Whether it has no gate, and so makes its ends one component.
+    /// Whether it has no valve, and so makes its ends one component.
     pub(super) fn joins(&self) -> bool {
-        self.gate == G::default()
+        self.valve == G::default()
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::level::{Edge, Node};
-use super::{Gate, Ground};
+use super::{Ground, Valve};
 use crate::terrain::{Cell, Cluster, ClusterKey, Links};
 
 /// How many cells and stops of a cluster are read for one unit of budget.
@@ -27,7 +27,7 @@ pub(super) struct LinkEdges<G> {
     has_changed: FxHashMap<ClusterKey, bool>,
 }
 
-impl<G: Gate> LinkEdges<G> {
+impl<G: Valve> LinkEdges<G> {
     pub(super) fn uncounted(links: &Links) -> Self {
         let mut edges = Self::default();
         for cluster in &links.clusters {
@@ -76,7 +76,7 @@ impl<G: Gate> LinkEdges<G> {
     pub(super) fn count_next(
         &mut self,
         links: &Links,
-        ground: &impl Ground<Gate = G>,
+        ground: &impl Ground<Valve = G>,
         part: impl Fn(Cell) -> Option<Node>,
     ) -> Option<(u32, bool)> {
         let key = self.waiting.pop_front()?;
@@ -108,7 +108,7 @@ impl<G: Gate> LinkEdges<G> {
     fn find_edges(
         &mut self,
         links: &Links,
-        ground: &impl Ground<Gate = G>,
+        ground: &impl Ground<Valve = G>,
         cluster: &Cluster,
         has_changed: bool,
         part: impl Fn(Cell) -> Option<Node>,
@@ -122,8 +122,8 @@ impl<G: Gate> LinkEdges<G> {
         if !parts.is_empty() || has_changed {
             let first = |far: &Cluster| far.cells.iter().find_map(|&at| Some((at, part(at)?)));
             for (link, way, far, (cell, to)) in links.next_usable(cluster, first) {
-                let gate = ground.hop_gate(link, way, cell);
-                edges.extend(parts.first().map(|&from| Edge { from, to, gate }));
+                let valve = ground.hop_valve(link, way, cell);
+                edges.extend(parts.first().map(|&from| Edge { from, to, valve }));
                 if has_changed {
                     self.mark(far.key, false);
                 }
@@ -133,18 +133,19 @@ impl<G: Gate> LinkEdges<G> {
         let Some(&Edge { from, .. }) = edges.first() else {
             return edges;
         };
-        let gate = ground.cluster_gate(cluster, parts.len() > 1 && !edges.iter().all(Edge::joins));
-        if gate != G::default() {
+        let valve =
+            ground.cluster_valve(cluster, parts.len() > 1 && !edges.iter().all(Edge::joins));
+        if valve != G::default() {
             return vec![Edge {
                 from,
                 to: from,
-                gate,
+                valve,
             }];
         }
         let join = |&to| Edge {
             from,
             to,
-            gate: G::default(),
+            valve: G::default(),
         };
         edges.extend(parts[1..].iter().map(join));
         edges.retain(|edge| edge.to != from);

@@ -4,8 +4,8 @@
 //! within a group of sectors, and steps and links join parts into components. An edit relabels one
 //! sector, and goes up a level only if that changed something.
 //!
-//! A step or a link may have a *gate*, and is then listed as a way between two components instead of joining them.
-//! [`reachable`](crate::NavGrid::reachable) puts gates on all that is one-way or locked. A [`CellTable`] has none, so its
+//! A step or a link may have a *valve*, and is then listed as a way between two components instead of joining them.
+//! [`reachable`](crate::NavGrid::reachable) puts valves on all that is one-way or locked. A [`CellTable`] has none, so its
 //! components are weakly connected: a step or link in either direction joins two cells.
 
 mod groups;
@@ -34,45 +34,45 @@ const EDGE_UNITS: u32 = 8;
 /// How many regions are joined for one unit.
 const REGIONS_PER_UNIT: u32 = 4;
 
-/// What a walker needs to take a step or a link. The default value is no gate.
-pub(crate) trait Gate: Clone + Default + Ord + Hash {}
+/// What a walker needs to take a step or a link. The default value is no valve.
+pub(crate) trait Valve: Clone + Default + Ord + Hash {}
 
-impl<G: Clone + Default + Ord + Hash> Gate for G {}
+impl<G: Clone + Default + Ord + Hash> Valve for G {}
 
 /// The directions of the steps out of a cell.
 #[derive(Clone, Copy)]
 pub(crate) struct Directions {
     pub(crate) all: u8,
-    /// Those that anyone who stands there can take. A free step with a free step back has no gate.
+    /// Those that anyone who stands there can take. A free step with a free step back has no valve.
     pub(crate) free: u8,
 }
 
 /// What components are derived from.
 pub(crate) trait Ground {
-    type Gate: Gate;
+    type Valve: Valve;
 
     /// `None` for a cell that is not walkable.
     fn steps(&self, layout: &Layout, cell: Cell) -> Option<Directions>;
 
-    /// The gate of a step that is not free both ways.
-    fn step_gate(&self, _from: Cell, _dir: Dir) -> Self::Gate {
-        Self::Gate::default()
+    /// The valve of a step that is not free both ways.
+    fn step_valve(&self, _from: Cell, _dir: Dir) -> Self::Valve {
+        Self::Valve::default()
     }
 
-    /// The gate of a ride along a link, or back along it.
-    fn hop_gate(&self, _link: usize, _way: Traversal, _to: Cell) -> Self::Gate {
-        Self::Gate::default()
+    /// The valve of a ride along a link, or back along it.
+    fn hop_valve(&self, _link: usize, _way: Traversal, _to: Cell) -> Self::Valve {
+        Self::Valve::default()
     }
 
-    /// A gate that is listed in place of all the rides from a cluster. `is_split` says that the cluster lies in several
-    /// parts and that one of those rides has a gate.
-    fn cluster_gate(&self, _cluster: &Cluster, _is_split: bool) -> Self::Gate {
-        Self::Gate::default()
+    /// A valve that is listed in place of all the rides from a cluster. `is_split` says that the cluster lies in several
+    /// parts and that one of those rides has a valve.
+    fn cluster_valve(&self, _cluster: &Cluster, _is_split: bool) -> Self::Valve {
+        Self::Valve::default()
     }
 }
 
 impl Ground for CellTable {
-    type Gate = ();
+    type Valve = ();
 
     #[inline]
     fn steps(&self, layout: &Layout, cell: Cell) -> Option<Directions> {
@@ -113,7 +113,7 @@ pub(crate) struct Components<G = ()> {
     is_built: bool,
 }
 
-impl<G: Gate> Components<G> {
+impl<G: Valve> Components<G> {
     fn is_begun(&self) -> bool {
         !self.sectors.region_of.is_empty()
     }
@@ -129,7 +129,7 @@ impl<G: Gate> Components<G> {
             && self.links.backlog() == 0
     }
 
-    /// Whether the components have been read since their numbers or their gates last changed.
+    /// Whether the components have been read since their numbers or their valves last changed.
     pub(crate) fn is_numbered(&self) -> bool {
         self.ids.get().is_some()
     }
@@ -164,7 +164,7 @@ impl<G: Gate> Components<G> {
     pub(crate) fn advance(
         &mut self,
         terrain: &Terrain,
-        ground: &impl Ground<Gate = G>,
+        ground: &impl Ground<Valve = G>,
         budget: u32,
     ) -> u32 {
         if !self.is_begun() {
@@ -183,7 +183,7 @@ impl<G: Gate> Components<G> {
         used
     }
 
-    fn work_once(&mut self, terrain: &Terrain, ground: &impl Ground<Gate = G>) -> Option<u32> {
+    fn work_once(&mut self, terrain: &Terrain, ground: &impl Ground<Valve = G>) -> Option<u32> {
         let (layout, sectors, groups) = (&*terrain.layout, &mut self.sectors, &mut self.groups);
         if let Some(sector) = sectors.level.to_label.pop_first() {
             if sectors.label(terrain, ground, sector) {
@@ -252,9 +252,9 @@ impl<G: Gate> Components<G> {
             .of(self.groups.part(self.sectors.region(layout, cell)))
     }
 
-    /// Every gate, with the components that it leads from and to. They come in no particular order.
-    pub(crate) fn gates(&self) -> impl Iterator<Item = (u32, u32, &G)> {
-        let (ids, gated) = (self.ids(), self.edges().filter(|edge| !edge.joins()));
-        gated.map(|edge| (ids.of(edge.from), ids.of(edge.to), &edge.gate))
+    /// Every valve, with the components that it leads from and to. They come in no particular order.
+    pub(crate) fn valves(&self) -> impl Iterator<Item = (u32, u32, &G)> {
+        let (ids, valves) = (self.ids(), self.edges().filter(|edge| !edge.joins()));
+        valves.map(|edge| (ids.of(edge.from), ids.of(edge.to), &edge.valve))
     }
 }

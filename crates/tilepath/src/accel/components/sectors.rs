@@ -1,7 +1,7 @@
 //! The first level: small squares of cells, each split into *regions* that free two-way steps connect.
 
 use super::level::{Edge, Level, Node};
-use super::{Gate, Ground};
+use super::{Ground, Valve};
 use crate::terrain::{Cell, Layout, Terrain, dir};
 
 /// A sector has 256 cells, so a byte can number them, and its regions.
@@ -18,7 +18,7 @@ pub(super) struct Sectors<G> {
     neighbours: Vec<[u16; 8]>,
 }
 
-impl<G: Gate> Sectors<G> {
+impl<G: Valve> Sectors<G> {
     pub(super) fn new(layout: &Layout) -> Self {
         // Sectors start on even rows and columns, so their own coordinates have the right parity.
         let neighbours = |index: usize| {
@@ -130,7 +130,7 @@ impl<G: Gate> Sectors<G> {
     pub(super) fn connect(
         &mut self,
         layout: &Layout,
-        ground: &impl Ground<Gate = G>,
+        ground: &impl Ground<Valve = G>,
         sector: usize,
     ) -> bool {
         let ((x, y), mut edges) = (self.corner(sector), Vec::new());
@@ -141,14 +141,14 @@ impl<G: Gate> Sectors<G> {
                 (y + usize::from(index) / SIDE) * layout.stride + x + usize::from(index) % SIDE;
             for dir in dir::each(dirs) {
                 let next = layout.neighbour(cell, dir);
-                let gate = match is_free(cell, dir) && is_free(next, dir::rotate(dir, 2)) {
+                let valve = match is_free(cell, dir) && is_free(next, dir::rotate(dir, 2)) {
                     // One edge stands for the steps in both directions.
                     true if next < cell => continue,
                     true => G::default(),
-                    false => ground.step_gate(cell, dir),
+                    false => ground.step_valve(cell, dir),
                 };
                 let (from, to) = (self.region(layout, cell), self.region(layout, next));
-                let edge = Edge { from, to, gate };
+                let edge = Edge { from, to, valve };
                 if edges.last() != Some(&edge) {
                     edges.push(edge);
                 }

@@ -23,7 +23,7 @@ pub(super) const LINKED: u8 = 4;
 pub(super) type Locks = FxHashMap<Vec<BTreeSet<String>>, u32>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Gate {
+pub(super) enum Valve {
     #[default]
     None,
     /// With the number of its lock, which may ask for no key.
@@ -119,7 +119,7 @@ impl KeyedGround<'_> {
 }
 
 impl Ground for KeyedGround<'_> {
-    type Gate = Gate;
+    type Valve = Valve;
 
     #[inline]
     fn steps(&self, _: &Layout, cell: Cell) -> Option<Directions> {
@@ -127,27 +127,27 @@ impl Ground for KeyedGround<'_> {
         (flags & WALKABLE != 0).then_some(Directions { all, free })
     }
 
-    fn step_gate(&self, from: Cell, dir: Dir) -> Gate {
+    fn step_valve(&self, from: Cell, dir: Dir) -> Valve {
         // The way out of a door asks for its key too, so a door that stays shut leaves no edge in the graph.
-        Gate::OneWay(match dir::has(self.records[from][1], dir) {
+        Valve::OneWay(match dir::has(self.records[from][1], dir) {
             true => self.lock([self.keys_at(from)]),
             false => self.lock(self.view.keys_of_step(from, dir)),
         })
     }
 
-    fn hop_gate(&self, link: usize, way: Traversal, to: Cell) -> Gate {
+    fn hop_valve(&self, link: usize, way: Traversal, to: Cell) -> Valve {
         let link = &self.view.grid.data.links[link];
         if !link.one_way && link.key().is_none() && !self.is_locked(to) {
-            return Gate::None;
+            return Valve::None;
         }
         let is_open = !link.one_way || way == Traversal::Forward;
-        Gate::OneWay(self.lock(is_open.then(|| self.keys_at(to).chain(link.key()))))
+        Valve::OneWay(self.lock(is_open.then(|| self.keys_at(to).chain(link.key()))))
     }
 
-    fn cluster_gate(&self, cluster: &Cluster, is_split: bool) -> Gate {
+    fn cluster_valve(&self, cluster: &Cluster, is_split: bool) -> Valve {
         match is_split || cluster.cells.iter().any(|&cell| self.is_locked(cell)) {
-            true => Gate::Cluster(cluster.key),
-            false => Gate::None,
+            true => Valve::Cluster(cluster.key),
+            false => Valve::None,
         }
     }
 }

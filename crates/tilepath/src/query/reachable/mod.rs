@@ -1,13 +1,13 @@
 //! Whether there is a route, with no search.
 //!
 //! Options that differ in which steps are legal, other than by their keys, make a *profile*. Each profile in use has a
-//! [`Table`] of [`Components`](crate::accel::Components) in which whatever is one-way or locked is a gate. `ground`
-//! finds those gates, and `gates` says which component leads to which with a set of keys.
+//! [`Table`] of [`Components`](crate::accel::Components) in which whatever is one-way or locked is a valve. `ground`
+//! finds those valves, and `valves` says which component leads to which with a set of keys.
 
-mod gates;
 mod ground;
 mod strong;
 mod table;
+mod valves;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -153,7 +153,7 @@ fn look_up(
     if view.layout.is_sparse {
         return None;
     }
-    // A large walker's diagonal between two walls depends on keys in a way that no gate describes: a one-way door that
+    // A large walker's diagonal between two walls depends on keys in a way that no valve describes: a one-way door that
     // it brushes against stops it only if it has the key.
     let by_keys = view.options.size > 1 && view.corners == CornerCutting::Always;
     let key = ProfileKey::for_reachability(view, by_keys);

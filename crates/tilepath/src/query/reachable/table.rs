@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::gates::GateGraph;
-use super::ground::{Gate, KeyedGround, LINKED, LOCKED, Locks, Record, WALKABLE};
+use super::ground::{KeyedGround, LINKED, LOCKED, Locks, Record, Valve, WALKABLE};
+use super::valves::ValveGraph;
 use crate::accel::Components;
 use crate::map::Rect;
 use crate::query::SearchOptions;
@@ -36,12 +36,12 @@ pub(super) struct Table {
     records: Vec<Record>,
     /// By floor and square, a box round the records that are out of date. They go by positions, so chunks move none.
     stale: BTreeMap<(u16, i32, i32), Rect>,
-    components: Components<Gate>,
+    components: Components<Valve>,
     locks: RefCell<Locks>,
     /// How many locks it had when it was first ready.
     first_locks: Option<usize>,
     /// `None` until a call needs it.
-    graph: Option<GateGraph>,
+    graph: Option<ValveGraph>,
 }
 
 impl Table {
@@ -199,7 +199,7 @@ impl Table {
         start == end || {
             let (keys, records, locks) = (&view.options.keys, &self.records, &self.locks);
             let build = || {
-                GateGraph::new(
+                ValveGraph::new(
                     &self.components,
                     &KeyedGround {
                         view: *view,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ground::{Gate, KeyedGround, Locks};
+use super::ground::{KeyedGround, Locks, Valve};
 use super::strong::StrongComponents;
 use crate::accel::{Components, Ground};
 use crate::map::LinkKind;
@@ -14,8 +14,8 @@ use crate::terrain::{Cell, Traversal};
 const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Default)]
-pub(super) struct GateGraph {
-    /// By component, its node. Node 0 has no edges, and stands for every component that has no gate.
+pub(super) struct ValveGraph {
+    /// By component, its node. Node 0 has no edges, and stands for every component that has no valve.
     node_of: Vec<u32>,
     last_node: u32,
     /// Each has its two nodes and its lock.
@@ -26,21 +26,23 @@ pub(super) struct GateGraph {
     bytes: usize,
 }
 
-impl GateGraph {
-    pub(super) fn new(components: &Components<Gate>, ground: &KeyedGround<'_>) -> Self {
+impl ValveGraph {
+    pub(super) fn new(components: &Components<Valve>, ground: &KeyedGround<'_>) -> Self {
         let (mut graph, view) = (Self::default(), &ground.view);
         let (links, mut followed) = (&view.terrain.links, BTreeSet::new());
-        components.gates().for_each(|(from, to, gate)| match *gate {
-            Gate::OneWay(lock) if from != to => {
-                let edge = (graph.node(from), graph.node(to), lock);
-                graph.edges.push(edge);
-            }
-            Gate::Cluster(key) => {
-                let stops = links.cluster_with(key).into_iter().flat_map(|at| &at.stops);
-                followed.extend(stops.map(|stop| stop.link));
-            }
-            _ => {}
-        });
+        components
+            .valves()
+            .for_each(|(from, to, valve)| match *valve {
+                Valve::OneWay(lock) if from != to => {
+                    let edge = (graph.node(from), graph.node(to), lock);
+                    graph.edges.push(edge);
+                }
+                Valve::Cluster(key) => {
+                    let stops = links.cluster_with(key).into_iter().flat_map(|at| &at.stops);
+                    followed.extend(stops.map(|stop| stop.link));
+                }
+                _ => {}
+            });
         // Each cluster of those links is two more nodes: for leaving by it, and for arriving at it. A ride from one stop to
         // the next is one more. An elevator's rides form a chain, as an edge for each pair of its stops would be too many.
         let (open, mut clusters) = (ground.lock([None.into_iter()]), BTreeMap::new());

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use super::CellTable;
-use super::tiling::{SIDE, SPOTS};
 use crate::GridShape;
+use crate::accel::CellTable;
+use crate::accel::tiling::{SIDE, SPOTS};
 use crate::terrain::Terrain;
 
 /// A map with fewer walkable cells is searched as quickly by single steps.
