@@ -1,12 +1,15 @@
 //! Characters with `Avoidance`: what a tick costs, and how soon they clear a door.
 
+use std::sync::{Arc, Barrier};
+
 use bevy::prelude::*;
+use bevy::tasks::{ComputeTaskPool, block_on};
 use bevy_tilepath::prelude::*;
 use fastrand::Rng;
 
 use super::Bench;
 use crate::Result;
-use crate::game::{Game, TILE, quantile};
+use crate::game::{Game, TILE, pace, quantile};
 use crate::maps::crowds::Instance;
 use crate::maps::rectangle;
 use crate::measure::timed;
@@ -26,8 +29,9 @@ const RANGES: [(&str, f32); 2] = [
     ("half a second ahead", SPEED / 2.0 + 2.0 * RADIUS),
 ];
 const NOTE: &str = "One disc of radius 0.35 to five tiles of open ground, each crossing 40 to 60 tiles in a random direction. \
-    Ours is the whole of `FixedUpdate` on one thread, with paths and walls. `dodgy_2d` has a uniform grid and no walls, and \
-    walks straight. The median of eight interleaved medians of 30 ticks.";
+    Ours is the whole of `FixedUpdate`, with paths and walls. `dodgy_2d` has a uniform grid and no walls, and \
+    walks straight. The median of eight interleaved medians of 30 ticks, in the time of one thread. The share with the \
+    pool's threads is of wall time. The very fast disc goes eight tiles in a tick.";
 
 pub fn ticks(bench: &Bench) -> Result<Table> {
     let mut table = Table::default();
@@ -56,13 +60,19 @@ pub fn ticks(bench: &Bench) -> Result<Table> {
             quantile(&mut (0..TICKS).map(|_| tick()).collect::<Vec<_>>(), 0.5)
         };
         let mut medians = [(); 4].map(|()| Vec::new());
+        let mut shares = Vec::new();
         for _ in 0..ROUNDS {
             for (game, medians) in games.iter_mut().zip(&mut medians) {
-                medians.push(median(&mut || game.tick()));
+                medians.push(alone(|| median(&mut || timed(|| game.tick()).1)));
             }
             for (peer, medians) in peers.iter_mut().zip(&mut medians[2..]) {
                 medians.push(median(&mut || timed(|| peer.tick(1.0 / 64.0)).1));
             }
+        }
+        let mut game = crowd(side, &trips, true)?;
+        for _ in 0..ROUNDS / 2 {
+            let one = alone(|| median(&mut || game.tick()));
+            shares.push(median(&mut || game.tick()) / one);
         }
         let arrived = games[0].count(|status| status.state() == PathState::Arrived);
         if arrived > 0 {
@@ -72,6 +82,7 @@ pub fn ticks(bench: &Bench) -> Result<Table> {
         let moving = each(0);
         table.figure("moving: ns each", moving);
         table.figure("at rest: ns each", each(1));
+        table.judged("with the pool's threads / one", quantile(&mut shares, 0.5), Target::AtMost(0.6));
         for (index, (name, _)) in RANGES.iter().enumerate().take(peers.len()) {
             table.figure(&format!("`dodgy_2d` {name}: ns each"), each(2 + index));
             table.judged(
@@ -80,8 +91,99 @@ pub fn ticks(bench: &Bench) -> Result<Table> {
                 Target::AtMost(0.5),
             );
         }
+        if count == 10_000 {
+            heap(&mut table, "on one tile", Avoidance::new(RADIUS))?;
+        }
     }
+    table.column("20000");
+    chase(&mut table)?;
+    table.column("2000");
+    table.judged("with one very fast disc / without", fast_disc()?, Target::AtMost(1.2));
     Ok(table)
+}
+
+/// Does some work while the threads of Bevy's pool are kept busy, so that this one runs all of its tasks.
+fn alone<T>(work: impl FnOnce() -> T) -> T {
+    let pool = ComputeTaskPool::get();
+    let barrier = Arc::new(Barrier::new(pool.thread_num() + 1));
+    let wait = |_| {
+        let barrier = barrier.clone();
+        pool.spawn(async move { (0..2).for_each(|_| _ = barrier.wait()) })
+    };
+    let tasks: Vec<_> = (0..pool.thread_num()).map(wait).collect();
+    barrier.wait();
+    let result = work();
+    barrier.wait();
+    tasks.into_iter().for_each(block_on);
+    result
+}
+
+/// The ticks after ten thousand are spawned on one tile, beside the first of as many on tiles of their own.
+pub(super) fn heap(table: &mut Table, name: &str, body: impl Bundle + Clone) -> Result<()> {
+    let play = |spacing: i32, has_orders: bool, ticks: usize| -> Result<Vec<f64>> {
+        let mut game = Game::on(super::prepared(NavGrid::new(256, 256)?)).in_line();
+        game.tick();
+        for tile in rectangle(NavPos::new(-50, -50), 100, 100) {
+            let at = |spacing: i32| NavPos::new(128 + spacing * tile.x, 128 + spacing * tile.y);
+            let mut character = game.send(at(spacing), at(2), (Pathfinder::optimal(), body.clone()));
+            if !has_orders {
+                character.remove::<TargetPos>();
+            }
+        }
+        Ok(alone(|| (0..ticks).map(|_| timed(|| game.tick()).1 / 1e3).collect()))
+    };
+    for (has_orders, kind) in [(false, "idle"), (true, "with orders")] {
+        let mut ticks = play(0, has_orders, 200)?;
+        let first = ticks.remove(0) / play(2, has_orders, 1)?[0];
+        table.judged(&format!("{name}, {kind}: first tick / on many tiles"), first, Target::AtMost(3.0));
+        table.figure(&format!("{name}, {kind}: median tick, ms"), quantile(&mut ticks, 0.5));
+        table.judged(&format!("{name}, {kind}: longest later tick, ms"), quantile(&mut ticks, 1.0), Target::AtMost(3.0));
+    }
+    Ok(())
+}
+
+/// A horde that shares a flow field closes in on a player who walks through it.
+fn chase(table: &mut Table) -> Result<()> {
+    let mut game = Game::on(super::prepared(NavGrid::new(320, 320)?)).in_line();
+    let disc = (Avoidance::new(RADIUS), Pathfinder::optimal());
+    let player = game.send(NavPos::new(140, 160), NavPos::new(300, 160), (disc.clone(), pace(8))).id();
+    for [from, _] in trips(316, 20_000) {
+        game.send(from, from, (disc.clone(), pace(16)))
+            .insert((TargetPos::entity(player), Pathfinder::optimal().with_flow_field(true)));
+    }
+    let mut ticks = [Vec::new(), Vec::new()];
+    for round in 0..32 {
+        let mut play = || (0..TICKS).map(|_| timed(|| game.tick())).collect::<Vec<_>>();
+        match round % 2 {
+            0 => ticks[0].extend(alone(play).into_iter().map(|(_, own)| own / 1e3)),
+            _ => ticks[1].extend(play().into_iter().map(|(wall, _)| wall / 1e3)),
+        }
+    }
+    table.figure("chasing one player: ms", quantile(&mut ticks[0], 0.5));
+    table.figure("the same, ninth decile", quantile(&mut ticks[0], 0.9));
+    table.figure("the same with the pool's threads: ms", quantile(&mut ticks[1], 0.5));
+    Ok(())
+}
+
+/// By what factor a disc that dashes to and fro through the crowd slows the tick.
+fn fast_disc() -> Result<f64> {
+    let trips = trips(100, 2000);
+    let mut games = [crowd(100, &trips, true)?, crowd(100, &trips, true)?];
+    let ends = [NavPos::new(0, 50), NavPos::new(99, 50)];
+    let speed = 8.0 * TILE * 64.0;
+    let body = (Avoidance::new(RADIUS), MovingBehaviour::new(speed, 400.0 * speed));
+    let fast = games[1].send(ends[0], ends[1], body).id();
+    let mut ticks = [Vec::new(), Vec::new()];
+    for tick in 0..ROUNDS * TICKS {
+        if tick % 12 == 0 {
+            let target = TargetPos::tile(ends[1 - tick / 12 % 2]);
+            games[1].0.world_mut().entity_mut(fast).insert(target);
+        }
+        for (game, ticks) in games.iter_mut().zip(&mut ticks) {
+            ticks.push(alone(|| timed(|| game.tick()).1));
+        }
+    }
+    Ok(quantile(&mut ticks[1], 0.5) / quantile(&mut ticks[0], 0.5))
 }
 
 fn trips(side: i32, count: usize) -> Vec<[NavPos; 2]> {

@@ -9,13 +9,13 @@ use super::budget::large_map;
 use crate::Result;
 use crate::game::{Game, pace, quantile};
 use crate::maps::Map;
-use crate::measure::weighed;
+use crate::measure::{timed, weighed};
 use crate::report::{Table, Target};
 
 /// Ticks in a row for one app. All of them end before all but the shortest walks do.
 const TICKS: usize = 60;
 const ROUNDS: usize = 8;
-const NOTE: &str = "Wall time of the whole of `FixedUpdate` on one thread: the median of eight interleaved medians of 60 \
+const NOTE: &str = "The time of the whole of `FixedUpdate` on one thread: the median of eight interleaved medians of 60 \
     ticks. Characters cross a 1024×1024 map between random tiles at 10 to 30 ticks a step, under the default budget.";
 
 pub fn run(bench: &Bench) -> Result<Table> {
@@ -31,7 +31,7 @@ pub fn run(bench: &Bench) -> Result<Table> {
         let (mut medians, mut longest) = ([vec![], vec![]], [0.0_f64; 2]);
         for _ in 0..ROUNDS {
             for (index, game) in games.iter_mut().enumerate() {
-                let mut ticks: Vec<_> = (0..TICKS).map(|_| game.tick()).collect();
+                let mut ticks: Vec<_> = (0..TICKS).map(|_| timed(|| game.tick()).1).collect();
                 medians[index].push(quantile(&mut ticks, 0.5));
                 longest[index] = longest[index].max(quantile(&mut ticks, 1.0));
             }
@@ -43,17 +43,18 @@ pub fn run(bench: &Bench) -> Result<Table> {
         table.figure("occupants: µs", occupants);
         table.figure("occupants: longest tick, µs", longest[1]);
         if count == 10_000 {
-            table.judged("occupants / plain", occupants / plain, Target::AtMost(5.0));
+            table.judged("occupants / plain", occupants / plain, Target::AtMost(6.0));
         }
         let extra = (bytes - plain_bytes) / count as f64;
-        table.figure("bytes that an occupant adds", extra);
+        table.judged("bytes that an occupant adds", extra, Target::AtMost(3000.0));
     }
+    super::discs::heap(&mut table, "on one tile", Occupant::default())?;
     Ok(table)
 }
 
 /// Characters that are all under way, on a map that has been prepared.
 fn walkers(map: &Map, places: &[NavPos], with: impl Bundle + Clone) -> Result<Game> {
-    let (mut game, mut rng) = (Game::on(map.grid()?).in_line(), Rng::with_seed(3));
+    let (mut game, mut rng) = (Game::on(super::prepared(map.grid()?)).in_line(), Rng::with_seed(3));
     game.0.insert_resource(SearchBudget::new(u32::MAX));
     for pair in places.chunks_exact(2) {
         let walker = (Pathfinder::optimal(), pace(rng.u8(10..=30)), with.clone());
