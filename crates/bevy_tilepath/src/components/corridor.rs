@@ -324,7 +324,11 @@ impl Corridor {
         }
         self.unsmooth(0..self.tiles.len());
         self.cursor = self.tiles.len();
+        let capacity = self.tiles.capacity();
         steps.into_iter().for_each(|step| self.push(step));
+        // A way round another adds a few tiles, which must not double the memory of a long route.
+        self.tiles
+            .shrink_to(capacity.max(self.tiles.len() + self.tiles.len() / 16));
         if link != self.current() {
             self.link_wait = 0.0;
         }

@@ -32,6 +32,7 @@ impl Crowd {
         if agent.route.is_empty()
             && agent.claim == Claim::None
             && self.reservations[slot].held.is_empty()
+            && !self.reservations[slot].is_piled
             && !self.plans.has_member(slot)
         {
             // One that has only stopped on another's place must not take it for good.

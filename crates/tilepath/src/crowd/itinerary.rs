@@ -1,5 +1,6 @@
 //! The steps that an agent means to take after those that it has been granted.
 
+use super::packed_steps::PackedSteps;
 use super::{CrowdStep, geometry};
 use crate::{GridShape, NavPos};
 
@@ -13,8 +14,7 @@ const JOIN_STEPS: usize = 64;
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct Itinerary {
-    /// The last comes first.
-    steps: Vec<CrowdStep>,
+    steps: PackedSteps,
     /// Whether the first step may lead to a tile that is not beside the head.
     is_detached: bool,
 }
@@ -30,10 +30,8 @@ impl Itinerary {
         for &index in links.iter().filter(|&&index| index < tiles.len()) {
             steps[tiles.len() - 1 - index] = CrowdStep::new(tiles[index], true);
         }
-        let mut own = Self {
-            steps,
-            is_detached: false,
-        };
+        let mut own = Self::default();
+        own.steps.extend(steps.into_iter());
         // A route may pass a tile twice on purpose, so one that begins at the head is taken whole.
         if tiles.first() == Some(&head) {
             own.steps.pop();
@@ -42,7 +40,7 @@ impl Itinerary {
                 .filter(|(_, tile)| tile.floor == head.floor)
                 .min_by_key(|&(_, tile)| geometry::distance(shape, true, head, tile));
             own.steps
-                .truncate(tiles.len() - nearest.map_or(0, |(index, _)| index));
+                .keep_last(tiles.len() - nearest.map_or(0, |(index, _)| index));
             own.is_detached = true;
         }
         own
@@ -51,10 +49,11 @@ impl Itinerary {
     /// The bare tile to reach. The way there is found when it is needed.
     pub fn towards(head: NavPos, tile: NavPos) -> Self {
         let is_detached = tile != head;
-        Self {
-            steps: Vec::from_iter(is_detached.then(|| CrowdStep::new(tile, false))),
-            is_detached,
+        let mut steps = PackedSteps::default();
+        if is_detached {
+            steps.push(CrowdStep::new(tile, false));
         }
+        Self { steps, is_detached }
     }
 
     #[inline]
@@ -64,7 +63,7 @@ impl Itinerary {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+        self.steps.first().is_none()
     }
 
     pub fn is_detached(&self) -> bool {
@@ -73,12 +72,12 @@ impl Itinerary {
 
     #[inline]
     pub fn next(&self) -> Option<CrowdStep> {
-        self.steps.last().copied()
+        self.steps.first()
     }
 
     #[inline]
     pub fn steps(&self) -> impl Iterator<Item = CrowdStep> {
-        self.steps.iter().rev().copied()
+        self.steps.iter()
     }
 
     #[inline]
@@ -88,12 +87,24 @@ impl Itinerary {
 
     /// The tile from which this many steps are left.
     pub fn tile(&self, left: usize) -> Option<NavPos> {
-        Some(self.steps.get(left)?.to())
+        match left {
+            0 => self.steps.end(),
+            _ => self.tiles().nth(self.len().checked_sub(left + 1)?),
+        }
     }
 
     /// The fewest steps that are left from a tile of the route.
     pub fn left_from(&self, tile: NavPos) -> Option<usize> {
-        self.steps.iter().position(|step| step.to() == tile)
+        self.left_within(tile, usize::MAX)
+    }
+
+    /// The same, among this many of the first steps.
+    fn left_within(&self, tile: NavPos, steps: usize) -> Option<usize> {
+        let tiles = self.tiles().take(steps).zip((0..self.len()).rev());
+        tiles
+            .filter(|&(own, _)| own == tile)
+            .last()
+            .map(|(_, left)| left)
     }
 
     pub fn pop(&mut self) -> Option<CrowdStep> {
@@ -102,10 +113,9 @@ impl Itinerary {
 
     /// Drops the steps up to a tile, and says whether that is on the route.
     pub fn skip_to(&mut self, tile: NavPos) -> bool {
-        let near = self.len().saturating_sub(JOIN_STEPS);
-        let found = self.steps[near..].iter().position(|step| step.to() == tile);
-        if let Some(index) = found {
-            self.steps.truncate(near + index);
+        let found = self.left_within(tile, JOIN_STEPS);
+        if let Some(left) = found {
+            self.steps.keep_last(left);
             self.is_detached = false;
         }
         found.is_some()
@@ -113,9 +123,11 @@ impl Itinerary {
 
     /// Replaces all but the last `kept` steps by a way, which is given last step first. Says whether that is a change.
     pub fn splice(&mut self, kept: usize, way: impl Iterator<Item = CrowdStep> + Clone) -> bool {
-        let is_new = std::mem::take(&mut self.is_detached)
-            || !way.clone().eq(self.steps[kept..].iter().copied());
-        self.steps.splice(kept.., way);
+        let old: Vec<_> = self.steps().take(self.len() - kept).collect();
+        let is_new =
+            std::mem::take(&mut self.is_detached) || !way.clone().eq(old.into_iter().rev());
+        self.steps.keep_last(kept);
+        self.steps.extend(way);
         is_new
     }
 
@@ -146,7 +158,7 @@ impl Itinerary {
     /// Puts revoked steps from `head`, which are given last first, back at the front.
     pub fn put_back(&mut self, head: NavPos, steps: &[CrowdStep]) {
         let was_detached = self.is_detached;
-        self.steps.extend(steps);
+        self.steps.extend(steps.iter().copied());
         self.skip_to(head);
         self.is_detached = was_detached && !self.is_empty();
     }

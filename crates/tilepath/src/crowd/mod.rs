@@ -6,7 +6,7 @@
 //! | Part | Owns |
 //! |---|---|
 //! | `reservations` | where each agent is, its granted steps, and the queue for each cell |
-//! | `itinerary` | the steps that an agent means to take after those |
+//! | `itinerary`, `packed_steps` | the steps that an agent means to take after those |
 //! | [`Progress`](crate::Progress) | an agent's potential, and the time that it has lost |
 //! | `graph`, `traffic` | the map for each set of options, and the routes across it |
 //! | `jobs`, `joint::Plans` | the searches and the joint plans that are under way |
@@ -32,6 +32,7 @@ mod itinerary;
 mod jobs;
 mod joint;
 mod orders;
+mod packed_steps;
 mod passages;
 mod pibt;
 mod placing;
@@ -224,7 +225,11 @@ impl Crowd {
 
     /// What an agent is doing.
     pub fn state(&self, id: CrowdAgentId) -> Option<CrowdState> {
-        Some(self.agents[self.slot(id)?].state())
+        let slot = self.slot(id)?;
+        Some(match self.agents[slot].state() {
+            CrowdState::Walking if self.reservations[slot].is_piled => CrowdState::Waiting,
+            state => state,
+        })
     }
 
     /// The tile that an agent stands on or, in mid-step, is leaving.

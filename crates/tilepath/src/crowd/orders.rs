@@ -161,6 +161,7 @@ impl Crowd {
         (agent.order, agent.leader, agent.goal, agent.trip.goal) =
             (Order::Active, leader, goal, Some(goal));
         (agent.route, agent.checked) = (route, self.edits);
+        self.reservations.hurry(slot);
         if self.traffic.note_order(slot) {
             self.queue_job(slot, Task::Replan);
         }

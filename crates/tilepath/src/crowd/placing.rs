@@ -122,10 +122,24 @@ impl Crowd {
         self.placed.push(self.id(slot));
     }
 
+    /// The agents that are to come up from under others on their tiles.
+    pub(super) fn due_to_surface(&self) -> Vec<Slot> {
+        self.reservations
+            .due_to_surface(|slot| self.is_unfinished(slot))
+    }
+
     /// Resolves the conflicts of the agents that have been placed, resized or stopped.
     pub(super) fn settle_placed(&mut self, grid: &NavGrid) {
+        for slot in self.due_to_surface() {
+            self.reservations.surface(slot);
+            self.note_change(slot);
+            self.placed.push(self.id(slot));
+        }
         let placed = std::mem::take(&mut self.placed);
-        let slots: Vec<_> = placed.into_iter().filter_map(|id| self.slot(id)).collect();
+        let slots = placed.into_iter().filter_map(|id| self.slot(id));
+        let slots: Vec<_> = slots
+            .filter(|&slot| !self.reservations[slot].is_piled)
+            .collect();
         for &slot in &slots {
             self.reservations.make_room_for(slot);
             self.take_back_steps();

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::packed_steps::PackedSteps;
 use super::{CrowdStep, Slot, geometry};
 use crate::{GridShape, NavPos};
 
@@ -34,8 +35,8 @@ pub(super) struct Traffic {
     derive(serde::Serialize, serde::Deserialize)
 )]
 struct Driver {
-    /// The part of its route that is counted, with the last tile first and its head last.
-    counted: Vec<CrowdStep>,
+    /// The part of its route that is counted, from its head on.
+    counted: PackedSteps,
     /// The steps that it has lost since its route was last weighed against the traffic, less half of those that it has gained.
     delay: f32,
     wary_routes: u8,
@@ -102,9 +103,12 @@ impl Traffic {
     ) {
         self.uncount(shape, slot);
         let counted = &mut self.drivers.entry(slot).or_default().counted;
-        counted.extend([CrowdStep::new(head, false)].into_iter().chain(way));
-        counted.reverse();
-        add(&mut self.flows, shape, counted, 1);
+        let way: Vec<_> = [CrowdStep::new(head, false)]
+            .into_iter()
+            .chain(way)
+            .collect();
+        counted.extend(way.iter().rev().copied());
+        add(&mut self.flows, shape, way.into_iter(), 1);
     }
 
     /// Stops counting the first step of an agent's route, as it has taken one.
@@ -112,12 +116,7 @@ impl Traffic {
     pub fn advance(&mut self, shape: GridShape, slot: Slot) {
         if let Some(driver) = self.drivers.get_mut(&slot) {
             driver.delay = (driver.delay - 0.5).max(0.0);
-            add(
-                &mut self.flows,
-                shape,
-                &driver.counted[driver.counted.len().saturating_sub(2)..],
-                -1,
-            );
+            add(&mut self.flows, shape, driver.counted.iter().take(2), -1);
             driver.counted.pop();
         }
     }
@@ -127,7 +126,7 @@ impl Traffic {
             add(
                 &mut self.flows,
                 shape,
-                &std::mem::take(&mut driver.counted),
+                std::mem::take(&mut driver.counted).iter(),
                 -1,
             );
         }
@@ -139,13 +138,19 @@ impl Traffic {
     }
 }
 
-/// Changes the counts along a way, which is given last tile first.
-fn add(all: &mut FxHashMap<NavPos, Flows>, shape: GridShape, way: &[CrowdStep], change: i16) {
-    for pair in way.windows(2) {
-        let (tile, back) = (
-            pair[0].to(),
-            CrowdStep::new(pair[1].to(), pair[0].is_link()),
-        );
+/// Changes the counts along a way.
+fn add(
+    all: &mut FxHashMap<NavPos, Flows>,
+    shape: GridShape,
+    way: impl Iterator<Item = CrowdStep>,
+    change: i16,
+) {
+    let mut last = None;
+    for step in way {
+        let Some(from) = last.replace(step.to()) else {
+            continue;
+        };
+        let (tile, back) = (step.to(), CrowdStep::new(from, step.is_link()));
         let flows = all.entry(tile).or_default();
         flows.total = flows.total.wrapping_add_signed(change.into());
         if let Some(direction) = geometry::direction(shape, tile, back) {

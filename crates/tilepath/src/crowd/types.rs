@@ -197,7 +197,7 @@ pub enum CrowdState {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub struct CrowdStep {
-    // Routes are most of a crowd's memory, and a nested `NavPos` would pad each step by a third.
+    // A nested `NavPos` would pad each step by a third.
     x: i32,
     y: i32,
     floor: u16,

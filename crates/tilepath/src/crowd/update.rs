@@ -44,15 +44,18 @@ impl Crowd {
 
     /// Whether no agent will move again until an order is given, or an agent or the map is changed.
     pub fn is_settled(&self) -> bool {
-        let is_unfinished = |slot: Slot| {
-            let track = &self.reservations[slot];
-            !track.is_immobile() && (!track.steps.is_empty() || !self.agents[slot].is_resting())
-        };
         self.placed.is_empty()
             && self.stacked.is_empty()
             && self.jobs.is_empty()
             && self.plans.is_empty()
-            && !(0..self.agents.len()).any(is_unfinished)
+            && !(0..self.agents.len()).any(|slot| self.is_unfinished(slot))
+            && self.due_to_surface().is_empty()
+    }
+
+    /// Whether an agent can move, and has a step to take or to ask for.
+    pub(super) fn is_unfinished(&self, slot: Slot) -> bool {
+        let track = &self.reservations[slot];
+        !track.is_immobile() && (!track.steps.is_empty() || !self.agents[slot].is_resting())
     }
 
     fn plan(&mut self, grid: &NavGrid) {

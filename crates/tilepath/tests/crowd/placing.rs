@@ -18,6 +18,53 @@ fn those_put_on_one_tile_spread_out() {
 }
 
 #[test]
+fn only_the_top_of_a_pile_meets_others_and_one_with_an_order_leaves_first() {
+    each_way(&open(21, 21), |game| {
+        game.lenient = true;
+        let beside = game.add(at(12, 10));
+        let ids: Vec<_> = (0..150).map(|_| game.add(at(10, 10))).collect();
+        assert_eq!(game.crowd.neighbours(beside).len(), 16);
+        game.send(ids[149], at(0, 0));
+        // Those under them still keep the tile when the top is taken away.
+        ids[..16].iter().for_each(|&id| game.remove(id));
+        game.tick();
+        assert!(game.crowd.blocker_at(beside, at(10, 10)).is_some());
+        while game.tile(ids[149]) == at(10, 10) {
+            game.tick();
+            assert!(
+                ids[16..]
+                    .iter()
+                    .filter(|&&id| game.tile(id) == at(10, 10))
+                    .count()
+                    > 100
+            );
+        }
+        game.settle(400);
+        assert_eq!(game.overlap(), None, "{}", game.report());
+        assert_eq!(game.tile(ids[149]), at(0, 0));
+    });
+}
+
+#[test]
+fn a_pile_comes_to_rest_in_a_pen_and_from_under_those_that_cannot_move() {
+    each_way("...", |game| {
+        game.lenient = true;
+        (0..40).for_each(|_| _ = game.add(at(1, 0)));
+        game.settle(200);
+    });
+    each_way(&open(5, 5), |game| {
+        game.lenient = true;
+        for _ in 0..20 {
+            let id = game.add(at(2, 2));
+            game.set_speed(id, 0.0);
+        }
+        let last = game.trip(at(2, 2), at(0, 0));
+        game.settle(20);
+        assert_eq!(game.tile(last), at(0, 0));
+    });
+}
+
+#[test]
 fn more_than_there_is_room_for_still_come_to_rest() {
     each_way("...", |game| {
         game.lenient = true;

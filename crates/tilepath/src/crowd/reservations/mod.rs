@@ -5,10 +5,11 @@
 //! walk at any speeds with neither collision nor deadlock.
 
 mod limits;
+mod piles;
 mod placing;
 mod revoke;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Index;
 
 use super::cell_lists::CellLists;
@@ -30,6 +31,7 @@ pub(super) struct Reservations {
     tracks: Vec<Track>,
     motions: Vec<Motion>,
     queues: CellLists<Reservation>,
+    piles: BTreeSet<piles::Piled>,
     shape: GridShape,
     /// The granted steps of all agents.
     granted: usize,
@@ -61,6 +63,8 @@ pub(super) struct Track {
     pub forced: bool,
     /// The first step waits for nobody, as the game has put the agent in another's way.
     unordered: bool,
+    /// It waits under others that have been put on its tile, and has no reservations.
+    pub is_piled: bool,
 }
 
 impl Track {
@@ -80,7 +84,7 @@ impl Track {
     /// Whether nothing that the crowd does can move the agent.
     #[inline]
     pub fn is_immobile(&self) -> bool {
-        self.speed == 0.0 || !self.held.is_empty()
+        self.speed == 0.0 || !self.held.is_empty() || self.is_piled
     }
 }
 

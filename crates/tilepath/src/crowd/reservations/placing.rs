@@ -64,8 +64,12 @@ impl Reservations {
         self.clear_way(slot);
     }
 
-    /// The agents that share a layer with this one, and have reserved a cell within two steps of it.
+    /// The agents that share a layer with this one, and have reserved a cell within two steps of it. One that is under
+    /// a pile meets nobody.
     pub fn neighbours(&self, slot: Slot) -> Vec<Slot> {
+        if self.tracks[slot].is_piled {
+            return Vec::new();
+        }
         let (origin, span) = (
             self.tracks[slot].origin,
             -2..self.tracks[slot].size as i32 + 2,
@@ -83,6 +87,9 @@ impl Reservations {
 
     /// Takes an agent off the map, with all its reservations.
     pub fn lift(&mut self, slot: Slot) {
+        if self.tracks[slot].is_piled {
+            return self.unpile(slot);
+        }
         let all: Vec<_> = super::all_of(&self.tracks[slot], slot).collect();
         for &(cell, reservation) in &all {
             self.queues.remove(cell, reservation);
@@ -106,6 +113,15 @@ impl Reservations {
         self.granted += agent.steps.len();
         self.motions[slot].progress =
             step.map_or(0.0, |(_, progress)| progress.min(1.0_f32.next_down()));
+        if self.pile(slot) {
+            self.refresh_limit(slot);
+        } else {
+            self.join_queues(slot);
+        }
+    }
+
+    pub(super) fn join_queues(&mut self, slot: Slot) {
+        let agent = &self.tracks[slot];
         let all: Vec<_> = super::all_of(agent, slot).collect();
         let entering = Reservation::new(slot, agent, 1);
         for &(cell, reservation) in &all {
