@@ -59,7 +59,7 @@ mod reflect;
 mod saved;
 mod terrain;
 
-pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls};
+pub use avoidance::{Disc, DiscMode, DiscSolver, DiscWalls, DiscWorkers};
 pub use crowd::{Crowd, CrowdAgent, CrowdAgentId, CrowdChange, CrowdState, CrowdStep};
 pub use format::ReadError;
 #[doc(hidden)]

@@ -7,7 +7,8 @@
 use std::collections::VecDeque;
 
 use super::half_planes::{HalfPlane, allowed_share, nearest_allowed};
-use super::neighbours::Neighbours;
+use super::lanes::{LANES, Vectors};
+use super::neighbours::{Entry, Neighbours};
 use super::vector::{Vector, square};
 use super::walls::Tiles;
 use super::{Disc, DiscMode};
@@ -20,7 +21,7 @@ const APART: f32 = 0.99;
 pub(super) const TOUCH: f32 = 1.05;
 /// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
 /// in such a heap looks no further.
-const HEAPED: f32 = 0.75;
+pub(super) const HEAPED: f32 = 0.75;
 const MAX_HEAP: usize = 12;
 /// How fast a pushed disc steps aside, as a share of its speed. It saves a sixth in a tunnel.
 const SIDESTEP: f32 = 0.6;
@@ -84,10 +85,9 @@ impl Mover {
 
     /// Moves a disc that can touch no other.
     #[inline]
-    pub(super) fn move_alone(&mut self, disc: &mut Disc, index: usize, motion: Vector) {
+    pub(super) fn move_alone(disc: &mut Disc, motion: Vector) {
         disc.memory.is_asleep = motion == Vector::ZERO;
         disc.advance(motion);
-        self.turns[index] = Turn::Done;
     }
 
     /// The next disc that is being pushed, and the way that it should clear.
@@ -250,50 +250,54 @@ impl Mover {
 
     fn find_contacts(&mut self, discs: &[Disc], index: u32, neighbours: &Neighbours) {
         let (disc, mut heap) = (&discs[index as usize], 0);
+        let centre = Vectors::splat(disc.centre());
         self.contacts.clear();
-        neighbours.for_each(disc, 1.0, |entry| {
-            let radii = disc.radius + entry.radius;
-            let is_near = |offset: Vector, more: f32| {
-                offset.length_squared() < square(radii + disc.max_speed + more)
-            };
-            if !is_near(disc.centre() - entry.position, entry.max_speed)
-                || entry.index == index
-                || entry.layers & disc.layers == 0
-            {
-                return true;
-            }
-            let other = &discs[entry.index as usize];
-            let mut offset = disc.centre() - other.centre();
-            // One with reservations may make less of its move than it has been given room for.
-            if other.is_reserved
-                && !disc.is_reserved
-                && (disc.centre() - entry.position).length_squared() < offset.length_squared()
-            {
-                offset = disc.centre() - entry.position;
-            }
-            if is_near(offset, 0.0)
-                && (!(disc.is_reserved && other.is_reserved) || disc.is_guest && other.is_guest)
-            {
-                let distance = offset.length();
-                let is_fixed =
-                    |disc: &Disc| disc.mode == DiscMode::Straight || disc.max_speed == 0.0;
-                // To pass through a disc that cannot step aside would rarely help another out.
-                let is_heaped = distance < HEAPED * radii && !is_fixed(disc) && !is_fixed(other);
-                heap += usize::from(is_heaped);
-                self.contacts.push(Contact {
-                    index: entry.index,
-                    normal: offset
-                        .direction()
-                        .unwrap_or_else(|| scatter(index, entry.index)),
-                    distance,
-                    radii,
-                    is_heaped,
-                    is_pushable: self.turns[entry.index as usize] != Turn::Done
-                        && may_push((disc, index), (other, entry.index)),
-                });
+        neighbours.for_each((disc, index), 1.0, |others| {
+            let reach = disc.radius + others.radius + disc.max_speed + others.max_speed;
+            let mut near =
+                ((centre - others.position).is_shorter(reach) & others.meets).move_mask();
+            while near != 0 && heap < MAX_HEAP {
+                let entry = &others.entries[near.trailing_zeros() as usize % LANES];
+                near &= near - 1;
+                if let Some(contact) = self.contact(discs, index, entry) {
+                    heap += usize::from(contact.is_heaped);
+                    self.contacts.push(contact);
+                }
             }
             heap < MAX_HEAP
         });
+    }
+
+    /// How a disc meets another, if it could touch that where it is now.
+    #[inline(always)]
+    fn contact(&self, discs: &[Disc], index: u32, entry: &Entry) -> Option<Contact> {
+        let (disc, other) = (&discs[index as usize], &discs[entry.index() as usize]);
+        let (mut offset, radii) = (disc.centre() - other.centre(), disc.radius + other.radius);
+        // One with reservations may make less of its move than it has been given room for.
+        if other.is_reserved
+            && !disc.is_reserved
+            && (disc.centre() - entry.position()).length_squared() < offset.length_squared()
+        {
+            offset = disc.centre() - entry.position();
+        }
+        let is_contact = offset.length_squared() < square(radii + disc.max_speed)
+            && (!(disc.is_reserved && other.is_reserved) || disc.is_guest && other.is_guest);
+        is_contact.then(|| {
+            let distance = offset.length();
+            let is_fixed = |disc: &Disc| disc.mode == DiscMode::Straight || disc.max_speed == 0.0;
+            Contact {
+                index: entry.index(),
+                normal: offset
+                    .direction()
+                    .unwrap_or_else(|| scatter(index, entry.index())),
+                distance,
+                radii,
+                // To pass through a disc that cannot step aside would rarely help another out.
+                is_heaped: distance < HEAPED * radii && !is_fixed(disc) && !is_fixed(other),
+                is_pushable: self.turns[entry.index() as usize] != Turn::Done
+                    && may_push((disc, index), (other, entry.index())),
+            }
+        })
     }
 
     /// The move that comes nearest to the one wanted, within its limits and out of what it overlaps.

@@ -1,5 +1,7 @@
 //! One round body: what it wants, and how it has fared.
 
+use prefetch_index::prefetch_index;
+
 use super::vector::Vector;
 use super::walls::DiscWalls;
 use crate::{Precedence, Progress};
@@ -215,6 +217,15 @@ impl Disc {
     /// Whether it has tried for too long to get clear of others, and now moves only for one that walks.
     pub(super) fn has_settled(&self) -> bool {
         self.mode == DiscMode::Resting && self.progress.standstill() >= RESTLESS
+    }
+
+    /// Asks the cache for it. Its fields lie in an order of the compiler's, so this may miss a line.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        prefetch_index(std::slice::from_ref(&self.position), 0);
+        prefetch_index(std::slice::from_ref(&self.goal), 0);
+        prefetch_index(std::slice::from_ref(&self.memory), 0);
+        prefetch_index(std::slice::from_ref(&self.mode), 0);
     }
 
     pub(super) fn centre(&self) -> Vector {

@@ -7,26 +7,41 @@
 //! | `contacts` | moves those that may touch in order of rank, which keeps them apart and clears doors |
 //! | `gathering` | stops those whose goal is taken |
 //! | `walls`, `half_planes` | the geometry of the limits on a move |
+//! | `lanes`, `workers` | let four discs be worked on at once, and pieces of a crowd on several threads |
 
 mod contacts;
 mod disc;
 mod gathering;
 mod half_planes;
+mod lanes;
 mod neighbours;
 mod steering;
 mod vector;
 mod walls;
+mod workers;
 
 pub use disc::{Disc, DiscMode};
 pub use walls::DiscWalls;
+pub use workers::DiscWorkers;
 
 use std::cmp::Reverse;
 
+use prefetch_index::prefetch_index;
+
 use contacts::{Mover, Turn};
 use gathering::Gathering;
-use neighbours::Neighbours;
+use lanes::LANES;
+use neighbours::{Entry, Neighbours};
 use vector::Vector;
 use walls::Tiles;
+
+/// The discs that a thread takes at a time. Fewer are not worth waking one for.
+const PIECE: usize = 1024;
+/// The discs whose misses of the cache are made to overlap.
+const BATCH: usize = 16;
+
+/// A disc that may touch another, by its rank.
+type Ranked = (Reverse<u64>, u32);
 
 /// Moves [`Disc`]s as they want, as far as each other and their walls allow.
 ///
@@ -54,8 +69,9 @@ pub struct DiscSolver {
     neighbours: Neighbours,
     mover: Mover,
     gathering: Gathering,
-    /// Those that may touch another, by rank.
-    order: Vec<(Reverse<u64>, u32)>,
+    entries: Vec<Entry>,
+    /// How many of the grids of `neighbours` hold discs that stand still for a part of a tick.
+    standing: usize,
 }
 
 impl DiscSolver {
@@ -65,47 +81,158 @@ impl DiscSolver {
     /// `axes` are the offsets from a tile's centre to those of the next tiles along the grid's two
     /// [axes](crate::GridShape::to_axial). They place each disc's walls.
     pub fn step(&mut self, discs: &mut [Disc], axes: [[f32; 2]; 2]) {
+        self.step_with(discs, axes, DiscWorkers::ALONE);
+    }
+
+    /// The same, with the same result, on a caller's threads.
+    #[doc(hidden)]
+    pub fn step_with(&mut self, discs: &mut [Disc], axes: [[f32; 2]; 2], workers: DiscWorkers) {
         if discs.iter().all(Disc::is_asleep) {
             return;
         }
-        let tiles = Tiles::new(axes);
-        self.neighbours.rebuild(discs);
-        self.mover.turns.clear();
-        self.mover
-            .turns
-            .resize(discs.len(), Turn::Waiting(Vector::ZERO));
-        for (index, disc) in discs.iter_mut().enumerate() {
-            if disc.is_asleep() || !disc.is_valid() {
-                continue;
+        self.enter_all(discs, workers);
+        self.neighbours.rebuild(0, &self.entries);
+        self.mover.turns.resize(discs.len(), Turn::Done);
+        let (tiles, neighbours) = (Tiles::new(axes), &self.neighbours);
+        let pieces = discs
+            .chunks_mut(PIECE)
+            .zip(self.mover.turns.chunks_mut(PIECE));
+        let orders = workers.share(pieces.enumerate(), |pieces| {
+            let mut order = Vec::new();
+            for (piece, (discs, turns)) in pieces {
+                let (first, places) = ((piece * PIECE) as u32, 0..discs.len() as u32);
+                move_clear(
+                    (discs, turns, first),
+                    places,
+                    (neighbours, &tiles),
+                    &mut order,
+                );
             }
-            let motion = steering::steer(disc, index as u32, &self.neighbours);
-            let memory = &mut disc.memory;
-            (memory.obstacle, memory.was_pushed, memory.has_gathered) = (None, false, false);
-            let is_clear = |disc: &Disc, motion| {
-                !steering::may_touch(disc, index as u32, motion, &self.neighbours)
-            };
-            // A wall may turn it towards a neighbour that it would have missed.
-            let alone = is_clear(disc, motion)
-                .then(|| self.mover.deflect(disc, motion, &tiles))
-                .filter(|&deflected| deflected == motion || is_clear(disc, deflected));
-            if let Some(deflected) = alone {
-                self.mover.move_alone(disc, index, deflected);
-            } else {
-                self.mover.turns[index] = Turn::Waiting(motion);
-                self.order.push((Reverse(disc.rank()), index as u32));
+            order.sort_unstable();
+            order
+        });
+        // This sort only merges the threads' lists.
+        let mut order = orders.concat();
+        order.sort();
+        self.move_in_order(discs, &order, &tiles);
+    }
+
+    /// Moves only some discs, for a part of a tick, in time that does not depend on the others. Those stand still.
+    ///
+    /// `is_same` says that the last call was this one, with these `movers`, and that no other disc has changed since.
+    #[doc(hidden)]
+    pub fn step_some(
+        &mut self,
+        discs: &mut [Disc],
+        axes: [[f32; 2]; 2],
+        movers: &[u32],
+        is_same: bool,
+    ) {
+        if !is_same {
+            self.enter_all(discs, DiscWorkers::ALONE);
+            for &index in movers {
+                self.entries[index as usize] = Entry::default();
             }
+            self.standing = self.neighbours.rebuild(0, &self.entries);
+            self.mover.turns.clear();
+            self.mover.turns.resize(discs.len(), Turn::Done);
         }
-        self.order.sort_unstable();
-        for (_, first) in self.order.drain(..) {
+        self.entries.clear();
+        (self.entries).extend(
+            movers
+                .iter()
+                .map(|&index| Entry::new(&discs[index as usize], index)),
+        );
+        self.neighbours.rebuild(self.standing, &self.entries);
+        let (tiles, mut order) = (Tiles::new(axes), Vec::new());
+        let all = (&mut *discs, &mut self.mover.turns[..], 0);
+        move_clear(
+            all,
+            movers.iter().copied(),
+            (&self.neighbours, &tiles),
+            &mut order,
+        );
+        order.sort_unstable();
+        self.move_in_order(discs, &order, &tiles);
+    }
+
+    fn enter_all(&mut self, discs: &[Disc], workers: DiscWorkers) {
+        self.entries.resize(discs.len(), Entry::default());
+        let pieces = discs.chunks(PIECE).zip(self.entries.chunks_mut(PIECE));
+        workers.share(pieces.enumerate(), |pieces| {
+            for (piece, (discs, entries)) in pieces {
+                for (index, (disc, entry)) in (piece * PIECE..).zip(discs.iter().zip(entries)) {
+                    *entry = Entry::new(disc, index as u32);
+                }
+            }
+        });
+    }
+
+    /// Moves the discs that may touch, and those that they push.
+    fn move_in_order(&mut self, discs: &mut [Disc], order: &[Ranked], tiles: &Tiles) {
+        for (place, &(_, first)) in order.iter().enumerate() {
+            // Rank scatters them all over memory.
+            if let Some(&(_, later)) = order.get(place + LANES) {
+                discs[later as usize].prefetch();
+                prefetch_index(&self.mover.turns, later as usize);
+            }
+            if let Some(&(_, next)) = order.get(place + LANES / 2) {
+                self.neighbours.prefetch(&discs[next as usize]);
+            }
             let mut next =
                 Some((first, None)).filter(|_| self.mover.turns[first as usize] != Turn::Done);
             while let Some((index, lane)) = next {
-                let motion =
-                    (self.mover).move_among(discs, (index, lane), &self.neighbours, &tiles);
+                let motion = (self.mover).move_among(discs, (index, lane), &self.neighbours, tiles);
                 (self.gathering).note(discs, index, &self.mover.contacts, motion);
                 next = (self.mover.next_pushed()).map(|(index, lane)| (index, Some(lane)));
             }
         }
         self.gathering.finish(discs);
+    }
+}
+
+/// Steers the discs at some places of a piece, whose first has the index `first`. It moves those that can touch no
+/// other, and adds the rest to `order`.
+fn move_clear(
+    (discs, turns, first): (&mut [Disc], &mut [Turn], u32),
+    places: impl Iterator<Item = u32>,
+    (neighbours, tiles): (&Neighbours, &Tiles),
+    order: &mut Vec<Ranked>,
+) {
+    let (mut places, mut mover) = (places.peekable(), Mover::default());
+    while places.peek().is_some() {
+        let (mut awake, mut count) = ([0; BATCH], 0);
+        while count < BATCH
+            && let Some(place) = places.next()
+        {
+            let disc = &discs[place as usize];
+            turns[place as usize] = Turn::Waiting(Vector::ZERO);
+            if !disc.is_asleep() && disc.is_valid() {
+                neighbours.prefetch(disc);
+                (awake[count], count) = (place, count + 1);
+            }
+        }
+        let mut motions = [Default::default(); BATCH / LANES];
+        for (places, motions) in awake[..count].chunks(LANES).zip(&mut motions) {
+            *motions = steering::steer(discs, first, places, neighbours);
+        }
+        for (lane, &place) in awake[..count].iter().enumerate() {
+            let (disc, index) = (&mut discs[place as usize], first + place);
+            let (motion, memory) = (motions[lane / LANES].lane(lane % LANES), &mut disc.memory);
+            (memory.obstacle, memory.was_pushed, memory.has_gathered) = (None, false, false);
+            let is_clear =
+                |disc: &Disc, motion| !steering::may_touch(disc, index, motion, neighbours);
+            // A wall may turn it towards a neighbour that it would have missed.
+            let alone = is_clear(disc, motion)
+                .then(|| mover.deflect(disc, motion, tiles))
+                .filter(|&deflected| deflected == motion || is_clear(disc, deflected));
+            turns[place as usize] = if let Some(deflected) = alone {
+                Mover::move_alone(disc, deflected);
+                Turn::Done
+            } else {
+                order.push((Reverse(disc.rank()), index));
+                Turn::Waiting(motion)
+            };
+        }
     }
 }
