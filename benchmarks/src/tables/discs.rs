@@ -3,7 +3,7 @@
 use std::sync::{Arc, Barrier};
 
 use bevy::prelude::*;
-use bevy::tasks::{ComputeTaskPool, block_on};
+use bevy::tasks::{ComputeTaskPool, TaskPool, block_on};
 use bevy_tilepath::prelude::*;
 use fastrand::Rng;
 
@@ -36,6 +36,9 @@ const NOTE: &str = "One disc of radius 0.35 to five tiles of open ground, each c
 pub fn ticks(bench: &Bench) -> Result<Table> {
     let mut table = Table::default();
     table.note(NOTE);
+    // An app would leave most of a small machine's threads to other pools. After another table it already has.
+    let threads = ComputeTaskPool::get_or_init(TaskPool::default).thread_num();
+    table.note(format!("The pool has {threads} threads."));
     for count in [10_000, 100_000] {
         table.column(&count.to_string());
         let side = (5.0 * count as f32).sqrt() as i32;
@@ -82,7 +85,11 @@ pub fn ticks(bench: &Bench) -> Result<Table> {
         let moving = each(0);
         table.figure("moving: ns each", moving);
         table.figure("at rest: ns each", each(1));
-        table.judged("with the pool's threads / one", quantile(&mut shares, 0.5), Target::AtMost(0.6));
+        table.judged(
+            "with the pool's threads / one",
+            quantile(&mut shares, 0.5),
+            Target::AtMost(0.6),
+        );
         for (index, (name, _)) in RANGES.iter().enumerate().take(peers.len()) {
             table.figure(&format!("`dodgy_2d` {name}: ns each"), each(2 + index));
             table.judged(
@@ -98,7 +105,11 @@ pub fn ticks(bench: &Bench) -> Result<Table> {
     table.column("20000");
     chase(&mut table)?;
     table.column("2000");
-    table.judged("with one very fast disc / without", fast_disc()?, Target::AtMost(1.2));
+    table.judged(
+        "with one very fast disc / without",
+        fast_disc()?,
+        Target::AtMost(1.2),
+    );
     Ok(table)
 }
 
@@ -125,19 +136,33 @@ pub(super) fn heap(table: &mut Table, name: &str, body: impl Bundle + Clone) -> 
         game.tick();
         for tile in rectangle(NavPos::new(-50, -50), 100, 100) {
             let at = |spacing: i32| NavPos::new(128 + spacing * tile.x, 128 + spacing * tile.y);
-            let mut character = game.send(at(spacing), at(2), (Pathfinder::optimal(), body.clone()));
+            let mut character =
+                game.send(at(spacing), at(2), (Pathfinder::optimal(), body.clone()));
             if !has_orders {
                 character.remove::<TargetPos>();
             }
         }
-        Ok(alone(|| (0..ticks).map(|_| timed(|| game.tick()).1 / 1e3).collect()))
+        Ok(alone(|| {
+            (0..ticks).map(|_| timed(|| game.tick()).1 / 1e3).collect()
+        }))
     };
     for (has_orders, kind) in [(false, "idle"), (true, "with orders")] {
         let mut ticks = play(0, has_orders, 200)?;
         let first = ticks.remove(0) / play(2, has_orders, 1)?[0];
-        table.judged(&format!("{name}, {kind}: first tick / on many tiles"), first, Target::AtMost(3.0));
-        table.figure(&format!("{name}, {kind}: median tick, ms"), quantile(&mut ticks, 0.5));
-        table.judged(&format!("{name}, {kind}: longest later tick, ms"), quantile(&mut ticks, 1.0), Target::AtMost(3.0));
+        table.judged(
+            &format!("{name}, {kind}: first tick / on many tiles"),
+            first,
+            Target::AtMost(3.0),
+        );
+        table.figure(
+            &format!("{name}, {kind}: median tick, ms"),
+            quantile(&mut ticks, 0.5),
+        );
+        table.judged(
+            &format!("{name}, {kind}: longest later tick, ms"),
+            quantile(&mut ticks, 1.0),
+            Target::AtMost(3.0),
+        );
     }
     Ok(())
 }
@@ -146,14 +171,26 @@ pub(super) fn heap(table: &mut Table, name: &str, body: impl Bundle + Clone) -> 
 fn chase(table: &mut Table) -> Result<()> {
     let mut game = Game::on(super::prepared(NavGrid::new(320, 320)?)).in_line();
     let disc = (Avoidance::new(RADIUS), Pathfinder::optimal());
-    let player = game.send(NavPos::new(140, 160), NavPos::new(300, 160), (disc.clone(), pace(8))).id();
+    let player = game
+        .send(
+            NavPos::new(140, 160),
+            NavPos::new(300, 160),
+            (disc.clone(), pace(8)),
+        )
+        .id();
     for [from, _] in trips(316, 20_000) {
-        game.send(from, from, (disc.clone(), pace(16)))
-            .insert((TargetPos::entity(player), Pathfinder::optimal().with_flow_field(true)));
+        game.send(from, from, (disc.clone(), pace(16))).insert((
+            TargetPos::entity(player),
+            Pathfinder::optimal().with_flow_field(true),
+        ));
     }
     let mut ticks = [Vec::new(), Vec::new()];
     for round in 0..32 {
-        let mut play = || (0..TICKS).map(|_| timed(|| game.tick())).collect::<Vec<_>>();
+        let mut play = || {
+            (0..TICKS)
+                .map(|_| timed(|| game.tick()))
+                .collect::<Vec<_>>()
+        };
         match round % 2 {
             0 => ticks[0].extend(alone(play).into_iter().map(|(_, own)| own / 1e3)),
             _ => ticks[1].extend(play().into_iter().map(|(wall, _)| wall / 1e3)),
@@ -161,7 +198,10 @@ fn chase(table: &mut Table) -> Result<()> {
     }
     table.figure("chasing one player: ms", quantile(&mut ticks[0], 0.5));
     table.figure("the same, ninth decile", quantile(&mut ticks[0], 0.9));
-    table.figure("the same with the pool's threads: ms", quantile(&mut ticks[1], 0.5));
+    table.figure(
+        "the same with the pool's threads: ms",
+        quantile(&mut ticks[1], 0.5),
+    );
     Ok(())
 }
 
@@ -171,7 +211,10 @@ fn fast_disc() -> Result<f64> {
     let mut games = [crowd(100, &trips, true)?, crowd(100, &trips, true)?];
     let ends = [NavPos::new(0, 50), NavPos::new(99, 50)];
     let speed = 8.0 * TILE * 64.0;
-    let body = (Avoidance::new(RADIUS), MovingBehaviour::new(speed, 400.0 * speed));
+    let body = (
+        Avoidance::new(RADIUS),
+        MovingBehaviour::new(speed, 400.0 * speed),
+    );
     let fast = games[1].send(ends[0], ends[1], body).id();
     let mut ticks = [Vec::new(), Vec::new()];
     for tick in 0..ROUNDS * TICKS {

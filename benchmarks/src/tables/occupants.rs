@@ -54,7 +54,10 @@ pub fn run(bench: &Bench) -> Result<Table> {
 
 /// Characters that are all under way, on a map that has been prepared.
 fn walkers(map: &Map, places: &[NavPos], with: impl Bundle + Clone) -> Result<Game> {
-    let (mut game, mut rng) = (Game::on(super::prepared(map.grid()?)).in_line(), Rng::with_seed(3));
+    let (mut game, mut rng) = (
+        Game::on(super::prepared(map.grid()?)).in_line(),
+        Rng::with_seed(3),
+    );
     game.0.insert_resource(SearchBudget::new(u32::MAX));
     for pair in places.chunks_exact(2) {
         let walker = (Pathfinder::optimal(), pace(rng.u8(10..=30)), with.clone());

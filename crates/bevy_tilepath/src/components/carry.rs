@@ -12,9 +12,6 @@ pub(crate) struct Carry {
     pub(crate) tick: u64,
     /// The length of the last tick.
     pub(crate) seconds: f32,
-    /// The parts that discs needed it cut into, and the length of the part that their limits are for.
-    pub(crate) disc_parts: u32,
-    pub(crate) disc_seconds: f32,
     /// The steps that the searches of a lockstep game have taken, less the budgets of the ticks since.
     pub(crate) search_debt: u64,
     /// Whether some path may have yet to be checked against an edit.

@@ -25,6 +25,8 @@ pub(crate) struct DiscBody {
     pub(crate) purpose: Purpose,
     /// Its top speed, in half tiles a second.
     pub(crate) speed: f32,
+    /// The parts that its tick is cut into. Its limits and its velocity are for one of them.
+    pub(crate) parts: u8,
     /// A copy from its intent, which would miss the cache if every tick read it there.
     pub(crate) leader: Option<Entity>,
     /// The point that it heads for, and how much farther it has to go before it must stop.
@@ -207,6 +209,7 @@ impl Default for DiscBody {
             tile: NavPos::new(0, 0),
             purpose: Purpose::Rest,
             speed: 0.0,
+            parts: 1,
             leader: None,
             aim: Vec2::ZERO,
             beyond: 0.0,

@@ -31,6 +31,15 @@ pub(crate) struct ExistingMaps<'w, 's> {
 }
 
 impl ExistingMaps<'_, '_> {
+    /// Threads may share this list, as they may not the archetypes.
+    pub(crate) fn list(&self) -> Vec<Entity> {
+        let archetypes = self.archetypes.component_index().get(&self.nav_map.get());
+        let archetypes = archetypes.into_iter().flat_map(|all| all.keys());
+        (archetypes.flat_map(|&id| self.archetypes[id].entities()))
+            .map(|map| map.id())
+            .collect()
+    }
+
     pub(crate) fn contains(&self, entity: Entity) -> bool {
         let location = self.entities.get_spawned(entity);
         location.is_ok_and(|at| self.archetypes[at.archetype_id].contains(self.nav_map.get()))

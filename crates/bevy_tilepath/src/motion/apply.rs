@@ -149,7 +149,7 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_velocity(&mut self, velocity: Vec2, coasts: bool) {
         self.body.last_velocity = velocity;
         let is_new = self.moving.velocity != velocity;

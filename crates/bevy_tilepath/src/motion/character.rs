@@ -15,23 +15,25 @@ use crate::components::{
 };
 use crate::controls::Gates;
 use crate::kinematics::Limits;
-use crate::log_once::LogOnce;
 use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP};
 use crate::plan::Buried;
 use crate::search::BudgetUsage;
 
+/// Logs a message, unless one with its cause has been logged.
+pub(super) type Warn<'a> = dyn Fn(&str, std::fmt::Arguments) + Sync + 'a;
+
 /// What all characters share in a tick.
 pub(super) struct MotionContext<'a> {
-    pub(super) maps: MapLookup<'a>,
+    pub(super) maps: &'a MapLookup<'a>,
     /// Whether an entity is still a map, even if it is disabled.
-    pub(super) map_exists: &'a dyn Fn(Entity) -> bool,
+    pub(super) map_exists: &'a (dyn Fn(Entity) -> bool + Sync),
     pub(super) seconds: f32,
     pub(super) ids: &'a Ids<'a, 'a>,
     /// For each map, the cells that carriers of obstacles have entered in this tick. The next tick blocks them.
     pub(super) entered: EntityHashMap<HashSet<NavPos>>,
     pub(super) stale: &'a mut StaleStatuses,
     pub(super) buried: &'a mut Buried,
-    pub(super) log: &'a mut LogOnce,
+    pub(super) warn: &'a Warn<'a>,
     pub(super) usage: &'a mut BudgetUsage,
 }
 

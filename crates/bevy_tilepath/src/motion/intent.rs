@@ -210,7 +210,7 @@ impl CharacterItem<'_, '_> {
     #[cold]
     fn warn(&self, context: &mut MotionContext, cause: &str) {
         let entity = self.entity;
-        (context.log).warn(cause, format_args!("{entity} cannot move, as {cause}"));
+        (context.warn)(cause, format_args!("{entity} cannot move, as {cause}"));
     }
 
     /// The entity that the character's corridor leads to, if it leads to one.

@@ -24,8 +24,11 @@ mod report;
 mod segments;
 mod shove;
 mod table;
+mod threads;
 
 pub(crate) use report::report_moves;
+
+use std::sync::Mutex;
 
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::{ScheduleSystem, SystemChangeTick, SystemParam};
@@ -119,33 +122,26 @@ fn move_characters(
         path.map(|mut path| path.set_last_changed(ticks.last_run()))
             .is_some()
     });
+    let (mut maps, seconds) = (MapLookup::new(around.maps), tick_seconds(&around.time));
+    passes.p0().run(&mut maps, seconds, &mut around.carry);
+    let (log, existing) = (Mutex::new(&mut *around.log), around.existing.list());
     let context = &mut MotionContext {
-        maps: MapLookup::new(around.maps),
-        map_exists: &|map| around.existing.contains(map),
-        seconds: tick_seconds(&around.time),
+        maps: &maps,
+        map_exists: &|map| existing.contains(&map),
+        seconds,
         ids: &around.ids,
         entered: default(),
         stale: &mut around.stale,
         buried: &mut around.buried,
-        log: &mut around.log,
+        warn: &|cause, message| threads::lock(&log).warn(cause, message),
         usage: &mut around.usage,
     };
-    passes
-        .p0()
-        .run(&mut context.maps, context.seconds, &mut around.carry);
     if context.seconds > 0.0 {
         let (mut bodies, crowds) = (passes.p1(), &mut Crowds::new(&mut around.crowds));
         let (occupants, discs) = (&mut bodies.occupants, &mut bodies.discs);
         // Discs need to know the steps of occupants, and may then slow those occupants down.
         let order = occupants::reserve_steps(occupants, crowds, context, &mut commands);
-        disc_stage.run(
-            discs,
-            (occupants, &order),
-            crowds,
-            context,
-            &mut around.carry,
-            &mut commands,
-        );
+        disc_stage.run(discs, (occupants, &order), crowds, context, &mut commands);
         occupants::walk(occupants, &order, crowds, context);
         discs::end_turns(&bodies.guests, occupants, crowds, &mut commands);
         move_walkers(&mut bodies.walkers, context);

@@ -80,6 +80,10 @@ impl BudgetUsage {
         self.charged > 2 * u64::from(self.budget)
     }
 
+    pub(crate) fn by_motion(&self) -> u32 {
+        self.by_motion
+    }
+
     /// For work that moves characters. The next tick's searches go without what it overdraws.
     pub(crate) fn charge_motion(&mut self, worth: u32) {
         self.by_motion = self.by_motion.saturating_add(worth);

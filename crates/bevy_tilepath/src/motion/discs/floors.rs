@@ -4,11 +4,12 @@ use std::ops::{Index, IndexMut};
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use tilepath::{Disc, DiscMode, NavPos};
+use tilepath::{Disc, DiscMode, DiscSolver, DiscWorkers, NavPos};
 
 use crate::components::Ids;
 use crate::kinematics::hash;
 use crate::map::{GridTransform, MapRef};
+use crate::motion::threads;
 
 /// Passing over this many discs takes as long as one step of a search.
 const DISCS_PER_STEP: usize = 32;
@@ -35,6 +36,10 @@ pub(super) struct Floor {
     /// The tiles round the occupants that others hold up, each with the layers of those.
     pub(super) queues: HashMap<NavPos, u32>,
     pub(super) claims: Vec<Claim>,
+    /// The fast discs that have begun their tick before the others, and how many of those have had a part of it.
+    pub(super) movers: Vec<u32>,
+    known_movers: usize,
+    solver: DiscSolver,
 }
 
 /// The place that a disc has taken beside a thing or in range of it, or is on its way to.
@@ -85,18 +90,20 @@ impl Floors {
             floor.entities.clear();
             floor.queues.clear();
             floor.claims.clear();
+            floor.movers.clear();
+            floor.known_movers = 0;
         }
         self.last = Some((key, index));
         index
     }
 
     /// Returns the floor and the disc's place on it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(
         &mut self,
         index: u32,
         entity: Entity,
-        disc: Disc,
+        disc: &Disc,
         tile: NavPos,
     ) -> (u32, u32) {
         if disc.mode == DiscMode::Resting || disc.max_speed == 0.0 {
@@ -112,7 +119,7 @@ impl Floors {
             self.obstructions = self.obstructions.wrapping_add(hash(parts.map(u64::from)));
         }
         let floor = &mut self[index];
-        floor.discs.push(disc);
+        floor.discs.push(*disc);
         floor.entities.push(entity);
         (index, floor.discs.len() as u32 - 1)
     }
@@ -154,6 +161,23 @@ impl Floor {
     /// What one pass over all of its discs is worth, in steps of a search.
     pub(super) fn work(&self) -> u32 {
         self.discs.len().div_ceil(DISCS_PER_STEP) as u32
+    }
+
+    /// Moves the fast discs for one of the parts that come before the last.
+    pub(super) fn step_movers(&mut self) {
+        if !self.movers.is_empty() {
+            let is_same =
+                std::mem::replace(&mut self.known_movers, self.movers.len()) == self.movers.len();
+            let axes = self.axes();
+            self.solver
+                .step_some(&mut self.discs, axes, &self.movers, is_same);
+        }
+    }
+
+    pub(super) fn step(&mut self) {
+        let axes = self.axes();
+        self.solver
+            .step_with(&mut self.discs, axes, DiscWorkers(&threads::on_each));
     }
 
     pub(super) fn axes(&self) -> [[f32; 2]; 2] {

@@ -8,7 +8,7 @@ use tilepath::{NavPos, Progress};
 
 use super::WalkerItem;
 use super::floors::Floor;
-use crate::components::{Effort, Purpose};
+use crate::components::{DiscBody, Effort, Purpose};
 use crate::motion::character::MotionContext;
 
 /// The delay at which a disc first looks for a way round. It looks again each time that the delay has doubled.
@@ -18,7 +18,7 @@ pub(in crate::motion) const TAKE_TURNS: f32 = 10.0;
 /// The standstill at which it gives up, if it cannot take turns.
 pub(super) const GIVE_UP: f32 = 3.0 * TAKE_TURNS;
 /// Time in which a disc moves forwards counts this many times less, as it may be coming back from a long push.
-const LENIENCE: f32 = 8.0;
+pub(super) const LENIENCE: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Remedy {
@@ -26,11 +26,19 @@ pub(super) enum Remedy {
     TakeTurns,
 }
 
+impl DiscBody {
+    /// Some seconds, in the disc's own steps.
+    #[inline(always)]
+    pub(super) fn pace(&self, seconds: f32) -> f32 {
+        self.speed * seconds / 2.0
+    }
+}
+
 impl WalkerItem<'_, '_> {
     /// The length of this tick, in the disc's own steps.
     #[inline]
     pub(super) fn pace(&self, context: &MotionContext) -> f32 {
-        self.own.speed * context.seconds / 2.0
+        self.own.pace(context.seconds)
     }
 
     /// Notes how many steps the disc has left to the end of its corridor.

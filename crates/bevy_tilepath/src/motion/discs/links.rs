@@ -4,12 +4,12 @@ use bevy::prelude::*;
 use tilepath::{Disc, DiscMode, LinkTravel, NavPos};
 
 use super::WalkerItem;
-use super::floors::{Floor, Floors};
+use super::floors::Floors;
 use super::ladder::{GIVE_UP, GO_ROUND, TAKE_TURNS};
 use super::turns::Request;
 use crate::components::{Obstacles, Place, Purpose};
 use crate::map::MapRef;
-use crate::motion::character::{CharacterItem, MotionContext};
+use crate::motion::character::MotionContext;
 use crate::motion::follow::Limit;
 
 /// The tiles round the far end that are tried. If two queues had to land exactly, each would wait for the other.
@@ -20,15 +20,15 @@ impl Floors {
     pub(super) fn hold_far_end(
         &mut self,
         found: Option<&MapRef>,
-        character: &CharacterItem,
+        (entity, size): (Entity, u32),
         mut disc: Disc,
         landing: NavPos,
     ) {
         let floor = self.find(found, landing.floor);
         if let Some(transform) = self[floor].transform {
-            let transform = transform.for_footprint(UVec2::splat(character.body.size));
+            let transform = transform.for_footprint(UVec2::splat(size));
             disc.position = transform.centre(landing).into();
-            self.push(floor, character.entity, disc, landing);
+            self.push(floor, entity, &disc, landing);
         }
     }
 }
@@ -110,15 +110,20 @@ impl WalkerItem<'_, '_> {
         character.take_link(context, found.map, Some(tile), Vec2::ZERO);
         (character.moving.velocity, character.given.0) = (Vec2::ZERO, Vec2::ZERO);
         // Others may land in this tick too.
-        floors.hold_far_end(Some(&found), character, own.disc, tile);
+        floors.hold_far_end(
+            Some(&found),
+            (character.entity, character.body.size),
+            own.disc,
+            tile,
+        );
         own.disc.position = character.position().into();
         None
     }
 
     /// Has a disc that is crossing stand where it set out. Nobody can push it, and nobody takes it for one that rests.
-    pub(super) fn hold_near_end(&mut self, context: &MotionContext, floor: &Floor) {
+    pub(super) fn hold_near_end(&mut self, context: &mut MotionContext) {
         let start = self.character.start(context);
-        self.copy_intent(context, floor, &start);
+        self.copy_intent(context, &start);
         let own = &mut *self.own;
         let mut disc = Disc::new(own.disc.position, own.disc.radius);
         disc.set_precedence(self.character.precedence());

@@ -34,19 +34,21 @@ mod wanted;
 pub(super) use ladder::TAKE_TURNS;
 pub(super) use turns::{Guests, end_turns};
 
+use std::cmp::Reverse;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use tilepath::DiscSolver;
+use tilepath::Disc;
 
 use super::character::{Character, MotionContext};
 use super::occupants::{Crowds, Occupants, Order};
-use crate::components::{Carry, CrowdMember, DiscBody, Mode, Place, Purpose};
-use floors::Floors;
+use super::threads::{self, SharedContext, lock};
+use crate::components::{CrowdMember, DiscBody, Mode, Place, Purpose};
+use floors::{Floor, Floors};
 use ladder::Remedy;
 use turns::{Meeting, Request};
-
-/// A tick is cut into as many parts as keep every move under half a tile, but no more than this.
-const MAX_PARTS: u32 = 16;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -60,7 +62,6 @@ pub(super) type Discs<'w, 's> = Query<'w, 's, Walker, Without<CrowdMember>>;
 /// Memory that is reused from tick to tick. No move depends on what it holds when a tick begins.
 #[derive(Default)]
 pub(super) struct DiscStage {
-    solver: DiscSolver,
     floors: Floors,
     /// The discs that follow an entity, that wait at a link, and that others hold up.
     followers: Vec<(Entity, (u32, u32))>,
@@ -71,7 +72,8 @@ pub(super) struct DiscStage {
     /// The discs that have a stake in the crowd of occupants or may need one, and those that are to take turns.
     staked: Vec<Entity>,
     requests: Vec<Request>,
-    any_awake: bool,
+    /// Those that are awake, and whose tick has several parts.
+    fast: Vec<Entity>,
 }
 
 impl DiscStage {
@@ -81,7 +83,6 @@ impl DiscStage {
         (occupants, order): (&mut Occupants<'w, 's>, &Order),
         crowds: &mut Crowds,
         context: &mut MotionContext,
-        carry: &mut Carry,
         commands: &mut Commands,
     ) {
         let has_occupants = !occupants.is_empty();
@@ -94,94 +95,73 @@ impl DiscStage {
         }) {
             return;
         }
-        let seconds = context.seconds;
-        // The number of parts depends on what gathering finds, and is nearly always that of the last tick.
-        context.seconds = seconds / carry.disc_parts.max(1) as f32;
-        let top_speed = self.gather(discs, has_occupants, context, carry);
-        carry.disc_parts = ((top_speed * seconds).ceil() as u32).clamp(1, MAX_PARTS);
-        context.seconds = seconds / carry.disc_parts as f32;
-        for part in 0..carry.disc_parts {
-            if part > 0 || context.seconds != carry.disc_seconds {
-                self.gather(discs, has_occupants, context, carry);
-            }
-            self.solve(occupants, order, carry.disc_parts, context);
+        let any_awake = begin_ticks(discs, context);
+        self.gather(discs, has_occupants, context);
+        let walking = occupants::gather(occupants, order, &mut self.floors, context);
+        self.move_fast(discs, has_occupants, context);
+        self.floors.iter_mut().for_each(Floor::step);
+        occupants::slow_down(
+            occupants,
+            &self.floors,
+            &walking,
+            &mut self.requests,
+            context,
+        );
+        if any_awake || !walking.is_empty() {
             self.apply(discs, context);
-            context.ids.sort(&mut self.staked);
-            for entity in self.staked.drain(..) {
-                if let Ok(mut walker) = discs.get_mut(entity) {
-                    walker.keep_stake(&self.floors, has_occupants, crowds, context, commands);
-                }
-            }
-            let meeting = &mut Meeting {
-                discs,
-                occupants,
-                floors: &self.floors,
-                crowds,
-                commands,
-            };
-            self.requests
-                .sort_by_cached_key(|request| context.ids.of(request.disc));
-            self.requests
-                .drain(..)
-                .for_each(|request| request.serve(meeting, context));
         }
-        context.seconds = seconds;
+        self.help(discs, context);
+        context.ids.sort(&mut self.staked);
+        for entity in self.staked.drain(..) {
+            if let Ok(mut walker) = discs.get_mut(entity) {
+                walker.keep_stake(&self.floors, has_occupants, crowds, context, commands);
+            }
+        }
+        let meeting = &mut Meeting {
+            discs,
+            occupants,
+            floors: &self.floors,
+            crowds,
+            commands,
+        };
+        self.requests
+            .sort_by_cached_key(|request| context.ids.of(request.disc));
+        self.requests
+            .drain(..)
+            .for_each(|request| request.serve(meeting, context));
     }
 
-    /// Gathers the discs, each with the move that it wants. Returns the top speed of those that are awake.
-    fn gather(
-        &mut self,
-        discs: &mut Discs,
-        has_occupants: bool,
-        context: &mut MotionContext,
-        carry: &mut Carry,
-    ) -> f32 {
-        let is_new_length =
-            std::mem::replace(&mut carry.disc_seconds, context.seconds) != context.seconds;
-        let mut top_speed = 0.0_f32;
+    /// Gathers the discs, each with the move that it wants.
+    fn gather(&mut self, discs: &mut Discs, has_occupants: bool, context: &MotionContext) {
         self.floors.clear();
         self.held_up.clear();
         self.seekers.clear();
-        self.staked.clear();
-        self.any_awake = false;
         let (mut last, mut is_in_order) = (None, true);
-        for mut walker in discs.iter_mut() {
+        discs.iter_mut().for_each(|mut walker| {
             is_in_order &= last.replace(*walker.character.id) <= Some(*walker.character.id);
-            let found = context.maps.find(walker.character.on_map).copied();
-            let floor = self.floors.find(found.as_ref(), walker.character.floor.0);
-            let is_asleep = walker.is_asleep();
-            if is_new_length {
-                walker.character.body.invalidate();
-            }
-            if !is_asleep || is_new_length {
-                self.any_awake = true;
-                walker.choose_move(context, &self.floors[floor]);
-                top_speed = top_speed.max(if is_asleep { 0.0 } else { walker.own.speed });
-            }
+            let found = context.maps.find(walker.character.on_map);
+            let floor = self.floors.find(found, walker.character.floor.0);
             let (character, own) = (&walker.character, walker.own.bypass_change_detection());
+            own.choose_move();
             own.slot = self
                 .floors
-                .push(floor, character.entity, own.disc, own.tile);
-            self.followers
-                .extend(own.leader.map(|leader| (leader, own.slot)));
-            match own.place {
-                Place::Unsought => {}
-                Place::Own(point) => self.floors.claim(floor, point, &own.disc),
-                _ => self.seekers.push(character.entity),
+                .push(floor, character.entity, &own.disc, own.tile);
+            if let Some(leader) = own.leader {
+                self.followers.push((leader, own.slot));
             }
-            if own.hold_up.is_some() {
-                self.held_up.push(character.entity);
+            let is_crossing = own.purpose == Purpose::AtLink && character.is_crossing();
+            if own.parts > 1 && !is_crossing && !matches!(character.body.mode, Mode::Resting) {
+                self.fast.push(character.entity);
+            } else {
+                self.list(character.entity, own, has_occupants);
             }
-            if own.stake.is_some() || has_occupants && stakes::stands_fast(&own.disc) {
-                self.staked.push(character.entity);
-            }
-            if let Some((_, landing)) = character
-                .crossing
-                .ends()
-                .filter(|_| character.is_crossing())
-            {
-                self.floors
-                    .hold_far_end(found.as_ref(), character, own.disc, landing);
+            if is_crossing && let Some((_, landing)) = character.crossing.ends() {
+                self.floors.hold_far_end(
+                    found,
+                    (character.entity, character.body.size),
+                    own.disc,
+                    landing,
+                );
             } else if own.purpose == Purpose::AtLink
                 && let Some(far_end) = character
                     .path
@@ -189,9 +169,9 @@ impl DiscStage {
                     .and_then(|path| path.corridor.current())
             {
                 // The disc must not land on an occupant, and those are gathered only on floors that are listed.
-                self.floors.find(found.as_ref(), far_end.floor);
+                self.floors.find(found, far_end.floor);
             }
-        }
+        });
         if !is_in_order {
             let places = self.floors.sort(context.ids);
             let follow =
@@ -201,63 +181,104 @@ impl DiscStage {
                 .for_each(|mut walker| follow(&mut walker.own.bypass_change_detection().slot));
             self.followers.iter_mut().for_each(|(_, slot)| follow(slot));
         }
+        // A horde has one leader.
+        let mut last = (Entity::PLACEHOLDER, None);
         for (leader, (floor, index)) in self.followers.drain(..) {
-            let slot = discs.get(leader).map(|leader| leader.own.slot).ok();
+            if leader != last.0 {
+                last = (leader, discs.get(leader).map(|leader| leader.own.slot).ok());
+            }
             self.floors[floor].discs[index as usize].leader =
-                slot.filter(|slot| slot.0 == floor).map(|slot| slot.1);
+                last.1.filter(|slot| slot.0 == floor).map(|slot| slot.1);
         }
-        top_speed
     }
 
-    /// Moves the discs among the occupants, and slows those occupants that they cannot make way for in time.
-    fn solve(
-        &mut self,
-        occupants: &mut Occupants,
-        order: &Order,
-        parts: u32,
-        context: &mut MotionContext,
-    ) {
-        let seconds = context.seconds * parts as f32;
-        let walking = occupants::gather(occupants, order, &mut self.floors, seconds, context);
-        self.any_awake |= !walking.is_empty();
-        for floor in self.floors.iter_mut() {
-            let axes = floor.axes();
-            self.solver.step(&mut floor.discs, axes);
+    /// Lists a disc for the help that it needs after its move.
+    #[inline(always)]
+    fn list(&mut self, entity: Entity, own: &DiscBody, has_occupants: bool) {
+        match own.place {
+            Place::Unsought => {}
+            Place::Own(point) => self.floors.claim(own.slot.0, point, &own.disc),
+            _ => self.seekers.push(entity),
         }
-        occupants::slow_down(
-            occupants,
-            &self.floors,
-            &walking,
-            parts,
-            &mut self.requests,
-            context,
+        if own.hold_up.is_some() {
+            self.held_up.push(entity);
+        }
+        if own.stake.is_some() || has_occupants && stakes::stands_fast(&own.disc) {
+            self.staked.push(entity);
+        }
+    }
+
+    /// Takes the fast discs through all but the last of their parts, while the others stand. All make the last together.
+    fn move_fast(&mut self, discs: &mut Discs, has_occupants: bool, context: &mut MotionContext) {
+        let mut fast = std::mem::take(&mut self.fast);
+        let parts =
+            |discs: &Discs, entity: Entity| discs.get(entity).map_or(1, |walker| walker.own.parts);
+        fast.sort_by_cached_key(|&entity| (Reverse(parts(discs, entity)), context.ids.of(entity)));
+        let mut begun = 0;
+        for left in (2..=fast.first().map_or(1, |&entity| parts(discs, entity))).rev() {
+            while let Some(walker) = fast.get(begun).and_then(|&entity| discs.get(entity).ok())
+                && walker.own.parts == left
+            {
+                self.floors[walker.own.slot.0]
+                    .movers
+                    .push(walker.own.slot.1);
+                begun += 1;
+            }
+            self.floors.iter_mut().for_each(Floor::step_movers);
+            for &entity in &fast[..begun] {
+                let Ok(mut walker) = discs.get_mut(entity) else {
+                    continue;
+                };
+                let (floor, index) = walker.own.slot;
+                let (floor, index) = (&mut self.floors[floor], index as usize);
+                if let Some(Remedy::TakeTurns) = walker.end_part(floor, context) {
+                    self.requests.push(Request::of(entity));
+                }
+                walker.begin_part(context);
+                let leader = walker.own.leader.and(floor.discs[index].leader);
+                floor.discs[index] = walker.own.disc;
+                floor.discs[index].leader = leader;
+            }
+        }
+        for entity in fast.drain(..) {
+            if let Ok(walker) = discs.get(entity) {
+                self.list(entity, walker.own, has_occupants);
+            }
+        }
+        self.fast = fast;
+    }
+
+    /// Has each disc take the move that the solver has given it.
+    fn apply(&mut self, discs: &mut Discs, context: &mut MotionContext) {
+        let (floors, shared) = (&self.floors, &SharedContext::new(context));
+        let lists = &Mutex::new((&mut self.held_up, &mut self.requests, &mut self.at_links));
+        threads::for_each(
+            discs,
+            #[inline(always)]
+            move |mut walker| {
+                let (floor, index) = walker.own.slot;
+                let (floor, entity) = (&floors[floor], walker.character.entity);
+                let moved = &floor.discs[index as usize];
+                if walker.cruise(moved, floor, shared.seconds) || walker.sleeps_on(moved) {
+                    return;
+                }
+                // The item is large. With a new binding it is written to the stack only for those that get here.
+                let mut walker = walker;
+                if walker.own.purpose == Purpose::AtLink && walker.character.is_crossing() {
+                    return shared.with(|context| walker.cross(context));
+                }
+                match shared.with(|context| walker.end_part(floor, context)) {
+                    Some(Remedy::GoRound) => lock(lists).0.push(entity),
+                    Some(Remedy::TakeTurns) => lock(lists).1.push(Request::of(entity)),
+                    None if walker.own.purpose == Purpose::AtLink => lock(lists).2.push(entity),
+                    None => {}
+                }
+            },
         );
     }
 
-    fn apply(&mut self, discs: &mut Discs, context: &mut MotionContext) {
-        if self.any_awake {
-            for mut walker in discs.iter_mut() {
-                if walker.character.is_crossing() {
-                    walker.cross(context);
-                    continue;
-                }
-                let (floor, index) = walker.own.slot;
-                let floor = &self.floors[floor];
-                let moved = &floor.discs[index as usize];
-                if moved.is_asleep() && matches!(walker.character.body.mode, Mode::Resting) {
-                    continue;
-                }
-                walker.take_move(moved, floor, context);
-
-                let entity = walker.character.entity;
-                match walker.count_time(floor, context) {
-                    Some(Remedy::GoRound) => self.held_up.push(entity),
-                    Some(Remedy::TakeTurns) => self.requests.push(Request::of(entity)),
-                    None if walker.own.purpose == Purpose::AtLink => self.at_links.push(entity),
-                    None => {}
-                }
-            }
-        }
+    /// Serves the discs that wait at a link, that need a place, and that are held up.
+    fn help(&mut self, discs: &mut Discs, context: &mut MotionContext) {
         context.ids.sort(&mut self.at_links);
         for entity in self.at_links.drain(..) {
             let may_take_turns = discs
@@ -292,5 +313,53 @@ impl DiscStage {
             context,
             &mut self.requests,
         );
+    }
+}
+
+/// Works out anew what has ceased to hold for each disc, and says whether any is awake.
+fn begin_ticks(discs: &mut Discs, context: &mut MotionContext) -> bool {
+    let (shared, any_awake) = (&SharedContext::new(context), &AtomicBool::new(false));
+    threads::for_each(
+        discs,
+        #[inline(always)]
+        move |walker| {
+            if walker.is_asleep() {
+                return;
+            }
+            // To write it for each disc would have the threads fight over it.
+            if !any_awake.load(Ordering::Relaxed) {
+                any_awake.store(true, Ordering::Relaxed);
+            }
+            if !walker.is_current() {
+                let mut walker = walker;
+                shared.with(|context| walker.begin_tick(context));
+            }
+        },
+    );
+    any_awake.load(Ordering::Relaxed)
+}
+
+impl WalkerItem<'_, '_> {
+    #[inline(always)]
+    fn sleeps_on(&self, moved: &Disc) -> bool {
+        moved.is_asleep() && matches!(self.character.body.mode, Mode::Resting)
+    }
+
+    /// Takes the disc's move for one part of its tick, and says which remedy has fallen due.
+    #[inline(never)]
+    fn end_part(&mut self, floor: &Floor, context: &mut MotionContext) -> Option<Remedy> {
+        let moved = &floor.discs[self.own.slot.1 as usize];
+        if self.sleeps_on(moved) {
+            return None;
+        }
+        let remedy = self.in_part(context, |own, context| {
+            own.take_move(moved, floor, context);
+            own.count_time(floor, context)
+        });
+        // A shove may wear off between two parts, and the next tick must then be cut anew.
+        if self.own.parts > 1 && self.is_current() && self.own.parts != self.count_parts(context) {
+            self.character.body.invalidate();
+        }
+        remedy
     }
 }

@@ -22,15 +22,14 @@ const QUEUE: i32 = 2;
 
 /// Adds the occupants that share a floor with discs, and returns the slots of those that need room to move.
 ///
-/// An occupant moves once, after every part of the discs' tick. So in each part it needs room for a whole tick of `seconds`.
+/// An occupant moves once, after the discs, so it is given its room in the last part of their tick.
 pub(super) fn gather(
     occupants: &Occupants,
     order: &Order,
     floors: &mut Floors,
-    seconds: f32,
     context: &MotionContext,
 ) -> Vec<(u32, u32)> {
-    let mut moving = Vec::new();
+    let (mut moving, seconds) = (Vec::new(), context.seconds);
     for own in order.iter(occupants) {
         let (character, body) = (&own.character, own.character.body);
         let Some(found) = context.maps.find(character.on_map) else {
@@ -76,7 +75,7 @@ pub(super) fn gather(
             // Guests go by reservations there, as one may have to pass before the occupant's turn comes.
             let mut disc = disc_at(transform.centre(to), transform);
             disc.is_guest = false;
-            moving.push(floors.push(floor, character.entity, disc, to));
+            moving.push(floors.push(floor, character.entity, &disc, to));
         }
         let Some((floor, transform)) = here else {
             continue;
@@ -84,7 +83,7 @@ pub(super) fn gather(
         let position = body.position_at(character.crossing.standing(character.transform));
         let (mut disc, tile) = (disc_at(position, transform), transform.tile(position));
         if character.crossing.is_under_way() {
-            floors.push(floor, character.entity, disc, tile);
+            floors.push(floor, character.entity, &disc, tile);
             continue;
         }
         disc.velocity = (character.moving.velocity * seconds).into();
@@ -97,7 +96,7 @@ pub(super) fn gather(
         if wanted != Vec2::ZERO {
             (disc.mode, disc.wanted, disc.max_speed) = (DiscMode::Straight, wanted.into(), speed);
         }
-        let slot = floors.push(floor, character.entity, disc, tile);
+        let slot = floors.push(floor, character.entity, &disc, tile);
         moving.extend((wanted != Vec2::ZERO).then_some(slot));
         if character.record.delay == Some(Delay::Waiting)
             && own
@@ -120,7 +119,6 @@ pub(super) fn slow_down(
     occupants: &mut Occupants,
     floors: &Floors,
     moving: &[(u32, u32)],
-    parts: u32,
     requests: &mut Vec<Request>,
     context: &mut MotionContext,
 ) {
@@ -173,7 +171,7 @@ pub(super) fn slow_down(
         member.hindered = if made > speed / 16.0 {
             0.0
         } else {
-            before + speed / member.shortest_step / parts as f32
+            before + speed / member.shortest_step
         };
         let (Some(index), now) = (hinderer, member.hindered) else {
             continue;

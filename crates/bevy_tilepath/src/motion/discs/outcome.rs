@@ -5,7 +5,7 @@ use tilepath::{Disc, DiscMode};
 
 use super::WalkerItem;
 use super::floors::Floor;
-use super::ladder::GO_ROUND;
+use super::ladder::{GIVE_UP, GO_ROUND, LENIENCE};
 use crate::components::{Drive, Mode, Place, Purpose};
 use crate::kinematics::square;
 use crate::map::{FloorView, OFF_MAP};
@@ -18,6 +18,48 @@ const NEAR_AIM: f32 = 1.75;
 pub(super) const GATHER: f32 = 2.0 * GO_ROUND;
 
 impl WalkerItem<'_, '_> {
+    /// Takes the move of a disc that walks on unhindered inside its tile, and says whether it has. It does exactly what
+    /// `take_move` and `count_time` would, and reads far less.
+    #[inline(always)]
+    pub(super) fn cruise(&mut self, moved: &Disc, floor: &Floor, seconds: f32) -> bool {
+        let (character, own, position) = (&mut self.character, &*self.own, moved.position.into());
+        let mut progress = moved.progress;
+        progress.lose(own.pace(seconds) / LENIENCE);
+        let is_plain = own.purpose == Purpose::Pass
+            && own.parts == 1
+            && own.place == Place::Unsought
+            && !(own.is_direct || own.has_home || own.return_in > 0.0)
+            && own.stake.is_none()
+            && own.disc.stalled() == 0.0
+            && moved.stalled() == 0.0
+            && moved.mode == DiscMode::Walking
+            && moved.obstacle().is_none()
+            && !moved.was_pushed()
+            && progress.standstill() < GIVE_UP
+            && own.aim.distance_squared(position) > square(moved.max_speed)
+            && floor.queues.is_empty()
+            && character.trail.is_none()
+            && !character.velocity_only
+            && character.body.size == 1
+            && matches!(character.body.mode, Mode::Avoiding)
+            && character.tile.0 == Some(own.tile)
+            && floor
+                .transform
+                .is_some_and(|transform| transform.tile(position) == own.tile);
+        if is_plain {
+            if moved.position != own.disc.position {
+                character
+                    .body
+                    .set_position(position, &mut character.transform);
+            }
+            character.set_velocity(Vec2::from(moved.velocity) / seconds, false);
+            let disc = &mut self.own.disc;
+            *disc = *moved;
+            disc.progress = progress;
+        }
+        is_plain
+    }
+
     #[inline]
     pub(super) fn take_move(&mut self, moved: &Disc, floor: &Floor, context: &mut MotionContext) {
         let (own, size) = (&*self.own, self.character.body.size);

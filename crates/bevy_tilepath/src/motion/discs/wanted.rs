@@ -4,9 +4,8 @@ use bevy::prelude::*;
 use tilepath::DiscMode;
 
 use super::WalkerItem;
-use super::floors::Floor;
 use super::pursuit::{Aim, Pursuit};
-use crate::components::{Avoidance, Delay, Drive, Mode, Place, Purpose, StakeKind};
+use crate::components::{Avoidance, Delay, DiscBody, Drive, Mode, Place, Purpose, StakeKind};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
@@ -16,50 +15,104 @@ const STUCK_ALONE: f32 = 1.0;
 const STUCK_AMONG_OTHERS: f32 = 6.0;
 /// The steps that such a disc then takes from centre to centre.
 const CAREFUL_STEPS: usize = 4;
+/// A disc's tick is cut into as many parts as keep each of its moves under half a tile, but no more than this.
+const MAX_PARTS: u8 = 16;
 const NO_RADIUS: &str = "give its `Avoidance` a radius that is finite and above 0";
 
-impl WalkerItem<'_, '_> {
-    #[inline]
-    pub(super) fn is_asleep(&self) -> bool {
-        matches!(self.character.body.mode, Mode::Resting) && self.character.is_undisturbed()
-    }
-
-    #[inline]
-    pub(super) fn choose_move(&mut self, context: &mut MotionContext, floor: &Floor) {
-        if self.character.is_crossing() {
-            return self.hold_near_end(context, floor);
-        }
-        if !matches!(self.character.body.mode, Mode::Avoiding) || !self.character.is_undisturbed() {
-            self.refresh(context, floor);
-        }
-        let own = &mut *self.own;
+impl DiscBody {
+    /// Points the disc at its aim, as fast as it may go there.
+    #[inline(always)]
+    pub(super) fn choose_move(&mut self) {
         let limits = Limits {
-            speed: own.disc.max_speed,
-            acceleration: own.disc.max_acceleration,
+            speed: self.disc.max_speed,
+            acceleration: self.disc.max_acceleration,
         };
-        let offset = own.aim - Vec2::from(own.disc.position);
+        let offset = self.aim - Vec2::from(self.disc.position);
         let distance = offset.length();
-        let speed = match own.purpose {
-            _ if own.disc.mode == DiscMode::Driven => return,
+        let speed = match self.purpose {
+            _ if self.disc.mode == DiscMode::Driven => return,
             Purpose::Rest => 0.0,
-            _ if own.beyond == f32::INFINITY => limits.speed,
+            _ if self.beyond == f32::INFINITY => limits.speed,
             _ => {
-                let way = distance + own.beyond;
+                let way = distance + self.beyond;
                 BrakingCurve::to_stop(limits)
                     .speed(limits, way)
                     .min(limits.speed)
                     .min(way)
             }
         };
-        own.disc.wanted = if speed > 0.0 && distance > 0.0 {
+        self.disc.wanted = if speed > 0.0 && distance > 0.0 {
             (offset * (speed / distance)).into()
         } else {
             [0.0; 2]
         };
     }
+}
+
+impl WalkerItem<'_, '_> {
+    #[inline(always)]
+    pub(super) fn is_asleep(&self) -> bool {
+        matches!(self.character.body.mode, Mode::Resting) && self.character.is_undisturbed()
+    }
+
+    /// Whether its aim and its walls still hold.
+    #[inline(always)]
+    pub(super) fn is_current(&self) -> bool {
+        matches!(self.character.body.mode, Mode::Avoiding) && self.character.is_undisturbed()
+    }
+
+    /// Does some work for one part of the disc's tick.
+    #[inline(always)]
+    pub(super) fn in_part<T>(
+        &mut self,
+        context: &mut MotionContext,
+        work: impl FnOnce(&mut Self, &mut MotionContext) -> T,
+    ) -> T {
+        let tick = context.seconds;
+        context.seconds = tick / f32::from(self.own.parts);
+        let result = work(self, context);
+        context.seconds = tick;
+        result
+    }
+
+    /// Begins the tick of a disc that is awake, and is not current.
+    #[inline(never)]
+    pub(super) fn begin_tick(&mut self, context: &mut MotionContext) {
+        if self.character.is_crossing() {
+            return self.in_part(context, Self::hold_near_end);
+        }
+        self.own.parts = self.count_parts(context);
+        self.in_part(context, Self::refresh);
+    }
+
+    /// Begins any part of its tick but the first.
+    pub(super) fn begin_part(&mut self, context: &mut MotionContext) {
+        if !self.is_current() && !self.is_asleep() {
+            self.in_part(context, Self::refresh);
+        }
+        self.own.choose_move();
+    }
+
+    pub(super) fn count_parts(&self, context: &MotionContext) -> u8 {
+        let character = &self.character;
+        let speed = match character.moving.is_shoved() {
+            true => character.moving.shove.length(),
+            false => character.body.max_speed(&character.moving),
+        };
+        context.maps.find(character.on_map).map_or(1, |found| {
+            let parts =
+                speed * context.seconds / found.map.grid_transform(character.floor.0).half_tile();
+            // `ceil` is a library call on plain x86-64, and most discs are slow.
+            if parts > 1.0 {
+                (parts.ceil() as u8).min(MAX_PARTS)
+            } else {
+                1
+            }
+        })
+    }
 
     /// Works out all that the disc keeps while it stays in one tile and nothing of it changes.
-    fn refresh(&mut self, context: &mut MotionContext, floor: &Floor) {
+    fn refresh(&mut self, context: &mut MotionContext) {
         let is_pushed = self.character.notice_push(context);
         let start = self.character.start(context);
         self.character.decide(context, &start, is_pushed, false);
@@ -67,7 +120,7 @@ impl WalkerItem<'_, '_> {
             (self.own.has_home, self.own.place) = (false, Place::Unsought);
             self.start_afresh();
         }
-        self.copy_intent(context, floor, &start);
+        self.copy_intent(context, &start);
         self.review_place(context, &start);
         self.keep_way_home(context, &start);
         let purpose = self.choose_purpose(context, &start);
@@ -103,7 +156,7 @@ impl WalkerItem<'_, '_> {
             .is_none()
         {
             let entity = character.entity;
-            (context.log).warn(
+            (context.warn)(
                 NO_RADIUS,
                 format_args!("{entity} avoids nobody: {NO_RADIUS}"),
             );
@@ -113,7 +166,7 @@ impl WalkerItem<'_, '_> {
         self.note_delay(context);
     }
 
-    pub(super) fn copy_intent(&mut self, context: &MotionContext, floor: &Floor, start: &Start) {
+    pub(super) fn copy_intent(&mut self, context: &MotionContext, start: &Start) {
         let (character, own) = (&self.character, &mut *self.own);
         let limits = character
             .intent
@@ -129,9 +182,7 @@ impl WalkerItem<'_, '_> {
                 limits.map_or((0.0, 0.0), |limits| (limits.speed, limits.acceleration)),
             ),
         };
-        let max_move = floor
-            .transform
-            .map_or(f32::INFINITY, |transform| transform.half_tile());
+        let max_move = (start.view()).map_or(f32::INFINITY, |view| view.transform.half_tile());
         // It pushes no entity that it is to stand beside or behind, any more than one that it follows.
         let chase = character
             .chase()

@@ -234,3 +234,85 @@ fn the_same_orders_give_the_same_moves() {
     };
     assert_eq!(run(), run());
 }
+
+#[test]
+fn a_very_fast_disc_cuts_no_tick_but_its_own() {
+    let play = |has_fast: bool| {
+        let mut game = field(200, 24);
+        let crowd: Vec<_> = block(at(0, 0), 5, 5)
+            .map(|tile| game.disc(tile, TargetPos::tile(at(9 - tile.x, 4 - tile.y))))
+            .collect();
+        game.run(5);
+        let fast = has_fast.then(|| {
+            game.disc(
+                at(0, 20),
+                (
+                    MovingBehaviour::new(4000.0, 1e7),
+                    TargetPos::tile(at(199, 20)),
+                ),
+            )
+        });
+        game.run(30);
+        assert!(fast.is_none_or(|fast| game.tile(fast).x > 100));
+        crowd
+            .iter()
+            .map(|&who| game.position(who))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(play(true), play(false));
+}
+
+#[test]
+fn discs_of_all_speeds_cross_a_crowd_and_keep_apart() {
+    let mut game = field(40, 9);
+    block(at(16, 0), 8, 9)
+        .step_by(2)
+        .for_each(|tile| _ = game.disc(tile, ()));
+    let speeds = [100.0, 700.0, 1500.0, 4000.0].into_iter().cycle();
+    let all: Vec<_> = (speeds.zip(block(at(0, 1), 2, 7)))
+        .map(|(speed, tile)| {
+            let [from, to] = [tile.x, 1 - tile.x].map(|side| at(39 * side, tile.y));
+            game.disc(
+                from,
+                (
+                    MovingBehaviour::new(speed, 400.0 * speed),
+                    TargetPos::tile(to),
+                ),
+            )
+        })
+        .collect();
+    game.come_to_rest();
+    game.expect_each_arrived_once(&all);
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_moves() {
+    let test = "discs::crowds::any_number_of_threads_gives_the_same_moves";
+    crate::threads::expect_same_on_any_threads(test, || {
+        let mut game = field(70, 70);
+        game.app.insert_resource(SearchBudget::new(2_000_000));
+        log::set_max_level(log::LevelFilter::Trace);
+        for (index, tile) in block(at(2, 2), 64, 64).enumerate() {
+            let mut pathfinder = Pathfinder::optimal();
+            // Only long searches are spread over threads.
+            if index % 64 == 0 {
+                pathfinder.options = pathfinder.options.with_heuristic(Heuristic::None);
+            }
+            let speed = if index % 500 == 0 { 2000.0 } else { 100.0 };
+            let moving = MovingBehaviour::new(speed, 40.0 * speed);
+            game.disc(
+                tile,
+                (pathfinder, moving, TargetPos::tile(at(tile.y, tile.x))),
+            );
+        }
+        game.run(40);
+        let world = game.app.world_mut();
+        let mut statuses = world.query::<&PathStatus>();
+        let waits = statuses
+            .iter(world)
+            .filter(|status| status.state() == PathState::Waiting)
+            .count();
+        assert!(waits > 20, "only {waits} wait");
+        format!("{} with {waits} waiting", Lockstep::checksum(world))
+    });
+}
