@@ -7,7 +7,7 @@ use super::WalkerItem;
 use super::floors::Floors;
 use super::ladder::{GIVE_UP, GO_ROUND, TAKE_TURNS};
 use super::turns::Request;
-use crate::components::{Obstacles, Place, Purpose};
+use crate::components::{Mode, Obstacles, Place, Purpose};
 use crate::map::MapRef;
 use crate::motion::character::MotionContext;
 use crate::motion::follow::Limit;
@@ -135,6 +135,10 @@ impl WalkerItem<'_, '_> {
     pub(super) fn cross(&mut self, context: &mut MotionContext) {
         self.character.cross(context, Limit::Steps { end: 0 }, true);
         self.own.disc.position = self.character.position().into();
+        // The game has taken it off the link, and its tile must not lag behind its floor.
+        if matches!(self.character.body.mode, Mode::Free) && !self.character.is_crossing() {
+            self.begin_tick(context);
+        }
     }
 
     /// Counts a pause at a link after which the disc has found no room, and climbs the ladder as it would on foot.
