@@ -24,8 +24,11 @@ pub const ALL: &[(&str, usize, SetUp)] = &[
     ("maps with ten obstacles each", 10, maps),
     ("cells under a character", 3, large_characters),
     ("cells of a map whose tile is redefined", 10_486, redefined),
+    ("the same, on 30 ticks in a row", 10_486, redefined_again),
     ("cells of a map that is resized", 10_486, resized),
     ("cells edited at once on 1024×1024", 1000, bulk_edit),
+    ("the same, on two ticks in a row", 1000, bulk_edit_again),
+    ("obstacles that 50 wait beside any of", 10, beside_any),
     ("moving ranges", 10, ranges),
     ("tiles of a new tilemap", 10_486, tilemap),
 ];
@@ -193,9 +196,11 @@ fn large_characters(cells: usize) -> Result<(Game, Script)> {
     )
 }
 
-fn edited_once(
+/// The edit is made before so many ticks in a row, and is told which that is.
+fn edited(
     side: usize,
-    edit: impl Fn(&mut NavGrid) -> Result<()> + 'static,
+    ticks: usize,
+    edit: impl Fn(&mut NavGrid, usize) -> Result<()> + 'static,
 ) -> Result<(Game, Script)> {
     let game = with_orders(
         NavGrid::new(side as u32, side as u32)?,
@@ -205,8 +210,8 @@ fn edited_once(
     Ok((
         game,
         Box::new(move |game, tick| {
-            if tick == 1 {
-                edit(game.map().grid_mut())
+            if (1..=ticks).contains(&tick) {
+                edit(game.map().grid_mut(), tick)
             } else {
                 Ok(())
             }
@@ -214,24 +219,61 @@ fn edited_once(
     ))
 }
 
+fn redefine(grid: &mut NavGrid, tick: usize) -> Result<()> {
+    Ok(grid.define_tile('.', Tile::new("mud").with_weight(1.0 + tick as f64))?)
+}
+
 fn redefined(cells: usize) -> Result<(Game, Script)> {
-    edited_once(cells.isqrt(), |grid| {
-        Ok(grid.define_tile('.', Tile::new("mud").with_weight(2.0))?)
-    })
+    edited(cells.isqrt(), 1, redefine)
+}
+
+fn redefined_again(cells: usize) -> Result<(Game, Script)> {
+    edited(cells.isqrt(), 30, redefine)
 }
 
 fn resized(cells: usize) -> Result<(Game, Script)> {
     let side = cells.isqrt();
-    edited_once(side, move |grid| {
+    edited(side, 1, move |grid, _| {
         Ok(grid.resize_floor(0, side as u32 + 1, side as u32)?)
     })
 }
 
-fn bulk_edit(cells: usize) -> Result<(Game, Script)> {
-    edited_once(1024, move |grid| {
-        let mut rng = Rng::with_seed(4);
+fn bulk_edits(cells: usize, ticks: usize) -> Result<(Game, Script)> {
+    edited(1024, ticks, move |grid, tick| {
+        let mut rng = Rng::with_seed(3 + tick as u64);
         Ok((0..cells).try_for_each(|_| grid.set_blocked(anywhere(&mut rng, 1024), true))?)
     })
+}
+
+fn bulk_edit(cells: usize) -> Result<(Game, Script)> {
+    bulk_edits(cells, 1)
+}
+
+fn bulk_edit_again(cells: usize) -> Result<(Game, Script)> {
+    bulk_edits(cells, 2)
+}
+
+/// All have arrived before the first tick that counts.
+fn beside_any(count: usize) -> Result<(Game, Script)> {
+    let mut game = started(weighted()?);
+    let place = |index: usize, right: usize| {
+        let (x, y) = (index % 32 * 4 + right, index / 32 * 4);
+        Transform::from_xyz(x as f32 * TILE, y as f32 * TILE, 0.0)
+    };
+    let world = game.0.world_mut();
+    let beside = |index| {
+        let obstacle = world.spawn((NavObstacle::default(), place(index, 1)));
+        TargetPos::beside(TargetPos::entity(obstacle.id()))
+    };
+    let targets = TargetPos::any_of((0..count).map(beside));
+    for index in 0..50 {
+        let from = place(index * count / 50, 0);
+        world.spawn((from, targets.clone(), Pathfinder::optimal()));
+    }
+    while game.count(|status| status.state() == PathState::Arrived) < 50 {
+        game.tick();
+    }
+    Ok((game, Box::new(|_, _| Ok(()))))
 }
 
 fn ranges(count: usize) -> Result<(Game, Script)> {
