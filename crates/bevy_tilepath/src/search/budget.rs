@@ -14,14 +14,18 @@ pub(super) const MIN_SLICE: u32 = 64;
 /// The steps that all searches, ranges, flow fields and preparation share in a tick.
 ///
 /// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
-/// short ones; long ones then take turns. Work on jams may take as many steps again, and the searches of the next tick
-/// then go without up to half of theirs.
+/// short ones; long ones then take turns.
+///
+/// Two kinds of work cannot wait for searches, and have steps of their own: taking in a map's edits, and getting
+/// occupants and discs past each other. The searches of the next tick go without what the second overdraws, up to half
+/// of theirs.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::search::budget"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SearchBudget {
-    /// No tick takes more. Starting searches and handing out routes use up some of them.
+    /// No tick takes more for that work, except with [`Lockstep`](crate::Lockstep). Starting searches and handing out
+    /// routes use up some of them.
     pub steps_per_tick: u32,
 }
 
@@ -50,6 +54,8 @@ pub(crate) struct BudgetUsage {
     pub(super) charged: u64,
     /// The part of that which motion has used.
     by_motion: u32,
+    /// What will have been charged when the present turn is over.
+    turn_end: u64,
 }
 
 impl BudgetUsage {
@@ -57,12 +63,21 @@ impl BudgetUsage {
     pub(super) fn unlimited() -> Self {
         Self {
             budget: u32::MAX,
+            turn_end: u32::MAX.into(),
             ..default()
         }
     }
 
+    /// Begins the turn of one of so many jobs that share the rest of the budget. It is false if there is no rest.
+    pub(super) fn begin_turn(&mut self, sharers: usize) -> bool {
+        let rest = u64::from(self.budget).saturating_sub(self.charged);
+        self.turn_end = self.charged + (rest / sharers as u64).max(MIN_SLICE.into()).min(rest);
+        rest > 0
+    }
+
+    /// The steps that the present turn has left.
     pub(super) fn left(&self) -> u32 {
-        u64::from(self.budget).saturating_sub(self.charged) as u32
+        self.turn_end.saturating_sub(self.charged) as u32
     }
 
     pub(super) fn spend(&mut self, steps: u32) {
@@ -96,11 +111,6 @@ impl BudgetUsage {
         self.budget
             .saturating_sub(self.by_motion)
             .max(self.budget.div_ceil(4))
-    }
-
-    /// What whoever is served first must leave: half if others are waiting too.
-    pub(super) fn reserve(&self, shared: bool) -> u32 {
-        if shared { self.left() / 2 } else { 0 }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Carries out what the scheduler grants: starts searches, runs their slices, and hands on their routes.
 
 use bevy::ecs::system::SystemParam;
-use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use tilepath::Search;
 
@@ -16,11 +15,13 @@ use super::prepare::MapsToPrepare;
 use super::requester::Requester;
 use super::scheduler::{Grant, Scheduler};
 use super::slices::{self, Slice};
-use crate::map::{MapLookup, NavMap};
+use crate::map::MapLookup;
 
 /// With fewer new requests than this, each gets its first slice here before it goes to the background. A short one is
 /// then answered in the tick that it is made.
 const MAX_TRIED_FIRST: usize = 16;
+/// A request that a group or a field has failed this often gets a search of its own.
+pub(super) const MAX_MISSES: u32 = 2;
 
 #[derive(SystemParam)]
 pub(super) struct Executor<'w, 's> {
@@ -34,27 +35,9 @@ pub(super) struct Executor<'w, 's> {
     pub(super) background: ResMut<'w, Background>,
 }
 
-pub(super) fn run_searches(mut executor: Executor, maps: Query<(Entity, &NavMap)>) {
-    let (began, maps) = (Instant::now(), MapLookup::new(maps));
-    executor.scheduler.begin_tick(executor.usage.budget);
-    executor.collect_answers(&maps);
-    let others_wait = executor.scheduler.has_long_jobs()
-        || executor.fields.is_busy()
-        || executor.groups.is_busy();
-    executor.run_first_slices(&maps, executor.usage.reserve(others_wait));
-    executor.run_groups(&maps);
-    executor.run_fields(&maps);
-    while executor.run_round(&maps) {}
-    executor.run_first_slices(&maps, 0);
-    executor.scheduler.end_tick();
-    executor.usage.queue = executor.scheduler.len();
-    executor.usage.time += began.elapsed();
-}
-
 impl Executor<'_, '_> {
-    /// Gives new requests their first slices, until only `reserve` steps are left.
-    fn run_first_slices(&mut self, maps: &MapLookup, reserve: u32) {
-        while self.usage.left() > reserve
+    pub(super) fn run_first_slices(&mut self, maps: &MapLookup) {
+        while self.usage.left() > 0
             && let Some(ticket) = self.scheduler.next_new()
         {
             if self.is_held_back(ticket, maps) {
@@ -62,7 +45,7 @@ impl Executor<'_, '_> {
                 self.usage.charge(1);
                 continue;
             }
-            if self.join_group(ticket, maps) || self.join_field(ticket, maps) {
+            if self.join_shared(ticket, maps) {
                 continue;
             }
             if self.scheduler.new_count() >= MAX_TRIED_FIRST
@@ -82,6 +65,26 @@ impl Executor<'_, '_> {
                 self.requesters.mark_status(ticket.entity);
             }
         }
+    }
+
+    /// Puts a request in the queue of its group or its field, and says whether it has one.
+    pub(super) fn join_shared(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
+        let job = (self.scheduler.job(ticket)).filter(|job| job.misses < MAX_MISSES);
+        let Some((job, requester)) = job.zip(self.requesters.get(ticket.entity, maps)) else {
+            return false;
+        };
+        let group = self.groups.queue_for(&requester, job.misses);
+        let Some(queue) = group.or_else(|| self.fields.queue_for(&requester)) else {
+            return false;
+        };
+        queue.push_back(ticket);
+        (job.has_started, job.request) = (true, Some(requester.request()));
+        self.usage.charge(OVERHEAD / 4);
+        true
+    }
+
+    pub(super) fn run_searches(&mut self, maps: &MapLookup) {
+        while self.run_round(maps) {}
     }
 
     /// Gives the running searches a slice each, and says whether any got one.

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
 
 use super::budget::{MIN_SLICE, OVERHEAD};
-use super::executor::Executor;
+use super::executor::{Executor, MAX_MISSES};
 use super::job::Ticket;
 use super::requester::Requester;
 use crate::components::{OnMap, Timestamp};
@@ -18,8 +18,6 @@ const MAX_FIELDS: usize = 8;
 const MAX_MEMORY: usize = 128 << 20;
 /// The ticks that a field is kept after its last use.
 const LIFETIME: u32 = 2048;
-/// A character that a field lagging behind edits has failed this often gets a search of its own.
-pub(super) const MAX_MISSES: u32 = 2;
 
 #[derive(Resource, Default)]
 pub(super) struct FlowFields(Vec<SharedField>);
@@ -37,8 +35,17 @@ struct SharedField {
 }
 
 impl FlowFields {
-    pub(super) fn is_busy(&self) -> bool {
-        self.0.iter().any(|shared| !shared.queue.is_empty())
+    /// The fields that someone is waiting for, each with its map.
+    pub(super) fn wanted(&self) -> impl Iterator<Item = (usize, Entity)> {
+        let fields = self.0.iter().enumerate();
+        fields.filter_map(|(index, shared)| shared.queue.front().map(|_| (index, shared.map)))
+    }
+
+    pub(super) fn queue_for(&mut self, requester: &Requester) -> Option<&mut VecDeque<Ticket>> {
+        let map = Some(requester.map).filter(|_| requester.may_share_field())?;
+        let brief = requester.chases.then_some(map.map.changes.edited);
+        let shared = self.find(map.entity, requester.goal, &requester.options(), brief)?;
+        Some(&mut shared.queue)
     }
 
     fn memory(&self) -> usize {
@@ -91,119 +98,61 @@ impl FlowFields {
 }
 
 impl Executor<'_, '_> {
-    /// Puts a request in the queue of its field, and says whether it has one.
-    pub(super) fn join_field(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
-        let Some(job) = self
-            .scheduler
-            .job(ticket)
-            .filter(|job| job.misses < MAX_MISSES)
-        else {
-            return false;
-        };
-        let Some(requester) = self
-            .requesters
-            .get(ticket.entity, maps)
-            .filter(Requester::may_share_field)
-        else {
-            return false;
-        };
-        let request = requester.request();
-        let Some(shared) = self.fields.find(
-            requester.map.entity,
-            &request.goal,
-            &requester.options(),
-            requester.chases.then_some(request.edited),
-        ) else {
-            return false;
-        };
-        shared.queue.push_back(ticket);
-        (job.has_started, job.request) = (true, Some(request));
-        self.usage.charge(OVERHEAD / 4);
-        true
-    }
-
-    /// Works on the fields that someone is waiting for, one after another.
-    pub(super) fn run_fields(&mut self, maps: &MapLookup) {
-        let others = self.scheduler.has_long_jobs();
-        let (reserve, tick) = (self.usage.reserve(others), self.scheduler.tick());
-        let mut fields = std::mem::take(&mut self.fields.0);
-        fields.retain_mut(|shared| {
-            while shared
-                .queue
-                .pop_front_if(|ticket| self.scheduler.job(*ticket).is_none())
-                .is_some()
-            {}
-            let Some(found) = maps.find(Some(&OnMap(shared.map))) else {
-                return false;
-            };
+    /// Drops the fields that are of no more use, or that there is no room for.
+    pub(super) fn drop_fields(&mut self, exists: impl Fn(Entity) -> bool) {
+        let tick = self.scheduler.tick();
+        self.fields.0.retain_mut(|shared| {
             if !shared.queue.is_empty() {
                 shared.used = tick;
-                if !self.backlogs.holds_back(shared.map) {
-                    self.run_field(shared, found.map.grid(), reserve, maps);
-                }
             }
-            tick.wrapping_sub(shared.used) < LIFETIME
+            exists(shared.map) && tick.wrapping_sub(shared.used) < LIFETIME
         });
-        // Each is served first in turn.
-        let first = fields.len().min(1);
-        fields.rotate_left(first);
-        self.fields.0 = fields;
         while let Some(shared) = self.fields.evict(MAX_MEMORY) {
             for ticket in shared.queue {
-                self.requeue(ticket, MAX_MISSES);
+                self.scheduler.requeue(ticket, MAX_MISSES);
             }
         }
     }
 
-    /// Sends a request that shared work has failed back to the scheduler.
-    pub(super) fn requeue(&mut self, ticket: Ticket, misses: u32) {
-        if let Some(job) = self.scheduler.job(ticket) {
-            job.misses += misses;
-            self.scheduler.requeue(ticket);
+    pub(super) fn run_field(&mut self, index: usize, maps: &MapLookup) {
+        let mut fields = std::mem::take(&mut self.fields.0);
+        if let Some(shared) = fields.get_mut(index) {
+            shared.used = self.scheduler.tick();
+            let mut is_void = |ticket: &mut Ticket| self.scheduler.job(*ticket).is_none();
+            while shared.queue.pop_front_if(&mut is_void).is_some() {}
+            if let Some(found) = maps.find(Some(&OnMap(shared.map))) {
+                self.spread(shared, found.map.grid(), maps);
+            }
         }
+        self.fields.0 = fields;
     }
 
-    fn run_field(
-        &mut self,
-        shared: &mut SharedField,
-        grid: &NavGrid,
-        reserve: u32,
-        maps: &MapLookup,
-    ) {
+    fn spread(&mut self, shared: &mut SharedField, grid: &NavGrid, maps: &MapLookup) {
         // Slices that double in length spread a brief field at most twice as far as it is needed.
         let mut slice = shared.brief.map_or(u32::MAX, |_| MIN_SLICE);
-        loop {
+        while !shared.queue.is_empty() && self.usage.left() > 0 {
             let before = shared.field.steps();
             // `u32::MAX` would mean no bound.
-            let steps = self
-                .usage
-                .left()
-                .saturating_sub(reserve)
-                .min(slice)
-                .min(u32::MAX - 1);
+            let steps = self.usage.left().min(slice).min(u32::MAX - 1);
             let is_complete = shared.field.advance(grid, steps);
             self.usage.spend(shared.field.steps() - before);
             if is_complete || shared.brief.is_some() {
-                self.serve_queue(shared, is_complete, grid, reserve, maps);
-            }
-            if is_complete || shared.queue.is_empty() || self.usage.left() <= reserve {
-                break;
+                self.serve_queue(shared, is_complete, grid, maps);
             }
             slice = slice.max(shared.field.steps());
         }
     }
 
-    /// Reads the routes of those that a field has spread to, until only `reserve` steps are left.
+    /// Reads the routes of those that a field has spread to.
     fn serve_queue(
         &mut self,
         shared: &mut SharedField,
         is_complete: bool,
         grid: &NavGrid,
-        reserve: u32,
         maps: &MapLookup,
     ) {
         let mut passed = VecDeque::new();
-        while self.usage.left() > reserve
+        while self.usage.left() > 0
             && let Some(ticket) = shared.queue.pop_front()
         {
             let Some(request) = self
@@ -259,7 +208,9 @@ impl Executor<'_, '_> {
                 }
                 self.finish(ticket, Some(route.into()), maps);
             }
-            route => self.requeue(ticket, route.map_or(1, |_| MAX_MISSES)),
+            route => self
+                .scheduler
+                .requeue(ticket, route.map_or(1, |_| MAX_MISSES)),
         }
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use tilepath::{NavPos, RouteOutcome, Search, SearchOptions};
+use tilepath::{NavGrid, NavPos, RouteOutcome, Search, SearchOptions};
 
 use super::budget::OVERHEAD;
-use super::executor::Executor;
-use super::flow_fields::MAX_MISSES;
+use super::executor::{Executor, MAX_MISSES};
 use super::job::{Answer, Ticket, effort};
 use super::parallel_route::ParallelRoute;
+use super::requester::Requester;
 use crate::components::OnMap;
-use crate::map::{MapLookup, MapRef};
+use crate::map::MapLookup;
 
 /// Whoever would need more groups than this at once gets a search of its own.
 const MAX_GROUPS: usize = 16;
@@ -19,7 +19,7 @@ const MAX_GROUPS: usize = 16;
 const HEAD_START: usize = 6;
 
 #[derive(Resource, Default)]
-pub(super) struct Groups(VecDeque<Group>);
+pub(super) struct Groups(Vec<Group>);
 
 struct Group {
     map: Entity,
@@ -39,37 +39,26 @@ enum Shared {
 }
 
 impl Groups {
-    pub(super) fn is_busy(&self) -> bool {
-        !self.0.is_empty()
+    /// Every group, with its map.
+    pub(super) fn wanted(&self) -> impl Iterator<Item = (usize, Entity)> {
+        self.0.iter().map(|group| group.map).enumerate()
     }
-}
 
-impl Executor<'_, '_> {
-    /// Puts a request in the queue of its group, and says whether it has one.
-    pub(super) fn join_group(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
-        let Some(requester) = self.requesters.get(ticket.entity, maps) else {
-            return false;
-        };
-        let (Some(centre), Some(job)) = (
-            requester.group(),
-            self.scheduler
-                .job(ticket)
-                .filter(|job| job.misses < MAX_MISSES),
-        ) else {
-            return false;
-        };
-        let (map, options, groups) = (requester.map.entity, requester.rules, &mut self.groups.0);
+    pub(super) fn queue_for(
+        &mut self,
+        requester: &Requester,
+        misses: u32,
+    ) -> Option<&mut VecDeque<Ticket>> {
+        let (map, centre, options) = (requester.map.entity, requester.group()?, requester.rules);
+        let groups = &mut self.0;
         // One that a route has failed needs another.
         let serves = |group: &Group| {
             (group.map, group.centre, &group.options) == (map, centre, options)
-                && (job.misses == 0 || matches!(group.shared, Shared::None))
+                && (misses == 0 || matches!(group.shared, Shared::None))
         };
         let index = groups.iter().position(serves).unwrap_or(groups.len());
-        if index == MAX_GROUPS {
-            return false;
-        }
-        if index == groups.len() {
-            groups.push_back(Group {
+        if index == groups.len() && index < MAX_GROUPS {
+            groups.push(Group {
                 map,
                 centre,
                 options: options.clone(),
@@ -78,54 +67,36 @@ impl Executor<'_, '_> {
                 shared: Shared::None,
             });
         }
-        groups[index].queue.push_back(ticket);
-        (job.has_started, job.request) = (true, Some(requester.request()));
-        self.usage.charge(OVERHEAD / 4);
-        true
+        Some(&mut groups.get_mut(index)?.queue)
     }
+}
 
-    /// Gives each group an equal share of the steps.
-    pub(super) fn run_groups(&mut self, maps: &MapLookup) {
-        let reserve = self
-            .usage
-            .reserve(self.scheduler.has_long_jobs() || self.fields.is_busy());
+impl Executor<'_, '_> {
+    pub(super) fn run_group(&mut self, index: usize, maps: &MapLookup) {
         let mut groups = std::mem::take(&mut self.groups.0);
-        let share = (self.usage.left() - reserve).div_ceil(groups.len().max(1) as u32);
-        groups.retain_mut(|group| {
-            let Some(found) = maps.find(Some(&OnMap(group.map))) else {
-                return false;
-            };
-            let reserve = reserve.max(self.usage.left().saturating_sub(share));
-            if !self.backlogs.holds_back(group.map) {
-                self.run_group(group, found, reserve, maps);
+        if let Some(group) = groups.get_mut(index) {
+            match maps.find(Some(&OnMap(group.map))) {
+                Some(found) => self.serve_group(group, found.map.grid(), maps),
+                None => group.queue.clear(),
             }
-            !group.queue.is_empty()
-        });
-        // Each is served first in turn.
-        let first = groups.len().min(1);
-        groups.rotate_left(first);
+        }
+        groups.retain(|group| !group.queue.is_empty());
         self.groups.0 = groups;
     }
 
-    fn run_group(&mut self, group: &mut Group, found: &MapRef, reserve: u32, maps: &MapLookup) {
-        let (grid, left) = (found.map.grid(), self.usage.left().saturating_sub(reserve));
-        // Half of the first tick is kept for setting off, in case the search does not end in it.
+    fn serve_group(&mut self, group: &mut Group, grid: &NavGrid, maps: &MapLookup) {
+        let left = self.usage.left();
+        // Half of the first turn is kept for setting off, in case the search does not end in it.
         let is_waiting = group.under_way < group.queue.len();
         if matches!(group.shared, Shared::None) {
             self.begin_shared_search(group, maps);
         }
         if let Shared::Searching(owner, search) = &mut group.shared {
             let (before, extra) = (search.steps(), search.work() - search.steps());
-            let left = left / effort(search);
+            // `u32::MAX` would mean no bound.
+            let steps = if is_waiting { left / 2 } else { left }.min(u32::MAX - 1);
             let route = search
-                .advance(
-                    grid,
-                    if is_waiting {
-                        left / 2
-                    } else {
-                        left.min(u32::MAX - 1)
-                    },
-                )
+                .advance(grid, steps.div_ceil(effort(search)))
                 .cloned();
             self.usage.spend(search.steps() - before);
             self.usage
@@ -139,21 +110,21 @@ impl Executor<'_, '_> {
                     return group
                         .queue
                         .drain(..)
-                        .for_each(|ticket| self.requeue(ticket, MAX_MISSES));
+                        .for_each(|ticket| self.scheduler.requeue(ticket, MAX_MISSES));
                 }
                 None => {}
             }
         }
         let is_short = matches!(&group.shared, Shared::Found(shared) if shared.corridor.tiles().len() * group.queue.len() < left as usize);
         while !is_short
-            && self.usage.left() > reserve
+            && self.usage.left() > 0
             && let Some(&ticket) = group.queue.get(group.under_way)
         {
             group.under_way += 1;
             self.set_off(ticket, maps);
         }
         while let Shared::Found(shared) = &mut group.shared
-            && self.usage.left() > reserve
+            && self.usage.left() > 0
             && let Some(ticket) = group.queue.pop_front()
         {
             group.under_way = group.under_way.saturating_sub(1);
@@ -232,7 +203,7 @@ impl Executor<'_, '_> {
         }
         self.usage.charge(OVERHEAD + route.work());
         if !is_found {
-            return self.requeue(ticket, 1);
+            return self.scheduler.requeue(ticket, 1);
         }
         // The first to be served reports the steps of the shared search.
         let answer = route.into_answer(std::mem::take(&mut shared.steps));

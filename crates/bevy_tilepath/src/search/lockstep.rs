@@ -6,9 +6,9 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::budget::BudgetUsage;
-use super::executor::Executor;
-use super::flow_fields::MAX_MISSES;
+use super::executor::{Executor, MAX_MISSES};
 use super::job::Ticket;
+use super::range::Ranges;
 use super::scheduler::Grant;
 use crate::components::{Carry, Ids};
 use crate::map::{MapLookup, NavMap};
@@ -47,6 +47,7 @@ enum Shared {
 
 pub(super) fn run_searches(
     mut executor: Executor,
+    mut ranges: Ranges,
     maps: Query<(Entity, &NavMap)>,
     ids: Ids,
     mut carry: ResMut<Carry>,
@@ -56,6 +57,7 @@ pub(super) fn run_searches(
         map.grid().catch_up(u32::MAX);
     }
     let maps = MapLookup::new(maps);
+    ranges.finish(&maps);
     let outer = std::mem::replace(&mut *executor.usage, BudgetUsage::unlimited());
     let budget = u64::from(outer.budget);
     let debt = carry.search_debt.saturating_sub(budget);
@@ -144,12 +146,12 @@ impl Executor<'_, '_> {
     /// A member that the shared route fails stays in the queue for the next tick.
     fn serve_groups(&mut self, members: Vec<Ticket>, maps: &MapLookup) {
         for ticket in members {
-            if !self.join_group(ticket, maps) {
+            if !self.join_shared(ticket, maps) {
                 self.serve_alone(ticket, maps);
             }
         }
-        while self.groups.is_busy() {
-            self.run_groups(maps);
+        while self.groups.wanted().next().is_some() {
+            self.run_group(0, maps);
         }
     }
 
@@ -173,8 +175,8 @@ impl Executor<'_, '_> {
         if (self.usage.charged - before) * others.len() as u64 > cells.sum() {
             others
                 .drain(..)
-                .for_each(|ticket| _ = self.join_field(ticket, maps));
-            self.run_fields(maps);
+                .for_each(|ticket| _ = self.join_shared(ticket, maps));
+            (0..self.fields.wanted().count()).for_each(|index| self.run_field(index, maps));
             *self.fields = default();
         }
     }

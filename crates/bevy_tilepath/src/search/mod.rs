@@ -1,6 +1,7 @@
-//! Spends each tick's budget of steps: on edits, then on ranges, then on requests, and what is spare on preparing maps.
+//! Spends each tick's budget of steps.
 //!
-//! `scheduler` decides who gets which steps, `executor` takes them, and `delivery` turns a route into a path.
+//! `turns` shares it among searches, groups, flow fields, ranges and preparation. `scheduler` decides which requests
+//! get the searches' steps, `executor` takes them, and `delivery` turns a route into a path.
 //! Only `background` depends on time or on threads. Without it every run gives the same paths on the same ticks.
 //! `lockstep` takes the place of the slices and of preparation in a game that must also repeat after a load.
 
@@ -19,6 +20,7 @@ mod range;
 mod requester;
 mod scheduler;
 mod slices;
+mod turns;
 
 pub use background::BackgroundSearch;
 pub(crate) use budget::BudgetUsage;
@@ -48,20 +50,13 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    let is_sliced = || not(resource_exists::<Lockstep>);
     (
         budget::begin_tick,
         background::start_or_stop,
-        backlogs::catch_up.run_if(is_sliced()),
-        range::update_ranges,
         lockstep::run_searches.run_if(resource_exists::<Lockstep>),
-        (
-            prepare::prepare_for_queue,
-            executor::run_searches,
-            prepare::prepare_with_spare,
-        )
+        (backlogs::catch_up, turns::take_turns)
             .chain()
-            .run_if(is_sliced()),
+            .run_if(not(resource_exists::<Lockstep>)),
         background::lend_maps,
     )
         .chain()

@@ -1,13 +1,9 @@
 //! Spends spare steps on making later searches faster.
 
 use bevy::ecs::entity::EntityIndexSet;
-use bevy::ecs::system::SystemParam;
-use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
-use super::background::Background;
-use super::budget::BudgetUsage;
-use super::scheduler::Scheduler;
+use super::executor::Executor;
 use crate::map::NavMap;
 
 /// The maps that have been searched by a method that preparation speeds up.
@@ -24,23 +20,13 @@ impl MapsToPrepare {
     }
 }
 
-#[derive(SystemParam)]
-pub(super) struct PrepareParams<'w, 's> {
-    maps: Query<'w, 's, &'static mut NavMap>,
-    to_prepare: ResMut<'w, MapsToPrepare>,
-    usage: ResMut<'w, BudgetUsage>,
-    background: Res<'w, Background>,
-}
-
-impl PrepareParams<'_, '_> {
-    /// Takes steps until only `reserve` are left.
-    fn prepare(&mut self, reserve: u32) {
-        let began = Instant::now();
+impl Executor<'_, '_> {
+    pub(super) fn prepare(&mut self, maps: &mut Query<(Entity, &mut NavMap)>) {
         self.to_prepare.0.retain(|&entity| {
-            let Ok(mut map) = self.maps.get_mut(entity) else {
+            let Ok((_, mut map)) = maps.get_mut(entity) else {
                 return false;
             };
-            let steps = self.usage.left().saturating_sub(reserve);
+            let steps = self.usage.left();
             if steps > 0 && !self.background.is_preparing(entity) && !map.grid().is_prepared() {
                 // A grid that is shared with a snapshot would be copied on every tick.
                 self.usage.spend(match map.grid.has_clones() {
@@ -50,19 +36,5 @@ impl PrepareParams<'_, '_> {
             }
             true
         });
-        self.usage.time += began.elapsed();
-    }
-}
-
-pub(super) fn prepare_with_spare(mut params: PrepareParams) {
-    // Nobody is waiting for it, so it need not make a tick as long as searches may.
-    params.prepare(params.usage.budget / 2);
-}
-
-/// A queue leaves nothing spare, yet it is what gains most from preparation. So that gets a quarter.
-pub(super) fn prepare_for_queue(mut params: PrepareParams, scheduler: Res<Scheduler>) {
-    if scheduler.has_queue() {
-        let left = params.usage.left();
-        params.prepare(left - left / 4);
     }
 }

@@ -3,16 +3,13 @@
 use std::collections::VecDeque;
 
 use bevy::ecs::query::QueryData;
-use bevy::platform::time::Instant;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavGrid, NavPos, Revision, SearchOptions};
 
-use super::Lockstep;
-use super::budget::{BudgetUsage, MIN_SLICE, OVERHEAD};
-use super::scheduler::Scheduler;
-use crate::components::{Exemptions, NavFloor, OnMap, Pathfinder};
-use crate::components::{Ids, NavId};
-use crate::map::{MapLookup, NavMap, WorldTransforms};
+use super::budget::{BudgetUsage, OVERHEAD};
+use crate::components::{Exemptions, Ids, NavFloor, NavId, OnMap, Pathfinder};
+use crate::map::{MapLookup, WorldTransforms};
 
 /// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
 ///
@@ -89,14 +86,13 @@ impl NavRange {
         (search.limit == self.limit()).then_some(&search.range)
     }
 
-    /// Takes at most `steps` steps, and says whether [`get`](Self::get) now gives something else.
+    /// Takes the steps that are left, and says whether [`get`](Self::get) now gives something else.
     fn update(
         &mut self,
         from: NavPos,
         options: &SearchOptions,
         grid: &NavGrid,
         usage: &mut BudgetUsage,
-        steps: u32,
     ) -> bool {
         let (max_weight, limit, was_complete) =
             (self.max_weight, self.limit(), self.get().is_some());
@@ -119,7 +115,7 @@ impl NavRange {
             return false;
         }
         let before = search.range.steps();
-        let complete = search.range.advance(grid, steps);
+        let complete = search.range.advance(grid, usage.left());
         let taken = search.range.steps() - before;
         search.complete = complete.then(|| grid.revision());
         usage.spend(taken);
@@ -130,7 +126,7 @@ impl NavRange {
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(super) struct RangeOwner {
+struct RangeOwner {
     entity: Entity,
     range: &'static mut NavRange,
     pathfinder: &'static Pathfinder,
@@ -140,13 +136,12 @@ pub(super) struct RangeOwner {
 }
 
 impl RangeOwnerItem<'_, '_> {
-    /// Takes at most `steps` steps, and says whether it needs more.
+    /// Takes the steps that are left, and says whether it needs more.
     fn update(
         &mut self,
         maps: &MapLookup,
         transforms: &WorldTransforms,
         usage: &mut BudgetUsage,
-        steps: u32,
     ) -> bool {
         let range = self.range.bypass_change_detection();
         let found = maps.find(self.on_map);
@@ -157,7 +152,7 @@ impl RangeOwnerItem<'_, '_> {
                     .map_or(&self.pathfinder.options, |own| own.options(self.pathfinder));
                 let view = found.map.floor_view(self.floor.0, options);
                 let from = view.transform.tile(position);
-                range.update(from, view.options, view.grid, usage, steps)
+                range.update(from, view.options, view.grid, usage)
             }
             None => range.search.take().is_some(),
         };
@@ -168,48 +163,56 @@ impl RangeOwnerItem<'_, '_> {
     }
 }
 
-/// Whoever has waited longest goes first, and is worked on until it is complete: a character that moves would lose
-/// a range that came in small shares. But one turn has at most half of the steps, so that a vast range starves nobody.
-pub(super) fn update_ranges(
-    mut owners: Query<RangeOwner>,
-    maps: Query<(Entity, &NavMap)>,
-    (transforms, ids): (WorldTransforms, Ids),
-    (scheduler, lockstep): (Res<Scheduler>, Option<Res<Lockstep>>),
-    mut usage: ResMut<BudgetUsage>,
-    mut turns: Local<u64>,
-) {
-    if owners.is_empty() {
-        return;
-    }
-    let (began, maps) = (Instant::now(), MapLookup::new(maps));
-    let mut queue = Vec::new();
-    for mut owner in &mut owners {
-        if lockstep.is_some() {
-            // No save holds a range that is half done, and one player's ranges must not delay the others'.
-            owner.update(&maps, &transforms, &mut BudgetUsage::unlimited(), u32::MAX);
-        } else if owner.update(&maps, &transforms, &mut usage, 0) {
-            queue.push(((owner.range.turn, ids.of(owner.entity)), owner.entity));
+#[derive(SystemParam)]
+pub(super) struct Ranges<'w, 's> {
+    owners: Query<'w, 's, RangeOwner>,
+    transforms: WorldTransforms<'w, 's>,
+    ids: Ids<'w, 's>,
+    queue: Local<'s, VecDeque<Entity>>,
+    turns: Local<'s, u64>,
+}
+
+impl Ranges<'_, '_> {
+    /// For a lockstep game. No save holds a range that is half done, and one player's ranges must not delay the others'.
+    pub(super) fn finish(&mut self, maps: &MapLookup) {
+        for mut owner in &mut self.owners {
+            owner.update(maps, &self.transforms, &mut BudgetUsage::unlimited());
         }
     }
-    queue.sort_by_key(|&(turn, _)| turn);
-    let mut queue: VecDeque<_> = queue.into_iter().map(|(_, entity)| entity).collect();
-    let reserve = usage.reserve(scheduler.len() > 0);
-    let most = ((usage.left() - reserve) / 2).max(MIN_SLICE);
-    while let left @ 1.. = usage.left().saturating_sub(reserve)
-        && let Some(mut owner) = queue
-            .pop_front()
-            .and_then(|entity| owners.get_mut(entity).ok())
-    {
-        let before = usage.steps;
-        let needs_more = owner.update(&maps, &transforms, &mut usage, left.min(most));
-        // One that the end of the tick has cut short keeps its place.
-        if !needs_more || left >= most {
-            *turns += 1;
-            owner.range.bypass_change_detection().turn = *turns;
+
+    /// Lists the ranges that are out of date. Whoever has waited longest goes first.
+    pub(super) fn line_up(&mut self, maps: &MapLookup) {
+        let mut queue = Vec::new();
+        for mut owner in &mut self.owners {
+            if owner.update(maps, &self.transforms, &mut BudgetUsage::default()) {
+                queue.push((owner.range.turn, self.ids.of(owner.entity), owner.entity));
+            }
         }
-        if needs_more && usage.steps > before {
-            queue.push_back(owner.entity);
+        queue.sort_unstable();
+        *self.queue = queue.into_iter().map(|(.., entity)| entity).collect();
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.queue.is_empty()
+    }
+
+    /// Each is worked on until it is complete, as a character that moves would lose a range that came in small shares.
+    /// But one that has had a whole turn goes to the back, so that a vast range starves nobody.
+    pub(super) fn run(&mut self, maps: &MapLookup, usage: &mut BudgetUsage) {
+        let whole = usage.left();
+        while let left @ 1.. = usage.left()
+            && let Some(entity) = self.queue.pop_front()
+            && let Ok(mut owner) = self.owners.get_mut(entity)
+        {
+            let needs_more = owner.update(maps, &self.transforms, usage);
+            if needs_more && left < whole {
+                return self.queue.push_front(entity);
+            }
+            *self.turns += 1;
+            owner.range.bypass_change_detection().turn = *self.turns;
+            if needs_more {
+                return self.queue.push_back(entity);
+            }
         }
     }
-    usage.time += began.elapsed();
 }

@@ -84,6 +84,16 @@ impl Background {
     pub(super) fn is_preparing(&self, map: Entity) -> bool {
         (self.workers.as_ref()).is_some_and(|workers| !workers.lock().has_prepared(map))
     }
+
+    pub(super) fn collect_answers(&mut self) {
+        if let Some(workers) = &self.workers {
+            self.inbox.append(&mut workers.lock().finished);
+        }
+    }
+
+    pub(super) fn has_answers(&self) -> bool {
+        !self.inbox.is_empty()
+    }
 }
 
 pub(super) fn start_or_stop(
@@ -101,7 +111,9 @@ pub(super) fn start_or_stop(
         return;
     }
     if let Some(workers) = background.workers.take() {
-        workers.stop().for_each(|ticket| scheduler.requeue(ticket));
+        workers
+            .stop()
+            .for_each(|ticket| scheduler.requeue(ticket, 0));
     }
     background.settings = settings.as_deref().cloned();
     background.workers = settings.and_then(|settings| Workers::start(settings.threads()));
@@ -160,14 +172,8 @@ impl Executor<'_, '_> {
         true
     }
 
-    /// Delivers what the workers have found, on at most half of the steps.
-    pub(super) fn collect_answers(&mut self, maps: &MapLookup) {
-        let Background { workers, inbox, .. } = &mut *self.background;
-        if let Some(workers) = workers {
-            inbox.append(&mut workers.lock().finished);
-        }
-        let reserve = self.usage.reserve(true);
-        while self.usage.left() > reserve
+    pub(super) fn deliver_answers(&mut self, maps: &MapLookup) {
+        while self.usage.left() > 0
             && let Some(Finished {
                 ticket,
                 time,
@@ -189,7 +195,7 @@ impl Executor<'_, '_> {
                     self.finish(ticket, Some(answer), maps);
                 }
                 // Its map has been replaced.
-                _ => self.scheduler.requeue(ticket),
+                _ => self.scheduler.requeue(ticket, 0),
             }
         }
     }

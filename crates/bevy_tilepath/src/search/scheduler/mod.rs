@@ -1,4 +1,4 @@
-//! Decides which request gets how many of a tick's steps. It reads no entity, map or clock, and runs no search.
+//! Decides which request gets how many of the searches' steps. It reads no entity, map or clock, and runs no search.
 //!
 //! A job is *new* until its first slice. If that does not answer it, it is *running* where there is room, and
 //! otherwise *waiting*, with no memory of its own. A *retry* waits in a queue apart, and runs on a small share of the
@@ -170,7 +170,7 @@ impl Scheduler {
         self.held_running.push(ticket);
     }
 
-    /// A job's first slice, when `left` steps of the tick are.
+    /// A job's first slice, when `left` steps of the turn are.
     pub(super) fn grant_first(&mut self, ticket: Ticket, left: u32) -> Option<Grant> {
         self.grant(ticket, MIN_SLICE.min(left))
     }
@@ -198,7 +198,7 @@ impl Scheduler {
         }
     }
 
-    /// Shares `left` steps among the running jobs, with the overhead of each slice. It is empty once the tick is over.
+    /// Shares `left` steps among the running jobs, with the overhead of each slice. It is empty once the turn is over.
     pub(super) fn grant_round(&mut self, mut left: u32) -> Vec<Grant> {
         while self.has_room()
             && let Some(ticket) = self.waiting.pop_front()
@@ -252,11 +252,11 @@ impl Scheduler {
         self.demand = self.demand.saturating_sub(demand);
     }
 
-    /// Makes a job new again, after a flow field has had no answer for it.
-    pub(super) fn requeue(&mut self, ticket: Ticket) {
+    /// Makes a job new again, after work that it was waiting for has had no answer for it. That counts as so many misses.
+    pub(super) fn requeue(&mut self, ticket: Ticket, misses: u32) {
         if let Some(job) = self.job(ticket) {
             job.drop_search();
-            job.has_started = false;
+            (job.has_started, job.misses) = (false, job.misses + misses);
             self.new.push_back(ticket);
         }
     }
@@ -288,7 +288,7 @@ impl Scheduler {
 
     /// Whether any job has had its first slice and wants more.
     pub(super) fn has_long_jobs(&self) -> bool {
-        !self.running.is_empty() || !self.waiting.is_empty()
+        !(self.running.is_empty() && self.waiting.is_empty() && self.waiting_retries.is_empty())
     }
 
     /// Whether jobs wait for room, and none for its first slice.
