@@ -54,8 +54,8 @@ impl NavGrid {
     ///
     /// Nobody has to call it. But a search does all of that work before its first step, which after a change to the
     /// whole of a large map takes longer than a frame. To spread it out, call this once a frame until there is no
-    /// [`backlog`](Self::backlog). Between those calls a sliced search goes without the map's tables: it is still exact,
-    /// but slow, and finds out only by searching that its target is cut off. So hold back those that can wait.
+    /// [`backlog`](Self::backlog). Between those calls a sliced search or flow field goes without the map's tables: it is
+    /// still exact, but slow, and finds out only by searching that its target is cut off. So hold back those that can wait.
     ///
     /// ```
     /// use tilepath::{NavGrid, Tile};

@@ -87,7 +87,7 @@ impl FlowField {
         let view = MapView::new(grid, &self.options).with_access(&self.access_table);
         let state = self
             .state
-            .get_or_insert_with(|| State::new(&view, &self.targets));
+            .get_or_insert_with(|| State::new(&view, &self.targets, steps));
         let mut left = steps;
         loop {
             if !state.working {
@@ -176,11 +176,12 @@ fn use_of_stairs(view: &MapView<'_>) -> &'static [bool] {
 }
 
 impl State {
-    fn new(view: &MapView<'_>, targets: &[NavPos]) -> Self {
+    fn new(view: &MapView<'_>, targets: &[NavPos], steps: u32) -> Self {
+        let tables = view.grid.tables_for_slice(steps);
         let goal = Goal::new(view, targets, view.options.within);
         let trees = use_of_stairs(view)
             .iter()
-            .map(|&stairs| Tree::new(view, &goal, stairs))
+            .map(|&stairs| Tree::new(view, &tables, &goal, stairs))
             .collect();
         let target_count = targets.len();
         Self {
@@ -234,7 +235,7 @@ impl State {
 
     /// Does at most `steps` units of work, and returns how many it did.
     fn work(&mut self, view: &MapView<'_>, steps: u32) -> u32 {
-        let tables = view.grid.tables();
+        let tables = view.grid.tables_for_slice(steps);
         let mut used = 0;
         for tree in &mut self.trees {
             used += tree.advance(view, &tables, &self.goal, steps - used);

@@ -46,7 +46,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn new(view: &MapView<'_>, goal: &Goal, stairs: bool) -> Self {
+    pub(super) fn new(view: &MapView<'_>, tables: &Tables, goal: &Goal, stairs: bool) -> Self {
         let (cells, limit) = (view.layout.len(), view.floor_limit());
         let layers = limit.map_or(1, |limit| limit + 1);
         let listed = goal.is_small();
@@ -64,7 +64,7 @@ impl Tree {
             } else {
                 Vec::new()
             },
-            queue: bucket_queue(&view.grid.tables()),
+            queue: bucket_queue(tables),
             rides: Rides::default(),
             queued_rides: Rides::default(),
             frontier: 0,
@@ -351,8 +351,11 @@ impl Tree {
         if !self.is_open(view, node) {
             return;
         }
-        let (info, extra) = (tables.cell_table[cell], view.extra_cost(|| cell));
-        if coverage == TableCoverage::Everywhere && !info.is_near_edge() {
+        let extra = view.extra_cost(|| cell);
+        if coverage == TableCoverage::Everywhere
+            && let info = tables.cell_table[cell]
+            && !info.is_near_edge()
+        {
             let incoming = info.outgoing() & view.directions;
             self.relax_steps(view.layout, (node, cell), incoming, |dir| {
                 cost + view.cost_of_step(dir, info.weight(), extra)
