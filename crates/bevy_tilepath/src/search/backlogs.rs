@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use tilepath::{NavGrid, Revision};
 
 use super::budget::BudgetUsage;
-use crate::components::Ids;
 use crate::map::NavMap;
 
 /// The steps that all maps share in a tick, beside the budget, or as many as that if it is larger.
@@ -19,8 +18,8 @@ const DOUBLING_TICKS: u32 = 128;
 #[derive(Resource, Default)]
 pub(super) struct Backlogs {
     maps: EntityHashMap<Backlog>,
+    /// The maps whose searches wait.
     behind: EntityHashSet,
-    tick: u32,
 }
 
 #[derive(Default)]
@@ -28,9 +27,12 @@ struct Backlog {
     seen: Option<Revision>,
     /// The steps that the last tick left.
     left: u32,
-    /// The last tick that brought work, and how much.
-    arrival: (u32, u32),
+    /// The last tick that brought work, and the extra steps that it got to keep pace with a stream.
+    stream: Option<(u32, u32)>,
     ticks_behind: u32,
+    /// Whether the whole map has changed again before its tables were ready. That may go on for ever, so its searches
+    /// go without them meanwhile.
+    is_outrun: bool,
 }
 
 impl Backlogs {
@@ -44,68 +46,53 @@ impl Backlogs {
 }
 
 impl Backlog {
-    /// Takes about `steps` steps, and more to keep pace with a stream of edits. Returns how many it took.
-    fn work_off(&mut self, grid: &NavGrid, steps: u32, tick: u32) -> u32 {
+    /// Takes about `steps` steps. To keep pace with a stream of edits it takes more, but each edit adds at most as many
+    /// again, so that a short burst makes no tick long.
+    fn work_off(&mut self, grid: &NavGrid, mut steps: u32, tick: u32) {
+        let mut pace = 0;
         match self.seen.replace(grid.revision()) {
             // Whatever made the map has already spread over ticks what is too much for one.
-            None => return grid.catch_up(u32::MAX),
-            Some(seen) if seen == grid.revision() && self.left == 0 => return 0,
+            None => steps = u32::MAX,
+            // The work so far is lost, so more of it would not have helped.
+            Some(seen) if grid.changed_since(seen).is_none() => {
+                (self.is_outrun, self.ticks_behind) = (self.left > 0, 0);
+            }
+            Some(_) if grid.backlog() > self.left => {
+                let needed = (grid.backlog() - self.left).saturating_mul(2);
+                let last = (self.stream).filter(|&(then, _)| tick.wrapping_sub(then) <= STREAM_TICKS);
+                pace = last.map_or(0, |(_, pace)| needed.min(pace.saturating_add(steps)));
+                self.stream = Some((tick, pace));
+            }
             Some(_) => {}
         }
-        let arrived = grid.backlog().saturating_sub(self.left);
-        let (then, before) = self.arrival;
-        let stream = if tick.wrapping_sub(then) <= STREAM_TICKS {
-            arrived.min(before)
-        } else {
-            0
-        };
-        if arrived > 0 {
-            self.arrival = (tick, arrived);
-        }
         let doublings = (self.ticks_behind / DOUBLING_TICKS).min(8);
-        let taken = grid.catch_up(
-            steps
-                .saturating_mul(1 << doublings)
-                .saturating_add(stream.saturating_mul(2)),
-        );
-        self.left = grid.backlog();
-        self.ticks_behind = if self.left > 0 {
-            self.ticks_behind + 1
-        } else {
-            0
-        };
-        taken
+        grid.catch_up(steps.saturating_mul(1 << doublings).saturating_add(pace));
+        (self.left, self.ticks_behind) = (grid.backlog(), self.ticks_behind + 1);
+        if self.left == 0 {
+            (self.is_outrun, self.ticks_behind) = (false, 0);
+        }
     }
 }
 
 pub(super) fn catch_up(
     maps: Query<(Entity, &NavMap)>,
-    ids: Ids,
     mut backlogs: ResMut<Backlogs>,
     mut usage: ResMut<BudgetUsage>,
+    mut tick: Local<u32>,
 ) {
-    let (began, backlogs) = (Instant::now(), &mut *backlogs);
-    backlogs.tick = backlogs.tick.wrapping_add(1);
-    if backlogs.maps.len() > maps.count() {
-        backlogs.maps.retain(|&map, _| maps.contains(map));
-    }
-    // Those that were behind keep a share, so that no other map's edits starve them.
-    let all = usage.budget.max(MIN_STEPS);
-    let share = all / backlogs.behind.len().max(1) as u32;
-    let (behind, mut taken) = (std::mem::take(&mut backlogs.behind), 0_u32);
-    let mut maps: Vec<_> = maps.iter().collect();
-    maps.sort_by_key(|&(entity, _)| ids.of(entity));
-    for (entity, map) in maps {
-        let steps = if behind.contains(&entity) {
-            share
-        } else {
-            all.saturating_sub(taken)
-        };
-        let backlog = backlogs.maps.entry(entity).or_default();
-        taken = taken.saturating_add(backlog.work_off(map.grid(), steps, backlogs.tick));
-        if backlog.left > 0 {
-            backlogs.behind.insert(entity);
-        }
+    let (began, Backlogs { maps: all, behind }) = (Instant::now(), &mut *backlogs);
+    *tick = tick.wrapping_add(1);
+    all.retain(|&map, _| maps.contains(map));
+    behind.clear();
+    let is_due = |&(entity, map): &(Entity, &NavMap)| {
+        (all.get(&entity)).is_none_or(|own| own.left > 0 || own.seen != Some(map.grid().revision()))
+    };
+    let due: Vec<_> = maps.iter().filter(is_due).collect();
+    for &(entity, map) in &due {
+        let share = usage.budget.max(MIN_STEPS).div_ceil(due.len() as u32);
+        let backlog = all.entry(entity).or_default();
+        backlog.work_off(map.grid(), share, *tick);
+        behind.extend((backlog.left > 0 && !backlog.is_outrun).then_some(entity));
     }
     usage.time += began.elapsed();
 }
