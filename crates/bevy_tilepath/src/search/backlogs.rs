@@ -59,7 +59,8 @@ impl Backlog {
             }
             Some(_) if grid.backlog() > self.left => {
                 let needed = (grid.backlog() - self.left).saturating_mul(2);
-                let last = (self.stream).filter(|&(then, _)| tick.wrapping_sub(then) <= STREAM_TICKS);
+                let last =
+                    (self.stream).filter(|&(then, _)| tick.wrapping_sub(then) <= STREAM_TICKS);
                 pace = last.map_or(0, |(_, pace)| needed.min(pace.saturating_add(steps)));
                 self.stream = Some((tick, pace));
             }

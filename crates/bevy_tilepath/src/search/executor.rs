@@ -179,7 +179,7 @@ pub(super) fn take_search(
 ) -> Box<Search> {
     job.search.take().unwrap_or_else(|| {
         if requester.pathfinder.options.heuristic().is_none() {
-            to_prepare.add(requester.map.entity);
+            to_prepare.insert(requester.map.entity);
         }
         job.request = Some(requester.request());
         Box::new(requester.search())

@@ -101,11 +101,9 @@ impl Executor<'_, '_> {
     /// Drops the fields that are of no more use, or that there is no room for.
     pub(super) fn drop_fields(&mut self, exists: impl Fn(Entity) -> bool) {
         let tick = self.scheduler.tick();
-        self.fields.0.retain_mut(|shared| {
-            if !shared.queue.is_empty() {
-                shared.used = tick;
-            }
-            exists(shared.map) && tick.wrapping_sub(shared.used) < LIFETIME
+        self.fields.0.retain(|shared| {
+            let is_recent = tick.wrapping_sub(shared.used) < LIFETIME;
+            exists(shared.map) && (is_recent || !shared.queue.is_empty())
         });
         while let Some(shared) = self.fields.evict(MAX_MEMORY) {
             for ticket in shared.queue {

@@ -158,7 +158,7 @@ impl Executor<'_, '_> {
                 .for_each(|ticket| self.scheduler.cancel(ticket.entity));
         };
         if group.options.heuristic().is_none() {
-            self.to_prepare.add(group.map);
+            self.to_prepare.insert(group.map);
         }
         let options = member
             .options()

@@ -7,22 +7,12 @@ use super::executor::Executor;
 use crate::map::NavMap;
 
 /// The maps that have been searched by a method that preparation speeds up.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct MapsToPrepare(EntityIndexSet);
-
-impl MapsToPrepare {
-    pub(super) fn add(&mut self, map: Entity) {
-        self.0.insert(map);
-    }
-
-    pub(super) fn contains(&self, map: Entity) -> bool {
-        self.0.contains(&map)
-    }
-}
 
 impl Executor<'_, '_> {
     pub(super) fn prepare(&mut self, maps: &mut Query<(Entity, &mut NavMap)>) {
-        self.to_prepare.0.retain(|&entity| {
+        self.to_prepare.retain(|&entity| {
             let Ok((_, mut map)) = maps.get_mut(entity) else {
                 return false;
             };

@@ -52,6 +52,66 @@ fn no_tick_exceeds_the_budget_and_all_are_served() {
     }
 }
 
+/// Each kind of work is asked for again as soon as it is done, so all of them compete until the end.
+#[test]
+fn no_tick_of_every_kind_of_work_exceeds_the_budget_and_no_kind_starves() {
+    for budget in [100, 2000] {
+        let mut game = measured(NavGrid::new(48, 48).unwrap(), budget);
+        let kinds = [
+            (dijkstra(), 12),
+            (Pathfinder::default(), 2),
+            (Pathfinder::optimal(), 2),
+            (Pathfinder::optimal().with_flow_field(true), 5),
+            // These are a group.
+            (dijkstra(), 5),
+        ];
+        let mut kinds = kinds.map(|(pathfinder, count)| {
+            let crawler = (pathfinder, MovingBehaviour::new(0.01, 1.0));
+            let spawn = |x| game.spawn((standing_on(at(x, 0)), crawler.clone()));
+            ((0..count).map(spawn).collect::<Vec<_>>(), 0)
+        });
+        let fidgets = [(); 20].map(|()| game.spawn((standing_on(at(0, 9)), dijkstra())));
+        let ranger = game.spawn((standing_on(at(20, 20)), NavRange::new(12.0)));
+        // Two occupants must get past each other, and a disc round a row that holds its ground.
+        let mut bodies = vec![];
+        for (from, to) in [(at(2, 44), at(9, 44)), (at(9, 44), at(2, 44))] {
+            bodies.push(game.spawn((standing_on(from), TargetPos::tile(to), Occupant::default())));
+        }
+        let disc = Avoidance::new(0.45 * TILE);
+        for y in 28..35 {
+            game.spawn((standing_on(at(6, y)), disc.with_holds_ground(true)));
+        }
+        bodies.push(game.spawn((standing_on(at(2, 31)), TargetPos::tile(at(10, 31)), disc)));
+
+        let (mut tick, mut ranges, mut was_prepared) = (0, 0, false);
+        game.until(|game| {
+            assert!(read(game, &Measures::STEPS) <= budget);
+            tick += 1;
+            was_prepared |= game.grid().is_prepared();
+            game.block(at(47, 0), tick / 10 % 2 == 0);
+            (fidgets.iter()).for_each(|&who| game.order(who, at(2 + tick % 3, 9)));
+            for (index, (members, orders)) in kinds.iter_mut().enumerate() {
+                if (members.iter()).all(|&who| game.state(who) != PathState::Searching) {
+                    *orders += 1;
+                    let target = at(30 + *orders % 12, 40);
+                    match index {
+                        4 => GroupOrder::new(members.clone(), target).apply(game.app.world_mut()),
+                        _ => members.iter().for_each(|&who| game.order(who, target)),
+                    }
+                }
+            }
+            if game.get::<NavRange>(ranger).get().is_some() {
+                ranges += 1;
+                game.get_mut::<NavRange>(ranger).max_weight = f64::from(12 + ranges % 2);
+            }
+            was_prepared
+                && ranges > 3
+                && kinds.iter().all(|&(_, orders)| orders > 3)
+                && (bodies.iter()).all(|&who| game.state(who) == PathState::Arrived)
+        });
+    }
+}
+
 #[test]
 fn a_short_search_passes_long_ones() {
     for long in [5, 100] {

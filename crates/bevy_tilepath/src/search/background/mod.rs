@@ -137,7 +137,7 @@ pub(super) fn lend_maps(
     let mut queues = workers.lock();
     for (entity, map) in &maps {
         map.grid.lend();
-        queues.set_map(entity, map.grid.loan(), to_prepare.contains(entity));
+        queues.set_map(entity, map.grid.loan(), to_prepare.contains(&entity));
     }
     queues.retain_maps(|entity| maps.contains(entity));
     outbox

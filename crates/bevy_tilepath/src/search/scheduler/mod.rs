@@ -112,7 +112,7 @@ impl Scheduler {
 
     /// Whether one more search, which nobody needs, would keep others waiting.
     pub(crate) fn is_busy(&self) -> bool {
-        !self.waiting.is_empty() || self.new.len().min(self.jobs.len()) >= MAX_OPTIONAL
+        self.has_queue() || self.new.len().min(self.jobs.len()) >= MAX_OPTIONAL
     }
 
     pub(crate) fn has_started(&self, entity: Entity) -> bool {
@@ -291,9 +291,9 @@ impl Scheduler {
         !(self.running.is_empty() && self.waiting.is_empty() && self.waiting_retries.is_empty())
     }
 
-    /// Whether jobs wait for room, and none for its first slice.
+    /// Whether jobs wait for room.
     pub(super) fn has_queue(&self) -> bool {
-        !self.waiting.is_empty() && self.new.is_empty()
+        !self.waiting.is_empty()
     }
 }
 
