@@ -140,3 +140,36 @@ fn no_stream_of_large_edits_keeps_an_order_waiting() {
     });
     assert!(ticks < 10, "{ticks}");
 }
+
+#[test]
+fn no_tick_rebuilds_the_tables_of_a_map_that_keeps_changing_all_over() {
+    let mut game = Game::on(NavGrid::new(300, 300).unwrap());
+    game.run(1);
+    let prey = game.spawn(standing_on(at(9, 9)));
+    let chaser = Pathfinder::optimal().with_flow_field(true);
+    let who = game.send((chaser, TargetPos::entity(prey)));
+    for weight in 2..12 {
+        let mud = Tile::new("mud").with_weight(weight.into());
+        game.grid_mut().define_tile('.', mud).unwrap();
+        game.run(1);
+        assert!(game.grid().backlog() > 0);
+    }
+    assert_eq!(game.state(who), PathState::Walking);
+    assert!(game.until(|game| game.grid().backlog() == 0) < 15);
+}
+
+#[test]
+fn a_burst_of_edits_is_taken_in_over_several_ticks_and_a_stream_is_kept_pace_with() {
+    let mut game = Game::on(NavGrid::new(600, 600).unwrap());
+    game.run(1);
+    let is_behind: Vec<_> = (0..40)
+        .map(|tick| {
+            (0..1600)
+                .for_each(|cell| game.block(at(cell % 40 * 15, cell / 40 * 15), tick % 2 == 0));
+            game.run(1);
+            game.grid().backlog() > 0
+        })
+        .collect();
+    assert_eq!(is_behind[..3], [true; 3]);
+    assert_eq!(is_behind[37..], [false; 3]);
+}

@@ -1,6 +1,6 @@
 //! One search that serves every start, and its repair.
 
-use tilepath::{FlowField, NavGrid, NavPos, Route, SearchOptions};
+use tilepath::{FlowField, NavGrid, NavPos, Route, SearchOptions, Tile};
 
 use crate::harness::{for_seeds, one_in, pick};
 use crate::reference::{Graph, Rules};
@@ -98,4 +98,17 @@ fn a_stream_of_edits_never_starves_a_field() {
         field.advance(&grid, 10)
     });
     assert!(whole);
+}
+
+#[test]
+fn a_sliced_field_leaves_the_tables_to_whoever_is_catching_them_up() {
+    let mut grid = NavGrid::new(50, 50).unwrap();
+    let mud = Tile::new("mud").with_weight(3.0);
+    grid.define_tile('.', mud).unwrap();
+    grid.catch_up(10);
+    let backlog = grid.backlog();
+    let mut field = FlowField::new([NavPos::new(0, 0)], &SearchOptions::optimal());
+    while !field.advance(&grid, 100) {}
+    let route = field.route_from(&grid, NavPos::new(40, 0)).unwrap();
+    assert_eq!((route.total_weight(), grid.backlog()), (120.0, backlog));
 }
