@@ -17,6 +17,7 @@ mod paces;
 mod queues;
 mod replan;
 mod review;
+mod shared_goals;
 mod status;
 mod targets;
 mod units;

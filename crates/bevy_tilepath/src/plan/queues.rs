@@ -1,6 +1,7 @@
 //! Lines up the characters that take turns at one target. Each joins as it comes near, and moves up as others leave.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -302,28 +303,17 @@ impl ReviewParams<'_, '_> {
         if ticket.is_some_and(|ticket| ticket.places.is_empty()) {
             return;
         }
+        let goal = Arc::make_mut(&mut self.goal);
         let Some((ticket, tile)) =
             ticket.and_then(|ticket| Some((ticket, ticket.place.or(ticket.line.last().copied())?)))
         else {
-            return self.goal.shape.is_interim = true;
+            return goal.shape.is_interim = true;
         };
-        let index = self
-            .goal
-            .tiles
-            .iter()
-            .position(|&own| own == tile)
-            .unwrap_or(0);
-        self.goal.replace_by(tile, ticket.place.is_none());
+        let index = goal.tiles.iter().position(|&own| own == tile).unwrap_or(0);
+        goal.replace_by(tile, ticket.place.is_none());
         // The search's report still says which of several targets it is.
-        self.goal
-            .tiles
-            .splice(..0, std::iter::repeat_n(OFF_MAP, index));
+        goal.tiles.splice(..0, std::iter::repeat_n(OFF_MAP, index));
         // With a shape, an occupant that finds the tile still taken steps up once it is free.
-        self.goal.shape.goals = self
-            .goal
-            .tiles
-            .iter()
-            .map(|&tile| NavGoal::tile(tile))
-            .collect();
+        goal.shape.goals = goal.tiles.iter().map(|&tile| NavGoal::tile(tile)).collect();
     }
 }

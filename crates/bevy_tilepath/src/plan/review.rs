@@ -9,6 +9,7 @@ use tilepath::{RouteOutcome, SearchOptions};
 
 use super::dirty::DirtyList;
 use super::replan::{Replan, Situation, is_restored};
+use super::shared_goals::SharedGoals;
 use super::targets::{self, Goal, Reader, Targets};
 use super::way_out::Buried;
 use super::waypoints::Patrols;
@@ -76,9 +77,10 @@ impl OrderItem<'_, '_> {
 #[derive(SystemParam)]
 pub(super) struct ReviewParams<'w, 's> {
     pub(super) targets: Targets<'w, 's>,
-    /// The goal of the character under review. It is kept for its memory.
-    pub(super) goal: Local<'s, Goal>,
-    /// The same for its next leg, or for where its target is about to be.
+    /// The goal of the character under review. It is kept for its memory, and others may share it.
+    pub(super) goal: Local<'s, Arc<Goal>>,
+    shared_goals: Local<'s, SharedGoals>,
+    /// The goal of its next leg, or of where its target is about to be.
     pub(super) next_goal: Local<'s, Goal>,
     pub(super) patrols: ResMut<'w, Patrols>,
     pub(super) scheduler: ResMut<'w, Scheduler>,
@@ -97,6 +99,7 @@ pub(super) fn review_orders(
     ids: Ids,
 ) {
     dirty.sort_by_cached_key(|&entity| ids.of(entity));
+    *params.shared_goals = default();
     let maps = MapLookup::new(maps);
     dirty.retain(|&entity| {
         stale.push(entity);
@@ -124,12 +127,14 @@ impl ReviewParams<'_, '_> {
             // It keeps its place in a queue for as long as it is listed.
             return order.target.stop().is_queue;
         }
-        (self.targets).resolve(order.target.stop(), order.reader(found.map), &mut self.goal);
+        let (stop, reader) = (order.target.stop(), order.reader(found.map));
+        let resolve = |goal: &mut Goal| self.targets.resolve(stop, reader, goal);
+        (self.shared_goals).read((reader.viewpoint(), stop.targets), &mut self.goal, resolve);
         order.planner.follows_edits =
             self.goal.has_destination || !self.goal.shape.goals.is_empty();
         order.planner.target_changed = order.target.last_changed();
         match order.planner.give_way.take() {
-            Some(GiveWay::StepTo(tile)) => self.goal.replace_by(tile, false),
+            Some(GiveWay::StepTo(tile)) => Arc::make_mut(&mut self.goal).replace_by(tile, false),
             Some(GiveWay::Wait) if order.planner.hold.is_none() && !order.path.goal.is_empty() => {
                 if !order.path.state().is_searching() {
                     self.scheduler.cancel(order.entity);

@@ -33,7 +33,7 @@ pub(crate) struct Targets<'w, 's> {
 }
 
 /// The tiles that an order's targets stand for, and what may change them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Goal {
     /// One for each target. One that is missing is `OFF_MAP`, so that the others keep their indices.
     pub(super) tiles: Vec<NavPos>,
@@ -83,6 +83,30 @@ pub(super) struct Reader<'a> {
     pub(super) chase: Option<&'a Chase>,
     /// Whether the entity that it chases counts as being where it is about to be.
     pub(super) looks_ahead: bool,
+}
+
+/// All of a [`Reader`] that the goal of several targets depends on, unless it looks ahead.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Viewpoint {
+    pub(super) map: Option<Entity>,
+    pub(super) floor: u16,
+    pub(super) size: u32,
+    pub(super) occupied_layers: u32,
+    pub(super) carries_obstacle: bool,
+    pub(super) stops_short: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn viewpoint(&self) -> Viewpoint {
+        Viewpoint {
+            map: self.map_entity,
+            floor: self.floor,
+            size: footprint(self.options),
+            occupied_layers: self.occupied_layers,
+            carries_obstacle: self.options.own_obstacle().is_some(),
+            stops_short: self.options.stop_within() > 0,
+        }
+    }
 }
 
 impl Targets<'_, '_> {
@@ -157,16 +181,13 @@ impl Targets<'_, '_> {
                 ),
             };
             goal.any_exists |= tile.is_some();
-            goal.tiles.push(tile.unwrap_or(OFF_MAP));
             if shaped.is_some() || !goal.shape.goals.is_empty() {
-                let plain = goal.tiles[goal.shape.goals.len()..]
-                    .iter()
-                    .map(|&tile| NavGoal::tile(tile));
-                goal.shape.goals.extend(plain);
-                if let Some(shaped) = shaped {
-                    goal.shape.goals[index] = shaped;
-                }
+                let earlier = goal.tiles[goal.shape.goals.len()..].iter();
+                let own = shaped.unwrap_or_else(|| NavGoal::tile(tile.unwrap_or(OFF_MAP)));
+                let plain = earlier.map(|&tile| NavGoal::tile(tile));
+                goal.shape.goals.extend(plain.chain([own]));
             }
+            goal.tiles.push(tile.unwrap_or(OFF_MAP));
         }
     }
 

@@ -24,7 +24,7 @@ impl ReviewParams<'_, '_> {
             return;
         };
         if let Some(aside) = chase.aside {
-            return self.goal.replace_by(aside.tile, true);
+            return Arc::make_mut(&mut self.goal).replace_by(aside.tile, true);
         }
         let (view, position) = (
             map.floor_view(order.floor.0, order.options()),
@@ -51,8 +51,8 @@ impl ReviewParams<'_, '_> {
                 .resolve(order.target.stop(), reader, &mut self.next_goal);
             stays &= self.next_goal.is_met(here, &view);
             if !stays {
-                std::mem::swap(&mut *self.goal, &mut *self.next_goal);
-                self.goal.shape.is_interim = true;
+                self.next_goal.shape.is_interim = true;
+                std::mem::swap(Arc::make_mut(&mut self.goal), &mut *self.next_goal);
             }
         }
         if stays || is_known && self.follow_trail(order, map, position) {
