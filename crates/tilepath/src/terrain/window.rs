@@ -75,9 +75,11 @@ fn margins(bounds: Rect) -> (u32, u32) {
     (bounds.width / 4 + 2, bounds.height / 4 + 2)
 }
 
+/// A new window may have all its margins. One is kept until it is half as large again, or the chunks that are removed
+/// behind a traveller would have the cells copied once more.
 fn suits(window: Rect, bounds: Rect) -> bool {
     let largest = bounds.grown(margins(bounds), margins(bounds));
-    window.union(bounds) == window && window.area() <= largest.area() + 1024
+    window.union(bounds) == window && window.area() <= largest.area() * 3 / 2 + 1024
 }
 
 /// A window with a margin on each side where the floor has outgrown the old one.
@@ -94,4 +96,22 @@ fn with_room_to_grow(old: Rect, bounds: Rect) -> Rect {
             margin(old.top() - bounds.top(), up),
         ),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_cells_are_copied_for_the_chunks_that_a_traveller_leaves_behind() {
+        let mut window = Rect::sized(224, 224);
+        for step in 1..40 {
+            let corner = NavPos::new(-32 * step, -32 * step);
+            let grown = Rect::new(corner, 256, 256);
+            if !suits(window, grown) {
+                window = with_room_to_grow(window, grown);
+            }
+            assert!(suits(window, Rect::new(corner, 224, 224)), "{step}");
+        }
+    }
 }
