@@ -132,7 +132,7 @@ impl Tables {
                     landmarks.defer(layout.cells_in(floor, corners));
                 }
             }
-            Change::Moved { old } if !self.are_own() => {
+            Change::Moved { old } if !self.are_own() && self.cell_table.is_built() => {
                 self.cell_table.move_cells(old, layout);
                 (self.components, self.landmarks) = (Components::default(), None);
                 self.blocks = Default::default();
@@ -161,6 +161,15 @@ impl Tables {
                 self.start_again();
                 self.landmarks = None;
             }
+        }
+    }
+
+    /// Derives the records that wait for it, as they are noted by cell. A [`Change::Moved`] must follow, which
+    /// discards all that is derived from them.
+    pub(crate) fn prepare_to_move(&mut self, terrain: &Terrain) {
+        if self.cell_table.is_built() {
+            self.cell_table.update(terrain, &self.dirty, |_| {});
+            (self.dirty, self.load) = (Vec::new(), 0);
         }
     }
 

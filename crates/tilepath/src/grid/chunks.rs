@@ -119,8 +119,7 @@ impl NavGrid {
             self.terrain.layout = Arc::new(layout);
             return;
         }
-        // The edits that the tables have yet to take in are noted by cell.
-        drop(self.tables());
+        self.tables.get_mut().prepare_to_move(&self.terrain);
         let old = &self.terrain.move_cells(&self.data, layout);
         self.mark_obstacles();
         self.update_tables(Change::Moved { old });

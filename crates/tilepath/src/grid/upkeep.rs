@@ -99,6 +99,7 @@ impl NavGrid {
     }
 
     /// The map's own tables, brought up to date with every edit.
+    #[cfg(test)]
     pub(crate) fn tables(&self) -> RwLockReadGuard<'_, Tables> {
         self.tables.read(&self.terrain)
     }
