@@ -91,7 +91,8 @@ fn no_tick_of_every_kind_of_work_exceeds_the_budget_and_no_kind_starves() {
             game.block(at(47, 0), tick / 10 % 2 == 0);
             (fidgets.iter()).for_each(|&who| game.order(who, at(2 + tick % 3, 9)));
             for (index, (members, orders)) in kinds.iter_mut().enumerate() {
-                if (members.iter()).all(|&who| game.state(who) != PathState::Searching) {
+                let is_searching = |&who: &Entity| game.get::<PathStatus>(who).is_searching();
+                if *orders == 0 || !members.iter().any(is_searching) {
                     *orders += 1;
                     let target = at(30 + *orders % 12, 40);
                     match index {
