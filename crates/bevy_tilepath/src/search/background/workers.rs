@@ -138,8 +138,9 @@ fn catch_up(grid: &NavGrid) -> bool {
 }
 
 fn advance(task: &mut Task, grid: &NavGrid) -> Option<(Answer, Revision)> {
-    // The search goes on without tables that one slice does not mend, as edits may outdate them again and again.
-    catch_up(grid);
+    if catch_up(grid) {
+        return None;
+    }
     let began = Instant::now();
     let steps = SLICE.div_ceil(effort(&task.search));
     let route = task.search.advance(grid, steps).cloned();
