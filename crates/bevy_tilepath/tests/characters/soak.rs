@@ -244,6 +244,7 @@ fn any_number_of_threads_ends_in_the_same_state() {
     expect_same_on_any_threads("soak::any_number_of_threads_ends_in_the_same_state", || {
         // Enough for searches to be spread over threads.
         let mut soak = Soak::new(1, 800);
+        soak.game.app.insert_resource(SearchBudget::new(40_000));
         log::set_max_level(log::LevelFilter::Trace);
         soak.run(40);
         let arrivals = soak.game.heard::<Arrived>().len();
