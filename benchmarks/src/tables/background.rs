@@ -9,6 +9,7 @@ use super::Bench;
 use super::budget::{edit, large_map};
 use crate::Result;
 use crate::game::{Game, quantile};
+use crate::maps::variants;
 use crate::measure::timed;
 use crate::report::{Table, Target};
 
@@ -30,11 +31,23 @@ pub fn run(bench: &Bench) -> Result<Table> {
     let (count, mut table) = (bench.scaled(CROWD), Table::default());
     table.note(NOTE);
     let sliced = play(map.grid()?, &places, count, false, false)?;
-    table.column("sliced");
-    table.figure("all served: s", sliced.served);
-    table.figure("map prepared: s", sliced.prepared);
-    table.figure("main thread: s", sliced.main_thread);
-    table.figure("longest tick: ms", sliced.longest);
+    let weighted = play(
+        variants::weighted(&map, 16).grid()?,
+        &places,
+        count,
+        false,
+        false,
+    )?;
+    for (name, run) in [
+        ("sliced", &sliced),
+        ("sliced, weights in patches", &weighted),
+    ] {
+        table.column(name);
+        table.figure("all served: s", run.served);
+        table.figure("map prepared: s", run.prepared);
+        table.figure("main thread: s", run.main_thread);
+        table.figure("longest tick: ms", run.longest);
+    }
     for (name, edited) in [("background", false), ("background, edited", true)] {
         let run = play(map.grid()?, &places, count, true, edited)?;
         table.column(name);

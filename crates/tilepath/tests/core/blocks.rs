@@ -208,3 +208,12 @@ fn more_edits_than_preparation_keeps_up_with_do_not_keep_blocks_from_use() {
     }
     assert!(grid.find_route(from, to, &options).steps() * 5 < unprepared.steps());
 }
+
+#[test]
+fn a_very_large_walker_takes_single_steps() {
+    let (grid, options) = (rough_grid(160), SearchOptions::optimal().with_size(16));
+    let mut search =
+        Search::new(NavPos::new(3, 20), NavPos::new(130, 140), &options).with_visited(true);
+    search.advance(&grid, 3);
+    assert_eq!(search.visited().len(), 3);
+}

@@ -9,8 +9,9 @@ use crate::terrain::Terrain;
 
 /// A map with fewer walkable cells is searched as quickly by single steps.
 const MIN_CELLS: usize = 64 * SPOTS;
-/// Blocks beat jumps once one walkable cell in this many has a neighbour of another weight.
-const BOUNDARY_SHARE: usize = 10;
+/// Once one walkable cell in this many has a neighbour of another weight, blocks are about as quick as jumps, and far
+/// quicker to prepare and to repair.
+const BOUNDARY_SHARE: usize = 16;
 
 /// What a search would have prepared for it, on a map that suits blocks.
 #[derive(Clone, Copy, Debug)]

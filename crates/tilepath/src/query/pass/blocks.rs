@@ -5,6 +5,7 @@ use crate::accel::{Blocks, Tables, Wish};
 use crate::engine::Node;
 use crate::query::expander::blocks::{BlockSearch, Progress};
 use crate::query::goal::Goal;
+use crate::query::profiles;
 use crate::query::view::MapView;
 use crate::terrain::{Cell, Edit, dir};
 
@@ -33,7 +34,8 @@ impl ByBlocks {
         if !view.can_use_landmarks(tables, starts) {
             return Self::Never;
         }
-        if !is_free || view.floor_limit().is_some() {
+        // A walker that is too large for a profile would read each block at once, a whole footprint for every cell.
+        if !is_free || view.floor_limit().is_some() || view.options.size > profiles::MAX_SIZE {
             tables.ask_for(Wish::CellLandmarks);
             return Self::Never;
         }

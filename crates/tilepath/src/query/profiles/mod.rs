@@ -22,7 +22,7 @@ const MAX_PROFILES: usize = 8;
 const MAX_BYTES: usize = 256 << 20;
 const BYTES_PER_CELL: usize = 80;
 /// Updating a larger walker's tables after each edit would cost more than they save.
-const MAX_SIZE: u32 = 4;
+pub(super) const MAX_SIZE: u32 = 4;
 /// How many [`ClassRules`] are kept for searches to share.
 const MAX_CLASS_RULES: usize = 16;
 /// How many classes those are derived for in one unit of budget.
