@@ -138,6 +138,26 @@ pub(crate) struct Shape {
     pub(crate) along: Vec<NavPos>,
 }
 
+impl Shape {
+    /// Whether it is the default. Every chaser asks on every tick, and `==` would call `memcmp` on an empty list, which
+    /// takes hundreds of cycles on some processors.
+    pub(crate) fn is_plain(&self) -> bool {
+        let Self {
+            goals,
+            obstacles,
+            nearest: false,
+            group: None,
+            wander: None,
+            is_interim: false,
+            along,
+        } = self
+        else {
+            return false;
+        };
+        goals.is_empty() && obstacles.is_empty() && along.is_empty()
+    }
+}
+
 /// A character's place in a queue.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

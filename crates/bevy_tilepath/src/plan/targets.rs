@@ -65,7 +65,7 @@ impl Goal {
 
     /// `None` if the tiles say all.
     pub(super) fn shape(&self) -> Option<&Shape> {
-        Some(&self.shape).filter(|shape| **shape != Shape::default())
+        Some(&self.shape).filter(|shape| !shape.is_plain())
     }
 }
 
