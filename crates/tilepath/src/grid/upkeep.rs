@@ -20,13 +20,14 @@ impl NavGrid {
     /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
     /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
     ///
-    /// It takes about twenty steps for each walkable cell and 64 bytes for each cell, and starts to pay
-    /// after a tenth of those steps. An edit that opens a short cut leaves some to do again; until then
-    /// searches are only slower, never wrong.
+    /// On even ground it takes about twenty steps for each walkable cell and 64 bytes for each cell, and starts to pay
+    /// after a tenth of those steps. A large square map whose weights vary gets tables for blocks of cells instead, in
+    /// about four steps a cell and 60 to 100 bytes. An edit may leave some to do again; until then searches are only
+    /// slower, never wrong.
     ///
     /// It also covers the *profiles* that searches have used: each size from 2 to 4, and each set of rules for kinds of
-    /// tile that makes a difference on this map, gets tables of its own. A map keeps up to eight of those, in at most
-    /// 256 MB at 80 bytes a cell. And it finishes the tables that [`reachable`](Self::reachable) has begun.
+    /// tile that makes a difference on this map, gets tables of its own. A map keeps up to eight of those, and no more
+    /// than fit 256 MB at their usual 80 bytes a cell. And it finishes the tables that [`reachable`](Self::reachable) has begun.
     pub fn prepare(&mut self, steps: u32) -> u32 {
         let taken = self.prepare_reachability(steps);
         taken + self.prepare_shared(steps - taken)

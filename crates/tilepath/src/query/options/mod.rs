@@ -79,7 +79,8 @@ impl Default for SearchOptions {
 impl SearchOptions {
     /// Always a cheapest route, with no cap on steps, by the fastest method that the map allows.
     ///
-    /// That is jump point search on even ground, and landmarks (ALT) on a [prepared](crate::NavGrid::prepare) map.
+    /// That is jump point search on even ground. A [prepared](crate::NavGrid::prepare) map adds landmarks (ALT) and,
+    /// where weights vary, Block A*.
     #[doc(alias = "jump point search", alias = "jps", alias = "astar")]
     pub const fn optimal() -> Self {
         Self {
