@@ -316,3 +316,34 @@ fn any_number_of_threads_gives_the_same_moves() {
         format!("{} with {waits} waiting", Lockstep::checksum(world))
     });
 }
+
+/// A disc that reports its tiles never takes the fast path.
+#[test]
+fn the_fast_path_changes_no_move() {
+    let play = |reports: bool| {
+        let mut game = field(40, 20);
+        let discs: Vec<_> = (block(at(0, 0), 2, 20)
+            .chain(block(at(38, 0), 2, 20))
+            .step_by(3))
+        .map(|tile| game.disc(tile, TargetPos::tile(at(39 - tile.x, 19 - tile.y))))
+        .collect();
+        for &who in discs.iter().filter(|_| reports) {
+            game.entity(who).insert(TileEvents);
+        }
+        let mut states = Vec::new();
+        for _ in 0..600 {
+            game.run(1);
+            let state = |&who| {
+                (
+                    game.position(who),
+                    game.get::<MovingBehaviour>(who).velocity,
+                    game.tile(who),
+                )
+            };
+            states.extend(discs.iter().map(state));
+        }
+        assert!(game.tile(discs[0]).x > 20);
+        states
+    };
+    assert!(play(false) == play(true));
+}
