@@ -2,6 +2,7 @@
 //!
 //! In a round, each job gets an equal share of the steps that are left, and sees no others. Rounds go on while any job
 //! takes steps, so what one cannot use goes to the rest. A job that the budget did not reach is first in the next tick.
+//! Preparation gets what is spare.
 
 use std::collections::VecDeque;
 
@@ -23,7 +24,6 @@ pub(super) enum Work {
     Field(usize),
     /// The searches that a first slice did not answer. The scheduler divides their turn.
     Searches,
-    Preparation,
 }
 
 pub(super) fn take_turns(
@@ -36,6 +36,12 @@ pub(super) fn take_turns(
     executor.scheduler.begin_tick(executor.usage.budget);
     executor.background.collect_answers();
     ranges.line_up(&MapLookup::new(&maps));
+    // A queue of searches leaves nothing spare, yet gains most from preparation. That gets a quarter, but only once new
+    // requests have stopped taking their share: searches by jumps need long slices to fit between a map's edits.
+    let scheduler = &executor.scheduler;
+    if scheduler.has_queue() && scheduler.new_count() == 0 && executor.usage.begin_turn(4) {
+        executor.prepare(&mut maps);
+    }
     let mut charged = None;
     while charged.replace(executor.usage.charged) != charged {
         let wanted = executor.work(&ranges);
@@ -57,7 +63,6 @@ pub(super) fn take_turns(
                 Work::Group(index) => executor.run_group(index, &lookup()),
                 Work::Field(index) => executor.run_field(index, &lookup()),
                 Work::Searches => executor.run_searches(&lookup()),
-                Work::Preparation => executor.prepare(&mut maps),
             }
             queue.rotate_left(1);
         }
@@ -72,8 +77,7 @@ pub(super) fn take_turns(
 }
 
 impl Executor<'_, '_> {
-    /// The jobs that want a turn. Preparation usually gets only what is spare. But a queue of searches leaves nothing
-    /// spare, and is what gains most from it.
+    /// The jobs that want a turn.
     fn work(&self, ranges: &Ranges) -> Vec<Work> {
         let is_ready = |&(_, map): &(usize, Entity)| !self.backlogs.holds_back(map);
         let groups = self.groups.wanted().filter(is_ready);
@@ -82,7 +86,6 @@ impl Executor<'_, '_> {
             (Work::Answers, self.background.has_answers()),
             (Work::Ranges, ranges.is_busy()),
             (Work::Requests, self.scheduler.new_count() > 0),
-            (Work::Preparation, self.scheduler.has_queue()),
             (Work::Searches, self.scheduler.has_long_jobs()),
         ]
         .into_iter()
