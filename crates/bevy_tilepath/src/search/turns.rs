@@ -36,10 +36,10 @@ pub(super) fn take_turns(
     executor.scheduler.begin_tick(executor.usage.budget);
     executor.background.collect_answers();
     ranges.line_up(&MapLookup::new(&maps));
-    // A queue of searches leaves nothing spare, yet gains most from preparation. That gets a quarter, but only once new
-    // requests have stopped taking their share: searches by jumps need long slices to fit between a map's edits.
+    // A queue of searches leaves nothing spare, yet gains most from preparation. That gets a quarter, but not while a
+    // flood of new requests takes half: searches by jumps need long slices to fit between a map's edits.
     let scheduler = &executor.scheduler;
-    if scheduler.has_queue() && scheduler.new_count() == 0 && executor.usage.begin_turn(4) {
+    if scheduler.has_queue() && !scheduler.is_flooded() && executor.usage.begin_turn(4) {
         executor.prepare(&mut maps);
     }
     let mut charged = None;

@@ -25,6 +25,8 @@ const MAX_RESTARTS: u32 = 8;
 const MAX_UNBOUNDED: u32 = 8;
 /// A search that nobody needs is requested only while fewer than this many wait for their first slice.
 const MAX_OPTIONAL: usize = 32;
+/// The first slices of this many requests take several ticks of the default budget.
+const MIN_FLOOD: usize = 256;
 /// Retries run this many at a time, each on at most this fraction of the budget.
 const MAX_RETRIES: usize = 2;
 const RETRY_SHARE: u32 = 8;
@@ -113,6 +115,11 @@ impl Scheduler {
     /// Whether one more search, which nobody needs, would keep others waiting.
     pub(crate) fn is_busy(&self) -> bool {
         self.has_queue() || self.new.len().min(self.jobs.len()) >= MAX_OPTIONAL
+    }
+
+    /// Whether so many requests wait for their first slices that those will take a share of many ticks.
+    pub(super) fn is_flooded(&self) -> bool {
+        self.new.len().min(self.jobs.len()) >= MIN_FLOOD
     }
 
     pub(crate) fn has_started(&self, entity: Entity) -> bool {
