@@ -171,8 +171,71 @@ pub use sources::{NavGridAsset, NavMapFile};
 pub use sources::{NavTiledMap, TiledSelector};
 pub use tilepath::*;
 
-/// Every name of this crate, none of which clashes with the prelude of Bevy, of `bevy_ecs_tilemap` or of a level loader.
+/// The names that a game needs to follow the manual. Import any other name from the root of this crate.
+///
+/// No name here clashes with the prelude of Bevy, of `bevy_ecs_tilemap` or of a level loader. If your game defines or
+/// imports its own `Tile`, `Floor` or `Link`, yours takes precedence, and ours is still there as `bevy_tilepath::Tile`.
 pub mod prelude {
+    // The plugin and its settings.
     #[doc(no_inline)]
-    pub use crate::*;
+    pub use crate::{
+        BackgroundSearch, Lockstep, NavId, PathfindingDiagnosticsPlugin, PathfindingPlugin,
+        PathfindingSystems, SearchBudget,
+    };
+
+    // Maps.
+    #[doc(no_inline)]
+    pub use crate::{
+        Collision, Destination, DestinationKind, Floor, FloorHeights, GridShape, Link, LinkKind,
+        LinkTravel, MapError, NavEdge, NavGrid, NavMap, NavObstacle, NavPos, ObstacleId, ReadError,
+        Revision, Role, Tile, TileSide,
+    };
+
+    // Characters and their orders.
+    #[doc(no_inline)]
+    pub use crate::{
+        Avoidance, CurrentTile, Formation, GroupOrder, LinkCrossing, MoveAllowance,
+        MovingBehaviour, NavFacing, NavFloor, NavHeading, NavRange, Occupant, OnMap, Path,
+        PathState, PathStatus, Pathfinder, PathfindingPaused, StopBefore, TakeLinks, TakeShortcuts,
+        TargetPos, TerrainSpeed, TileEvents, TurnBased, VelocityOnly,
+    };
+
+    // Events.
+    #[doc(no_inline)]
+    pub use crate::{
+        AllowanceSpent, Arrived, ComputedPath, FloorChanged, LinkStarted, LinkTaken, PathBlocked,
+        StoppedBefore, TileEntered, WaypointReached,
+    };
+
+    // Queries.
+    #[doc(no_inline)]
+    pub use crate::{
+        CornerCutting, FlowField, Heuristic, MovementRange, NavGoal, Route, RouteOutcome, Search,
+        SearchOptions,
+    };
+
+    // The crowd solvers, for a game that calls them itself.
+    #[doc(no_inline)]
+    pub use crate::{
+        Crowd, CrowdAgent, CrowdAgentId, CrowdState, Disc, DiscMode, DiscSolver, DiscWalls,
+    };
+
+    #[cfg(feature = "ggrs")]
+    #[doc(no_inline)]
+    pub use crate::PathfindingRollbackPlugin;
+    #[cfg(feature = "ldtk")]
+    #[doc(no_inline)]
+    pub use crate::{LdtkSelector, NavLdtkWorld};
+    #[cfg(feature = "tilemap")]
+    #[doc(no_inline)]
+    pub use crate::{NavChunks, NavLayer, NavTile, NavTilemap};
+    #[cfg(feature = "asset")]
+    #[doc(no_inline)]
+    pub use crate::{NavGridAsset, NavMapFile};
+    #[cfg(feature = "tiled")]
+    #[doc(no_inline)]
+    pub use crate::{NavTiledMap, TiledSelector};
+    #[cfg(feature = "gizmos")]
+    #[doc(no_inline)]
+    pub use crate::{PathGizmos, PathGizmosPlugin};
 }
