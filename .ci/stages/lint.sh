@@ -9,7 +9,7 @@ stage_format() {
     for folder in . "${tools[@]}"; do
         show cargo fmt --manifest-path "$folder/Cargo.toml" --all --check
     done
-    show rustfmt --edition 2024 --check crates/bevy_tilepath_0_20/build.rs
+    show rustfmt --edition 2024 --check crates/bevy_tilepath_0_20/{build.rs,src/lib.rs}
 }
 
 stage_shell() {

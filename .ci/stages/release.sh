@@ -71,24 +71,32 @@ stage_api() {
         diff --unified=0 ".ci/api/$library.txt" "$scratch/$library.txt" ||
             fail "the API of $library has changed. A removed line may break users. If all is meant: bash .ci/run update_api"
         echo "$library: all $(wc -l <"$scratch/$library.txt") items are as listed"
-        sed -nE 's/.*pub (struct|enum|trait) [a-z_]+::([A-Za-z]+).*/\2/p' "$scratch/$library.txt" | while read -r name; do
-            grep -qw "$name" crates/bevy_tilepath/tests/sources/prelude.rs || fail "tests/sources/prelude.rs lacks $name"
-        done
     done
+    grep -oP '^pub use bevy_tilepath::prelude::\K\w+$' "$scratch/bevy_tilepath.txt" >"$scratch/prelude" || fail 'the prelude lists no names'
+    while read -r name; do
+        grep -qw "$name" crates/bevy_tilepath/tests/sources/prelude.rs || fail "tests/sources/prelude.rs lacks $name"
+    done <"$scratch/prelude"
 }
 
 stage_update_api() {
     list_api .ci/api
 }
 
-# Packs the four crates, and uses them as a game would: from their packages and from a git URL, outside the checkout.
+# Publishes the four crates as a dry run, and then uses them as a game would: from their packages and from a git URL,
+# outside the checkout. Those games build the packages, so Cargo need not verify them too.
 stage_package() {
-    local crate version file
-    show bash package.sh "$scratch"
+    local crate version file flags=(--locked --allow-dirty --no-verify --target-dir "$scratch")
+    local older=(--workspace --exclude tilepath_examples --exclude tilepath_benchmarks)
+    # No registry has this version of the core until it is published.
+    local newer=(--manifest-path crates/bevy_tilepath_0_20/Cargo.toml --config "patch.crates-io.tilepath.path='$PWD/crates/tilepath'")
+    show cargo publish --dry-run "${flags[@]}" "${older[@]}"
+    show cargo publish --dry-run "${flags[@]}" "${newer[@]}"
+    show cargo package "${flags[@]}" "${older[@]}"
+    show cargo package "${flags[@]}" "${newer[@]}"
     version=$(manifest tilepath .version)
     for crate in "${libraries[@]}" bevy_tilepath_0_20 tilepath_cli; do
         mkdir "$scratch/$crate"
-        tar -xmf "$scratch/$crate-$version.crate" --strip-components 1 -C "$scratch/$crate"
+        tar -xmf "$scratch/package/$crate-$version.crate" --strip-components 1 -C "$scratch/$crate"
         for file in LICENSE-MIT LICENSE-APACHE; do
             cmp "$file" "$scratch/$crate/$file"
         done
@@ -99,7 +107,11 @@ stage_package() {
 
     mkdir "$scratch/repository"
     files | tar --create --ignore-failed-read --files-from - | tar --extract --directory "$scratch/repository"
-    [[ -z $(find "$scratch/repository" -type l) ]] || fail 'a symbolic link would not survive a checkout on Windows'
+    # Git on Windows checks a symbolic link out as a text file, and the crates must build there too.
+    find "$scratch/repository" -type l | while read -r file; do
+        rm "$file"
+        echo 'a link' >"$file"
+    done
     git -C "$scratch/repository" init --quiet
     git -C "$scratch/repository" add --all
     git -C "$scratch/repository" -c user.name=CI -c user.email=ci@example.invalid commit --quiet --message 'The checkout'
