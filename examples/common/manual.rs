@@ -12,6 +12,15 @@ struct NewerPluginReadme;
 #[doc = include_str!("../../crates/tilepath_cli/README.md")]
 struct CommandReadme;
 
+#[doc = include_str!("../../docs/tutorial.md")]
+struct Tutorial;
+
+#[doc = include_str!("../../docs/genres.md")]
+struct Genres;
+
+#[doc = include_str!("../../docs/faq.md")]
+struct Faq;
+
 #[doc = include_str!("../../docs/buildings.md")]
 struct Buildings;
 
