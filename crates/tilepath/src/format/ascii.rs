@@ -7,10 +7,13 @@ use crate::terrain::Layout;
 use crate::{MapError, NavGrid};
 
 impl NavGrid {
-    /// Reads one floor from plain text: `.` is floor, `#` is blocked, and `1` to `9` are weights.
+    /// Reads a map of one floor from plain text. `.` is floor, `#` is blocked, and `1` to `9` are floor with that
+    /// weight.
     ///
-    /// The top row comes first. Indentation, trailing spaces, blank lines and `//` comments are ignored.
-    /// The kinds of the tiles are "floor", "wall" and "1" to "9".
+    /// The top row comes first. Indentation, trailing spaces, blank lines and `//` comments are ignored. The kinds of
+    /// the tiles are "floor", "wall" and "1" to "9".
+    ///
+    /// Returns an error if the text has no rows, has any other symbol, has rows of different widths, or is too large.
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos};
@@ -39,7 +42,7 @@ impl NavGrid {
         Self::from_data(data).map_err(|error| ReadError::after("", error))
     }
 
-    /// Like [`from_ascii`](Self::from_ascii), for a file as it was saved: UTF-8, or UTF-16 with a
+    /// Like [`from_ascii`](Self::from_ascii), but reads the bytes of a file. They must be UTF-8, or UTF-16 with a
     /// byte-order mark.
     pub fn from_ascii_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         Self::from_ascii(&encoding::decode(bytes)?)

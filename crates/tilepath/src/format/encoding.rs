@@ -1,4 +1,4 @@
-//! From bytes as an editor saved them to the text that the readers take.
+//! Decodes a file's bytes to the text that the readers take.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ const NOT_TEXT: &str =
 /// Decodes UTF-8, or UTF-16 that has a byte-order mark.
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    // No map holds a NUL, and other encodings can pass for well-formed text that is full of them.
+    // No map contains a NUL, but a file in another encoding can decode as well-formed text that is full of NULs.
     let is_bad = |c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
     match text.find(is_bad) {
         Some(at) => Err(ReadError::after(&text[..at], NOT_TEXT)),

@@ -1,8 +1,9 @@
 use std::fmt::Display;
 
-/// Why a text is not a map: where the mistake is, and what it is.
+/// An error in the text of a map, with its line, its column and its cause.
 ///
-/// It prints as `line 2, column 3: no tile is defined for 'x'`. Put the file's name before that.
+/// It prints as `line 2, column 3: no tile is defined for 'x'`. It does not include the file's name, so print that
+/// first.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {cause}")]
 pub struct ReadError {
@@ -32,7 +33,7 @@ impl ReadError {
         self.column
     }
 
-    /// What is wrong there, in words for whoever edits the file.
+    /// A description of the mistake, written for the person who edits the file.
     pub fn cause(&self) -> &str {
         &self.cause
     }

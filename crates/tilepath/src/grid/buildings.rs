@@ -6,14 +6,20 @@ use crate::map::{Label, Link, MapError, NavPos, Role};
 use crate::terrain::Cell;
 
 impl NavGrid {
-    /// The stairs, elevators and portals. A new link goes last, and the last takes the place of one that is removed.
+    /// The map's stairs, elevators and portals.
+    ///
+    /// A new link is added at the end. When a link is removed, the last link takes its index.
     pub fn links(&self) -> &[Link] {
         &self.data.links
     }
 
-    /// Adds stairs, an elevator or a portal. The stops of the first two must be on cells of that role.
+    /// Adds stairs, an elevator or a portal. Each stop of stairs or of an elevator must be on a cell with the matching
+    /// [`Role`].
     ///
-    /// A stop whose cell later loses the role leads nowhere until it has it again.
+    /// If a stop's cell later loses the role, the stop cannot be used until the cell has the role again.
+    ///
+    /// Returns an error if the name is taken, if a stop is off the map, repeated or on a cell with the wrong role, or
+    /// if the cost or the pause is out of range. A portal needs exactly two stops, and other links need at least two.
     pub fn add_link(&mut self, link: Link) -> Result<(), MapError> {
         self.data.push_link(link)?;
         let index = self.data.links.len() - 1;
@@ -27,7 +33,9 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Takes a link off the map, and returns it. The last of the [`links`](Self::links) takes its index.
+    /// Removes the link with this name, and returns it. The last of the [`links`](Self::links) takes its index.
+    ///
+    /// Returns [`MapError::UnknownName`] if there is no such link.
     pub fn remove_link(&mut self, name: &str) -> Result<Link, MapError> {
         let index = self.data.link_index(name)?;
         let cells = self.terrain.swap_remove_link(index);
@@ -36,7 +44,9 @@ impl NavGrid {
         Ok(self.data.swap_remove_link(index))
     }
 
-    /// Puts a link out of service, or back in.
+    /// Enables or disables the link with this name. Routes do not use a disabled link.
+    ///
+    /// Returns [`MapError::UnknownName`] if there is no such link.
     pub fn set_link_enabled(&mut self, name: &str, enabled: bool) -> Result<(), MapError> {
         let index = self.data.link_index(name)?;
         if std::mem::replace(&mut self.data.links[index].enabled, enabled) != enabled {
@@ -67,7 +77,10 @@ impl NavGrid {
         }
     }
 
-    /// Names the room or the exit door at a cell. For a room, that cell becomes its anchor.
+    /// Names the room or the exit door at a cell. Routes to the named [`Destination`](crate::Destination) end at that
+    /// cell.
+    ///
+    /// Returns an error if the cell is off the map, if it is neither a room nor an exit door, or if the name is taken.
     pub fn add_name(&mut self, name: impl Into<String>, at: NavPos) -> Result<(), MapError> {
         let name = name.into();
         self.data.check_pos(at)?;
@@ -86,7 +99,9 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Removes the name of a room or an exit. It gets a generated name in its place.
+    /// Removes the name of a room or an exit. A room or exit that is left with no name gets a generated one.
+    ///
+    /// Returns [`MapError::UnknownName`] if no room or exit was given this name.
     pub fn remove_name(&mut self, name: &str) -> Result<(), MapError> {
         let given = || {
             self.data

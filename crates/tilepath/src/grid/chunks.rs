@@ -11,12 +11,12 @@ use crate::terrain::{Cell, Layout};
 
 /// With fewer tiles and classes than this, the unused ones are not worth looking for.
 pub(super) const MIN_COMPACTION: usize = 512;
-/// Nor are the classes, while the map has this many cells for each.
+/// Unused classes are not looked for either while the map has more than this many cells for each class.
 const CELLS_PER_CLASS: usize = 512;
 
 impl NavGrid {
-    /// Pastes another map with its bottom left cell at `corner`, and grows the floor in any direction
-    /// to hold it. No position shifts, and searches in progress carry on.
+    /// Pastes another map into this one, with its bottom left cell at `corner`. The floor grows in any direction to
+    /// contain the chunk. Existing cells keep their positions, and searches in progress continue.
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos, SearchOptions};
@@ -31,15 +31,16 @@ impl NavGrid {
     /// # Ok::<(), tilepath::MapError>(())
     /// ```
     ///
-    /// What lay in the rectangle is removed first, as by [`remove_chunk`](Self::remove_chunk). All that
-    /// the chunk would be saved with is copied, so not its obstacles.
+    /// The contents of the chunk's rectangle are removed first, as by [`remove_chunk`](Self::remove_chunk). Everything
+    /// that would be saved with the chunk is then copied. Obstacles are not saved, so they are not copied.
     ///
-    /// - A tile whose symbol means something else on this map gets another symbol.
-    /// - A name that is taken gets the corner added, as in "Lobby at (32, 0, 0)".
-    /// - The chunk's floors go to `corner.floor` and those after it, which are added if need be.
-    /// - The chunk must have the map's shape, or the default one. A map with no floors takes the chunk's.
-    /// - The gaps between chunks take memory too. A chunk is refused if it would grow the map to more than ten million
-    ///   empty cells, and more than 64 for each cell that exists.
+    /// - If a tile's symbol means something else on this map, the tile gets another symbol.
+    /// - If a name is already taken, the corner is appended to it, as in "Lobby at (32, 0, 0)".
+    /// - The chunk's floors go to `corner.floor` and the floors after it. Missing floors are added.
+    /// - The chunk must have the map's shape or the default shape. A map that has no floors and the default shape takes
+    ///   the chunk's shape.
+    /// - The gaps between chunks use memory too. A chunk is refused if it would grow the map to more than ten million
+    ///   empty cells and also more than 64 empty cells for each existing cell.
     #[doc(alias = "streaming", alias = "infinite")]
     pub fn insert_chunk(&mut self, corner: NavPos, chunk: &NavGrid) -> Result<(), MapError> {
         let is_blank = self.floors().is_empty() && self.shape() == GridShape::default();
@@ -58,11 +59,14 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Empties a rectangle of one floor, and shrinks the floor to what is left on it.
+    /// Empties a rectangle of one floor, and shrinks the floor to fit what is left. `corner` is the rectangle's bottom
+    /// left cell.
     ///
-    /// The rectangle loses its tiles, overrides, edges and names, and every link with a stop in it is removed.
-    /// Obstacles stay, and block again when their cells come back. Cells off the map are ignored.
-    /// A floor with nothing left keeps one empty cell, until the next chunk takes its place.
+    /// The rectangle loses its tiles, overrides, edges and names. Every link with a stop in the rectangle is removed.
+    /// Obstacles stay, and block their cells again when those cells are loaded again.
+    ///
+    /// Cells that are off the map are ignored, but a floor that does not exist is an error. A floor with nothing left
+    /// keeps one empty cell, until the next chunk replaces it.
     pub fn remove_chunk(
         &mut self,
         corner: NavPos,
@@ -75,7 +79,8 @@ impl NavGrid {
             return Ok(());
         };
         let mut all_bounds: Vec<_> = self.bounds().collect();
-        // Whoever stands there may now step down from a rampart, or across what was an edge.
+        // Clearing can make a step legal: a walker in the rectangle can then step down from a rampart, or across a
+        // removed edge.
         let terrain = &self.terrain;
         let confines = |cell| terrain.class(cell).is_rampart() || terrain.declares_edge(cell);
         let opens = terrain.layout.cells_in(floor, rect).any(confines);
@@ -93,7 +98,8 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Lays out the floors for an edit that gives them these bounds and adds some cells, or refuses the edit.
+    /// Lays out the floors for an edit that gives them these bounds and adds `added` cells. Fails if that exceeds a
+    /// limit.
     pub(super) fn grown_layout(
         &self,
         shape: GridShape,
@@ -101,7 +107,8 @@ impl NavGrid {
         added: usize,
     ) -> Result<Layout, MapError> {
         Layout::checked(shape, bounds, |layout| {
-            // A file, or the removal of chunks, can leave a map past the limit. Only its growth is refused then.
+            // Loading a file or removing chunks can leave a map over the limit. Only edits that grow such a map are
+            // refused.
             if layout.len() as u64 <= MAX_EMPTY_CELLS
                 || layout.len() <= Layout::new(shape, self.bounds())?.len()
             {
@@ -112,10 +119,10 @@ impl NavGrid {
         })
     }
 
-    /// Changes to a layout with other bounds. The cells that it lacks must be empty.
+    /// Switches to a layout with different bounds. Cells that the new layout does not have must be empty.
     fn set_layout(&mut self, layout: Layout) {
         if layout.has_same_cells(&self.terrain.layout) {
-            // The new allocation tells the queries in progress that there has been a chunk.
+            // Queries in progress compare this pointer to detect that a chunk was inserted or removed.
             self.terrain.layout = Arc::new(layout);
             return;
         }
@@ -146,8 +153,8 @@ impl NavGrid {
         }
     }
 
-    /// Builds the index of links again without a new epoch, and journals the stops that changed.
-    /// `kept_links` says which of the links in the old index remain.
+    /// Rebuilds the index of links without starting a new epoch, and records the changed stops in the journal.
+    /// `kept_links` says which links of the old index remain.
     pub(super) fn relink(&mut self, kept_links: &[bool]) {
         let old = self.terrain.rebuild_links(&self.data);
         let new = &self.terrain.links;
@@ -172,8 +179,8 @@ impl NavGrid {
         self.update_tables(Change::Links { cells });
     }
 
-    /// Forgets the classes that edits have left unused, as keys that were set and cleared do. It reads every cell, so a
-    /// larger map waits for more of them.
+    /// Drops the classes that edits have left unused, for example by setting and clearing keys. This reads every cell,
+    /// so a larger map waits until it has more classes.
     pub(super) fn compact_classes(&mut self) {
         let count = self.terrain.classes().len();
         if count
@@ -187,7 +194,7 @@ impl NavGrid {
         }
     }
 
-    /// Forgets unused tiles and classes each time that their number has doubled.
+    /// Drops unused tiles and classes each time that the number of tiles and classes has doubled.
     fn compact(&mut self) {
         let count = |grid: &Self| grid.data.tiles.len() + grid.terrain.classes().len();
         if count(self) >= self.next_compaction {

@@ -8,11 +8,11 @@ use super::NavGrid;
 use super::rooms::Rooms;
 use crate::map::{Label, LinkKind, MapError, NavPos, Rect};
 
-/// What sort of place a [`Destination`] is.
+/// The type of place that a [`Destination`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DestinationKind {
-    /// A patch of [`Role::Room`](crate::Role::Room) cells.
+    /// A connected area of [`Role::Room`](crate::Role::Room) cells.
     Room,
     /// A [`Role::ExitDoor`](crate::Role::ExitDoor) cell.
     Exit,
@@ -22,7 +22,8 @@ pub enum DestinationKind {
     Elevator,
 }
 
-/// A place that can be asked for by name. See [`NavGrid::destinations`].
+/// A place that can be looked up by name: a room, an exit, or a stop of stairs or an elevator. See
+/// [`NavGrid::destinations`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Destination {
     name: String,
@@ -33,23 +34,25 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// The name, which no other destination of the map has.
+    /// The destination's name, which is unique among the map's destinations.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What sort of place it is.
+    /// Whether the destination is a room, an exit, stairs or an elevator.
     pub fn kind(&self) -> DestinationKind {
         self.kind
     }
 
-    /// The cell that a route to it ends at.
+    /// The cell at which a route to the destination ends.
     pub fn pos(&self) -> NavPos {
         self.pos
     }
 
-    /// The door cells that share a side with a room, and its own cells at an [edge](crate::NavEdge)
-    /// that leads in or out. Other destinations have none.
+    /// The doors of a room. The list is empty for other destinations.
+    ///
+    /// It has each door cell that shares a side with the room. It also has each cell of the room that has an
+    /// [edge](crate::NavEdge) leading into or out of the room.
     pub fn doors(&self) -> &[NavPos] {
         &self.doors
     }
@@ -67,12 +70,13 @@ impl Listing {
     }
 }
 
-/// The destinations, which are listed again when they are next asked for after a change.
+/// A cache of the destinations. An edit invalidates it, and the next lookup rebuilds it.
 #[derive(Debug, Default)]
 pub(super) struct Directory {
-    /// The rooms and the exits, which can thus be found after an edit of the links without listing every stop again.
+    /// The rooms and the exits. They are cached separately, so that looking one up after a link edit does not list
+    /// every stop again.
     places: OnceLock<Listing>,
-    /// Those, and then the stops.
+    /// The rooms and the exits, followed by the stops.
     listing: OnceLock<Listing>,
     rooms: Mutex<Rooms>,
 }
@@ -86,13 +90,13 @@ impl Directory {
         self.listing.take();
     }
 
-    /// For a change to names that leaves each cell with a name as it is.
+    /// Invalidates the lists, but not the rooms that have been found.
     pub(super) fn note_names(&mut self) {
         self.places.take();
         self.listing.take();
     }
 
-    /// For a change to the cells of a rectangle, or to their names.
+    /// Invalidates the lists and the rooms near a rectangle, after a change to its cells or their names.
     pub(super) fn note_edit(&mut self, floor: u16, rect: Rect) {
         self.rooms().note_edit(floor, rect);
         self.note_names();
@@ -114,22 +118,24 @@ impl Clone for Directory {
 }
 
 impl NavGrid {
-    /// Every room, then every exit, then every stop of stairs and elevators.
+    /// Lists every room, then every exit, then every stop of stairs and elevators.
     ///
-    /// A room or exit that the map has not named is called after its position, as in "Room at (3, 4, 0)".
-    /// A stop is called after its link and floor, as in "Main stairs (Ground)".
+    /// An unnamed room or exit is named after its position, as in "Room at (3, 4, 0)". A stop is named after its link
+    /// and floor, as in "Main stairs (Ground)".
     pub fn destinations(&self) -> &[Destination] {
         &self.listing().list
     }
 
-    /// The destination of exactly this name. The error lists near matches.
+    /// Looks up the destination with exactly this name. If there is none, [`MapError::UnknownName`] lists the near
+    /// matches.
     pub fn destination(&self, name: &str) -> Result<&Destination, MapError> {
         let names = || self.destinations().iter().map(Destination::name);
         self.find_destination(name)
             .ok_or_else(|| MapError::unknown_name("destination", name, names()))
     }
 
-    /// The destination of exactly this name, if there is one. It takes no time to look for near matches.
+    /// Looks up the destination with exactly this name. Unlike [`destination`](Self::destination), it spends no time on
+    /// finding near matches for an unknown name.
     pub fn find_destination(&self, name: &str) -> Option<&Destination> {
         (self.places().find(name)).or_else(|| self.listing().find(name))
     }
@@ -159,7 +165,7 @@ impl NavGrid {
 
 struct Builder<'a> {
     grid: &'a NavGrid,
-    /// The names that the map gives, which no generated name may take.
+    /// The explicit names of rooms and exits. A generated name must differ from them.
     given: FxHashSet<&'a str>,
     listing: Listing,
 }

@@ -6,10 +6,13 @@ use crate::map::{MapError, NavEdge, NavPos, Role};
 use crate::terrain::{Cell, dir};
 
 impl NavGrid {
-    /// Puts a wall, a ledge or a door between two cells that share a side, until
-    /// [`clear_edge`](Self::clear_edge).
+    /// Puts an edge, such as a thin wall, a ledge or a door, between two cells that share a side.
+    /// [`clear_edge`](Self::clear_edge) removes it.
     ///
-    /// It replaces any edge set between them, in either direction, and whatever their tiles declare there.
+    /// The edge replaces any edge that was set between the two cells, in either direction. It also overrides any edge
+    /// on the sides of their tiles.
+    ///
+    /// Returns an error if a cell is off the map, if the cells share no side, or if the edge is invalid.
     ///
     /// ```
     /// use tilepath::{NavEdge, NavGrid, NavPos, SearchOptions};
@@ -25,25 +28,31 @@ impl NavGrid {
         self.edit_edge(from, to, Some(edge.checked()?))
     }
 
-    /// Lets the tiles of two cells decide again what lies between them.
+    /// Removes the edge that [`set_edge`](Self::set_edge) put between two cells. The sides of their tiles then apply
+    /// again.
     pub fn clear_edge(&mut self, from: NavPos, to: NavPos) -> Result<(), MapError> {
         self.edit_edge(from, to, None)
     }
 
-    /// What [`set_edge`](Self::set_edge) has set between two cells, as seen from the first.
+    /// The edge that [`set_edge`](Self::set_edge) put between two cells, if any. Its forward direction is from `from`
+    /// to `to`.
     ///
-    /// [`step_weight`](Self::step_weight) says whether a step is legal, which tiles' sides decide too.
+    /// This does not return the edges on tiles' sides. To learn whether a step is legal, use
+    /// [`step_weight`](Self::step_weight).
     pub fn edge(&self, from: NavPos, to: NavPos) -> Option<&NavEdge> {
         self.data.edges.get(from, to)
     }
 
-    /// Every edge that is set, once each, with its two cells. A one-way edge leads from the first.
+    /// Lists every edge that [`set_edge`](Self::set_edge) put on the map, once each, with its two cells. A one-way edge
+    /// leads from the first cell to the second.
     pub fn edges(&self) -> impl Iterator<Item = (NavPos, NavPos, &NavEdge)> {
         self.data.edges.iter()
     }
 
-    /// Every side that a tile declares and that counts, from the tile's cell to its neighbour, which may
-    /// be off the map. It reads every cell, unless no tile has a side.
+    /// Lists the edges on tiles' sides, except those that a higher tile or [`set_edge`](Self::set_edge) overrides.
+    ///
+    /// Each item has the tile's cell, the neighbouring cell and the edge. The neighbour may be off the map. If any tile
+    /// has an edge, this reads every cell of the map.
     pub fn tile_edges(&self) -> impl Iterator<Item = (NavPos, NavPos, &NavEdge)> {
         let terrain = &self.terrain;
         let has_sides = self.tiles().any(|(_, tile)| !tile.sides.is_empty());
@@ -74,7 +83,7 @@ impl NavGrid {
         if self.edge(from, to) == edge.as_ref() {
             return Ok(());
         }
-        // An edge where there was none only takes steps away, or makes them costlier.
+        // Adding an edge where there was none can only forbid steps or make them more expensive.
         let opens = dir.is_some_and(|dir| self.terrain.has_edge(cells[0], dir));
         self.data.edges.set(from, to, edge);
         self.update_edges_of(&[from, to], opens);
@@ -83,7 +92,7 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Derives again some cells whose set edges have changed, and nothing else.
+    /// Reclassifies cells after a change that affected only their set edges.
     pub(super) fn update_edges_of(&mut self, cells: &[NavPos], opens: bool) {
         for &pos in cells {
             self.terrain.classify(&self.data, pos);
@@ -99,7 +108,7 @@ impl NavGrid {
         }
     }
 
-    /// Updates the rooms and the stops, which end at edges, after a change to one of a cell's.
+    /// Updates the rooms and the stops after a change to one of a cell's edges, because edges bound both.
     pub(super) fn follow_edges(&mut self, cell: Cell) {
         let is_room = |cell| self.terrain.class(cell).role == Some(Role::Room);
         if self.terrain.layout.with_neighbours(cell).any(is_room) {

@@ -20,7 +20,13 @@ struct CellState {
 }
 
 impl NavGrid {
-    /// Defines the tile that a symbol stands for. Defining one again changes every cell that has it.
+    /// Defines the tile for a symbol. Redefining a symbol changes every cell that uses it.
+    ///
+    /// Changing an existing definition rebuilds the whole map, so searches in progress restart and
+    /// [preparation](Self::prepare) is lost.
+    ///
+    /// Returns an error if the symbol is white space or a control character, if the tile's weight or one of its edges
+    /// is invalid, or if the map would have more than 60,000 tiles.
     pub fn define_tile(&mut self, symbol: char, tile: Tile) -> Result<(), MapError> {
         let old = self.tile(symbol).cloned();
         self.data.define_tile(symbol, tile)?;
@@ -30,7 +36,10 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Puts a tile on one layer of a cell, or with `None` takes it away. Layers are added as needed.
+    /// Puts a tile on one layer of a cell, or removes the tile if `symbol` is `None`. Layer 0 is the bottom. Layers are
+    /// added as needed, up to 64.
+    ///
+    /// Returns an error if the cell is off the map, the symbol is not defined, or the layer is above that limit.
     pub fn set_tile(
         &mut self,
         pos: NavPos,
@@ -55,49 +64,62 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Blocks a cell or makes it walkable, whatever its tiles say, until [`clear_blocked`](Self::clear_blocked).
+    /// Overrides whether a cell is walkable: `true` blocks it, and `false` makes it walkable whatever its tiles are.
+    ///
+    /// The override is saved with the map, and stays when the cell's tiles change. To undo it, call
+    /// [`clear_blocked`](Self::clear_blocked); passing `false` does not undo it. For something temporary such as a
+    /// crate, use [`add_obstacle`](Self::add_obstacle).
+    ///
+    /// Returns an error if the cell is off the map.
     pub fn set_blocked(&mut self, pos: NavPos, blocked: bool) -> Result<(), MapError> {
         self.edit_override(pos, |custom| custom.blocked = Some(blocked))
     }
 
-    /// Lets a cell's tiles decide again whether it is walkable.
+    /// Undoes [`set_blocked`](Self::set_blocked), so that the cell's tiles decide whether it is walkable.
     pub fn clear_blocked(&mut self, pos: NavPos) -> Result<(), MapError> {
         self.edit_override(pos, |custom| custom.blocked = None)
     }
 
-    /// Gives a cell a weight in place of its tile's, until [`clear_weight`](Self::clear_weight).
-    /// A door still adds to it.
+    /// Overrides a cell's weight, until [`clear_weight`](Self::clear_weight) is called. A door still adds 3 to the
+    /// weight.
+    ///
+    /// The weight is rounded to two decimals. Returns an error if it is not from 0.01 to 10,000, or if the cell is off
+    /// the map.
     pub fn set_weight(&mut self, pos: NavPos, weight: f64) -> Result<(), MapError> {
         let weight = weight::checked(weight)?;
         self.edit_override(pos, |custom| custom.weight = Some(weight))
     }
 
-    /// Lets a cell's tile decide its weight again.
+    /// Undoes [`set_weight`](Self::set_weight), so that the cell's tile decides its weight.
     pub fn clear_weight(&mut self, pos: NavPos) -> Result<(), MapError> {
         self.edit_override(pos, |custom| custom.weight = None)
     }
 
-    /// Locks a cell to all who do not hold `key`, until [`clear_key`](Self::clear_key).
+    /// Locks a cell, so that only walkers that hold `key` can enter it. This overrides any key of the cell's tiles,
+    /// until [`clear_key`](Self::clear_key) is called.
+    ///
+    /// Returns an error if the cell is off the map.
     pub fn set_key(&mut self, pos: NavPos, key: impl Into<String>) -> Result<(), MapError> {
         self.edit_override(pos, |custom| custom.key = Some(key.into()))
     }
 
-    /// Lets a cell's tiles decide again whether it asks for a key.
+    /// Undoes [`set_key`](Self::set_key), so that the cell's tiles decide whether it needs a key.
     pub fn clear_key(&mut self, pos: NavPos) -> Result<(), MapError> {
         self.edit_override(pos, |custom| custom.key = None)
     }
 
-    /// What [`set_blocked`](Self::set_blocked) has set for a cell.
+    /// The value that [`set_blocked`](Self::set_blocked) has set for a cell, if any.
     pub fn blocked_override(&self, pos: NavPos) -> Option<bool> {
         self.data.overrides.get(&pos)?.blocked
     }
 
-    /// What [`set_weight`](Self::set_weight) has set for a cell.
+    /// The weight that [`set_weight`](Self::set_weight) has set for a cell, if any.
     pub fn weight_override(&self, pos: NavPos) -> Option<f64> {
         self.data.overrides.get(&pos)?.weight.map(weight::to_f64)
     }
 
-    /// The key that a cell asks for, by its tiles or by [`set_key`](Self::set_key).
+    /// The key that a walker needs to enter a cell, if any. It comes from [`set_key`](Self::set_key) or else from the
+    /// cell's tiles.
     pub fn key(&self, pos: NavPos) -> Option<&str> {
         self.terrain
             .class(self.terrain.layout.cell(pos)?)
@@ -105,7 +127,11 @@ impl NavGrid {
             .as_deref()
     }
 
-    /// Adds a floor with no tiles on it, and returns its number.
+    /// Adds a floor of `width` × `height` cells, and returns its number. The floor has no tiles, so none of it is
+    /// walkable yet.
+    ///
+    /// This rebuilds the whole map, so searches in progress restart. Returns an error if a side is 0, or if the map
+    /// would exceed a size limit.
     pub fn add_floor(
         &mut self,
         name: impl Into<String>,
@@ -123,9 +149,11 @@ impl NavGrid {
         Ok(self.data.floors.len() as u16 - 1)
     }
 
-    /// Grows or crops a floor at its top and right. New cells are empty.
+    /// Grows or crops a floor at its top and right, to `width` × `height` cells. New cells are empty. This rebuilds the
+    /// whole map, so searches in progress restart.
     ///
-    /// It refuses to crop away an override, an edge, a name or a link's stop.
+    /// Returns an error if it would crop away an override, an edge, a name or a link's stop. It also fails if the floor
+    /// does not exist, if a side is 0, or if the map would exceed a size limit.
     pub fn resize_floor(&mut self, floor: u16, width: u32, height: u32) -> Result<(), MapError> {
         let corner = self.data.floor(floor)?.bounds.corner(floor);
         let bounds = Rect::new(corner, width, height);
@@ -143,9 +171,11 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Changes which cells are neighbours. Every tile keeps its position.
+    /// Sets the shape of the grid, which decides which cells are neighbours. Every tile keeps its position. Changing
+    /// the shape rebuilds the whole map, so searches in progress restart.
     ///
-    /// It refuses a shape that lacks a side which a tile declares, or on which an edge's cells share none.
+    /// Returns an error if a tile has an edge on a side that the new shape does not have. It also fails if the two
+    /// cells of an edge would not share a side.
     pub fn set_shape(&mut self, shape: GridShape) -> Result<(), MapError> {
         if shape != self.shape() {
             self.data.check_edges(shape, |pos| pos)?;
@@ -192,7 +222,7 @@ impl NavGrid {
         if old.class == new.class {
             return;
         }
-        // Whether a cell is blocked decides a room's anchor, and whether an edge to it is a door.
+        // Blocking a cell can move a room's anchor, and decides whether an edge to the cell counts as a room's door.
         let is_by_room = || {
             let mut near = self.terrain.layout.edge_neighbours(cell);
             self.terrain.has_edges()
@@ -229,8 +259,9 @@ impl NavGrid {
         edit(self);
         let new = self.cell_state(cell);
         if old != new {
-            // Under an obstacle, an edit may still open the cell to the obstacle's owner. Blocking a
-            // rampart lets whoever stands there step down to the ground.
+            // These are the edits that cannot open a route. Two exceptions: under an obstacle, an edit may still open
+            // the cell to the obstacle's owner, and blocking a rampart lets a walker that stands there step down to the
+            // ground.
             let only_costlier = old.class == new.class
                 && old.impassable == new.impassable
                 && old.weight < new.weight;

@@ -1,10 +1,10 @@
-//! Copies and saves of a map that keep its past, so that the plugin can roll a game back and carry on exactly.
+//! Copies and saves of a map that keep its edit history, so that the plugin can roll a game back and continue exactly.
 
 use super::{NavGrid, ObstacleId};
 use crate::NavPos;
 use crate::terrain::{Edit, Journal, Revision};
 
-/// What a map file leaves out, and the characters on a map depend on.
+/// The state that a map file omits but that characters depend on: the revision, the recent edits and the obstacles.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 #[cfg_attr(
@@ -19,7 +19,7 @@ pub struct GridHistory {
 
 #[doc(hidden)]
 impl NavGrid {
-    /// A copy to which this map's revisions apply as well, unlike a clone.
+    /// Copies the map. Unlike with a clone, this map's revisions are also valid for the copy.
     pub fn fork(&self) -> Self {
         Self {
             journal: self.journal.fork(),
@@ -27,7 +27,7 @@ impl NavGrid {
         }
     }
 
-    /// The edits since a revision, and these obstacles.
+    /// Collects the edits since a revision, and the cells of these obstacles, for saving.
     pub fn history(
         &self,
         since: Revision,
@@ -43,7 +43,7 @@ impl NavGrid {
         }
     }
 
-    /// Gives a map that has just been read the history that was saved with it.
+    /// Restores the history that was saved with a map. Call it just after loading the map.
     pub fn resume(&mut self, history: GridHistory) {
         for (id, cells) in history.obstacles {
             self.restore_obstacle(id, cells);
@@ -51,7 +51,7 @@ impl NavGrid {
         self.journal = Journal::resume(history.revision, history.recent);
     }
 
-    /// Translates a revision that was saved along with this map.
+    /// Converts a revision that was saved with this map to one that is valid for the loaded map.
     pub fn adopt(&self, saved: Revision) -> Revision {
         self.journal.adopt(saved)
     }

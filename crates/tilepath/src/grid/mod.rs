@@ -26,10 +26,13 @@ use crate::map::{EMPTY, Floor, GridShape, MapData, MapError, NavPos, Rect, Role,
 use crate::query::{Profiles, Reachability};
 use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 
-/// All floors of one map.
+/// A tile map with all its floors. Every search and query runs on one.
 ///
-/// A floor is a stack of layers of [`Tile`]s, each known by a symbol. Every edit takes effect at once,
-/// and searches in progress take it into account. The default map has no floors.
+/// A floor is a stack of layers of [`Tile`]s, and each tile is identified by a symbol. Every edit takes effect
+/// immediately, including for searches in progress. The default map has no floors.
+///
+/// A *walker* is whoever a query is for. [`SearchOptions`](crate::SearchOptions) describes the walker's size, keys and
+/// other rules.
 ///
 /// ```
 /// use tilepath::{Collision, NavGrid, NavPos, Tile};
@@ -46,13 +49,13 @@ use crate::terrain::{BLOCKED, Cell, Journal, Layout, Revision, Terrain};
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 ///
-/// Two maps are equal if they would be saved alike: obstacles and preparation do not count.
+/// Two maps are equal if their saved data is equal. Obstacles and [preparation](Self::prepare) are not compared.
 #[derive(Clone)]
 pub struct NavGrid {
     pub(crate) data: MapData,
     pub(crate) terrain: Terrain,
     pub(crate) journal: Journal,
-    /// Those of an unrestricted walker.
+    /// The acceleration tables for an unrestricted walker.
     tables: LazyTables,
     pub(crate) profiles: Profiles,
     pub(crate) reachability: Reachability,
@@ -61,12 +64,15 @@ pub struct NavGrid {
     directory: Directory,
     /// Whether [`catch_up`](Self::catch_up) has left some work for its next call.
     is_catching_up: Flag,
-    /// The number of tiles and classes at which the unused ones are next dropped.
+    /// The number of tiles and classes at which the unused ones will next be dropped.
     next_compaction: usize,
 }
 
 impl NavGrid {
-    /// A map of one floor, all of it `'.'`: a passable tile of the kind "floor".
+    /// Creates a map with one floor of `width` × `height` cells. Every cell has the tile `'.'`, which is passable and
+    /// of the kind "floor".
+    ///
+    /// Returns an error if a side is 0 or above 16,384, or if the map would have too many cells.
     pub fn new(width: u32, height: u32) -> Result<Self, MapError> {
         let mut data = MapData::default();
         data.check_new_floor(width, height)?;
@@ -80,7 +86,7 @@ impl NavGrid {
     pub(crate) fn from_data(data: MapData) -> Result<Self, MapError> {
         let layout = Layout::new(data.shape, data.floors.iter().map(|floor| floor.bounds))?;
         let terrain = Terrain::new(&data, layout);
-        // Built at once, so that the first query does not pay for them.
+        // The tables are built here, so that the first query does not have to build them.
         let tables = LazyTables::new(Tables::default());
         if !terrain.layout.is_sparse {
             tables.read(&terrain).number_components();
@@ -104,7 +110,7 @@ impl NavGrid {
         Ok(grid)
     }
 
-    /// Which cells are neighbours.
+    /// The shape of the grid, which decides which cells are neighbours.
     pub fn shape(&self) -> GridShape {
         self.data.shape
     }
@@ -119,16 +125,17 @@ impl NavGrid {
         self.terrain.layout.cell(pos).is_some()
     }
 
-    /// Whether any layer has a tile on a cell. None has where a chunk is not loaded.
+    /// Whether a cell has a tile on any layer. It is false where a chunk is not loaded.
     #[doc(hidden)]
     pub fn has_tile(&self, pos: NavPos) -> bool {
         let floor = self.floors().get(usize::from(pos.floor));
         (0..floor.map_or(0, Floor::layers)).any(|layer| self.symbol_at(pos, layer).is_some())
     }
 
-    /// Whether a cell is open to someone who holds every key. Nothing off the map is.
+    /// Whether a walker that holds every key can stand on a cell. It is false off the map and under an obstacle. It is
+    /// true on a [rampart](crate::Collision::Wall).
     ///
-    /// [`can_enter`](Self::can_enter) answers for one character's options.
+    /// To test a cell for one walker's options, use [`can_enter`](Self::can_enter).
     pub fn is_walkable(&self, pos: NavPos) -> bool {
         self.terrain
             .layout
@@ -136,7 +143,8 @@ impl NavGrid {
             .is_some_and(|cell| self.terrain.surface(cell) != BLOCKED)
     }
 
-    /// What a straight step into a walkable cell costs, with its door if it has one.
+    /// The cost of a straight step into a cell, including the 3 that a door adds. Returns `None` if the cell is not
+    /// [walkable](Self::is_walkable).
     pub fn weight(&self, pos: NavPos) -> Option<f64> {
         let cell = self
             .terrain
@@ -146,7 +154,8 @@ impl NavGrid {
         Some(weight::to_f64(self.terrain.weights[cell]))
     }
 
-    /// The role that a cell's tiles give it.
+    /// The role of a cell, if any. It comes from the top tile that has a role, down to the
+    /// [deciding tile](crate::Collision).
     pub fn role(&self, pos: NavPos) -> Option<Role> {
         self.terrain.class(self.terrain.layout.cell(pos)?).role
     }
@@ -156,7 +165,7 @@ impl NavGrid {
         self.data.tiles.iter().map(|(symbol, tile)| (*symbol, tile))
     }
 
-    /// The tile that a symbol stands for.
+    /// The tile that is defined for a symbol, if any.
     pub fn tile(&self, symbol: char) -> Option<&Tile> {
         Some(&self.data.entry(self.data.tile_id(symbol).ok()?).1)
     }
@@ -169,15 +178,19 @@ impl NavGrid {
         (id != EMPTY).then(|| self.data.entry(id).0)
     }
 
-    /// The state that the map is in. Keep it to ask later what has changed.
+    /// Identifies the map's current state. Pass it to [`changed_since`](Self::changed_since) later to learn what has
+    /// changed.
     pub fn revision(&self) -> Revision {
         self.journal.now()
     }
 
-    /// The cells whose walkability, weight, edges or links have changed since a revision, perhaps with repeats.
+    /// Lists the cells whose walkability, weight, edges or links have changed since a revision. A cell may be listed
+    /// more than once.
     ///
-    /// They include every cell of a chunk that was inserted or removed, which may now be off the map.
-    /// `None` means that any cell may have: the revision is long past, or is another map's.
+    /// The list includes every cell of a chunk that was inserted or removed, so some cells may be off the map.
+    ///
+    /// `None` means that any cell may have changed. That happens if the revision is too old, if it belongs to another
+    /// map, or if the whole map was rebuilt.
     pub fn changed_since(&self, revision: Revision) -> Option<impl Iterator<Item = NavPos>> {
         let edits = self.journal.since(revision)?;
         Some(edits.flat_map(|edit| edit.rect().positions(edit.corner.floor)))

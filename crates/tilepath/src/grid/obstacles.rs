@@ -1,4 +1,4 @@
-//! Obstacles: things that block cells for a while, and are not saved with the map.
+//! Obstacles, which block cells temporarily and are not saved with the map.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::NavGrid;
 use crate::map::{MapError, NavPos};
 
-/// Ids are unique among all maps, so that an id of a replaced map never stands for another's obstacle.
+/// Ids are unique across all maps, so that an id from a replaced map never matches an obstacle of another map.
 static IDS: AtomicU64 = AtomicU64::new(0);
 
-/// An obstacle on one [`NavGrid`], from [`add_obstacle`](NavGrid::add_obstacle).
+/// Identifies an obstacle on one [`NavGrid`]. [`add_obstacle`](NavGrid::add_obstacle) returns it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ObstacleId(u64);
@@ -19,7 +19,8 @@ pub struct ObstacleId(u64);
 pub(crate) struct Obstacles {
     /// Each obstacle's positions, sorted and without repeats. Some may be off the map, which can grow.
     positions: FxHashMap<ObstacleId, Vec<NavPos>>,
-    /// For each cell, how many stand on it, and the XOR of their ids. For one alone, that is its id.
+    /// For each cell, the number of obstacles on it and the XOR of their ids. With one obstacle, the XOR is that
+    /// obstacle's id.
     counts: FxHashMap<NavPos, (u32, u64)>,
 }
 
@@ -32,7 +33,8 @@ impl Obstacles {
         self.positions.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    /// The positions of every obstacle that stands on this one. It goes through them all if there are several.
+    /// All the positions of all the obstacles that cover `pos`. If several obstacles cover it, this scans every
+    /// obstacle.
     pub(crate) fn positions_with(&self, pos: NavPos) -> Vec<NavPos> {
         if let Some(id) = self.only_one_on(pos) {
             return self.positions(id).to_vec();
@@ -52,9 +54,12 @@ impl Obstacles {
 }
 
 impl NavGrid {
-    /// Blocks cells until the obstacle is moved or removed. Cells off the map are ignored.
+    /// Adds an obstacle, which blocks these cells until it is moved or removed. Cells that are off the map have no
+    /// effect until the map grows to include them.
     ///
-    /// Obstacles may overlap, block characters of every kind, and are never saved.
+    /// Obstacles may overlap, and are never saved with the map. They block walkers whatever their keys and their rules
+    /// for kinds of tile. To let a walker pass an obstacle that it carries, use
+    /// [`with_own_obstacle`](crate::SearchOptions::with_own_obstacle).
     pub fn add_obstacle(&mut self, cells: impl IntoIterator<Item = NavPos>) -> ObstacleId {
         let id = ObstacleId(IDS.fetch_add(1, Ordering::Relaxed));
         self.set_positions(id, Some(sorted(cells)));
@@ -67,7 +72,8 @@ impl NavGrid {
         self.set_positions(id, Some(sorted(cells)));
     }
 
-    /// Makes an obstacle block these cells in place of those it did.
+    /// Replaces the cells that an obstacle blocks. Returns [`MapError::UnknownObstacle`] if the obstacle is not on this
+    /// map.
     pub fn move_obstacle(
         &mut self,
         id: ObstacleId,
@@ -81,7 +87,8 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Frees an obstacle's cells, except those that another obstacle covers.
+    /// Removes an obstacle. Cells that another obstacle also covers stay blocked. Returns [`MapError::UnknownObstacle`]
+    /// if the obstacle is not on this map.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), MapError> {
         self.obstacles
             .positions
@@ -91,12 +98,12 @@ impl NavGrid {
         Ok(())
     }
 
-    /// Every obstacle, in no set order.
+    /// Lists every obstacle, in an unspecified order.
     pub fn obstacles(&self) -> impl Iterator<Item = ObstacleId> {
         self.obstacles.positions.keys().copied()
     }
 
-    /// Marks the obstructed cells of a terrain that has new ones.
+    /// Marks the obstructed cells again, after the terrain's cell arrays have been replaced.
     pub(super) fn mark_obstacles(&mut self) {
         for &pos in self.obstacles.counts.keys() {
             if let Some(cell) = self.terrain.layout.window_cell(pos) {
@@ -128,7 +135,7 @@ impl NavGrid {
             self.obstacles.counts.remove(&pos);
         }
         match self.terrain.layout.window_cell(pos) {
-            // The cell is kept ready for a chunk, and nothing depends on it until one comes.
+            // The cell is allocated for a future chunk. Nothing depends on it until that chunk is inserted.
             Some(cell) if !self.contains(pos) => self.terrain.set_obstructed(cell, after > 0),
             Some(cell) if before.min(after) == 0 => self.set_obstructed(cell, after > 0),
             // The cell stays obstructed, but opens or closes to the owner of the other obstacle.

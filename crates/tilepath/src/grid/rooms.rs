@@ -1,4 +1,4 @@
-//! The rooms and exits that a map's cells make. After an edit only those near it are flooded again.
+//! Finds the rooms and exits from the cells' roles. After an edit, only the rooms near the edit are flood-filled again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use crate::map::{MapData, NavPos, Rect, Role};
 use crate::terrain::{BLOCKED, Cell, Terrain, dir};
 
-/// Past this many edits, comparing each with every room would take longer than flooding them all.
+/// With more edits than this, comparing each edit with every room would take longer than flood-filling all the rooms.
 const MAX_EDITS: usize = 256;
 
-/// Orders positions as their cells are, in any layout.
+/// Sorts positions in the order of their cell indices, which is the same in every layout.
 type CellOrder = (u16, i32, i32);
 
 fn order(pos: NavPos) -> CellOrder {
@@ -28,13 +28,13 @@ pub(super) struct Room {
     /// The walkable cell nearest the centroid, or the nearest of all if none is walkable.
     pub(super) anchor: NavPos,
     pub(super) doors: Arc<[NavPos]>,
-    /// Its cells that the map gives a name.
+    /// The room's cells that have a name.
     pub(super) named: Vec<NavPos>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rooms {
-    /// By their first cells.
+    /// Keyed by each room's first cell.
     rooms: BTreeMap<CellOrder, Room>,
     exits: BTreeSet<CellOrder>,
     /// The edited rectangles with their neighbours, or `None` if any cell may have changed.
@@ -58,7 +58,7 @@ impl Rooms {
         }
     }
 
-    /// Takes in the edits that have been noted.
+    /// Applies the edits that have been noted.
     pub(super) fn update(&mut self, data: &MapData, terrain: &Terrain) {
         let layout = &terrain.layout;
         let Some(edited) = self.edited.replace(Vec::new()) else {
@@ -80,8 +80,8 @@ impl Rooms {
         };
         self.exits
             .retain(|&exit| !is_edited(exit.0, Rect::of_cell(position(exit))));
-        // Each part of a room that an edit has split or joined has a cell beside the edit. A room that only came
-        // near one is found again from its first cell.
+        // If an edit split or joined rooms, each resulting part has a cell beside the edit. A room whose bounding box
+        // merely overlaps an edit is found again from its first cell.
         let dropped = self
             .rooms
             .extract_if(.., |first, room| is_edited(first.0, room.bounds));
@@ -94,7 +94,7 @@ impl Rooms {
         self.find(data, terrain, near.chain(firsts));
     }
 
-    /// Adds the rooms and the exits that have any of some cells.
+    /// Adds the rooms and the exits that contain any of these cells.
     fn find(&mut self, data: &MapData, terrain: &Terrain, cells: impl Iterator<Item = Cell>) {
         let layout = &terrain.layout;
         let named: FxHashSet<_> = data

@@ -1,4 +1,4 @@
-//! The work on a map's tables that edits and preparation call for, a few steps at a time.
+//! Incremental work on a map's acceleration tables: catching up with edits, and preparation.
 
 use std::sync::RwLockReadGuard;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,7 +9,7 @@ use crate::accel::{Change, LazyTables, StepRules, Tables, Upkeep};
 #[derive(Debug, Default)]
 pub(super) struct Flag(AtomicBool);
 
-/// Nobody is catching a copy up.
+/// The flag is cleared in a clone, because nobody has called `catch_up` on the clone.
 impl Clone for Flag {
     fn clone(&self) -> Self {
         Self::default()
@@ -17,28 +17,36 @@ impl Clone for Flag {
 }
 
 impl NavGrid {
-    /// Does at most `steps` steps of optional work that makes [`optimal`](crate::SearchOptions::optimal)
-    /// searches several times faster, and returns how many it did. Pass `u32::MAX` to do it all.
+    /// Does optional precomputation that makes [`optimal`](crate::SearchOptions::optimal) searches several times
+    /// faster.
     ///
-    /// On even ground it takes about twenty steps for each walkable cell and 64 bytes for each cell, and starts to pay
-    /// after a tenth of those steps. A large square map whose weights vary gets tables for blocks of cells instead, in
-    /// about four steps a cell and 60 to 100 bytes. An edit may leave some to do again; until then searches are only
-    /// slower, never wrong.
+    /// It does at most `steps` search steps of work, and returns how many it did. Pass `u32::MAX` to finish in one
+    /// call.
     ///
-    /// It also covers the *profiles* that searches have used: each size from 2 to 4, and each set of rules for kinds of
-    /// tile that makes a difference on this map, gets tables of its own. A map keeps up to eight of those, and no more
-    /// than fit 256 MB at their usual 80 bytes a cell. And it finishes the tables that [`reachable`](Self::reachable) has begun.
+    /// On a map of uniform weight, preparation takes about twenty steps for each walkable cell, and 64 bytes for each
+    /// cell. Searches start to get faster after a tenth of those steps. A large square map with varying weights gets
+    /// tables for blocks of cells instead. Those take about four steps and 60 to 100 bytes for each cell.
+    ///
+    /// An edit may invalidate part of the preparation. Until that part is done again, searches are slower but still
+    /// correct.
+    ///
+    /// This also prepares the *profiles* that searches have used. A profile is a set of movement rules that gets
+    /// separate tables: a size from 2 to 4, non-default rules for diagonals, or rules for kinds of tile that make a
+    /// difference on this map. A map keeps up to eight profiles, and only as many as fit in 256 MB at their typical 80
+    /// bytes a cell.
+    ///
+    /// It also finishes the tables that [`reachable`](Self::reachable) has started.
     pub fn prepare(&mut self, steps: u32) -> u32 {
         let taken = self.prepare_reachability(steps);
         taken + self.prepare_shared(steps - taken)
     }
 
-    /// [`prepare`](Self::prepare), on a map that other threads are searching.
+    /// Like [`prepare`](Self::prepare), but it takes `&self`, so other threads can search the map at the same time.
     ///
-    /// Most of the work runs beside them, but some has to take turns with their slices, so keep `steps` to a few
-    /// thousand. It leaves the tables of [`reachable`](Self::reachable) alone.
+    /// Most of the work runs in parallel with those searches. Some of it makes them wait, so keep `steps` to a few
+    /// thousand. It does not work on the tables of [`reachable`](Self::reachable).
     pub fn prepare_shared(&self, steps: u32) -> u32 {
-        // A profile's jump tables gain far more for a step than anyone's landmarks do.
+        // Build first: for each step of work, a profile's jump tables speed searches up far more than landmarks do.
         let used = self.keep_up(Upkeep::Build, steps).min(steps);
         used + self
             .keep_up(Upkeep::Landmarks, steps - used)
@@ -51,12 +59,16 @@ impl NavGrid {
         is_own_prepared && self.profiles.are_prepared() && self.reachability.is_prepared()
     }
 
-    /// Does about `steps` steps of the work that edits have left for the next search, and returns how many it did.
+    /// Updates the map's search tables after edits. It does about `steps` search steps of work, and returns how many it
+    /// did.
     ///
-    /// Nobody has to call it. But a search does all of that work before its first step, which after a change to the
-    /// whole of a large map takes longer than a frame. To spread it out, call this once a frame until there is no
-    /// [`backlog`](Self::backlog). Between those calls a sliced search or flow field goes without the map's tables: it is
-    /// still exact, but slow, and finds out only by searching that its target is cut off. So hold back those that can wait.
+    /// Calling this is optional. Otherwise the next search does all of the work before its first step. After a change
+    /// to the whole of a large map, that takes longer than a frame. To spread the work out, call this once a frame
+    /// until [`backlog`](Self::backlog) is 0.
+    ///
+    /// Between those calls, a search or flow field that is advanced a limited number of steps at a time runs without
+    /// the tables. Its result is still exact, but it is slow, and it has to search to learn that its target is
+    /// unreachable. So delay the searches that can wait.
     ///
     /// ```
     /// use tilepath::{NavGrid, Tile};
@@ -77,7 +89,7 @@ impl NavGrid {
         used
     }
 
-    /// Roughly how many steps [`catch_up`](Self::catch_up) has left to do. It is 0 only if there are none.
+    /// Roughly how many search steps of work [`catch_up`](Self::catch_up) has left. It is 0 only if no work is left.
     pub fn backlog(&self) -> u32 {
         if self.terrain.layout.is_sparse {
             return 0;
@@ -105,8 +117,8 @@ impl NavGrid {
         self.tables.read(&self.terrain)
     }
 
-    /// Some tables, for a slice of this many steps. They are left behind a map that is being caught up in slices, and a
-    /// sparse one goes without.
+    /// Locks some tables for a slice of this many steps, and updates them first. They are left stale while `catch_up`
+    /// is spreading its work over frames, and on a sparse map, which does not use them.
     pub(crate) fn read_for_slice<'a>(
         &self,
         tables: &'a LazyTables,
@@ -127,7 +139,7 @@ impl NavGrid {
         self.read_for_slice(&self.tables, &self.terrain, steps)
     }
 
-    /// Every edit reaches the tables through this.
+    /// Passes an edit on to the tables. Every edit must call this.
     pub(super) fn update_tables(&mut self, change: Change<'_>) {
         self.tables.get_mut().update(&self.terrain, change);
         self.profiles.update(&self.terrain, change);

@@ -3,22 +3,22 @@
 use super::limits::{MAX_FLOORS, MAX_TILES};
 use super::{EMPTY, Floor, GridShape, Label, Link, MapData, MapError, NavPos, Rect, TileId};
 
-/// The first tiles of a map stay defined whether or not a cell has them.
+/// This many of a map's first tiles stay defined even if no cell uses them.
 const PERMANENT_TILES: usize = 256;
 
 /// A chunk with its place on a map, once it is known to fit there.
 pub(crate) struct Placement<'a> {
     chunk: &'a MapData,
     corner: NavPos,
-    /// What each of the chunk's floors covers, with the number of the map's floor.
+    /// The rectangle that each of the chunk's floors covers, with the number of the map's floor that it goes to.
     pub(crate) areas: Vec<(u16, Rect)>,
     /// The bounds that each of the map's floors will have.
     pub(crate) bounds: Vec<Rect>,
-    /// For each of the chunk's tiles, the map's equal one if it has one.
+    /// For each of the chunk's tiles, the id of an equal tile that the map already has, if any.
     known_tiles: Vec<Option<TileId>>,
 }
 
-/// What clearing some rectangles did beyond them.
+/// The effects that clearing some rectangles had outside those rectangles.
 pub(crate) struct Cleared {
     /// For each link that the map had, whether it remains.
     pub(crate) kept_links: Vec<bool>,
@@ -69,7 +69,7 @@ impl<'a> Placement<'a> {
         self.areas.push((floor, area));
         match self.bounds.get_mut(usize::from(floor)) {
             None => self.bounds.push(area),
-            // An emptied floor keeps one cell, which must not tie it to where it was.
+            // An emptied floor keeps one placeholder cell. Leave that cell out of the new bounds.
             Some(bounds) if bounds.area() == 1 && map.used_bounds(floor).is_none() => {
                 *bounds = area;
             }
@@ -78,7 +78,7 @@ impl<'a> Placement<'a> {
         Floor::check_bounds(self.bounds[usize::from(floor)])
     }
 
-    /// Where a position of the chunk lies on the map.
+    /// Converts a position in the chunk to a position on the map.
     fn place(&self, pos: NavPos) -> NavPos {
         let first = self.chunk.floors[0].bounds;
         NavPos {
@@ -166,12 +166,12 @@ impl<'a> Placement<'a> {
 }
 
 impl MapData {
-    /// For each of a chunk's tiles, this map's tile of the same meaning.
+    /// For each of a chunk's tiles, finds an equal tile of this map.
     fn equal_tiles(&self, chunk: &Self) -> Vec<Option<TileId>> {
         let mut found: Vec<Option<TileId>> = Vec::with_capacity(chunk.tiles.len());
         for (symbol, tile) in &chunk.tiles {
             let is_equal = |&id: &TileId| self.entry(id).1 == *tile;
-            // Tiles with no name are each a kind of their own, so two of them must not become one.
+            // Each unnamed tile is a separate kind, so two unnamed tiles must not be merged.
             let is_free = |&id: &TileId| !tile.name.is_empty() || !found.contains(&Some(id));
             let id = self.tile_id(*symbol).ok().and_then(|same_symbol| {
                 let mut ids = std::iter::once(same_symbol).chain(1..=self.tiles.len() as TileId);
@@ -182,7 +182,7 @@ impl MapData {
         found
     }
 
-    /// Removes all that lies in some rectangles of the map.
+    /// Removes everything inside some rectangles of the map.
     pub(crate) fn clear_areas(&mut self, areas: &[(u16, Rect)]) -> Cleared {
         let mut lost_edge = Vec::new();
         for &(floor, rect) in areas {
@@ -217,13 +217,13 @@ impl MapData {
         }
     }
 
-    /// The smallest rectangle that holds all that is on a floor, unless nothing is.
+    /// The smallest rectangle that contains everything on a floor, or `None` if the floor is empty.
     pub(crate) fn used_bounds(&self, floor: u16) -> Option<Rect> {
         let referenced = self.referenced_positions().filter(|pos| pos.floor == floor);
         self.floors[usize::from(floor)].used_bounds(referenced.map(Rect::of_cell))
     }
 
-    /// Forgets the tiles that chunks brought and no cell has. Returns the new id for each old one.
+    /// Drops the tiles that were imported from chunks and that no cell uses. Returns the new id for each old id.
     pub(crate) fn drop_unused_tiles(&mut self) -> Vec<TileId> {
         let mut is_used = vec![false; self.tiles.len() + 1];
         for &id in self.floors.iter().flat_map(|floor| &floor.layers).flatten() {

@@ -13,7 +13,7 @@ use super::{Collision, Edges, Floor, GridShape, Link, LinkKind, MapError, NavPos
 pub(crate) type TileId = u16;
 pub(crate) const EMPTY: TileId = 0;
 
-/// What is set for one cell, over and above its tiles.
+/// The values that are set for one cell and take precedence over its tiles.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Override {
     pub(crate) weight: Option<Weight>,
@@ -28,20 +28,20 @@ pub(crate) struct Label {
     pub(crate) at: NavPos,
 }
 
-/// All that is saved of a map.
+/// Everything about a map that is saved.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MapData {
     pub(crate) shape: GridShape,
     pub(crate) tiles: Vec<(char, Tile)>,
     pub(crate) floors: Vec<Floor>,
-    /// Holds no entry that sets nothing.
+    /// An entry is removed when all its fields are `None`.
     pub(crate) overrides: BTreeMap<NavPos, Override>,
     pub(crate) edges: Edges,
     pub(crate) rooms: Vec<Label>,
     pub(crate) exits: Vec<Label>,
     pub(crate) links: Vec<Link>,
     ids: FxHashMap<char, TileId>,
-    /// The names of the rooms, exits and links. A link's has the index that the link was last seen at.
+    /// The names of the rooms, exits and links. For a link, the value is its last known index, which may be stale.
     names: FxHashMap<String, usize>,
     /// The symbols that only chunks have defined.
     pub(super) imported: FxHashSet<char>,
@@ -120,7 +120,8 @@ impl MapData {
             .chain(stops.copied())
     }
 
-    /// Checks that the tiles' sides and the edges, moved by `place`, make sense on a grid of a shape.
+    /// Checks that the tiles' sides and the edges are valid on a grid of this shape. `place` first moves each edge's
+    /// cells.
     pub(crate) fn check_edges(
         &self,
         shape: GridShape,
@@ -165,7 +166,7 @@ impl MapData {
         self.names.remove(name);
     }
 
-    /// Adds a link whose stops are on the map. Their roles are the grid's to check.
+    /// Adds a link, after checking that its stops are on the map. `NavGrid` checks the roles of their cells.
     pub(crate) fn push_link(&mut self, mut link: Link) -> Result<(), MapError> {
         if link.name.is_empty() {
             link.name = self.free_name(link.kind);
@@ -186,7 +187,8 @@ impl MapData {
     fn free_name(&self, kind: LinkKind) -> String {
         let name = |skipped: usize| format!("{kind:?} {}", self.links.len() + 1 + skipped);
         let is_taken = |skipped| self.names.contains_key(&name(skipped));
-        // Where links come and go, thousands of numbers in a row may be taken. Bisection finds the end of such a run.
+        // After many links are added and removed, thousands of consecutive numbers may be taken. A binary search finds
+        // the end of such a run.
         let (mut after_taken, mut free) = (0, 0);
         while is_taken(free) {
             (after_taken, free) = (free + 1, 2 * free + 1);
@@ -220,7 +222,7 @@ impl MapData {
         }
     }
 
-    /// Removes a link, and gives its index to the last.
+    /// Removes a link. The last link takes its index.
     pub(crate) fn swap_remove_link(&mut self, index: usize) -> Link {
         let link = self.links.swap_remove(index);
         self.release_name(&link.name);

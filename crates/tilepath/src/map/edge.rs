@@ -2,13 +2,14 @@
 
 use super::{GridShape, MapError, NavPos, weight};
 
-/// With this much on both edges of a diagonal, the costliest step still fits the engine's 32 bits.
+/// The highest cost of an edge. With this cost on both edges of a diagonal, the most expensive step still fits the
+/// engine's 32 bits.
 const MAX_COST: f64 = 1000.0;
 
-/// What lies between two neighbouring cells: a thin wall, a ledge, a door or a toll.
+/// A rule for the side that two neighbouring cells share: a thin wall, a ledge, a door or a toll.
 ///
-/// It is directed, from the first cell of [`set_edge`](crate::NavGrid::set_edge) to the second, or
-/// from a tile [out across its side](crate::Tile::with_side).
+/// An edge has a direction. *Forward* is from the first cell given to [`set_edge`](crate::NavGrid::set_edge) to the
+/// second. For an edge on a [tile's side](crate::Tile::with_side), forward is out of the tile.
 ///
 /// ```
 /// use tilepath::{NavEdge, NavGrid, NavPos, SearchOptions};
@@ -32,17 +33,17 @@ pub struct NavEdge {
 }
 
 impl NavEdge {
-    /// An edge that nobody crosses: a fence or a thin wall.
+    /// An edge that cannot be crossed in either direction, such as a fence or a thin wall.
     pub const fn wall() -> Self {
         Self::new(false, false)
     }
 
-    /// An edge that is crossed only forward: a ledge or a turnstile.
+    /// An edge that can be crossed only forward, such as a ledge or a turnstile.
     pub const fn one_way() -> Self {
         Self::new(true, false)
     }
 
-    /// An edge that is crossed both ways: a doorway or, with a cost or a key, a door.
+    /// An edge that can be crossed in both directions, such as a doorway. With a cost or a key, it is a door.
     pub const fn open() -> Self {
         Self::new(true, true)
     }
@@ -57,7 +58,7 @@ impl NavEdge {
         }
     }
 
-    /// The same edge as seen from its other cell.
+    /// Returns the same edge with forward and backward swapped.
     #[must_use]
     pub fn reversed(self) -> Self {
         Self {
@@ -67,10 +68,13 @@ impl NavEdge {
         }
     }
 
-    /// Sets what a crossing adds to its step: from 0 to 1,000, kept to two decimals. A wall has no cost.
+    /// Sets the cost that is added to a step across the edge. The default is 0.
+    ///
+    /// The cost must be from 0 to 1,000, and is rounded to two decimals. A map refuses a cost outside that range, or a
+    /// [`wall`](Self::wall) with a cost, with [`MapError::BadEdge`].
     #[must_use]
     pub fn with_cost(self, cost: f64) -> Self {
-        // One out of range is kept as it is, for the error that a map gives it.
+        // An out-of-range cost is not rounded, so that the map can report it unchanged.
         let cost = if (0.0..=MAX_COST).contains(&cost) {
             rounded(cost)
         } else {
@@ -79,7 +83,9 @@ impl NavEdge {
         Self { cost, ..self }
     }
 
-    /// Lets across only those who hold `key`. A wall has no key.
+    /// Locks the edge, so that only walkers that hold `key` can cross it.
+    ///
+    /// A map refuses a [`wall`](Self::wall) with a key, with [`MapError::BadEdge`].
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self {
@@ -88,7 +94,8 @@ impl NavEdge {
         }
     }
 
-    /// Says whether it blocks [sight](crate::NavGrid::can_see): a fence does not, and a shut door does.
+    /// Sets whether the edge blocks [sight](crate::NavGrid::can_see). For example, use `false` for a fence and `true`
+    /// for a closed door. By default only a [`wall`](Self::wall) blocks sight.
     #[must_use]
     pub fn with_opaque(self, opaque: bool) -> Self {
         Self {
@@ -97,32 +104,33 @@ impl NavEdge {
         }
     }
 
-    /// Whether it blocks sight. Unless it says otherwise, only a [`wall`](Self::wall) does.
+    /// Whether the edge blocks sight. Unless [`with_opaque`](Self::with_opaque) was called, only a [`wall`](Self::wall)
+    /// does.
     pub fn is_opaque(&self) -> bool {
         self.opaque.unwrap_or(!self.forward && !self.backward)
     }
 
-    /// Whether it may be crossed from its first cell to its second.
+    /// Whether the edge can be crossed from its first cell to its second.
     pub fn allows_forward(&self) -> bool {
         self.forward
     }
 
-    /// Whether it may be crossed from its second cell to its first.
+    /// Whether the edge can be crossed from its second cell to its first.
     pub fn allows_backward(&self) -> bool {
         self.backward
     }
 
-    /// What a crossing adds to its step.
+    /// The cost that is added to a step across the edge.
     pub fn cost(&self) -> f64 {
         self.cost
     }
 
-    /// The key that the edge asks for.
+    /// The key that a walker needs to cross the edge, if any.
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
 
-    /// The edge with its cost rounded, unless it makes no sense.
+    /// Validates the edge, and returns it with its cost rounded.
     pub(crate) fn checked(self) -> Result<Self, MapError> {
         if !(0.0..=MAX_COST).contains(&self.cost) {
             let problem = format!("costs {}, which is not between 0 and {MAX_COST}", self.cost);
@@ -143,7 +151,7 @@ fn rounded(cost: f64) -> f64 {
     weight::to_f64(weight::hundredths(cost))
 }
 
-/// One side of a tile, with north up.
+/// One side of a tile, named by compass direction with north up. The available sides depend on the [`GridShape`].
 ///
 /// | Shape | Sides |
 /// |---|---|
@@ -171,7 +179,7 @@ pub enum TileSide {
 }
 
 impl TileSide {
-    /// The cell across this side of a cell, unless the shape has no such side.
+    /// Returns the neighbouring cell across this side of `pos`, or `None` if the shape has no such side.
     pub fn neighbor(self, shape: GridShape, pos: NavPos) -> Option<NavPos> {
         let ((q, r), (dq, dr)) = (shape.to_axial(pos.x, pos.y), self.delta(shape)?);
         let (x, y) = shape.from_axial(q.wrapping_add(dq), r.wrapping_add(dr));

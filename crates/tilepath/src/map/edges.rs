@@ -3,7 +3,8 @@ use std::ops::RangeInclusive;
 
 use super::{NavEdge, NavPos, Rect};
 
-/// The edges that are set on a map. Each is stored from both its cells, so that a cell's are adjacent.
+/// The edges that are set on a map. Each edge is stored under both its cells, so that one range lookup finds all the
+/// edges of a cell.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edges(BTreeMap<(NavPos, NavPos), NavEdge>);
 
@@ -37,7 +38,7 @@ impl Edges {
         all.filter(|&(from, to, edge)| (edge.forward, to) > (edge.backward, from))
     }
 
-    /// The edges of the cells in a range of positions, as seen from them.
+    /// The edges of the cells in a range of positions. Each edge is directed away from its cell in the range.
     pub(crate) fn of_cells(
         &self,
         cells: RangeInclusive<NavPos>,
@@ -49,7 +50,7 @@ impl Edges {
         found.map(|(&(from, to), edge)| (from, to, edge))
     }
 
-    /// The two cells of each edge, from each of them that is in a rectangle.
+    /// Each cell in a rectangle that has an edge, paired with the cell across that edge.
     pub(crate) fn in_area(&self, floor: u16, rect: Rect) -> impl Iterator<Item = (NavPos, NavPos)> {
         rect.column_ranges(floor)
             .flat_map(|column| self.of_cells(column))

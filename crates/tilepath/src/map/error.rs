@@ -1,11 +1,11 @@
 use super::{GridShape, NavPos, Rect, Role};
 
-/// Why a map refused an edit or a question. A refused edit changes nothing.
+/// The reason that a map refused an edit or a query. A refused edit changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields hold")]
 pub enum MapError {
-    /// The position is not on its floor.
+    /// The position is outside the bounds of its floor.
     #[error("{pos} is off the map: floor {} is {width}×{height}{}", pos.floor, starting_at(*origin))]
     #[non_exhaustive]
     OutOfBounds {
@@ -14,15 +14,15 @@ pub enum MapError {
         height: u32,
         origin: (i32, i32),
     },
-    /// The map has no floor of this number.
+    /// The map has no floor with this number.
     #[error("there is no floor {floor}: the map has {floors}, counted from 0")]
     #[non_exhaustive]
     NoSuchFloor { floor: u16, floors: usize },
-    /// A floor would have no cells.
+    /// A floor would have a width or a height of 0.
     #[error("a floor of {width}×{height} has no cells")]
     #[non_exhaustive]
     EmptyFloor { width: u32, height: u32 },
-    /// The map or a query would pass one of the library's limits.
+    /// The map or a query would exceed one of the library's limits.
     #[error("too many {what}: {found}, and the limit is {limit}")]
     #[non_exhaustive]
     TooLarge {
@@ -30,23 +30,24 @@ pub enum MapError {
         found: u64,
         limit: u64,
     },
-    /// The weight is out of range or not a number.
+    /// The weight is not between 0.01 and 10,000, or is NaN.
     #[error("the weight {weight} is not between 0.01 and 10000")]
     #[non_exhaustive]
     BadWeight { weight: f64 },
-    /// No tile is defined for this character.
+    /// No tile is defined for this symbol.
     #[error("no tile is defined for {symbol:?}")]
     #[non_exhaustive]
     UnknownTile { symbol: char },
-    /// White space and control characters cannot stand for tiles.
+    /// The symbol is white space or a control character, and so cannot be used for a tile.
     #[error("{symbol:?} cannot stand for a tile: use a visible character")]
     #[non_exhaustive]
     BadSymbol { symbol: char },
-    /// Another room, exit or link has this name.
+    /// Another room, exit or link already has this name.
     #[error("the name {name:?} is used twice: rooms, exits and links each need their own")]
     #[non_exhaustive]
     RepeatedName { name: String },
-    /// Nothing of this sort has this name. `similar` holds the near matches, best first.
+    /// The name was not found. `what` says what was looked up, such as a link. `similar` lists the near matches, best
+    /// first.
     #[error("there is no {what} named {name:?}{}", suggest(similar))]
     #[non_exhaustive]
     UnknownName {
@@ -54,11 +55,11 @@ pub enum MapError {
         name: String,
         similar: Vec<String>,
     },
-    /// The link's stops or cost make no sense.
+    /// The link's stops, cost or pause are invalid.
     #[error("the link {name:?} {problem}")]
     #[non_exhaustive]
     BadLink { name: String, problem: String },
-    /// A link's stop or a name stands on a cell of another role than it needs.
+    /// A link's stop, a room name or an exit name is on a cell that does not have the required role.
     #[error("{name:?} is at {pos}, which does not have the role {role:?}")]
     #[non_exhaustive]
     WrongRole {
@@ -66,7 +67,7 @@ pub enum MapError {
         pos: NavPos,
         role: Role,
     },
-    /// The feature has no meaning on this shape of grid.
+    /// The feature is not available on this shape of grid.
     #[error("{feature} has no meaning on a {shape:?} grid")]
     #[non_exhaustive]
     WrongShape {
@@ -80,11 +81,11 @@ pub enum MapError {
     /// The obstacle was removed, or belongs to another map.
     #[error("the obstacle is not on this map")]
     UnknownObstacle,
-    /// The chunk does not suit the map.
+    /// The chunk has no floors, or its shape is not compatible with the map's.
     #[error("the chunk {problem}")]
     #[non_exhaustive]
     BadChunk { problem: String },
-    /// The edge, or a tile's side, makes no sense or does not suit the shape of the grid.
+    /// The edge or the tile's side is invalid, or does not exist on this shape of grid.
     #[error("the edge {problem}")]
     #[non_exhaustive]
     BadEdge { problem: String },
@@ -112,7 +113,7 @@ impl MapError {
         }
     }
 
-    /// An error for a `name` that is none of the `known`, with those that it may be a typo for.
+    /// An error for a `name` that is not in `known`. It suggests the known names that are similar.
     pub(crate) fn unknown_name<'a>(
         what: &'static str,
         name: &str,

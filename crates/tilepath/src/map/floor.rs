@@ -8,11 +8,12 @@ use super::{EMPTY, MapError, NavPos, Rect, TileId};
 pub struct Floor {
     pub(crate) name: String,
     pub(crate) bounds: Rect,
-    /// At least one. The bottom layer comes first, and in each the bottom row.
+    /// There is at least one layer. The bottom layer comes first, and each layer starts with its bottom row.
     pub(crate) layers: Vec<Vec<TileId>>,
-    /// What is left of the inserted chunks. The floor keeps their cells even if they are empty.
+    /// The remaining parts of the inserted chunks. The floor keeps their cells even if they are empty.
     pub(super) chunks: Vec<Rect>,
-    /// What is left of the cells that the floor was made or resized with. The rest, outside the chunks, is gaps.
+    /// The remaining parts of the area that the floor was created or resized with. Cells that are neither here nor in
+    /// `chunks` are gaps.
     own: Vec<Rect>,
 }
 
@@ -32,12 +33,12 @@ impl Floor {
         self.bounds.height
     }
 
-    /// The `x` of every column. They start at 0 unless a chunk or a map file has moved the floor's left side.
+    /// The range of `x` coordinates. It starts at 0 unless a chunk or a map file has moved the floor's left side.
     pub fn columns(&self) -> Range<i32> {
         self.bounds.columns()
     }
 
-    /// The `y` of every row. They start at 0 unless a chunk or a map file has moved the floor's bottom.
+    /// The range of `y` coordinates. It starts at 0 unless a chunk or a map file has moved the floor's bottom.
     pub fn rows(&self) -> Range<i32> {
         self.bounds.rows()
     }
@@ -89,7 +90,7 @@ impl Floor {
             .resize_with(self.layers.len().max(count), || vec![EMPTY; area]);
     }
 
-    /// Roughly how many cells the game has asked for, as opposed to the gaps between chunks.
+    /// Roughly how many cells the game has created. The gaps between chunks do not count.
     pub(crate) fn existing_cells(&self) -> usize {
         let rects = self.own.iter().chain(&self.chunks);
         let asked: usize = rects.map(|rect| rect.area()).sum();

@@ -1,15 +1,17 @@
 use super::{NavPos, Role};
 
-/// How a link joins its stops.
+/// The type of a [`Link`], which decides which of its stops are connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum LinkKind {
-    /// Joins each stop to the next. A stop stands for its whole cluster of stairs cells.
+    /// Connects each stop to the next one in the list. A stop includes every [`Role::Stairs`] cell that is connected to
+    /// the stop's cell.
     Stairs,
-    /// Joins every stop to every other. A stop stands for its whole cluster of elevator cells.
+    /// Connects every stop to every other stop. A stop includes every [`Role::Elevator`] cell that is connected to the
+    /// stop's cell.
     Elevator,
-    /// Joins two single cells.
+    /// Connects exactly two cells, which need no role.
     Portal,
 }
 
@@ -31,21 +33,24 @@ impl LinkKind {
     }
 }
 
-/// How a character gets from one end of a link to the other. No search reads it.
+/// How a character moves from one end of a link to the other. It has no effect on searches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum LinkTravel {
-    /// The character is put on the far end at once, as by a teleporter.
+    /// The character is teleported to the far end.
     #[default]
     Instant,
-    /// The character walks there in a straight line at its own speed, as on a ramp.
+    /// The character walks to the far end in a straight line at its normal speed, as on a ramp.
     Walked,
-    /// The game moves the character, as for a jump or a climb, and says when that is done.
+    /// The game moves the character, for example in a jump or a climb, and tells the plugin when the move is finished.
     ByGame,
 }
 
-/// A way between cells that are not neighbours: stairs, an elevator or a portal.
+/// A connection between cells that need not be neighbours: stairs, an elevator or a portal.
+///
+/// The positions that a link connects are its *stops*. Add a link to a map with
+/// [`NavGrid::add_link`](crate::NavGrid::add_link).
 ///
 /// ```
 /// use tilepath::{Link, LinkKind, NavPos};
@@ -69,9 +74,9 @@ pub struct Link {
 }
 
 impl Link {
-    /// A link in service both ways. A use costs 10 for stairs and elevators, and 1 for a portal.
+    /// Creates an enabled, two-way link. One use costs 10 for stairs and elevators, and 1 for a portal.
     ///
-    /// A map makes up a name for a link whose name is empty.
+    /// If `name` is empty, the map generates a name when the link is added.
     pub fn new(
         name: impl Into<String>,
         kind: LinkKind,
@@ -90,19 +95,21 @@ impl Link {
         }
     }
 
-    /// Sets the whole cost of one use: from 0 to 10,000, kept to two decimals.
+    /// Sets the total cost of one use of the link. The weight of the cell at the far end is not added.
+    ///
+    /// The cost must be from 0 to 10,000, or the map refuses the link. The map rounds it to two decimals.
     #[must_use]
     pub fn with_cost(self, cost: f64) -> Self {
         Self { cost, ..self }
     }
 
-    /// Lets the link lead only from earlier stops to later ones.
+    /// With `true`, the link leads only from earlier stops to later stops. The default is `false`.
     #[must_use]
     pub fn with_one_way(self, one_way: bool) -> Self {
         Self { one_way, ..self }
     }
 
-    /// Lets through only those who hold `key`.
+    /// Locks the link, so that only walkers that hold `key` can use it.
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self {
@@ -111,15 +118,17 @@ impl Link {
         }
     }
 
-    /// Sets how a character gets to the far end.
+    /// Sets how a character moves to the far end. The default is [`LinkTravel::Instant`].
     #[must_use]
     pub fn with_travel(self, travel: LinkTravel) -> Self {
         Self { travel, ..self }
     }
 
-    /// Sets the seconds that a character waits before it takes the link. A map refuses a pause that is negative or not finite.
+    /// Sets how many seconds a character waits before it takes the link. A map refuses a pause that is negative or not
+    /// finite.
     ///
-    /// Without one, a character waits its own pause at an instant link, and not at all at any other.
+    /// If the link sets no pause, an [instant](LinkTravel::Instant) link uses the character's own pause setting, and
+    /// other links have no pause.
     #[must_use]
     pub fn with_pause(self, seconds: f32) -> Self {
         Self {
@@ -128,12 +137,12 @@ impl Link {
         }
     }
 
-    /// The name that the map knows the link by.
+    /// The link's name, which identifies it on a map.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// How the link joins its stops.
+    /// Whether the link is stairs, an elevator or a portal.
     pub fn kind(&self) -> LinkKind {
         self.kind
     }
@@ -143,7 +152,7 @@ impl Link {
         &self.stops
     }
 
-    /// The whole cost of one use.
+    /// The total cost of one use.
     pub fn cost(&self) -> f64 {
         self.cost
     }
@@ -153,17 +162,17 @@ impl Link {
         self.one_way
     }
 
-    /// The key that the link asks for.
+    /// The key that a walker needs to use the link, if any.
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }
 
-    /// How a character gets to the far end.
+    /// How a character moves to the far end.
     pub fn travel(&self) -> LinkTravel {
         self.travel
     }
 
-    /// The seconds that a character waits before it takes the link, if the link says.
+    /// How many seconds a character waits before it takes the link, or `None` if the link sets no pause.
     pub fn pause(&self) -> Option<f32> {
         self.pause
     }
@@ -178,7 +187,7 @@ impl Link {
         ))
     }
 
-    /// Whether the link is in service.
+    /// Whether the link can be used. See [`NavGrid::set_link_enabled`](crate::NavGrid::set_link_enabled).
     pub fn is_enabled(&self) -> bool {
         self.enabled
     }

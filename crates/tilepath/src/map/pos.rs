@@ -1,7 +1,9 @@
 use std::fmt;
 
-/// A cell of a map. `x` runs right and `y` runs up. (0, 0) is the bottom left, until a
-/// [chunk](crate::NavGrid::insert_chunk) is put beyond it.
+/// The position of a cell on a map. `x` increases to the right and `y` increases upwards.
+///
+/// (0, 0) is the bottom left cell, unless a [chunk](crate::NavGrid::insert_chunk) or a map file has moved the floor's
+/// bounds. Coordinates may then be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavPos {
@@ -9,7 +11,7 @@ pub struct NavPos {
     pub x: i32,
     /// The row, from the bottom.
     pub y: i32,
-    /// The floor, in the order that the map lists them.
+    /// The floor's index in [`NavGrid::floors`](crate::NavGrid::floors).
     pub floor: u16,
 }
 

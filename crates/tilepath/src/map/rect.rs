@@ -2,7 +2,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::NavPos;
 
-/// A rectangle of cells. It says nothing of their floor.
+/// A rectangle of cells. It does not include a floor number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Rect {
     pub(crate) x: i32,
@@ -115,7 +115,7 @@ impl Rect {
         }
     }
 
-    /// The rectangle with every neighbour of its cells. A staggered diagonal spans two rows.
+    /// The rectangle grown to include every neighbour of its cells. A diagonal on a staggered grid spans two rows.
     pub(crate) fn with_neighbours(self) -> Self {
         self.grown((1, 2), (1, 2))
     }
@@ -126,7 +126,8 @@ impl Rect {
             .map(move |y| NavPos::new(self.x, y).on_floor(floor))
     }
 
-    /// Each column as a range in the order of positions, which takes in other floors too.
+    /// Each column as a range of positions. Because of how positions are ordered, a range includes cells of other
+    /// floors too.
     pub(crate) fn column_ranges(self, floor: u16) -> impl Iterator<Item = RangeInclusive<NavPos>> {
         let at = move |x, y| NavPos::new(x, y).on_floor(floor);
         self.columns()

@@ -1,4 +1,4 @@
-/// Which cells of a map are neighbours. The shapes are those of `bevy_ecs_tilemap`.
+/// The shape of a map's cells, which decides which cells are neighbours. The shapes match those of `bevy_ecs_tilemap`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -6,7 +6,7 @@ pub enum GridShape {
     /// Squares, drawn from above or as isometric diamonds.
     #[default]
     Square,
-    /// Isometric diamonds in which each column sits one row further on than the last.
+    /// Staggered isometric diamonds. Each column is offset by one row from the previous column.
     Staggered,
     /// Pointy-topped hexagons, each row half a tile to the right of the one below.
     HexRows,
@@ -23,14 +23,15 @@ pub enum GridShape {
 }
 
 impl GridShape {
-    /// Whether a cell has six neighbours.
+    /// Whether the cells are hexagons, which have six neighbours.
     pub const fn is_hex(self) -> bool {
         !matches!(self, Self::Square | Self::Staggered)
     }
 
-    /// A cell's coordinates along the grid's two straight axes.
+    /// Converts a cell's `x` and `y` to axial coordinates, which run along the grid's two straight axes.
     ///
-    /// In them every cell has its neighbours at the same offsets, and its centre is a linear function.
+    /// In axial coordinates, every cell has its neighbours at the same offsets. The position of a cell's centre is a
+    /// linear function of its axial coordinates.
     #[inline]
     pub const fn to_axial(self, x: i32, y: i32) -> (i32, i32) {
         let (dx, dy) = self.skew(x, y);
@@ -44,7 +45,8 @@ impl GridShape {
         (q.wrapping_add(dx), r.wrapping_add(dy))
     }
 
-    /// Each shape shifts one coordinate by a function of the other, so one shift serves both ways.
+    /// Each shape shifts one coordinate by a function of the other coordinate. That other coordinate does not change,
+    /// so the same shift works for both conversions.
     #[inline]
     const fn skew(self, x: i32, y: i32) -> (i32, i32) {
         match self {

@@ -7,7 +7,7 @@ use super::MapError;
 pub(crate) type Weight = u32;
 
 pub(crate) const ONE: Weight = 100;
-/// No weight or cost that a game gives may be higher.
+/// The highest weight or cost that a game may set.
 pub(crate) const MOST: f64 = 10_000.0;
 /// What a door adds to its cell.
 pub(crate) const DOOR: Weight = 3 * ONE;
@@ -16,7 +16,7 @@ pub(crate) const DOOR: Weight = 3 * ONE;
 pub(crate) const STRAIGHT: u64 = 2378;
 pub(crate) const DIAGONAL: u64 = 3363;
 
-/// The binary places that [`Diagonal`] keeps, so that a multiplier such as 1.4 is exact at whole weights.
+/// The number of fractional bits in a [`Diagonal`]. With this many, a multiplier such as 1.4 is exact at whole weights.
 const PLACES: u32 = 10;
 const HALF: i64 = 1 << (PLACES - 1);
 
@@ -24,7 +24,7 @@ const HALF: i64 = 1 << (PLACES - 1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Diagonal {
     length: i64,
-    /// Added to each step to choose among routes of equal cost, and taken off again in the end.
+    /// Added to each diagonal step to break ties among routes of equal cost. It is subtracted from the final cost.
     bias: i64,
 }
 
@@ -41,7 +41,7 @@ impl Diagonal {
     #[inline]
     pub(crate) fn new(multiplier: f64) -> Self {
         let length = (multiplier * Self::ONE.length as f64 + 0.5) as i64;
-        // A search refuses a multiplier that is out of range, but a question about one step does not.
+        // A search refuses a multiplier that is out of range, but a single-step query does not check it.
         Self {
             length: length.clamp(Self::ONE.length, 2 * Self::ONE.length),
             bias: 0,
@@ -53,7 +53,7 @@ impl Diagonal {
         (((i64::from(weight) * self.length + HALF) >> PLACES) + self.bias) as u64
     }
 
-    /// Whether it costs just what a straight step does.
+    /// Whether a diagonal step costs the same as a straight step.
     pub(crate) fn is_straight(self) -> bool {
         self.length == Self::ONE.length
     }
@@ -62,8 +62,9 @@ impl Diagonal {
         self.length > other.length
     }
 
-    /// Where a diagonal ties with one straight step or with two, this breaks the tie so that routes look straight.
-    /// JPS counts on that too. True costs then differ by at least [`STRAIGHT`], which takes as many diagonals to undo.
+    /// Adds a bias if a diagonal costs exactly as much as one or two straight steps. The bias breaks the tie so that
+    /// routes look straight, and jump point search (JPS) relies on it too. True costs then differ by at least
+    /// [`STRAIGHT`], so the bias could change their order only over that many diagonals.
     pub(crate) fn with_bias(self) -> Self {
         let is_double = self.cost(1) == 2 * STRAIGHT;
         Self {
@@ -72,7 +73,7 @@ impl Diagonal {
         }
     }
 
-    /// The true cost of a route, given how to count its diagonals.
+    /// Removes the bias from a route's cost. `diagonals` counts the route's diagonal steps.
     pub(crate) fn without_bias(self, cost: u64, diagonals: impl FnOnce() -> usize) -> u64 {
         match self.bias {
             0 => cost,
@@ -94,7 +95,7 @@ pub(crate) fn to_f64(weight: Weight) -> f64 {
 }
 
 pub(crate) fn checked(weight: f64) -> Result<Weight, MapError> {
-    // The margin lets in 0.01 as an `f32` holds it.
+    // The margin accepts 0.01 after it has been rounded to an `f32`.
     if (0.009_999..=MOST).contains(&weight) {
         Ok(hundredths(weight))
     } else {
@@ -102,7 +103,7 @@ pub(crate) fn checked(weight: f64) -> Result<Weight, MapError> {
     }
 }
 
-/// The total weight that a sum of step costs stands for.
+/// Converts a sum of step costs to a total weight.
 pub(crate) fn total(cost: u64) -> f64 {
     cost as f64 / UNIT
 }

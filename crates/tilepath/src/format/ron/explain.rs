@@ -1,4 +1,4 @@
-//! The parser's errors in the words of someone who edits a map.
+//! Rewords the parser's errors for someone who edits a map.
 
 use ron::error::{Error, Position, SpannedError};
 

@@ -1,6 +1,6 @@
 //! Finds where in the text a value starts, by parsing up to it again.
 //!
-//! Only a file with a mistake pays for this, and the schema need not carry positions.
+//! Only a file with a mistake is parsed again, and the schema does not have to store positions.
 
 use std::cell::Cell;
 use std::fmt;
@@ -93,7 +93,7 @@ impl<'de> Visitor<'de> for Seek<'_> {
                 for _ in 0..index {
                     map.next_entry::<IgnoredAny, IgnoredAny>()?;
                 }
-                // An entry as a whole is at its key.
+                // An error about a whole entry points at its key.
                 if self.path.len() == 1 {
                     return map.next_key_seed(self.deeper()).map(drop);
                 }

@@ -11,11 +11,11 @@ use super::schema::{LATEST, MapFile, PathSegment, SchemaError, Version};
 use super::{ReadError, encoding};
 use crate::NavGrid;
 
-/// How deep the parser may recurse. It counts a bracket up to twice, and a map has five inside each other.
+/// How deep the parser may recurse. It counts each bracket up to twice, and a map nests brackets five deep.
 const MAX_RECURSION: usize = 64;
 
 impl NavGrid {
-    /// Reads the text of a `*.nav.ron` file.
+    /// Reads a map from the text of a `*.nav.ron` file. An error gives the line and column of the mistake.
     ///
     /// Rows are listed top first and layers bottom first. A space is an empty cell.
     ///
@@ -45,16 +45,16 @@ impl NavGrid {
         })
     }
 
-    /// Like [`from_ron`](Self::from_ron), for a file as it was saved: UTF-8, or UTF-16 with a
+    /// Like [`from_ron`](Self::from_ron), but reads the bytes of a file. They must be UTF-8, or UTF-16 with a
     /// byte-order mark.
     pub fn from_ron_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         Self::from_ron(&encoding::decode(bytes)?)
     }
 
-    /// The text of a `*.nav.ron` file that reads back as an equal map.
+    /// Writes the map as the text of a `*.nav.ron` file. Reading that text gives an equal map.
     ///
-    /// Each row and each entry has a line of its own, and fields at their defaults are left out. The
-    /// version is the oldest that can hold the map.
+    /// Each row and each entry is on a separate line, and fields with default values are omitted. The file uses the
+    /// oldest format version that can represent the map.
     pub fn to_ron(&self) -> String {
         write::file(&MapFile::of(self))
     }
@@ -66,7 +66,7 @@ fn options() -> ron::Options {
         .with_recursion_limit(MAX_RECURSION)
 }
 
-/// A file of another version may differ in any way, so its version is the only mistake worth naming.
+/// A file of an unknown version may differ in any way, so only its version is reported.
 fn wrong_version(text: &str) -> Option<ReadError> {
     let (before, value) = text.split_at(locate::offset(text, &[PathSegment::Field("version")])?);
     let number = u32::deserialize(&mut ron::Deserializer::from_str(value).ok()?).ok()?;

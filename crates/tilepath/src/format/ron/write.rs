@@ -1,6 +1,7 @@
 //! Lays a file out so that rows line up and an edit changes few lines.
 //!
-//! RON's own pretty printer has one style for all depths, so it writes each entry and this the frame.
+//! RON's pretty printer uses one style at all depths. So RON writes each entry, and this module writes the structure
+//! round the entries.
 
 use ron::ser::PrettyConfig;
 use serde::Serialize;

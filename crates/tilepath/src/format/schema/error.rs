@@ -32,7 +32,7 @@ impl SchemaError {
     }
 }
 
-/// For formats that have no lines, the path is the place: `floors[0].layers[1][2]: ...`.
+/// In formats that have no lines, the path locates the error: `floors[0].layers[1][2]: ...`.
 impl fmt::Display for SchemaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("map")?;

@@ -46,7 +46,8 @@ impl<const V: u32> MapFile<'_, V> {
         Ok(grid)
     }
 
-    /// A file must open in every release that reads the version that it says.
+    /// Refuses fields that are newer than the file's version, so that the file opens in every release that reads that
+    /// version.
     fn check_version(&self) -> Result<(), SchemaError> {
         let check = |field: &'static str, added: u32, is_used: bool| {
             if is_used && u32::from(self.version) < added {

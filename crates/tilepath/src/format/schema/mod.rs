@@ -1,7 +1,7 @@
 //! A saved map, field for field. Every map ever saved must keep opening.
 //!
-//! Versions 2 and 3 add fields to the ends of some records. Those records take the newest version that they
-//! may hold as the parameter `V`.
+//! Versions 2 and 3 add fields to the ends of some records. For those records, the parameter `V` is the newest version
+//! whose fields are included.
 
 mod error;
 mod grid;
@@ -148,7 +148,7 @@ record!(OverrideEntry as "Override" {
 record!(LabelEntry as "Name" {
     required name: String,
     required at: At,
-    /// The cell has lost its role, and that is no mistake.
+    /// The cell lost its role after it was named, so loading does not check the role.
     #[serde(default)] optional detached: bool,
 });
 
@@ -160,7 +160,7 @@ record!(LinkEntry[const V: u32][V] as "Link" {
     #[serde(default)] optional one_way: bool,
     optional key: Option<String>,
     optional enabled: Option<bool>,
-    /// A stop's cell has lost its role, and that is no mistake.
+    /// A stop's cell lost its role after the link was added, so loading does not check the roles.
     #[serde(default)] optional detached: bool,
     #[serde(default, deserialize_with = "since::<3, V, _, _>")] since_3 travel: LinkTravel,
     #[serde(default, deserialize_with = "since::<3, V, _, _>")] since_3 pause: Option<f32>,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{FloorEntry, Layer, TileEntry};
 use crate::map::limits::MAX_TILES;
 
-/// The versions that there are. Any other is refused as soon as it is seen.
+/// The known format versions. Any other version is refused as soon as it is read.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub(in crate::format) enum Version {
@@ -65,7 +65,7 @@ pub(super) fn since<
 #[serde(transparent)]
 pub(in crate::format) struct Row<'a>(#[serde(borrow)] pub(in crate::format) Cow<'a, str>);
 
-/// Something that a map may have only so many of.
+/// An item whose number in a map is limited.
 trait Counted {
     const PLURAL: &'static str;
 }
@@ -118,7 +118,7 @@ impl<'de, T: Counted + Deserialize<'de>, const MAX: usize> Deserialize<'de> for 
     }
 }
 
-/// The tiles by character. Unlike a map type, it keeps their order and hides no repeat.
+/// The tiles by symbol. Unlike a map type, it keeps their order and keeps duplicates, so that they can be reported.
 pub(in crate::format) struct TileTable<const V: u32>(
     pub(in crate::format) Vec<(char, TileEntry<V>)>,
 );

@@ -8,7 +8,7 @@ use crate::map::{EMPTY, Floor, Label, MapData, Override, TileId, weight};
 use crate::{Link, LinkTravel, NavEdge, NavGrid, NavPos, Role, Tile};
 
 impl Version {
-    /// The oldest version that can hold a map, so that older releases open all that they can.
+    /// The oldest version that can represent a map, so that older releases can open as many maps as possible.
     pub(super) fn needed_by(grid: &NavGrid) -> Self {
         let says_how = |link: &Link| link.travel != LinkTravel::Instant || link.pause.is_some();
         if grid.links().iter().any(says_how) {
