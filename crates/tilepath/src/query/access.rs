@@ -1,4 +1,5 @@
-//! What each class of cell is to one walker, given its keys, its flags and its rules for kinds of tile.
+//! The surface and weight of each class of cell for one walker, given its keys, its flags and its rules for kinds of
+//! tile.
 
 use std::sync::Arc;
 
@@ -9,11 +10,11 @@ use crate::map::TileId;
 use crate::map::weight::{self, Weight};
 use crate::terrain::{BLOCKED, CellClass, GROUND, Surface, Terrain};
 
-/// What a class of cell is to one walker.
+/// The surface and weight of a class of cell for one walker.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Access {
     pub(super) surface: Surface,
-    /// The walker's own weight for it, with any door.
+    /// The walker's own weight for the class, including any door.
     pub(super) weight: Option<Weight>,
 }
 
@@ -73,17 +74,17 @@ impl Access {
     }
 }
 
-/// The [`Access`] of each class under some options, with what follows from them for the classes that the map has.
+/// The [`Access`] of each class under some options, with a summary over the classes that the map uses.
 #[derive(Debug)]
 pub(super) struct ClassRules {
-    /// The terrain's [class revision](Terrain::class_revision) that it holds for.
+    /// The terrain's [class revision](Terrain::class_revision) that these rules are valid for.
     revision: u64,
     by_class: Vec<Access>,
     /// Whether the rules for kinds make any cell differ.
     pub(super) differ: bool,
-    /// Whether they let the walker onto a cell, or a surface, that others cannot use.
+    /// Whether the rules let the walker onto a cell, or a surface, that other walkers cannot use.
     pub(super) open: bool,
-    /// Whether they make any cell cheaper.
+    /// Whether the rules make any cell cheaper.
     pub(super) lighten: bool,
     /// The lowest weight that the walker pays for any tile, and whether it can enter a cell that has an override.
     min_weight: Weight,
@@ -135,14 +136,14 @@ impl ClassRules {
         &self.by_class
     }
 
-    /// No cell that the walker can enter weighs less.
+    /// A lower bound on the weight of any cell that the walker can enter.
     pub(super) fn min_weight(&self, terrain: &Terrain) -> Weight {
         let overridden = terrain.min_override().filter(|_| self.meets_overrides);
         self.min_weight.min(overridden.unwrap_or(Weight::MAX))
     }
 }
 
-/// A query's hold on the [`ClassRules`] of its options, so that an expansion compares no names of kinds.
+/// A query's cached [`ClassRules`], so that expanding a node does not compare the names of kinds.
 #[derive(Clone, Debug, Default)]
 pub(super) struct AccessTable(Option<Arc<ClassRules>>);
 
@@ -152,7 +153,7 @@ impl AccessTable {
         self.0.as_deref().filter(|rules| rules.is_current(terrain))
     }
 
-    /// Follows the edits to the map. Returns the units of work that this took.
+    /// Updates the rules after edits to the map. Returns the units of work that this took.
     pub(super) fn update(&mut self, grid: &NavGrid, options: &SearchOptions) -> u32 {
         if !options.has_kind_rules() || self.rules(&grid.terrain).is_some() {
             return 0;
@@ -162,7 +163,7 @@ impl AccessTable {
         units
     }
 
-    /// The same for a view that its options do not describe in full, and whose rules no other query can share.
+    /// Like `update`, for a view that its options do not fully describe. No other query can share its rules.
     pub(super) fn update_unshared(&mut self, view: &MapView<'_>) {
         if view.options.has_kind_rules() && self.rules(view.terrain).is_none() {
             self.0 = Some(Arc::new(ClassRules::new(view)));

@@ -1,4 +1,4 @@
-//! Questions about one cell or one step, which need no search.
+//! Queries about one cell or one step, which need no search.
 
 use super::SearchOptions;
 use super::ranking::Ranking;
@@ -11,7 +11,7 @@ use crate::{GridShape, MapError, NavGrid, NavPos, Role};
 pub(crate) const MAX_SIZE: u32 = 16;
 
 impl NavGrid {
-    /// Whether a walker with these options may stand at a position.
+    /// Whether a walker with these options can stand at a position. It is false off the map.
     pub fn can_enter(&self, pos: NavPos, options: &SearchOptions) -> bool {
         let view = MapView::new(self, options);
         view.layout
@@ -19,21 +19,22 @@ impl NavGrid {
             .is_some_and(|cell| view.can_stand(cell))
     }
 
-    /// What one step on foot to a neighbouring cell costs, or `None` if the step is not legal.
+    /// The cost of one step on foot to a neighbouring cell, or `None` if the step is not legal for this walker.
     pub fn step_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
         MapView::new(self, options)
             .step_cost(from, to)
             .map(weight::total)
     }
 
-    /// What one use of a link between two cells costs, or `None` if no link that the walker may use joins them.
+    /// The cost of taking a link from one cell to another, or `None` if this walker can use no link between them.
     pub fn link_weight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<f64> {
         MapView::new(self, options)
             .link_cost(from, to)
             .map(weight::total)
     }
 
-    /// The link that this walker takes from one cell to another, by its index in [`links`](Self::links).
+    /// The link that this walker would take from one cell to another, as an index into [`links`](Self::links). Returns
+    /// `None` if it can use no link between them.
     pub fn link_between(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Option<usize> {
         let hop = |stairs| {
             MapView::new(self, options)
@@ -43,14 +44,16 @@ impl NavGrid {
         Some(hop(!options.prefer_elevator).or_else(|| hop(true))?.link)
     }
 
-    /// What a straight step to a position costs this walker, less any edge or extra cost, if it may stand there.
+    /// The weight that this walker pays for a straight step into a cell, or `None` if it cannot stand there. The costs
+    /// of edges and the options' extra costs are not included.
     pub fn weight_for(&self, pos: NavPos, options: &SearchOptions) -> Option<f64> {
         let view = MapView::new(self, options);
         let (surface, weight) = view.footprint(view.layout.cell(pos)?);
         (surface != BLOCKED).then(|| weight::to_f64(weight))
     }
 
-    /// The kinds of a cell's overlays from the top down, and then that of its deciding tile.
+    /// Lists the kinds of a cell's tiles from the top down: first the overlays, and then the
+    /// [deciding tile](crate::Collision).
     pub fn kinds_at(&self, pos: NavPos) -> impl Iterator<Item = &str> {
         let cell = self.terrain.layout.cell(pos);
         let stack = cell
@@ -59,8 +62,8 @@ impl NavGrid {
         stack.map(|&id| self.data.entry(id).1.name())
     }
 
-    /// Whether a step between two cells that share a side passes a door: the second is one, or the
-    /// [edge](crate::NavEdge) between them has a cost or a key.
+    /// Whether a step between two cells that share a side passes a door. It does if `to` has a door role, or if the
+    /// [edge](crate::NavEdge) between the cells has a cost or a key.
     pub fn passes_door(&self, from: NavPos, to: NavPos) -> bool {
         let by_edge = || {
             let cell = self
@@ -74,7 +77,7 @@ impl NavGrid {
         self.role(to).is_some_and(Role::is_door) || by_edge() == Some(true)
     }
 
-    /// The cells that one legal step on foot leads to.
+    /// Lists the cells that this walker can reach from `pos` in one step on foot. Links are not included.
     pub fn neighbors(
         &self,
         pos: NavPos,
@@ -89,8 +92,8 @@ impl NavGrid {
         dir::each(outgoing).filter_map(step)
     }
 
-    /// The directions of the steps from a cell, diagonals included whatever the options say. With `two_way`, only those
-    /// that can be taken back, unless the cell cannot be stood on. `None` off the map.
+    /// The directions of the legal steps from a cell, including diagonals whatever the options say. With `two_way`, it
+    /// has only the steps that can be reversed, unless the walker cannot stand on the cell. Returns `None` off the map.
     pub(crate) fn open_dirs(
         &self,
         pos: NavPos,
@@ -110,7 +113,8 @@ impl NavGrid {
         )
     }
 
-    /// What each step on foot from a cell, or to it, costs, by the direction of the neighbour. It is 0 if not legal.
+    /// The cost of each step on foot from a cell, or to it, indexed by the direction of the neighbour. An illegal step
+    /// costs 0.
     #[inline]
     pub(crate) fn step_costs(
         &self,
@@ -135,10 +139,11 @@ impl NavGrid {
         costs
     }
 
-    /// Says why a search with these options would end in [`InvalidOptions`](crate::RouteOutcome::InvalidOptions).
+    /// Validates options for this map. The error says why a search with them would end in
+    /// [`InvalidOptions`](crate::RouteOutcome::InvalidOptions).
     ///
-    /// It also reports a kind that no tile of the map has, which is likely a typo, though a search
-    /// ignores it: the error is then [`MapError::UnknownName`].
+    /// It also returns [`MapError::UnknownName`] if the options name a kind that no tile of the map has. That is
+    /// probably a typo, although a search ignores such a kind.
     pub fn check_options(&self, options: &SearchOptions) -> Result<(), MapError> {
         MapView::new(self, options).check()?;
         let kinds = || self.tiles().map(|(_, tile)| tile.name());

@@ -1,4 +1,4 @@
-//! Which of the accelerators hold for one walker.
+//! Which of the acceleration tables are valid for one walker.
 
 use super::view::MapView;
 use crate::accel::{StepRules, Summary, Tables};
@@ -22,7 +22,8 @@ impl MapView<'_> {
             .map_or(self.options.has_kind_rules(), |rules| rules.differ)
     }
 
-    /// Whether the obstacle that the walker carries blocks more than its start, for others.
+    /// Whether the obstacle that the walker carries covers more than its start, so that the walker can pass cells that
+    /// others cannot.
     pub(super) fn passes_obstacle(&self, starts: &[Cell]) -> bool {
         let own = self
             .options
@@ -58,13 +59,13 @@ impl MapView<'_> {
         }
     }
 
-    /// Whether a lock or one of the walker's flags may keep it from a cell that the map's own tables have as walkable.
+    /// Whether a lock or one of the walker's flags may keep it out of a cell that is walkable in the map's own tables.
     pub(super) fn is_restricted(&self, tables: &Tables) -> bool {
         self.options.no_outside || self.options.accessible_only || tables.summary.has_locks
     }
 
-    /// Whether JPS may prune by the tables. Its rules do not know the corners of a breakable tile, and only on
-    /// squares does it stop at [marks](super::marks).
+    /// Whether jump point search (JPS) may prune by the tables. Its rules do not handle the corners of a breakable
+    /// tile, and it stops at [marks](super::marks) only on square grids.
     pub(super) fn can_jump(&self, tables: &Tables, starts: &[Cell]) -> bool {
         let is_unknown = self.has_breakables && self.kinds_differ()
             || self.layout.shape.is_hex() && self.options.has_marked_cells();
@@ -84,7 +85,7 @@ impl MapView<'_> {
             && (tables.are_own() || !lightens())
     }
 
-    /// No cell that the walker can enter weighs less.
+    /// A lower bound on the weight of any cell that the walker can enter.
     pub(super) fn min_weight(&self, tables: &Tables) -> Weight {
         let allowed = self
             .options

@@ -1,4 +1,4 @@
-//! Edges as one walker meets them, with its keys and its footprint.
+//! The rules of edges for one walker, given its keys and its footprint.
 
 use super::view::MapView;
 use crate::map::weight::Weight;
@@ -6,8 +6,8 @@ use crate::terrain::dir::{DELTAS, Dir, EAST, NORTH};
 use crate::terrain::{self, Cell, EdgeCosts, Traversal};
 
 impl MapView<'_> {
-    /// Whether an edge may affect the walker's steps round a cell of the map. So may a breakable tile, if that is the one
-    /// way round a corner.
+    /// Whether an edge may affect the walker's steps round a cell of the map. It is also true for a walker that cuts
+    /// corners and can break tiles, because a breakable tile may be the only way round a corner.
     #[inline]
     pub(super) fn is_near_edge(&self, cell: Cell) -> bool {
         self.terrain.has_edges()
@@ -18,7 +18,8 @@ impl MapView<'_> {
             || self.has_breakables && self.cuts_corners()
     }
 
-    /// Of some steps that the surfaces allow, those that the edges allow too, and what each adds.
+    /// Filters steps that the surfaces allow. Returns the steps that the edges allow too, and the cost that edges add
+    /// to each.
     #[inline(never)]
     pub(super) fn across_edges(
         &self,
@@ -51,8 +52,8 @@ impl MapView<'_> {
 
     /// What moving across one side adds, unless an edge forbids it.
     ///
-    /// Every cell of a footprint must be able to make the move. The costliest edge at its front counts,
-    /// so each is paid for once.
+    /// Every cell of a footprint must be able to make the move. Only the most expensive edge at the footprint's front
+    /// is charged, so no edge is paid for twice.
     #[inline(always)]
     pub(super) fn cross(&self, corner: Cell, dir: Dir) -> Option<Weight> {
         match self.options.size {

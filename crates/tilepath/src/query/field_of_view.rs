@@ -1,8 +1,8 @@
 //! The field of view, by shadow casting with exact fractions.
 //!
-//! The plane round the viewer is cut into *sectors*, each between the directions `a` and `b` of two sides of a cell. Ring
-//! `k` of a sector has the cells `(k - j) × a + j × b`, and the centre of each lies on the *bearing* `j / k`. A line to a
-//! centre crosses only earlier rings, so one sweep outwards serves squares and hexagons alike.
+//! The plane round the viewer is cut into *sectors*, each between the directions `a` and `b` of two sides of a cell.
+//! Ring `k` of a sector has the cells `(k - j) × a + j × b`, and the centre of each is on the *bearing* `j / k`. A line
+//! to a centre crosses only earlier rings, so one sweep outwards works for both squares and hexagons.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ use crate::terrain::Cell;
 use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::{GridShape, NavGrid, NavPos};
 
-/// No map is this wide, so a larger radius means the same.
+/// A larger radius is clamped to this. No map is this wide, so the result is the same.
 const MAX_RADIUS: f64 = 131_072.0;
-/// The corners of a cell are given in this many parts of a step.
+/// The coordinates of a cell's corners are in units of one step divided by this.
 const PARTS: i64 = 6;
 
 /// The corners of a cell along `a` and `b`. The sides between them face `a`, `b` and, on a hexagon, `b - a`.
@@ -22,10 +22,14 @@ const SQUARE: &[(i64, i64)] = &[(3, -3), (3, 3), (-3, 3)];
 const HEXAGON: &[(i64, i64)] = &[(2, -4), (4, -2), (2, 2), (-2, 4), (-4, 2)];
 
 impl NavGrid {
-    /// The cells that are seen from a cell, up to a radius in tiles between centres. That cell comes first.
+    /// Lists the cells that are visible from `from`, within a radius. `from` is first in the list.
     ///
-    /// An open cell is among them exactly when [`can_see`](Self::can_see) says so, which makes the view symmetric. A wall
-    /// is among them if any of it is seen, and so is the corner of a room.
+    /// The radius is in tiles, measured between cell centres. The list is empty if `from` is off the map, or if the
+    /// radius is negative or NaN.
+    ///
+    /// A cell that does not block sight is listed exactly when [`can_see`](Self::can_see) is true for it, so the field
+    /// of view is symmetric. A wall is listed if any part of it is visible. The wall cell in the corner of a room is
+    /// listed too.
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos};
@@ -47,7 +51,7 @@ impl NavGrid {
             view,
             from,
             cell,
-            // The margin lets in a distance that a game has worked out as an `f32`.
+            // The margin accepts a distance that a game has computed as an `f32`.
             reach: (2.0 * radius * radius * (1.0 + 2e-7)) as i64,
             seen: Vec::with_capacity((4.0 * radius * radius).min(4096.0) as usize + 1),
             axis_walls: Vec::new(),
@@ -76,7 +80,7 @@ impl NavGrid {
 struct Bearing(i64, i64);
 
 impl Bearing {
-    /// That of a corner of the cell `j` of ring `k`.
+    /// The bearing of one corner of cell `j` of ring `k`.
     #[inline]
     fn of_corner(k: i64, j: i64, (along_a, along_b): (i64, i64)) -> Self {
         Self(PARTS * j + along_b, PARTS * k + along_a + along_b)
@@ -88,7 +92,7 @@ impl Bearing {
     }
 }
 
-/// The bearings between two.
+/// The range between two bearings.
 #[derive(Clone, Copy, Debug)]
 struct Span(Bearing, Bearing);
 
@@ -121,9 +125,10 @@ struct Sweep<'a> {
     /// Twice the square of the radius.
     reach: i64,
     seen: Vec<NavPos>,
-    /// The walls between two sectors, which either may see.
+    /// The walls on the border between two sectors, which both sectors may list.
     axis_walls: Vec<NavPos>,
-    /// Scratch memory: what is lit in this ring, what is in the next, and the shadows that this one casts.
+    /// Scratch memory: the lit spans of this ring, the lit spans of the next ring, and the shadows that this ring
+    /// casts.
     spans: [Vec<Span>; 3],
 }
 
@@ -213,7 +218,8 @@ impl Sweep<'_> {
         self.spans = [lit, next, shadows];
     }
 
-    /// Sees the cells at the start of a part of a ring of squares that cast no shadow at all, and counts them.
+    /// Lists the leading cells of part of a ring of squares, up to the first that may cast a shadow. Returns their
+    /// number.
     #[inline(always)]
     fn add_clear_run(&mut self, a: Dir, b: Dir, k: i64, part: Range<i64>) -> i64 {
         let (Some(first), pos) = self.locate::<true>(a, b, k, part.start) else {
@@ -279,7 +285,8 @@ impl Sweep<'_> {
         }
     }
 
-    /// Adds the wall behind two that meet at a corner. No light falls on it, but a room looks open without it.
+    /// Adds the wall behind two walls that meet at a corner. No light reaches it, but without it a room seems to have a
+    /// gap.
     fn add_corner<const IS_SQUARE: bool>(&mut self, a: Dir, b: Dir, k: i64, j: i64) {
         let (_, pos) = self.locate::<IS_SQUARE>(a, b, k, j);
         if self

@@ -1,7 +1,8 @@
 //! The steps of a walker that covers several cells.
 //!
-//! Its nine footprints, where it stands and one step away, overlap almost wholly. Reading each cell
-//! only once keeps an expansion for the largest walker within a few times the cost of a small one's.
+//! The walker has nine footprints to check: where it stands, and one step away in each direction. They overlap almost
+//! completely. Reading each cell only once keeps an expansion for the largest walker within a few times the cost for a
+//! small walker.
 
 use super::view::MapView;
 use crate::map::weight::Weight;

@@ -53,8 +53,8 @@ impl GoalBox {
 }
 
 impl MapView<'_> {
-    /// Whether the heuristic overestimates. A walker that asks for another diagonal cost, or for the fewest turns, cares
-    /// which routes are the cheapest.
+    /// Whether the heuristic overestimates. It does not for a walker with a non-default diagonal cost or with the
+    /// fewest turns, because those options are about which routes are the cheapest.
     pub(super) fn is_greedy(&self) -> bool {
         let options = self.options;
         options.heuristic == Some(Heuristic::Manhattan)
@@ -215,7 +215,7 @@ impl Estimator {
         (!self.prunes || !boxes.is_empty()).then_some(boxes)
     }
 
-    /// Whether no cell has a higher estimate than it has by another estimator for the same goal.
+    /// Whether every cell's estimate is at most its estimate by `other`, which must be for the same goal.
     pub(super) fn is_never_above(&self, other: &Self) -> bool {
         (0..other.floors.len()).all(|floor| {
             let [ours, theirs] = [self, other].map(|own| own.boxes(floor).unwrap_or_default());

@@ -1,4 +1,4 @@
-//! Links as one walker meets them.
+//! The links that one walker can use, and their costs.
 
 use super::view::MapView;
 use super::{Route, SearchOptions};
@@ -9,7 +9,7 @@ use crate::map::{LinkKind, NavPos};
 use crate::terrain::{Boarding, Cell, Hop, Rides, Traversal};
 
 impl NavGrid {
-    /// Each cell that a link leads this walker to from a position, with the link's index in [`links`](Self::links).
+    /// Each cell that this walker can reach from `from` by one link, with the link's index in [`links`](Self::links).
     #[doc(hidden)]
     pub fn links_from(&self, from: NavPos, options: &SearchOptions) -> Vec<(NavPos, usize)> {
         let view = MapView::new(self, options);
@@ -55,8 +55,8 @@ impl MapView<'_> {
         (self.stairs || !by_stairs) && self.holds(link.key())
     }
 
-    /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on, less those that
-    /// earlier rides have led to at no more cost.
+    /// The far ends of the hops that the walker can take from, or to, a cell that it can stand on. It omits the ends
+    /// that an earlier ride reached at the same or a lower cost.
     pub(super) fn hops(
         &self,
         cell: Cell,
@@ -112,7 +112,7 @@ impl MapView<'_> {
         Some(self.cheapest_hop(from, to)?.cost)
     }
 
-    /// Says which link each of a route's link steps takes. A route that an edit has broken may lack some.
+    /// Records which link each of a route's link steps takes. Some may be missing if an edit has broken the route.
     pub(super) fn name_links(&self, route: &mut Route) {
         let hop = |&step: &usize| self.cheapest_hop(route.tiles[step - 1], route.tiles[step]);
         route.links = route

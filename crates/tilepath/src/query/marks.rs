@@ -1,4 +1,4 @@
-//! The cells near a walker's extra costs and zones of control, where the map's tables do not hold for it.
+//! The cells near a walker's extra costs and zones of control, where the map's tables are not valid for the walker.
 //!
 //! A search takes single steps by its own rules from these cells, and uses the tables everywhere else.
 

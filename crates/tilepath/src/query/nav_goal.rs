@@ -1,16 +1,18 @@
-//! Goals with a shape: on, beside, or at some distance from a thing that covers any cells.
+//! Goals with a shape: on, beside, or at some distance from an object that covers any set of cells.
 
 use std::ops::{Bound, RangeBounds};
 
 use crate::NavPos;
 
-/// No map is this wide, so a longer side means the same.
+/// A longer side is clamped to this. No map is this wide, so the result is the same.
 const MAX_SIDE: u32 = 1 << 16;
 
-/// Where a route may end: on a thing, beside it, within a range of it, or away from it.
+/// Where a route may end: on an object, beside it, within a range of it, or away from it.
 ///
-/// Name the thing's cells, then say where to stand. A [`Search`](crate::Search::to_goals) finds the cheapest such
-/// place, for a walker of any size.
+/// First give the cells of the object, with [`tile`](Self::tile), [`rect`](Self::rect) or [`cells`](Self::cells). Then
+/// say where the walker must stand, with [`beside`](Self::beside), [`within`](Self::within) or
+/// [`in_sight`](Self::in_sight). [`Search::to_goals`](crate::Search::to_goals) finds the cheapest such place, for a
+/// walker of any size.
 ///
 /// ```
 /// use tilepath::{NavGoal, NavGrid, NavPos, Search, SearchOptions};
@@ -56,10 +58,10 @@ pub(super) struct Area {
 pub(super) enum Relation {
     /// As for a plain target.
     At,
-    /// Some of its footprint is on the thing.
+    /// Part of the walker's footprint is on the object.
     On,
     Beside,
-    /// Both ends count.
+    /// Both ends of the range are inclusive.
     Within {
         least: f32,
         most: f32,
@@ -68,7 +70,8 @@ pub(super) enum Relation {
 }
 
 impl NavGoal {
-    /// One tile. As it is, it means what a plain target does.
+    /// A goal for one cell. By default it is met exactly as a plain target is: the route ends on that cell, or within
+    /// the options' [`stop_within`](crate::SearchOptions::with_stop_within) distance of it.
     pub fn tile(tile: NavPos) -> Self {
         Self {
             relation: Relation::At,
@@ -76,8 +79,8 @@ impl NavGoal {
         }
     }
 
-    /// A rectangle along the grid's [axes](crate::GridShape::to_axial), from its bottom left cell. As it is, the
-    /// walker must get any of its footprint onto it.
+    /// A goal for a rectangle of `width` × `height` cells along the grid's [axes](crate::GridShape::to_axial). `corner`
+    /// is its bottom left cell. By default the goal is met when any part of the walker's footprint is on the rectangle.
     pub fn rect(corner: NavPos, width: u32, height: u32) -> Self {
         let area = Area {
             corner,
@@ -90,7 +93,8 @@ impl NavGoal {
         }
     }
 
-    /// Any cells, on any floors. As it is, the walker must get any of its footprint onto one.
+    /// A goal for any set of cells, on any floors. By default it is met when any part of the walker's footprint is on
+    /// one of the cells.
     pub fn cells(cells: impl IntoIterator<Item = NavPos>) -> Self {
         let area = |corner| Area {
             corner,
@@ -103,7 +107,7 @@ impl NavGoal {
         }
     }
 
-    /// Adds the cells of another thing to this one's.
+    /// Adds the cells of `other` to this goal's object. Where `other` tells the walker to stand is ignored.
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         self.areas.extend(other.areas);
@@ -113,10 +117,11 @@ impl NavGoal {
         self
     }
 
-    /// The walker must touch the thing and not be on it, with no wall between the two.
+    /// Makes the walker stand next to the object and not on it, with no wall between them.
     ///
-    /// With diagonals a corner is enough, unless both ways round that corner are shut. One that
-    /// [always cuts corners](crate::CornerCutting::Always) reaches between two blocked cells too.
+    /// If the walker takes diagonal steps, touching at a corner is enough, unless both ways round that corner are
+    /// closed. A walker that [always cuts corners](crate::CornerCutting::Always) can also reach the object between two
+    /// blocked cells.
     #[must_use]
     pub fn beside(self) -> Self {
         Self {
@@ -125,8 +130,11 @@ impl NavGoal {
         }
     }
 
-    /// The walker must be this many tiles from the thing, in a straight line between the centres of their nearest
-    /// cells. Another floor is infinitely far, so a range with no end means to flee.
+    /// Makes the walker stand within a range of distances from the object, in tiles.
+    ///
+    /// The distance is a straight line between the centres of the nearest cells of the walker and the object. Another
+    /// floor counts as infinitely far away. A range with no upper bound, such as `8.0..`, makes the walker flee. A
+    /// range that is empty or has a NaN is never met.
     #[must_use]
     pub fn within(self, tiles: impl RangeBounds<f32>) -> Self {
         let least = match tiles.start_bound() {
@@ -139,7 +147,8 @@ impl NavGoal {
             Bound::Excluded(&most) => most.next_down(),
             Bound::Unbounded => f32::INFINITY,
         };
-        // No distance is in a range with NaN. An empty one says the same, and equals itself.
+        // A range with a NaN contains no distance. Store it as an empty range, which means the same and compares equal
+        // to itself.
         let (least, most) = if least <= most {
             (least, most)
         } else {
@@ -155,8 +164,11 @@ impl NavGoal {
         }
     }
 
-    /// The walker must [see](crate::NavGrid::can_see) the thing, along a line between their nearest cells. With no
-    /// [range](Self::within), any distance will do. It adds nothing to [`beside`](Self::beside).
+    /// Makes the walker stand where it can [see](crate::NavGrid::can_see) the object, along a line between their
+    /// nearest cells.
+    ///
+    /// Without a [range](Self::within), any distance is accepted. This has no effect on a [`beside`](Self::beside)
+    /// goal.
     #[must_use]
     pub fn in_sight(self) -> Self {
         let (least, most) = match self.relation {
@@ -174,7 +186,7 @@ impl NavGoal {
         }
     }
 
-    /// Whether it is a range with no end, which any place far enough from the thing meets.
+    /// Whether the goal is a range with no upper bound, so that any place far enough from the object meets it.
     #[doc(hidden)]
     pub fn flees(&self) -> bool {
         matches!(
@@ -187,7 +199,7 @@ impl NavGoal {
         )
     }
 
-    /// Whether it is met only near the thing and off it, so that those who have it must share out a few places.
+    /// Whether the goal is met only near the object, so that characters with this goal must share a few places.
     #[doc(hidden)]
     pub fn has_places(&self) -> bool {
         matches!(self.relation, Relation::Beside | Relation::Within { .. }) && !self.flees()
@@ -197,7 +209,7 @@ impl NavGoal {
         matches!(self.relation, Relation::Within { in_sight: true, .. })
     }
 
-    /// The least and the most distance from the thing at which it can be met.
+    /// The minimum and maximum distance from the object at which the goal can be met.
     pub(super) fn range(&self) -> (f32, f32) {
         match self.relation {
             Relation::At | Relation::On => (0.0, 0.0),

@@ -9,7 +9,7 @@ use crate::terrain::{Axial, Cell, CornerCutting};
 /// How many cells a ring search tests for one unit of budget.
 const CELLS_PER_UNIT: u32 = 16;
 
-/// Distances from a range are not whole, and are told apart this finely.
+/// Distances from a range are fractional, so ranks are scaled by this before they are rounded.
 const FINENESS: i64 = 1 << 12;
 
 /// The connected components that a walker's starts are in, or can step into.
@@ -17,7 +17,7 @@ const FINENESS: i64 = 1 << 12;
 pub(super) struct StartComponents(Vec<u32>);
 
 impl StartComponents {
-    /// `None` for a walker that can go where the components count it as blocked, or while they are behind the map.
+    /// Returns `None` if the components are stale, or if the walker can enter cells that they count as blocked.
     pub(super) fn new(view: &MapView<'_>, tables: &Tables, starts: &[Cell]) -> Option<Self> {
         if !tables.is_fresh()
             || view.enters_blocked_cells(tables, starts)
@@ -52,7 +52,7 @@ impl StartComponents {
 /// The cells nearest to any target, among those considered so far.
 #[derive(Clone, Debug, Default)]
 pub(super) struct NearestCells {
-    /// Twice the square of their distance, times [`FINENESS`].
+    /// Twice the squared distance of the nearest cells, times [`FINENESS`].
     rank: Option<i64>,
     /// Each with the index of its nearest target.
     pub(super) ties: Vec<(NavPos, usize)>,
@@ -71,7 +71,7 @@ impl NearestCells {
         near.len()
     }
 
-    /// The targets, less some that are too many rows from a cell to match the best so far.
+    /// The targets, without some that are too many rows from a cell to match the best distance so far.
     fn targets_near<'a>(&self, view: &MapView<'_>, goal: &'a Goal, cell: Cell) -> &'a [Target] {
         let Some(best) = self.rank.filter(|_| goal.shapes.is_none()) else {
             return &goal.targets;
@@ -82,7 +82,8 @@ impl NearestCells {
         &goal.targets[before(cell.saturating_sub(reach))..before(cell.saturating_add(reach))]
     }
 
-    /// Ranks by a hash of the position, so that each cell is as likely as another to come first. `last` comes last.
+    /// Ranks a cell by a hash of its position, so that every cell is equally likely to win. `last` wins only if it is
+    /// the only cell.
     pub(super) fn draw(&mut self, view: &MapView<'_>, cell: Cell, seed: u64, last: NavPos) {
         let pos = view.layout.pos(cell);
         let parts = [pos.x as u64, pos.y as u64, pos.floor.into()];
@@ -108,7 +109,8 @@ impl NearestCells {
     }
 }
 
-/// How far a cell is from a target or, where that has a least distance, from its range. No cell on a thing counts.
+/// The distance from a cell to a target, or to the target's range if that has a minimum distance. Returns `None` for a
+/// cell on the goal's object.
 fn rank(view: &MapView<'_>, goal: &Goal, target: &Target, cell: Cell) -> Option<i64> {
     if let Some(shapes) = goal.shapes.as_ref().filter(|_| target.is_shaped) {
         let shape = &shapes[target.index];
@@ -118,7 +120,7 @@ fn rank(view: &MapView<'_>, goal: &Goal, target: &Target, cell: Cell) -> Option<
             return None;
         }
         if least > 0.0 {
-            // Past the width of any map, a greater least distance orders the cells alike.
+            // A minimum distance beyond the width of any map can be clamped without changing the order of the cells.
             let gap = f64::from((least.min(1e5) - distance).max(distance - most).max(0.0));
             return Some((2.0 * gap * gap * FINENESS as f64) as i64);
         }

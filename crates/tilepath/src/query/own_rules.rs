@@ -1,4 +1,5 @@
-//! The rare rules of one walker: the cells that its options list, and the corners of what it may break.
+//! The rarely used rules of one walker: the cells that its options list, and the corners of the tiles that it may
+//! break.
 
 use super::view::MapView;
 use crate::NavPos;
@@ -6,7 +7,7 @@ use crate::map::weight::{self, Weight};
 use crate::terrain::{BLOCKED, Cell, GROUND, Surface, dir};
 
 impl MapView<'_> {
-    /// What a cell is to the walker, given what it would be but for the walker's lists of cells.
+    /// Applies the walker's blocked and allowed cells to a cell's `usual` surface and weight.
     #[cold]
     pub(super) fn with_cell_rules(
         &self,

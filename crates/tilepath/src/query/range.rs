@@ -15,7 +15,7 @@ use crate::map::{Rect, weight};
 use crate::terrain::{Cell, Edit, Revision};
 use crate::{NavGrid, NavPos};
 
-/// Every cell that can be reached within a total weight, each with its cost and its route.
+/// Every cell that a walker can reach within a total weight, with the cost and the route to each cell.
 ///
 /// ```
 /// use tilepath::{MovementRange, NavGrid, NavPos, SearchOptions};
@@ -28,20 +28,24 @@ use crate::{NavGrid, NavPos};
 /// # Ok::<(), tilepath::ReadError>(())
 /// ```
 ///
-/// Its costs are always the cheapest, whatever the heuristic and the cap on steps. With `prefer_elevator`,
-/// a cell is reached by stairs only if it is out of range without. A start that is off the map, or options
-/// that [`NavGrid::check_options`] refuses, give no cells.
+/// The costs are always the cheapest: a range ignores the options' heuristic and their limit on search steps. With
+/// [`prefer_elevator`](SearchOptions::with_prefer_elevator), a cell is reached by stairs only if it is out of range
+/// without stairs.
+///
+/// The range has no cells if the start is off the map, if the options are [invalid](RouteOutcome::InvalidOptions), or
+/// if the maximum weight is negative or NaN.
 #[derive(Clone, Debug)]
 pub struct MovementRange {
     from: NavPos,
     max_weight: f64,
-    /// Whether it goes by steps, and `max_weight` is a number of those.
+    /// Whether the range counts moves instead of weight. `max_weight` is then a number of moves.
     counts_steps: bool,
     options: SearchOptions,
     access_table: AccessTable,
     /// The revision that the results so far are valid for.
     revision: Option<Revision>,
-    /// A pass without stairs and then one with them, or only the latter. Each says whether it uses stairs.
+    /// A pass without stairs and then a pass with them, or only the pass with stairs. The flag says whether a pass uses
+    /// stairs.
     passes: Vec<(Pass, bool)>,
     cells: Vec<Reached>,
     index: FxHashMap<NavPos, usize>,
@@ -54,7 +58,7 @@ pub struct MovementRange {
 #[derive(Clone, Copy, Debug)]
 struct Reached {
     pos: NavPos,
-    /// The weight of the way there, or its steps.
+    /// The total weight of the route to the cell, or its number of moves.
     measure: f64,
     /// The layer of its node.
     layer: u32,
@@ -62,7 +66,8 @@ struct Reached {
 }
 
 impl MovementRange {
-    /// A range that is empty until it is advanced.
+    /// Creates a range of the cells whose routes from `from` have a total weight of at most `max_weight`. It is empty
+    /// until you call [`advance`](Self::advance).
     pub fn new(from: NavPos, max_weight: f64, options: &SearchOptions) -> Self {
         Self {
             from,
@@ -80,10 +85,11 @@ impl MovementRange {
         }
     }
 
-    /// A range of some number of steps, whatever they weigh. A link counts as one.
+    /// Creates a range of the cells within `max_steps` moves, whatever their weights. A step to a neighbour is one
+    /// move, and so is a link.
     ///
-    /// Its [`cells`](Self::cells) and [`weight_to`](Self::weight_to) give steps in place of weights. Each route is the
-    /// cheapest of those with the fewest steps.
+    /// [`cells`](Self::cells) and [`weight_to`](Self::weight_to) then give numbers of moves instead of weights. Each
+    /// route is the cheapest among the routes with the fewest moves.
     pub fn within_steps(from: NavPos, max_steps: u32, options: &SearchOptions) -> Self {
         Self {
             counts_steps: true,
@@ -91,9 +97,10 @@ impl MovementRange {
         }
     }
 
-    /// Takes at most `steps` steps, and says whether the range is complete. Pass `u32::MAX` to finish it.
+    /// Does at most `steps` search steps, and returns whether the range is complete. Pass `u32::MAX` to finish in one
+    /// call.
     ///
-    /// An edit in or beside the range starts it again, even after it was complete.
+    /// After an edit in or beside the range, this restarts the range, even if it was complete.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
         if !self.is_current(grid) {
             self.restart(grid);
@@ -108,7 +115,8 @@ impl MovementRange {
         self.finished
     }
 
-    /// Whether it has been begun on this map, and no edit since can have changed what it holds.
+    /// Whether the results so far are still valid. It is false if the range has never been advanced on this map, or if
+    /// a later edit may have changed the results.
     pub fn is_current(&self, grid: &NavGrid) -> bool {
         let view = MapView::new(grid, &self.options);
         let Some(edits) = self
@@ -125,7 +133,8 @@ impl MovementRange {
             return true;
         }
         let is_reached = |pos| self.passes.iter().any(|(pass, _)| pass.has_reached(pos));
-        // Until it is finished it has reached cells that it does not list, and a link may lead anywhere.
+        // The bounds can filter edits only in a finished range with no links. An unfinished range has reached cells
+        // that it does not list, and a link may lead anywhere.
         let (size, is_bounded) = (
             self.options.size.min(MAX_SIZE),
             self.finished && grid.terrain.links.is_empty(),
@@ -139,7 +148,7 @@ impl MovementRange {
             });
             touches
         };
-        // A removed chunk may have no cells left to be affected.
+        // A removed chunk may have no allocated cells, so `touches_range` can miss it.
         let is_on_map = Arc::ptr_eq(&first.layout, &grid.terrain.layout)
             || self.options.pass_through_cells.is_empty()
                 && self.cells.iter().all(|cell| grid.contains(cell.pos));
@@ -224,17 +233,18 @@ impl MovementRange {
         used
     }
 
-    /// Each cell so far with the total weight of the route to it. The start comes first.
+    /// Lists each cell found so far, with the total weight of the route to it. The start comes first.
     pub fn cells(&self) -> impl Iterator<Item = (NavPos, f64)> {
         self.cells.iter().map(|cell| (cell.pos, cell.measure))
     }
 
-    /// The total weight of the route to a cell, if it is in range.
+    /// The total weight of the route to a cell, or `None` if the cell is not in the range.
     pub fn weight_to(&self, pos: NavPos) -> Option<f64> {
         self.index.get(&pos).map(|&index| self.cells[index].measure)
     }
 
-    /// The route to a cell, if it is in range and no edit since the last slice has broken it.
+    /// The route to a cell. Returns `None` if the cell is not in the range, or if an edit since the last
+    /// [`advance`](Self::advance) has broken the route.
     pub fn route_to(&self, grid: &NavGrid, pos: NavPos) -> Option<Route> {
         let revision = self
             .revision
@@ -254,7 +264,7 @@ impl MovementRange {
         Some(route.smoothed(&view))
     }
 
-    /// The steps taken so far.
+    /// The number of search steps done so far.
     pub fn steps(&self) -> u32 {
         self.steps
     }

@@ -1,7 +1,7 @@
 //! What a pass minimises, where that is more than cost.
 //!
-//! A route's *rank* holds its steps, its cost and a count that breaks ties, each in bits of its own. So the one A* serves
-//! for them all.
+//! A route's *rank* packs its number of moves, its cost and a tie-breaking count into separate bits. So the same A* can
+//! minimise any of them.
 
 use super::SearchOptions;
 use super::view::MapView;
@@ -9,7 +9,7 @@ use crate::engine::Cost;
 
 /// The bits for the count that breaks ties. A count that overflows adds less than a millionth to its route's cost.
 const TIE_BITS: u32 = 10;
-/// The bits that the steps and the cost share. A node's record has room for these and those.
+/// The bits that the number of moves and the cost share. A node's record has room for these and `TIE_BITS`.
 const STEP_BITS: u32 = 48;
 /// A walker has one of eight headings, or none at its start and after a link.
 const HEADINGS: u32 = 9;
@@ -26,12 +26,13 @@ enum Ties {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Ranking {
     ties: Ties,
-    /// What each step counts for, and the most that its cost adds to that, if steps come before cost.
+    /// Set if moves take precedence over cost: the rank of one move, and the most that a move's cost may add to it.
     steps: Option<(Cost, Cost)>,
 }
 
 impl Ranking {
-    /// For a search, which breaks the ties among diagonals by a bias, as that lets it use the tables.
+    /// The ranking for a search. A search breaks ties among diagonals by a bias instead, because that lets it use the
+    /// tables.
     pub(super) fn for_search(options: &SearchOptions) -> Self {
         Self {
             ties: if options.fewest_turns {

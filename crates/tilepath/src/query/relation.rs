@@ -1,4 +1,4 @@
-//! Whether a walker in some place meets a [`NavGoal`]: its distance from the thing, and whether they touch.
+//! Whether a walker at some position meets a [`NavGoal`]: its distance from the goal's object, and whether they touch.
 
 use super::SearchOptions;
 use super::goal::Goal;
@@ -12,7 +12,8 @@ use crate::{GridShape, NavGrid, NavPos};
 pub(super) type Point = (i64, i64);
 
 impl NavGrid {
-    /// Whether a walker with these options may stand at a position, and there meets a goal.
+    /// Whether a walker with these options can end a route at `pos`, and meets the goal there. It is false if the
+    /// options are invalid.
     pub fn meets_goal(&self, pos: NavPos, goal: &NavGoal, options: &SearchOptions) -> bool {
         let view = MapView::new(self, options);
         let cell = view.layout.cell(pos);
@@ -26,7 +27,7 @@ impl NavGrid {
         view.meets(cell, goal, true)
     }
 
-    /// Whether a walker would be on a thing that it is to stand beside.
+    /// Whether a walker at `pos` would be on top of an object that it must stand beside.
     pub(crate) fn stands_on_thing(
         &self,
         pos: NavPos,
@@ -42,7 +43,7 @@ pub(super) fn point(shape: GridShape, pos: NavPos) -> Point {
     (q.into(), r.into())
 }
 
-/// The position of a point. One that is too far to have any is put off every map.
+/// The position of a point. A point that is outside the range of `i32` gets a position that is off every map.
 pub(super) fn position(shape: GridShape, (q, r): Point, floor: u16) -> NavPos {
     let narrow = |value: i64| i32::try_from(value).unwrap_or(i32::MIN);
     let (x, y) = shape.from_axial(narrow(q), narrow(r));
@@ -64,7 +65,8 @@ impl Area {
 }
 
 impl MapView<'_> {
-    /// For a cell that the walker can stand on, and any goal but a plain one. Sight is the costly part to test.
+    /// Whether a walker on `cell` meets a goal. The walker must be able to stand there, and the goal must not be a
+    /// plain target. Sight is the expensive part to test.
     pub(super) fn meets(&self, cell: Cell, goal: &NavGoal, tests_sight: bool) -> bool {
         let pos = self.layout.pos(cell);
         let distance = self.distance(pos, goal);
@@ -82,7 +84,7 @@ impl MapView<'_> {
         }
     }
 
-    /// In tiles, between the nearest cells of the walker and the thing.
+    /// The distance in tiles between the nearest cells of the walker and of the goal's object.
     pub(super) fn distance(&self, pos: NavPos, goal: &NavGoal) -> f32 {
         let mut least = f32::INFINITY;
         self.for_each_near_pair(pos, goal, |own, theirs| {
@@ -111,7 +113,7 @@ impl MapView<'_> {
         (dq * dq + dr * dr + skew).sqrt() as f32
     }
 
-    /// Visits a few pairs of a cell of the walker and one of the thing, among which are all the nearest.
+    /// Visits a few pairs of a walker's cell and an object's cell. They include all the nearest pairs.
     fn for_each_near_pair(&self, pos: NavPos, goal: &NavGoal, mut visit: impl FnMut(Point, Point)) {
         let (shape, overhang) = (self.layout.shape, i64::from(self.options.size) - 1);
         let (q, r) = point(shape, pos);
@@ -140,7 +142,8 @@ impl MapView<'_> {
         }
     }
 
-    /// Whether a cell of the thing is one step from one of the footprint, with no wall or sealed corner between.
+    /// Whether a cell of the object is one step from a cell of the footprint, with no wall or closed corner between
+    /// them.
     fn touches(&self, corner: Cell, goal: &NavGoal) -> bool {
         let (layout, size) = (self.layout, self.options.size as usize);
         let is_thing = |cell: Cell| {

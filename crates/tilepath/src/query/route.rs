@@ -7,18 +7,19 @@ use crate::map::{NavPos, weight};
 pub enum RouteOutcome {
     /// The route leads to the target.
     Found,
-    /// The target cannot be reached, and the route leads as near as it can.
-    /// See [`SearchOptions::with_nearest`](crate::SearchOptions::with_nearest).
+    /// The target cannot be reached, and the route leads as near to it as possible. See
+    /// [`SearchOptions::with_nearest`](crate::SearchOptions::with_nearest).
     Partial,
-    /// There is no route within the options.
+    /// There is no route that the options allow.
     Unreachable,
     /// The target is blocked, or the options exclude it.
     TargetBlocked,
     /// The start or the target is off the map.
     OutOfBounds,
-    /// The search ran out of steps. See [`SearchOptions::with_max_steps`](crate::SearchOptions::with_max_steps).
+    /// The search reached its limit on search steps, so a route may still exist. See
+    /// [`SearchOptions::with_max_steps`](crate::SearchOptions::with_max_steps).
     GaveUp,
-    /// The options are out of range or have no meaning on this map.
+    /// An option is out of range, or is not available on this map.
     /// [`NavGrid::check_options`](crate::NavGrid::check_options) says why.
     InvalidOptions,
 }
@@ -37,7 +38,7 @@ impl std::fmt::Display for RouteOutcome {
     }
 }
 
-/// The answer to a search.
+/// The result of a search: its outcome and, if it found a route, the route's cells and cost.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub(super) outcome: RouteOutcome,
@@ -76,18 +77,18 @@ impl Route {
         self.outcome == RouteOutcome::Found
     }
 
-    /// Every tile from the start to the end, both included. With no route there are none.
+    /// Every cell of the route, including the start and the end. It is empty if there is no route.
     pub fn tiles(&self) -> &[NavPos] {
         &self.tiles
     }
 
-    /// [`tiles`](Self::tiles), without a copy.
+    /// Returns the [`tiles`](Self::tiles) as a `Vec`, without copying them.
     pub fn into_tiles(self) -> Vec<NavPos> {
         self.tiles
     }
 
-    /// The tiles to walk between in straight lines: all of them, unless the options ask for smoothing.
-    /// Both ends of every link are among them.
+    /// The cells to walk between in straight lines. Without [smoothing](crate::SearchOptions::with_smoothing), they are
+    /// the same as [`tiles`](Self::tiles). Both ends of every link are included.
     pub fn waypoints(&self) -> &[NavPos] {
         if self.waypoints.is_empty() {
             &self.tiles
@@ -96,34 +97,36 @@ impl Route {
         }
     }
 
-    /// The indices in [`tiles`](Self::tiles) of those reached by a link and not on foot, in order.
+    /// The indices in [`tiles`](Self::tiles) of the cells that are reached by a link and not on foot, in ascending
+    /// order.
     pub fn link_steps(&self) -> &[usize] {
         &self.link_steps
     }
 
-    /// For each of the [`link_steps`](Self::link_steps), the link that it takes, by its index in
-    /// [`NavGrid::links`](crate::NavGrid::links) when the route was found.
+    /// The link that each of the [`link_steps`](Self::link_steps) takes. Each is an index into
+    /// [`NavGrid::links`](crate::NavGrid::links) as that list was when the route was found.
     pub fn links(&self) -> &[usize] {
         &self.links
     }
 
-    /// The sum of the costs of the steps from tile to tile, right to one part in a million.
+    /// The total cost of the route's steps and links, accurate to one part in a million. Smoothing does not change it.
     pub fn total_weight(&self) -> f64 {
         weight::total(self.cost)
     }
 
-    /// How often the route changes floor.
+    /// How many times the route changes floor.
     pub fn floor_changes(&self) -> u32 {
         let changes = |&&step: &&usize| self.tiles[step].floor != self.tiles[step - 1].floor;
         self.link_steps.iter().filter(changes).count() as u32
     }
 
-    /// The steps that the search took.
+    /// The number of search steps that the search took. This is a measure of work, and not the length of the route.
     pub fn steps(&self) -> u32 {
         self.steps
     }
 
-    /// Which of the targets the route leads to or towards, by its place in their list.
+    /// The index of the target or goal that the route leads to or towards, in the list that was given to the search. It
+    /// is `None` if there is no route, or if the route came from a [`MovementRange`](crate::MovementRange).
     pub fn target_index(&self) -> Option<usize> {
         self.target
     }

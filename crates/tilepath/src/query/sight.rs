@@ -1,4 +1,4 @@
-//! What can be seen from where. Sight has rules of its own, apart from those of walking.
+//! What can be seen from where. The rules for sight are separate from the rules for walking.
 
 use super::SearchOptions;
 use super::view::MapView;
@@ -7,12 +7,14 @@ use crate::terrain::dir::{DELTAS, Dir};
 use crate::{NavGrid, NavPos};
 
 impl NavGrid {
-    /// Whether the line between the centres of two cells of one floor is clear of all that blocks sight:
-    /// [opaque tiles](crate::Tile::with_opaque), [opaque edges](crate::NavEdge::with_opaque), cells that are
-    /// [set blocked](Self::set_blocked) and obstacles.
+    /// Whether one cell can be seen from another, along the line between their centres. The answer is the same in both
+    /// directions. It is false if the cells are on different floors, or if either is off the map.
     ///
-    /// The two cells themselves never block it, nor does an obstacle that stands on either. The line may graze
-    /// corners on one of its sides. The answer is the same both ways.
+    /// Sight is blocked by [opaque tiles](crate::Tile::with_opaque), [opaque edges](crate::NavEdge::with_opaque), cells
+    /// that are [set blocked](Self::set_blocked), cells with no tile, and obstacles.
+    ///
+    /// The two cells themselves never block sight, and neither does an obstacle that covers one of them. The line may
+    /// touch the corners of blocking cells, as long as they are all on the same side of it.
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos};
@@ -31,7 +33,7 @@ impl NavGrid {
 }
 
 impl MapView<'_> {
-    /// The walker's own obstacle does not block it either, wherever that is.
+    /// The walker's own obstacle never blocks sight, wherever that obstacle is.
     pub(super) fn can_see(&self, from: NavPos, to: NavPos) -> bool {
         let (Some(start), Some(end)) = (self.layout.cell(from), self.layout.cell(to)) else {
             return false;
@@ -40,7 +42,8 @@ impl MapView<'_> {
         from.floor == to.floor && (is_clear(1) || is_clear(-1))
     }
 
-    /// Follows a line that is shifted ever so little to its left, for a `side` of 1, or to its right.
+    /// Follows a line that is shifted by an infinitely small amount: to its left for a `side` of 1, and otherwise to
+    /// its right.
     fn is_clear(&self, [start, end]: [Cell; 2], ends: [NavPos; 2], side: i32) -> bool {
         let (a, b) = (self.layout.axial(start), self.layout.axial(end));
         let (mut cell, mut offset, line) = (start, (0, 0), (b.q - a.q, b.r - a.r));

@@ -8,22 +8,25 @@ use crate::terrain::dir::{self, DELTAS, Dir};
 use crate::terrain::{BLOCKED, Cell};
 use crate::{NavGrid, NavPos};
 
-/// A line is charged a unit of budget for every so many tiles that it replaces.
+/// Testing a line costs one unit of budget for each this many tiles that it replaces.
 const TILES_PER_UNIT: usize = 128;
 
 impl NavGrid {
-    /// Whether a walker with these options could go from the centre of one cell straight to the centre of
-    /// another, touching no cell that it may not enter, not even at a corner, and no [edge](crate::NavEdge)
-    /// that it may not cross in that direction.
+    /// Whether a walker with these options could walk in a straight line from the centre of one cell to the centre of
+    /// another.
     ///
-    /// For what a character can see or shoot at, use [`can_see`](Self::can_see).
+    /// The line must not touch a cell that the walker cannot enter, even at a corner. It must not touch an
+    /// [edge](crate::NavEdge) that the walker cannot cross in that direction.
+    ///
+    /// To test what a character can see or shoot at, use [`can_see`](Self::can_see).
     pub fn line_of_sight(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> bool {
         MapView::new(self, options)
             .line(from, to, Weight::MAX)
             .is_some()
     }
 
-    /// A route over some tiles, which is smoothed if the options ask for it. `link_steps` are as in a [`Route`].
+    /// Builds a route from these tiles, and smooths it if the options ask for that. `link_steps` means the same as in a
+    /// [`Route`].
     #[doc(hidden)]
     pub fn smooth(
         &self,
@@ -59,7 +62,8 @@ impl MapView<'_> {
                 let next = self.layout.neighbour(cell, dir);
                 let (entered, weight) = self.footprint(next);
                 highest = highest.max(weight);
-                // A short cut must not lead where its route has taken care not to.
+                // A short cut must not cross extra costs or zones of control, which the route may have avoided on
+                // purpose.
                 if max_edge_cost == 0
                     && entered != BLOCKED
                     && next != end
@@ -159,7 +163,7 @@ impl MapView<'_> {
         let walked: Option<Cost> = tiles
             .windows(2)
             .map(|step| {
-                // A line is as long as it looks, whatever a diagonal costs.
+                // A line has its geometric length, so compare it with diagonals of √2 whatever the options say.
                 let cost = self
                     .with_diagonal(Diagonal::USUAL)
                     .step_cost(step[0], step[1])?;
@@ -244,7 +248,8 @@ impl Smoother {
         used
     }
 
-    /// The route with its waypoints. If the map was `edited` meanwhile, lines that it broke are left as steps.
+    /// The route with its waypoints. If the map was `edited` during smoothing, each line that an edit broke is replaced
+    /// by its original steps.
     pub(super) fn finish(mut self, view: &MapView<'_>, edited: bool) -> Route {
         let Route {
             tiles, waypoints, ..
@@ -260,7 +265,7 @@ impl Smoother {
 }
 
 impl Route {
-    /// Smooths the whole route at once, if the options ask for it.
+    /// Smooths the whole route in one call, if the options ask for it.
     pub(super) fn smoothed(self, view: &MapView<'_>) -> Self {
         if !view.options.smoothing {
             return self;

@@ -53,7 +53,7 @@ pub(super) struct MapView<'a> {
     pub(super) has_breakables: bool,
     /// The directions that the options allow.
     pub(super) directions: u8,
-    /// These two are the usual ones for a walker that takes no diagonals.
+    /// `diagonal` and `corners` have their default values for a walker that takes no diagonal steps.
     pub(super) diagonal: Diagonal,
     pub(super) corners: CornerCutting,
     /// Whether stairs may change floor.

@@ -1,4 +1,4 @@
-//! The way out for a walker that has been built over.
+//! Finds the way out for a walker that something has been built on top of.
 
 use std::collections::BTreeSet;
 
@@ -7,17 +7,20 @@ use super::view::MapView;
 use crate::terrain::{BLOCKED, Cell, dir};
 use crate::{NavGrid, NavPos};
 
-/// A walker that is further in than this stays there.
+/// A walker that needs more steps than this to get out stays where it is.
 const MAX_DEPTH: usize = 16;
 
 impl NavGrid {
-    /// The cells that a walker with no legal step must be [allowed](SearchOptions::with_allowed_cells), to leave
-    /// what has been put on top of it by any of the shortest ways.
+    /// Lists the blocked cells that a trapped walker must cross to get out of something that was built on top of it.
+    /// Pass them to [`with_allowed_cells`](SearchOptions::with_allowed_cells). The list includes the cells of all the
+    /// shortest ways out.
     ///
-    /// They are cells of the obstacles that cover it, or of `built`, which lists any that were blocked along with its
-    /// own. So it never goes on through an older wall.
+    /// A way out may cross only the obstacles that cover the walker, and the cells in `built`. In `built`, pass the
+    /// cells that were blocked at the same time as the walker's cell. So a way out never continues through an older
+    /// wall.
     ///
-    /// There are none if it can stand or step where it is, or would need more than 16 steps.
+    /// The list is empty if the walker can stand at `pos`, has a legal step from there, or would need more than 16
+    /// steps to get out.
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos, SearchOptions};

@@ -21,9 +21,9 @@ use crate::terrain::{Axial, Boarding, Cell, Rides, Traversal};
 #[derive(Clone, Debug, Default)]
 pub(in crate::query) struct LinksMet {
     pub(in crate::query) rides: Rides,
-    /// The far ends that it has left out, as no route led on from their floors.
+    /// The far ends of links that the pass skipped, because no route led on from their floors.
     pub(in crate::query) dead_ends: Vec<NavPos>,
-    /// How many far ends it has looked at since this was last taken.
+    /// How many far ends the pass has examined since this count was last reset.
     pub(in crate::query) looked_at: u32,
 }
 
@@ -35,10 +35,10 @@ pub(in crate::query) mod tag {
     pub(in crate::query) const START: u8 = 10;
 }
 
-/// By tag, the directions worth expanding. The rest lead back to the parent, or to a cell that
-/// shares an edge with it and so is cheaper to reach from there. That needs the parent to have a
-/// step to any such cell of its surface. Between squares a legal diagonal implies one, whatever the edges;
-/// between hexagons a wall may close it, so the uncached steps near an edge are not pruned.
+/// The directions worth expanding, indexed by tag. The other directions lead back to the parent, or to a cell that
+/// shares a side with the parent and so is cheaper to reach from there. This assumes that the parent has a step to any
+/// such cell of its surface. Between squares, a legal diagonal implies that step, whatever the edges. Between hexagons
+/// a wall may close it, so the uncached steps near an edge are not pruned.
 pub(super) const UNPRUNED: [u8; 16] = {
     let mut unpruned = [dir::ALL; 16];
     let mut dir = 0;
@@ -71,7 +71,7 @@ pub(in crate::query) struct GridExpander<'a> {
     pub(in crate::query) floor_limit: Option<u32>,
     pub(in crate::query) ranking: Ranking,
     pub(in crate::query) marks: Option<&'a Marks>,
-    /// No node is reached at a higher rank.
+    /// The highest rank at which a node may be reached.
     pub(in crate::query) cost_limit: Cost,
     pub(in crate::query) links_met: RefCell<&'a mut LinksMet>,
     /// Records each node as it is expanded.
@@ -158,8 +158,8 @@ impl GridExpander<'_> {
         }
     }
 
-    /// Relaxes the steps and links that the walker's own rules allow. With `names_parent` the successors
-    /// do not prune by their step, as they must not after a start, which may be blocked.
+    /// Relaxes the steps and links that the walker's own rules allow. With `names_parent`, each successor stores its
+    /// parent and does not prune by its arrival direction. That is needed after a start, which may be blocked.
     #[inline(never)]
     pub(super) fn relax_uncached(
         &self,
@@ -199,7 +199,8 @@ impl GridExpander<'_> {
         }
     }
 
-    /// Relaxes a step, given as if it kept its heading, where more than cost counts.
+    /// Relaxes a step when the rank is more than the cost. `ahead` is the node that the step would reach if the heading
+    /// did not change.
     #[inline(never)]
     fn relax_ranked(
         &self,
@@ -216,7 +217,7 @@ impl GridExpander<'_> {
                 .ranking
                 .of_move(cost, is_diagonal, old != 0 && old != new);
         let facing = |heading: Node| ahead - old * len + heading * len;
-        // To come by another heading and turn costs one more at the most.
+        // Arriving with another heading and then turning adds at most 1 to the rank.
         let is_dominated = |heading| {
             frontier
                 .cost(facing(heading))

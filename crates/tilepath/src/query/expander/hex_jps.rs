@@ -1,8 +1,8 @@
 //! Jump point search on hex grids.
 //!
-//! The shortest ways between two hexagons mix two neighbouring directions, of which one is a *scan* and the other a
-//! *jump*. As [on squares](super::jps), it follows only the way that scans first. Nothing is pruned at a boundary but
-//! the steps that lead back.
+//! A shortest route between two hexagons mixes two neighbouring directions, of which one is a *scan* and the other a
+//! *jump*. As [on squares](super::jps), the search follows only the route that scans first. At a boundary, it prunes
+//! only the steps that lead back.
 
 use super::grid::{GridExpander, NodePos, UNPRUNED, tag};
 use super::jps::MAX_SCAN;

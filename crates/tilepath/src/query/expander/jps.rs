@@ -340,7 +340,8 @@ impl JumpFinder<'_> {
         let (info, arrival) = (cell_table[cell], Dir::from(record.tag()));
         let neighbour = |dir: Dir| cell_table[cell.wrapping_add_signed(self.offsets[dir])];
         let mut dirs = info.outgoing() & view.directions & UNPRUNED[arrival];
-        // The routes that justify pruning are the previous cell's, so one of the two must be free of tolls.
+        // Pruning is justified by routes from the previous cell, so this cell or the previous one must be free of
+        // tolls.
         let previous = (arrival < 8).then(|| neighbour(dir::rotate(arrival, 2)));
         if let Some(previous) = previous.filter(|last| !(last.is_boundary() && info.is_boundary()))
         {
@@ -366,7 +367,7 @@ impl JumpFinder<'_> {
                 (dirs & steps.outgoing, steps.edge_costs)
             }
         };
-        // A step that costs more ends on a boundary, so only the first of a jump or a scan can.
+        // A step with an added cost ends on a boundary, so only the first step of a jump or a scan can have one.
         let start = |dir: Dir| Cursor {
             cell,
             cost: record.cost() + edge_costs.map_or(0, |costs| Cost::from(costs[dir]) * STRAIGHT),

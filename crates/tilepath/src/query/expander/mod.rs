@@ -21,7 +21,7 @@ use crate::terrain::Cell;
 /// Which successors a pass gives a node. It is fixed for the pass, as the two read parents differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ExpanderKind {
-    /// The neighbouring cells. It serves every search, and can be repaired after an edit.
+    /// The neighbouring cells. This works for every search, and can be repaired after an edit.
     Neighbours,
     /// Jump points. It is much faster where cost is mostly uniform, but cannot be repaired.
     JumpPoints,

@@ -20,13 +20,13 @@ pub(super) const NO_ROUTE: Entry = Entry {
     by_link: false,
 };
 
-/// Allocated a page at a time, so that no one slice pays for the whole map.
+/// The entries are allocated a page at a time, so that no single slice allocates memory for the whole map.
 #[derive(Clone, Debug)]
 pub(super) struct Entries {
     pages: Vec<Option<Box<[Entry; PAGE]>>>,
     allocated: usize,
-    /// Each node whose route begins with a link, after the node that this leads to. The map cannot say which those
-    /// are once the link is gone, and for an elevator only by trying every stop.
+    /// A pair `(next, node)` for each node whose route begins with a link to `next`. The map cannot list those nodes
+    /// once the link is removed, and for an elevator it would have to try every stop.
     by_link: BTreeSet<(Node, Node)>,
 }
 

@@ -1,4 +1,4 @@
-//! Flow fields: one backward search from the targets that serves every start.
+//! Flow fields: one backward search from the targets, which gives a route from every start.
 
 mod entries;
 mod tree;
@@ -16,8 +16,8 @@ use crate::{NavGrid, NavPos};
 
 /// The cheapest route from every cell to the nearest of some targets.
 ///
-/// It costs about one search of the whole map, and then gives any number of walkers their routes.
-/// After an edit it repairs only the part that the edit changed.
+/// Building a field costs about one search of the whole map. It then gives routes to any number of walkers that have
+/// the same options. After an edit, [`advance`](Self::advance) repairs only the part of the field that changed.
 ///
 /// ```
 /// use tilepath::{FlowField, NavGrid, NavPos, SearchOptions};
@@ -30,8 +30,9 @@ use crate::{NavGrid, NavPos};
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 ///
-/// Its routes are always the cheapest, whatever the heuristic and the cap on steps. It keeps no headings, so with the
-/// [fewest turns](SearchOptions::with_fewest_turns) each route takes a search of its own.
+/// The routes are always the cheapest: a field ignores the options' heuristic and their limit on search steps. A field
+/// stores no headings, so with the [fewest turns](SearchOptions::with_fewest_turns) option each route needs a separate
+/// search.
 #[derive(Clone, Debug)]
 pub struct FlowField {
     targets: Vec<NavPos>,
@@ -47,7 +48,7 @@ struct State {
     layout: Arc<Layout>,
     numbering: u64,
     goal: Goal,
-    /// One without stairs and one with them, or only the latter. Empty if the options are invalid.
+    /// A tree without stairs and a tree with them, or only the tree with stairs. Empty if the options are invalid.
     trees: Vec<Tree>,
     /// The revision that the current round of work, or else the last one, brings the trees up to.
     revision: Revision,
@@ -59,7 +60,7 @@ struct State {
 }
 
 impl FlowField {
-    /// A field that gives no routes until it is advanced.
+    /// Creates an empty field. It gives no routes until you call [`advance`](Self::advance).
     pub fn new(targets: impl IntoIterator<Item = NavPos>, options: &SearchOptions) -> Self {
         let targets = targets.into_iter().collect();
         Self {
@@ -71,10 +72,12 @@ impl FlowField {
         }
     }
 
-    /// Takes at most `steps` steps, and says whether the field is complete. Pass `u32::MAX` to finish it.
+    /// Does at most `steps` search steps, and returns whether the field is complete. Pass `u32::MAX` to finish in one
+    /// call.
     ///
-    /// Call it again after edits. Those made while it is incomplete wait until it has returned true once,
-    /// so that a stream of edits cannot keep it from completing. `u32::MAX` takes them in at once.
+    /// Call it again after editing the map. Edits that are made while the field is incomplete are applied only after
+    /// this method has returned `true`, so that a stream of edits cannot keep the field from completing. With
+    /// `u32::MAX`, all edits are applied in the same call.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> bool {
         let can_go_on = |state: &mut State| {
             grid.journal.since(state.revision).is_some()
@@ -101,8 +104,8 @@ impl FlowField {
         }
     }
 
-    /// Whether the field has spread as far as a cell. It grows outwards from the targets, so those near them are
-    /// served at a cost that does not depend on the size of the map.
+    /// Whether the field has reached a cell. The field grows outwards from the targets, so the cost of reaching a
+    /// nearby cell does not depend on the size of the map.
     #[doc(hidden)]
     pub fn covers(&self, grid: &NavGrid, from: NavPos) -> bool {
         self.state.as_ref().is_some_and(|state| {
@@ -116,10 +119,13 @@ impl FlowField {
         })
     }
 
-    /// The route from a cell, or `None` if the field must be advanced before it can say.
+    /// Returns the route from a cell, or `None` if the field must be advanced first. If there is no route, the
+    /// [`Route`] is empty and its outcome gives the reason.
     ///
-    /// While the field lags behind an edit, it gives a route only if that is still legal.
-    /// It has no `nearest`: for a cell that it cannot serve, a [`Search`](crate::Search) does.
+    /// While the field is behind an edit, it returns a route only if that route is still legal.
+    ///
+    /// A field ignores [`with_nearest`](SearchOptions::with_nearest). To get near a target that cannot be reached, use
+    /// a [`Search`].
     pub fn route_from(&self, grid: &NavGrid, from: NavPos) -> Option<Route> {
         let state = self.state.as_ref().filter(|_| self.covers(grid, from))?;
         let view = MapView::new(grid, &self.options).with_access(&self.access_table);
@@ -151,12 +157,12 @@ impl FlowField {
         Some(route.smoothed(&view))
     }
 
-    /// The steps taken so far.
+    /// The number of search steps done so far.
     pub fn steps(&self) -> u32 {
         self.steps
     }
 
-    /// Roughly how many bytes the field holds.
+    /// Roughly how many bytes of memory the field uses.
     pub fn memory(&self) -> usize {
         self.state
             .iter()
@@ -196,9 +202,10 @@ impl State {
         }
     }
 
-    /// Follows the map to its present layout and links. Returns false if the field must start again.
+    /// Updates the field for the map's current layout and links. Returns false if the field must restart.
     fn follow_map(&mut self, view: &MapView<'_>, targets: &[NavPos]) -> bool {
-        // A tree that the links no longer call for does no harm, so a link that comes and goes starts nothing again.
+        // A tree that the links no longer need does no harm, so removing a link and adding it again does not restart
+        // the field.
         let needed = use_of_stairs(view).len();
         if needed > self.trees.len()
             || needed == 0 && !self.trees.is_empty()
@@ -210,7 +217,7 @@ impl State {
         if !is_renumbered && Arc::ptr_eq(&self.layout, &view.terrain.layout) {
             return true;
         }
-        // A target that comes or goes lies in an edit, but the cells within reach of it need not.
+        // A target that is loaded or unloaded is inside an edit, but the cells within its radius may not be.
         let came_or_went = |&pos| self.layout.cell(pos).is_some() != view.grid.contains(pos);
         if self.goal.radius > 0 && targets.iter().any(came_or_went) {
             return false;

@@ -37,10 +37,10 @@ pub(super) struct Tree {
     /// Nodes that need their best neighbour.
     to_attach: Vec<Node>,
     queue: BucketQueue,
-    /// The elevators that this round has expanded, and those whose stops it has queued for a detached node.
+    /// The elevators that this round has expanded, and the elevators whose stops it has queued for a detached node.
     rides: Rides,
     queued_rides: Rides,
-    /// The cost of the node that was expanded last. In the first round, no cost up to this can still fall.
+    /// The cost of the node that was expanded last. In the first round, every cost up to this one is final.
     frontier: Cost,
     is_settled: bool,
 }
@@ -78,7 +78,8 @@ impl Tree {
             .with_diagonal(view.diagonal.with_bias())
     }
 
-    /// Whether a route may go on from a node that it has come to, or has no need to.
+    /// Whether a route may pass through a node or end there. A zone of control stops a route, unless the node is a
+    /// goal.
     fn is_open(&self, view: &MapView<'_>, node: Node) -> bool {
         !view.is_in_zone(self.cell_of(node)) || self.entries.get(node).next == node
     }
@@ -91,7 +92,7 @@ impl Tree {
         self.is_settled
     }
 
-    /// Whether the first round has found a cell its cheapest route.
+    /// Whether the first round has found the cheapest route from a cell.
     pub(super) fn has_reached(&self, cell: Cell) -> bool {
         self.nodes_of(cell)
             .any(|node| self.entries.get(node).cost <= self.frontier)
@@ -117,8 +118,8 @@ impl Tree {
         self.is_settled = false;
     }
 
-    /// Whether the tree counts floor changes if the view's links call for that. A limit that has ceased to bind does no
-    /// harm, unless the map has grown too large for its layers.
+    /// Whether the tree has the layers that the view's limit on floor changes needs. Layers that are no longer needed
+    /// do no harm, unless the map has grown too large for them.
     pub(super) fn has_layers_for(&self, view: &MapView<'_>) -> bool {
         match view.floor_limit() {
             Some(_) => self.counts_floors,
@@ -289,8 +290,8 @@ impl Tree {
         }
     }
 
-    /// Has the nodes that a cell's links lead to expanded again, which offers each of them to it. If every stop of an
-    /// elevator looked for its own best ride, each would try all the others.
+    /// Queues the far ends of a cell's links to be expanded again, which relaxes this cell from each of them. If every
+    /// stop of an elevator looked for its best ride instead, each stop would try all the others.
     fn queue_far_ends(&mut self, view: &MapView<'_>, cell: Cell) {
         let (links, boarding) = (
             &view.terrain.links,

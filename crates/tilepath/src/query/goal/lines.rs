@@ -9,7 +9,7 @@ use crate::terrain::dir::{DELTAS, Dir};
 struct Lines {
     /// Each cell as its line and its place along it, sorted.
     cells: Vec<(i32, i32)>,
-    /// A bit for each line that has a cell, after a word of none.
+    /// A bit for each line that has a cell. The first word is all zeros, as padding.
     occupied: Vec<u64>,
     first: i32,
 }
@@ -66,7 +66,7 @@ pub(super) struct LineIndex {
 }
 
 impl LineIndex {
-    /// There must be a cell.
+    /// `cells` must not be empty.
     pub(super) fn new(cells: impl Iterator<Item = Axial> + Clone) -> Self {
         Self {
             rows: Lines::new(cells.clone().map(|at| (at.r, at.q)).collect()),

@@ -14,7 +14,7 @@ use crate::map::{GridShape, NavPos};
 use crate::terrain::dir::{DELTAS, Dir, hex_distance};
 use crate::terrain::{Axial, Cell, Layout};
 
-/// No map is this wide, so a larger radius means the same.
+/// A larger radius is clamped to this. No map is this wide, so the result is the same.
 const MAX_RADIUS: u32 = 1 << 16;
 /// A goal with more cells than this is too slow to list within one unit of budget.
 const MAX_LISTED_CELLS: u64 = 1024;
@@ -31,9 +31,9 @@ pub(in crate::query) struct Target {
     /// The target's index in the user's list.
     pub(in crate::query) index: usize,
     floor_cells: Range<Cell>,
-    /// The corners of a box round the cells that may serve.
+    /// The corners of a box round the cells that may meet this target.
     pub(in crate::query) bounds: [Axial; 2],
-    /// Whether a [`NavGoal`] says which of those do. If not, the radius does.
+    /// Whether a [`NavGoal`] decides which cells in the box meet the target. Otherwise the radius decides.
     pub(in crate::query) is_shaped: bool,
 }
 
@@ -157,7 +157,7 @@ impl Goal {
         self.lines.is_some() || self.targets.len() <= most
     }
 
-    /// Whether it is just the cells of its targets, which are then sorted.
+    /// Whether the goal is only the cells of its targets, with no radius or shape. The targets are then sorted.
     #[inline]
     pub(in crate::query) fn is_exact(&self) -> bool {
         self.radius == 0 && self.shapes.is_none()
@@ -172,7 +172,7 @@ impl Goal {
         }
     }
 
-    /// Whether a cell may serve. Without shapes it does, if the walker can stand there.
+    /// Whether a cell may meet the goal. With no shapes it does meet it, provided that the walker can stand there.
     #[inline(always)]
     pub(in crate::query) fn contains(&self, cell: Cell, at: Axial) -> bool {
         is_inside([self.low, self.high], at) && self.target_for(cell, at).is_some()
@@ -191,7 +191,7 @@ impl Goal {
             && (target.is_shaped || self.steps_between(at, target.at) <= self.radius)
     }
 
-    /// The nearest target that a cell may serve for.
+    /// The nearest target that a cell may meet.
     pub(in crate::query) fn target_for(&self, cell: Cell, at: Axial) -> Option<&Target> {
         if self.is_exact() {
             let found = self
@@ -227,7 +227,7 @@ impl Goal {
             .filter(|&steps| steps <= length)
     }
 
-    /// The distance to the first cell that may serve on a jump of this length, on a hex grid.
+    /// The distance to the first cell that may meet the goal on a jump of this length, on a hex grid.
     #[inline(always)]
     pub(in crate::query) fn first_on_hex_jump(
         &self,
@@ -290,7 +290,7 @@ impl Goal {
         self.is_exact() || cells.fold(0, u64::saturating_add) <= MAX_LISTED_CELLS
     }
 
-    /// Every cell that may serve, some more than once. Ask only if the goal [is small](Self::is_small).
+    /// Every cell that may meet the goal, some more than once. Call this only if the goal [is small](Self::is_small).
     pub(in crate::query) fn cells(&self, layout: &Layout) -> impl Iterator<Item = Cell> {
         self.targets.iter().flat_map(move |target| {
             let ([low, _], (width, height)) = (target.bounds, target.size());

@@ -1,7 +1,8 @@
-//! The targets that [`NavGoal`]s make.
+//! Converts [`NavGoal`]s to targets.
 //!
-//! Each is a box round the cells that may meet its goal. The heuristic and JPS go by the box alone, and a cell in it is
-//! tested only when it is expanded. So a long range costs no more than the cells that the search comes to.
+//! Each target is a box round the cells that may meet its goal. The heuristic and jump point search use only the box,
+//! and a cell in the box is tested only when it is expanded. So a long range costs only as much as the cells that the
+//! search reaches.
 
 use std::sync::Arc;
 
@@ -101,7 +102,8 @@ impl Goal {
 }
 
 impl Target {
-    /// For the places within some distance of an area, unless the area is off the map. Its cell is the middle one.
+    /// The target for the cells within some distance of an area, or `None` if the area is off the map. Its `cell` is
+    /// the middle of the area.
     fn round(view: &MapView<'_>, index: usize, area: Area, distance: f32) -> Option<Self> {
         let shape = view.layout.shape;
         let floor = view.grid.data.floors.get(usize::from(area.corner.floor))?;

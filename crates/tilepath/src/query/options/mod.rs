@@ -1,29 +1,41 @@
-//! Who is walking, and how to search.
+//! The options of a query: the walker's rules, and the search method.
 
 mod getters;
 mod tactics;
 
 use crate::{CornerCutting, NavPos, ObstacleId};
 
-/// How plain A* estimates the cost of the rest of the way. On a hex grid the last two are both the hex distance.
+/// How plain A* estimates the remaining cost to the target. On a hex grid, `Manhattan` and `Diagonal` are both the hex
+/// distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Heuristic {
-    /// No estimate: Dijkstra's search. Always a cheapest route, and the most tiles visited.
+    /// No estimate, which makes the search Dijkstra's algorithm. It always finds a cheapest route, and visits the most
+    /// cells.
     None,
-    /// Columns plus rows. With diagonals it visits the fewest tiles, and a route is at most √2 costlier
-    /// than the cheapest. Without them it is exact, and so it is with another
-    /// [diagonal cost](SearchOptions::with_diagonal_cost) or with the [fewest turns](SearchOptions::with_fewest_turns).
+    /// The number of columns plus the number of rows to the target.
+    ///
+    /// With diagonal steps it visits the fewest cells, but a route may cost up to √2 times as much as the cheapest. It
+    /// finds a cheapest route if diagonals are off, if the [diagonal cost](SearchOptions::with_diagonal_cost) is not
+    /// the default, or with the [fewest turns](SearchOptions::with_fewest_turns) option.
     #[default]
     Manhattan,
-    /// The length of the way on an empty map. Always a cheapest route.
+    /// The length of the shortest route on an empty map. It always finds a cheapest route.
     Diagonal,
 }
 
-/// Who is walking, what counts as getting there, and how to search.
+/// The options of a query: the walker's rules, where a route may end, and the search method.
 ///
-/// [`default`](Self::default) suits small maps. [`optimal`](Self::optimal) is for big maps and crowds.
+/// The *walker* is whoever the query is for. A *search step* is a unit of search work, about that of expanding one
+/// cell. A *kind* is the name of a [`Tile`](crate::Tile).
+///
+/// [`default`](Self::default) is for small maps. [`optimal`](Self::optimal) is for big maps and crowds. A method that
+/// takes a list replaces the previous list.
+///
+/// The methods do not validate their values. A search with an invalid value ends in
+/// [`InvalidOptions`](crate::RouteOutcome::InvalidOptions), and [`check_options`](crate::NavGrid::check_options) says
+/// why.
 ///
 /// ```
 /// use tilepath::SearchOptions;
@@ -34,7 +46,7 @@ pub enum Heuristic {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchOptions {
-    /// `None` leaves the method to the library.
+    /// `None` lets the library choose the search method.
     pub(crate) heuristic: Option<Heuristic>,
     pub(crate) diagonals: bool,
     pub(crate) max_steps: Option<u32>,
@@ -66,7 +78,7 @@ pub struct SearchOptions {
 }
 
 impl Default for SearchOptions {
-    /// Plain A* with [`Heuristic::Manhattan`] and diagonals, which gives up after 8000 steps.
+    /// Plain A* with [`Heuristic::Manhattan`] and diagonal steps. The search gives up after 8000 search steps.
     fn default() -> Self {
         Self {
             heuristic: Some(Heuristic::Manhattan),
@@ -77,10 +89,11 @@ impl Default for SearchOptions {
 }
 
 impl SearchOptions {
-    /// Always a cheapest route, with no cap on steps, by the fastest method that the map allows.
+    /// Options that always find a cheapest route, by the fastest method that the map allows. There is no limit on
+    /// search steps.
     ///
-    /// That is jump point search on even ground. A [prepared](crate::NavGrid::prepare) map adds landmarks (ALT) and,
-    /// where weights vary, Block A*.
+    /// The method is jump point search where weights are uniform. On a [prepared](crate::NavGrid::prepare) map it also
+    /// uses landmarks (ALT), and Block A* where weights vary.
     #[doc(alias = "jump point search", alias = "jps", alias = "astar")]
     pub const fn optimal() -> Self {
         Self {
@@ -113,7 +126,8 @@ impl SearchOptions {
         }
     }
 
-    /// Searches as [`optimal`](Self::optimal) does, by the same rules as before.
+    /// Switches to the search method of [`optimal`](Self::optimal), with no limit on search steps. The walker's rules
+    /// do not change.
     #[doc(hidden)]
     #[must_use]
     pub fn with_optimal_method(self) -> Self {
@@ -124,7 +138,7 @@ impl SearchOptions {
         }
     }
 
-    /// Searches by plain A* with this heuristic.
+    /// Searches by plain A* with this heuristic, even if the options started from [`optimal`](Self::optimal).
     #[must_use]
     pub fn with_heuristic(self, heuristic: Heuristic) -> Self {
         Self {
@@ -133,13 +147,19 @@ impl SearchOptions {
         }
     }
 
-    /// Whether a square cell has eight neighbours or four. A hex cell always has six.
+    /// Sets whether the walker takes diagonal steps. The default is `true`.
+    ///
+    /// A square cell has eight neighbours with diagonals, and four without. A hex cell always has six.
     #[must_use]
     pub fn with_diagonals(self, diagonals: bool) -> Self {
         Self { diagonals, ..self }
     }
 
-    /// Gives up after this many steps, or with `None` never.
+    /// Sets the number of search steps after which a search ends in [`GaveUp`](crate::RouteOutcome::GaveUp). `None`
+    /// means no limit.
+    ///
+    /// This limits the search's work, and not the length of the route. It is 8000 in [`default`](Self::default) and
+    /// `None` in [`optimal`](Self::optimal).
     #[must_use]
     pub fn with_max_steps(self, steps: impl Into<Option<u32>>) -> Self {
         Self {
@@ -148,7 +168,8 @@ impl SearchOptions {
         }
     }
 
-    /// Never enters a cell that is not accessible, as stairs are not.
+    /// With `true`, the walker never enters a cell that is not [accessible](crate::Tile::with_accessible), such as
+    /// stairs. The default is `false`.
     #[must_use]
     pub fn with_accessible_only(self, accessible_only: bool) -> Self {
         Self {
@@ -157,13 +178,14 @@ impl SearchOptions {
         }
     }
 
-    /// Never enters an outside cell.
+    /// With `true`, the walker never enters an [outdoor](crate::Tile::with_outside) cell. The default is `false`.
     #[must_use]
     pub fn with_no_outside(self, no_outside: bool) -> Self {
         Self { no_outside, ..self }
     }
 
-    /// Changes floor by stairs only if there is no route without.
+    /// With `true`, the walker changes floor by stairs only if there is no route without stairs. The default is
+    /// `false`.
     #[must_use]
     pub fn with_prefer_elevator(self, prefer_elevator: bool) -> Self {
         Self {
@@ -172,7 +194,8 @@ impl SearchOptions {
         }
     }
 
-    /// Takes the cheapest route among those that change floor at most this often, or with `None` of all.
+    /// Limits how many times a route may change floor. The search finds the cheapest route within the limit. The
+    /// default is `None`, which means no limit.
     #[must_use]
     pub fn with_max_floor_changes(self, changes: impl Into<Option<u32>>) -> Self {
         Self {
@@ -181,15 +204,20 @@ impl SearchOptions {
         }
     }
 
-    /// For a blocked or unreachable target, goes to the reachable cell of its floor that is nearest to it
-    /// in a straight line. The outcome is then [`Partial`](crate::RouteOutcome::Partial).
+    /// With `true`, a search for a blocked or unreachable target returns a route that leads as near as possible. The
+    /// default is `false`.
+    ///
+    /// The route ends at the reachable cell of the target's floor that is nearest to the target in a straight line. The
+    /// outcome is then [`Partial`](crate::RouteOutcome::Partial).
     #[must_use]
     pub fn with_nearest(self, nearest: bool) -> Self {
         Self { nearest, ..self }
     }
 
-    /// Stops within this many tiles of the target, counted as steps on an empty map.
-    /// The target itself may then be blocked.
+    /// Ends the route within this many tiles of the target. The default is 0.
+    ///
+    /// The distance is counted as moves on an empty map, so walls in between are ignored. With a distance above 0, the
+    /// target itself may be blocked.
     #[must_use]
     pub fn with_stop_within(self, tiles: u32) -> Self {
         Self {
@@ -198,21 +226,24 @@ impl SearchOptions {
         }
     }
 
-    /// Walks a footprint of `size` × `size` cells, up to 16, addressed by its bottom left cell.
-    /// A step costs the highest weight under it. Only square grids have footprints above 1.
+    /// Gives the walker a footprint of `size` × `size` cells. The default is 1.
+    ///
+    /// The walker's position is the footprint's bottom left cell. A step costs the highest weight under the footprint.
+    /// The size must be from 1 to 16, and a size above 1 needs a [`Square`](crate::GridShape::Square) grid.
     #[must_use]
     pub fn with_size(self, size: u32) -> Self {
         Self { size, ..self }
     }
 
-    /// Lets [`Route::waypoints`](crate::Route::waypoints) skip tiles where a straight line is clear and no costlier.
+    /// With `true`, [`Route::waypoints`](crate::Route::waypoints) skips cells wherever a straight line is clear and is
+    /// not more expensive. This gives any-angle movement. The default is `false`.
     #[doc(alias = "any-angle", alias = "theta", alias = "string pulling")]
     #[must_use]
     pub fn with_smoothing(self, smoothing: bool) -> Self {
         Self { smoothing, ..self }
     }
 
-    /// Holds these keys, and no others, to locked cells and links.
+    /// Sets the keys that the walker holds. They open locked cells, edges and links.
     #[must_use]
     pub fn with_keys(self, keys: impl IntoIterator<Item: Into<String>>) -> Self {
         Self {
@@ -221,7 +252,10 @@ impl SearchOptions {
         }
     }
 
-    /// Pays this weight for a kind of tile in place of the tile's own. A cell's override still wins.
+    /// Sets the weight that this walker pays for one kind of tile, instead of the tile's weight.
+    ///
+    /// It applies where the cell's [deciding tile](crate::Collision), or an overlay above it, is of this kind. A weight
+    /// from [`set_weight`](crate::NavGrid::set_weight) takes precedence. The weight must be from 0.01 to 10,000.
     #[must_use]
     pub fn with_kind_weight(mut self, kind: impl Into<String>, weight: f64) -> Self {
         let kind = kind.into();
@@ -230,7 +264,8 @@ impl SearchOptions {
         self
     }
 
-    /// Never enters a cell whose deciding tile, or an overlay above it, is of one of these kinds.
+    /// Sets the kinds of tile that the walker never enters. A cell is forbidden if its
+    /// [deciding tile](crate::Collision), or an overlay above it, is of one of these kinds.
     #[must_use]
     pub fn with_forbidden_kinds(self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
         Self {
@@ -239,8 +274,8 @@ impl SearchOptions {
         }
     }
 
-    /// Treats tiles of these kinds as passable, as a ghost does walls. Obstacles and
-    /// [`set_blocked`](crate::NavGrid::set_blocked) still block.
+    /// Treats tiles of these kinds as passable, for example walls for a ghost. Obstacles and
+    /// [`set_blocked`](crate::NavGrid::set_blocked) still block the walker.
     #[must_use]
     pub fn with_allowed_kinds(self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
         let mut allowed_kinds = Vec::new();
@@ -255,9 +290,11 @@ impl SearchOptions {
         }
     }
 
-    /// Goes through tiles of this kind at this weight, as a raider does walls that it must first break.
+    /// Lets the walker pass through tiles of this kind at this weight, for example walls that a raider must first
+    /// break.
     ///
-    /// Unlike an [allowed](Self::with_allowed_kinds) kind, it keeps its corners: no diagonal step slips past it.
+    /// Unlike an [allowed](Self::with_allowed_kinds) kind, a breakable tile still counts as a wall for
+    /// [corner cutting](Self::with_corner_cutting). So by default no diagonal step passes its corner.
     #[must_use]
     pub fn with_breakable_kind(mut self, kind: impl Into<String>, weight: f64) -> Self {
         let kind = kind.into();
@@ -267,8 +304,8 @@ impl SearchOptions {
         self.with_kind_weight(kind, weight)
     }
 
-    /// Treats tiles of these kinds as passable and all others as blocked, as a boat does water.
-    /// An empty list lifts the rule.
+    /// Treats tiles of these kinds as passable and all other tiles as blocked, for example water for a boat. An empty
+    /// list removes the restriction.
     #[must_use]
     pub fn with_only_kinds(self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
         Self {
@@ -277,7 +314,8 @@ impl SearchOptions {
         }
     }
 
-    /// Walks through this obstacle, which the walker itself carries.
+    /// Lets the walker pass through this obstacle, which the walker itself carries. A cell that another obstacle also
+    /// covers stays blocked.
     #[must_use]
     pub fn with_own_obstacle(self, obstacle: impl Into<Option<ObstacleId>>) -> Self {
         Self {
@@ -286,7 +324,8 @@ impl SearchOptions {
         }
     }
 
-    /// Treats these cells as blocked, to learn what building on them would do with no edit.
+    /// Treats these cells as blocked for this walker only. Use it to test the effect of building on them without
+    /// editing the map.
     ///
     /// ```
     /// # use tilepath::{NavGrid, NavPos, SearchOptions};
@@ -304,7 +343,10 @@ impl SearchOptions {
         }
     }
 
-    /// Treats these cells as passable whatever blocks them, as those of a [`way_out`](crate::NavGrid::way_out).
+    /// Treats these cells as passable for this walker only, whatever blocks them on the map.
+    /// [`way_out`](crate::NavGrid::way_out) returns such cells.
+    ///
+    /// [`with_blocked_cells`](Self::with_blocked_cells) takes precedence.
     #[must_use]
     pub fn with_allowed_cells(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
         Self {
@@ -313,12 +355,12 @@ impl SearchOptions {
         }
     }
 
-    /// Whether the walker has rules of its own for some cells.
+    /// Whether the options list any blocked or allowed cells.
     pub(in crate::query) fn has_cell_rules(&self) -> bool {
         !self.blocked_cells.is_empty() || !self.allowed_cells.is_empty()
     }
 
-    /// Whether the walker has rules of its own for some kind of tile.
+    /// Whether the options have a rule for any kind of tile.
     pub(in crate::query) fn has_kind_rules(&self) -> bool {
         self.opens_kinds() || !self.kind_weights.is_empty() || !self.forbidden_kinds.is_empty()
     }
@@ -330,7 +372,8 @@ impl SearchOptions {
             || !self.only_kinds.is_empty()
     }
 
-    /// How many times as long as a small walker's a step takes with no table, for the cells under the footprint.
+    /// How many times as long a search step takes for this footprint as for a one-cell walker, when no table can be
+    /// used.
     pub(in crate::query) fn work_per_step(&self) -> u32 {
         match self.size.min(super::checks::MAX_SIZE) {
             0 | 1 => 1,

@@ -1,12 +1,15 @@
-//! The options that tactics games and roguelikes need: rules for diagonals, and cells that count for one search alone.
+//! The options that tactics games and roguelikes need: rules for diagonals, and rules for cells that apply to one query
+//! only.
 
 use super::{SearchOptions, sorted};
 use crate::{CornerCutting, NavPos};
 
 impl SearchOptions {
-    /// Multiplies the weight of a diagonal step by this, from 1 to 2, in place of √2.
+    /// Sets the factor by which a diagonal step multiplies a cell's weight. It must be from 1 to 2, and the default is
+    /// √2.
     ///
-    /// Where it is 1, a route takes no more diagonals than it needs, so it looks straight. Hexagons have no diagonals.
+    /// With a factor of 1, a route takes no more diagonal steps than it needs, so it looks straight. This has no effect
+    /// on hex grids, which have no diagonals.
     ///
     /// ```
     /// # use tilepath::{NavGrid, NavPos, SearchOptions};
@@ -24,7 +27,7 @@ impl SearchOptions {
         }
     }
 
-    /// Says when a diagonal step may pass the corner of a wall. By default it never does.
+    /// Sets when a diagonal step may pass the corner of a wall. The default is [`CornerCutting::Never`].
     #[must_use]
     pub fn with_corner_cutting(self, corner_cutting: CornerCutting) -> Self {
         Self {
@@ -33,10 +36,12 @@ impl SearchOptions {
         }
     }
 
-    /// Adds a cost, from 0 to 10,000, to each step or link into a cell, as for danger or a dislike.
+    /// Adds a cost to each step or link that ends on one of these cells, for example to avoid danger. Each cost must be
+    /// from 0 to 10,000.
     ///
-    /// The map is not edited, and no speed changes. The costs for one cell add up, and a footprint pays the highest under
-    /// it. They count in [`Route::total_weight`](crate::Route::total_weight) and in a range.
+    /// The map is not edited, and walking speeds do not change. If a cell is listed more than once, its costs add up. A
+    /// large walker pays the highest extra cost under its footprint. Extra costs count in
+    /// [`Route::total_weight`](crate::Route::total_weight) and in a [`MovementRange`](crate::MovementRange).
     #[doc(alias = "influence map", alias = "danger")]
     #[must_use]
     pub fn with_extra_costs(self, cells: impl IntoIterator<Item = (NavPos, f64)>) -> Self {
@@ -44,7 +49,7 @@ impl SearchOptions {
         extra_costs.sort_by_key(|&(cell, _)| cell);
         extra_costs.dedup_by(|later, kept| {
             if later.0 == kept.0 {
-                // A cost that is not allowed must not hide in a sum that is.
+                // Keep a negative cost, so that validation sees it. Adding it could give a valid sum.
                 kept.1 = if later.1.min(kept.1) < 0.0 {
                     later.1.min(kept.1)
                 } else {
@@ -59,7 +64,8 @@ impl SearchOptions {
         }
     }
 
-    /// Lets a route enter these cells only as its last, as those beside an enemy. A walker may leave one that it starts on.
+    /// Sets the cells that stop a walker, such as the cells beside an enemy. A route may end on such a cell, but may
+    /// not pass through it. A walker that starts on one may leave it.
     #[doc(alias = "zoc")]
     #[must_use]
     pub fn with_zones_of_control(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
@@ -69,7 +75,8 @@ impl SearchOptions {
         }
     }
 
-    /// Lets a route cross these cells but never end on one, as those of allies. A range leaves them out.
+    /// Sets the cells that a route may cross but never end on, such as the cells of allies. A
+    /// [`MovementRange`](crate::MovementRange) does not list them.
     #[must_use]
     pub fn with_pass_through_cells(self, cells: impl IntoIterator<Item = NavPos>) -> Self {
         Self {
@@ -78,7 +85,8 @@ impl SearchOptions {
         }
     }
 
-    /// Of the cheapest routes, takes one with the fewest turns. The search takes several times as long.
+    /// With `true`, the search chooses a route with the fewest turns among the cheapest routes. The search takes
+    /// several times as long. The default is `false`.
     #[must_use]
     pub fn with_fewest_turns(self, fewest_turns: bool) -> Self {
         Self {
@@ -87,12 +95,12 @@ impl SearchOptions {
         }
     }
 
-    /// Whether the walker lists cells that the map's tables do not hold near.
+    /// Whether the options list cells near which the map's tables are not valid.
     pub(in crate::query) fn has_marked_cells(&self) -> bool {
         !self.extra_costs.is_empty() || !self.zones_of_control.is_empty()
     }
 
-    /// What a diagonal step multiplies a weight by.
+    /// The factor by which a diagonal step multiplies a cell's weight.
     pub fn diagonal_cost(&self) -> f64 {
         self.diagonal_cost
     }
@@ -102,22 +110,22 @@ impl SearchOptions {
         self.corner_cutting
     }
 
-    /// The cells that cost the walker more, in order.
+    /// Each cell that has an extra cost, with that cost, sorted by position.
     pub fn extra_costs(&self) -> &[(NavPos, f64)] {
         &self.extra_costs
     }
 
-    /// The cells that end a move, in order.
+    /// The cells that a route may end on but not pass through, sorted.
     pub fn zones_of_control(&self) -> &[NavPos] {
         &self.zones_of_control
     }
 
-    /// The cells that no route ends on, in order.
+    /// The cells that a route may cross but not end on, sorted.
     pub fn pass_through_cells(&self) -> &[NavPos] {
         &self.pass_through_cells
     }
 
-    /// Whether routes have the fewest turns.
+    /// Whether a search chooses the route with the fewest turns among the cheapest routes.
     pub fn fewest_turns(&self) -> bool {
         self.fewest_turns
     }

@@ -9,21 +9,22 @@ use crate::query::profiles;
 use crate::query::view::MapView;
 use crate::terrain::{Cell, Edit, dir};
 
-/// A goal within this many cells of the start is first looked for by single steps. Setting out by blocks takes about as
-/// long as those may.
+/// A goal within `NEAR` cells of the start is first searched for by single steps, up to `NEAR_STEPS` of them. Setting
+/// up a search by blocks takes about as long as those steps.
 const NEAR: i32 = 10;
 const NEAR_STEPS: u32 = 150;
 
 #[derive(Clone, Debug)]
 pub(super) enum ByBlocks {
     Never,
-    /// Unless the pass has finished within this many steps.
+    /// Switch to blocks if the pass has not finished after this many search steps.
     After(u32),
     Running(Box<BlockSearch>),
 }
 
 impl ByBlocks {
-    /// For a search that could use landmarks. Unless it `is_free` to take any method, it only asks for those.
+    /// Decides whether a search that could use landmarks will use blocks. Unless it `is_free` to use any method, it
+    /// only requests landmarks.
     pub(super) fn plan(
         view: &MapView<'_>,
         tables: &Tables,
@@ -34,7 +35,8 @@ impl ByBlocks {
         if !view.can_use_landmarks(tables, starts) {
             return Self::Never;
         }
-        // A walker that is too large for a profile would read each block at once, a whole footprint for every cell.
+        // For a walker that is too large for a profile, reading a block would check a whole footprint for every cell,
+        // all in one slice.
         if !is_free || view.floor_limit().is_some() || view.options.size > profiles::MAX_SIZE {
             tables.ask_for(Wish::CellLandmarks);
             return Self::Never;
@@ -75,7 +77,7 @@ impl ByBlocks {
     }
 }
 
-/// The blocks that serve a walker best. Those for eight directions serve one that keeps to four, by sweeps.
+/// The best blocks for a walker. A four-way walker can use the eight-way blocks, by sweeping them.
 fn blocks_for<'a>(view: &MapView<'_>, tables: &'a Tables, starts: &[Cell]) -> Option<&'a Blocks> {
     let serves = |blocks: &&Blocks| view.directions & !blocks.directions == 0;
     let blocks = tables.all_blocks().filter(serves).last();
@@ -83,8 +85,8 @@ fn blocks_for<'a>(view: &MapView<'_>, tables: &'a Tables, starts: &[Cell]) -> Op
 }
 
 impl Pass {
-    /// Goes on by blocks if it is time to, after a slice has `used` some steps on cells. Returns how many of `budget` it
-    /// took.
+    /// Continues by blocks if it is time to, after a slice has `used` some steps on cells. Returns how much of `budget`
+    /// it used.
     pub(super) fn advance_by_blocks(
         &mut self,
         view: &MapView<'_>,
@@ -102,7 +104,8 @@ impl Pass {
             by_blocks = match blocks_for(view, tables, &starts) {
                 _ if used < steps || budget == 0 => ByBlocks::After(steps - used),
                 Some(blocks) => {
-                    // The search begins afresh, so it must be offered the rides that single steps have taken.
+                    // The search by blocks starts from nothing, so it must see the elevator rides that the single steps
+                    // already took.
                     base.links_met.borrow_mut().rides.clear();
                     ByBlocks::Running(Box::new(BlockSearch::new(&base, blocks, &starts)))
                 }
@@ -124,7 +127,7 @@ impl Pass {
         used
     }
 
-    /// Whether a search by blocks has lost those.
+    /// Whether a search by blocks is running, and its blocks are gone or are no longer valid for it.
     pub(super) fn has_lost_blocks(&self, view: &MapView<'_>, tables: &Tables) -> bool {
         matches!(&self.by_blocks, ByBlocks::Running(search)
             if search.blocks_in(tables).is_none()
@@ -132,7 +135,7 @@ impl Pass {
                 || !std::sync::Arc::ptr_eq(&self.layout, &view.terrain.layout))
     }
 
-    /// Has a search by blocks take in some edits.
+    /// Applies some edits to a search by blocks.
     pub(super) fn repair_blocks(
         &mut self,
         view: &MapView<'_>,

@@ -1,12 +1,12 @@
-//! How a pass takes in the edits made between its slices.
+//! How a pass handles the edits that are made between its slices.
 //!
-//! A pass that expands neighbours is repaired, by expanding the nodes round an opened cell again.
-//! Its costs are then never too high, so a route that is still legal at its cost is optimal. A JPS
-//! pass cannot be repaired. It keeps a lower bound on the routes that touch an edit, and its result
-//! stands if it is cheaper than that. A search by blocks is repaired much as the first is.
+//! A pass that expands neighbours is repaired, by expanding the nodes round an opened cell again. Its costs are then
+//! never too high, so a route that is still legal at its recorded cost is optimal. A search by blocks is repaired in
+//! much the same way. A jump point search (JPS) pass cannot be repaired. It keeps a lower bound on the cost of the
+//! routes that touch an edit, and its result is valid if it is cheaper than that bound.
 //!
-//! A new link or a short cut may make its estimates too high, and its open nodes then get new ones. When chunks have
-//! moved the cells, the nodes are first numbered anew.
+//! A new link or a short cut may make a pass's estimates too high, and its open nodes then get new estimates. When
+//! chunks have moved the cells, the nodes are renumbered first.
 
 use std::sync::Arc;
 
@@ -23,8 +23,8 @@ use crate::query::view::MapView;
 use crate::terrain::{Cell, Edit};
 
 impl Pass {
-    /// Takes in the edits since the last slice. Returns false if the pass must restart, and then
-    /// updates `config` so that the next one is less likely to.
+    /// Applies the edits since the last slice. Returns false if the pass must restart, and then updates `config` so
+    /// that the next pass is less likely to restart.
     pub(in crate::query) fn catch_up(
         &mut self,
         view: &MapView<'_>,
@@ -78,7 +78,7 @@ impl Pass {
         !will_be_invalid
     }
 
-    /// Takes in what has happened to the landmarks.
+    /// Updates the estimates if the landmarks have changed.
     fn follow_landmarks(&mut self, view: &MapView<'_>, tables: &Tables) {
         let Some(bounds) = &self.goal_bounds else {
             return;
@@ -181,15 +181,15 @@ impl Pass {
         Some(cost.saturating_sub(self.estimator.metric.cost(4, 4)))
     }
 
-    /// Whether the pass counts floor changes and avoids stairs, if the links call for that. To go on doing so does no
-    /// harm, unless the map has grown too large for the layers of nodes.
+    /// Whether the pass counts floor changes and avoids stairs, if the current links need that. Doing either when it is
+    /// no longer needed does no harm, unless the map has grown too large for the layers of nodes.
     pub(in crate::query) fn suits_links(&self, view: &MapView<'_>) -> bool {
         let has_layers = self.floor_limit == view.floor_limit()
             || view.floor_limit().is_none() && self.layout.len() == view.layout.len();
         has_layers && (self.avoids_stairs || !view.avoids_stairs()) && view.check().is_ok()
     }
 
-    /// Follows the map to its present layout and links. Returns false if the pass must restart.
+    /// Updates the pass for the map's current layout and links. Returns false if the pass must restart.
     pub(in crate::query) fn follow_chunks(&mut self, view: &MapView<'_>, tables: &Tables) -> bool {
         let is_renumbered = self.numbering != view.terrain.numbering;
         if !is_renumbered && Arc::ptr_eq(&self.layout, &view.terrain.layout) {
@@ -227,7 +227,7 @@ impl Pass {
         let renumber = |node| {
             let (tag, parent) = tag_and_parent(&self.astar, old, node, self.expander)?;
             let node = new.translate_node(old, node)?;
-            // A node whose parent is gone becomes its own, and a route through it has no start.
+            // A node whose parent is gone becomes its own parent, so a route through it does not begin at a start.
             Some(match new.translate_node(old, parent) {
                 Some(parent) => (node, tag, parent),
                 None => (node, tag::ANY, node),

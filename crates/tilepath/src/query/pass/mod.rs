@@ -58,7 +58,7 @@ pub(super) struct Pass {
     pub(super) starts: Vec<Cell>,
     pub(super) goal: Goal,
     estimator: Estimator,
-    /// The gains of the map's links that the estimator allows for.
+    /// The value of the links' `gains` counter that the estimator is valid for.
     link_gains: u64,
     links_met: LinksMet,
     goal_bounds: Option<LandmarkBounds>,
@@ -66,10 +66,10 @@ pub(super) struct Pass {
     floor_limit: Option<u32>,
     avoids_stairs: bool,
     ranking: Ranking,
-    /// With the bias that the pass gives it.
+    /// The diagonal cost, including the pass's tie-breaking bias.
     diagonal: Diagonal,
     marks: Option<Marks>,
-    /// No node is reached at a higher rank.
+    /// The highest rank at which a node may be reached.
     pub(super) cost_limit: Cost,
     /// The budget that has been taken towards an expansion that is worth more than one unit.
     prepaid: u32,
@@ -79,7 +79,7 @@ pub(super) struct Pass {
     synced: Revision,
     /// A lower bound on the cost of any route that touches a cell edited during the pass.
     edit_bound: Cost,
-    /// The units of work that it has done beside those of its budget, until they are taken.
+    /// The units of work that the pass has done outside its budget. The search collects and resets this.
     pub(super) extra_work: u32,
 }
 
@@ -385,7 +385,7 @@ impl Pass {
         self.completed(view, route)
     }
 
-    /// A route with the names of its links, and without the bias on its diagonals.
+    /// Records which links a route takes, and removes the diagonal bias from its cost.
     fn completed(&self, view: &MapView<'_>, mut route: Route) -> Route {
         view.name_links(&mut route);
         route.cost = view.with_diagonal(self.diagonal).unbiased_cost(&route);
@@ -401,7 +401,8 @@ impl Pass {
     }
 }
 
-/// One more than the highest node. A flat array has no room for ranks, so a pass that has those claims too many nodes for one.
+/// One more than the highest node. The flat node store has no room for ranks, so a pass with ranks reports a count that
+/// is too large for that store.
 fn node_count(layout: &Layout, floor_limit: Option<u32>, ranking: Ranking) -> usize {
     match ranking.is_cost() {
         true => layout.len() * floor_limit.map_or(1, |limit| limit as usize + 1),
@@ -409,7 +410,7 @@ fn node_count(layout: &Layout, floor_limit: Option<u32>, ranking: Ranking) -> us
     }
 }
 
-/// What the landmarks say of a goal, if they hold for the walker.
+/// The landmarks' bounds for a goal, if the landmarks are valid for the walker.
 fn goal_bounds(
     view: &MapView<'_>,
     tables: &Tables,

@@ -1,4 +1,4 @@
-//! Which options make two walkers alike, and the cache that keeps something for each sort of walker.
+//! Which options make two walkers equivalent, and a cache with one entry for each such profile.
 
 use std::f64::consts::SQRT_2;
 
@@ -6,8 +6,8 @@ use crate::CornerCutting;
 use crate::query::SearchOptions;
 use crate::query::view::MapView;
 
-/// An entry makes room for another once this many uses have asked for others alone. A game that uses more than there is
-/// room for thus keeps some of them, where it would otherwise keep building and dropping all.
+/// An entry can be evicted once this many lookups in a row have not used it. A game that uses more profiles than fit
+/// thus keeps some of them cached. Plain LRU eviction would keep rebuilding all of them.
 const IDLE_USES: u64 = 256;
 
 /// The options that decide which steps are legal all over the map, and what they cost.
@@ -53,7 +53,7 @@ impl<'a> ProfileKey<'a> {
         key
     }
 
-    /// All that decides what a class of cell is to a walker.
+    /// The options that decide a class's surface and weight for a walker.
     pub(super) fn for_classes(options: &'a SearchOptions) -> Self {
         Self {
             size: 1,
@@ -123,12 +123,13 @@ impl<T> ProfileCache<T> {
         (self.entries.iter()).position(|(_, known, _)| ProfileKey::new(known) == key)
     }
 
-    /// A profile's value. This counts as no use of it.
+    /// A profile's value. This does not count as a use.
     pub(super) fn peek(&self, key: ProfileKey<'_>) -> Option<&T> {
         Some(&self.entries[self.position(key)?].0)
     }
 
-    /// A profile's value, which is made if the cache has fewer than `room` others or one of them is idle.
+    /// A profile's value. A missing value is created if the cache has fewer than `room` entries, or if an entry can be
+    /// evicted.
     #[inline]
     pub(in crate::query) fn get(
         &mut self,

@@ -1,7 +1,8 @@
-//! Movement profiles: tables of their own for walkers whose size, diagonals or rules for kinds of tile make the map another graph.
+//! Movement profiles: separate tables for walkers whose size, diagonals or rules for kinds of tile change the map's
+//! graph.
 //!
-//! A search only notes its profile. [`NavGrid::prepare`] builds the tables, and until then the search makes do with
-//! the map's own.
+//! A search only registers its profile. [`NavGrid::prepare`] builds the tables. Until then, searches use the map's own
+//! tables.
 
 mod key;
 mod rules;
@@ -18,14 +19,14 @@ use crate::accel::{Change, LazyTables, Tables, Upkeep};
 use crate::terrain::Terrain;
 
 const MAX_PROFILES: usize = 8;
-/// The profiles of one map together take no more than this, at this much for each cell.
+/// The memory limit for all the profiles of one map, estimated at `BYTES_PER_CELL` for each cell of each profile.
 const MAX_BYTES: usize = 256 << 20;
 const BYTES_PER_CELL: usize = 80;
 /// Updating a larger walker's tables after each edit would cost more than they save.
 pub(super) const MAX_SIZE: u32 = 4;
 /// How many [`ClassRules`] are kept for searches to share.
 const MAX_CLASS_RULES: usize = 16;
-/// How many classes those are derived for in one unit of budget.
+/// For how many classes the `ClassRules` are derived in one unit of budget.
 const CLASSES_PER_UNIT: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -90,7 +91,8 @@ impl Profiles {
         (kept.cloned().unwrap_or_else(derive), units as u32)
     }
 
-    /// The profile of a walker that would gain by one, once its tables are built. `is_new_search` asks for that.
+    /// The walker's profile, if it needs one and the tables are built. With `is_new_search`, a missing profile is
+    /// registered to be built.
     pub(super) fn find(&self, view: &MapView<'_>, is_new_search: bool) -> Option<Arc<Profile>> {
         let options = view.options;
         let gains = (2..=MAX_SIZE).contains(&options.size)
@@ -128,7 +130,8 @@ impl Profiles {
         }
     }
 
-    /// In the order that they were first asked for. The lock is not held, as work on their tables takes it.
+    /// All the profiles, in the order that they were first requested. It returns a copy, because work on their tables
+    /// takes the lock too.
     fn all(&self) -> Vec<Arc<Profile>> {
         self.lock()
             .profiles
@@ -143,7 +146,7 @@ impl Profiles {
             .all(|profile| profile.tables.peek().is_prepared())
     }
 
-    /// Roughly the units of work that edits have left on those that are built.
+    /// Roughly how many units of work edits have left on the profiles that are built.
     pub(crate) fn backlog(&self, terrain: &Terrain) -> usize {
         let backlog = |tables: &Tables| {
             if tables.is_built() {

@@ -21,7 +21,7 @@ impl StepRules for MapView<'_> {
             Some(_) if self.options.size > 1 || self.has_breakables || self.cuts_corners() => {
                 (steps.outgoing, steps.outgoing, EdgeEffect::Irregular)
             }
-            // Keys to edges are left to the search, which asks at each irregular cell.
+            // The search checks the keys of edges itself, at each irregular cell.
             Some(_) => {
                 let by_surface = self.steps_by_surface(cell);
                 let (outgoing, effect) = self.terrain.edge_effect(cell, by_surface);

@@ -1,4 +1,4 @@
-//! The steps and links of a walker that holds every key, and which keys each of them asks for.
+//! The steps and links of a walker that holds every key, and the keys that each of them needs.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -10,7 +10,8 @@ use crate::query::view::MapView;
 use crate::terrain::dir::{self, Dir, EAST, NORTH};
 use crate::terrain::{Cell, Cluster, ClusterKey, Layout, Traversal};
 
-/// The [`Directions`] of a cell's steps, all and free, and then its flags. Zeroed memory is nearly free to allocate.
+/// The [`Directions`] of all a cell's steps, those of its free steps, and its flags. It is plain bytes, because zeroed
+/// memory is nearly free to allocate.
 pub(super) type Record = [u8; 3];
 
 pub(super) const WALKABLE: u8 = 1;
@@ -18,17 +19,17 @@ pub(super) const WALKABLE: u8 = 1;
 pub(super) const LOCKED: u8 = 2;
 pub(super) const LINKED: u8 = 4;
 
-/// Numbers each lock, which is the sets of keys of which a walker needs any one. A diagonal has two ways round it, and so
-/// may have two sets.
+/// Gives each lock a number. A lock is a list of key sets, and a walker needs all the keys of any one set. A diagonal
+/// has two ways round it, and so may have two sets.
 pub(super) type Locks = FxHashMap<Vec<BTreeSet<String>>, u32>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Valve {
     #[default]
     None,
-    /// With the number of its lock, which may ask for no key.
+    /// Has the number of its lock, which may need no key.
     OneWay(u32),
-    /// A cluster that no one part can stand for. Its links are followed cell by cell.
+    /// A cluster that no single component can represent. Its links are followed cell by cell.
     Cluster(ClusterKey),
 }
 
@@ -111,7 +112,7 @@ impl KeyedGround<'_> {
         self.records[cell][2] & LOCKED != 0
     }
 
-    /// The keys that the table leaves it to each walker to hold on a cell.
+    /// The keys that a walker needs on a cell. The table does not check them, so each query must.
     pub(super) fn keys_at(&self, cell: Cell) -> impl Iterator<Item = &str> {
         let keys = self.is_locked(cell).then(|| self.view.keys_at(cell));
         keys.into_iter().flatten()
@@ -128,7 +129,7 @@ impl Ground for KeyedGround<'_> {
     }
 
     fn step_valve(&self, from: Cell, dir: Dir) -> Valve {
-        // The way out of a door asks for its key too, so a door that stays shut leaves no edge in the graph.
+        // Leaving a door needs its key too, so a door that the walker cannot open adds no edge to the graph.
         Valve::OneWay(match dir::has(self.records[from][1], dir) {
             true => self.lock([self.keys_at(from)]),
             false => self.lock(self.view.keys_of_step(from, dir)),

@@ -1,8 +1,8 @@
 //! Whether there is a route, with no search.
 //!
 //! Options that differ in which steps are legal, other than by their keys, make a *profile*. Each profile in use has a
-//! [`Table`] of [`Components`](crate::accel::Components) in which whatever is one-way or locked is a valve. `ground`
-//! finds those valves, and `valves` says which component leads to which with a set of keys.
+//! [`Table`] of [`Components`](crate::accel::Components). A one-way or locked connection between components is a
+//! *valve*. `ground` finds the valves, and `valves` computes which component leads to which for a set of keys.
 
 mod ground;
 mod strong;
@@ -21,17 +21,17 @@ use super::{NavGoal, Search, SearchOptions};
 use crate::terrain::{Cell, dir};
 use crate::{CornerCutting, NavGrid, NavPos};
 
-/// A walker whose profile finds no room among these gets a search.
+/// How many profiles have a table. A walker whose profile does not fit needs a search.
 const MAX_PROFILES: usize = 8;
 /// The units of work that one call spends on a table, which take about a millisecond.
 const UNITS_PER_CALL: u32 = 8192;
-/// A walker that has more places to itself than this gets a search.
+/// A walker needs a search if more positions than this are open to it but blocked in the table.
 const MAX_OWN_PLACES: usize = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct Reachability(Mutex<ProfileCache<Table>>);
 
-/// A copy of a map has another journal, which the tables could not follow.
+/// A clone starts with no tables, because a cloned map has a new journal that the old tables could not follow.
 impl Clone for Reachability {
     fn clone(&self) -> Self {
         Self::default()
@@ -49,13 +49,17 @@ impl Reachability {
 }
 
 impl NavGrid {
-    /// Whether [`SearchOptions::optimal`], with the rules of these options, finds a route.
+    /// Whether there is a route from one cell to another. The answer is the same as that of a
+    /// [`SearchOptions::optimal`] search with the walker's rules from `options`.
     ///
-    /// Once it is warm it needs no search, even after edits. The first calls for each size and set of kinds do search, and
-    /// each spends a millisecond or so on a table of about 5 bytes a cell, which [`prepare`](Self::prepare) also works on.
-    /// Eight tables are kept, and walkers that differ only in their keys share one.
+    /// The answer normally comes from a cached table with no search, even after edits. Each combination of size and
+    /// rules for kinds needs a separate table, of about 5 bytes a cell. Until that table is built, each call searches,
+    /// and also spends about a millisecond on building it. [`prepare`](Self::prepare) builds started tables too.
     ///
-    /// To ask whether building somewhere would cut the way, use [`with_blocked_cells`](SearchOptions::with_blocked_cells).
+    /// The map keeps eight tables. Walkers that differ only in their keys share a table.
+    ///
+    /// To test whether building somewhere would block every route, use
+    /// [`with_blocked_cells`](SearchOptions::with_blocked_cells).
     ///
     /// ```
     /// use tilepath::{NavGrid, NavPos, SearchOptions};
@@ -78,7 +82,8 @@ impl NavGrid {
             })
     }
 
-    /// As [`reachable`](Self::reachable), for a goal with a shape. One with over a thousand cells to try takes a search.
+    /// Like [`reachable`](Self::reachable), for a [`NavGoal`]. A goal with more than about a thousand candidate cells
+    /// needs a search.
     ///
     /// ```
     /// use tilepath::{NavGoal, NavGrid, NavPos, SearchOptions};
@@ -124,7 +129,7 @@ impl MapView<'_> {
         if !self.grid.contains(from) || self.check().is_err() {
             return false;
         }
-        // The tables know of no floor changes, and of no zones of control.
+        // The tables ignore limits on floor changes and zones of control.
         let is_complete = self.floor_limit().is_none() && self.options.zones_of_control.is_empty();
         look_up(self, from, cell, goal)
             .filter(|&found| !found || is_complete)
@@ -143,7 +148,7 @@ impl MapView<'_> {
     }
 }
 
-/// `None` if only a search can say.
+/// Returns `None` if the answer needs a search.
 fn look_up(
     view: &MapView<'_>,
     from: NavPos,
@@ -153,8 +158,8 @@ fn look_up(
     if view.layout.is_sparse {
         return None;
     }
-    // A large walker's diagonal between two walls depends on keys in a way that no valve describes: a one-way door that
-    // it brushes against stops it only if it has the key.
+    // For a large walker, whether a diagonal between two walls is legal depends on keys in a way that no valve can
+    // represent. A one-way door that the walker brushes against stops it only if it has the key.
     let by_keys = view.options.size > 1 && view.corners == CornerCutting::Always;
     let key = ProfileKey::for_reachability(view, by_keys);
     let mut tables = view.grid.reachability.lock();
@@ -162,7 +167,7 @@ fn look_up(
         Table::new(view.grid, key.options(), !by_keys)
     })?;
     let (from, blocked) = (view.layout.cell(from)?, &view.options.blocked_cells[..]);
-    // Most cells that a game tries out cut nothing, and the table can then stay as it is.
+    // Most cells that a game tests as blocked disconnect nothing, and the table then needs no update.
     if table.blocked_cells() != blocked {
         table.update(view.grid, &[], UNITS_PER_CALL);
     }
@@ -199,7 +204,8 @@ fn look_up_in_full(view: &MapView<'_>, table: &mut Table, from: Cell, goal: Goal
         .filter_map(|&end| table.component(view, end))
         .collect();
     targets.dedup();
-    // From the start, through the places that the table lacks, to those that it has.
+    // Walk from the start through the cells that the table counts as blocked, until cells that have a component are
+    // reached.
     let (mut seen, mut next) = (vec![from], 0);
     while let Some(&cell) = seen.get(next) {
         next += 1;
@@ -218,7 +224,7 @@ fn look_up_in_full(view: &MapView<'_>, table: &mut Table, from: Cell, goal: Goal
             }
         }
     }
-    // A place of its own that this has not come to might yet join two components.
+    // A cell that is open only to this walker, and that the walk above did not reach, might still join two components.
     let own = options
         .own_obstacle
         .map_or(&[][..], |id| view.grid.obstacles.positions(id));

@@ -51,7 +51,7 @@ impl StrongComponents {
     }
 }
 
-/// Each node's component. Paths run to a whole map's regions, hence the explicit stack.
+/// Each node's component. It uses an explicit stack, because a path can be as long as the number of regions on the map.
 fn label(nodes: usize, edges: &[(u32, u32)]) -> Vec<u32> {
     // The edges of each node form a list, which saves sorting them.
     let mut next_edge = vec![UNSET; nodes];

@@ -14,27 +14,28 @@ use crate::query::view::MapView;
 use crate::terrain::{Cell, CornerCutting, Layout, Revision, dir};
 use crate::{NavGrid, NavPos};
 
-/// To look round more places than this takes about as long as to label their sectors.
+/// Checking round more blocked positions than this takes about as long as relabelling their sectors.
 const MAX_IGNORED: usize = 36;
 /// The records that are out of date are listed by squares of this side, each of which is one piece of work.
 const PATCH_SIDE: i32 = 16;
 /// How many records are derived for one unit of budget.
 const RECORDS_PER_UNIT: usize = 3;
-/// A table starts again, to forget the locks that are gone, once it has this many more than twice those it began with.
+/// A table is rebuilt, to drop unused locks, once it has twice its initial number of locks plus this many.
 const SPARE_LOCKS: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Table {
     /// The profile, and the blocked cells that the records are derived for.
     options: SearchOptions,
-    /// Whether it serves walkers with any keys, and not only those in its options.
+    /// Whether the table is valid for walkers with any keys, and not only the keys in its options.
     serves_any_keys: bool,
     access_table: AccessTable,
     /// The map's revision and its terrain's numbering when its edits were last listed.
     seen: Option<(Revision, u64)>,
     layout: Arc<Layout>,
     records: Vec<Record>,
-    /// By floor and square, a box round the records that are out of date. They go by positions, so chunks move none.
+    /// For each floor and square, a box round the stale records. The boxes are in positions, so chunks do not move
+    /// them.
     stale: BTreeMap<(u16, i32, i32), Rect>,
     components: Components<Valve>,
     locks: RefCell<Locks>,
@@ -66,7 +67,7 @@ impl Table {
         &self.options.blocked_cells
     }
 
-    /// Whether it has taken in all the edits that it has listed, and so can answer.
+    /// Whether the table has applied all the edits that it has listed, and so can answer queries.
     #[inline]
     pub(super) fn is_ready(&self) -> bool {
         self.stale.is_empty() && self.components.is_fresh()
@@ -77,7 +78,8 @@ impl Table {
         self.seen == Some((grid.revision(), grid.terrain.numbering)) && self.is_ready()
     }
 
-    /// Takes in the map's edits and another list of blocked cells, for about `budget` units of work. Returns how many it did.
+    /// Applies the map's edits and a new list of blocked cells, for about `budget` units of work. Returns how many it
+    /// did.
     #[inline]
     pub(super) fn update(&mut self, grid: &NavGrid, blocked: &[NavPos], budget: u32) -> u32 {
         if self.is_current(grid) && self.blocked_cells() == blocked {
@@ -212,8 +214,8 @@ impl Table {
         }
     }
 
-    /// Whether it answers rightly from a start with no regard to a walker's blocked cells, since any route through
-    /// them can go close round them instead.
+    /// Whether the table gives correct answers from this start while ignoring the walker's blocked cells. It does if
+    /// any route through those cells can make a short detour round them.
     pub(super) fn can_ignore(&self, view: &MapView<'_>, from: Cell) -> bool {
         let (layout, cells, size) = (view.layout, &view.options.blocked_cells, view.options.size);
         if cells.is_empty()

@@ -10,7 +10,8 @@ use crate::accel::{Components, Ground};
 use crate::map::LinkKind;
 use crate::terrain::{Cell, Traversal};
 
-/// What one graph keeps for sets of keys. A set that has been dropped costs one pass over the graph, and none over the map.
+/// The memory limit for one graph's cached results for sets of keys. Recomputing an evicted set costs one pass over the
+/// graph, and does not read the map.
 const MAX_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Default)]
@@ -120,7 +121,8 @@ impl ValveGraph {
             let names: usize = keys.iter().map(String::len).sum();
             size_of::<(Vec<String>, StrongComponents)>() + size_of_val(keys) + names + found.bytes()
         };
-        // To drop the oldest would drop each set just before its turn, when they are used in rotation.
+        // Evict an arbitrary set. If sets are used in rotation, evicting the oldest would drop each set just before it
+        // is needed.
         while self.bytes > MAX_BYTES
             && let Some((keys, dropped)) = self.by_keys.extract_if(|_, _| true).next()
         {

@@ -1,4 +1,4 @@
-//! A search whose route is given.
+//! A search that only validates a given route.
 
 use super::Search;
 use super::slice::{Slice, Transition};
@@ -6,8 +6,9 @@ use crate::query::{Route, RouteOutcome};
 use crate::{NavPos, SearchOptions};
 
 impl Search {
-    /// A search that finds only the rest of these tiles, from the first that is `from` or else that a step leads to. The
-    /// outcome is `Unreachable` if the walker cannot follow them to the end.
+    /// A search that validates the rest of a given route. The route starts at the first of `tiles` that equals `from`,
+    /// or else at the first that is one step from it. The outcome is `Unreachable` if the walker cannot follow the
+    /// tiles to the end.
     #[doc(hidden)]
     pub fn along(from: NavPos, tiles: &[NavPos], options: &SearchOptions) -> Self {
         let mut search = Self::to_any(from, tiles.last().copied(), options);

@@ -1,21 +1,21 @@
-//! A search for a safe place, by a way that keeps clear of the danger.
+//! A search for a safe place, by a route that keeps away from the danger.
 
 use super::Search;
 use crate::query::relation::{point, position};
 use crate::query::view::MapView;
 use crate::{NavGoal, NavGrid, NavPos, SearchOptions};
 
-/// In tiles: the distance from the danger that a route keeps if it can, and the one that it keeps in any case.
+/// Distances from the danger, in tiles. A route keeps the first distance if it can, and always keeps the second.
 const BERTHS: [f32; 2] = [4.0, 1.5];
-/// Danger counts within this many tiles of the start, which bounds the work for a thing of any size.
+/// Only danger within this many tiles of the start is avoided, which bounds the work for an object of any size.
 const HORIZON: i64 = 32;
 
 impl Search {
-    /// As [`to_goals`](Self::to_goals) for a range with no end, but the route does not lead past the thing. A walker
-    /// that is cornered goes as far from it as it can.
+    /// Like [`to_goals`](Self::to_goals) for a range with no upper bound, but the route does not lead past the object.
+    /// A walker that is cornered goes as far from the object as it can.
     #[doc(hidden)]
     pub fn flee(grid: &NavGrid, from: NavPos, goal: &NavGoal, options: &SearchOptions) -> Self {
-        // A walker that is already within a berth need only come no nearer.
+        // A walker that is already closer than one of the distances only has to avoid getting closer still.
         let present = MapView::new(grid, options).distance(from, goal);
         let [wide, narrow] = BERTHS.map(|berth| {
             let mut cells = cells_near(grid, from, goal, berth.min(present));
@@ -34,11 +34,11 @@ impl Search {
     }
 }
 
-/// The cells round the start that are nearer to a thing than some distance.
+/// The cells round the start that are closer to the goal's object than `distance`.
 fn cells_near(grid: &NavGrid, from: NavPos, goal: &NavGoal, distance: f32) -> Vec<NavPos> {
     let (shape, small) = (grid.shape(), SearchOptions::optimal());
     let (view, start) = (MapView::new(grid, &small), point(shape, from));
-    // On hexagons a cell may be further along an axis than it is away.
+    // On hexagons, a cell's offset along an axis can be greater than its distance.
     let reach = (distance * 1.2) as i64 + 1;
     let mut cells = Vec::new();
     for &area in goal

@@ -29,13 +29,18 @@ use crate::map::weight;
 use crate::{Destination, MapError, NavGrid, NavPos};
 
 impl NavGrid {
-    /// Finds a route at once. [`Search`] does the same a few steps at a time.
+    /// Finds a route from one cell to another, in one call. If there is no route, [`Route::outcome`] says why.
+    ///
+    /// To spread the same work over several frames, use [`Search`].
     pub fn find_route(&self, from: NavPos, to: NavPos, options: &SearchOptions) -> Route {
         Search::new(from, to, options).finish(self)
     }
 }
 
-/// A search that is advanced some steps at a time. Any number may run on one map.
+/// A search that can be spread over many calls, a few search steps at a time. Any number of searches may run on one
+/// map.
+///
+/// A *search step* is a unit of work, about that of expanding one cell.
 ///
 /// ```
 /// use tilepath::{NavGrid, NavPos, Search, SearchOptions};
@@ -48,11 +53,13 @@ impl NavGrid {
 /// # Ok::<(), tilepath::MapError>(())
 /// ```
 ///
-/// The map may be edited, or even replaced, between slices. The route is legal on the map as it is at the
-/// last slice, and edits to cells off the route cannot keep the search from finishing: after a few fresh
-/// starts, it settles for an answer that the latest edits may have improved on. Adding or removing a link, or
-/// changing the whole map, always starts it again. With no edits the result is that of
-/// [`NavGrid::find_route`], however it is sliced.
+/// If the map is not edited, the result is the same as that of [`NavGrid::find_route`], however the steps are divided
+/// among the calls.
+///
+/// The map may be edited, or even replaced, between calls. The route is legal on the map as it is at the last call. An
+/// edit may restart the search, and a change to the whole map always does. Edits to cells off the route cannot keep the
+/// search from finishing. After a few restarts the search accepts its result, even if the latest edits have made a
+/// better one possible.
 #[derive(Clone, Debug)]
 pub struct Search {
     request: Request,
@@ -79,17 +86,19 @@ struct Request {
 struct Wander {
     cost_limit: Cost,
     seed: u64,
-    /// The cell that the weight counts from, unless that is the start.
+    /// The cell from which the weight is measured. `None` means the start.
     home: Option<NavPos>,
 }
 
 impl Search {
-    /// A search from one cell to another. It does nothing until it is advanced.
+    /// Creates a search from one cell to another. It does no work until you call [`advance`](Self::advance) or
+    /// [`finish`](Self::finish).
     pub fn new(from: NavPos, to: NavPos, options: &SearchOptions) -> Self {
         Self::to_any(from, [to], options)
     }
 
-    /// One search for the target that is cheapest to reach. [`Route::target_index`] says which that is.
+    /// Creates one search for whichever of several targets is cheapest to reach. [`Route::target_index`] says which
+    /// target that is.
     pub fn to_any(
         from: NavPos,
         targets: impl IntoIterator<Item = NavPos>,
@@ -98,10 +107,12 @@ impl Search {
         Self::between(vec![from], targets.into_iter().collect(), options)
     }
 
-    /// One search for the cheapest place that meets any of some goals. [`Route::target_index`] says which.
+    /// Creates one search for the cheapest place that meets any of these goals. [`Route::target_index`] says which goal
+    /// it meets.
     ///
-    /// If there is none the outcome is `Unreachable`. With [`nearest`](SearchOptions::with_nearest), the route then
-    /// leads as near as it can to the middle of the thing or, for a range with a least distance, to that range.
+    /// If no such place can be reached, the outcome is `Unreachable`. With [`nearest`](SearchOptions::with_nearest),
+    /// the route instead leads as near as possible to the middle of the goal's object. For a range with a minimum
+    /// distance, it leads as near as possible to that range.
     pub fn to_goals(
         from: NavPos,
         goals: impl IntoIterator<Item = NavGoal>,
@@ -117,9 +128,10 @@ impl Search {
         search
     }
 
-    /// A search for a random cell among all that can be reached within a total weight, each as likely as another.
+    /// Creates a search for a route to a random cell. Every cell that can be reached within a total weight of
+    /// `max_weight` is equally likely.
     ///
-    /// The same map, start and seed give the same cell. It is the start only if there is no other.
+    /// The same map, start and seed give the same cell. The start is chosen only if no other cell is in range.
     #[doc(alias = "random")]
     pub fn wander(from: NavPos, max_weight: f64, seed: u64, options: &SearchOptions) -> Self {
         let mut search = Self::to_any(from, [], options);
@@ -132,7 +144,8 @@ impl Search {
         search
     }
 
-    /// Has a search that [wanders](Self::wander) draw its cell from those within the weight of a home, wherever it starts.
+    /// Makes a [`wander`](Self::wander) search choose among the cells within its weight of `home`, instead of the
+    /// start.
     #[doc(hidden)]
     #[must_use]
     pub fn with_home(mut self, home: Option<NavPos>) -> Self {
@@ -142,7 +155,10 @@ impl Search {
         self
     }
 
-    /// One search from any door of one room to any door of another. A destination with no door stands for itself.
+    /// Creates one search from any door of one room to any door of another. `from` and `to` are the names of
+    /// [destinations](NavGrid::destinations). For a destination with no doors, its own cell is used.
+    ///
+    /// Returns [`MapError::UnknownName`] if either name is unknown.
     pub fn door_to_door(
         grid: &NavGrid,
         from: &str,
@@ -178,7 +194,8 @@ impl Search {
         }
     }
 
-    /// Keeps a list of the cells that the search expands, for [`visited`](Self::visited).
+    /// With `true`, the search records the cells that it expands, for [`visited`](Self::visited). The default is
+    /// `false`.
     #[must_use]
     pub fn with_visited(mut self, record: bool) -> Self {
         self.state.visited = record.then(Vec::new);
@@ -196,9 +213,11 @@ impl Search {
         self
     }
 
-    /// Takes at most `steps` steps, and returns the route once there is one.
+    /// Does at most `steps` search steps. Returns `None` while the search is unfinished, and its result once it has
+    /// finished. The result may be a failure, so check [`Route::outcome`].
     ///
-    /// Zero steps are enough to learn that the target is off the map, blocked or cut off.
+    /// Zero steps are enough to learn that the target is off the map or blocked. They are usually also enough to learn
+    /// that no steps or links connect it to the start.
     pub fn advance(&mut self, grid: &NavGrid, steps: u32) -> Option<&Route> {
         if !matches!(self.stage, Stage::Done(_)) {
             self.work_on(grid, steps);
@@ -209,7 +228,7 @@ impl Search {
         }
     }
 
-    /// Takes all the steps that are left, if any, and returns the route.
+    /// Runs the search to its end, and returns the result.
     pub fn finish(mut self, grid: &NavGrid) -> Route {
         loop {
             if let Stage::Done(route) = self.stage {
@@ -219,25 +238,27 @@ impl Search {
         }
     }
 
-    /// The steps taken so far.
+    /// The number of search steps done so far.
     pub fn steps(&self) -> u32 {
         self.state.steps
     }
 
-    /// The work done so far, in the time of plain steps, for those who share a budget among searches.
+    /// The work done so far, in units of the time that an ordinary search step takes. Use it to share a budget among
+    /// searches.
     ///
-    /// It is [`steps`](Self::steps) and more: for a large walker, many targets or many links, a step takes longer, and
-    /// so does setting out.
+    /// It is at least [`steps`](Self::steps). It also counts the search's set-up, and the extra time that a step takes
+    /// with a large walker, many targets or many links.
     pub fn work(&self) -> u32 {
         self.state.steps.saturating_add(self.state.extra_work)
     }
 
-    /// The cells expanded so far, in order, if [`with_visited`](Self::with_visited) asked for them.
+    /// The cells expanded so far, in order. It is empty unless [`with_visited`](Self::with_visited) turned recording
+    /// on.
     pub fn visited(&self) -> &[NavPos] {
         self.state.visited.as_deref().unwrap_or_default()
     }
 
-    /// Roughly how many bytes the search holds, for those who run many at once.
+    /// Roughly how many bytes of memory the search uses. This is useful when many searches run at the same time.
     pub fn memory(&self) -> usize {
         let running = if let Stage::AStar(active) = &self.stage {
             active.pass.memory()
@@ -247,12 +268,13 @@ impl Search {
         size_of::<Self>() + running + size_of_val(self.visited())
     }
 
-    /// The profile whose tables serve this search, if it has one.
+    /// The profile whose tables this search can use, if any.
     fn profile(&self, view: &MapView<'_>) -> Option<Arc<Profile>> {
         if self.state.is_repeatable {
             return None;
         }
-        // Tables count the walker's own obstacle as a wall. Only a start of one cell can be stepped out of regardless.
+        // The tables count the walker's own obstacle as a wall. That is harmless only if the obstacle covers just a
+        // one-cell start, because a walker can always step out of a blocked start.
         let options = view.options;
         if options.own_obstacle.is_some() {
             let start = self

@@ -53,7 +53,7 @@ impl Slice<'_> {
         self.start_pass_with(objective, stairs, starts, goal)
     }
 
-    /// A search that wanders round a home draws its cell by a pass from there.
+    /// A search that wanders round a home chooses its cell by a pass that starts at the home.
     fn starts_for(&self, objective: &Objective) -> Vec<Cell> {
         match (objective, self.home()) {
             (Objective::Exhaustive(_), Some(home)) => {

@@ -13,8 +13,8 @@ use crate::query::view::MapView;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::{Cell, Revision};
 
-/// How often a search restarts for an edit that only may have mattered. After that it accepts any
-/// legal route, so that a stream of edits nearby cannot starve it.
+/// How many times a search restarts for an edit that might have affected its result. After that it accepts any legal
+/// route, so that a stream of edits nearby cannot starve it.
 pub(super) const MAX_RESTARTS: u32 = 2;
 /// How often a search tries JPS before it falls back on a pass that can be repaired. JPS is so much
 /// cheaper that it is worth many tries to fit one between two edits.
@@ -27,7 +27,7 @@ pub(super) struct SearchState {
     pub(super) began: Option<Revision>,
     /// All the budget used.
     pub(super) steps: u32,
-    /// The work that no step stands for.
+    /// The extra work that is not counted as search steps.
     pub(super) extra_work: u32,
     /// The budget used since the last `Begin`, which is what `max_steps` limits.
     pub(super) steps_since_begin: u32,
@@ -121,7 +121,7 @@ impl Slice<'_> {
             .saturating_add(units.try_into().unwrap_or(u32::MAX));
     }
 
-    /// The starts on the map. Of a room's doors, a blocked one is used only if all are.
+    /// The starts that are on the map. Blocked doors of a room are left out, unless all its doors are blocked.
     pub(super) fn starts(&self) -> Vec<Cell> {
         let mut starts: Vec<_> = self
             .request

@@ -1,17 +1,18 @@
-//! The heuristic of a search by blocks, which is worked out for a whole line at once and then kept.
+//! The heuristic of a search by blocks. It is computed for a whole line of nodes together, and then cached.
 
 use super::{Arrival, Context};
 use crate::accel::tiling::{SIDE, Spot, Tiling, spot_of};
 use crate::accel::{Blocks, GoalDistances, LandmarkVersion, Line, SparseVec};
 
-/// A goal in more blocks than this goes without landmarks. Each would take a sweep, and together they say little.
+/// A goal that covers more blocks than this uses no landmarks. Each block would need a sweep, and the combined bound
+/// would be weak.
 const MAX_GOAL_BLOCKS: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Estimates {
     lines: SparseVec<Line>,
     goal: GoalDistances,
-    /// `None` if they have yet to be made, or made again.
+    /// The landmarks' version that the estimates are for. It is `None` if they must be computed again.
     version: Option<LandmarkVersion>,
 }
 
@@ -28,7 +29,7 @@ impl Estimates {
         self.version = None;
     }
 
-    /// Begins again if the landmarks have changed, and then returns the units of work that it took.
+    /// Clears the estimates if the landmarks have changed, and then returns the units of work that it took.
     pub(super) fn renew<'a>(
         &mut self,
         blocks: &Blocks,

@@ -1,8 +1,9 @@
 //! A* whose open list holds [blocks](crate::accel::Blocks) of cells.
 //!
-//! A visit to a block lowers the costs on the lines round it. Most blocks are crossed by their tables. One that has a
-//! start, a goal, a link or anything that its table does not know of this walker is *swept*, by the walker's own rules.
-//! So every walker that the landmarks hold for is served, and only those blocks take longer.
+//! A visit to a block lowers the costs on the lines round it. Most blocks are crossed by their tables. A block is
+//! *swept* by the walker's own rules instead if it has a start, a goal, a link, or anything else that its table does
+//! not cover for this walker. So this search works for every walker that the landmarks are valid for, and only the
+//! swept blocks take longer.
 
 mod estimates;
 mod patch;
@@ -61,7 +62,7 @@ struct Context<'a, 'b> {
     blocks: &'a Blocks,
     /// Whether the walker's steps may differ from the cell table's anywhere.
     differs: bool,
-    /// Whether they may at a lock, or where the walker's flags exclude a cell.
+    /// Whether the walker's steps may differ at a lock, or where its flags exclude a cell.
     is_restricted: bool,
     /// Whether the tables have the walker's directions and diagonals.
     has_tables: bool,
@@ -118,7 +119,8 @@ impl BlockSearch {
             .find(|blocks| blocks.id == self.blocks_id)
     }
 
-    /// Does at most `budget` units of work. Returns how many it did, and how many more no step stands for.
+    /// Does at most `budget` units of work. Returns how many it did, and the extra work that is not counted as search
+    /// steps.
     pub(in crate::query) fn advance<'a>(
         &mut self,
         mut base: GridExpander<'a>,
@@ -143,10 +145,10 @@ impl BlockSearch {
         (used, extra)
     }
 
-    /// Takes in some edits, and returns the units of work that it did.
+    /// Applies some edits, and returns the units of work that it did.
     ///
-    /// Each block that has one of them is visited again at once, so that no stream of edits can starve the search. The costs
-    /// are then never too high, and a route that can be traced back at its cost is the cheapest.
+    /// Each edited block is visited again immediately, so that a stream of edits cannot starve the search. The costs
+    /// are then never too high, so a route that can be traced back at its recorded cost is the cheapest.
     pub(in crate::query) fn repair<'a>(
         &mut self,
         mut base: GridExpander<'a>,
@@ -175,7 +177,7 @@ impl BlockSearch {
         units
     }
 
-    /// Has every estimate made again, as the heuristic has changed.
+    /// Invalidates every estimate, because the heuristic has changed.
     pub(in crate::query) fn forget_estimates(&mut self) {
         self.estimates.forget();
     }

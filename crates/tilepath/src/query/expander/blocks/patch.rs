@@ -1,4 +1,4 @@
-//! A block as one walker meets it, for those that no table serves.
+//! One walker's steps and costs within a block, for blocks that cannot be crossed by a table.
 
 use crate::accel::tiling::{SPOTS, Spot, behind, is_home};
 use crate::accel::{BlockSteps, Distance, Field, trace_back};
@@ -25,8 +25,8 @@ pub(super) struct Patch {
 impl Patch {
     /// Reads a block, and returns the units of work that it took.
     ///
-    /// The cell table serves except round the `listed` spots, or nowhere if the walker `differs` from the one that it
-    /// is for.
+    /// The cell table is used except round the `listed` spots. It is not used at all if the walker `differs` from the
+    /// walker that the table is for.
     pub(super) fn new(
         base: &GridExpander<'_>,
         cell_at: impl Fn(Spot) -> Option<Cell>,
@@ -101,7 +101,8 @@ impl Patch {
         (0..8).any(self.is_tight(spot))
     }
 
-    /// Calls `visit` with the spots of the cheapest route to one, from that back to the second. Returns the first.
+    /// Traces the cheapest route to `spot` backwards. Calls `visit` with every spot but the first, and returns the
+    /// first.
     pub(super) fn trace_back(&self, spot: Spot, visit: impl FnMut(Spot)) -> Spot {
         trace_back(spot, |spot| self.is_tight(spot), visit)
     }

@@ -10,7 +10,7 @@ use crate::engine::Cost;
 use crate::query::{Route, RouteOutcome};
 use crate::terrain::Cell;
 
-/// For one unit of work: the tiles of a route that are traced.
+/// How many tiles of a route are traced for one unit of work.
 const TILES_PER_UNIT: usize = 2;
 
 /// The part of a route that leads to a cell.
@@ -66,7 +66,7 @@ impl BlockSearch {
         }
     }
 
-    /// `None` if an edit has made some cost on the way too low.
+    /// Returns `None` if an edit has made a recorded cost along the route too low.
     fn route_to(&self, cx: &Context<'_, '_>, goal: Cell, total: Cost) -> Option<Route> {
         let (view, tiling) = (&cx.base.view, cx.blocks.tiling);
         let (mut trail, mut cell, mut cost) = (Trail::default(), goal, total);
@@ -78,7 +78,7 @@ impl BlockSearch {
             }
             (cell, cost) = match part {
                 Part::Start => break,
-                // After an edit, such a circle may be all that leads to its cells.
+                // After an edit, a cycle of links may be the only thing that leads to the cells in the cycle.
                 Part::Link(..) if !arrived.insert(cell) => return None,
                 Part::Link(source, before) => {
                     trail.by_link.push(trail.tiles.len());

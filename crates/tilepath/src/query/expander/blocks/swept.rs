@@ -24,7 +24,7 @@ pub(super) struct Arrival {
 /// A block that the search sweeps.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Swept {
-    /// The cells that may be goals, of those whose home it is.
+    /// The cells that may be goals, among those that have this block as their home.
     pub(super) goals: Vec<Spot>,
     /// The starts, and the cells that the walker's options list.
     listed: Vec<Spot>,
@@ -34,7 +34,7 @@ pub(super) struct Swept {
 }
 
 impl Swept {
-    /// The blocks that a search's own goals, starts and lists of cells make it sweep.
+    /// The blocks that must be swept because they contain a goal, a start, or a cell that the options list.
     pub(super) fn from_the_outset(
         base: &GridExpander<'_>,
         tiling: Tiling,
@@ -71,8 +71,8 @@ impl Swept {
 }
 
 impl BlockSearch {
-    /// Crosses a block by the walker's own rules, and takes its goals and links. Returns the costs at its border, and
-    /// the units of work that it took.
+    /// Crosses a block by the walker's own rules, and handles its goals and links. Returns the costs at the block's
+    /// border, and the units of work that it took.
     #[inline(never)]
     pub(super) fn sweep(
         &mut self,
