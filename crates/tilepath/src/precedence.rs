@@ -1,4 +1,4 @@
-//! Who gives way to whom. The solvers of occupants and of discs share these settings and this rule.
+//! Which body moves aside for which. The solvers for occupants and for discs share these settings and this rule.
 
 /// The settings behind the builders of [`CrowdAgent`](crate::CrowdAgent) and the fields of [`Disc`](crate::Disc).
 #[doc(hidden)]
@@ -10,11 +10,11 @@
 pub struct Precedence {
     /// The higher priority goes first.
     pub priority: i32,
-    /// One layer to a bit.
+    /// A bit mask of the layers that the body is on.
     pub layers: u32,
-    /// The only team that may nudge the body while it rests.
+    /// If set, only this team may nudge the body while it rests.
     pub team: Option<u32>,
-    /// Whether the body never makes way.
+    /// Whether the body never moves aside.
     pub holds_ground: bool,
 }
 
@@ -30,7 +30,7 @@ impl Default for Precedence {
 }
 
 impl Precedence {
-    /// Whether a body makes way for another. Teams matter only while the body rests.
+    /// Whether this body moves aside for another. Teams matter only while this body rests.
     #[inline]
     pub fn yields_to(self, other: Self, is_resting: bool) -> bool {
         !self.holds_ground && (!is_resting || self.team.is_none() || self.team == other.team)

@@ -1,10 +1,11 @@
-//! Whether a character is getting anywhere. The solvers of occupants and of discs share this measure.
+//! Measures whether a character is getting closer to its goal. The solvers for occupants and for discs share this.
 
-/// How far a character has got under one order, and how much time it has lost since it last got further.
+/// How close a character has come to the goal of one order, and how much time it has lost since it last came closer.
 ///
-/// The *potential* is the least distance that the character has had left. Only a new order raises it, or the progress
-/// of one that outranks the character, so it can fall only so often. Every clock here runs on until it does, and a solver that tries less and less as the clocks
-/// run must therefore come to an end.
+/// The *potential* is the smallest remaining distance that the character has had. Only a new order raises it, or a push
+/// from a higher-ranking character that is making progress. So the potential can fall only a limited number of times.
+/// The timers here keep running until it falls. A solver that makes fewer attempts as the timers grow must therefore
+/// terminate.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(
@@ -13,14 +14,15 @@
 )]
 pub struct Progress {
     potential: u32,
-    /// The least distance left on the present route. It is above the potential after a change to a longer route.
+    /// The smallest remaining distance on the current route. It is above the potential after a change to a longer
+    /// route.
     mark: u32,
     delay: f32,
     standstill: f32,
 }
 
 impl Progress {
-    /// The progress of a character that sets out with this distance to go.
+    /// The progress of a character that starts with this distance to go.
     pub fn new(left: u32) -> Self {
         Self {
             potential: left,
@@ -29,7 +31,7 @@ impl Progress {
         }
     }
 
-    /// Notes the distance that is left, and says whether the potential has fallen.
+    /// Records the remaining distance, and returns whether the potential has fallen.
     #[inline]
     pub fn advance(&mut self, left: u32) -> bool {
         self.mark = self.mark.min(left);
@@ -40,42 +42,43 @@ impl Progress {
         has_fallen
     }
 
-    /// Notes a change of route, which leaves the potential as it is.
+    /// Records a change of route. The potential does not change.
     pub fn reroute(&mut self, left: u32) {
         self.mark = left;
     }
 
-    /// Raises the potential of a character that has been pushed back by one that outranks it, and is getting further.
+    /// Raises the potential of a character that was pushed back by a higher-ranking character that is making progress.
     pub fn forgive(&mut self, left: u32) {
         (self.potential, self.mark) = (left.max(self.potential), left.max(self.mark));
     }
 
-    /// Starts the clocks of a character that another has moved from its rest. They go on from the other's standstill,
-    /// so that two cannot put each other off their places for ever.
+    /// Starts the timers of a resting character that was displaced by another character. The standstill timer continues
+    /// from the value in `by`, so that two characters cannot displace each other endlessly.
     pub fn disturb(&mut self, by: &Self) {
         (self.delay, self.standstill) = (0.0, by.standstill);
     }
 
-    /// Counts time in which the character has waited, or has moved in vain.
+    /// Adds time in which the character waited, or moved without getting closer.
     #[inline]
     pub fn lose(&mut self, time: f32) {
         self.delay += time;
         self.standstill += time;
     }
 
-    /// Takes in the progress of another character that this one has met. The whole of a queue thus learns that its
-    /// front is moving. Call [`lose`](Self::lose) afterwards, or two could keep each other's hopes up for ever.
+    /// Lowers the standstill timer to that of another character that this one has met. A whole queue thus learns that
+    /// its front is moving. Call [`lose`](Self::lose) afterwards, or two characters could keep resetting each other's
+    /// timer.
     #[inline]
     pub fn share(&mut self, other: &Self) {
         self.standstill = self.standstill.min(other.standstill);
     }
 
-    /// The least distance that the character has had left.
+    /// The smallest remaining distance that the character has had.
     pub fn potential(&self) -> u32 {
         self.potential
     }
 
-    /// The least distance that the character has had left on its present route.
+    /// The smallest remaining distance that the character has had on its current route.
     pub fn mark(&self) -> u32 {
         self.mark
     }
@@ -85,7 +88,8 @@ impl Progress {
         self.delay
     }
 
-    /// The time that it has lost since its potential fell, or that of anyone in the same jam.
+    /// The time that the character has lost since the potential of any character in the same jam fell, including its
+    /// own.
     pub fn standstill(&self) -> f32 {
         self.standstill
     }

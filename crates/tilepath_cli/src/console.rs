@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Write};
 
 /// Standard output and standard error.
 ///
-/// A reader that leaves early, as `head` does, ends the output but not the work, so the exit status
-/// is still the true one.
+/// If the reader closes the pipe early, as `head` does, the output stops but the work continues. So the exit status is
+/// still correct.
 #[derive(Default)]
 pub struct Console {
     failure: Option<io::Error>,

@@ -1,6 +1,6 @@
 //! The saved forms of the core's structs, and the migrations from their earlier versions.
 //!
-//! A released version never changes. To save another field, add a version. A map has a schema of its own in `format`.
+//! A released version never changes. To save another field, add a version. A map has a separate schema in `format`.
 //! `NavPos` and the public enums derive their forms, because the public API already fixes their shapes.
 
 #[cfg(feature = "unstable_serde")]
@@ -52,7 +52,8 @@ saved_struct!(SearchOptions {
 fn split_off_breakable_kinds(options: &mut SearchOptions) {
     for run in std::mem::take(&mut options.allowed_kinds).chunk_by(String::eq) {
         let kind = run[0].clone();
-        // A kind that has no weight cannot be breakable. The first release kept a name that the game gave twice.
+        // A kind that has no weight cannot be breakable. It is listed twice because the game passed it twice, and the
+        // first release kept duplicates.
         if run.len() > 1 && options.kind_weights().any(|(other, _)| other == kind) {
             options.breakable_kinds.push(kind);
         } else {

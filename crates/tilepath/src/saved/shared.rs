@@ -12,7 +12,7 @@ pub fn serialize<T: Serialize + ?Sized, S: Serializer>(
     value.as_deref().serialize(to)
 }
 
-/// Gives each owner a value of its own.
+/// Reads a separate copy of the value for each owner.
 pub fn deserialize<'de, T: ?Sized, D: Deserializer<'de>>(
     from: D,
 ) -> Result<Option<Arc<T>>, D::Error>

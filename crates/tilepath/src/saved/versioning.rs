@@ -1,14 +1,16 @@
 //! Writes and reads a struct by its list of saved fields, in any serde format. The plugin uses this too.
 //!
-//! Version 1 of a form has no version number, because the first releases wrote none. A later version is written so:
+//! Version 1 of a form has no version number, because the first releases wrote none. A later version is written as
+//! follows:
 //!
 //! | Format | Fields |
 //! |---|---|
 //! | Text, such as RON or JSON | `version`, and then every field by name |
 //! | Binary, such as postcard | The fields of version 1, `version`, `displaced`, and then the later fields |
 //!
-//! A binary format may go by position, and then a reader cannot ask whether `version` follows. So one field of
-//! version 1 holds a *marker*, a value that no real save has there, and its real value moves to `displaced`.
+//! A binary format may identify fields by position, and then a reader cannot test whether `version` follows. So one
+//! field of version 1 contains a *marker*, a value that no real save has there. That field's real value moves to
+//! `displaced`.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -17,7 +19,7 @@ use serde::de::{DeserializeSeed, Error, IgnoredAny, IntoDeserializer, MapAccess,
 use serde::de::{Deserializer, Visitor};
 use serde::ser::{SerializeStruct, Serializer};
 
-/// A number for markers. It lies outside every map, and no weight, size or speed can be near it.
+/// The number used for markers. It is outside every map, and no weight, size or speed can be near it.
 pub const MARKER: i32 = -1_414_550_609;
 
 /// The saved form of a struct. [`saved_struct`](crate::saved_struct) implements it.
@@ -60,7 +62,7 @@ fn fields<T: Form>() -> impl Iterator<Item = (&'static str, u32)> {
 pub fn serialize<T: Form, S: Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> {
     let (version, is_text) = (T::latest_version(), serializer.is_human_readable());
     let names_version = is_text && version > 1;
-    // A value that happens to equal the marker must be displaced too, or a reader would take it for one.
+    // A value that happens to equal the marker must be displaced too, or a reader would mistake it for the marker.
     let marker = (!is_text && (version > 1 || value.is_marked())).then(T::marked);
     let count = T::SINCE.len() + usize::from(names_version) + 2 * usize::from(marker.is_some());
     let mut out = serializer.serialize_struct(T::NAME, count)?;
@@ -142,7 +144,7 @@ impl<'de, T: Form> Visitor<'de> for FormVisitor<T> {
             seen.extend(key);
         }
         for (name, since) in fields::<T>() {
-            // Only an `Option` can be read from nothing, and serde lets that be left out.
+            // Only an `Option` can be read from `()`, and serde allows a missing `Option` field.
             if since == 1 && !T::HAS_DEFAULTS && !seen.contains(&name) {
                 (value.read(name, ().into_deserializer()))
                     .map_err(|_: A::Error| A::Error::missing_field(name))?;

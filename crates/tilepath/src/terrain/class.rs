@@ -40,7 +40,7 @@ impl ClassKey {
     }
 }
 
-/// What the map rules make of a stack of tiles and its overrides.
+/// The result of applying the map rules to a stack of tiles and its overrides.
 #[derive(Clone, Debug)]
 pub(crate) struct CellClass {
     pub(crate) surface: Surface,
@@ -69,7 +69,7 @@ impl CellClass {
         self.surface > GROUND
     }
 
-    /// The weight of its cells with any door, unless their overrides give it.
+    /// The weight of the class's cells, including any door. It is `None` if each cell's override gives the weight.
     #[inline]
     pub(crate) fn full_weight(&self) -> Option<Weight> {
         Some(self.weight? + self.door_weight())
@@ -95,7 +95,7 @@ pub(super) struct Classes {
     /// See [`Terrain::class_revision`](super::Terrain::class_revision).
     pub(super) revision: u64,
     ids: FxHashMap<ClassKey, u32>,
-    /// By kind, or by tile for one that has no name.
+    /// The surface of each rampart, keyed by its kind. An unnamed tile is keyed by its id.
     ramparts: FxHashMap<(String, Option<TileId>), Surface>,
     access_ids: FxHashMap<(bool, bool, Option<String>), u32>,
 }
@@ -130,7 +130,7 @@ impl Classes {
         }
     }
 
-    /// Takes in a change to the number of cells. Those that come or go have no tiles.
+    /// Updates the counts after the number of cells has changed. The added or removed cells have no tiles.
     pub(super) fn resize(&mut self, from: usize, to: usize) {
         let empty = &mut self.list[0].cell_count;
         *empty = *empty + to as u32 - from as u32;

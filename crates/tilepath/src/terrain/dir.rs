@@ -27,7 +27,7 @@ pub(crate) const ALL: u8 = 0xff;
 pub(crate) const STRAIGHTS: u8 = 0x0f;
 /// A hexagon has an edge to the north-west and to the south-east as well.
 pub(crate) const HEX_EDGES: u8 = 0xaf;
-/// Round a hexagon, JPS scans and jumps by turns.
+/// The six directions of a hexagon alternate between those that jump point search (JPS) scans and those that it jumps.
 pub(crate) const HEX_SCANS: [Dir; 3] = [NORTH, WEST, SOUTH_EAST];
 pub(crate) const HEX_JUMPS: [Dir; 3] = [EAST, NORTH_WEST, SOUTH];
 

@@ -1,4 +1,4 @@
-//! The edges round a cell. They are part of its class, so a map pays nothing for those it lacks.
+//! The edges round a cell. They are part of the cell's class, so cells with no edges cost no extra memory or time.
 
 use super::dir::{self, Dir};
 use super::{Cell, CornerCutting, EDGED, EdgeCosts, Terrain, Traversal, across_edges, edge_cost};
@@ -30,7 +30,7 @@ impl Side {
     }
 }
 
-/// A cell's sides as sets of directions, which answer for all but the few with a cost or a key.
+/// A cell's sides as bit masks of directions. Only a side with a cost or a key needs more than these masks.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SideMasks {
     closed_outward: u8,
@@ -51,22 +51,23 @@ impl SideMasks {
     }
 }
 
-/// What a cell's mask of outgoing steps leaves unsaid about the edges round it.
+/// How the edges round a cell affect its steps, beyond what its mask of outgoing steps records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EdgeEffect {
-    /// Nothing. Between squares a wall closes each diagonal that touches it, just as a blocked cell does.
+    /// The mask is enough. Between squares, a wall closes each diagonal that touches it, just as a blocked cell does.
     Regular,
     /// The steps into the cell do not mirror those out of it.
     OneWay,
-    /// Its steps may also cost more, ask for a key or be wrong to prune.
+    /// The cell's steps may also cost more, need a key, or be unsafe to prune.
     Irregular,
 }
 
 impl EdgeEffect {
-    /// The neighbours that make a cell a boundary if they differ from it, given its steps with and without edges.
+    /// The neighbours to compare with a cell. The cell is a boundary if any of them differs from it. `by_surface` has
+    /// the cell's steps ignoring edges, and `outgoing` has its steps with edges.
     #[inline]
     pub(crate) fn compared(self, by_surface: u8, outgoing: u8) -> u8 {
-        // Near a one-way edge, pruning counts on cells that this one has no step to.
+        // Near a one-way edge, pruning relies on cells that this cell has no step to.
         if self == Self::OneWay {
             by_surface
         } else {
@@ -123,7 +124,7 @@ impl Terrain {
         [self.side(cell, dir), self.side(next, dir::rotate(dir, 2))]
     }
 
-    /// The keys that the edge between a cell and its neighbour asks for.
+    /// The keys that are needed to cross the edge between a cell and its neighbour.
     pub(crate) fn edge_keys(&self, cell: Cell, dir: Dir) -> impl Iterator<Item = &str> {
         (self.sides(cell, dir).into_iter()).filter_map(|side| side?.key.as_deref())
     }
@@ -139,8 +140,8 @@ impl Terrain {
         self.has_edges() && (self.sides(cell, dir).iter().flatten()).any(|side| side.opaque)
     }
 
-    /// What crossing from a cell to its neighbour adds, unless the edge is closed that way or asks for
-    /// a key that is not held. Both cells must allow it, and the higher cost counts.
+    /// The cost of crossing from a cell to its neighbour, or `None` if the edge is closed in that direction or needs a
+    /// key that the walker lacks. Both cells must allow the crossing, and the higher cost counts.
     #[inline(always)]
     pub(crate) fn cross(
         &self,
@@ -174,7 +175,7 @@ impl Terrain {
         })
     }
 
-    /// Whether an edge is closed both ways to whoever holds some keys.
+    /// Whether an edge is closed in both directions to a walker with these keys.
     pub(crate) fn is_wall(
         &self,
         cell: Cell,
@@ -185,7 +186,7 @@ impl Terrain {
         self.cross(cell, dir, holds).is_none() && self.cross(next, back, holds).is_none()
     }
 
-    /// Of some steps that cut no corner, those that the edges allow, and what each adds.
+    /// Filters steps that cut no corner. Returns the steps that the edges allow, and the cost that edges add to each.
     #[inline]
     pub(super) fn across_edges(
         &self,
@@ -207,7 +208,8 @@ impl Terrain {
         across_edges(&self.layout, cell, dirs, traversal, cost)
     }
 
-    /// How the edges round a cell bear on its steps, given those that the surfaces allow.
+    /// Returns a cell's steps and how the edges round it affect them. `by_surface` has the steps that the surfaces
+    /// allow.
     #[cold]
     pub(crate) fn edge_effect(&self, cell: Cell, by_surface: u8) -> (u8, EdgeEffect) {
         let steps = |traversal, has_keys: bool| {
@@ -218,7 +220,8 @@ impl Terrain {
         let (outgoing, costs) = steps(Traversal::Forward, true);
         let is_symmetric = steps(Traversal::Backward, true).0 == outgoing;
         let effect = if self.layout.shape.is_hex() {
-            // A wall between two of a hexagon's neighbours closes no step of its own, yet undoes pruning.
+            // A wall between two of a hexagon's neighbours closes none of the hexagon's steps, but it makes pruning
+            // unsafe.
             EdgeEffect::Irregular
         } else if !self.is_near_toll(cell) {
             if is_symmetric {

@@ -7,15 +7,17 @@ use crate::map::{NavPos, Rect};
 
 /// How many edits are remembered. A reader that falls further behind must start again.
 const CAPACITY: usize = 1 << 16;
-/// The edit of a rectangle counts as at most this many, so the last thousand chunks are remembered.
+/// An edit to a rectangle counts as at most this many edits, so the last thousand chunks are remembered.
 const MAX_SHARE: usize = 64;
 /// How many forks are remembered.
 const MAX_FORKS: usize = 1024;
 
-/// Numbers epochs and branches, so that no two maps have the same.
+/// The counter for epoch and branch numbers, which makes them unique across maps.
 static NUMBERS: AtomicU32 = AtomicU32::new(0);
 
-/// One state of one map. Every edit that matters to a route gives the map a new revision.
+/// Identifies one state of one map. Every edit that can affect a route gives the map a new revision.
+///
+/// Get it from [`NavGrid::revision`](crate::NavGrid::revision).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -24,14 +26,14 @@ static NUMBERS: AtomicU32 = AtomicU32::new(0);
 pub struct Revision {
     /// Unique to a map. It changes when the whole map is derived again.
     epoch: u32,
-    /// Tells the edits of a fork from those of the map that it was copied from.
+    /// Distinguishes the edits of a fork from those of the map that it was copied from.
     branch: u32,
     edits: u64,
     /// How many of the edits may have made a step legal or cheaper.
     openings: u64,
 }
 
-/// A change to one cell or to a rectangle. It holds positions, as chunks may renumber the cells.
+/// A change to one cell or to a rectangle. It stores positions, because chunks may renumber the cells.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -74,7 +76,7 @@ impl Edit {
 pub(crate) struct Journal {
     now: Revision,
     recent: VecDeque<Edit>,
-    /// The sum of their shares.
+    /// The sum of the shares of the edits in `recent`.
     used: usize,
     /// The last revision of each earlier branch that has led to this one.
     forks: VecDeque<Revision>,
@@ -101,7 +103,7 @@ impl Journal {
         }
     }
 
-    /// A copy that shares this journal's past, and has revisions of its own from its first edit on.
+    /// A copy that shares this journal's history. Its revisions differ from the original's after its first edit.
     pub(crate) fn fork(&self) -> Self {
         Self {
             recent: self.recent.clone(),
@@ -111,9 +113,9 @@ impl Journal {
         }
     }
 
-    /// Carries on from a saved revision and the edits that led to it, in an epoch of its own.
+    /// Continues from a saved revision and the edits that led to it, in a new epoch.
     pub(crate) fn resume(saved: Revision, recent: Vec<Edit>) -> Self {
-        // Another process has numbered the saved epochs, and none of them may be taken for the new one.
+        // Another process numbered the saved epochs, so the new epoch's number must be higher than theirs.
         NUMBERS.fetch_max(saved.epoch.saturating_add(1), Ordering::Relaxed);
         let new = Self::new();
         Self {
@@ -174,7 +176,7 @@ impl Journal {
         self.now.openings += u64::from(opens);
     }
 
-    /// Whether that revision is of this map, with nothing but journalled edits since.
+    /// Whether `then` is an earlier or the current state of this map, with no rebuild of the whole map since.
     pub(crate) fn same_epoch(&self, then: Revision) -> bool {
         let leads_to = |later: &Revision| later.branch == then.branch && then.edits <= later.edits;
         then.epoch == self.now.epoch && (leads_to(&self.now) || self.forks.iter().any(leads_to))

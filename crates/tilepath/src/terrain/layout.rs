@@ -16,7 +16,7 @@ pub(crate) type Cell = usize;
 /// The rows of padding round each floor. A staggered diagonal spans two.
 const PADDING: u32 = 3;
 
-/// A layout is sparse if it has more cells than this, and fewer than one in this many is on a floor.
+/// A layout is sparse if it has more than `MIN_SPARSE_CELLS` cells, and fewer than one in `SPARSE_SHARE` is on a floor.
 const MIN_SPARSE_CELLS: usize = 1 << 22;
 const SPARSE_SHARE: usize = 16;
 
@@ -28,7 +28,7 @@ pub(crate) struct Axial {
 }
 
 impl Axial {
-    /// The corners of a box, grown to hold this.
+    /// Grows a bounding box to contain this point.
     pub(crate) fn added_to(self, [low, high]: [Self; 2]) -> [Self; 2] {
         let corner = |q, r| Self { q, r };
         [
@@ -63,8 +63,8 @@ pub(crate) struct Layout {
     reciprocal: u64,
     /// The directions in which neighbours share an edge, and not just a corner.
     pub(crate) edge_dirs: u8,
-    /// Whether nearly all of it is padding, as when a very wide floor lies over a very long one. Nothing may then
-    /// visit or write every cell, so that the padding's pages are never given memory.
+    /// Whether nearly all the cells are padding, as with one very wide floor and one very tall floor. Nothing may then
+    /// visit or write every cell, so that the operating system never has to allocate the padding's pages.
     pub(crate) is_sparse: bool,
     rects: Vec<FloorRect>,
     floor_of_row: Vec<u16>,
@@ -81,8 +81,8 @@ impl Layout {
         Self::checked(shape, bounds, |_| Ok(()))
     }
 
-    /// [`new`](Self::new), with a stricter check that comes before the limit for files. Every map keeps to that limit
-    /// too, so that whatever is saved opens again.
+    /// Like [`new`](Self::new), but runs a stricter check first. The limit for files still applies to every map, so
+    /// that every saved map can be loaded.
     pub(crate) fn checked(
         shape: GridShape,
         bounds: impl IntoIterator<Item = Rect>,
@@ -90,13 +90,14 @@ impl Layout {
     ) -> Result<Self, MapError> {
         let layout = Self::with_windows(shape, bounds.into_iter().map(|bounds| (bounds, bounds)))?;
         check(&layout)?;
-        // A file spells out every cell of its floors, so they all count as existing.
+        // A file lists every cell of its floors, so they all count as existing.
         let on_floors = layout.bounds().map(Rect::area).sum();
         layout.check_empty_cells(on_floors, MAX_SAVED_EMPTY_CELLS)?;
         Ok(layout)
     }
 
-    /// Refuses a layout that has more than `allowed` empty cells, unless they are in step with the `existing` ones.
+    /// Refuses a layout that has more than `allowed` empty cells, unless it has enough `existing` cells to justify
+    /// them.
     pub(crate) fn check_empty_cells(&self, existing: usize, allowed: u64) -> Result<(), MapError> {
         MapError::check_limit(
             "empty cells between distant chunks or beside narrow floors",
@@ -185,7 +186,8 @@ impl Layout {
         rect.bounds.contains(pos).then(|| self.cell_unchecked(pos))
     }
 
-    /// The cell of a position, if it has one. It may be off the map, where a chunk was or may come.
+    /// The cell of a position, if one is allocated. The position may be off the map, in the margin that is kept for
+    /// chunks.
     #[inline]
     pub(crate) fn window_cell(&self, pos: NavPos) -> Option<Cell> {
         let rect = self.rects.get(usize::from(pos.floor))?;
@@ -288,7 +290,8 @@ impl Layout {
         cell.wrapping_add_signed(self.offsets_at(cell)[dir])
     }
 
-    /// The cell some steps along a line of hexagons. In offset coordinates its steps are of two kinds by turns.
+    /// The cell that is some steps along a line of hexagons. In offset coordinates, the steps alternate between two
+    /// offsets.
     #[inline(always)]
     pub(crate) fn hex_toward(&self, cell: Cell, dir: Dir, steps: i32) -> Cell {
         let two_steps = self.offsets[0][dir] + self.offsets[1][dir];

@@ -38,9 +38,9 @@ const CLASS: u32 = EDGED - 1;
 /// Every cell's class and weight, with the links between cells.
 #[derive(Clone, Debug)]
 pub(crate) struct Terrain {
-    /// Shared with the queries in progress, which need the old one to follow their cells to a new one.
+    /// Shared with the queries in progress, which need the old layout to convert their cells to a new layout.
     pub(crate) layout: Arc<Layout>,
-    /// Changes whenever cells, links or classes are numbered anew.
+    /// Changes whenever cells, links or classes are renumbered.
     pub(crate) numbering: u64,
     pub(crate) links: Links,
     /// The cost of entering each cell, with its door.
@@ -76,7 +76,8 @@ impl Terrain {
         terrain
     }
 
-    /// Changes to a layout with other windows, and returns the old one. Cells that it lacks must be empty.
+    /// Switches to a layout with different windows, and returns the old layout. Cells that the new layout does not have
+    /// must be empty.
     pub(crate) fn move_cells(&mut self, data: &MapData, layout: Layout) -> Arc<Layout> {
         self.take_links();
         self.weights = layout.copy_cells(&self.layout, &self.weights, ONE);
@@ -199,14 +200,15 @@ impl Terrain {
         self.flag_links(self.links.cells_of(index).collect())
     }
 
-    /// Takes a link out of the index, gives its place to the last, and returns the cells that it had.
+    /// Removes a link from the index, and returns the cells that it had. The last link takes its index.
     pub(crate) fn swap_remove_link(&mut self, index: usize) -> Vec<Cell> {
         let cells = self.links.cells_of(index).collect();
         self.links.swap_remove(index);
         self.flag_links(cells)
     }
 
-    /// Takes in a change to a cell's role or edges. Returns the cells whose hops have changed, and whether any is new.
+    /// Applies a change to a cell's role or edges. Returns the cells whose hops have changed, and whether any hop is
+    /// new.
     pub(crate) fn regroup_stops(&mut self, cell: Cell) -> (Vec<Cell>, bool) {
         let mut links = std::mem::take(&mut self.links);
         let (cells, gains) = links.regroup(cell, self);
@@ -214,7 +216,7 @@ impl Terrain {
         (self.flag_links(cells), gains)
     }
 
-    /// Notes which of some cells belong to a stop, and gives them back.
+    /// Updates the `LINKED` flag of some cells, and returns the same cells.
     fn flag_links(&mut self, cells: Vec<Cell>) -> Vec<Cell> {
         for &cell in &cells {
             self.cells[cell] &= !LINKED;
@@ -263,8 +265,8 @@ impl Terrain {
         self.classes.all()
     }
 
-    /// Changes whenever a class gets its first cell or loses its last, or the classes are numbered anew. Two terrains
-    /// share one only if they have the same classes.
+    /// Changes whenever a class gets its first cell or loses its last, or the classes are renumbered. Two terrains have
+    /// the same class revision only if they have the same classes.
     pub(crate) fn class_revision(&self) -> u64 {
         self.classes.revision
     }
@@ -299,7 +301,7 @@ impl Terrain {
         }
     }
 
-    /// The cell's surface for an unrestricted walker: one who holds every key and avoids nothing.
+    /// The cell's surface for an unrestricted walker, which holds every key and avoids nothing.
     #[inline]
     pub(crate) fn surface(&self, cell: Cell) -> Surface {
         if self.is_obstructed(cell) {
@@ -309,7 +311,7 @@ impl Terrain {
         }
     }
 
-    /// A cell and its neighbours as an unrestricted walker meets them, unless the cell is blocked.
+    /// The surfaces of a cell and its neighbours for an unrestricted walker, or `None` if the cell is blocked.
     #[inline(always)]
     pub(crate) fn neighbourhood(&self, cell: Cell) -> Option<Neighbourhood> {
         let centre = Some(self.surface(cell)).filter(|&surface| surface != BLOCKED)?;

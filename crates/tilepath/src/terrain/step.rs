@@ -1,7 +1,7 @@
-//! The one rule for a legal step. Searches, cached tables, footprints and lines of sight all ask it.
+//! The single rule for a legal step. Searches, cached tables, footprints and lines of sight all use it.
 //!
-//! It has two parts. The surfaces of the cells must allow the step ([`is_legal`]), and so must the edges
-//! between them ([`edge_cost`]), which only cells near an edge need to ask.
+//! The rule has two parts. The surfaces of the cells must allow the step ([`is_legal`]), and so must the edges between
+//! them ([`edge_cost`]). Only cells near an edge need the second check.
 //!
 //! The rule is directed. A backward search asks which steps lead *into* a cell, and must not assume
 //! that they mirror those that lead out of it.
@@ -13,27 +13,27 @@ use crate::map::weight::Weight;
 /// Which way steps and links are followed from a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Traversal {
-    /// Along those that leave it.
+    /// Follows the steps and links that leave the cell.
     Forward,
-    /// Against those that arrive at it.
+    /// Follows the steps and links that arrive at the cell, in reverse.
     Backward,
 }
 
 /// When a diagonal step may pass the corner of a cell that the walker cannot enter.
 ///
-/// A diagonal has two *ways round* it, each of two straight steps. Under every rule, one of them must be free of closed
-/// [edges](crate::NavEdge).
+/// A diagonal step has two *ways round*: the two straight steps that lead to the same cell, taken in either order.
+/// Under every rule, at least one way round must be free of closed [edges](crate::NavEdge).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[doc(alias = "diagonal_mode")]
 pub enum CornerCutting {
-    /// Both ways round must be legal.
+    /// Both ways round must be legal, so a diagonal step never passes a blocked cell. This is the default.
     #[default]
     Never,
-    /// One way round must be legal.
+    /// At least one way round must be legal, so a diagonal step may pass one blocked cell.
     PastOneWall,
-    /// A walker may squeeze between two blocked cells.
+    /// A diagonal step may pass between two blocked cells.
     Always,
 }
 
@@ -51,9 +51,9 @@ impl CornerCutting {
 
 /// The rule for surfaces, for a step in a direction between cells of two surfaces.
 ///
-/// A walker keeps to its surface. A diagonal step must also suit the rule for corners, for which `sides`
-/// gives the surfaces of the two cells beside it. A blocked cell can be left across an edge
-/// onto the ground, so that nobody is trapped by something put on top of them.
+/// A walker stays on its surface. A diagonal step must also satisfy the rule for corners, for which `sides` gives the
+/// surfaces of the two cells beside the diagonal. A walker can leave a blocked cell by a straight step onto the ground,
+/// so that it is not trapped when something is built on top of it.
 #[inline(always)]
 fn is_legal(
     is_hex: bool,
@@ -74,10 +74,12 @@ fn is_legal(
     }
 }
 
-/// The rule for edges: what they add to a step that the surfaces allow, unless one forbids it.
+/// The rule for edges. Returns the cost that edges add to a step that the surfaces allow, or `None` if an edge forbids
+/// the step.
 ///
-/// `cross` answers for one edge. A diagonal that cuts no corner needs both ways round it, and pays for the costlier. Any
-/// other pays for the cheaper of its ways, of which `is_open` says whether the cell is open, given its direction.
+/// `cross` gives the cost of one edge. With no corner cutting, a diagonal needs both ways round, and pays for the more
+/// expensive. With corner cutting, it pays for the cheaper of the open ways. `is_open` says whether the neighbour in a
+/// direction is open.
 #[inline]
 pub(crate) fn edge_cost(
     layout: &Layout,
@@ -104,7 +106,8 @@ pub(crate) fn edge_cost(
 /// By direction, what edges add to a step.
 pub(crate) type EdgeCosts = [Weight; 8];
 
-/// Asks for the [`edge_cost`] of the steps out of a cell or, going backward, into it. Returns those that remain.
+/// Gets the [`edge_cost`] of the steps out of a cell or, going backward, into it. Returns the legal steps and their
+/// costs.
 #[inline(never)]
 pub(crate) fn across_edges(
     layout: &Layout,
@@ -142,7 +145,7 @@ pub(crate) fn can_step(
     is_legal(layout.shape.is_hex(), corners, dir, from, to, sides)
 }
 
-/// The surfaces of a cell and its neighbours as one walker meets them, for judging all its steps at once.
+/// The surfaces of a cell and its neighbours for one walker, for checking all the cell's steps together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Neighbourhood {
     centre: Surface,

@@ -1,15 +1,15 @@
 //! Where the floors lie in the cell array once chunks have changed their bounds.
 //!
-//! Each floor has a *window*: the rectangle of positions that have a cell. It is larger than the floor
-//! on the sides where that has grown, so most chunks fit as it is. When one does not, or much of the
-//! window is unused, the windows are chosen again and the per-cell arrays are copied.
+//! Each floor has a *window*: the rectangle of positions that have an allocated cell. The window has a margin on the
+//! sides where the floor has grown, so most chunks fit without a change. When a chunk does not fit, or much of the
+//! window is unused, new windows are chosen and the per-cell arrays are copied.
 
 use super::{Cell, Layout};
 use crate::engine::Node;
 use crate::map::{NavPos, Rect};
 
 impl Layout {
-    /// A layout for the floors of `tight`, which keeps these windows if they still suit.
+    /// A layout for the floors of `tight`. It keeps the current windows if they still fit.
     pub(crate) fn refitted(&self, tight: Self) -> Self {
         let window = |(floor, bounds): (usize, Rect)| match self.window(floor) {
             Some(old) if suits(old, bounds) => (bounds, old),
@@ -25,8 +25,8 @@ impl Layout {
         (0..floors).all(|floor| self.window(floor) == other.window(floor))
     }
 
-    /// The node in this layout of a node of another, if both have a cell for its position. Nodes are
-    /// numbered as cells are, in one or more layers.
+    /// Converts a node of another layout to this layout, if both have a cell for its position. Nodes are numbered like
+    /// cells, in one or more layers.
     #[inline]
     pub(crate) fn translate_node(&self, other: &Self, node: Node) -> Option<Node> {
         let len = other.len() as Node;
@@ -69,14 +69,14 @@ impl Layout {
     }
 }
 
-/// How much a window may exceed its floor on each side. A share of the floor's size keeps the cost of
-/// copying in step with the cells inserted.
+/// How much a window may exceed its floor on each side. The margin is a fraction of the floor's size, which keeps the
+/// cost of copying proportional to the number of cells inserted.
 fn margins(bounds: Rect) -> (u32, u32) {
     (bounds.width / 4 + 2, bounds.height / 4 + 2)
 }
 
-/// A new window may have all its margins. One is kept until it is half as large again, or the chunks that are removed
-/// behind a traveller would have the cells copied once more.
+/// Whether a window can be kept. It may be 1.5 times the size of a floor with full margins. With a tighter limit,
+/// removing the chunks behind a moving player would copy the cells a second time.
 fn suits(window: Rect, bounds: Rect) -> bool {
     let largest = bounds.grown(margins(bounds), margins(bounds));
     window.union(bounds) == window && window.area() <= largest.area() * 3 / 2 + 1024

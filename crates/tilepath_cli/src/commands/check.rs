@@ -12,7 +12,7 @@ use super::{Status, counted, extent};
 use crate::console::Console;
 use crate::files::MapArgs;
 
-/// A place from which no more cells than this can be reached is compared only with the places on those.
+/// A destination that can reach no more cells than this is compared only with the destinations on those cells.
 const SMALL_AREA: u32 = 4096;
 
 #[derive(clap::Args)]

@@ -20,10 +20,10 @@ const PLACE: &str = "X,Y[,FLOOR]|NAME";
 pub struct Args {
     /// A *.nav.ron, *.txt or *.map file
     map: PathBuf,
-    /// The start: a cell, counted from 0,0 at the bottom left, or a destination
+    /// The start: a cell, counted from 0,0 at the bottom left, or the name of a destination
     #[arg(long, value_name = PLACE, allow_hyphen_values = true)]
     from: String,
-    /// The target: a cell or a destination
+    /// The target: a cell, or the name of a destination
     #[arg(long, value_name = PLACE, allow_hyphen_values = true)]
     to: String,
     /// Prints one JSON object in place of the drawing
@@ -35,31 +35,31 @@ pub struct Args {
     /// Multiplies the weight of a diagonal step by this, from 1 to 2 [default: √2]
     #[arg(long, value_name = "COST")]
     diagonal_cost: Option<f64>,
-    /// Says when a diagonal step may pass the corner of a wall
+    /// Sets when a diagonal step may pass the corner of a wall
     #[arg(long, ignore_case = true, default_value = "never")]
     corner_cutting: CornerRule,
-    /// Of the cheapest routes, takes one with the fewest turns
+    /// Chooses a route with the fewest turns among the cheapest routes
     #[arg(long)]
     fewest_turns: bool,
     /// Adds a cost to each step into a cell; may be repeated
     #[arg(long, value_name = "X,Y[,FLOOR]=COST", allow_hyphen_values = true, value_parser = cell_and_cost)]
     extra_cost: Vec<(NavPos, f64)>,
-    /// Enters a cell only at the end of the route; may be repeated
+    /// Lets the route end on this cell but not pass through it; may be repeated
     #[arg(long, value_name = CELL, allow_hyphen_values = true, value_parser = cell)]
     zone_of_control: Vec<NavPos>,
-    /// Crosses a cell but never ends on it; may be repeated
+    /// Lets the route cross this cell but not end on it; may be repeated
     #[arg(long, value_name = CELL, allow_hyphen_values = true, value_parser = cell)]
     pass_through: Vec<NavPos>,
     /// Searches by plain A* with this heuristic [default: the fastest exact search]
     #[arg(long, ignore_case = true)]
     heuristic: Option<HeuristicName>,
-    /// Gives up after this many steps [default: never]
+    /// Gives up after this many search steps [default: never]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
     /// Goes as near as possible to a target that cannot be reached
     #[arg(long)]
     nearest: bool,
-    /// Walks a footprint of N×N cells, addressed by its bottom left cell
+    /// Gives the walker a footprint of N×N cells, whose position is its bottom left cell
     #[arg(long, value_name = "N", default_value_t = 1)]
     size: u32,
     /// Never enters a cell that is not accessible
@@ -68,10 +68,10 @@ pub struct Args {
     /// Never enters an outside cell
     #[arg(long)]
     no_outside: bool,
-    /// Takes stairs only if there is no route without
+    /// Takes stairs only if there is no route without stairs
     #[arg(long)]
     prefer_elevator: bool,
-    /// Changes floor at most this often
+    /// Changes floor at most N times
     #[arg(long, value_name = "N")]
     max_floor_changes: Option<u32>,
     /// Goes from any door of one room to any door of another; takes two room names
@@ -175,7 +175,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     Ok(Status::of(route.found()))
 }
 
-/// A name wins over the position that it looks like, as a position can be spelt in other ways.
+/// A destination's name takes precedence over a position with the same text, because a position can be written in other
+/// ways.
 fn place(grid: &NavGrid, text: &str) -> Result<NavPos, String> {
     let numeric = |c: char| c.is_ascii_digit() || "+-.,() ".contains(c);
     match grid.destination(text) {

@@ -58,7 +58,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<Status, FileError> {
     Ok(tally.report(console))
 }
 
-/// The length that every row states, if it is 0 or is repeated, and some row has a route whose ends lie further apart.
+/// Detects a placeholder length. Every row must state the same length, which is 0 or is on several rows, and some row
+/// must have a route whose ends are further apart than that.
 fn placeholder(grid: &NavGrid, queries: &[Query]) -> Option<f64> {
     let length = queries.first()?.length;
     let steps = |Query { from, to, .. }: &Query| from.x.abs_diff(to.x).max(from.y.abs_diff(to.y));
@@ -87,7 +88,7 @@ struct Tally {
 }
 
 impl Tally {
-    /// Runs one row, and says what is worth saying about it.
+    /// Runs one row, and returns a remark if the row was skipped or did not match.
     fn run(&mut self, grid: &NavGrid, query: &Query) -> Option<String> {
         let &Query {
             from, to, length, ..

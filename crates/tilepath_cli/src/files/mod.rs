@@ -40,13 +40,13 @@ impl FileError {
 /// How to read maps.
 #[derive(clap::Args)]
 pub struct MapArgs {
-    /// The walkable symbols of a *.txt map that has its own, such as ".+<>"; or more of them for a *.map
+    /// The walkable symbols of a *.txt map with custom symbols, such as ".+<>"; or extra walkable symbols for a *.map
     #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
     walkable: Option<String>,
 }
 
 impl MapArgs {
-    /// Reads a map, and prints what is doubtful in it.
+    /// Reads a map, and prints its warnings.
     pub fn read(&self, path: &Path, console: &Console) -> Result<NavGrid, FileError> {
         let (grid, warnings) = self.read_with_warnings(path)?;
         for warning in warnings {

@@ -1,4 +1,4 @@
-//! A text map in symbols of its own, as a roguelike prints it.
+//! A text map with arbitrary symbols, as a roguelike prints it.
 
 use std::collections::BTreeSet;
 
@@ -129,7 +129,7 @@ fn is_words(line: &str, known: &BTreeSet<char>) -> bool {
     let letters = symbols.iter().filter(|symbol| symbol.is_alphanumeric());
     let visible = symbols.iter().filter(|symbol| !symbol.is_whitespace());
     let new: BTreeSet<_> = letters.clone().filter(|c| !known.contains(c)).collect();
-    // A wall repeats its letter, as no word does.
+    // A row of wall repeats one letter three or more times, which a word does not.
     let is_wall = |run: &[char]| run.len() >= 3 && run[0].is_alphabetic();
     new.len() >= 2
         && 2 * letters.count() >= visible.count()

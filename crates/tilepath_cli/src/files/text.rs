@@ -22,7 +22,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Mistake> {
     if !text.contains('\n') {
         text = text.replace('\r', "\n").into();
     }
-    // No format holds a NUL, and other encodings can pass for well-formed text that is full of them.
+    // No format contains a NUL, but a file in another encoding can decode as well-formed text that is full of NULs.
     let is_bad = |c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
     for (whole, line) in text.lines().zip(1..) {
         if let Some(at) = whole.find(is_bad) {
@@ -85,7 +85,7 @@ impl Span<'_> {
 
     /// The part before any `//` comment, and before the white space that leads up to it.
     pub fn without_comment(self) -> Self {
-        // A path may hold `//`, so a comment starts a word.
+        // A path may contain `//`, so a comment begins only at the start of a word.
         let before = self
             .text
             .match_indices("//")

@@ -1,4 +1,4 @@
-//! Edits to the index of links. Each takes time in step with the stops and the clusters that it concerns.
+//! Edits to the index of links. Each takes time proportional to the number of stops and clusters that it affects.
 
 use super::{Cluster, ClusterKey, LinkInfo, Links, Slot, Stop};
 use crate::map::weight::{self, STRAIGHT};
@@ -41,9 +41,9 @@ impl Links {
         }
     }
 
-    /// Removes a link, and gives its index to the last.
+    /// Removes a link. The last link takes its index.
     pub(in crate::terrain) fn swap_remove(&mut self, link: usize) {
-        // Stops that share a cluster leave it from the end of its list, which shifts no others.
+        // Remove the stops in reverse, so that each comes off the end of a shared cluster's list and shifts no others.
         for stop in self.stops_of(link).rev() {
             let cluster = self.unlist(stop);
             if self.clusters[cluster].stops.is_empty() {
@@ -182,7 +182,7 @@ impl Links {
         index
     }
 
-    /// Removes a cluster, and gives its index to the last. Any stops that it has must be attached again.
+    /// Removes a cluster. The last cluster takes its index. The caller must attach the removed cluster's stops again.
     fn remove_cluster(&mut self, index: usize) -> Cluster {
         let cluster = self.clusters.swap_remove(index);
         for cell in cluster.listed_cells() {
@@ -203,7 +203,7 @@ impl Links {
         cluster
     }
 
-    /// Tells a cluster's cells and stops its index.
+    /// Writes a cluster's index into its cells and its stops.
     fn number_cluster(&mut self, index: usize) {
         let cluster = &self.clusters[index];
         for cell in cluster.listed_cells() {

@@ -1,7 +1,8 @@
 //! An index of stairs, elevators and portals: which cells each stop covers, and where it leads.
 //!
-//! The order in which it lists cells and hops breaks ties between routes. So that order depends on the map alone, and
-//! not on the edits that led to it, which a save does not hold. Only the clusters' numbers do depend on those.
+//! The order in which the index lists cells and hops breaks ties between routes. That order must depend only on the
+//! map, and not on its edit history, because a save does not include the history. Only the clusters' numbers depend on
+//! the history.
 
 mod edits;
 mod rides;
@@ -40,7 +41,7 @@ pub(crate) struct ClusterKey {
 }
 
 impl ClusterKey {
-    /// The keys that a cluster has if this is the first of its cells.
+    /// The two keys that a cluster can have if `cell` is its first cell.
     pub(crate) fn starting_at(cell: Cell) -> [Self; 2] {
         let cell = cell as u32;
         [Slot::Role, Slot::Portal].map(|slot| Self { cell, slot })
@@ -53,7 +54,7 @@ enum Slot {
     /// Stairs or elevator cells.
     Role,
     Portal,
-    /// The stops at a cell that has lost their role.
+    /// The stops at a cell that no longer has the role that they need.
     Detached,
 }
 
@@ -95,7 +96,7 @@ pub(crate) struct Links {
     infos: Vec<LinkInfo>,
     /// By [`Slot`].
     clusters_by_cell: FxHashMap<Cell, [Option<u32>; 3]>,
-    /// By floor, the two coordinates of its clusters' corners.
+    /// For each floor, the `q` and the `r` coordinates of its clusters' corners.
     corners: BTreeMap<usize, [Spread<i32>; 2]>,
     costs: Spread<u64>,
     staircases: usize,
@@ -167,7 +168,7 @@ impl Links {
         Some(self.clusters_by_cell.get(&cell)?[slot as usize]? as usize)
     }
 
-    /// The cluster that has a key, if any still has.
+    /// The cluster with this key, if it still exists.
     pub(crate) fn cluster_with(&self, key: ClusterKey) -> Option<&Cluster> {
         let cluster = &self.clusters[self.cluster_in(key.cell as Cell, key.slot)?];
         (cluster.key == key).then_some(cluster)
@@ -198,8 +199,8 @@ impl Links {
         self.infos[link].cost
     }
 
-    /// The places of the stops that one hop joins to a stop, with its own among them. With no `traversal`, the hop may
-    /// lead either way.
+    /// The indices of the stops that are one hop from `stop`, including its own index. With no `traversal`, the hop may
+    /// lead in either direction.
     fn reach(&self, stop: Stop, traversal: Option<Traversal>) -> Range<usize> {
         let info = &self.infos[stop.link];
         let most = match info.kind {
@@ -267,8 +268,8 @@ impl Links {
         })
     }
 
-    /// A link's hops from each stop to the next, each with the cluster that it leaves. `Backward` gives those the
-    /// other way along it, which a one-way link lacks.
+    /// A link's hops from each stop to the next, each with the cluster that it leaves. `Backward` gives the hops in the
+    /// opposite direction, of which a one-way link has none.
     pub(crate) fn legs(&self, link: usize, way: Traversal) -> impl Iterator<Item = (usize, Hop)> {
         let info = &self.infos[link];
         let last = info.stops.len() - 1;
@@ -283,8 +284,9 @@ impl Links {
         })
     }
 
-    /// For each link in service at a cluster, the nearest cluster on each side that `find` gives a value for, with
-    /// the link, the side and that value. Stairs lead to the next stop alone, but an elevator passes any that cannot be used.
+    /// For each enabled link at a cluster, finds the nearest cluster in each direction for which `find` returns a
+    /// value. Yields the link, the direction, that cluster and the value. Stairs lead only to the next stop, but an
+    /// elevator skips stops that cannot be used.
     pub(crate) fn next_usable<T>(
         &self,
         cluster: &Cluster,
@@ -310,7 +312,8 @@ impl Links {
 }
 
 impl Cluster {
-    /// The cells that the index finds it by. One that has no cells is found by that of its stops.
+    /// The cells under which the index lists this cluster. A cluster with no cells is listed under the cell of its
+    /// stops.
     fn listed_cells(&self) -> impl Iterator<Item = Cell> {
         let others = self.cells.iter().skip(1).copied();
         std::iter::once(self.key.cell as Cell).chain(others)

@@ -1,7 +1,7 @@
 //! Keeps a search from following every pair of an elevator's stops.
 //!
-//! Every ride of an elevator costs the same. So once it has been boarded at one stop, boarding it at another for no less
-//! gains nothing, except at the stops that the first could not ride to.
+//! Every ride of an elevator costs the same. So after a search has boarded at one stop, boarding at another stop at the
+//! same or a higher cost gains nothing. The exception is the stops that the first boarding could not ride to.
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::{Hop, Links, Stop};
 use crate::terrain::{Cell, Revision, Traversal};
 
-/// How a search has come to a cell.
+/// The state of a search when it reaches a link's stop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Boarding {
-    /// The way that it follows links. `None` is both ways at once.
+    /// The direction in which the search follows links. `None` means both directions.
     pub(crate) traversal: Option<Traversal>,
     pub(crate) cost: u64,
     /// Its floor changes so far, if it counts them.
@@ -31,10 +31,11 @@ impl Boarding {
     }
 }
 
-/// Where one search has boarded each elevator. It holds only while the map stays as it is.
+/// Where one search has boarded each elevator. An edit to the map invalidates this.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rides {
-    /// The cost and the stop's place, by the link, the floor changes and, where that matters, the floor.
+    /// The cost and the stop's index. The key is the link, the number of floor changes and, where it matters, the
+    /// floor.
     boarded: FxHashMap<(usize, u32, usize), (u64, usize)>,
     revision: Option<Revision>,
 }
@@ -51,7 +52,7 @@ impl Rides {
         }
     }
 
-    /// Notes a boarding, and returns the places of the stops that it may be the cheapest way to.
+    /// Records a boarding, and returns the indices of the stops for which it may be the cheapest way.
     fn board(&mut self, links: &Links, stop: Stop, boarding: Boarding) -> Range<usize> {
         let reach = links.reach(stop, boarding.traversal);
         if !links.is_elevator(stop.link) {
@@ -78,7 +79,8 @@ impl Rides {
 }
 
 impl Links {
-    /// The [`ends`](Self::ends) of all stops at a cell, less those that earlier rides have led to at no more cost.
+    /// The [`ends`](Self::ends) of all stops at a cell, except those that an earlier ride reached at the same or a
+    /// lower cost.
     pub(crate) fn new_ends(
         &self,
         cell: Cell,

@@ -1,4 +1,4 @@
-//! The least and the greatest of some values that come and go.
+//! A multiset that gives its minimum and maximum as values are inserted and removed.
 
 use std::collections::BTreeMap;
 

@@ -15,7 +15,7 @@ const WATER: char = 'W';
 /// Reads a map, on which the symbols of `also_walkable` are ground too. With it comes a warning for each
 /// symbol that the format lacks, which is read as blocked.
 ///
-/// Nothing is allocated on the header's word, so memory follows the length of the file.
+/// No allocation is sized from the header, so memory use is proportional to the length of the file.
 pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>), Mistake> {
     let text = &*text::decode(bytes)?;
     let mut lines = text::lines(text);
@@ -50,7 +50,7 @@ pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>),
             "the header says height {height}, but there are more rows"
         )));
     }
-    // The rows are sound by now, so only their size can be refused.
+    // The rows are valid at this point, so only their size can be refused.
     let mut grid = NavGrid::from_ascii(&plain).map_err(|error| end.mistake(error.cause()))?;
     add_water(&mut grid, &water).map_err(|error| end.mistake(error))?;
     let warning = |(symbol, (first, count)): (char, (Span<'_>, _))| {
@@ -69,7 +69,7 @@ fn usual(symbol: char) -> char {
     if is_known { upper } else { symbol }
 }
 
-/// Water can be entered only from water, as the top of a rampart only from that rampart.
+/// Water can be entered only from water. That is the rule for ramparts, so water is a `Wall` tile.
 fn add_water(grid: &mut NavGrid, cells: &[NavPos]) -> Result<(), MapError> {
     grid.define_tile(WATER, Tile::new("water").with_collision(Collision::Wall))?;
     (cells.iter()).try_for_each(|&pos| grid.set_tile(pos, 0, Some(WATER)))
