@@ -18,7 +18,10 @@ use console::Console;
     name = "tilepath",
     version,
     after_help = "A map is a *.nav.ron, a *.txt or a Moving AI *.map file.\n\
-        Exit status: 0 found or all well; 1 no route, a partial one, a mismatch or an agent off its goal; 2 bad input."
+        Exit status:\n  \
+        0  Success\n  \
+        1  No route, a partial route, a warning from check, a mismatch, or an agent not on its goal\n  \
+        2  Bad input"
 )]
 enum Command {
     /// Finds a route and draws it on the map

@@ -43,7 +43,7 @@ pub enum MapError {
     #[non_exhaustive]
     BadSymbol { symbol: char },
     /// Another room, exit or link already has this name.
-    #[error("the name {name:?} is used twice: rooms, exits and links each need their own")]
+    #[error("the name {name:?} is used twice: each room, exit and link needs a unique name")]
     #[non_exhaustive]
     RepeatedName { name: String },
     /// The name was not found. `what` says what was looked up, such as a link. `similar` lists the near matches, best

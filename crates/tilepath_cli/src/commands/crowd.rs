@@ -140,11 +140,11 @@ fn cause(state: Option<CrowdState>, trips: &[Query]) -> String {
     match state {
         Some(CrowdState::Blocked { by }) => {
             let line = trips[by.index()].line;
-            format!("the others leave this agent no way through, and that of line {line} blocks it")
+            format!("this agent has no way through: the agent on line {line} blocks it")
         }
         Some(CrowdState::NoRoute) => "the map has no route to this agent's goal".to_owned(),
         Some(CrowdState::ArrivedNearby) => "another agent has this agent's goal".to_owned(),
-        _ => "this agent was still on its way at --max-steps".to_owned(),
+        _ => "this agent had not arrived when --max-steps was reached".to_owned(),
     }
 }
 

@@ -20,7 +20,7 @@ pub fn map(bytes: &[u8], walkable: &str) -> Result<NavGrid, Mistake> {
     check_captions(&filled, walkable)?;
     for row in &rows {
         if let Some((at, symbol)) = row.text.char_indices().find(|(_, c)| c.is_control()) {
-            let cause = format!("{symbol:?} is no cell, as its width is unknown: use spaces");
+            let cause = format!("{symbol:?} is not a cell, as its width is unknown: use spaces");
             return Err(row.rest(at).mistake(cause));
         }
     }

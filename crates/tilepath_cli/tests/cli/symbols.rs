@@ -54,8 +54,8 @@ fn a_moving_ai_symbol_means_the_same_in_lower_case() {
 
 #[test]
 fn an_unknown_symbol_is_blocked_with_a_warning_until_it_is_named() {
-    let warning = "warning: a.map: line 5, column 2: 'x' is no Moving AI symbol, so it is read as \
-                   blocked (2 in all); if it is ground, name it with --walkable\n";
+    let warning = "warning: a.map: line 5, column 2: 'x' is not a Moving AI symbol, so it is read \
+                   as blocked (2 in all); if it is ground, name it with --walkable\n";
     for command in ["route a.map --from 0,0 --to 3,0", "check a.map"] {
         let run = moving_ai(".xx.", command);
         assert_eq!((run.status, &*run.err), (1, warning));
@@ -92,7 +92,7 @@ fn a_roguelikes_map_that_cannot_be_read_is_refused_with_the_remedy() {
     roguelike(DUNGEON, "check a.txt").assert_refused("name its walkable symbols with --walkable");
     roguelike(" #\n#.#", "check a.txt").assert_refused("with --walkable");
     for (text, message) in [
-        ("..\n\t.", "line 2, column 1: '\\t' is no cell"),
+        ("..\n\t.", "line 2, column 1: '\\t' is not a cell"),
         ("\n \n", "the file is empty"),
         (&".".repeat(16_385), "too many cells along a side"),
     ] {

@@ -55,7 +55,7 @@ pub fn map(bytes: &[u8], also_walkable: &str) -> Result<(NavGrid, Vec<Mistake>),
     add_water(&mut grid, &water).map_err(|error| end.mistake(error))?;
     let warning = |(symbol, (first, count)): (char, (Span<'_>, _))| {
         first.mistake(format!(
-            "{symbol:?} is no Moving AI symbol, so it is read as blocked ({count} in all); \
+            "{symbol:?} is not a Moving AI symbol, so it is read as blocked ({count} in all); \
              if it is ground, name it with --walkable"
         ))
     };
