@@ -1,8 +1,8 @@
 //! Moves the discs that may touch, one at a time and in order of rank.
 //!
-//! Each keeps clear of those that have moved, and may press a little way into one that has not. That one moves next,
-//! with the same rank, and gets out of the way. This is priority inheritance, as among occupants, but the give of each
-//! disc takes the place of backtracking.
+//! Each disc keeps clear of the discs that have moved, and may press a little way into a disc that has not. The pressed
+//! disc moves next, with the same rank, and gets out of the way. This is priority inheritance, as among occupants, but
+//! the small overlap that is allowed replaces backtracking.
 
 use std::collections::VecDeque;
 
@@ -13,21 +13,22 @@ use super::vector::{Vector, square};
 use super::walls::Tiles;
 use super::{Disc, DiscMode};
 
-/// The least distance of two centres, as a share of the sum of the radii.
+/// The least distance between two centres, as a fraction of the sum of the radii.
 pub(super) const SQUEEZE: f32 = 0.84;
-/// Two that are no nearer than this share do not count as overlapping, so that a crowd comes to rest.
+/// Two discs that are at least this fraction apart do not count as overlapping, so that a crowd comes to rest.
 const APART: f32 = 0.99;
-/// Two that are within this share touch.
+/// Two discs that are nearer than this fraction count as touching.
 pub(super) const TOUCH: f32 = 1.05;
-/// Only the game puts two nearer than this share. They may pass through each other to part, and one that finds this many
-/// in such a heap looks no further.
+/// Two discs that are nearer than this fraction are in a *heap*, which only the game can cause. They may pass through
+/// each other to separate. A disc that has found `MAX_HEAP` such neighbours looks no further.
 pub(super) const HEAPED: f32 = 0.75;
 const MAX_HEAP: usize = 12;
-/// How fast a pushed disc steps aside, as a share of its speed. It saves a sixth in a tunnel.
+/// How fast a pushed disc steps aside, as a fraction of its speed. It saves a sixth of the time in a tunnel.
 const SIDESTEP: f32 = 0.6;
-/// One that has met a wall while swerving does not swerve again while it could walk this many diameters. It saves a quarter in a tunnel.
+/// A disc that meets a wall while it swerves does not swerve again for this many paces. It saves a quarter of the time
+/// in a tunnel.
 const CORNERED: f32 = 3.0;
-/// One that is deflected makes up at most this many times the speed that it has left. It saves a tenth in a tunnel.
+/// A deflected disc multiplies its remaining speed by at most this factor. It saves a tenth of the time in a tunnel.
 const MAX_SLIDE_GAIN: f32 = 2.0;
 
 /// A neighbour that a disc could touch in this tick.
@@ -52,9 +53,9 @@ impl Contact {
 /// How far each disc has got in this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Turn {
-    /// It has yet to make this move, or none.
+    /// The disc has yet to make this move, which may be zero.
     Waiting(Vector),
-    /// The same, and it is in the queue of those that are pushed.
+    /// Like `Waiting`, and the disc is in the queue of pushed discs.
     Pushed(Vector),
     Done,
 }
@@ -62,17 +63,17 @@ pub(super) enum Turn {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mover {
     pub(super) turns: Vec<Turn>,
-    /// Those of the disc that moved last.
+    /// The contacts of the disc that moved last.
     pub(super) contacts: Vec<Contact>,
-    /// Those that are pushed, each with the way that the first of the pushers is going.
+    /// The pushed discs, each with the direction in which the first pusher is going.
     pushed: VecDeque<(u32, Vector)>,
     limits: Vec<HalfPlane>,
-    /// The least moves that would get it out of what it overlaps, each as a normal and a depth.
+    /// The shortest moves that would get the disc out of each overlap, as a normal and a depth.
     overlaps: Vec<(Vector, f32)>,
 }
 
 impl Mover {
-    /// What its walls alone would make of a disc's move.
+    /// A disc's move, as limited by its walls alone.
     #[inline]
     pub(super) fn deflect(&mut self, disc: &mut Disc, motion: Vector, tiles: &Tiles) -> Vector {
         if disc.walls.is_empty() || disc.has_settled() {
@@ -90,7 +91,7 @@ impl Mover {
         disc.advance(motion);
     }
 
-    /// The next disc that is being pushed, and the way that it should clear.
+    /// The next disc that is being pushed, and the direction of the lane that it should leave.
     pub(super) fn next_pushed(&mut self) -> Option<(u32, Vector)> {
         self.pushed.pop_front()
     }
@@ -116,7 +117,7 @@ impl Mover {
         for contact in &self.contacts {
             let other = &discs[contact.index as usize];
             let overlap = contact.radii - contact.distance;
-            // One that holds its ground is moved only off another that does.
+            // A disc that holds its ground moves only to get off another disc that also does.
             let stays = pushes && contact.is_pushable || disc.holds_ground && other.yields_to(disc);
             let is_pressed = overlap > (1.0 - APART) * contact.radii && !stays;
             if is_pressed {
@@ -135,7 +136,7 @@ impl Mover {
             && !self.overlaps.is_empty()
             && disc.mode == DiscMode::Resting
         {
-            // No move satisfies them all.
+            // In a heap, no move resolves all the overlaps, so their sum is used.
             self.overlaps.clear();
             self.overlaps
                 .extend(pressure.direction().map(|away| (away, pressure.length())));
@@ -174,7 +175,8 @@ impl Mover {
                     if other.mode == DiscMode::Resting
                         && (disc.mode != DiscMode::Resting || !disc.is_reserved)
                     {
-                        // A traveller pushes only for so long, so its push may start the clocks afresh.
+                        // A travelling disc pushes only for a limited time, so its push may safely reset the other
+                        // disc's standstill.
                         let pusher = Some(disc.progress).filter(|_| !disc.is_travelling);
                         other.progress.disturb(&pusher.unwrap_or_default());
                     }
@@ -192,7 +194,7 @@ impl Mover {
             .iter()
             .filter(|contact| contact.touches(motion));
         let ahead = touched.map(|contact| (contact.normal.dot(own), contact.index));
-        // One that it is wedged against may be beside it, or behind.
+        // A disc may be wedged against a disc that is beside it or behind it.
         let is_wedged = motion.dot(own) < 0.01 * own.length_squared();
         let obstacle = ahead
             .filter(|(cosine, _)| *cosine < 0.0 || is_wedged && own != Vector::ZERO)
@@ -216,7 +218,7 @@ impl Mover {
         motion
     }
 
-    /// Starts on a disc's limits with its walls.
+    /// Resets the limits for a disc, and adds the limits of its walls.
     fn begin(&mut self, disc: &Disc, tiles: &Tiles) {
         self.limits.clear();
         self.overlaps.clear();
@@ -240,7 +242,8 @@ impl Mover {
             });
     }
 
-    /// Against a wall a swerve can cancel its progress, and keep it from a door for ever.
+    /// Suspends a disc's swerving when it meets a wall. There a swerve can cancel its progress, and keep it from ever
+    /// reaching a door.
     fn note_wall(&self, disc: &mut Disc, motion: Vector) {
         let deflects = |wall: &HalfPlane| wall.normal.dot(motion) < -wall.room;
         if disc.memory.swerve != Vector::ZERO && self.limits.iter().any(deflects) {
@@ -268,12 +271,12 @@ impl Mover {
         });
     }
 
-    /// How a disc meets another, if it could touch that where it is now.
+    /// The contact of a disc with another disc, if it could touch that disc at its current position.
     #[inline(always)]
     fn contact(&self, discs: &[Disc], index: u32, entry: &Entry) -> Option<Contact> {
         let (disc, other) = (&discs[index as usize], &discs[entry.index() as usize]);
         let (mut offset, radii) = (disc.centre() - other.centre(), disc.radius + other.radius);
-        // One with reservations may make less of its move than it has been given room for.
+        // A disc with reservations may move less far than the solver has allowed.
         if other.is_reserved
             && !disc.is_reserved
             && (disc.centre() - entry.position()).length_squared() < offset.length_squared()
@@ -292,7 +295,7 @@ impl Mover {
                     .unwrap_or_else(|| scatter(index, entry.index())),
                 distance,
                 radii,
-                // To pass through a disc that cannot step aside would rarely help another out.
+                // Passing through a disc that cannot step aside would rarely help to separate a heap.
                 is_heaped: distance < HEAPED * radii && !is_fixed(disc) && !is_fixed(other),
                 is_pushable: self.turns[entry.index() as usize] != Turn::Done
                     && may_push((disc, index), (other, entry.index())),
@@ -300,7 +303,7 @@ impl Mover {
         })
     }
 
-    /// The move that comes nearest to the one wanted, within its limits and out of what it overlaps.
+    /// The move nearest to `wanted` that stays within the disc's limits and leads out of its overlaps.
     fn constrain(&self, disc: &Disc, mut wanted: Vector) -> Vector {
         if disc.mode == DiscMode::Straight {
             return wanted * allowed_share(&self.limits, wanted);
@@ -309,7 +312,7 @@ impl Mover {
             wanted = wanted + normal * (depth.min(disc.max_speed) - normal.dot(wanted)).max(0.0);
         }
         let motion = self.slide(disc, wanted.at_most(disc.max_speed));
-        // What it wants, once deflected, may cancel the push. Then the push alone counts.
+        // The wanted move, once deflected, may cancel the push. Then only the push counts.
         let pressure =
             (self.overlaps.iter()).fold(Vector::ZERO, |sum, &(normal, depth)| sum + normal * depth);
         let pressure = pressure.at_most(disc.max_speed);
@@ -323,7 +326,7 @@ impl Mover {
         if disc.mode != DiscMode::Resting || disc.walls.is_empty() {
             return motion;
         }
-        // It is wedged in a row that ends at a wall. Any move across that loosens it, if it keeps to one side.
+        // The disc is wedged in a row that ends at a wall. Any move across the row frees it, if it keeps to one side.
         let across = self.overlaps[0].0.left() * self.overlaps[0].1.min(disc.max_speed);
         let [left, right] = [across, -across].map(|side| nearest_allowed(&self.limits, side));
         let score = |motion: Vector| {
@@ -341,7 +344,7 @@ impl Mover {
         }
     }
 
-    /// The allowed move that is nearest to one, with some of the speed made up that it loses by that.
+    /// The allowed move that is nearest to `wanted`, with some of the lost speed restored.
     fn slide(&self, disc: &Disc, wanted: Vector) -> Vector {
         let motion = nearest_allowed(&self.limits, wanted);
         if motion == wanted || disc.mode == DiscMode::Driven && self.overlaps.is_empty() {
@@ -354,7 +357,7 @@ impl Mover {
 }
 
 fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> bool {
-    // What a disc follows may be following the other in turn, and the three would then move on for ever.
+    // Whatever this disc follows may itself be following the other disc. The three would then never stop moving.
     let covers = |goal: [f32; 2]| {
         (Vector::from(goal) - other.centre()).length_squared() < square(disc.radius + other.radius)
     };
@@ -366,7 +369,8 @@ fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> 
     let has_goal = (is_deferred_to
         || other.rests_at_goal_of(disc) && other.goal == Some(other.position))
         && other.leader != Some(index);
-    // Of those that share some places, nobody is put off one, and a latecomer does not press in those who wait.
+    // Among discs that share a set of places, no disc is pushed off its place. A latecomer also does not push the discs
+    // that are waiting for a place.
     let was_first = other.mode == DiscMode::Resting
         && other
             .places
@@ -377,7 +381,8 @@ fn may_push((disc, index): (&Disc, u32), (other, other_index): (&Disc, u32)) -> 
     other.yields_to(disc) && disc.leader != Some(other_index) && !has_goal && !was_first
 }
 
-/// What a pushed disc wants. Unless it is going the same way, that is to leave the lane on the side that it is on.
+/// The wanted move of a pushed disc. Unless it is going the same way as the pusher, it leaves the lane by the nearer
+/// side.
 fn make_way(wanted: Vector, pressure: Vector, lane: Vector, max_speed: f32) -> Vector {
     let Some(away) = pressure.direction() else {
         return wanted;
@@ -390,7 +395,7 @@ fn make_way(wanted: Vector, pressure: Vector, lane: Vector, max_speed: f32) -> V
     wanted * (1.0 - squarely) + side * (squarely * SIDESTEP * max_speed)
 }
 
-/// A direction in which to part two that are on one point. It is the opposite for the other.
+/// A direction in which to separate two discs that are on the same point. The other disc gets the opposite direction.
 fn scatter(index: u32, other: u32) -> Vector {
     let hash =
         (index.min(other).wrapping_mul(0x9e37_79b9) ^ index.max(other)).wrapping_mul(0x85eb_ca6b);

@@ -1,4 +1,4 @@
-//! One round body: what it wants, and how it has fared.
+//! One round body: its wanted move, and the result of its last step.
 
 use prefetch_index::prefetch_index;
 
@@ -8,19 +8,23 @@ use crate::{Precedence, Progress};
 
 /// Below this [`Memory::momentum`] a disc is held up.
 const SLOW: f32 = 0.2;
-/// The times below are in *paces*: the ticks that a disc takes to walk its own diameter.
-/// Momentum follows progress over this many. Ranking by it clears a door in half the time.
+/// The times below are in *paces*: the ticks that a disc takes to walk its own diameter. Momentum is progress averaged
+/// over this many paces. Ranking by momentum clears a door in half the time.
 const MOMENTUM_PACES: f32 = 2.0;
-/// A wait of this many counts for as much as full momentum, so that an endless stream starves nobody.
+/// A wait of this many paces counts as much as full momentum, so that an endless stream starves no disc.
 const PATIENCE: f32 = 120.0;
-/// Walking freely forgets waiting this many times as fast as it was gathered.
+/// While a disc walks freely, its recorded wait falls this many times as fast as it grew.
 const FORGETTING: f32 = 8.0;
-/// The standstill after which discs at rest put up with overlapping. Where there is no room they would tremble for ever.
+/// The standstill after which resting discs accept an overlap. Where there is no room, they would otherwise never stop
+/// jittering.
 const RESTLESS: f32 = 64.0;
 
-/// A round body, for a [`DiscSolver`](super::DiscSolver). Time is in ticks, so a speed is the distance of one tick.
+/// A round body that a [`DiscSolver`](super::DiscSolver) moves.
 ///
-/// Keep it from tick to tick, as it remembers how long it has waited.
+/// Time is in ticks, so a speed is a distance per tick. Distances are in any unit that you choose, but the discs and
+/// the `axes` that you give to the solver must all use the same unit.
+///
+/// Keep the same value from tick to tick, because a disc remembers how long it has waited.
 ///
 /// [`DiscSolver`](super::DiscSolver) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,56 +34,66 @@ const RESTLESS: f32 = 64.0;
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub struct Disc {
-    /// Its centre. The solver moves it.
+    /// The centre of the disc. The solver updates it.
     pub position: [f32; 2],
-    /// Its last move. The solver sets it.
+    /// The move that the disc made in the last tick. The solver sets it.
     pub velocity: [f32; 2],
-    /// The move that it would make if it were alone.
+    /// The move that the disc would make in one tick if nothing were in its way. You set it. The default is zero.
     pub wanted: [f32; 2],
-    /// Above zero.
+    /// The radius of the disc. It must be above zero, or the solver ignores the disc.
     pub radius: f32,
-    /// Its longest move, even when it is pushed. Where there are walls, it must be at most half a tile.
+    /// The longest move in one tick, even when the disc is pushed. The default is 0, so the disc cannot move.
+    ///
+    /// Where there are walls, this must be at most half a tile.
     pub max_speed: f32,
-    /// The most that it changes its velocity by choice. Contact may change it by more.
+    /// The largest change of velocity that the disc makes by itself in one tick. A contact may change the velocity by
+    /// more. The default is infinity.
     pub max_acceleration: f32,
-    /// How it goes about its wanted move.
+    /// How the disc treats other discs as it moves. The default is [`DiscMode::Resting`].
     pub mode: DiscMode,
-    /// Where it is to stop, or has stopped. Those with the same goal gather round it.
+    /// The point where the disc should stop, or has stopped. Discs with the same goal gather round it. The default is
+    /// `None`.
     pub goal: Option<[f32; 2]>,
-    /// The index of a disc that it follows. It stops beside that one, and never pushes it.
+    /// The index of the disc that this disc follows, in the slice that the solver gets. This disc stops beside its
+    /// leader, and never pushes it. The default is `None`.
     pub leader: Option<u32>,
-    /// It pushes past those of a lower priority.
+    /// A walking disc pushes past discs of a lower priority. The default is 0.
     pub priority: i32,
-    /// Its layers, one to a bit. Two that share none pass through each other.
+    /// The disc's layers, as a bit mask. Two discs that share no layer pass through each other. The default is 1.
     pub layers: u32,
-    /// While it rests, only those of this team may push it. With `None`, anyone may.
+    /// While the disc rests, only discs of this team may push it. With `None`, the default, any disc may.
+    ///
+    /// A disc in [`DiscMode::Straight`] may push it whatever the team.
     pub team: Option<u32>,
-    /// Whether nobody may push it.
+    /// Whether the disc refuses to be pushed by any other disc. The default is `false`.
     pub holds_ground: bool,
-    /// Those round its tile.
+    /// The walls round the disc's cell. The default has no walls.
     pub walls: DiscWalls,
-    /// Whether reservations keep it apart from the others that have this set, so that the solver need not.
+    /// Whether reservations keep the disc apart from other discs that have this flag, so that the solver does not have
+    /// to.
     #[doc(hidden)]
     pub is_reserved: bool,
-    /// Whether it keeps to its line only to take turns, so that other teams need not make way for it.
+    /// Whether the disc keeps to its line only to take turns, so that other teams do not have to make way for it.
     #[doc(hidden)]
     pub is_guest: bool,
-    /// Whether it is on its way under an order. Those that are, and are near each other, share their progress.
+    /// Whether the disc is on its way under an order. Travelling discs that are near each other share their progress.
     #[doc(hidden)]
     pub is_travelling: bool,
-    /// Whether its goal is wherever something else is, so that it puts nobody who has arrived off that.
+    /// Whether the disc's goal is the position of something that it follows. It then never pushes a disc that has
+    /// arrived off that position.
     #[doc(hidden)]
     pub is_following: bool,
-    /// The middle of the places that it shares with others, and whether it has one of them.
+    /// The centre of the places that the disc shares with other discs, and whether it has one of those places.
     #[doc(hidden)]
     pub places: Option<([f32; 2], bool)>,
-    /// The caller counts the time that it loses. One that is pushed from its rest takes on that of its pusher.
+    /// The disc's progress. The caller counts the time that the disc loses. A disc that is pushed from its rest takes
+    /// the standstill of its pusher.
     #[doc(hidden)]
     pub progress: Progress,
     pub(super) memory: Memory,
 }
 
-/// How a [`Disc`] goes about its wanted move.
+/// How a [`Disc`] treats other discs as it makes its wanted move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(
@@ -87,14 +101,17 @@ pub struct Disc {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub enum DiscMode {
-    /// It has nowhere that it must be. It makes way, and pushes nobody who is only in its way.
+    /// The disc has nowhere to go. It makes way for other discs, and does not push a disc just because that disc is in
+    /// its way.
     #[default]
     Resting,
-    /// It steers round others, and takes turns with them where there is no room for that.
+    /// The disc steers round other discs. Where there is no room for that, it takes turns with them.
     Walking,
-    /// It does not steer, as when a player drives it. It slides along others, and nudges those that rest.
+    /// The disc does not steer, which suits a disc that a player controls. It slides along other discs, and pushes
+    /// resting discs aside.
     Driven,
-    /// It keeps to its line, and all give way that can. Those that cannot slow it down.
+    /// The disc never leaves the line of its wanted move. Every disc that can make way for it does so, and the others
+    /// slow it down.
     Straight,
 }
 
@@ -104,29 +121,30 @@ pub enum DiscMode {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct Memory {
-    /// What it adds to its wanted move to pass others, smoothed over ticks.
+    /// What the disc adds to its wanted move to pass other discs, smoothed over ticks.
     pub(super) swerve: Vector,
-    /// What it last saw that it should add, and the ticks since then.
+    /// The swerve that the last look-ahead computed, and the ticks since then.
     pub(super) wanted_swerve: Vector,
     pub(super) skipped: u32,
-    /// Its recent progress as a share of what it wanted, less one half. It is negative when it is pushed back.
+    /// The disc's recent progress as a fraction of its wanted move, minus one half. Being pushed back is negative
+    /// progress.
     momentum: f32,
-    /// In paces: all its recent waiting, and its present stall.
+    /// The disc's total recent waiting, and the length of its current stall, both in paces.
     waited: f32,
     pub(super) stalled: f32,
-    /// The paces for which it still goes gently, having touched another.
+    /// The paces for which the disc still accelerates gently, after it touched another disc.
     pub(super) jostled: f32,
-    /// The paces for which it does not swerve.
+    /// The paces for which the disc does not swerve.
     pub(super) cornered: f32,
     pub(super) obstacle: Option<u32>,
-    /// Whether it is known to be still, and clear of all others and of walls.
+    /// Whether the disc is known to be still, and clear of all other discs and of walls.
     pub(super) is_asleep: bool,
     pub(super) was_pushed: bool,
     pub(super) has_gathered: bool,
 }
 
 impl Disc {
-    /// At rest, and with no speed yet.
+    /// Creates a resting disc. Its `max_speed` is 0, so set that before the disc can move or be pushed.
     pub fn new(position: [f32; 2], radius: f32) -> Self {
         Self {
             position,
@@ -153,37 +171,43 @@ impl Disc {
         }
     }
 
-    /// Whether it rests, clear of others and of walls. The solver then passes it over until another pushes it.
+    /// Whether the disc is at rest, and clear of other discs and of walls. The solver skips a sleeping disc until
+    /// another disc pushes it.
     pub fn is_asleep(&self) -> bool {
         self.memory.is_asleep && self.mode == DiscMode::Resting && self.wanted == [0.0; 2]
     }
 
-    /// Has it checked again. Call this after moving a resting disc, or changing its radius, layers or walls.
+    /// Makes the solver check the disc again. Call this after you move a resting disc, or change its radius, layers or
+    /// walls.
     pub fn wake(&mut self) {
         self.memory.is_asleep = false;
     }
 
-    /// Whether another pushed it in the last step.
+    /// Whether another disc pushed this disc in the last step.
     pub fn was_pushed(&self) -> bool {
         self.memory.was_pushed
     }
 
-    /// Whether the last step found it as near to its goal or its leader as others let it be. It should now rest.
+    /// Whether, in the last step, the disc was as near to its goal or its leader as other discs allow. If so, you
+    /// should make it rest.
     pub fn has_gathered(&self) -> bool {
         self.memory.has_gathered
     }
 
-    /// For how long it has made next to no progress, in the times that it takes to walk its own diameter.
+    /// How long the disc has made almost no progress. The unit is the time that the disc takes to walk its own
+    /// diameter.
     pub fn stalled(&self) -> f32 {
         self.memory.stalled
     }
 
-    /// The index of the disc that was most in its way in the last step, if it touched any.
+    /// The index of the disc that most obstructed this disc in the last step, or `None` if it touched no disc in its
+    /// way.
     pub fn obstacle(&self) -> Option<u32> {
         self.memory.obstacle
     }
 
-    /// Whether it would ever make way for another disc.
+    /// Whether this disc can make way for `other`, given their modes and settings. Their positions and priorities are
+    /// not considered.
     pub fn yields_to(&self, other: &Self) -> bool {
         let is_resting = match (self.mode, other.mode) {
             (DiscMode::Driven | DiscMode::Straight, _) => return false,
@@ -214,12 +238,12 @@ impl Disc {
         }
     }
 
-    /// Whether it has tried for too long to get clear of others, and now moves only for one that walks.
+    /// Whether the disc has tried for too long to get clear of other discs. It then moves only for a walking disc.
     pub(super) fn has_settled(&self) -> bool {
         self.mode == DiscMode::Resting && self.progress.standstill() >= RESTLESS
     }
 
-    /// Asks the cache for it. Its fields lie in an order of the compiler's, so this may miss a line.
+    /// Prefetches the disc. The compiler chooses the order of the fields, so this may miss a cache line.
     #[inline]
     pub(super) fn prefetch(&self) {
         prefetch_index(std::slice::from_ref(&self.position), 0);
@@ -236,7 +260,7 @@ impl Disc {
         self.mode == DiscMode::Resting && self.goal.is_some() && self.goal == other.goal
     }
 
-    /// The share of its diameter that it can walk in a tick.
+    /// The fraction of its diameter that the disc can walk in a tick.
     pub(super) fn pace(&self) -> f32 {
         (self.max_speed / (2.0 * self.radius)).min(1.0)
     }
@@ -249,10 +273,10 @@ impl Disc {
             && sum.length_squared().is_finite()
     }
 
-    /// The higher moves first, and pushes the lower.
+    /// The disc with the higher rank moves first, and pushes discs of a lower rank.
     ///
-    /// Momentum makes whoever has won a contest keep winning it, so a stream keeps a door until it ends or those who
-    /// wait lose patience.
+    /// Momentum makes the winner of a contest keep winning. So a stream of discs keeps a door until the stream ends, or
+    /// until the other discs have waited for `PATIENCE`.
     pub(super) fn rank(&self) -> u64 {
         let memory = &self.memory;
         let (class, priority, score) = match self.mode {
@@ -269,11 +293,11 @@ impl Disc {
             DiscMode::Resting => (0, 0, 0.0),
         };
         let priority = priority.cast_unsigned() ^ 1 << 31;
-        // The bits of a float that is not negative sort as it does.
+        // The bits of a non-negative float sort in the same order as its value.
         class << 62 | u64::from(priority) << 30 | u64::from(f32::to_bits(score.max(0.0)) >> 1)
     }
 
-    /// Makes a move, and remembers how far that has got it.
+    /// Makes a move, and records the progress that it made.
     #[inline]
     pub(super) fn advance(&mut self, motion: Vector) {
         self.position = (self.centre() + motion).into();

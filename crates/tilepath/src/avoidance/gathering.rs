@@ -1,7 +1,7 @@
 //! Decides when a disc is as near to a crowded goal as it will get.
 //!
-//! If each stopped at the first that had, they would string out along their way. So one pushes on until it is within
-//! the circle that those already there would fill.
+//! If each disc stopped at the first resting disc that it touched, they would form a line along their route. So a disc
+//! keeps pushing until it is inside the circle that the resting discs would fill.
 
 use rustc_hash::FxHashMap;
 
@@ -9,21 +9,21 @@ use super::contacts::Contact;
 use super::vector::{Vector, square};
 use super::{Disc, DiscMode};
 
-/// The share of that circle that the discs cover.
+/// The fraction of that circle that the discs cover.
 const PACKING: f32 = 0.8;
-/// One that has been stalled for this many paces stops wherever it is.
+/// A disc that has been stalled for this many paces stops where it is.
 const GIVE_UP: f32 = 8.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Gathering {
-    /// Those that touch one which rests at their goal.
+    /// The discs that touch a disc that rests at their goal.
     candidates: Vec<u32>,
-    /// For their goals, the sum of the squared radii of those that rest there.
+    /// For each candidate's goal, the sum of the squared radii of the discs that rest there.
     areas: FxHashMap<[u32; 2], f32>,
 }
 
 impl Gathering {
-    /// Looks at whom a disc that has just moved touches.
+    /// Checks the contacts of a disc that has just moved.
     pub(super) fn note(
         &mut self,
         discs: &mut [Disc],
@@ -52,7 +52,7 @@ impl Gathering {
         }
     }
 
-    /// Once all have moved.
+    /// Decides which candidates have gathered. Call this after all discs have moved.
     pub(super) fn finish(&mut self, discs: &mut [Disc]) {
         if self.candidates.is_empty() {
             return;

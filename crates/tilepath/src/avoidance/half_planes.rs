@@ -15,9 +15,9 @@ impl HalfPlane {
     }
 }
 
-/// The allowed move that is nearest to the one wanted. It is never the longer of the two.
+/// The allowed move that is nearest to `wanted`. It is never longer than `wanted`.
 ///
-/// Whenever the best move so far breaks the next limit, the new best lies on that limit's line.
+/// Whenever the best move so far breaks the next limit, the new best move is on that limit's line.
 pub(super) fn nearest_allowed(limits: &[HalfPlane], wanted: Vector) -> Vector {
     let mut best = wanted;
     for (index, limit) in limits.iter().enumerate() {

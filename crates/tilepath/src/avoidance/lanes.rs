@@ -1,7 +1,7 @@
-//! Four vectors side by side, for the processor's vector instructions.
+//! Four vectors side by side, for the processor's SIMD instructions.
 //!
-//! Each lane gets exactly the bits that [`Vector`] would give. So nothing here is fused or approximate, and a choice
-//! between two values is made by comparing them, as platforms differ on the lesser of 0 and -0.
+//! Each lane gets exactly the bits that [`Vector`] would give, so no operation here is fused or approximate. `min` and
+//! `max` use a comparison, because platforms disagree on which of 0 and -0 is smaller.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -72,7 +72,7 @@ impl Vectors {
         (self * (length / own.sqrt())).or(own.cmp_gt(length * length), self)
     }
 
-    /// These in the lanes of a mask, and the others elsewhere.
+    /// Takes `self` in the lanes that `mask` selects, and `others` in the remaining lanes.
     #[inline(always)]
     pub(super) fn or(self, mask: f32x4, others: Self) -> Self {
         Self {
@@ -82,13 +82,13 @@ impl Vectors {
     }
 }
 
-/// The second wherever either is not a number.
+/// The minimum in each lane. It is `other` if either value is NaN.
 #[inline(always)]
 pub(super) fn min(one: f32x4, other: f32x4) -> f32x4 {
     one.cmp_lt(other).blend(one, other)
 }
 
-/// The second wherever either is not a number.
+/// The maximum in each lane. It is `other` if either value is NaN.
 #[inline(always)]
 pub(super) fn max(one: f32x4, other: f32x4) -> f32x4 {
     one.cmp_gt(other).blend(one, other)

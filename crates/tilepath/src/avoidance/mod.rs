@@ -1,13 +1,15 @@
-//! Local avoidance: round bodies that flow past each other off the grid.
+//! Local avoidance: round bodies (*discs*) that flow past each other off the grid.
+//!
+//! A *pace* is the unit of time here: the ticks that a disc takes to walk its own diameter.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `neighbours` | finds the discs near each |
-//! | `steering` | bends each wanted move round those ahead, which is all that open ground needs |
-//! | `contacts` | moves those that may touch in order of rank, which keeps them apart and clears doors |
-//! | `gathering` | stops those whose goal is taken |
+//! | `neighbours` | finds the discs near each disc |
+//! | `steering` | bends each wanted move round the discs ahead, which is all that open ground needs |
+//! | `contacts` | moves the discs that may touch in order of rank, which keeps them apart and clears doors |
+//! | `gathering` | stops the discs whose goal is taken |
 //! | `walls`, `half_planes` | the geometry of the limits on a move |
-//! | `lanes`, `workers` | let four discs be worked on at once, and pieces of a crowd on several threads |
+//! | `lanes`, `workers` | process four discs at a time with SIMD, and pieces of a crowd on several threads |
 
 mod contacts;
 mod disc;
@@ -35,18 +37,19 @@ use neighbours::{Entry, Neighbours};
 use vector::Vector;
 use walls::Tiles;
 
-/// The discs that a thread takes at a time. Fewer are not worth waking one for.
+/// The number of discs that a thread takes at a time. A smaller piece is not worth waking a thread for.
 const PIECE: usize = 1024;
-/// The discs whose misses of the cache are made to overlap.
+/// The number of discs that are prefetched together, so that their cache misses overlap.
 const BATCH: usize = 16;
 
-/// A disc that may touch another, by its rank.
+/// The rank and the index of a disc that may touch another disc.
 type Ranked = (Reverse<u64>, u32);
 
-/// Moves [`Disc`]s as they want, as far as each other and their walls allow.
+/// Local avoidance for round bodies. It moves each [`Disc`] as near to its wanted move as other discs and walls allow.
 ///
-/// No step brings two nearer than 84% of the sum of their radii, and those at rest part to 99%. The same discs in the
-/// same order always make the same moves. The solver holds only scratch memory, so one serves any number of floors.
+/// A step never brings the centres of two discs nearer than 84% of the sum of their radii. Discs at rest move apart to
+/// 99% of that sum. The solver is deterministic: the same discs in the same order always make the same moves. It stores
+/// only scratch memory, so you can use one solver for any number of floors.
 ///
 /// ```
 /// use tilepath::{Disc, DiscMode, DiscSolver};
@@ -70,21 +73,24 @@ pub struct DiscSolver {
     mover: Mover,
     gathering: Gathering,
     entries: Vec<Entry>,
-    /// How many of the grids of `neighbours` hold discs that stand still for a part of a tick.
+    /// How many of the grids in `neighbours` contain the discs that stand still during `step_some`.
     standing: usize,
 }
 
 impl DiscSolver {
-    /// Moves the discs of one floor for one tick. A disc is left out if its radius is not above zero, its speed is
-    /// negative, or its position or a move of it is not finite.
+    /// Moves the discs of one floor by one tick.
     ///
-    /// `axes` are the offsets from a tile's centre to those of the next tiles along the grid's two
-    /// [axes](crate::GridShape::to_axial). They place each disc's walls.
+    /// `axes` are the offsets from the centre of a cell to the centres of the next cells along the grid's two
+    /// [axes](crate::GridShape::to_axial), in the same unit as the discs' positions. The solver uses them to place each
+    /// disc's walls.
+    ///
+    /// An invalid disc is ignored. A disc is invalid if its `radius` is not above zero, if its `max_speed` is negative
+    /// or NaN, or if its `position`, `velocity` or `wanted` is not finite.
     pub fn step(&mut self, discs: &mut [Disc], axes: [[f32; 2]; 2]) {
         self.step_with(discs, axes, DiscWorkers::ALONE);
     }
 
-    /// The same, with the same result, on a caller's threads.
+    /// Like `step`, with the same result, but on the caller's threads.
     #[doc(hidden)]
     pub fn step_with(&mut self, discs: &mut [Disc], axes: [[f32; 2]; 2], workers: DiscWorkers) {
         if discs.iter().all(Disc::is_asleep) {
@@ -117,9 +123,10 @@ impl DiscSolver {
         self.move_in_order(discs, &order, &tiles);
     }
 
-    /// Moves only some discs, for a part of a tick, in time that does not depend on the others. Those stand still.
+    /// Moves only the discs in `movers`, for a part of a tick. The other discs stand still.
     ///
-    /// `is_same` says that the last call was this one, with these `movers`, and that no other disc has changed since.
+    /// Set `is_same` if the previous call was also `step_some` with the same `movers`, and no other disc has changed
+    /// since. The time that the call takes then does not depend on the other discs.
     #[doc(hidden)]
     pub fn step_some(
         &mut self,
@@ -168,10 +175,10 @@ impl DiscSolver {
         });
     }
 
-    /// Moves the discs that may touch, and those that they push.
+    /// Moves the discs that may touch, and the discs that they push.
     fn move_in_order(&mut self, discs: &mut [Disc], order: &[Ranked], tiles: &Tiles) {
         for (place, &(_, first)) in order.iter().enumerate() {
-            // Rank scatters them all over memory.
+            // The order of rank is unrelated to the order in memory, so later discs are prefetched.
             if let Some(&(_, later)) = order.get(place + LANES) {
                 discs[later as usize].prefetch();
                 prefetch_index(&self.mover.turns, later as usize);
@@ -191,8 +198,8 @@ impl DiscSolver {
     }
 }
 
-/// Steers the discs at some places of a piece, whose first has the index `first`. It moves those that can touch no
-/// other, and adds the rest to `order`.
+/// Steers the discs at the indices `places` of a piece. `first` is the index of the piece in the whole crowd. Moves the
+/// discs that can touch no other disc, and adds the rest to `order`.
 fn move_clear(
     (discs, turns, first): (&mut [Disc], &mut [Turn], u32),
     places: impl Iterator<Item = u32>,
@@ -222,7 +229,7 @@ fn move_clear(
             (memory.obstacle, memory.was_pushed, memory.has_gathered) = (None, false, false);
             let is_clear =
                 |disc: &Disc, motion| !steering::may_touch(disc, index, motion, neighbours);
-            // A wall may turn it towards a neighbour that it would have missed.
+            // A wall may turn the disc towards a neighbour that it would have missed.
             let alone = is_clear(disc, motion)
                 .then(|| mover.deflect(disc, motion, tiles))
                 .filter(|&deflected| deflected == motion || is_clear(disc, deflected));

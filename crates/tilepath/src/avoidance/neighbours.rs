@@ -15,18 +15,18 @@ const CELL: f32 = 6.0;
 /// Sizes that differ by more than 2 to this power share the last grid.
 const LEVELS: usize = 12;
 
-/// A disc as the tick began. Its neighbours read this, and so miss the cache less often.
+/// A copy of a disc at the start of the tick. Neighbours read this copy, which causes fewer cache misses.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
 pub(super) struct Entry {
-    /// Its position and its velocity.
+    /// The disc's position and velocity.
     motion: f32x4,
-    /// The bits of its radius and of its speed, its layers and its index.
+    /// The bits of the disc's radius and maximum speed, then its layers and its index.
     body: i32x4,
 }
 
 impl Entry {
-    /// The default meets nobody, and stands for a disc that is left out.
+    /// An invalid disc gets the default entry, which is on no layer and so meets no disc.
     #[inline]
     pub(super) fn new(disc: &Disc, index: u32) -> Self {
         if !disc.is_valid() {
@@ -50,11 +50,11 @@ impl Entry {
         self.body.to_array()[3].cast_unsigned()
     }
 
-    /// Its radius or its speed, whichever is more, unless it meets nobody. A disc among those of a much greater size
-    /// would have them all look farther.
+    /// The larger of the disc's radius and speed, or `None` if it is on no layer. Discs are grouped by this size,
+    /// because one large disc among small discs would make all of them search farther.
     #[inline]
     fn size(&self) -> Option<f32> {
-        // The bits of a float that is not negative sort as it does.
+        // The bits of a non-negative float sort in the same order as its value.
         let [radius, speed, layers, _] = self.body.to_array();
         (layers != 0).then_some(cast(radius.max(speed)))
     }
@@ -67,7 +67,7 @@ pub(super) struct Others<'a> {
     pub(super) velocity: Vectors,
     pub(super) radius: f32x4,
     pub(super) max_speed: f32x4,
-    /// The lanes that hold another disc, which shares a layer with the one that looks.
+    /// A mask of the lanes that contain another disc that shares a layer with the querying disc.
     pub(super) meets: f32x4,
 }
 
@@ -87,19 +87,19 @@ struct Level {
     least: Vector,
     most: Vector,
     cells_per_unit: f32,
-    /// Whether some cell holds more than could be kept apart in it.
+    /// Whether any cell contains more discs than could fit in it without overlapping.
     has_heap: bool,
-    /// Powers of two. Cells repeat beyond them, so that a sparse crowd takes no more memory than a dense one.
+    /// Both are powers of two. Cells wrap round beyond them, so a sparse crowd takes no more memory than a dense crowd.
     columns: usize,
     rows: usize,
     /// Where each cell's entries begin, row by row.
     starts: Vec<u32>,
-    /// Some blanks follow them, so that all the lanes can be filled from any one on.
+    /// The entries are followed by padding, so that all lanes can be loaded starting at any entry.
     entries: Vec<Entry>,
 }
 
 impl Neighbours {
-    /// Replaces all but the first `kept` grids by those of some entries, and returns how many there then are.
+    /// Replaces all but the first `kept` grids with grids of `entries`, and returns the total number of grids.
     pub(super) fn rebuild(&mut self, kept: usize, entries: &[Entry]) -> usize {
         let smallest = entries.iter().filter_map(Entry::size);
         let smallest = f32::from_bits(smallest.map(f32::to_bits).min().unwrap_or(0));
@@ -150,7 +150,7 @@ impl Neighbours {
         used
     }
 
-    /// Asks the cache for what a disc's look at those that it could touch will read.
+    /// Prefetches the entries that a disc's search for contacts will read.
     #[inline(always)]
     pub(super) fn prefetch(&self, disc: &Disc) {
         for level in self.levels.iter().filter(|level| level.count > 0) {
@@ -224,7 +224,7 @@ impl Level {
         (own_layers, own_index): (i32x4, i32x4),
         visit: &mut impl FnMut(&Others) -> bool,
     ) -> bool {
-        // Most runs fit the lanes. To visit an empty one too keeps the processor from guessing wrong.
+        // Most runs fit in the lanes. Visiting an empty run too avoids a branch misprediction.
         while let Some(entries) = self.entries[next as usize..].first_chunk() {
             let [a, b, c, d]: &[Entry; LANES] = entries;
             let [x, y, dx, dy] = f32x4::transpose([a.motion, b.motion, c.motion, d.motion]);
@@ -288,7 +288,7 @@ impl Level {
         self.starts.resize(self.columns * self.rows + 1, 0);
     }
 
-    /// The corner cells of the square that a disc must look at, unless that is clear of all.
+    /// The corner cells of the square that a disc must search, or `None` if the square is clear of all discs.
     #[inline(always)]
     fn round(&self, disc: &Disc, range: f32) -> Option<[usize; 4]> {
         let reach = range * (disc.radius + self.radius) + disc.max_speed + self.max_speed;
@@ -302,7 +302,8 @@ impl Level {
         (!is_clear).then(|| self.cells(corners))
     }
 
-    /// The columns and rows of two points. One to the left of all discs, or below them, is in the first.
+    /// The columns and rows of two points. A point to the left of all discs, or below them, is in the first column or
+    /// row.
     #[inline(always)]
     fn cells(&self, points: f32x4) -> [usize; 4] {
         let Vector { x, y } = self.least;

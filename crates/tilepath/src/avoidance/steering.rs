@@ -1,4 +1,4 @@
-//! Looks ahead, and bends a disc's wanted move round those that it would run into.
+//! Looks ahead, and bends a disc's wanted move round the discs that it would run into.
 
 use wide::{CmpGt, CmpLt, f32x4};
 
@@ -8,24 +8,27 @@ use super::neighbours::{Neighbours, RANGE};
 use super::vector::Vector;
 use super::{Disc, DiscMode};
 
-/// It aims to pass at this many times the sum of the radii.
+/// A disc aims to pass another disc at this many times the sum of their radii.
 const BERTH: f32 = 1.15;
-/// Others seem this much of that sum farther to its left, so that two who meet exactly head-on both keep right.
+/// Other discs are treated as farther to the left by this fraction of that sum, so that two discs that meet exactly
+/// head-on both keep right.
 const BIAS: f32 = 0.1;
 const GAIN: f32 = 3.0;
-/// How much of its swerve it may change while it walks its own diameter.
+/// How much of its swerve a disc may change in one pace.
 const RESPONSE: f32 = 2.0;
-/// The share of its speed that it may gain in that time after a contact. At full force a queue would shake.
+/// The fraction of its speed that a disc may gain in one pace after a contact. At full acceleration a queue would
+/// shake.
 const JOSTLED_ACCELERATION: f32 = 0.9;
-/// It looks ahead again after it has walked this share of its diameter, and at least once in this many ticks.
+/// A disc looks ahead again after it has walked this fraction of its diameter, and at least once in this many ticks.
 const LOOK_EVERY: (f32, u32) = (0.45, 4);
-/// Bounds the work for a disc in a heap that the game has made, or beside one. It counts those ahead and those too near.
+/// Bounds the work for a disc that is in or beside a heap that the game has made. Both the discs ahead and the discs
+/// that are too near count towards it.
 const MAX_NEIGHBOURS: u32 = 64;
 
-/// The moves that some discs would make if they touched nothing, within their speeds and their accelerations.
-/// `places` are one to four places in `discs`, whose first has the index `first`.
+/// The moves that some discs would make if they touched nothing, within their limits of speed and acceleration.
+/// `places` are one to four indices into `discs`. `first` is the index of `discs[0]` in the whole crowd.
 ///
-/// It reads only how the others began the tick, so the order of the discs makes no difference.
+/// This reads only the state of other discs at the start of the tick, so the order of the discs makes no difference.
 #[inline]
 pub(super) fn steer(
     discs: &mut [Disc],
@@ -78,11 +81,11 @@ pub(super) fn steer(
     let change = Vectors::new(each!(|disc| disc.memory.wanted_swerve)) - swerve;
     let swerve = swerve + change * min(RESPONSE * pace, f32x4::ONE);
     let swerve = swerve.at_most(max(min(to_goal - speed, speed), f32x4::ZERO));
-    // Left to fade, it would end in subnormal numbers, which are slow.
+    // A swerve that was left to decay would reach subnormal numbers, which are slow.
     let is_kept = looks_ahead & swerve.length_squared().cmp_gt(1e-6 * speed * speed);
     let swerve = swerve.or(is_kept, Vectors::default());
 
-    // With less force than it has counted on, it would overshoot its goal and circle it.
+    // A braking disc keeps its full acceleration. With less, it would overshoot its goal and circle it.
     let is_braking = is_moving & to_goal.cmp_lt(radius);
     let is_jostled = f32x4::new(each!(|disc| disc.memory.jostled)).cmp_gt(f32x4::ZERO);
     let most = f32x4::new(each!(|disc| disc.max_acceleration));
@@ -101,7 +104,7 @@ pub(super) fn steer(
         .or(is_too_sudden, motion)
 }
 
-/// The sum of the sideways pushes that would take it past each of those that it is closing on.
+/// The sum of the sideways pushes that would take a disc past each disc that it is approaching.
 fn look_ahead(
     disc: &Disc,
     index: u32,
@@ -122,7 +125,7 @@ fn look_ahead(
                 disc.radius + others.radius,
                 wanted - others.velocity,
             );
-            // Whoever is beyond its goal is not in its way.
+            // A disc that is beyond the goal is not in the way.
             let is_ahead = offset.is_shorter(min(to_goal, RANGE * radii))
                 & offset.dot(closing).cmp_gt(f32x4::ZERO)
                 & offset.dot(wanted).cmp_gt(f32x4::ZERO)
@@ -145,11 +148,11 @@ fn look_ahead(
     swerve
 }
 
-/// Whether a move would touch another that keeps its course, or could squeeze one that does not.
+/// Whether a move would touch another disc if that disc keeps its course, or could squeeze it if it changes course.
 #[inline(always)]
 pub(super) fn may_touch(disc: &Disc, index: u32, motion: Vector, neighbours: &Neighbours) -> bool {
     let (end, mut is_clear) = (Vectors::splat(disc.centre() + motion), true);
-    // One that goes farther than its radius in a tick could jump over another.
+    // A disc that moves farther than its radius in a tick could jump over another disc.
     if disc.max_speed > disc.radius {
         return true;
     }

@@ -8,12 +8,13 @@ use crate::{GridShape, NavGrid, NavPos, SearchOptions};
 /// The axial offsets across a tile's edges, anticlockwise.
 const SQUARE: &[(i32, i32)] = &[(1, 0), (0, 1), (-1, 0), (0, -1)];
 const HEX: &[(i32, i32)] = &[(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)];
-/// The least and the most that a disc keeps from walls, as shares of half the narrowest gap that a route may take.
+/// The least and the greatest distance that a disc keeps from walls, as fractions of half the narrowest gap that a
+/// route may use.
 const CLEARANCE: (f32, f32) = (0.04, 0.96);
 
-/// The walls that a [`Disc`](super::Disc) can touch from one tile. The default has none.
+/// The walls that a [`Disc`](super::Disc) can touch from one cell. The default has no walls.
 ///
-/// Read them again when the disc enters another tile, or the map changes there.
+/// Build a new value when the disc enters another cell, or when the map changes there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -21,8 +22,8 @@ const CLEARANCE: (f32, f32) = (0.04, 0.96);
 )]
 pub struct DiscWalls {
     centre: Vector,
-    /// Three bits for each edge: whether it is closed, and if not, whether the neighbour's edges that begin at its
-    /// first and its second end are.
+    /// Three bits for each edge. The first says whether the edge is closed. For an open edge, the other two say whether
+    /// the neighbour's edges that begin at its first and second ends are closed.
     closed: u32,
     is_hex: bool,
     /// The side of the footprint, less one.
@@ -47,10 +48,11 @@ enum Corner {
 }
 
 impl DiscWalls {
-    /// The walls round a tile, for a walker with these options. `centre` is the middle of its footprint there.
+    /// Finds the walls round the cell `tile`, for a walker with these options. `centre` is the position of the middle
+    /// of the walker's footprint on that cell.
     ///
-    /// An edge that can be crossed only one way is a wall unless `may_leave_for_good`, so that a disc is not pushed
-    /// off a ledge.
+    /// An edge that can be crossed in only one direction counts as a wall, so that a disc is not pushed off a ledge.
+    /// Set `may_leave_for_good` to let the disc cross such an edge.
     pub fn new(
         grid: &NavGrid,
         tile: NavPos,
@@ -87,8 +89,8 @@ impl DiscWalls {
         walls
     }
 
-    /// Adds a wall across each step from `tile` that `is_closed` names. It is asked about the ways of one step and of
-    /// two, each as a list of tiles that begins with `tile`.
+    /// Adds a wall across each step from `tile` for which `is_closed` returns true. `is_closed` is called for routes of
+    /// one step and of two steps, each as a list of cells that begins with `tile`.
     #[doc(hidden)]
     pub fn close_steps(
         &mut self,
@@ -156,7 +158,7 @@ impl DiscWalls {
         nearest_allowed(&limits, motion.into()).into()
     }
 
-    /// Whether a disc could rest on a point of their tile, and not be pushed off by them.
+    /// Whether a disc could rest on a point of this cell without being pushed away by the walls.
     #[doc(hidden)]
     pub fn has_room(&self, axes: [[f32; 2]; 2], radius: f32, point: [f32; 2]) -> bool {
         let (tiles, mut has_room) = (Tiles::new(axes), true);
@@ -167,12 +169,12 @@ impl DiscWalls {
         has_room
     }
 
-    /// Whether there are none.
+    /// Whether there are no walls.
     pub fn is_empty(&self) -> bool {
         self.closed == 0 && self.rail.is_none()
     }
 
-    /// The two limits that keep a point on its rail, if there is one.
+    /// The two limits that keep a point on the line to the `rail` corner, if that corner is set.
     pub(super) fn rail(&self, tiles: &Tiles, point: Vector) -> Option<[HalfPlane; 2]> {
         let corner = tiles.outline(self).ends[self.rail? as usize][1];
         let ahead = self.centre + corner - point;
@@ -253,7 +255,8 @@ impl DiscWalls {
         }
     }
 
-    /// How far the centre of a disc keeps from them. It is less than its radius where that would not fit through a door.
+    /// The distance that the centre of a disc keeps from the walls. It is less than the radius if the disc would
+    /// otherwise not fit through a door.
     pub(super) fn clearance(&self, tiles: &Tiles, radius: f32) -> f32 {
         let half_gap = tiles.outline(self).half_gap;
         let beyond_footprint = radius - f32::from(self.overhang) * half_gap;
@@ -264,7 +267,7 @@ impl DiscWalls {
     }
 }
 
-/// How tiles lie on the plane.
+/// The geometry of a square cell and of a hex cell on the plane.
 pub(super) struct Tiles([Outline; 2]);
 
 struct Outline {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-/// Calls a function on any number of threads at once, and returns when every call has.
+/// A callback that runs a function on any number of threads in parallel, and returns when every call has returned.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct DiscWorkers<'a>(pub &'a dyn Fn(&(dyn Fn() + Sync)));
@@ -11,8 +11,8 @@ impl DiscWorkers<'_> {
     /// The calling thread alone.
     pub const ALONE: Self = Self(&|work| work());
 
-    /// Has each thread take pieces for as long as there are any, and returns what each has made of its own.
-    /// Which thread gets which piece is left to chance, so no result may depend on that.
+    /// Makes each thread take pieces until none is left, and returns each thread's result. The assignment of pieces to
+    /// threads is not deterministic, so no result may depend on it.
     pub fn share<Piece: Send, Made: Send>(
         self,
         pieces: impl Iterator<Item = Piece> + Send,

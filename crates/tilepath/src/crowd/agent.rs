@@ -1,4 +1,4 @@
-//! What an agent has been asked to do, and how it is getting on.
+//! An agent's order and its progress.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::itinerary::Itinerary;
 use super::{CrowdAgentId, CrowdState, Slot};
 use crate::{NavGoal, NavPos, Precedence, Progress};
 
-/// Who goes first: the least.
+/// The order in which agents move. The lowest value goes first.
 pub(super) type Rank = (Reverse<(bool, bool, i32)>, (u64, Reverse<u32>), u32);
 
 /// What the game has asked of an agent.
@@ -19,14 +19,14 @@ pub(super) type Rank = (Reverse<(bool, bool, i32)>, (u64, Reverse<u32>), u32);
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) enum Order {
-    /// Nothing, so its goal is the tile where it was left.
+    /// The agent has no order, so its goal is the cell where it was left.
     #[default]
     None,
-    /// To go to its target, to which a route is being sought. It is idle meanwhile.
+    /// A search for a route to the agent's target is in progress. The agent is idle meanwhile.
     Searching,
-    /// To go where no route is known. It is idle meanwhile.
+    /// No route to the agent's target is known. The agent is idle meanwhile.
     Failed,
-    /// To go to the end of its route.
+    /// The agent must go to the end of its route.
     Active,
 }
 
@@ -37,10 +37,10 @@ pub(super) enum Order {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) enum Claim {
-    /// It has not yet come to its goal.
+    /// The agent has not reached its goal yet.
     #[default]
     None,
-    /// Another has its goal, and it needs a tile nearby.
+    /// Another agent has claimed the goal, so this agent needs a cell nearby.
     Wanted,
     Held(NavPos),
 }
@@ -61,13 +61,13 @@ pub(super) struct Block {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) enum Cause {
-    /// Agents that it may not move close every way.
+    /// Every route is closed by agents that this agent may not move.
     Obstruction,
-    /// The agents in its way may be moved, but there is no room to pass them.
+    /// The agents in the way may be moved, but there is no room to pass them.
     Jam,
 }
 
-/// An agent's way to one goal. It outlasts a pause, in which the game takes the route away and then gives it back.
+/// An agent's journey to one goal. It survives a pause, in which the game takes the route away and then gives it back.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -75,15 +75,15 @@ pub(super) enum Cause {
 )]
 pub(super) struct Trip {
     pub goal: Option<NavPos>,
-    /// The update in which it began, and its length then.
+    /// The update in which the trip began, and the length of the route at that time.
     pub began: (u64, Reverse<u32>),
     /// The steps that were left when the route was last taken away.
     pub left: usize,
     /// Distance and time are in the agent's own steps.
     pub progress: Progress,
-    /// The joint plans that the agent has made since it, or its jam, last got anywhere.
+    /// The number of joint plans that the agent has made since it, or its jam, last made progress.
     pub plans: u8,
-    /// Its last plan was cut short, and the next is due at once.
+    /// The agent's last plan was interrupted, and the next plan is due immediately.
     pub is_interrupted: bool,
 }
 
@@ -97,69 +97,69 @@ pub(super) struct Agent {
     pub precedence: Precedence,
 
     pub order: Order,
-    /// Counts its orders, so that work for an earlier one is dropped.
+    /// Counts the agent's orders, so that work for an earlier order is dropped.
     pub version: u32,
-    /// Where it was sent, if the crowd finds its routes.
+    /// Where the agent was sent, if the crowd finds its routes.
     pub target: Option<NavPos>,
-    /// The route leads only as near to the target as it can.
+    /// The route does not reach the target, and ends as near to it as possible.
     pub falls_short: bool,
     pub leader: Option<CrowdAgentId>,
     pub goal: NavPos,
-    /// Any tile that meets one of these serves as well as `goal`.
+    /// Any cell that meets one of these goals is as good as `goal`.
     #[cfg_attr(feature = "unstable_serde", serde(with = "crate::saved_shared"))]
     pub shapes: Option<Arc<[NavGoal]>>,
 
     pub route: Itinerary,
-    /// The count of map edits when the route was known to be legal.
+    /// The value of `Crowd::edits` when the route was last known to be legal.
     pub checked: u32,
     pub choices: Option<Box<Choices>>,
     pub trip: Trip,
 
     pub claim: Claim,
-    /// It has claimed a tile other than `goal` that meets a shape.
+    /// The agent has claimed a cell other than `goal` that meets one of `shapes`.
     pub meets_shape: bool,
-    /// The places that it has stepped up to since an edit, or a new order for one in its way.
+    /// How many times the agent has stepped up. An edit resets this, and so does a new order for an agent in its way.
     pub step_ups: u8,
-    /// It has arrived on `goal` itself, so it returns there if it has had to give that up.
+    /// The agent has arrived on `goal` itself, so it returns there if it has had to give that cell up.
     pub had_goal: bool,
     pub arrived: bool,
     pub waiting: bool,
     pub block: Option<Block>,
-    /// The agents that are blocked or left over, and should look again when this one moves on or is changed.
+    /// The blocked or left-over agents that must search again when this agent moves or is changed.
     pub waiters: Vec<CrowdAgentId>,
 
-    /// The last update in which its head moved.
+    /// The last update in which the agent's head moved.
     pub moved_at: u64,
-    /// The last round in which its move was decided, and the last in which that was a step.
+    /// The last round in which the agent's move was decided, and the last round in which it took a step.
     pub decided_in: u64,
     pub moved_in: u64,
-    /// The first rotation of the budget in which it has had no share.
+    /// The first rotation of the budget in which the agent has had no share.
     pub served: u64,
-    /// It is in the crowd's list of requests.
+    /// The agent is in the crowd's list of requests.
     pub requesting: bool,
-    /// One more than its place in the list of changes, or 0.
+    /// The agent's index in the list of changes plus one, or 0 if it is not listed.
     pub change: u32,
 }
 
 impl Agent {
-    /// Whether it will stay at its head unless it is nudged.
+    /// Whether the agent will stay at its head unless it is nudged.
     #[inline]
     pub fn is_resting(&self) -> bool {
         self.block.is_some() || (self.route.is_empty() && self.claim != Claim::Wanted)
     }
 
-    /// Whether it is under an order and has yet to arrive.
+    /// Whether the agent has an order and has not arrived yet.
     #[inline]
     pub fn is_travelling(&self) -> bool {
         self.order == Order::Active && !self.arrived
     }
 
-    /// Whether it has, or is to have, a tile near its goal in place of the goal.
+    /// Whether the agent has claimed, or needs, a cell near its goal instead of the goal.
     pub fn is_displaced(&self) -> bool {
         self.claim != Claim::None && self.claim != Claim::Held(self.goal)
     }
 
-    /// Whether any free tile would serve it nearly as well as its destination.
+    /// Whether any free cell would be nearly as good for the agent as its destination.
     pub fn is_flexible(&self) -> bool {
         self.order != Order::Active || self.is_displaced()
     }
@@ -168,9 +168,9 @@ impl Agent {
         self.block.is_some_and(|block| block.cause == cause)
     }
 
-    /// An agent keeps its rank for the whole of a trip, so the first in rank is never turned back by a later one.
+    /// An agent keeps its rank for a whole trip, so the agent that ranks first is never turned back by a later agent.
     pub fn rank(&self, slot: Slot) -> Rank {
-        // One that never makes way can pass only by going first.
+        // An agent that never makes way can pass only by going first.
         let class = (
             self.precedence.holds_ground,
             self.is_travelling(),
@@ -179,14 +179,14 @@ impl Agent {
         (Reverse(class), self.trip.began, slot as u32)
     }
 
-    /// Starts its clocks, if it is at rest and another agent is about to move it.
+    /// Starts the agent's delay and standstill, if it is at rest and another agent is about to move it.
     pub fn note_disturbance(&mut self, by: &Progress) {
         if self.is_resting() {
             self.trip.progress.disturb(by);
         }
     }
 
-    /// Tells its progress that it has another route.
+    /// Drops the cached choices and updates the progress, after the route has changed.
     pub fn note_reroute(&mut self) {
         self.choices = None;
         self.trip.progress.reroute(self.route.len() as u32);

@@ -1,4 +1,4 @@
-//! An agent with no way through rests as blocked, until something happens that may have given it one.
+//! An agent with no way through rests as blocked, until something happens that may have opened a way.
 
 use super::agent::{Block, Cause, Order};
 use super::jobs::Task;
@@ -6,7 +6,7 @@ use super::{Crowd, Slot};
 use crate::NavGrid;
 
 impl Crowd {
-    /// Lets an agent rest until one of `others`, the first of which is named as the blocker, moves on or is changed.
+    /// Makes an agent rest until one of `others` moves or is changed. The first of `others` is reported as the blocker.
     pub(super) fn block(&mut self, slot: Slot, cause: Cause, others: &[Slot]) {
         let (id, by) = (
             self.id(slot),
@@ -19,7 +19,7 @@ impl Crowd {
         }
         let agent = &mut self.agents[slot];
         (agent.choices, agent.waiting) = (None, false);
-        // The game is told of another blocker only when the one that it knows of is out of the way.
+        // A new blocker is reported only when the blocker that was reported before is out of the way.
         let by = agent
             .block
             .map(|old| old.by)
@@ -34,7 +34,7 @@ impl Crowd {
         }
     }
 
-    /// Has an agent woken when one of `others` moves on or is changed.
+    /// Registers an agent to be woken when one of `others` moves or is changed.
     pub(super) fn wait_for(&mut self, slot: Slot, others: &[Slot]) {
         let id = self.id(slot);
         for &other in others {
@@ -44,7 +44,8 @@ impl Crowd {
         }
     }
 
-    /// Moves blocked agents off the tiles that they share, as their routes will not.
+    /// Moves blocked agents off the cells that they share. They do not follow their routes, so nothing else would
+    /// separate them.
     pub(super) fn spread_blocked(&mut self, grid: &NavGrid) {
         for id in std::mem::take(&mut self.stacked) {
             let is_due = |&slot: &Slot| {
@@ -77,7 +78,8 @@ impl Crowd {
         }
     }
 
-    /// Has a blocked agent look again for a way. It stays blocked unless it finds one. One that was left over looks for a place.
+    /// Makes a blocked agent search for a way again. It stays blocked unless it finds a way. A left-over agent searches
+    /// for a place instead.
     pub(super) fn wake(&mut self, slot: Slot) {
         match self.agents[slot].block.map(|block| block.cause) {
             Some(Cause::Obstruction) => self.queue_job(slot, Task::Detour),
@@ -95,7 +97,7 @@ impl Crowd {
         }
     }
 
-    /// Wakes all that an edit which has opened something may have given a way.
+    /// Wakes every agent after an edit that opened something, as any of them may have a way through.
     pub(super) fn wake_for_opening(&mut self) {
         for slot in 0..self.agents.len() {
             let agent = &mut self.agents[slot];

@@ -8,7 +8,7 @@ use crate::NavPos;
 
 const END: u32 = u32::MAX;
 
-/// Linked lists in one pool, so that memory follows the items and a step allocates nothing.
+/// Linked lists in one pool, so that memory is proportional to the number of items and a step allocates nothing.
 #[derive(Clone, Debug)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -58,7 +58,7 @@ impl<T: Copy + PartialEq> CellLists<T> {
         }
     }
 
-    /// Removes the first item of a cell's list that equals this one.
+    /// Removes the first item of a cell's list that equals `item`.
     pub(super) fn remove(&mut self, cell: NavPos, item: T) {
         let Entry::Occupied(mut first) = self.first.entry(cell) else {
             return;

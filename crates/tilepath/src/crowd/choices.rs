@@ -1,7 +1,7 @@
-//! Ranks the steps open to an agent that cannot simply take the next of its route.
+//! Ranks the possible steps of an agent that cannot simply take the next step of its route.
 //!
-//! A table of distances for each goal would take memory in proportion to the map. In its place, a small
-//! search runs back to the agent from a tile a little further on, and the way that it finds is spliced in.
+//! A table of distances for each goal would take memory in proportion to the map. Instead, a small search runs back to
+//! the agent from a cell a little further along its route. The result is spliced into the route.
 
 use std::ops::Range;
 
@@ -12,20 +12,20 @@ use super::{Crowd, CrowdStep, Slot};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
-/// How many steps on the search begins, and the most tiles that it examines.
+/// How many steps ahead the search begins, and the most cells that it examines.
 const LOOKAHEAD: usize = 8;
 const MOST_TILES: usize = 192;
-/// The steps for which a ranking is kept while the agent waits. To rank in every update would use up the budget.
+/// How long a ranking is cached while the agent waits, in steps. Ranking in every update would use up the budget.
 const LIFETIME: f32 = 3.0;
-/// The steps that it is worth going out of the way to leave a resting agent in peace. It saves 4% on dense maps.
+/// The penalty for nudging a resting agent, in steps. It saves 4% on dense maps.
 const NUDGE: f32 = 2.5;
-/// The same, to keep clear of one that is coming the other way. It forms lanes, which make dense crowds a fifth faster.
+/// The penalty for meeting an oncoming agent, in steps. It forms lanes, which make dense crowds a fifth faster.
 const ONCOMING: f32 = 3.0;
-/// The same, for each further resting agent that a push must move, and the most that are counted. A
-/// gathering then rests in two thirds of the time.
+/// The penalty for each further resting agent that a push must move, in steps, and the most agents that are counted.
+/// With it, a crowd that gathers at one goal comes to rest in two thirds of the time.
 const PACKING: f32 = 0.5;
 const LARGEST_PACK: usize = 24;
-/// How many times as fast as another an agent must be to gain by overtaking it. Overtaking saves 5% in a maze.
+/// An agent overtakes another only if it is at least this many times as fast. Overtaking saves 5% in a maze.
 const OVERTAKING: f32 = 2.0;
 
 #[derive(Clone, Debug, Default)]
@@ -35,9 +35,9 @@ const OVERTAKING: f32 = 2.0;
 )]
 pub(super) struct Choices {
     list: Vec<Choice>,
-    /// The ways that the choices lead back to the route.
+    /// The steps that lead from each choice back to the route.
     ways: Vec<CrowdStep>,
-    /// The steps of the route that come after those ways, if the search found one from the agent's head.
+    /// How many steps of the route come after `ways`, if the search found a way from the agent's head.
     rest: Option<usize>,
     made_at: u64,
     edits: u32,
@@ -50,9 +50,9 @@ pub(super) struct Choices {
 )]
 struct Choice {
     step: CrowdStep,
-    /// What the way by this step costs, in steps.
+    /// The cost of going by this step, in steps.
     cost: f32,
-    /// Its way in `ways`, or `None` if it keeps to the route or comes straight back.
+    /// The range of this choice in `ways`, or `None` if it keeps to the route or comes straight back.
     way: Option<Range<usize>>,
 }
 
@@ -62,7 +62,7 @@ impl Choices {
         self.list.iter().map(|choice| (choice.step, choice.cost))
     }
 
-    /// Whether a short way leads from the agent's head to its route, round all that will not move.
+    /// Whether a short way leads from the agent's head to its route, round all agents that will not move.
     pub fn has_way(&self) -> bool {
         self.rest.is_some()
     }
@@ -87,7 +87,7 @@ impl Crowd {
         self.agents[slot].choices.as_deref().is_some_and(fresh)
     }
 
-    /// Ranks an agent's choices, after it has joined its route and traded places if it can.
+    /// Ranks an agent's choices. It first joins its route, and trades cells with the agent in front, if it can.
     pub(super) fn prepare_choices(&mut self, grid: &NavGrid, slot: Slot) {
         if self.agents[slot].route.is_detached() {
             self.rank_choices(grid, slot);
@@ -105,7 +105,7 @@ impl Crowd {
         self.rank_choices(grid, slot);
     }
 
-    /// What an agent's steps cost hereabouts for each tile of their length, which is the scale of penalties.
+    /// The cost of the cheapest step from an agent's head. Penalties, which are in steps, are multiplied by it.
     pub(super) fn unit_cost(&self, grid: &NavGrid, slot: Slot) -> Cost {
         let edges = self.graph.on_foot(
             grid,
@@ -116,7 +116,7 @@ impl Crowd {
         edges.map(|edge| edge.cost).min().unwrap_or(STRAIGHT)
     }
 
-    /// The steps that resting agents are likely to cost an agent on a tile, or `None` if they close it.
+    /// The penalty in steps for the resting agents on a cell, or `None` if they make the cell impassable.
     #[inline]
     pub(super) fn toll(&self, slot: Slot, tile: NavPos) -> Option<f32> {
         let mut toll = 0.0;
@@ -139,8 +139,8 @@ impl Crowd {
         Some(toll)
     }
 
-    /// Whether a step is a diagonal among other agents. It takes longer than a straight one and keeps more
-    /// tiles from them, which in a crowd costs all more than it saves.
+    /// Whether a step is a diagonal among other agents. A diagonal takes longer than a straight step and keeps others
+    /// off more cells, so in a crowd it costs more than it saves.
     pub(super) fn is_contended_diagonal(&self, slot: Slot, step: CrowdStep) -> bool {
         let is_busy = |cell| {
             self.reservations
@@ -158,7 +158,7 @@ impl Crowd {
         })
     }
 
-    /// Whether a step would have an agent follow a much slower one, whose way is its own.
+    /// Whether a step would put an agent behind a much slower agent that is going the same way.
     pub(super) fn is_behind_slower(&self, slot: Slot, step: CrowdStep) -> bool {
         let is_slower = |other: Slot| {
             let (theirs, next) = (&self.reservations[other], self.agents[other].route.next());
@@ -199,7 +199,7 @@ impl Crowd {
         let from_head = rest.and_then(|_| self.flood.cost(head)).unwrap_or(0);
         for edge in self.graph.edges(grid, profile, head, Traversal::Forward) {
             let (step, tile) = (edge.step, edge.step.to());
-            // Nobody changes floor or breaks a wall only to make way.
+            // No agent changes floor or breaks a wall only to make way.
             let is_aside = next != Some(step);
             let Some(toll) = self.toll(slot, tile).filter(|_| {
                 !is_aside
@@ -213,8 +213,8 @@ impl Crowd {
                 .graph
                 .cost(grid, profile, tile, CrowdStep::new(head, step.is_link()))
                 .is_some();
-            // A step aside and back is counted in time and not by weight. Otherwise a passing place on heavy ground
-            // would look worse than being pushed along for ever.
+            // A step aside and back is counted in time and not by weight. Otherwise a passing place on expensive ground
+            // would look worse than being pushed along indefinitely.
             let length = geometry::distance(self.shape(), true, head, tile) * unit / STRAIGHT;
             let aside = has_way_back.then_some(from_head + 2 * length + unit / 8);
             let onward = rest.and_then(|_| Some(edge.cost + self.flood.cost(tile)?));
@@ -238,7 +238,7 @@ impl Crowd {
         self.agents[slot].choices = Some(Box::new(choices));
     }
 
-    /// The place on an agent's route to search back from: an open tile, before any link.
+    /// The point on an agent's route to search back from: an open cell, before any link.
     fn rejoin_point(&self, slot: Slot) -> Option<usize> {
         let (route, mut found) = (&self.agents[slot].route, None);
         for (count, step) in route.steps().take(3 * LOOKAHEAD).enumerate() {
@@ -246,7 +246,7 @@ impl Crowd {
             if (step.is_link() && !joins) || (count >= LOOKAHEAD && found.is_some()) {
                 break;
             }
-            // A tile short of an obstruction would lead up to it, and not round it.
+            // A cell before an obstruction would lead the agent up to the obstruction, and not round it.
             found = self
                 .toll(slot, step.to())
                 .map(|_| left)
@@ -255,7 +255,7 @@ impl Crowd {
         found.filter(|&left| route.tile(left) != Some(self.head(slot)))
     }
 
-    /// Finds the ways to a tile of the route from the agent's neighbours, short of those through its head.
+    /// Searches back from a cell of the route to the agent's neighbours. No way may pass through the agent's head.
     fn search_back(&mut self, grid: &NavGrid, slot: Slot, rest: usize, unit: Cost) -> bool {
         let (head, profile, route) = (
             self.head(slot),
@@ -319,13 +319,13 @@ impl Crowd {
                 );
             }
         }
-        // A long way round is for a detour to weigh against waiting.
+        // A long way round is left to the detour search, which compares it with waiting.
         enough.is_some()
             && (route.is_detached() || self.flood.trace(head).count() <= count + LOOKAHEAD)
     }
 
-    /// What a step costs for the resting agents that it would move, beyond the first. It turns a push towards
-    /// the nearest free tile.
+    /// The penalty for the resting agents that a step would move, other than the first. It directs a push towards the
+    /// nearest free cell.
     fn packing(&mut self, grid: &NavGrid, slot: Slot, step: CrowdStep) -> f32 {
         let first = self.reservations.occupants_under(slot, step.to()).next();
         let Some(first) = first
@@ -333,7 +333,7 @@ impl Crowd {
         else {
             return 0.0;
         };
-        // A breadth-first search over agents, each with the cost of pushing as far as it.
+        // A breadth-first search over agents. Each is stored with the cost of a push that reaches it.
         let (mut pack, mut searched) = (vec![(first, 0.0)], 0);
         while let Some(&(member, cost)) = pack.get(searched).filter(|_| searched < LARGEST_PACK) {
             searched += 1;
@@ -371,7 +371,7 @@ impl Crowd {
         }
     }
 
-    /// Makes a step the next of an agent's route, with the step back after it if it leads off the route.
+    /// Makes a step the next step of an agent's route. If it leads off the route, the step back is added after it.
     pub(super) fn insert_step(&mut self, grid: &NavGrid, slot: Slot, step: CrowdStep) {
         let (head, agent) = (self.head(slot), &mut self.agents[slot]);
         let back = self.graph.cost(

@@ -1,4 +1,4 @@
-//! Long ways round: past agents that cannot be moved, and clear of oncoming traffic.
+//! Long detours, which avoid oncoming traffic or agents that cannot be moved.
 
 use rustc_hash::FxHashSet;
 
@@ -10,10 +10,10 @@ use super::{Crowd, CrowdStep, Slot};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
-/// How much of a route is weighed against the traffic, and searched for an obstruction. A detour aims a quarter of
-/// that past the obstruction, so that it does not double back to just behind it.
+/// How many steps of a route are checked for traffic and for an obstruction. A detour aims a quarter of this distance
+/// past the obstruction, so that it does not double back to the cell just behind it.
 pub(super) const HORIZON: usize = 256;
-/// The most steps for which an agent waits for one that has stopped, before it takes a long way round.
+/// The longest time, in steps, that an agent waits for a stopped agent before it takes a long detour.
 pub(super) const LONGEST_WAIT: f32 = 16.0;
 /// The most tiles that a search for less traffic examines.
 const REPLAN_TILES: u32 = 8192;
@@ -27,7 +27,7 @@ const REPLAN_TILES: u32 = 8192;
 pub(super) struct Detour {
     start: NavPos,
     aim: NavPos,
-    /// The tiles of the route at which it may end.
+    /// The cells of the route at which the detour may end.
     ends: FxHashSet<NavPos>,
     unit: Cost,
     forward: Flood,
@@ -41,22 +41,23 @@ pub(super) struct Detour {
 )]
 enum Purpose {
     Pass {
-        /// A flood back from the ends, which proves sooner that a small room is shut. Dropped if it finds the start.
+        /// A flood back from `ends`, which proves sooner that a small room is shut. It is dropped if it finds the
+        /// start.
         backward: Option<Flood>,
         /// The agents that the search ran into.
         blockers: Vec<Slot>,
-        /// The update in which it began, and the count of edits then.
+        /// The update in which the search began, and the number of edits at that time.
         began: (u64, u32),
     },
     Traffic {
-        /// What the route costs as it is.
+        /// The cost of the current route, less the margin by which a new route must beat it.
         to_beat: Cost,
         tiles_left: u32,
     },
 }
 
 impl Crowd {
-    /// Whether an agent has come up to one that cannot be moved, or to the queue for it, with no short way round.
+    /// Whether an agent has reached an immovable agent, or the queue in front of it, and has no short way round.
     pub(super) fn is_obstructed(&mut self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         let Some(next) = agent.route.next() else {
@@ -77,7 +78,8 @@ impl Crowd {
         }
     }
 
-    /// The agents on a tile that a detour must go round. For an agent that no joint plan could help, those are all that rest.
+    /// The agents on a cell that a detour must go round. If no joint plan could help the agent, this includes every
+    /// resting or stalled agent.
     fn blockers_on(&self, slot: Slot, tile: NavPos) -> impl Iterator<Item = Slot> {
         let avoids_all = self.agents[slot].is_blocked_by(Cause::Jam);
         (self.reservations.occupants_under(slot, tile))
@@ -103,7 +105,7 @@ impl Crowd {
         found
     }
 
-    /// Counts an update of waiting before an obstruction, and looks for a way round it once in each step's time.
+    /// Counts one update of waiting at an obstruction. Searches for a detour once for each step of time that passes.
     pub(super) fn seek_detour(&mut self, slot: Slot) {
         if self.count_wait(slot)
             || !self.agents[slot].waiting
@@ -134,11 +136,11 @@ impl Crowd {
             .flat_map(|tile| self.blockers_on(slot, tile))
             .collect();
         self.budget -= past.len() as i64 / 8;
-        // For an agent in a jam, a way round some of it would only lead to the rest.
+        // For an agent in a jam, a detour round one part of the jam would only lead to another part.
         if past.is_empty()
             || agent.is_blocked_by(Cause::Jam) && !self.is_open(slot, self.destination(slot))
         {
-            // They stand on its very goal.
+            // The blockers stand on the goal itself.
             if agent.is_blocked_by(Cause::Jam) || agent.block.is_none() && self.awaits_goal(slot) {
                 return None;
             }
@@ -170,7 +172,7 @@ impl Crowd {
         Some(self.new_detour(grid, slot, ends, purpose))
     }
 
-    /// Counts an agent's route in the traffic as it is now.
+    /// Adds an agent's current route to the traffic counts.
     pub(super) fn count_route(&mut self, slot: Slot) {
         let route = &self.agents[slot].route;
         self.traffic.count(
@@ -182,7 +184,7 @@ impl Crowd {
         self.budget -= route.len().min(HORIZON) as i64 / 4;
     }
 
-    /// The steps of delay that the traffic is likely to add to each step from a tile.
+    /// The delay, in steps, that the traffic is likely to add to each step from a cell.
     #[inline]
     fn congestion(
         &self,
@@ -233,7 +235,7 @@ impl Crowd {
             );
         }
         self.budget -= steps.len() as i64 / 2;
-        // A route is changed only for a clear gain, so that it does not flit between two.
+        // A route is changed only for a clear gain, so that the agent does not oscillate between two routes.
         let to_beat = total.saturating_sub(unit);
         let straight = geometry::distance(self.shape(), true, self.head(slot), end);
         if total == plain || to_beat <= plain.min(straight * unit / STRAIGHT) {
@@ -344,7 +346,7 @@ impl Crowd {
         false
     }
 
-    /// Widens the flood from the ends by one tile. Returns false if it has run out without finding the start.
+    /// Expands one cell of the backward flood. Returns false if the flood is exhausted without finding the start.
     fn flood_back(
         &mut self,
         grid: &NavGrid,
@@ -423,7 +425,7 @@ impl Crowd {
             .left_from(end)
             .filter(|_| !self.plans.has_member(slot))
         else {
-            // Its route has changed meanwhile.
+            // The agent's route has changed during the search.
             return self.wake(slot);
         };
         // Each parent says whether the step from it is by a link.
@@ -432,7 +434,8 @@ impl Crowd {
             CrowdStep::new(std::mem::replace(&mut tile, parent.to()), parent.is_link())
         };
         let way: Vec<_> = detour.forward.trace(end).map(onward).collect();
-        // How long the way will stay shut is unknown, so the wait is in proportion to what it would save.
+        // It is unknown how long the route will stay blocked, so the wait is in proportion to the steps that it would
+        // save.
         let wait =
             (way.len().saturating_sub(agent.route.len() - rest) as f32 / 2.0).min(LONGEST_WAIT);
         let by_traffic = matches!(detour.purpose, Purpose::Traffic { .. });

@@ -4,7 +4,7 @@ use super::{Crowd, CrowdStep, Slot};
 use crate::NavGrid;
 
 impl Crowd {
-    /// Ties a crowd that has been loaded to the map that was saved with it, so that the load counts as no edit.
+    /// Connects a loaded crowd to the map that was saved with it, so that the load does not count as an edit.
     #[doc(hidden)]
     pub fn adopt_map(&mut self, grid: &NavGrid) {
         self.revision = self.revision.map(|saved| grid.adopt(saved));
@@ -28,7 +28,7 @@ impl Crowd {
         if grid.opened_since(then) {
             self.wake_for_opening();
         }
-        // With no budget to keep to, nobody need walk up to a new wall to learn of it.
+        // `step` has no budget, so every route is checked immediately, and no agent walks up to a new wall.
         if self.lockstep {
             for slot in 0..self.agents.len() {
                 self.check_route(grid, slot, usize::MAX);
@@ -36,7 +36,7 @@ impl Crowd {
         }
     }
 
-    /// Sends on again the agents that have been turned round towards a tile that has closed behind them.
+    /// Turns an agent round again if it was turned back towards a cell that has closed behind it.
     pub(super) fn check_turned(&mut self, grid: &NavGrid) {
         for index in 0..self.pending_changes.len() {
             let change = self.pending_changes[index];
@@ -69,9 +69,9 @@ impl Crowd {
         if index >= self.reservations.begun(slot) {
             return false;
         }
-        // It is between two tiles, and must end on one of them.
+        // The agent is between two cells, and must end on one of them.
         let is_open = |tile| grid.can_enter(tile, self.graph.options(profile));
-        // One that has been turned back in a wall stays there, rather than walk into another.
+        // An agent that has been turned back inside a wall stays there, rather than walk into another agent.
         let is_shut_in = track.forced
             && !is_open(step.to())
             && self
@@ -86,7 +86,7 @@ impl Crowd {
         }
     }
 
-    /// Checks the first steps of an agent's route against the map, and says whether they are legal.
+    /// Checks the first steps of an agent's route against the map, and returns whether they are legal.
     pub(super) fn check_route(&mut self, grid: &NavGrid, slot: Slot, steps: usize) -> bool {
         let (agent, skipped) = (
             &self.agents[slot],
@@ -101,7 +101,8 @@ impl Crowd {
             let from = std::mem::replace(&mut from, step.to());
             self.graph.cost(grid, agent.profile, from, step).is_some()
         });
-        // Whoever made a route makes the next: the game, or the crowd for the way back to a claimed tile.
+        // The source of the broken route supplies the next route. That is the game, except for the way back to a
+        // claimed cell, which the crowd finds.
         if !legal && agent.is_travelling() && !agent.is_displaced() {
             self.give_up_route(slot);
         } else if !legal {

@@ -1,4 +1,4 @@
-//! The open and closed lists of a best-first search over tiles, in memory that follows the tiles reached.
+//! The open and closed lists of a best-first search over cells. Memory is proportional to the cells reached.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,7 +9,7 @@ use super::CrowdStep;
 use super::geometry::Cost;
 use crate::NavPos;
 
-/// The work that one tile counts for. It takes about as long as this many steps of a route search.
+/// The budget that one cell costs. Expanding a cell takes about as long as this many steps of a route search.
 pub(super) const TILE_WORK: i64 = 3;
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,7 @@ pub(super) const TILE_WORK: i64 = 3;
 )]
 pub(super) struct Flood {
     nodes: FxHashMap<NavPos, Node>,
-    /// By estimated total, and then by estimate, so that ties go to the tile nearer the end.
+    /// Ordered by estimated total and then by estimate, so that ties go to the cell nearer the end.
     open: BinaryHeap<Reverse<(Cost, Cost, NavPos)>>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Flood {
 )]
 struct Node {
     cost: Cost,
-    /// The tile from which this one was reached, and whether by a link.
+    /// The cell from which this cell was reached, and whether that was by a link.
     parent: Option<CrowdStep>,
     closed: bool,
 }

@@ -27,7 +27,7 @@ pub(super) fn shifted(shape: GridShape, tile: NavPos, (dq, dr): (i32, i32)) -> N
     NavPos { x, y, ..tile }
 }
 
-/// The place in [`DIRECTIONS`] of a step on foot.
+/// The index in [`DIRECTIONS`] of a step on foot.
 pub(super) fn direction(shape: GridShape, from: NavPos, step: CrowdStep) -> Option<usize> {
     let offset = offset(shape, from, step.to());
     let found = DIRECTIONS.iter().position(|&other| other == offset);
@@ -89,7 +89,7 @@ pub(super) fn overlap((a, a_size): (NavPos, u32), (b, b_size): (NavPos, u32)) ->
     a.floor == b.floor && near(a.x, b.x) && near(a.y, b.y)
 }
 
-/// The two cells that a big agent crosses on a diagonal, though it stands on them at neither end.
+/// The two cells that a big agent crosses on a diagonal, but does not cover before or after the step.
 #[inline]
 pub(super) fn swept(from: NavPos, step: CrowdStep, size: u32) -> Option<[NavPos; 2]> {
     let to = step.to();

@@ -1,4 +1,4 @@
-//! Who rests where: claims on tiles, and trades between those who rest round one goal.
+//! Decides which agent rests on which cell: claims on cells, and trades between agents that rest round one goal.
 
 use super::agent::{Claim, Order};
 use super::cell_lists::CellLists;
@@ -15,7 +15,7 @@ use crate::{NavGrid, NavPos, Progress};
 )]
 pub(super) struct Goals {
     claims: CellLists<Slot>,
-    /// The most lately used last.
+    /// A cache, with the most recently used entry last.
     pub(super) surroundings: Vec<Surroundings>,
 }
 
@@ -26,7 +26,7 @@ impl Goals {
 }
 
 impl Crowd {
-    /// Has an agent whose route is done claim its goal, or want another tile if that is taken.
+    /// Makes an agent at the end of its route claim its goal. If the goal is taken, the agent needs another cell.
     pub(super) fn claim_goal(&mut self, slot: Slot) {
         let agent = &self.agents[slot];
         if agent.route.is_empty()
@@ -35,7 +35,7 @@ impl Crowd {
             && !self.reservations[slot].is_piled
             && !self.plans.has_member(slot)
         {
-            // One that has only stopped on another's place must not take it for good.
+            // An agent that has only stopped on another agent's goal must not take that cell permanently.
             let is_home =
                 |other: Slot| self.agents[other].arrived && !self.agents[other].is_flexible();
             let stands_fast =
@@ -54,7 +54,7 @@ impl Crowd {
         }
     }
 
-    /// Claims a tile. Those who had claimed any of its cells need others.
+    /// Claims a cell for an agent. Agents whose claims overlap its footprint lose them, and need other cells.
     pub(super) fn claim(&mut self, slot: Slot, tile: NavPos) {
         self.release_claim(slot);
         for other in self.claimants(slot, tile).collect::<Vec<_>>() {
@@ -88,7 +88,7 @@ impl Crowd {
         }
     }
 
-    /// The others who have claimed a cell that an agent would cover on a tile.
+    /// The other agents that have claimed a cell that this agent would cover if it stood on `tile`.
     pub(super) fn claimants(&self, slot: Slot, tile: NavPos) -> impl Iterator<Item = Slot> {
         let agent = &self.agents[slot];
         geometry::footprint(tile, self.reservations[slot].size)
@@ -98,7 +98,8 @@ impl Crowd {
             })
     }
 
-    /// One that stands fast on a tile has more right to it than one that was sent there, and that more than any other.
+    /// Whether an agent must leave its goal to another agent. An agent that will not move off the cell has the best
+    /// right to it. An agent that was sent there comes next, and then any other.
     fn is_goal_taken(&self, slot: Slot) -> bool {
         let right = |slot: Slot, tile: NavPos| match (&self.agents[slot], &self.reservations[slot])
         {
@@ -111,7 +112,7 @@ impl Crowd {
             return false;
         }
         let own = right(slot, agent.goal);
-        // What it follows may be following the other in turn, and the three would then move on for ever.
+        // Whatever this agent follows may itself be following the other agent. The three would then never stop moving.
         let defers_to = |other: Slot| {
             self.settings[slot].follows
                 && agent.shapes.is_none()
@@ -132,7 +133,7 @@ impl Crowd {
                 .any(stays)
     }
 
-    /// Whether one that has only halted on its way stands on an agent's goal, and is still worth waiting for.
+    /// Whether an agent's goal is occupied by an agent that has only paused there, and is still worth waiting for.
     pub(super) fn awaits_goal(&self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         let has_halted =
@@ -147,7 +148,7 @@ impl Crowd {
                 .any(has_halted)
     }
 
-    /// Whether an agent has come to its goal, or to those who rest round it, and cannot have it.
+    /// Whether an agent has reached its goal, or the agents that rest round it, and cannot have the goal.
     pub(super) fn must_yield_goal(&self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         let (Claim::None, Some(next)) = (agent.claim, agent.route.next()) else {
@@ -169,7 +170,7 @@ impl Crowd {
         near && !agent.route.is_detached() && self.is_goal_taken(slot)
     }
 
-    /// A follower that is one step from its leader need go no further, though a longer way there may cost less.
+    /// Stops a follower that is one step from its leader, even if its route takes a longer and cheaper way there.
     #[inline]
     pub(super) fn stop_beside_leader(&mut self, grid: &NavGrid, slot: Slot) {
         let agent = &self.agents[slot];
@@ -188,26 +189,27 @@ impl Crowd {
         }
     }
 
-    /// Has an agent settle for a tile, even if it must share that for want of any other.
+    /// Makes an agent rest on a cell, even if it must share the cell because no other is free.
     pub(super) fn rest_at(&mut self, slot: Slot, tile: NavPos) {
         self.release_claim(slot);
         self.record_claim(slot, tile);
         self.head_for(slot, tile);
         let left =
             geometry::distance(self.shape(), false, self.head(slot), tile) / geometry::STRAIGHT;
-        // Others take the tile that it has been given only by arriving, which each does once.
+        // This reset cannot repeat indefinitely: another agent can take the cell only by arriving, and each arrives
+        // once.
         if !self.agents[slot].arrived {
             self.agents[slot].trip.progress = Progress::new(left as u32 + 1);
         }
     }
 
-    /// Has an agent for which any tile will do give up its destination, and rest where it is.
+    /// Makes an agent that can rest anywhere give up its destination, and rest where it is.
     pub(super) fn settle_here(&mut self, slot: Slot) {
         let (tile, agent) = (self.head(slot), &mut self.agents[slot]);
         if agent.order != Order::Active {
             agent.goal = tile;
         }
-        // Two with one destination would push each other off it in turn.
+        // Two agents with the same destination would push each other off it in turn.
         for other in self.claimants(slot, tile).collect::<Vec<_>>() {
             if self.agents[other].is_flexible() && !self.agents[other].route.is_empty() {
                 self.revoke_claim(other);
@@ -216,7 +218,7 @@ impl Crowd {
         self.rest_at(slot, tile);
     }
 
-    /// Whether `holder` stands on the goal that it has won from another agent.
+    /// Whether `holder` stands on the goal of the agent in `slot`, and has won the claim to it.
     #[inline]
     pub(super) fn has_goal_of(&self, holder: Slot, slot: Slot) -> bool {
         let (head, holder, agent) = (self.head(holder), &self.agents[holder], &self.agents[slot]);
@@ -226,7 +228,7 @@ impl Crowd {
             && (holder.order == Order::Active || agent.is_displaced())
     }
 
-    /// Whether two agents rest round one goal, and could each as well have the other's tile.
+    /// Whether two agents rest round the same goal, and could exchange their cells at no loss.
     #[inline]
     pub(super) fn may_trade(&self, slot: Slot, other: Slot) -> bool {
         let (a, b) = (&self.agents[slot], &self.agents[other]);
@@ -240,7 +242,7 @@ impl Crowd {
             && !self.is_fixed(slot, other)
     }
 
-    /// Exchanges tiles and routes with the agent in front, if that is at rest or coming the other way.
+    /// Exchanges claims and routes with the agent in front, if that agent is at rest or coming the other way.
     pub(super) fn trade_with_next(&mut self, slot: Slot) {
         let agent = &self.agents[slot];
         let Some(next) = agent

@@ -9,7 +9,7 @@ use crate::{NavGrid, NavPos, SearchOptions};
 /// An index into the distinct [`SearchOptions`] in use.
 pub(super) type Profile = u32;
 
-/// A legal step between a tile and another. `step.to()` is the other, whichever way the step leads.
+/// A legal step between a cell and its neighbour. `step.to()` is the neighbour, whichever way the step leads.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     pub(super) step: CrowdStep,
@@ -54,7 +54,7 @@ impl Graph {
         &self.profiles[profile as usize].0
     }
 
-    /// Whether the options leave the choice of links to cost alone. If not, only a search may choose them.
+    /// Whether the options choose links by cost alone. If not, only a route search may choose them.
     pub(super) fn may_use_any_link(&self, profile: Profile) -> bool {
         let options = self.options(profile);
         options.max_floor_changes().is_none() && !options.prefer_elevator()
@@ -81,7 +81,7 @@ impl Graph {
             .is_none()
     }
 
-    /// Whether an agent that came to a tile would have to stop there.
+    /// Whether a cell is in a zone of control, where an agent that entered would have to stop.
     pub(super) fn is_in_zone(&self, profile: Profile, tile: NavPos) -> bool {
         let (options, zones) = (
             self.options(profile),
@@ -92,7 +92,8 @@ impl Graph {
                 .any(|cell| zones.binary_search(&cell).is_ok())
     }
 
-    /// Whether an agent enters a tile only on its own way: it would have to break what is there, or to stop there.
+    /// Whether an agent may enter a cell only as part of its own route, because it would have to break something there
+    /// or to stop there.
     #[inline]
     pub(super) fn is_off_limits(&self, grid: &NavGrid, profile: Profile, tile: NavPos) -> bool {
         let options = self.options(profile);
@@ -141,7 +142,7 @@ impl Graph {
         self.on_foot(grid, profile, tile, traversal).chain(by_link)
     }
 
-    /// The legal steps from a tile, less the diagonals, which lead nowhere that two straight steps do not.
+    /// The legal steps from a cell, without the diagonals. Two straight steps reach every cell that a diagonal reaches.
     pub(super) fn exits(
         &self,
         grid: &NavGrid,

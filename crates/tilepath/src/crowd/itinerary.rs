@@ -1,4 +1,4 @@
-//! The steps that an agent means to take after those that it has been granted.
+//! The steps that an agent plans to take after its granted steps.
 
 use super::packed_steps::PackedSteps;
 use super::{CrowdStep, geometry};
@@ -7,7 +7,7 @@ use crate::{GridShape, NavPos};
 /// How far along a route to look for the place to join it.
 const JOIN_STEPS: usize = 64;
 
-/// A route from an agent's head. A place on it is named by the number of steps that are left from there.
+/// A route from an agent's head. A position on the route is given as the number of steps that are left from there.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -20,7 +20,7 @@ pub(super) struct Itinerary {
 }
 
 impl Itinerary {
-    /// Joins a route from `head`. `links` are the indices of the tiles that links lead to.
+    /// Builds the itinerary that joins a route from `head`. `links` are the indices of the cells that links lead to.
     pub fn new(shape: GridShape, head: NavPos, tiles: &[NavPos], links: &[usize]) -> Self {
         let mut steps: Vec<_> = tiles
             .iter()
@@ -32,7 +32,7 @@ impl Itinerary {
         }
         let mut own = Self::default();
         own.steps.extend(steps.into_iter());
-        // A route may pass a tile twice on purpose, so one that begins at the head is taken whole.
+        // A route may visit a cell twice on purpose, so a route that begins at the head is kept whole.
         if tiles.first() == Some(&head) {
             own.steps.pop();
         } else if !own.skip_to(head) {
@@ -46,7 +46,7 @@ impl Itinerary {
         own
     }
 
-    /// The bare tile to reach. The way there is found when it is needed.
+    /// A route that consists only of its destination. The steps that lead there are found when they are needed.
     pub fn towards(head: NavPos, tile: NavPos) -> Self {
         let is_detached = tile != head;
         let mut steps = PackedSteps::default();
@@ -98,7 +98,7 @@ impl Itinerary {
         self.left_within(tile, usize::MAX)
     }
 
-    /// The same, among this many of the first steps.
+    /// Like `left_from`, but looks only at the first `steps` steps.
     fn left_within(&self, tile: NavPos, steps: usize) -> Option<usize> {
         let tiles = self.tiles().take(steps).zip((0..self.len()).rev());
         tiles
@@ -111,7 +111,7 @@ impl Itinerary {
         self.steps.pop()
     }
 
-    /// Drops the steps up to a tile, and says whether that is on the route.
+    /// Drops the steps up to a cell, and returns whether the cell is on the route.
     pub fn skip_to(&mut self, tile: NavPos) -> bool {
         let found = self.left_within(tile, JOIN_STEPS);
         if let Some(left) = found {
@@ -121,7 +121,7 @@ impl Itinerary {
         found.is_some()
     }
 
-    /// Replaces all but the last `kept` steps by a way, which is given last step first. Says whether that is a change.
+    /// Replaces all but the last `kept` steps with `way`, which is in reverse order. Returns whether the route changed.
     pub fn splice(&mut self, kept: usize, way: impl Iterator<Item = CrowdStep> + Clone) -> bool {
         let old: Vec<_> = self.steps().take(self.len() - kept).collect();
         let is_new =
@@ -131,7 +131,8 @@ impl Itinerary {
         is_new
     }
 
-    /// Joins the route again from `head`, after the agent has left the tile that it begins beside. `end` is its last tile.
+    /// Joins the route again from `head`, after the agent has left the cell from which the route starts. `end` is the
+    /// route's last cell.
     pub fn rejoin(&mut self, head: NavPos, end: NavPos) {
         if self.is_empty() {
             *self = Self::towards(head, end);
@@ -140,7 +141,8 @@ impl Itinerary {
         }
     }
 
-    /// Makes a step from `head` the next, with the step back after it if it leads off the route. Says whether that is a change.
+    /// Makes a step from `head` the next step. If it leads off the route, the step back is added after it. Returns
+    /// whether the route changed.
     pub fn insert(&mut self, head: NavPos, step: CrowdStep, has_way_back: bool) -> bool {
         if self.next() == Some(step) {
             return std::mem::take(&mut self.is_detached);
@@ -155,7 +157,7 @@ impl Itinerary {
         true
     }
 
-    /// Puts revoked steps from `head`, which are given last first, back at the front.
+    /// Puts revoked steps back at the front of the route. They lead from `head`, and are in reverse order.
     pub fn put_back(&mut self, head: NavPos, steps: &[CrowdStep]) {
         let was_detached = self.is_detached;
         self.steps.extend(steps.iter().copied());

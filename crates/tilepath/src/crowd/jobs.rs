@@ -23,7 +23,7 @@ pub(super) enum Task {
     Joint,
     /// Find a way with less traffic.
     Replan,
-    /// Find a free tile that meets the shape of an agent that has had to rest outside it.
+    /// Find a free cell that meets the shape of an agent that has had to rest outside its shape.
     StepUp,
 }
 
@@ -35,7 +35,7 @@ const TASKS: [Task; 5] = [
     Task::StepUp,
 ];
 
-/// An agent, under one of its orders.
+/// An agent, and the version of its order.
 type Owner = (CrowdAgentId, u32);
 
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ type Owner = (CrowdAgentId, u32);
     reason = "a crowd has few jobs in progress"
 )]
 enum Work {
-    /// A crowd cannot be serialized while it has one. The plugin finds its routes itself.
+    /// A crowd cannot be serialized during a route search. The plugin never starts one, as it finds routes itself.
     #[cfg_attr(feature = "unstable_serde", serde(skip))]
     Route(Search),
     Detour(Detour),
@@ -80,7 +80,7 @@ impl Lane {
 pub(super) struct Jobs {
     lanes: [Lane; TASKS.len()],
     queued: FxHashSet<(Owner, Task)>,
-    /// The jobs that cannot be done before some agents have moved, and are queued again in the next update.
+    /// The jobs that must wait until some agents have moved. They are queued again in the next update.
     postponed: Vec<(Owner, Task)>,
 }
 
@@ -101,14 +101,14 @@ impl Jobs {
         }
     }
 
-    /// The job that is under way, or else the next, which has no work done yet.
+    /// The job that is in progress, or else the next job in the queue, which has no `Work` yet.
     fn next(&mut self, task: Task) -> Option<(Owner, Option<Box<Work>>)> {
         let lane = &mut self.lanes[task as usize];
         if let Some((owner, work)) = lane.running.take() {
             return Some((owner, Some(work)));
         }
         let owner = lane.queue.pop_front()?;
-        // From here on a new cause needs a new job, as this one may already have looked.
+        // From here on a new cause needs a new job, as this job may already have read the old state.
         self.queued.remove(&(owner, task));
         Some((owner, None))
     }
@@ -128,7 +128,7 @@ impl Crowd {
 
     /// Shares the budget among the lanes that have work.
     pub(super) fn run_jobs(&mut self, grid: &NavGrid) {
-        // The lanes take turns to go first, so that the least budget starves none.
+        // The lanes take turns to go first, so that even the smallest budget starves no lane.
         let mut tasks = TASKS;
         tasks.rotate_left(if self.lockstep {
             0
@@ -209,7 +209,7 @@ impl Crowd {
             let agent = &mut self.agents[slot];
             (agent.target, agent.falls_short) = (target, !route.found());
             self.note_change(slot).rerouted = true;
-            // With no budget to keep to, every route can be known to those who look for less traffic.
+            // `step` has no budget, so every route can be counted for the searches that avoid traffic.
             if self.lockstep {
                 self.count_route(slot);
             }

@@ -1,22 +1,35 @@
-//! Who may step where: multi-agent pathfinding (MAPF) for agents that come, go and change their minds.
+//! Multi-agent pathfinding (MAPF) for agents that can be added, removed and given new orders at any time.
 //!
-//! The manual's page on meetings explains the method, and why it ends. `Crowd` is made of parts that own their
-//! fields, and its own methods are the rules that join them.
+//! The manual's page on meetings explains the method, and why it terminates. The comments use these terms:
+//!
+//! - An agent's *head* is the cell where its granted steps end. Its *route* is the steps that it plans after that.
+//! - A route is *detached* if its first step may lead to a cell that is not next to the head.
+//! - An agent's *potential* is the fewest steps that it has had left under its order.
+//! - Its *delay* is the time that it has lost since its potential last fell. Its *standstill* is the same, but is also
+//!   reset by the progress of the agents that it queues with.
+//! - Time is in the agent's own *steps*: one is the time that the agent takes to move one cell. Work is in *search
+//!   steps*.
+//! - A *claim* is the right to rest on a cell. An agent is *displaced* if it must rest near its goal and not on it.
+//! - A *shape* is a `NavGoal`, and a *place* is a cell that meets a shape. An agent that found no free place is *left
+//!   over*. It *steps up* when it moves to a place that has become free.
+//! - A *nudge* is a push that moves a resting agent.
+//!
+//! `Crowd` is made of parts that own their fields. The methods of `Crowd` are the rules that connect the parts.
 //!
 //! | Part | Owns |
 //! |---|---|
 //! | `reservations` | where each agent is, its granted steps, and the queue for each cell |
-//! | `itinerary`, `packed_steps` | the steps that an agent means to take after those |
+//! | `itinerary`, `packed_steps` | the steps that an agent plans to take after its granted steps |
 //! | [`Progress`](crate::Progress) | an agent's potential, and the time that it has lost |
 //! | `graph`, `traffic` | the map for each set of options, and the routes across it |
-//! | `jobs`, `joint::Plans` | the searches and the joint plans that are under way |
+//! | `jobs`, `joint::Plans` | the searches and the joint plans that are in progress |
 //!
 //! | Rules | Job |
 //! |---|---|
 //! | `orders`, `placing`, `walking`, `update`, `edits` | the public calls, and changes of the map |
 //! | `turn`, `pibt`, `choices`, `passages` | choosing each next step |
-//! | `joint`, `detour`, `blocking` | the fallbacks: a joint plan, a long way round, and rest |
-//! | `goals`, `surroundings` | who rests where |
+//! | `joint`, `detour`, `blocking` | the fallbacks: a joint plan, a long detour, and resting as blocked |
+//! | `goals`, `surroundings` | which agent rests on which cell |
 
 mod agent;
 mod blocking;
@@ -55,9 +68,12 @@ use crate::{GridShape, NavPos, Revision};
 /// An index into the crowd's agents.
 type Slot = usize;
 
-/// Agents that share one map without overlapping: they queue, swap places and nudge idle ones aside.
+/// A group of agents that share one map without overlapping. They queue, swap places and nudge (push) idle agents
+/// aside.
 ///
-/// A crowd is no edit of the map, so searches do not see it. The same calls always give the same moves.
+/// A crowd does not edit the map, so searches do not see its agents. It is deterministic: the same calls always give
+/// the same moves. A *step* is a move to a neighbouring cell, or through a link.
+///
 /// A call with the id of a removed agent does nothing.
 ///
 /// # Step by step
@@ -87,10 +103,15 @@ type Slot = usize;
 ///
 /// # In real time
 ///
-/// Each agent [requests](Self::request_steps) steps, and [`update`](Self::update) grants them. Move the agent
-/// along its granted [`steps`](Self::steps) in straight lines from centre to centre, never backwards and never
-/// past its [`limit`](Self::limit), and [report](Self::set_progress) how far it is. Then the centres of agents
-/// that share a layer stay 0.7 of a tile apart, whatever their speeds.
+/// An agent may walk only the steps that the crowd has *granted*, which means reserved for it. On each tick:
+///
+/// 1. [Request](Self::request_steps) steps for each agent.
+/// 2. Call [`update`](Self::update), which grants them.
+/// 3. Move each agent along its granted [`steps`](Self::steps), in straight lines from cell centre to cell centre.
+///    Never move it backwards or past its [`limit`](Self::limit).
+/// 4. [Report](Self::set_progress) how far each agent has gone.
+///
+/// The centres of agents that share a layer then stay at least 0.7 tiles apart, whatever their speeds.
 ///
 /// ```
 /// use tilepath::{Crowd, CrowdAgent, CrowdState, NavGrid, NavPos, SearchOptions};
@@ -127,14 +148,15 @@ pub struct Crowd {
 
     graph: graph::Graph,
     revision: Option<Revision>,
-    /// Counts the updates that found the map edited.
+    /// The number of updates that found that the map had been edited.
     edits: u32,
 
-    /// Agents placed, resized or stopped since the last update, which others may have steps through.
+    /// Agents that were placed, resized or stopped since the last update. Other agents may have granted steps through
+    /// their cells.
     placed: Vec<CrowdAgentId>,
     /// Agents whose options have changed, so that their granted steps may no longer be legal.
     rules_changed: Vec<CrowdAgentId>,
-    /// Agents that are blocked on a tile that they share.
+    /// Agents that are blocked on a cell that they share with another agent.
     stacked: Vec<CrowdAgentId>,
     /// Agents that want a step.
     requests: Vec<Slot>,
@@ -143,7 +165,7 @@ pub struct Crowd {
     jobs: jobs::Jobs,
     plans: joint::Plans,
     traffic: traffic::Traffic,
-    // These two are kept only for their memory.
+    // These two are scratch buffers, kept only to reuse their allocations.
     #[cfg_attr(feature = "unstable_serde", serde(skip))]
     chain: pibt::Chain,
     #[cfg_attr(feature = "unstable_serde", serde(skip))]
@@ -151,13 +173,13 @@ pub struct Crowd {
 
     /// Counts updates.
     clock: u64,
-    /// Counts the rounds of granting, of which an update may have several.
+    /// Counts the rounds in which steps are granted. One update may have several rounds.
     round: u64,
     /// Counts the times that every request has had a share of the budget.
     rotation: u64,
-    /// All agents take one step together, so that a ring of them may rotate.
+    /// Whether all agents take one step together, as in `step`. A ring of agents can then rotate.
     lockstep: bool,
-    /// The work that may still be done. It is negative when a piece of work has overrun.
+    /// The work that may still be done, in search steps. It is negative after a piece of work has overrun.
     budget: i64,
 
     pending_changes: Vec<CrowdChange>,
@@ -165,12 +187,12 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    /// A crowd with no agents.
+    /// Creates a crowd with no agents.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds an idle agent. Those put on one tile spread out.
+    /// Adds an idle agent on the cell `tile`, and returns its id. Agents that are put on the same cell spread out.
     pub fn add(&mut self, settings: CrowdAgent, tile: NavPos) -> CrowdAgentId {
         let slot = self.unused_slots.pop().unwrap_or_else(|| {
             self.agents.push(Agent::default());
@@ -184,7 +206,7 @@ impl Crowd {
         self.id(slot)
     }
 
-    /// Removes an agent and frees its tiles. Returns whether it was there.
+    /// Removes an agent and frees its cells. Returns `false` if the agent had already been removed.
     pub fn remove(&mut self, id: CrowdAgentId) -> bool {
         let Some(slot) = self.slot(id) else {
             return false;
@@ -210,7 +232,7 @@ impl Crowd {
         self.len() == 0
     }
 
-    /// Every agent, by [`index`](CrowdAgentId::index).
+    /// The ids of all agents, in the order of their [`index`](CrowdAgentId::index).
     pub fn ids(&self) -> impl Iterator<Item = CrowdAgentId> {
         let in_use = |&slot: &Slot| self.reservations.is_in_use(slot);
         (0..self.agents.len())
@@ -218,12 +240,12 @@ impl Crowd {
             .map(|slot| self.id(slot))
     }
 
-    /// An agent's settings.
+    /// An agent's settings, or `None` if the agent has been removed.
     pub fn agent(&self, id: CrowdAgentId) -> Option<&CrowdAgent> {
         Some(&self.settings[self.slot(id)?])
     }
 
-    /// What an agent is doing.
+    /// What an agent is doing, or `None` if the agent has been removed.
     pub fn state(&self, id: CrowdAgentId) -> Option<CrowdState> {
         let slot = self.slot(id)?;
         Some(match self.agents[slot].state() {
@@ -232,13 +254,15 @@ impl Crowd {
         })
     }
 
-    /// The tile that an agent stands on or, in mid-step, is leaving.
+    /// The cell that an agent stands on, or `None` if the agent has been removed.
+    ///
+    /// In the middle of a step, this is the cell that the agent is leaving.
     #[inline]
     pub fn position(&self, id: CrowdAgentId) -> Option<NavPos> {
         Some(self.reservations[self.slot(id)?].origin)
     }
 
-    /// The steps that an agent has been granted, from its [`position`](Self::position) on.
+    /// The steps that are granted to an agent, in order, starting from its [`position`](Self::position).
     #[inline]
     pub fn steps(&self, id: CrowdAgentId) -> impl Iterator<Item = CrowdStep> {
         let steps = self
@@ -247,23 +271,24 @@ impl Crowd {
         steps.unwrap_or_default().copied()
     }
 
-    /// The steps that an agent means to take after those granted.
+    /// The steps that an agent plans to take after its granted steps.
     ///
-    /// While it has yet to find its way onto a new route, the first may lead to a tile that is no neighbour.
+    /// Until the agent has found its way onto a new route, the first of these steps may lead to a cell that is not a
+    /// neighbour.
     pub fn route(&self, id: CrowdAgentId) -> impl Iterator<Item = CrowdStep> {
         self.slot(id)
             .into_iter()
             .flat_map(|slot| self.agents[slot].route.steps())
     }
 
-    /// The cells that an agent stands on or has been granted, perhaps with repeats.
+    /// The cells that an agent stands on or has been granted. A cell may be listed more than once.
     pub fn held_cells(&self, id: CrowdAgentId) -> impl Iterator<Item = NavPos> {
         self.slot(id)
             .into_iter()
             .flat_map(|slot| self.reservations.cells(slot))
     }
 
-    /// Another agent that this one would overlap on a tile, once all granted steps are done.
+    /// Another agent that the agent `id` would overlap if it stood on `tile`, after all granted steps are finished.
     pub fn blocker_at(&self, id: CrowdAgentId, tile: NavPos) -> Option<CrowdAgentId> {
         Some(
             self.id(self
@@ -273,7 +298,7 @@ impl Crowd {
         )
     }
 
-    /// Whether another agent is blocked until this one moves on or is changed.
+    /// Whether this agent blocks another agent, which waits until this agent moves or is changed.
     #[doc(hidden)]
     pub fn is_in_the_way(&self, id: CrowdAgentId) -> bool {
         let is_blocked = |&waiter| {
@@ -284,7 +309,8 @@ impl Crowd {
             .is_some_and(|slot| self.agents[slot].waiters.iter().any(is_blocked))
     }
 
-    /// Whether an agent is on its way to a tile that meets its [goals](Self::set_goals), in place of its route's end.
+    /// Whether an agent is walking to a cell that meets its [goals](Self::set_goals), instead of to the end of the
+    /// route that it was given.
     #[doc(hidden)]
     pub fn has_found_place(&self, id: CrowdAgentId) -> bool {
         self.slot(id)
@@ -292,14 +318,14 @@ impl Crowd {
             .is_some_and(|agent| agent.meets_shape && !agent.arrived && !agent.route.is_detached())
     }
 
-    /// The fewest steps that an agent has had left, unless it has come to its rest.
+    /// The fewest steps that an agent has had left under its order. Returns `None` once the agent has come to rest.
     #[doc(hidden)]
     pub fn potential(&self, id: CrowdAgentId) -> Option<u32> {
         let slot = self.slot(id)?;
         (!self.is_at_ease(slot)).then(|| self.agents[slot].trip.progress.potential())
     }
 
-    /// Whether an agent has a part in a joint plan, is in another's way, or is near one that is on the move.
+    /// Whether an agent is in a joint plan, is blocked, blocks another agent, or is near a moving agent.
     #[doc(hidden)]
     pub fn is_meeting(&self, id: CrowdAgentId) -> bool {
         let is_moving = |other: Slot| !self.is_at_ease(other) && self.agents[other].block.is_none();
@@ -315,7 +341,7 @@ impl Crowd {
             })
     }
 
-    /// Whether an agent stands where it means to stay.
+    /// Whether an agent stands where it intends to stay.
     fn is_at_ease(&self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         agent.is_resting() && agent.block.is_none() && self.reservations[slot].steps.is_empty()
@@ -334,7 +360,7 @@ impl Crowd {
         self.reservations.shape()
     }
 
-    /// The tile where an agent's granted steps end. The solver plans with these alone.
+    /// The cell where an agent's granted steps end. The solver plans only with these cells.
     #[inline]
     fn head(&self, slot: Slot) -> NavPos {
         self.reservations[slot].head
@@ -344,7 +370,7 @@ impl Crowd {
         self.agents[slot].route.tile(0).unwrap_or(self.head(slot))
     }
 
-    /// Lists an agent among those that the next update reports.
+    /// Adds an agent to the changes that the next update reports.
     fn note_change(&mut self, slot: Slot) -> &mut CrowdChange {
         if self.agents[slot].change == 0 {
             self.pending_changes.push(CrowdChange {
@@ -357,7 +383,7 @@ impl Crowd {
         &mut self.pending_changes[self.agents[slot].change as usize - 1]
     }
 
-    /// The time of an update, in an agent's own steps.
+    /// The duration of one update, in an agent's own steps.
     fn pace(&self, slot: Slot) -> f32 {
         if self.lockstep {
             1.0
@@ -366,7 +392,7 @@ impl Crowd {
         }
     }
 
-    /// The time since an update, in an agent's own steps.
+    /// The time since the given update, in an agent's own steps.
     fn steps_since(&self, slot: Slot, update: u64) -> f32 {
         (self.clock - update) as f32 * self.pace(slot)
     }

@@ -9,9 +9,10 @@ use super::{Crowd, CrowdAgentId, Slot};
 use crate::{NavGoal, NavPos, Progress};
 
 impl Crowd {
-    /// Sends an agent to a tile. The crowd finds its route, and finds another if an edit breaks that.
+    /// Sends an agent to the cell `target`. The crowd finds the route, and searches again if a map edit breaks it.
     ///
-    /// Of the agents sent to one tile, the first to come gets it, and the others rest on the nearest free tiles.
+    /// If several agents are sent to the same cell, the first to arrive gets it. The others rest on the nearest free
+    /// cells. The call does nothing if the agent is already on its way to `target`.
     pub fn send(&mut self, id: CrowdAgentId, target: NavPos) {
         if let Some(slot) = self.slot(id) {
             let agent = &self.agents[slot];
@@ -21,19 +22,21 @@ impl Crowd {
         }
     }
 
-    /// Gives an agent a route that you have found: a [`Route`](crate::Route)'s `tiles` and `link_steps`.
+    /// Gives an agent a route that you have found. Pass the `tiles` and `link_steps` of a [`Route`](crate::Route).
     ///
-    /// The agent keeps its granted steps, and joins the route from where they end. If an edit breaks the
-    /// route, its state becomes [`NoRoute`](super::CrowdState::NoRoute).
+    /// The agent keeps its granted steps, and joins the route from where they end. If a map edit breaks the route, the
+    /// agent's state becomes [`NoRoute`](super::CrowdState::NoRoute). An empty `tiles` has the effect of
+    /// [`clear_route`](Self::clear_route).
     pub fn set_route(&mut self, id: CrowdAgentId, tiles: &[NavPos], link_steps: &[usize]) {
         if let Some(slot) = self.slot(id) {
             self.adopt_route(slot, None, tiles, link_steps);
         }
     }
 
-    /// Like [`set_route`](Self::set_route), for a route whose last tile is where `leader` stands.
+    /// Makes an agent follow `leader`. This is like [`set_route`](Self::set_route), for a route that ends on the
+    /// leader's cell.
     ///
-    /// The agent stops beside that tile, and makes way for its leader. Call it again as the leader moves.
+    /// The agent stops beside that cell, and makes way for its leader. Call this again as the leader moves.
     pub fn follow(
         &mut self,
         id: CrowdAgentId,
@@ -51,10 +54,12 @@ impl Crowd {
         }
     }
 
-    /// Says which goals an agent's route was [found for](crate::Search::to_goals), until it gets another route.
+    /// Tells the crowd which goals an agent's route was [found for](crate::Search::to_goals). The goals apply until the
+    /// agent gets another route.
     ///
-    /// If another agent has the route's end, it then rests on a free tile that meets one of them too, if there is one
-    /// near, and its state is `Arrived`. If there is none, it rests nearby, and steps up when one is freed.
+    /// If another agent has taken the end of the route, this agent rests on a nearby free cell that also meets one of
+    /// the goals, and its state is `Arrived`. If there is no such cell, the agent rests nearby, and moves to such a
+    /// cell when one becomes free.
     pub fn set_goals(&mut self, id: CrowdAgentId, goals: &[NavGoal]) {
         if let Some(slot) = self.slot(id)
             && self.agents[slot].shapes.as_deref().unwrap_or_default() != goals
@@ -65,7 +70,9 @@ impl Crowd {
         }
     }
 
-    /// Leaves an agent idle where its granted steps end. If it is nudged from there, it returns.
+    /// Cancels an agent's order, and leaves the agent idle where its granted steps end.
+    ///
+    /// If another agent nudges it off that cell, it returns there.
     pub fn clear_route(&mut self, id: CrowdAgentId) {
         if let Some(slot) = self
             .slot(id)
@@ -77,10 +84,11 @@ impl Crowd {
         }
     }
 
-    /// Makes an agent idle, with its head for its goal and no claim on that as yet.
+    /// Makes an agent idle. Its head becomes its goal, but it does not claim that cell yet.
     pub(super) fn drop_order(&mut self, slot: Slot) {
         self.leave_plan(slot);
-        // If a nudge gave fresh hope too, one that is left over and those that it nudges would never rest.
+        // Only the end of an order resets `step_ups`. If a nudge did so too, a left-over agent and the agents that it
+        // nudges would never come to rest.
         if self.agents[slot].order == Order::Active {
             for waiter in self.agents[slot].waiters.clone() {
                 if let Some(waiter) = self.slot(waiter) {
@@ -131,12 +139,12 @@ impl Crowd {
         if agent.order == Order::Active
             && (follows_on || agent.leader == leader && agent.goal == goal)
         {
-            // Its plan stands, and those that it blocks have nothing new to look at.
+            // The agent's joint plan is still valid, and nothing has changed for the agents that it blocks.
             self.clear_order(slot);
         } else {
             self.drop_order(slot);
         }
-        // A leader that has only been pushed about gives its follower no fresh hope.
+        // A follower's progress is not reset if its leader has moved only because it was pushed.
         let is_lost = |leader: Slot| self.agents[leader].trip.progress.delay() > 0.0;
         let follows_in_vain = follows_on
             && leader
@@ -144,7 +152,7 @@ impl Crowd {
                 .is_some_and(is_lost);
         let route = Itinerary::new(self.shape(), self.head(slot), tiles, links);
         let (left, agent) = (route.len(), &mut self.agents[slot]);
-        // A pause ends within a step of where it began.
+        // A paused trip resumes within a step of where it stopped. Anything else is a new trip.
         if !(agent.trip.goal == Some(goal) && left <= agent.trip.left + 2 || follows_in_vain) {
             // A follower must not go to the back of the queue whenever its leader moves.
             let began = if follows_on {
@@ -168,7 +176,7 @@ impl Crowd {
         self.review(slot);
     }
 
-    /// Ends an order whose route is of no more use.
+    /// Ends an order whose route is no longer usable. If the crowd found that route, it searches again.
     pub(super) fn give_up_route(&mut self, slot: Slot) {
         match self.agents[slot].target {
             Some(target) => self.search_again(slot, target),
@@ -184,7 +192,7 @@ impl Crowd {
         self.enlist(slot);
     }
 
-    /// Replaces an agent's route with the bare tile that it is to reach. The way there is found when needed.
+    /// Replaces an agent's route with only a destination. The steps that lead there are found when they are needed.
     pub(super) fn head_for(&mut self, slot: Slot, tile: NavPos) {
         self.leave_plan(slot);
         let (head, agent) = (self.head(slot), &mut self.agents[slot]);
@@ -193,7 +201,7 @@ impl Crowd {
         self.review(slot);
     }
 
-    /// Acts on a change of an agent's route or steps: it claims its goal, arrives, or asks for a step.
+    /// Reacts to a change of an agent's route or steps: the agent claims its goal, arrives, or requests a step.
     pub(super) fn review(&mut self, slot: Slot) {
         self.claim_goal(slot);
         self.check_arrival(slot);

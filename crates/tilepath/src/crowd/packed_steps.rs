@@ -1,9 +1,9 @@
-//! A list of steps in a byte each. Routes would otherwise be most of a crowd's memory.
+//! A list of steps that takes one byte for each step. Routes would otherwise be most of a crowd's memory.
 
 use super::CrowdStep;
 use crate::NavPos;
 
-/// The code of a step that is by a link, or not to a tile nearby. Any other has its two offsets in three bits each.
+/// The code of a step by a link, or to a distant cell. Every other code stores two offsets of three bits each.
 const JUMP: u8 = u8::MAX;
 /// Added to each offset, so that none is negative.
 const BIAS: i32 = 4;
@@ -16,7 +16,7 @@ const BIAS: i32 = 4;
 )]
 pub(super) struct PackedSteps {
     first: Option<CrowdStep>,
-    /// How each of the other steps follows from the one before it. The last comes first.
+    /// The offset of each later step from the step before it, in reverse order.
     codes: Vec<u8>,
     /// The steps whose code is [`JUMP`], in the same order.
     jumps: Vec<CrowdStep>,
@@ -97,7 +97,7 @@ impl PackedSteps {
     }
 }
 
-/// The step after one, unless it is a jump.
+/// The step that follows `before`, or `None` if `code` is a jump.
 #[inline]
 fn decode(before: CrowdStep, code: u8) -> Option<CrowdStep> {
     let from = before.to();

@@ -1,15 +1,15 @@
 //! Taking turns at doors and corridors that are one agent wide.
 //!
-//! Rank alone reverses the flow through a passage with nearly every agent, and drives those in it back out. So an
-//! agent waits clear of its mouth while another is coming through.
+//! With rank alone, the flow through a passage would reverse with nearly every agent, and drive the agents inside back
+//! out. So an agent waits clear of the entrance while another agent is coming through.
 
 use super::detour::{HORIZON, LONGEST_WAIT};
 use super::{Crowd, Slot};
 use crate::NavGrid;
 
-/// How far from a passage an agent queues for it and does not push, and how far from it one stops although its next
-/// tile is free, so as to leave the mouth clear. Queuing more than halves the time in a tunnel of 10, and stopping short
-/// takes a quarter off it.
+/// Within `QUEUE_STEPS` steps of a passage, an agent queues and does not push. That more than halves the time in a
+/// tunnel of 10. Within `MOUTH_STEPS` steps, the agent stops even if its next cell is free, to keep the entrance clear.
+/// That takes a quarter off the time.
 const QUEUE_STEPS: usize = 6;
 const MOUTH_STEPS: usize = 2;
 
@@ -24,9 +24,10 @@ impl Crowd {
         let (agent, head) = (&self.agents[slot], self.head(slot));
         let is_narrow = |tile| self.graph.is_narrow(grid, agent.profile, tile);
         let reach = if is_crowded { QUEUE_STEPS } else { MOUTH_STEPS };
-        // An endless stream must not starve it. If it pushed in sooner, it would drive a whole file back through a long tunnel.
+        // An endless stream must not starve the agent. If the agent pushed in any sooner, it would drive a whole line
+        // of agents back through a long tunnel.
         let may_wait = !agent.precedence.holds_ground && !self.is_starving(slot);
-        // To stop in one passage for the next would only block it.
+        // An agent does not wait inside one passage for the next, as it would block the first.
         let Some(first) = agent
             .route
             .tiles()

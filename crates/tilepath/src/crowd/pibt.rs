@@ -1,7 +1,8 @@
 //! Priority inheritance with backtracking (PIBT: Okumura, Machida, Défago and Tamura, 2019).
 //!
-//! An agent tries its choices from the best down. One that is in the way inherits its priority and must
-//! move first; if it cannot, the next choice is tried. Chains of pushes run to hundreds, hence the explicit stack.
+//! An agent tries its choices, best first. An agent that is in the way inherits the pusher's priority and must move
+//! first. If it cannot move, the pusher tries its next choice. A chain of pushes can be hundreds of agents long, so the
+//! code uses an explicit stack.
 
 use super::agent::Order;
 use super::reservations::Conflict;
@@ -9,13 +10,15 @@ use super::turn::Turn;
 use super::{Crowd, CrowdStep, Slot, geometry};
 use crate::NavGrid;
 
-/// The work by which a chain of pushes may overrun the budget. Without it a small budget would finish no chain.
+/// The search steps by which a chain of pushes may overrun the budget. Without this, a small budget would finish no
+/// chain.
 const OVERRUN: i64 = 500;
-/// In steps: an agent waits for its best step rather than take one that is worse by this much. Dense crowds then take half as long.
+/// An agent waits for its best step rather than take a step that is worse by this many steps. Dense crowds then take
+/// half as long.
 const WORSE_THAN_WAITING: f32 = 1.0;
-/// In steps: the cost of pushing another, which makes an agent prefer a free tile. It saves a tenth in a maze.
+/// The penalty for pushing another agent, in steps. It makes an agent prefer a free cell, and saves a tenth in a maze.
 const PUSHING: f32 = 0.2;
-/// In steps: the cost of staying on the route of the agent that this one makes way for. It saves 5% on dense maps.
+/// The penalty for staying on the pusher's route, in steps. It saves 5% on dense maps.
 const HINDERING: f32 = 0.6;
 
 /// The agents of one chain of pushes, each pushed by the one before.
@@ -23,7 +26,7 @@ const HINDERING: f32 = 0.6;
 pub(super) struct Chain {
     /// Each agent, with the index of its first move.
     frames: Vec<(Slot, usize)>,
-    /// The moves that the agents have yet to try, each agent's best last.
+    /// The moves that the agents have not tried yet. Each agent's best move comes last.
     moves: Vec<Move>,
     /// Whether any of the agents has moved.
     has_moved: bool,
@@ -32,13 +35,13 @@ pub(super) struct Chain {
 #[derive(Clone, Copy, Debug)]
 struct Move {
     step: CrowdStep,
-    /// Its index among the agent's choices.
+    /// The index of the move among the agent's choices.
     choice: usize,
     score: f32,
 }
 
 impl Crowd {
-    /// Whether `other` is as good as a wall to an agent.
+    /// Whether the agent in `slot` must treat `other` as a wall.
     #[inline]
     pub(super) fn is_fixed(&self, slot: Slot, other: Slot) -> bool {
         let agent = &self.agents[other];
@@ -55,7 +58,7 @@ impl Crowd {
     /// Whether `pusher`, with the priority of `root`, may make `other` take a step now.
     fn may_push(&self, root: Slot, pusher: Slot, other: Slot) -> bool {
         let (agent, granted) = (&self.agents[other], self.reservations[other].steps.len());
-        // Steps granted far ahead would bind it to moves whose reason has passed.
+        // Steps that are granted far ahead would commit the agent to moves that are no longer needed.
         let is_ready = granted < self.reservations.requested(other).max(1);
         is_ready
             && agent.decided_in != self.round
@@ -64,7 +67,8 @@ impl Crowd {
             && !self.is_fixed(pusher, other)
             && self.agents[root].leader != Some(self.id(other))
             && !self.has_goal_of(other, root)
-            // An idle agent would only be pushed back. A joint plan gets it home if anything can.
+            // An idle pusher would only be pushed back. If it can return to its cell at all, a joint plan gets it
+            // there.
             && (self.agents[root].order == Order::Active || agent.is_flexible() || !agent.route.is_empty())
             && (agent.block.is_none() || self.agents[root].is_travelling())
             && (granted == 0
@@ -73,7 +77,8 @@ impl Crowd {
                 || self.agents[root].rank(root) < agent.rank(other))
     }
 
-    /// Runs one chain of pushes. Each step is granted once its tile is free, so the furthest comes first.
+    /// Runs one chain of pushes. Each step is granted once its cell is free, so the last agent of the chain moves
+    /// first.
     pub(super) fn push(&mut self, grid: &NavGrid, root: Slot) -> Turn {
         let mut chain = std::mem::take(&mut self.chain);
         let mut turn = Turn::Taken;
@@ -90,7 +95,7 @@ impl Crowd {
                     self.take_move(grid, &mut chain, next);
                 }
                 Some(Conflict::Agent(other)) if self.may_push(root, slot, other) => {
-                    // The rankings are kept, so a chain that is cut short gets further the next time.
+                    // The rankings are cached, so a chain that is interrupted gets further the next time.
                     if self.budget <= -OVERRUN && !self.has_choices(other) {
                         (turn, chain) = (Turn::NoBudget, Chain::default());
                     } else {
@@ -104,7 +109,7 @@ impl Crowd {
         turn
     }
 
-    /// Whether the chain may close into a ring. In real time each of a ring would wait for the next for ever.
+    /// Whether the chain may close into a ring. In real time a ring would deadlock, as each agent waits for the next.
     fn may_rotate(&self, Chain { frames, moves, .. }: &Chain) -> bool {
         let ends = frames
             .iter()
@@ -122,10 +127,10 @@ impl Crowd {
             })
     }
 
-    /// Adds an agent to the chain, with those of its choices that are better than to wait.
+    /// Adds an agent to the chain, with those of its choices that are better than waiting.
     fn extend_chain(&mut self, grid: &NavGrid, chain: &mut Chain, slot: Slot) {
         let pusher = chain.frames.last().map(|&(pusher, _)| pusher);
-        // One that is pushed gets no turn of its own in this round.
+        // A pushed agent gets no turn of its own in this round, so the work of its turn is done here.
         let acts_for_itself = pusher.is_some() && self.agents[slot].block.is_none();
         if acts_for_itself && self.must_yield_goal(slot) {
             self.claim_nearby_tile(grid, slot);
@@ -150,7 +155,7 @@ impl Crowd {
             .zip(chain.moves.last())
             .map(|(pusher, last)| (last.step.to(), self.reservations[pusher].size));
         chain.frames.push((slot, first));
-        // It could not get back past one that will not make way for it later. A joint plan sees to that.
+        // The agent could not return past a pusher that will not make way for it later. A joint plan handles that case.
         let is_shut_in = agent.arrived
             && !agent.is_flexible()
             && pusher.is_some_and(|pusher| {
@@ -200,10 +205,10 @@ impl Crowd {
         })
     }
 
-    /// What a step costs, in steps, for keeping an agent in its pusher's way or behind a slower one.
+    /// The penalty, in steps, for a step that keeps an agent in its pusher's way or behind a slower agent.
     fn hindrance(&self, slot: Slot, step: CrowdStep, pusher: Option<Slot>) -> f32 {
         let (agent, hinders) = (&self.agents[slot], self.hinders(slot, step, pusher));
-        // Equal choices must not fall the same way every time, or two agents could mirror each other.
+        // Ties must not be broken the same way every time, or two agents could mirror each other.
         let seed = [
             self.clock,
             slot as u64,
@@ -235,7 +240,7 @@ impl Crowd {
         self.adopt_choice(grid, slot, chosen.choice);
         self.grant(slot);
         if self.agents[slot].route.len() >= before {
-            // Otherwise a file that is pushed out of a tunnel would look stuck all the way back in.
+            // Otherwise a line of agents that is pushed out of a tunnel would count as stuck all the way back in.
             let is_forgiven = |&&(root, _): &&(Slot, usize)| {
                 let (own, theirs) = (&self.agents[slot], &self.agents[root]);
                 own.is_travelling()
@@ -248,7 +253,8 @@ impl Crowd {
             }
             self.lose_time(slot, 1.0);
         } else if has_pushed && self.agents[slot].route.len() as u32 >= mark {
-            // It has only won back lost ground. If that were free, two could push each other to and fro with no standstill.
+            // The agent has only regained lost ground. If that cost no time, two agents could push each other back and
+            // forth and their standstill would never grow.
             self.lose_time(slot, 1.0);
         }
     }

@@ -4,7 +4,7 @@ use super::{Crowd, CrowdAgent, CrowdAgentId, CrowdStep, Slot};
 use crate::{NavGrid, NavPos, Progress};
 
 impl Crowd {
-    /// Changes an agent's settings. It keeps its route, and those granted steps that it may still take.
+    /// Changes an agent's settings. The agent keeps its route, and the granted steps that it may still take.
     pub fn set_agent(&mut self, id: CrowdAgentId, settings: CrowdAgent) {
         let Some(slot) = self
             .slot(id)
@@ -38,14 +38,20 @@ impl Crowd {
         self.enlist(slot);
     }
 
-    /// Puts an agent on the centre of a tile, with no granted steps. Those put on one tile spread out.
+    /// Teleports an agent to the centre of the cell `tile`, and drops its granted steps. Agents that are put on the
+    /// same cell spread out.
     ///
-    /// An agent that was [sent](Self::send) somewhere sets out again. Any other is left idle.
+    /// An agent that was [sent](Self::send) somewhere searches for a new route to its target. Any other agent becomes
+    /// idle.
     pub fn place(&mut self, id: CrowdAgentId, tile: NavPos) {
         self.place_between(id, tile, tile, 0.0);
     }
 
-    /// Like [`place`](Self::place), but part of the way through a step on foot between two neighbours.
+    /// Like [`place`](Self::place), but puts the agent part of the way through a step on foot between two neighbouring
+    /// cells.
+    ///
+    /// `progress` runs from 0 at `from` to 1 at `to`. A value of 1 or more puts the agent on `to`. A smaller value puts
+    /// it on `from` if the value is not above 0, or if the two cells are far apart.
     ///
     /// To rebuild a saved crowd, place all of its agents, in any order, before the next update.
     pub fn place_between(&mut self, id: CrowdAgentId, from: NavPos, to: NavPos, progress: f32) {
@@ -70,11 +76,12 @@ impl Crowd {
         }
     }
 
-    /// Holds these tiles, and no others, for an agent that the game steers between their centres.
-    /// Returns false, and changes nothing, if there are none or another agent is in the way.
+    /// Reserves exactly the cells in `tiles` for an agent that the game steers freely between cell centres.
     ///
-    /// The agent loses its route and granted steps, and its position is the first of the tiles. Others keep
-    /// off them and off the diagonals past their corners, until it is [placed](Self::place) again.
+    /// Returns `false`, and changes nothing, if `tiles` is empty or another agent is in the way.
+    ///
+    /// The agent loses its route and its granted steps, and its position becomes the first of the cells. Other agents
+    /// keep off these cells, and off the diagonals past their corners, until the agent is [placed](Self::place) again.
     pub fn hold(&mut self, id: CrowdAgentId, tiles: &[NavPos]) -> bool {
         let (Some(slot), Some(&first)) = (self.slot(id), tiles.first()) else {
             return false;
@@ -113,7 +120,7 @@ impl Crowd {
         self.settings[slot] = settings;
     }
 
-    /// Puts a lifted agent on the map. Conflicts wait for the next update, as the others may yet be placed too.
+    /// Puts a lifted agent on the map. Conflicts are resolved in the next update, as other agents may still be placed.
     pub(super) fn put(&mut self, slot: Slot, origin: NavPos, step: Option<(CrowdStep, f32)>) {
         self.reservations.reserve(slot, origin, step);
         let agent = &mut self.agents[slot];
@@ -122,7 +129,7 @@ impl Crowd {
         self.placed.push(self.id(slot));
     }
 
-    /// The agents that are to come up from under others on their tiles.
+    /// The piled agents for which there is room at the top of their piles.
     pub(super) fn due_to_surface(&self) -> Vec<Slot> {
         self.reservations
             .due_to_surface(|slot| self.is_unfinished(slot))
@@ -163,7 +170,8 @@ impl Crowd {
             (change.revoked, change.rerouted) = (true, true);
         }
         for own in revoked {
-            // It has not got to its goal after all, and whoever has been put there may have a better right.
+            // The agent has not reached its goal after all, and an agent that was placed there may have a better right
+            // to it.
             if self.agents[own.slot].is_travelling() && !self.agents[own.slot].is_displaced() {
                 self.release_claim(own.slot);
             }

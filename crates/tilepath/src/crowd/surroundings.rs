@@ -1,4 +1,4 @@
-//! The sharing out of the tiles round a goal that many have.
+//! Shares out the cells round a goal that many agents have.
 
 use super::agent::Claim;
 use super::flood::Flood;
@@ -9,14 +9,14 @@ use super::{Crowd, Slot};
 use crate::terrain::Traversal;
 use crate::{NavGoal, NavGrid, NavPos};
 
-/// The goals whose surroundings are remembered.
+/// The number of goals whose surroundings are cached.
 const REMEMBERED: usize = 32;
-/// The tiles round a goal that are searched for one that meets its shape.
+/// How many cells round a goal are searched for a cell that meets the goal's shape.
 const SHAPE_TILES: usize = 256;
-/// The tiles round an agent that is left over that are searched for a place, and how many more once it has found one.
+/// How many cells round a left-over agent are searched for a place, and how many more after the first place is found.
 const PLACE_TILES: usize = 1024;
 const PAST_FIRST: usize = 384;
-/// An agent that has stepped up this often, and is still left over, seeks no other place until it has fresh hope.
+/// An agent that has stepped up this many times, and is still left over, stops searching until `step_ups` is reset.
 const MOST_STEP_UPS: u8 = 4;
 
 /// The tiles round a goal in order of distance, found as they are needed.
@@ -32,7 +32,7 @@ pub(super) struct Surroundings {
     tiles: Vec<(NavPos, Cost)>,
     /// For each tile, the neighbour of the goal by which it was reached, as an index into `sides`.
     side_of: rustc_hash::FxHashMap<NavPos, usize>,
-    /// A label for each neighbour. Those that are joined other than through the goal have the same.
+    /// A label for each neighbour of the goal. Neighbours that are connected other than through the goal share a label.
     sides: Vec<usize>,
 }
 
@@ -43,7 +43,8 @@ impl Surroundings {
 }
 
 impl Crowd {
-    /// Gives an agent the free tile nearest to its goal, on its own side. Returns false if the budget runs out first.
+    /// Gives an agent the free cell that is nearest to its goal, on the agent's side of the goal. Returns false if the
+    /// budget runs out first.
     pub(super) fn claim_nearby_tile(&mut self, grid: &NavGrid, slot: Slot) -> bool {
         if self.keeps_to_route(slot) {
             self.rest_at(slot, self.head(slot));
@@ -59,7 +60,7 @@ impl Crowd {
         found.is_some()
     }
 
-    /// Takes the surroundings of an agent's goal out of those that are remembered, leaving room to put them back.
+    /// Takes the surroundings of an agent's goal out of the cache, and leaves room to put them back.
     fn take_surroundings(&mut self, slot: Slot) -> Surroundings {
         let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
         let known = &mut self.goals.surroundings;
@@ -81,8 +82,8 @@ impl Crowd {
         around
     }
 
-    /// Has an agent that may rest outside its shape look for a tile inside, or one that has lost its goal for that.
-    /// One that flees has gone as far as it may.
+    /// Queues a search for a better cell, for an agent that may be resting outside its shape or has lost its goal. A
+    /// fleeing agent does not search, as it has gone as far as it may.
     pub(super) fn seek_place(&mut self, slot: Slot) {
         let agent = &self.agents[slot];
         let has_places = |shapes: &[NavGoal]| shapes.iter().any(|shape| !shape.flees());
@@ -98,7 +99,8 @@ impl Crowd {
         }
     }
 
-    /// Sends an agent that rests outside its shape to a free tile inside. With none, it waits for those that have one.
+    /// Sends an agent that rests outside its shape to a free cell inside it. If no cell is free, the agent waits for
+    /// the agents that hold those cells.
     pub(super) fn step_up(&mut self, grid: &NavGrid, slot: Slot) {
         let agent = &self.agents[slot];
         let (Claim::Held(own), true) = (agent.claim, agent.arrived) else {
@@ -140,7 +142,8 @@ impl Crowd {
                 }
             }
         }
-        // Those who held their ground on the nearest places would wall off the rest, so it takes one amid those that are free.
+        // Agents that held their ground on the nearest places would wall off the rest. So the agent takes the most
+        // central of the free places.
         let apart = |&tile: &NavPos| -> Cost {
             let sample = places.iter().step_by(places.len().div_ceil(16));
             sample
@@ -156,7 +159,7 @@ impl Crowd {
         self.agents[slot].meets_shape = true;
     }
 
-    /// Sends an agent back to the goal that it has lost, or has it wait for those who have that now.
+    /// Sends an agent back to the goal that it has lost, or makes it wait for the agents that hold that goal.
     fn return_to_goal(&mut self, grid: &NavGrid, slot: Slot) {
         let (goal, profile) = (self.agents[slot].goal, self.agents[slot].profile);
         let halted = (self.reservations.occupants_under(slot, goal))
@@ -174,7 +177,7 @@ impl Crowd {
         }
     }
 
-    /// With whether it meets one of the agent's shapes.
+    /// The best free cell for an agent, and whether the cell meets one of the agent's shapes.
     fn best_free_tile(
         &mut self,
         grid: &NavGrid,
@@ -201,7 +204,7 @@ impl Crowd {
         if let Some(tile) = self.nearest_free_tile(grid, slot, around, SHAPE_TILES, meets)? {
             return Some((tile, true));
         }
-        // One that waits for a place beside a thing must not do so on it.
+        // An agent that waits for a place beside an object must not wait on top of the object.
         let is_clear = |tile| {
             !shapes
                 .iter()
@@ -214,7 +217,8 @@ impl Crowd {
         ))
     }
 
-    /// The nearest that `suits`, if there is one among the first `most`. `None` if the budget runs out first.
+    /// The nearest free cell that passes `suits`, if there is one among the first `most` cells. Returns `None` if the
+    /// budget runs out first.
     fn nearest_free_tile(
         &mut self,
         grid: &NavGrid,
@@ -229,11 +233,12 @@ impl Crowd {
             .leader
             .and_then(|leader| self.slot(leader));
         let leader = leader.map(|leader| (goal, self.reservations[leader].size));
-        // The distance of the first free tile, and the nearest to the agent of those about as good.
+        // The distance of the first free cell from the goal. Then, of the cells that are about as near to the goal, the
+        // cell that is nearest to the agent, with that distance.
         let mut best: Option<(Cost, Cost, NavPos)> = None;
         let mut side = None;
         for index in 0..most {
-            // Sides are seen to join only some way out, so the flood keeps well ahead.
+            // Two sides may join only at some distance from the goal, so the flood keeps well ahead of `index`.
             let is_ahead = |tiles: &[(NavPos, Cost)]| {
                 tiles
                     .get(index)

@@ -1,4 +1,4 @@
-//! The routes of agents that have met delays, counted for each tile, so that others can keep out of their way.
+//! Counts, for each cell, the routes of the agents that have been delayed, so that other agents can avoid them.
 //!
 //! Agents that walk unhindered are not counted, and so cost nothing here.
 
@@ -10,10 +10,11 @@ use crate::{GridShape, NavPos};
 
 /// The steps of delay after which an agent looks for a way with less traffic. That saves 15% on dense maps.
 const REPLAN_AFTER: f32 = 3.0;
-/// The routes after a delay that are weighed against the traffic as soon as they are given. Haulers in corridors gain 6%.
+/// After a delay, this many of an agent's next routes are checked against the traffic as soon as they are given.
+/// Haulers in corridors gain 6%.
 const WARY_ROUTES: u8 = 3;
-/// The steps of delay to expect on a tile for each route that comes the other way, for each that does so where there is
-/// no room to pass, and for each route in any direction. They gain 5% in a maze, 8% for haulers, and 15% in a gathering.
+/// The expected delay on a cell, in steps, for each oncoming route, for each oncoming route where there is no room to
+/// pass, and for each route in any direction. They gain 5% in a maze, 8% for haulers, and 15% in a gathering.
 const ONCOMING: f32 = 0.15;
 const ONCOMING_IN_PASSAGE: f32 = 1.0;
 const SHARING: f32 = 0.01;
@@ -28,16 +29,17 @@ pub(super) struct Traffic {
     drivers: FxHashMap<Slot, Driver>,
 }
 
-/// An agent that has met a delay.
+/// An agent that has been delayed.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
     feature = "unstable_serde",
     derive(serde::Serialize, serde::Deserialize)
 )]
 struct Driver {
-    /// The part of its route that is counted, from its head on.
+    /// The part of the agent's route that is counted, starting at its head.
     counted: PackedSteps,
-    /// The steps that it has lost since its route was last weighed against the traffic, less half of those that it has gained.
+    /// The steps that the agent has lost since its route was last checked against the traffic, minus half of the steps
+    /// that it has advanced.
     delay: f32,
     wary_routes: u8,
 }
@@ -49,7 +51,7 @@ struct Driver {
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct Flows {
-    /// By the direction of the neighbour that they come from.
+    /// The number of routes, by the direction of the neighbour that they come from.
     entering: [u16; 8],
     total: u32,
 }
@@ -84,7 +86,8 @@ impl Traffic {
         is_due
     }
 
-    /// Notes that an agent has a new order, and says whether its route should be weighed against the traffic at once.
+    /// Notes that an agent has a new order. Returns whether its route should be checked against the traffic
+    /// immediately.
     pub fn note_order(&mut self, slot: Slot) -> bool {
         let driver = self
             .drivers
@@ -93,7 +96,7 @@ impl Traffic {
         driver.map(|driver| driver.wary_routes -= 1).is_some()
     }
 
-    /// Counts a way from an agent's head, in place of what was counted for it.
+    /// Counts a route from an agent's head, and replaces the route that was counted for that agent before.
     pub fn count(
         &mut self,
         shape: GridShape,
@@ -111,7 +114,7 @@ impl Traffic {
         add(&mut self.flows, shape, way.into_iter(), 1);
     }
 
-    /// Stops counting the first step of an agent's route, as it has taken one.
+    /// Stops counting the first step of an agent's route, because the agent has taken a step.
     #[inline]
     pub fn advance(&mut self, shape: GridShape, slot: Slot) {
         if let Some(driver) = self.drivers.get_mut(&slot) {

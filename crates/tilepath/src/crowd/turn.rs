@@ -1,4 +1,4 @@
-//! One agent's turn: the next step of its route if nothing speaks against that, or else a choice among others.
+//! One agent's turn. The agent takes the next step of its route if nothing prevents that, or else chooses another step.
 
 use super::agent::Claim;
 use super::jobs::Task;
@@ -6,28 +6,29 @@ use super::reservations::Conflict;
 use super::{Crowd, CrowdStep, Slot, geometry};
 use crate::NavGrid;
 
-/// The steps ahead that are checked against a map that has been edited.
+/// How many steps ahead are checked after the map has been edited.
 const CHECKED_STEPS: usize = 8;
-/// The steps of standstill after which an agent asks for a joint plan. Sooner, plans are made for mere queues.
+/// The steps of standstill after which an agent requests a joint plan. A lower threshold makes plans for ordinary
+/// queues.
 const STALLED: f32 = 4.0;
-/// The steps of standstill after which an agent pushes no more. Until then pushing may sort out a large pack, which
-/// it does several times as fast as plans do.
+/// The steps of standstill after which an agent stops pushing. Until then pushing may untangle a large pack, which it
+/// does several times as fast as plans do.
 const JAMMED: f32 = 48.0;
-/// The steps for which one that returns from a nudge waits for its way to clear. In a pack each push puts several off their
-/// goals, and if those pushed back at once the pack would take twice as long to rest.
+/// How long an agent that returns from a nudge waits for its way to clear, in steps. In a pack, each push moves several
+/// agents off their goals. If they pushed back immediately, the pack would take twice as long to come to rest.
 const PATIENCE: f32 = 6.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Turn {
     /// The agent has moved, or must wait for others.
     Taken,
-    /// It waits for a search, or until all others have had their share of the budget.
+    /// The agent waits for a search, or until all other agents have had their share of the budget.
     Deferred,
     NoBudget,
 }
 
 impl Crowd {
-    /// Grants an agent its best step, if there is one that is better than to wait.
+    /// Grants an agent its best step, if any step is better than waiting.
     pub(super) fn take_turn(&mut self, grid: &NavGrid, slot: Slot) -> Turn {
         self.stop_beside_leader(grid, slot);
         let has_share = self.agents[slot].served <= self.rotation;
@@ -48,7 +49,7 @@ impl Crowd {
         turn
     }
 
-    /// Grants the next step of an agent's route if nothing speaks against it.
+    /// Grants the next step of an agent's route if nothing prevents it.
     fn take_plain_step(&mut self, grid: &NavGrid, slot: Slot, may_work: bool) -> bool {
         let is_checked = self.agents[slot].checked == self.edits;
         if !self.check_route(grid, slot, if is_checked { 1 } else { CHECKED_STEPS }) {
@@ -103,7 +104,8 @@ impl Crowd {
         }
     }
 
-    /// Whether an agent that keeps pace with others, and is still in mid-step, need only wait for one ahead to move on.
+    /// Whether an agent that keeps pace with others, and is still in mid-step, only has to wait for the agent ahead to
+    /// move.
     fn is_close_behind(&self, slot: Slot) -> bool {
         let is_moving = |slot: Slot| !self.reservations[slot].steps.is_empty();
         let next = self.agents[slot]
@@ -113,13 +115,14 @@ impl Crowd {
         next.is_some_and(|next| self.conflict(slot, next).is_some())
     }
 
-    /// Whether an agent that is returning from a nudge had better not push yet.
+    /// Whether an agent that is returning from a nudge should wait before it pushes.
     fn waits_to_return(&self, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         agent.arrived && !agent.is_displaced() && agent.trip.progress.delay() < PATIENCE
     }
 
-    /// What keeps a step from an agent's head from being granted now. The tiles of a joint plan are its members' alone.
+    /// What prevents a step from an agent's head from being granted. Only the members of a joint plan may use its
+    /// cells.
     #[inline]
     pub(super) fn conflict(&self, slot: Slot, step: CrowdStep) -> Option<Conflict> {
         let track = &self.reservations[slot];
@@ -156,7 +159,7 @@ impl Crowd {
         self.enlist(slot);
     }
 
-    /// Counts time that an agent has lost, and says whether that completes a step's time.
+    /// Counts time that an agent has lost. Returns whether its delay has reached the next whole step.
     fn count_loss(&mut self, slot: Slot, steps: f32) -> bool {
         let (head, size) = (self.head(slot), self.reservations[slot].size);
         let next = self.agents[slot].route.next().map_or(head, CrowdStep::to);
@@ -185,12 +188,12 @@ impl Crowd {
         progress.delay() as u32 != before
     }
 
-    /// Counts an update of waiting, and says whether that completes a step's time.
+    /// Counts one update of waiting. Returns whether the agent's delay has reached the next whole step.
     pub(super) fn count_wait(&mut self, slot: Slot) -> bool {
         self.count_loss(slot, self.pace(slot))
     }
 
-    /// Counts time that an agent has lost to those that can move, and asks for the remedy that has fallen due.
+    /// Counts time that an agent has lost to agents that can move, and queues any fallback that has become due.
     pub(super) fn lose_time(&mut self, slot: Slot, steps: f32) {
         if self.count_loss(slot, steps) {
             if self.traffic.note_delay(slot, 1.0) {
@@ -202,7 +205,7 @@ impl Crowd {
         }
     }
 
-    /// Whether an agent's clocks are running. Any other has no news of its jam.
+    /// Whether an agent's delay and standstill are being counted. If not, they say nothing about its jam.
     pub(super) fn is_under_way(&self, slot: Slot) -> bool {
         let track = &self.reservations[slot];
         (self.agents[slot].requesting || !track.steps.is_empty()) && !track.is_immobile()
@@ -213,7 +216,7 @@ impl Crowd {
         self.agents[slot].trip.progress.standstill() >= STALLED
     }
 
-    /// Whether an agent may be stuck beside a stream of others, whose progress keeps it from stalling.
+    /// Whether an agent may be stuck beside a stream of other agents, whose progress keeps resetting its standstill.
     pub(super) fn is_starving(&self, slot: Slot) -> bool {
         self.agents[slot].trip.progress.delay() >= 4.0 * JAMMED
     }

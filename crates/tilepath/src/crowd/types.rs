@@ -2,7 +2,7 @@
 
 use crate::{NavPos, Precedence, SearchOptions};
 
-/// Names one agent of a [`Crowd`](super::Crowd). Once the agent is removed, it names none.
+/// Identifies one agent of a [`Crowd`](super::Crowd). After the agent is removed, the id matches no agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -14,8 +14,9 @@ pub struct CrowdAgentId {
 }
 
 impl CrowdAgentId {
-    /// A small number that no other agent of the crowd has now, to index data of your own by.
-    /// Agents are numbered from 0 as they are added, and the numbers of removed ones are used again.
+    /// A small number that is unique among the crowd's current agents. Use it as an index into your own data.
+    ///
+    /// Agents are numbered from 0 as they are added, and the numbers of removed agents are reused.
     #[inline]
     pub fn index(self) -> usize {
         self.slot as usize
@@ -46,15 +47,17 @@ pub struct CrowdAgent {
 }
 
 impl Default for CrowdAgent {
-    /// An agent with [`SearchOptions::optimal`].
+    /// Creates the settings for an agent that uses [`SearchOptions::optimal`].
     fn default() -> Self {
         Self::new(SearchOptions::optimal())
     }
 }
 
 impl CrowdAgent {
-    /// An agent of priority 0 on the first layer, which anyone may nudge. The options give its footprint and
-    /// the steps that it may take.
+    /// Creates the settings for an agent. `options` sets its footprint and the steps that it may take.
+    ///
+    /// The agent has priority 0, is on the first layer, has no team, and does not hold its ground. So any agent may
+    /// nudge it aside while it rests.
     pub fn new(options: SearchOptions) -> Self {
         Self {
             options,
@@ -73,15 +76,16 @@ impl CrowdAgent {
         Self { precedence, ..self }
     }
 
-    /// Keeps a whole tile from the centre of every other agent, and not 0.7 of one. It then takes no diagonals.
+    /// Keeps the agent a whole tile from the centre of every other agent, instead of 0.7 tiles. The agent then takes no
+    /// diagonal steps.
     #[doc(hidden)]
     #[must_use]
     pub fn with_wide_body(self, is_wide: bool) -> Self {
         Self { is_wide, ..self }
     }
 
-    /// Says that it takes no step but those of its route until it has arrived, and is blocked rather than go round.
-    /// It must hold its ground as well, or a joint plan may move it.
+    /// Restricts the agent to the steps of its route until it has arrived. It becomes blocked instead of taking a
+    /// detour. The agent must also hold its ground, or a joint plan may move it.
     #[doc(hidden)]
     #[must_use]
     pub fn with_keeps_to_route(self, keeps_to_route: bool) -> Self {
@@ -91,75 +95,83 @@ impl CrowdAgent {
         }
     }
 
-    /// Says that its goal is wherever something else is, so it puts nobody who has an order off a tile.
+    /// Marks the agent's goal as the position of something that it follows. The agent then never takes a cell from an
+    /// agent that has an order.
     #[doc(hidden)]
     #[must_use]
     pub fn with_follows(self, follows: bool) -> Self {
         Self { follows, ..self }
     }
 
-    /// Says that it means to stay close behind another, so it takes diagonals among others and overtakes nobody.
+    /// Marks the agent as staying close behind another agent. It then takes diagonal steps even in a crowd, and never
+    /// overtakes.
     #[doc(hidden)]
     #[must_use]
     pub fn with_keeps_pace(self, keeps_pace: bool) -> Self {
         Self { keeps_pace, ..self }
     }
 
-    /// Whether it has a [wide body](Self::with_wide_body).
+    /// Whether the agent has a [wide body](Self::with_wide_body).
     #[doc(hidden)]
     pub fn is_wide(&self) -> bool {
         self.is_wide
     }
 
-    /// Goes before agents of a lower priority. Among equals, the one that has been under way longest goes first.
+    /// Sets the agent's priority. The default is 0.
+    ///
+    /// An agent goes before agents of a lower priority. At equal priority, the agent that has been travelling longest
+    /// goes first. An agent that holds its ground goes before agents that do not, whatever their priority.
     #[must_use]
     pub fn with_priority(mut self, priority: i32) -> Self {
         self.precedence.priority = priority;
         self
     }
 
-    /// Sets its layers, one to a bit. Agents that share no layer pass through each other.
+    /// Sets the agent's layers, as a bit mask. The default is 1. Agents that share no layer pass through each other.
     #[must_use]
     pub fn with_layers(mut self, layers: u32) -> Self {
         self.precedence.layers = layers;
         self
     }
 
-    /// Joins a team. While the agent is at rest, only that team may nudge it.
+    /// Sets the agent's team. While the agent is at rest, only agents of that team may nudge it aside.
+    ///
+    /// With `None`, the default, any agent may nudge it.
     #[must_use]
     pub fn with_team(mut self, team: impl Into<Option<u32>>) -> Self {
         self.precedence.team = team.into();
         self
     }
 
-    /// Never makes way for another agent. It still walks its own route.
+    /// Sets whether the agent refuses to make way for other agents. It still walks its own route. The default is
+    /// `false`.
     #[must_use]
     pub fn with_holds_ground(mut self, holds_ground: bool) -> Self {
         self.precedence.holds_ground = holds_ground;
         self
     }
 
-    /// Its footprint, and the steps that it may take.
+    /// The options that set the agent's footprint and the steps that it may take.
     pub fn options(&self) -> &SearchOptions {
         &self.options
     }
 
-    /// Its priority. The higher goes first.
+    /// The agent's priority. An agent with a higher priority goes first.
     pub fn priority(&self) -> i32 {
         self.precedence.priority
     }
 
-    /// Its layers, one to a bit.
+    /// The agent's layers, as a bit mask.
     pub fn layers(&self) -> u32 {
         self.precedence.layers
     }
 
-    /// The team that alone may nudge it.
+    /// The only team that may nudge the agent while it rests. `None` means that any agent may.
     pub fn team(&self) -> Option<u32> {
         self.precedence.team
     }
 
-    /// Whether it never makes way.
+    /// Whether the agent refuses to make way for other agents.
     pub fn holds_ground(&self) -> bool {
         self.precedence.holds_ground
     }
@@ -167,26 +179,27 @@ impl CrowdAgent {
 
 /// What an agent of a [`Crowd`](super::Crowd) is doing.
 ///
-/// An agent that is `Idle`, or has arrived, keeps that state while it is nudged aside and returns.
+/// An agent that is `Idle`, or has arrived, keeps that state while it is nudged aside and while it returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CrowdState {
-    /// It has no route.
+    /// The agent has no order.
     Idle,
-    /// It is on its way.
+    /// The agent is following its route.
     Walking,
-    /// It stands still, held up for now.
+    /// The agent is standing still for the moment. It is waiting for other agents, or for the crowd to find its route.
     Waiting,
-    /// Other agents leave it no way through. It rests, and goes on by itself when there is one.
+    /// Other agents leave this agent no way through. It rests, and continues automatically when a way opens.
     Blocked {
-        /// An agent that is in the way. It may since have been removed.
+        /// An agent that is in the way. That agent may have been removed since.
         by: CrowdAgentId,
     },
-    /// It has reached its goal.
+    /// The agent has reached its goal.
     Arrived,
-    /// It rests as near to its goal as it can, because another agent has that tile or is its leader.
+    /// The agent rests as near to its goal as it can. Either another agent has that cell, or the agent is following a
+    /// leader, or the crowd's search returned a route that stops short of the target.
     ArrivedNearby,
-    /// The map has no route to where it was sent, or an edit has broken the route that it was given.
+    /// There is no route to the agent's target, or a map edit has broken the route that the agent was given.
     NoRoute,
 }
 
@@ -209,20 +222,22 @@ impl CrowdStep {
         Self { x, y, floor, link }
     }
 
-    /// The tile that the step leads to.
+    /// The cell that the step leads to.
     #[inline]
     pub fn to(self) -> NavPos {
         NavPos::new(self.x, self.y).on_floor(self.floor)
     }
 
-    /// Whether the step is by a link, and not on foot.
+    /// Whether the step goes through a link, such as stairs or a portal, instead of on foot.
     #[inline]
     pub fn is_link(self) -> bool {
         self.link
     }
 }
 
-/// Says that a [`Crowd`](super::Crowd) has changed an agent's granted steps, route or state.
+/// Reports that a [`Crowd`](super::Crowd) has changed an agent's granted steps, route or state.
+///
+/// [`Crowd::changes`](super::Crowd::changes) lists these reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -240,13 +255,16 @@ impl CrowdChange {
         self.agent
     }
 
-    /// Whether the tiles ahead of it, its granted steps and then its route, are no longer those that they were.
+    /// Whether the cells ahead of the agent have changed. Those are the cells of its granted steps, followed by the
+    /// cells of its route.
     pub fn rerouted(self) -> bool {
         self.rerouted
     }
 
-    /// Whether granted steps were taken back. If it had begun the first, it has been turned round: its
-    /// position is now the tile that it was entering, and its progress counts from there.
+    /// Whether the crowd has taken back some of the agent's granted steps.
+    ///
+    /// If the agent loses a step that it had begun, it is turned round. Its position becomes the cell that it was
+    /// entering, and its progress counts from that cell.
     pub fn revoked(self) -> bool {
         self.revoked
     }

@@ -6,11 +6,11 @@ use super::{Crowd, CrowdChange, Slot};
 use crate::NavGrid;
 
 impl Crowd {
-    /// Grants the steps that agents have requested, as far as it can, and returns the work that it did.
+    /// Grants as many of the requested steps as possible, and returns the work done, in search steps.
     ///
-    /// Call it once a tick. Work is counted like the steps of a [`Search`](crate::Search), and is never more
-    /// than `budget`: a piece of it that overruns is charged to the next update. A step along a route onto a
-    /// free tile takes none.
+    /// Call this once a tick. Work is counted like the steps of a [`Search`](crate::Search), and the result is never
+    /// more than `budget`. If a piece of work overruns the budget, the excess is charged to the next update. A step
+    /// along a route onto a free cell costs no budget.
     pub fn update(&mut self, grid: &NavGrid, budget: u32) -> u32 {
         self.budget = self.budget.min(0) + i64::from(budget);
         self.lockstep = false;
@@ -19,9 +19,11 @@ impl Crowd {
         budget - self.budget.max(0) as u32
     }
 
-    /// Moves all agents together, each by one step or none, and does all the work that this takes.
+    /// Moves all agents together, each by at most one step. This call has no budget, and does all the work that it
+    /// needs.
     ///
-    /// No two end on one cell, exchange cells or cross diagonals. Speeds other than 0 make no difference.
+    /// No two agents end on the same cell, exchange cells or cross on diagonals. An agent with a speed of 0 does not
+    /// move. All other speeds have the same effect.
     pub fn step(&mut self, grid: &NavGrid) {
         (self.budget, self.lockstep) = (i64::MAX, true);
         self.plan(grid);
@@ -36,13 +38,16 @@ impl Crowd {
         self.publish();
     }
 
-    /// The agents whose granted steps, route or state had changed by the end of the last update or step,
-    /// since the one before. Each is listed once.
+    /// The agents whose granted steps, route or state have changed. Each agent is listed once.
+    ///
+    /// The list covers the time from the end of the previous [`update`](Self::update) or [`step`](Self::step) to the
+    /// end of the latest one.
     pub fn changes(&self) -> &[CrowdChange] {
         &self.changes
     }
 
-    /// Whether no agent will move again until an order is given, or an agent or the map is changed.
+    /// Whether the crowd has come to rest. No agent will move again until you give an order, or change an agent or the
+    /// map.
     pub fn is_settled(&self) -> bool {
         self.placed.is_empty()
             && self.stacked.is_empty()
@@ -52,7 +57,7 @@ impl Crowd {
             && self.due_to_surface().is_empty()
     }
 
-    /// Whether an agent can move, and has a step to take or to ask for.
+    /// Whether an agent can move, and has a step to take or to request.
     pub(super) fn is_unfinished(&self, slot: Slot) -> bool {
         let track = &self.reservations[slot];
         !track.is_immobile() && (!track.steps.is_empty() || !self.agents[slot].is_resting())
@@ -70,7 +75,7 @@ impl Crowd {
         }
         self.resume_plans();
         self.jobs.resume_postponed();
-        // Searches and next steps each get half of the budget, and what the other leaves.
+        // Searches and next steps each get half of the budget, plus whatever the other half leaves unused.
         let kept = self.budget.max(0) / 2;
         self.budget -= kept;
         self.run_jobs(grid);
@@ -82,7 +87,7 @@ impl Crowd {
         self.run_jobs(grid);
     }
 
-    /// Whether an agent is to be granted a step now, if it can be.
+    /// Whether an agent should be granted a step, if that is possible.
     #[inline]
     pub(super) fn wants_step(&self, slot: Slot) -> bool {
         let (agent, track) = (&self.agents[slot], &self.reservations[slot]);
@@ -108,7 +113,8 @@ impl Crowd {
         }
     }
 
-    /// Grants steps in rounds. In each an agent gets at most one, and those who want more go again.
+    /// Grants steps in rounds. An agent gets at most one step in a round, and takes part in the next round if it wants
+    /// more.
     fn grant_requests(&mut self, grid: &NavGrid) {
         let mut queue: Vec<_> = self
             .requests

@@ -3,10 +3,13 @@
 use super::{Crowd, CrowdAgentId};
 
 impl Crowd {
-    /// Says how many steps an agent takes for each update when nothing holds it up. It is 0.1 until set.
+    /// Tells the crowd how many steps an agent takes in each update when nothing delays it. The default is 0.1.
     ///
-    /// The crowd tells by it how long a wait will be. An agent that stops in mid-step, or before its granted
-    /// steps are done, must be given 0: it then loses the steps that it has not begun, and others go round it.
+    /// The crowd uses the speed to estimate how long a wait will be. A negative speed or NaN counts as 0, and the
+    /// maximum is 1024.
+    ///
+    /// Set the speed to 0 if the agent stops in mid-step, or before it has finished its granted steps. The agent then
+    /// loses the steps that it has not begun, and other agents go round it.
     pub fn set_speed(&mut self, id: CrowdAgentId, steps_per_update: f32) {
         let Some(slot) = self.slot(id) else { return };
         if self.reservations.set_speed(slot, steps_per_update) {
@@ -16,10 +19,11 @@ impl Crowd {
         }
     }
 
-    /// Asks that an agent have this many steps granted, counted from its [`position`](Self::position).
+    /// Requests that an agent have `steps` granted steps, counted from its [`position`](Self::position). The maximum is
+    /// 1024.
     ///
-    /// The request stands until it is replaced, and falls by one with each step finished. An agent may be
-    /// granted steps that it has not asked for, to make way or to return afterwards.
+    /// The request lasts until you replace it, and falls by one with each finished step. An agent may also be granted
+    /// steps that it has not requested, to make way for another agent or to return afterwards.
     #[inline]
     pub fn request_steps(&mut self, id: CrowdAgentId, steps: u32) {
         if let Some(slot) = self.slot(id)
@@ -29,27 +33,31 @@ impl Crowd {
         }
     }
 
-    /// How much of its first granted step an agent has done: at least 0, and less than 1.
+    /// The fraction of its first granted step that an agent has walked: at least 0, and less than 1.
+    ///
+    /// Returns 0 if the agent has been removed.
     #[inline]
     pub fn progress(&self, id: CrowdAgentId) -> f32 {
         self.slot(id)
             .map_or(0.0, |slot| self.reservations.progress(slot))
     }
 
-    /// How far an agent may go now, in steps from its [`position`](Self::position).
+    /// How far an agent may currently go, in steps from its [`position`](Self::position).
     ///
-    /// It is never less than the agent's progress, and never part of the way through a link. The point that it
-    /// stands for moves back only when steps are [revoked](super::CrowdChange::revoked) or an agent is placed.
+    /// The limit is never less than the agent's progress, and is never part of the way through a link. The point on the
+    /// map that it marks moves back only when steps are [revoked](super::CrowdChange::revoked) or an agent is placed.
+    /// Returns 0 if the agent has been removed.
     #[inline]
     pub fn limit(&self, id: CrowdAgentId) -> f32 {
         self.slot(id)
             .map_or(0.0, |slot| self.reservations.limit(slot))
     }
 
-    /// Says how far an agent has gone, in steps from its [`position`](Self::position), and returns how many
-    /// steps that finishes. Its position, progress and limit then count from the end of the last of them.
+    /// Reports how far an agent has gone, in steps from its [`position`](Self::position). Returns the number of steps
+    /// that the agent has finished by this move.
     ///
-    /// The value is kept between the agent's progress and its limit.
+    /// `progress` is clamped between the agent's current progress and its limit. Afterwards, the agent's position,
+    /// progress and limit count from the end of the last finished step.
     #[inline]
     pub fn set_progress(&mut self, id: CrowdAgentId, progress: f32) -> u32 {
         let Some(slot) = self.slot(id) else { return 0 };

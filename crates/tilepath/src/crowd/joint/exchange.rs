@@ -1,8 +1,8 @@
-//! Gets an agent along its route by changing places, where no search has room (after the swap of Luna and Bekris,
-//! "Push and Swap", 2011).
+//! Moves an agent along its route by swapping it with others, where a jam is too large to search. The method follows
+//! the swap of Luna and Bekris, "Push and Swap", 2011.
 //!
-//! Two neighbours walk to the nearest junction, shifting others to make room, and pass each other there. Then all
-//! those moves are undone. So the two have changed places, and everyone else ends where they began.
+//! Two neighbours walk to the nearest junction, shifting other agents to make room, and pass each other there. Then all
+//! those moves are undone. So the two have changed places, and every other agent ends where it began.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::crowd::{Crowd, CrowdStep, Slot};
 use crate::{NavGrid, NavPos};
 
-/// The most tiles that one exchange searches and moves over. It is not sliced, so this bounds an update.
+/// The most cells that one exchange searches and moves over. An exchange is not spread over updates, so this bounds the
+/// time of an update.
 const MOST_TILES: usize = 16_384;
 
 /// An agent, the tile that it leaves and the tile that it enters.
@@ -33,7 +34,7 @@ struct Exchange<'a> {
     cells: FxHashMap<NavPos, Cell>,
     moves: Vec<Move>,
     tiles_left: usize,
-    /// Whether it has met a tile that is closed only for now.
+    /// Whether the exchange has met a cell that is only temporarily closed.
     is_hindered: std::cell::Cell<bool>,
 }
 
@@ -68,7 +69,7 @@ impl Spread {
         Some(tile)
     }
 
-    /// The tiles from one that has been found back to the start.
+    /// The cells from `tile`, which the search has found, back to the start.
     fn trace(&self, tile: NavPos) -> Vec<NavPos> {
         std::iter::successors(Some(tile), |tile| {
             Some(self.parents[tile]).filter(|parent| parent != tile)
@@ -78,8 +79,8 @@ impl Spread {
 }
 
 impl Crowd {
-    /// Starts a plan that gets an agent further than it has been on its route, if there is room. Says whether it has,
-    /// or will try again when other plans are out of the way.
+    /// Starts a plan that takes an agent further along its route than it has been, if there is room. Returns true if
+    /// the plan has started, or if it will be tried again when other plans are out of the way.
     pub(super) fn try_exchange(&mut self, grid: &NavGrid, slot: Slot) -> bool {
         let (agent, head) = (&self.agents[slot], self.head(slot));
         let is_vacant = |&left: &usize| {
@@ -139,8 +140,8 @@ impl Crowd {
     }
 }
 
-/// Drops every walk that ends where it began, if nobody else has used that tile meanwhile. One swap undoes many of the
-/// shifts that the next makes again.
+/// Drops every walk that ends where it began, if no other agent has used that cell meanwhile. Such walks are common,
+/// because one swap undoes many of the shifts that the next swap makes again.
 fn without_round_trips(moves: Vec<Move>) -> Vec<Move> {
     let mut kept: Vec<Option<Move>> = Vec::new();
     // These hold indices into `kept`.
@@ -162,7 +163,7 @@ fn without_round_trips(moves: Vec<Move>) -> Vec<Move> {
         }
     }
     let kept: Vec<_> = kept.into_iter().flatten().collect();
-    // A walk that was dropped may have been all that kept an earlier one.
+    // A dropped walk may have been the only reason to keep an earlier walk.
     if kept.len() < moves.len() {
         without_round_trips(kept)
     } else {
@@ -171,7 +172,7 @@ fn without_round_trips(moves: Vec<Move>) -> Vec<Move> {
 }
 
 impl Exchange<'_> {
-    /// Exchanges what is on the two ends of a way, by swapping along it and then back.
+    /// Exchanges the contents of the first and last cells of `way`, by swapping along it and then back.
     fn swap_ends(&mut self, way: &[NavPos]) -> Option<()> {
         let mut straight = vec![*way.first()?];
         for pair in way.windows(2) {
@@ -192,7 +193,7 @@ impl Exchange<'_> {
             .try_for_each(|pair| self.swap(pair[0], pair[1]))
     }
 
-    /// Exchanges what is on two neighbouring tiles.
+    /// Exchanges the contents of two neighbouring cells.
     fn swap(&mut self, a: NavPos, b: NavPos) -> Option<()> {
         match (self.cell(a), self.cell(b)) {
             (Cell::Closed, _) | (_, Cell::Closed) => return None,
@@ -201,7 +202,7 @@ impl Exchange<'_> {
             (Cell::Free, _) => return self.step(b, a),
             _ => {}
         }
-        // Either may lead the way to a junction.
+        // Either agent may lead the way to a junction.
         let mut sides = VecDeque::from([(Spread::new(a, &[b]), b), (Spread::new(b, &[a]), a)]);
         while let Some((mut spread, behind)) = sides.pop_front() {
             let Some(junction) = spread.next(self) else {
@@ -224,7 +225,8 @@ impl Exchange<'_> {
         None
     }
 
-    /// The agents on the first two tiles of a way change places at its end, by way of two more of its neighbours.
+    /// Swaps the agents on the first two cells of `way`. They pass each other at its last cell, using two more
+    /// neighbours of that cell.
     fn swap_at_end(&mut self, way: &[NavPos]) -> Option<()> {
         let before = self.moves.len();
         for &[behind, front, next] in way.array_windows() {
@@ -248,7 +250,8 @@ impl Exchange<'_> {
         (passing.into_iter().chain(back)).try_for_each(|(from, to)| self.step(from, to))
     }
 
-    /// Frees a tile that is this many steps from `start`, by shifting a file of agents to the nearest free tile, and returns it.
+    /// Frees a cell that is `steps` steps from `start`, by shifting a line of agents towards the nearest free cell.
+    /// Returns the freed cell.
     fn clear(&mut self, start: NavPos, kept: &[NavPos], steps: usize) -> Option<NavPos> {
         let mut spread = Spread::new(start, kept);
         let free = loop {
@@ -288,7 +291,7 @@ impl Exchange<'_> {
         Some(())
     }
 
-    /// The tiles beside one that are not closed.
+    /// The neighbours of a cell that are not closed.
     fn exits(&self, tile: NavPos) -> Vec<NavPos> {
         let exits = self
             .crowd

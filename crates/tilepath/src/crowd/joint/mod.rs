@@ -1,11 +1,12 @@
-//! The fallback for an agent that pushing gets nowhere: a plan of joint moves, or else a proof that there is none.
+//! The fallback for an agent that makes no progress by pushing: a plan of joint moves, or a proof that no plan exists.
 //!
-//! A plan brings its *owner* further along its route, and leaves on its goal everyone who was there. On two-way ground
-//! every move can be undone, so no plan spoils a solution, and there is a plan for each agent if there is one for all.
+//! A plan brings one agent, its *owner*, further along its route. Every agent that was on its goal ends there again. On
+//! two-way ground every move can be undone. So no plan spoils a solution, and if there is a solution for all agents,
+//! there is a plan for each agent.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `window` | cuts the tiles and agents round the owner out of the map. It doubles until it holds a plan |
+//! | `window` | cuts the cells and agents round the owner out of the map. The window doubles until it contains a plan |
 //! | `puzzle` | searches every joint position in a window |
 //! | `exchange` | builds a plan by push and swap, for packs and corridors that are too large to search |
 //! | `plans` | grants the moves of a plan |
@@ -26,9 +27,10 @@ use super::jobs::Task;
 use super::{Crowd, Slot};
 use crate::NavGrid;
 
-/// The plans that an agent may make in vain before it is blocked. Only the game or a changed map spoils a plan.
+/// The number of failed plans after which an agent is blocked. Only the game or a map edit can make a plan fail.
 const MOST_PLANS: u8 = 16;
-/// The updates after which a search gives up, as its members stand still meanwhile. It binds only under a small budget.
+/// A search times out after this many updates, as its members stand still meanwhile. Only a small budget reaches this
+/// limit.
 const MOST_UPDATES: u64 = 256;
 
 #[derive(Clone, Debug)]
@@ -73,13 +75,13 @@ impl Crowd {
             && !agent.route.is_empty()
             && !agent.route.is_detached()
             && (self.is_stalled(slot) || self.is_starving(slot));
-        // The queue for one that cannot be moved is no jam, and its way round may be long.
+        // A queue in front of an immovable agent is not a jam, and the detour round it may be long.
         if !is_woken && (!is_held_up || self.is_obstructed(slot)) {
             return None;
         }
         let window = self.window(grid, slot, 0);
         let is_moving = |other: Slot| self.is_under_way(other) && !self.is_stalled(other);
-        // Pushing sorts out most of a pack sooner than plans would, unless the pack is in a corridor.
+        // Pushing untangles most of a pack sooner than plans would, unless the pack is in a corridor.
         let is_pack = window.is_crowded()
             && !self
                 .graph
@@ -184,7 +186,8 @@ impl Crowd {
         .is_none()
     }
 
-    /// Goes on after a window has held no plan. There is no outcome if it held no goal for its owner.
+    /// Continues after a window was found to contain no plan. `outcome` is `None` if the window contained no goal for
+    /// its owner.
     fn widen_search(
         &mut self,
         grid: &NavGrid,
@@ -211,15 +214,15 @@ impl Crowd {
         None
     }
 
-    /// An agent that is blocked has no turns in which to ask again.
+    /// Queues the search again for a blocked agent, which gets no turns in which it could request a plan.
     pub(super) fn try_later(&mut self, slot: Slot) {
         if self.agents[slot].block.is_some() && !self.reservations[slot].is_immobile() {
             self.postpone_job(slot, Task::Joint);
         }
     }
 
-    /// Lets an agent that cannot get through rest: where it is if any tile will do, or else as blocked. A way round
-    /// that leaves the window is all that it can still hope for.
+    /// Makes an agent that cannot get through rest. If any cell will do, it settles where it is. Otherwise it is
+    /// blocked, and its last chance is a detour that leaves the window.
     fn concede(&mut self, slot: Slot, window: &Window, rival: Option<Slot>) {
         if self.agents[slot].is_flexible() {
             return self.settle_here(slot);

@@ -1,4 +1,4 @@
-//! Joint plans under way: their agents, the cells kept for them, and the granting of their moves.
+//! The joint plans in progress: their agents, the cells locked for them, and the granting of their moves.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -30,7 +30,8 @@ pub(in crate::crowd) struct Plans {
     interrupted: Vec<Interruption>,
 }
 
-/// A plan that has been cut short, as when a member halts before a door. Left to themselves, the others would undo it.
+/// A plan that was interrupted, for example because a member halted at a door. If the other members were released, they
+/// would undo the plan's moves.
 #[derive(Clone, Debug)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -39,7 +40,7 @@ pub(in crate::crowd) struct Plans {
 struct Interruption {
     owner: CrowdAgentId,
     members: Vec<CrowdAgentId>,
-    /// The update in which it happened, and the empty plan that keeps the members still.
+    /// The update in which the plan was interrupted, and the empty plan that keeps the members still.
     since: u64,
     hold: PlanId,
 }
@@ -51,10 +52,10 @@ struct Interruption {
 )]
 struct Plan {
     members: Vec<Slot>,
-    /// The agent that it is for, once it has its moves.
+    /// The agent that the plan is for. It is set once the plan has its moves.
     owner: Option<Slot>,
     locked: BTreeSet<(NavPos, u32)>,
-    /// The moves yet to be granted, in order. `None` while they are being sought.
+    /// The moves that are not granted yet, in order. `None` while the search for them is in progress.
     moves: Option<VecDeque<Move>>,
 }
 
@@ -78,7 +79,8 @@ impl Plans {
         self.locks.at(cell).any(|locked| locked & layers != 0)
     }
 
-    /// Keeps some agents still, and others off the tiles that they may move to, while their moves are sought.
+    /// Opens a plan while its moves are searched for. Its members stand still, and other agents keep off the cells that
+    /// the members may move to.
     pub(super) fn open(
         &mut self,
         tracks: &Reservations,
@@ -99,7 +101,7 @@ impl Plans {
         self.made
     }
 
-    /// Keeps for a plan the cells of these moves, and no others.
+    /// Locks exactly the cells of these moves for a plan.
     fn lock(&mut self, id: PlanId, tracks: &Reservations, moves: impl Iterator<Item = Move>) {
         let Some(plan) = self.plans.get_mut(&id) else {
             return;
@@ -146,7 +148,7 @@ impl Crowd {
         self.unblock(owner);
     }
 
-    /// Ends the plan that an agent is in, as it no longer holds.
+    /// Ends the plan that an agent is in, because the plan is no longer valid.
     #[inline]
     pub(in crate::crowd) fn leave_plan(&mut self, slot: Slot) {
         let Some(&id) = self.plans.members.get(&slot) else {
@@ -172,7 +174,7 @@ impl Crowd {
         self.dissolve_plan(id);
     }
 
-    /// Keeps the members of each interrupted plan still while one of them has stopped, and then has its owner plan again.
+    /// Keeps the members of each interrupted plan still while any member is stopped. The owner then plans again.
     pub(in crate::crowd) fn resume_plans(&mut self) {
         for mut own in std::mem::take(&mut self.plans.interrupted) {
             self.dissolve_plan(own.hold);
@@ -231,7 +233,7 @@ impl Crowd {
 
     /// Returns false if an edit, or an agent from outside, has spoilt the plan.
     fn grant_moves(&mut self, grid: &NavGrid, members: usize, moves: &mut VecDeque<Move>) -> bool {
-        // The moves that wait. No later move of the same agent, or to the same cells, may go before one.
+        // The moves that must wait. A later move of the same agent, or to the same cells, must not overtake them.
         let mut waiting: Vec<Move> = Vec::new();
         while let Some(&(slot, tile)) = moves
             .get(waiting.len())
@@ -271,7 +273,7 @@ impl Crowd {
                     Some(Conflict::Agent(other)) if is_first || !self.plans.has_member(other) => {
                         return false;
                     }
-                    // One that has stopped for good in mid-step may be what keeps a big agent off the tile.
+                    // An agent that has stopped permanently in mid-step may be what keeps a big agent off the cell.
                     Some(_)
                         if is_first
                             && track.steps.is_empty()

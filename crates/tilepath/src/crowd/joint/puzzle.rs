@@ -1,7 +1,8 @@
-//! A few agents on a few tiles, and the search for single moves that bring each to its goal.
+//! A few agents (*pieces*) on a few cells, and the search for single moves that bring each piece to its goal.
 //!
-//! The search is best-first over their joint positions. Its heuristic adds to each agent's distance what each
-//! pair would lose to each other if they were alone, which is exact for two and knows of dead ends and niches.
+//! The search is best-first over the joint positions. The heuristic is the sum of the pieces' distances, plus the moves
+//! that each pair would lose to each other if they were alone. It is exact for two pieces, and accounts for dead ends
+//! and niches.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -13,7 +14,8 @@ use crate::crowd::geometry;
 
 pub(super) const MOST_PIECES: usize = 16;
 const UNREACHED: u16 = u16::MAX;
-/// How much more the heuristic counts than the moves made. Greed finds a plan soon, and the rest keeps it short.
+/// The weight of the heuristic relative to the moves made. A greedy search finds a plan quickly, and counting the moves
+/// keeps the plan short.
 const GREED: u32 = 4;
 
 /// An index into the puzzle's tiles.
@@ -29,14 +31,14 @@ pub(super) struct Piece {
     pub(super) size: u32,
     pub(super) layers: u32,
     pub(super) start: Tile,
-    /// `None` if it may end anywhere.
+    /// `None` if the piece may end anywhere.
     pub(super) goal: Option<Tile>,
-    /// For each tile, those that one move leads to.
+    /// For each cell, the cells that one move leads to.
     pub(super) exits: Vec<Vec<Tile>>,
 }
 
 impl Piece {
-    /// Whether this piece on one of the tiles is in the way of another piece on another.
+    /// Whether this piece, on the cell `own`, overlaps the piece `other` on the cell `theirs`.
     #[inline]
     pub fn overlaps(&self, own: Tile, other: &Self, theirs: Tile, tiles: &[NavPos]) -> bool {
         let footprint = |tile: Tile, size| (tiles[usize::from(tile)], size);
@@ -51,7 +53,7 @@ impl Piece {
 pub(super) enum Outcome {
     /// Each move is a piece and the tile that it goes to.
     Solved(Vec<(usize, Tile)>),
-    /// These two could not reach their goals even if they were alone. They may be the same.
+    /// These two pieces could not reach their goals even if they were alone. Both indices may name the same piece.
     Opposed(usize, usize),
     Impossible,
     GaveUp,
@@ -89,8 +91,9 @@ pub(super) struct Puzzle {
     most_nodes: usize,
     nodes: Vec<Node>,
     seen: FxHashSet<Positions>,
-    /// All open nodes, and those that put a piece on a tile with a lower estimate than any before. Taking
-    /// from each in turn gets the search out of a dip in the heuristic without trying every way round it.
+    /// Two open lists. The first has all open nodes. The second has the nodes that put a piece on a cell with a lower
+    /// estimate than any before. Alternating between the lists escapes a local minimum of the heuristic without trying
+    /// every way round it.
     open: [BinaryHeap<Reverse<(u32, u32)>>; 2],
     lowest: Vec<u32>,
     turn: usize,
@@ -194,7 +197,7 @@ impl Puzzle {
         self.pieces[a].overlaps(at, &self.pieces[b], bt, &self.tiles)
     }
 
-    /// Checks the pairs whose tables are known, and begins the next table or else the search.
+    /// Checks the pairs whose tables are filled. Then begins the next table, or the search if no table is left.
     fn prepare(&mut self, budget: &mut i64) -> Option<Outcome> {
         let (count, tiles) = (self.pieces.len(), self.tiles.len());
         let mut start = Positions::default();
@@ -215,7 +218,8 @@ impl Puzzle {
             if first.layers & second.layers != 0
                 && first.goal.or(second.goal).is_some()
                 && self.together[index].is_empty()
-                // The tables of the pieces nearest to the first take no longer to fill than the search may take.
+                // Only the pieces nearest to the owner get tables, so that filling them takes no longer than the search
+                // may take.
                 && (b + 1) * b / 2 * tiles * tiles <= 8 * self.most_nodes
             {
                 let ends = |piece: &Piece| {
@@ -275,7 +279,7 @@ impl Puzzle {
             for before in by_first.chain(by_second) {
                 if table[place(before)] == UNREACHED {
                     table[place(before)] = moves;
-                    // Two that were put on one tile may move apart, but none may move onto another.
+                    // Two pieces that were put on the same cell may move apart, but no piece may move onto another.
                     if !self.collide((a, before.0), (b, before.1)) {
                         open.push_back(before);
                     }
@@ -361,7 +365,7 @@ impl Puzzle {
         (self.nodes.len() > self.most_nodes).then_some(Outcome::GaveUp)
     }
 
-    /// The moves from the start to a node, less any round trip that made way for nobody.
+    /// The moves from the start to a node, without the round trips that made way for no other piece.
     fn moves_to(&self, index: usize) -> Vec<(usize, Tile)> {
         let trace = std::iter::successors(Some(index), |&index| {
             (index > 0).then(|| self.nodes[index].parent as usize)

@@ -7,8 +7,8 @@ use crate::crowd::{Crowd, CrowdStep, Slot, geometry};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
 
-/// The first window has this many tiles, half of [`MOST_PIECES`] and this many joint positions to search. Each of the
-/// next has twice the tiles and positions, up to the 256 tiles that a [`Tile`] can name.
+/// The first window has this many cells, half of [`MOST_PIECES`] agents, and this many joint positions to search. Each
+/// later window has twice the cells and positions, up to the 256 cells that a [`Tile`] can index.
 const FIRST_TILES: usize = 32;
 const FIRST_POSITIONS: usize = 25_000;
 const LAST_LEVEL: u32 = (256 / FIRST_TILES).ilog2();
@@ -19,13 +19,13 @@ const LAST_LEVEL: u32 = (256 / FIRST_TILES).ilog2();
     derive(serde::Serialize, serde::Deserialize)
 )]
 pub(super) struct Window {
-    /// How often it has doubled.
+    /// How many times the window has doubled.
     level: u32,
     tiles: Vec<NavPos>,
     index: FxHashMap<NavPos, Tile>,
     /// The agents that may be moved, the owner first.
     members: Vec<Slot>,
-    /// The agents that stand in it as walls.
+    /// The agents in the window that count as walls.
     fixed: Vec<Slot>,
     is_cut_short: bool,
     is_busy: bool,
@@ -48,22 +48,23 @@ impl Window {
         &self.members
     }
 
-    /// Every agent in it but the owner.
+    /// Every agent in the window except the owner.
     pub fn others(&self) -> impl Iterator<Item = Slot> {
         self.members[1..].iter().chain(&self.fixed).copied()
     }
 
-    /// Whether it has every tile that its members can reach, so that what cannot be done in it cannot be done.
+    /// Whether the window has every cell that its members can reach. If it then contains no plan, no plan exists.
     pub fn is_complete(&self) -> bool {
         !self.is_cut_short && !self.is_busy
     }
 
-    /// Whether it leaves out tiles that will soon be open: those of another plan, or of a passer-by that holds its ground.
+    /// Whether the window omits cells that will soon be open. Those belong to another plan, or to a passing agent that
+    /// holds its ground.
     pub fn is_busy(&self) -> bool {
         self.is_busy
     }
 
-    /// Whether it is only a corner of a larger crowd.
+    /// Whether the window covers only part of a larger crowd.
     pub fn is_crowded(&self) -> bool {
         self.is_cut_short && 2 * self.tiles.len() < 3 * self.members.len()
     }
@@ -81,7 +82,8 @@ impl Window {
 }
 
 impl Crowd {
-    /// The tiles nearest to an agent, breadth first by the steps of each agent that is found on them.
+    /// Collects the cells nearest to an agent, breadth first. The search uses the legal steps of every agent that it
+    /// finds.
     pub(super) fn window(&mut self, grid: &NavGrid, slot: Slot, level: u32) -> Window {
         let mut window = Window {
             level,
@@ -89,7 +91,8 @@ impl Crowd {
             ..Window::default()
         };
         window.add(self.head(slot));
-        // For each way of walking, an agent that has it and the tiles that it has been tried from.
+        // For each combination of options and layers: an agent that has it, and how many cells have been expanded for
+        // it.
         let mut walkers = vec![(slot, 0)];
         while let Some(walker) = walkers
             .iter_mut()
@@ -116,8 +119,8 @@ impl Crowd {
         window
     }
 
-    /// The steps that a plan may have an agent take from a tile. A diagonal leads nowhere that two straight steps do
-    /// not, unless others are on both corners. So the first window does without.
+    /// The steps that a plan may give an agent from a cell. Two straight steps can replace a diagonal, unless other
+    /// agents are on both corners. So the first window has no diagonals.
     fn moves(
         &self,
         grid: &NavGrid,
@@ -142,7 +145,8 @@ impl Crowd {
         edges.filter(may_take).collect()
     }
 
-    /// Whether a larger window allows more moves. The first has no diagonals, and only in the third may its owner break a niche.
+    /// Whether a larger window allows more kinds of move. The first window has no diagonals. Only from the third window
+    /// on may the owner break a wall to make a niche.
     pub(super) fn has_unused_moves(&self, window: &Window) -> bool {
         let options = |slot: Slot| self.graph.options(self.agents[slot].profile);
         window.level == 0
@@ -155,13 +159,14 @@ impl Crowd {
                     .is_some()
     }
 
-    /// Whether no plan of an agent may move another. To move its leader would give it a new goal, and then the old one again.
+    /// Whether the plans of `owner` must not move `other`. Moving the owner's leader would give the owner a new goal,
+    /// and then the old goal again.
     pub(super) fn is_fixed_in_plans(&self, owner: Slot, other: Slot) -> bool {
         self.is_fixed(owner, other)
             || self.agents[owner].leader == Some(self.id(other)) && self.is_stuck(other)
     }
 
-    /// Whether a tile cannot be part of an agent's plan for now.
+    /// Whether a cell is temporarily unavailable to an agent's plan.
     pub(super) fn is_busy(&self, slot: Slot, tile: NavPos) -> bool {
         let (track, is_busy) = (&self.reservations[slot], |other| {
             self.plans.has_member(other) || self.agents[other].precedence.holds_ground
@@ -170,7 +175,7 @@ impl Crowd {
             || self.reservations.occupants_under(slot, tile).any(is_busy)
     }
 
-    /// Adds a tile and the agents on it, unless one is as a wall. Returns false if the window is full.
+    /// Adds a cell and the agents on it, unless one of them counts as a wall. Returns false if the window is full.
     fn admit(&self, window: &mut Window, member: Slot, tile: NavPos) -> bool {
         let mut found: Vec<_> = self
             .reservations
@@ -207,7 +212,8 @@ impl Crowd {
         true
     }
 
-    /// Whether a plan of `owner` must leave an agent where it is. One that any tile would suit may disturb nobody.
+    /// Whether a plan of `owner` must leave an agent where it is. An owner that can rest anywhere may displace no
+    /// resting agent.
     pub(super) fn must_stay(&self, owner: Slot, slot: Slot) -> bool {
         let agent = &self.agents[slot];
         slot != owner
@@ -215,9 +221,10 @@ impl Crowd {
             && (self.agents[owner].is_flexible() || !agent.is_flexible() && agent.route.is_empty())
     }
 
-    /// The window as a puzzle, with the pieces whose goals are optional. There is none if it is too small to get its owner anywhere.
+    /// The window as a puzzle, with the pieces whose goals are optional. Returns `None` if the window is too small for
+    /// its owner to make progress.
     ///
-    /// A piece's goal is the furthest tile of its route in the window that no more important piece has.
+    /// A piece's goal is the furthest cell of its route in the window that no more important piece has taken.
     pub(super) fn puzzle(
         &mut self,
         grid: &NavGrid,
@@ -243,7 +250,8 @@ impl Crowd {
             way
         };
         let mut ways: Vec<_> = members.iter().map(|&slot| way(slot)).enumerate().collect();
-        // Those who stay choose first. Of those who leave, the nearest to the way out goes furthest.
+        // The agents that stay choose first. Of the agents that leave the window, the nearest to the exit goes
+        // furthest.
         ways.sort_by_key(|(piece, way)| {
             let (slot, agent) = (members[*piece], &self.agents[members[*piece]]);
             let leaves = way.last().map(|&end| window.tiles[usize::from(end)])
@@ -295,7 +303,8 @@ impl Crowd {
         })
     }
 
-    /// Whether an agent may take a step for another's sake: it is its own, or it breaks nothing and can be undone.
+    /// Whether an agent may take a step to make way. The step must be on its own route, or be reversible and break
+    /// nothing.
     pub(super) fn may_step_aside(
         &self,
         grid: &NavGrid,

@@ -5,11 +5,11 @@ use crate::crowd::{Slot, geometry};
 
 /// The most steps that an agent may have granted.
 const MOST_STEPS: u32 = 1024;
-/// Keeps rounding from letting an agent finish a step before the one that it trails.
+/// Stops a rounding error from letting an agent finish its step before the agent that it trails.
 const ALMOST_ONE: f32 = 0.999;
 const NOBODY: u32 = u32::MAX;
 
-/// All that the calls of every tick read, kept apart so that they touch little memory.
+/// The fields that the per-tick calls read. They are stored separately, so that those calls touch little memory.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(
     feature = "unstable_serde",
@@ -20,11 +20,12 @@ pub(super) struct Motion {
     pub(super) generation: u32,
     /// How much of its first granted step the agent has done.
     pub(super) progress: f32,
-    /// The granted steps that wait for nobody.
+    /// The number of granted steps that wait for no other agent.
     clear: u32,
-    /// The agent that is leaving the tile of the step after those, if this one may keep pace with it.
+    /// The agent that is leaving the cell of the first step after the `clear` steps, if this agent may keep pace with
+    /// it.
     trails: u32,
-    /// The steps that it has asked to have granted.
+    /// The number of granted steps that the agent has requested.
     wanted: u32,
 }
 
@@ -40,7 +41,7 @@ impl Motion {
 }
 
 impl Reservations {
-    /// Sets an agent's steps for each update, and says whether that has stopped it or set it going.
+    /// Sets an agent's speed in steps per update. Returns whether that has stopped the agent or started it again.
     pub fn set_speed(&mut self, slot: Slot, speed: f32) -> bool {
         let speed = if speed > 0.0 {
             speed.min(MOST_STEPS as f32)
@@ -79,7 +80,7 @@ impl Reservations {
         finished
     }
 
-    /// Moves an agent to its head at once, whoever it would have waited for.
+    /// Moves an agent to its head immediately, without waiting for other agents.
     pub fn finish_steps(&mut self, slot: Slot) {
         self.motions[slot].progress = 0.0;
         while !self.tracks[slot].steps.is_empty() {
@@ -95,7 +96,7 @@ impl Reservations {
         (motion.clear as f32 + part).max(motion.progress)
     }
 
-    /// Moves an agent to the end of its first granted step, and lets on those who waited for that.
+    /// Moves an agent to the end of its first granted step, and allows the agents that waited for that to continue.
     fn finish_step(&mut self, slot: Slot) {
         let agent = &mut self.tracks[slot];
         let Some(step) = agent.steps.pop_front() else {
@@ -128,7 +129,7 @@ impl Reservations {
         }
     }
 
-    /// Works out anew the limits of all but one of the agents that have reserved a cell.
+    /// Recomputes the limits of the agents that have reserved a cell, other than `except`.
     pub(super) fn refresh_limits_at(&mut self, cell: crate::NavPos, except: Slot) {
         for other in self.queues.at(cell).map(|found| found.slot()) {
             if other != except {
@@ -142,7 +143,7 @@ impl Reservations {
         (self.motions[slot].clear, self.motions[slot].trails) = self.find_limit(slot, 0);
     }
 
-    /// Takes a newly granted step into an agent's limit.
+    /// Extends an agent's limit to include a newly granted step.
     pub(super) fn extend_limit(&mut self, slot: Slot) {
         let last = self.tracks[slot].steps.len() - 1;
         if self.motions[slot].clear as usize == last {
@@ -167,7 +168,7 @@ impl Reservations {
         (agent.steps.len() as u32, NOBODY)
     }
 
-    /// Whether an agent stays clear of one that is leaving a tile, if it enters no faster than that one leaves.
+    /// Whether an agent stays clear of the agent that is leaving a cell, if it enters no faster than that agent leaves.
     fn may_trail(&self, slot: Slot, index: usize, ahead: Reservation) -> bool {
         let (agent, other) = (&self.tracks[slot], &self.tracks[ahead.slot()]);
         let (from, step) = (agent.tile(index), agent.steps[index]);

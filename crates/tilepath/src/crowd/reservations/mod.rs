@@ -18,7 +18,7 @@ use crate::{GridShape, NavPos};
 use limits::Motion;
 use revoke::Revoked;
 
-/// The steps for each update of an agent whose speed has not been given.
+/// The default speed of an agent, in steps per update.
 const USUAL_SPEED: f32 = 0.1;
 
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub(super) struct Reservations {
     queues: CellLists<Reservation>,
     piles: BTreeSet<piles::Piled>,
     shape: GridShape,
-    /// The granted steps of all agents.
+    /// The total number of granted steps of all agents.
     granted: usize,
     revoked: Vec<Revoked>,
 }
@@ -47,23 +47,23 @@ pub(super) struct Reservations {
 pub(super) struct Track {
     pub size: u32,
     pub layers: u32,
-    /// It fills its tiles so nearly that it may take no diagonal, and follow nobody round a corner.
+    /// The agent is so wide that it may take no diagonal, and may not follow another agent closely round a corner.
     pub is_wide: bool,
     /// Steps for each update.
     pub speed: f32,
-    /// The tile that it stands on or is leaving.
+    /// The cell that the agent stands on or is leaving.
     pub origin: NavPos,
-    /// The number of `origin` among all the tiles that it has been granted.
+    /// The sequence number of `origin` among all the cells that the agent has been granted.
     origin_number: u32,
     pub steps: VecDeque<CrowdStep>,
     pub head: NavPos,
-    /// The tiles that it holds while the game steers it.
+    /// The cells that the agent holds while the game steers it.
     pub held: Vec<NavPos>,
-    /// The first step was placed or turned round, so it need only lead to an open tile.
+    /// The agent was placed in its first step or turned round, so that step only has to lead to an open cell.
     pub forced: bool,
     /// The first step waits for nobody, as the game has put the agent in another's way.
     unordered: bool,
-    /// It waits under others that have been put on its tile, and has no reservations.
+    /// The agent waits in a pile under other agents that were put on its cell, and has no reservations.
     pub is_piled: bool,
 }
 
@@ -76,7 +76,7 @@ impl Track {
             .map_or(self.origin, |last| self.steps[last].to())
     }
 
-    /// Whether the agent may pass another's corner on a diagonal, and be passed so.
+    /// Whether the agent may pass another agent's corner on a diagonal, and may be passed in the same way.
     pub fn is_slim(&self) -> bool {
         self.size == 1 && !self.is_wide && self.held.is_empty()
     }
@@ -105,15 +105,15 @@ impl Index<Slot> for Reservations {
 )]
 struct Reservation {
     slot: u32,
-    /// The number of the agent's tile whose footprint has the cell.
+    /// The sequence number of the agent's position whose footprint covers the cell.
     number: u32,
     layers: u32,
-    /// The cell is only crossed on the way to that tile.
+    /// The agent only crosses the cell on the way to that position.
     swept: bool,
 }
 
 impl Reservation {
-    /// For the tile that an agent stands on after this many of its granted steps.
+    /// The reservation for the position that an agent has after `steps` of its granted steps.
     fn new(slot: Slot, agent: &Track, steps: usize) -> Self {
         Self {
             slot: slot as u32,
@@ -186,7 +186,7 @@ fn all_of(agent: &Track, slot: Slot) -> impl Iterator<Item = (NavPos, Reservatio
 pub(super) enum Conflict {
     /// This agent is on a cell that the step needs.
     Agent(Slot),
-    /// The step would cut across another agent's, or too close to a big or steered one.
+    /// The step would cut across another agent's step, or pass too close to a big or steered agent.
     Crossing,
 }
 
@@ -240,7 +240,7 @@ impl Reservations {
         self.rivals(slot, cell).map(Reservation::slot)
     }
 
-    /// Whether an agent shares a cell with another, as those put on one tile do.
+    /// Whether an agent shares a cell with another agent, as it does when both were put on the same cell.
     pub fn is_stacked(&self, slot: Slot) -> bool {
         self.occupants_under(slot, self.tracks[slot].head)
             .next()
@@ -325,7 +325,7 @@ impl Reservations {
         !self.shape.is_hex() && sides.into_iter().any(passes)
     }
 
-    /// Whether the agent of a reservation leaves its tile on foot for one that passes a test.
+    /// Whether the agent of a reservation leaves the reserved cell on foot, for a cell that passes `test`.
     fn steps_to(&self, reservation: Reservation, test: impl Fn(NavPos) -> bool) -> bool {
         let agent = &self.tracks[reservation.slot()];
         let step = agent.steps.get(reservation.steps(agent));

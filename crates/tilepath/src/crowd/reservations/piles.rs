@@ -1,20 +1,20 @@
-//! Agents that wait under others on the tile where they have all been put.
+//! *Piles*: agents that wait under other agents, after many were put on the same cell.
 //!
-//! Only a few can leave a tile at a time, and all that passes a cell takes time in proportion to its queue. So the
-//! rest of a pile reserve nothing and cannot move. Those on top keep others off the tile for them.
+//! Only a few agents can leave a cell at a time, and every operation on a cell takes time in proportion to its queue.
+//! So the agents lower in a pile reserve nothing and cannot move. The agents on top keep others off the cell.
 
 use super::{Reservation, Reservations};
 use crate::NavPos;
 use crate::crowd::{Slot, geometry};
 
-/// The agents on top of a pile: one for each way off its tile, and another to follow each of those.
+/// The number of agents on top of a pile: one for each direction off the cell, and a second to follow each of them.
 const TOP: usize = 2 * geometry::DIRECTIONS.len();
 
-/// An agent's tile, whether it has no order, and its slot. Those with orders come up first.
+/// An agent's cell, whether it has no order, and its slot. Agents with orders come to the top first.
 pub(super) type Piled = (NavPos, bool, Slot);
 
 impl Reservations {
-    /// Puts a lifted agent under the others on its tile if enough of them cover it, and says whether it has.
+    /// Puts a lifted agent under the other agents on its cell, if enough of them cover it. Returns whether it did.
     pub(super) fn pile(&mut self, slot: Slot) -> bool {
         let agent = &self.tracks[slot];
         let covers = |&other: &Slot| {
@@ -46,7 +46,7 @@ impl Reservations {
         }
     }
 
-    /// Has an agent that is in a pile come up before those that have no order.
+    /// Makes a piled agent come to the top before the agents that have no order.
     pub fn hurry(&mut self, slot: Slot) {
         let agent = &self.tracks[slot];
         if agent.is_piled && self.piles.remove(&(agent.origin, true, slot)) {
@@ -54,8 +54,8 @@ impl Reservations {
         }
     }
 
-    /// The agents for which there is room on top of their piles. Only those that are leaving take up room, so
-    /// every agent comes up in the end.
+    /// The agents for which there is room on top of their piles. Only agents that are leaving take up room, so every
+    /// agent eventually comes to the top.
     pub fn due_to_surface(&self, is_leaving: impl Fn(Slot) -> bool) -> Vec<Slot> {
         let (mut due, mut next) = (Vec::new(), self.piles.first());
         while let Some(&(tile, ..)) = next {

@@ -1,4 +1,4 @@
-//! Putting agents on the map where the game says, whoever else is there.
+//! Putting agents on the map where the game says, even if other agents are there.
 
 use super::{Reservation, Reservations};
 use crate::NavPos;
@@ -6,7 +6,7 @@ use crate::crowd::{CrowdAgent, CrowdStep, Slot, geometry};
 use crate::query::MAX_SIZE;
 
 impl Reservations {
-    /// Gives an agent its footprint and its layers. Only a lifted one may have those changed.
+    /// Sets an agent's footprint and layers. They may change only while the agent is *lifted*, which means off the map.
     pub fn set_body(&mut self, slot: Slot, settings: &CrowdAgent) {
         let agent = &mut self.tracks[slot];
         (agent.size, agent.layers) = (
@@ -31,7 +31,7 @@ impl Reservations {
         self.reserve(slot, origin, step);
     }
 
-    /// Whether no other agent is in the way of one that is to hold these tiles.
+    /// Whether an agent can hold these cells with no other agent in the way.
     pub fn may_hold(&self, slot: Slot, tiles: &[NavPos]) -> bool {
         let agent = &self.tracks[slot];
         let size = agent.size;
@@ -46,7 +46,7 @@ impl Reservations {
             if agent.held.iter().any(covers) {
                 return true;
             }
-            // Those who have only been promised a cell that it stands on can wait.
+            // Agents that have been granted a cell that this agent stands on, but have not begun to enter it, can wait.
             let can_wait = |found: Reservation| {
                 standing.iter().any(covers)
                     && found.steps(&self.tracks[found.slot()]) > self.begun(found.slot())
@@ -64,8 +64,8 @@ impl Reservations {
         self.clear_way(slot);
     }
 
-    /// The agents that share a layer with this one, and have reserved a cell within two steps of it. One that is under
-    /// a pile meets nobody.
+    /// The agents that share a layer with this agent, and have reserved a cell within two steps of it. A piled agent
+    /// has no neighbours.
     pub fn neighbours(&self, slot: Slot) -> Vec<Slot> {
         if self.tracks[slot].is_piled {
             return Vec::new();
@@ -103,7 +103,7 @@ impl Reservations {
         }
     }
 
-    /// Reserves the cells of a lifted agent. It is first in the queue for those that it is on already.
+    /// Reserves the cells of a lifted agent. The agent goes first in the queues of the cells that it is already on.
     pub fn reserve(&mut self, slot: Slot, origin: NavPos, step: Option<(CrowdStep, f32)>) {
         let agent = &mut self.tracks[slot];
         agent.origin = origin;
@@ -144,11 +144,12 @@ impl Reservations {
         self.clear_way(slot);
     }
 
-    /// Lets an agent that has been placed in mid-step get to a centre, once room has been made for all.
+    /// Lets an agent that was placed in mid-step reach a cell centre. Call this after `make_room_for` has run for all
+    /// placed agents.
     pub fn settle(&mut self, slot: Slot) {
         let agent = &self.tracks[slot];
         if agent.forced && !agent.unordered && self.is_entering_occupied(slot) {
-            // If both ends of its step are taken, it makes for the nearer.
+            // If both ends of the step are taken, the agent goes to the nearer end.
             if self.motions[slot].progress >= 0.5
                 && self.occupants_under(slot, agent.origin).next().is_some()
             {
@@ -158,7 +159,7 @@ impl Reservations {
             }
         }
         self.tracks[slot].unordered |= self.waits_for_itself(slot);
-        // The map's shape was not known when it was placed.
+        // The map's shape was not known when the agent was placed.
         self.refresh_limit(slot);
     }
 
@@ -177,7 +178,7 @@ impl Reservations {
                 let Some(before) = found.steps(other).checked_sub(1) else {
                     continue;
                 };
-                // One that has begun to enter a cell that this agent is leaving just follows it.
+                // Another agent that has begun to enter a cell that this agent is leaving just follows this agent.
                 let follows = before < self.begun(found.slot()) && !stays;
                 if !follows && !geometry::overlap((other.tile(before), other.size), (cell, 1)) {
                     losers.push((found.slot(), before));
@@ -198,7 +199,8 @@ impl Reservations {
         }
     }
 
-    /// Whether an agent's first step waits, through others, for itself. Only placing can bring that about.
+    /// Whether an agent's first step is in a cycle of steps that wait for each other. Only placing an agent can cause
+    /// that.
     fn waits_for_itself(&self, slot: Slot) -> bool {
         let (mut open, mut seen) = (vec![slot], rustc_hash::FxHashSet::default());
         while let Some(next) = open.pop() {

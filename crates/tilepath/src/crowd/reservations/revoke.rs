@@ -14,9 +14,9 @@ use crate::crowd::{CrowdStep, Slot, geometry};
 )]
 pub(in crate::crowd) struct Revoked {
     pub slot: Slot,
-    /// The tile that they lead from.
+    /// The cell that the steps lead from.
     pub head: NavPos,
-    /// The last comes first.
+    /// The steps, in reverse order.
     pub steps: Vec<CrowdStep>,
 }
 
@@ -26,8 +26,8 @@ impl Reservations {
         usize::from(self.motions[slot].progress > 0.0)
     }
 
-    /// Takes back all but `keep` of an agent's steps, and every step of another that counted on them.
-    /// An agent that loses a step that it has begun turns round.
+    /// Takes back all but `keep` of an agent's steps, and every step of another agent that depended on them. An agent
+    /// that loses a step that it has begun turns round.
     pub fn revoke(&mut self, slot: Slot, keep: usize) {
         let kept = self.dependents(slot, keep);
         let mut cells = Vec::new();
@@ -37,7 +37,7 @@ impl Reservations {
         }
         for &slot in kept.keys() {
             if self.tracks[slot].forced && self.is_entering_occupied(slot) {
-                // Both ends of its step are taken, so it overlaps for now and then spreads out.
+                // Both ends of the step are taken, so the agent overlaps another for a while, and they then spread out.
                 self.tracks[slot].unordered = true;
             }
         }
@@ -46,7 +46,7 @@ impl Reservations {
         }
     }
 
-    /// Turns an agent round again. To revoke the steps of others as well could turn it round once more.
+    /// Turns an agent round again, and revokes no steps of other agents. Revoking those could turn it round once more.
     pub fn turn_round_alone(&mut self, slot: Slot) {
         self.truncate_steps(slot, 0);
         self.tracks[slot].unordered = true;
@@ -58,7 +58,7 @@ impl Reservations {
         std::mem::take(&mut self.revoked)
     }
 
-    /// Whether an agent's first step leads onto another that has no step to leave by.
+    /// Whether an agent's first step leads onto another agent that has no step by which to leave.
     pub(super) fn is_entering_occupied(&self, slot: Slot) -> bool {
         let agent = &self.tracks[slot];
         let stays =
@@ -125,10 +125,11 @@ impl Reservations {
         }
     }
 
-    /// The agents whose granted steps an edit of these cells, or with `None` of any, may have closed.
+    /// The agents whose granted steps may have been closed by an edit of `cells`. `None` means that any cell may have
+    /// changed.
     pub fn affected_by(&self, cells: Option<&[NavPos]>) -> Vec<Slot> {
         let mut slots: Vec<Slot> = match cells {
-            // An edit bears on the steps into its cell and past its corners, which end beside it.
+            // An edit affects the steps into its cell, and the steps past its corners, which end beside the cell.
             Some(cells) if cells.len() * 9 < self.granted => {
                 let around = |&cell: &NavPos| {
                     let beside = geometry::DIRECTIONS
