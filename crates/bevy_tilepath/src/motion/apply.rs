@@ -1,4 +1,4 @@
-//! The apply stage: a character's move is made, and written to its components.
+//! The apply stage: makes a character's move, and writes it to the character's components.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -9,14 +9,14 @@ use crate::components::{CurrentTile, Drive, GivenVelocity, Mode, Via};
 use crate::kinematics::{Limits, epsilon};
 use crate::map::FloorView;
 
-/// What a tick makes of a character, once the constraints have had their say.
+/// The result of a character's tick, after the constraints have been applied.
 pub(super) struct Motion {
     pub(super) position: Vec2,
-    /// In units a second.
+    /// In world units per second.
     pub(super) velocity: Vec2,
     /// The tile under `position`, which may be off the map.
     pub(super) tile: NavPos,
-    /// Whether the velocity is the game's, to be kept until the game changes it.
+    /// Whether the game set the velocity, so that it is kept until the game changes it.
     pub(super) coasts: bool,
 }
 
@@ -32,7 +32,7 @@ impl Motion {
 }
 
 impl CharacterItem<'_, '_> {
-    /// Carries out the intent of a character that nothing but walls constrains.
+    /// Carries out the intent of a character that only walls constrain.
     #[inline]
     pub(super) fn move_alone(&mut self, context: &mut MotionContext, start: &Start) {
         if matches!(self.body.mode, Mode::Walking(_)) || self.intent.drive == Drive::Path {
@@ -113,7 +113,7 @@ impl CharacterItem<'_, '_> {
         })
     }
 
-    /// A fast character passes several centres in a tick, and enters each of their tiles.
+    /// Enters each cell whose centre the character passed in this tick. A fast character passes several.
     fn enter_passed_tiles(&mut self, context: &mut MotionContext, view: &FloorView, first: usize) {
         let mut index = first;
         while let Some(corridor) = self
@@ -137,7 +137,8 @@ impl CharacterItem<'_, '_> {
         context.stale.push(self.entity);
     }
 
-    /// Writes only what has changed, so that the game's change detection sees no more.
+    /// Writes the move to the components. Only changed values are written, so that the game's change detection sees
+    /// only real changes.
     #[inline]
     pub(super) fn commit(&mut self, context: &mut MotionContext, start: &Start, motion: &Motion) {
         if motion.position != start.position && motion.position.is_finite() {
@@ -180,7 +181,7 @@ impl CharacterItem<'_, '_> {
             .as_mut()
             .filter(|path| was_off_map && self.body.map.is_some() && path.state().has_failed())
         {
-            // The character has come onto its map, where there may be a route.
+            // The character has just entered its map, so a route may exist.
             path.request_search();
             context.stale.push(self.entity);
         }
@@ -214,7 +215,7 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Adds a tile to the character's trail, and pays for the step there from the last.
+    /// Adds a cell to the character's trail, and charges the step from the previous cell to its controls.
     pub(super) fn enter(
         &mut self,
         context: &mut MotionContext,
@@ -233,7 +234,7 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Whether a position counts as on a point. A body that the game moves need only be near it.
+    /// Whether a position counts as being on a point. A `VelocityOnly` character only has to be near the point.
     pub(super) fn is_at(&self, position: Vec2, point: Vec2) -> bool {
         let slack = if self.velocity_only {
             self.body.turn_distance

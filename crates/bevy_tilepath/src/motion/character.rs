@@ -1,4 +1,4 @@
-//! A character as every stage of motion meets it.
+//! The data of a character that every stage of motion uses.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::query::QueryData;
@@ -19,7 +19,7 @@ use crate::map::{FloorView, MapLookup, MapRef, NavMap, OFF_MAP};
 use crate::plan::Buried;
 use crate::search::BudgetUsage;
 
-/// Logs a message, unless one with its cause has been logged.
+/// Logs a message, unless a message with the same cause has already been logged.
 pub(super) type Warn<'a> = dyn Fn(&str, std::fmt::Arguments) + Sync + 'a;
 
 /// What all characters share in a tick.
@@ -70,10 +70,10 @@ pub(super) struct Character {
 /// Where a character is before it moves.
 #[derive(Clone, Copy)]
 pub(super) struct Start<'a> {
-    /// Its map, and its floor under its own rules.
+    /// The character's map, and a view of its floor under its own options.
     pub(super) ground: Option<(&'a NavMap, FloorView<'a>)>,
     pub(super) position: Vec2,
-    /// The tile under it, which may be off the map.
+    /// The cell under the character, which may be off the map.
     pub(super) tile: NavPos,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Start<'a> {
 }
 
 impl<'w> CharacterItem<'w, '_> {
-    /// The whole tick of a character that no other constrains.
+    /// Runs the whole tick of a character that no other character constrains.
     #[inline]
     pub(super) fn tick_alone(&mut self, context: &mut MotionContext) {
         if let Some(obstacle) = self.obstacle
@@ -116,7 +116,8 @@ impl<'w> CharacterItem<'w, '_> {
         self.move_alone(context, &start);
     }
 
-    /// Keeps out of the cells that other carriers have just entered, and adds those that it enters.
+    /// Runs the tick of a carrier. It keeps out of the cells that other carriers have just entered, and records the
+    /// cells that it enters.
     fn tick_carrier(&mut self, context: &mut MotionContext, found: MapRef, obstacle: &NavObstacle) {
         let mut entered = context.entered.remove(&found.entity).unwrap_or_default();
         if !entered.is_empty() {
@@ -162,13 +163,13 @@ impl<'w> CharacterItem<'w, '_> {
         }
     }
 
-    /// The mode is tested first, as to read the crossing at each step would miss the cache.
+    /// The mode is tested first, because reading the crossing in every tick would miss the cache.
     #[inline(always)]
     pub(super) fn is_crossing(&self) -> bool {
         !matches!(self.body.mode, Mode::Walking(_)) && self.crossing.is_under_way()
     }
 
-    /// The point of its map's plane at which the character counts as being.
+    /// The character's logical position on its map's plane. During a crossing, this is the near end of the link.
     #[inline(always)]
     pub(super) fn position(&self) -> Vec2 {
         match self.is_crossing() {
@@ -179,7 +180,7 @@ impl<'w> CharacterItem<'w, '_> {
         }
     }
 
-    /// Whether the game has left the character where it was, and no control needs to look at its way again.
+    /// Whether the game has not moved the character, and no control needs to check its corridor again.
     #[inline(always)]
     pub(super) fn is_undisturbed(&self) -> bool {
         self.body.is_where_it_was_left(&self.transform)
@@ -187,7 +188,8 @@ impl<'w> CharacterItem<'w, '_> {
             && !self.watches_gates()
     }
 
-    /// Gates come into reach as a character walks, and the game may open one at any time.
+    /// Whether gates must be checked in every tick. They come into reach as a character walks, and the game may open a
+    /// gate at any time.
     #[inline(always)]
     pub(super) fn watches_gates(&self) -> bool {
         !self.gates.is_empty() && self.has_tiles_left()
@@ -198,14 +200,15 @@ impl<'w> CharacterItem<'w, '_> {
         self.path.as_deref().is_some_and(Path::has_tiles_left)
     }
 
-    /// Whether it has reached the end of its route. Any tiles that it has left then lead back there.
+    /// Whether the character has reached the end of its route. Any cells left in its corridor then lead back there.
     pub(super) fn has_arrived(&self) -> bool {
         self.path
             .as_ref()
             .is_some_and(|path| matches!(path.state(), OrderState::Arrived(_)))
     }
 
-    /// The limits of its intent. The segment has a copy, and to read the intent in each tick would miss the cache.
+    /// The speed and acceleration limits of the intent. The segment's copy is used if there is one, because reading the
+    /// intent in every tick would miss the cache.
     #[inline(always)]
     pub(super) fn limits(&self) -> Option<Limits> {
         match &self.body.mode {
@@ -214,7 +217,7 @@ impl<'w> CharacterItem<'w, '_> {
         }
     }
 
-    /// The gate of its intent, which is not read for the many characters that can have none.
+    /// The gate of the intent. For the many characters that can have no gate, this avoids reading the intent.
     #[inline(always)]
     pub(super) fn gate(&self) -> Option<Gate> {
         if self.gates.is_empty() {
@@ -224,7 +227,7 @@ impl<'w> CharacterItem<'w, '_> {
         }
     }
 
-    /// The limit that its intent puts on its walk.
+    /// The limit that the intent puts on the character's walk.
     #[inline]
     pub(super) fn limit(&self) -> Limit {
         match self.gate() {
@@ -234,20 +237,20 @@ impl<'w> CharacterItem<'w, '_> {
         }
     }
 
-    /// Whether the character must pass the centre of every tile, with no smoothing and no cut corners.
-    /// A walk with no order is one by held keys, or to a centre to rest on.
+    /// Whether the character must pass the centre of every cell, with no smoothing and no cut corners. That includes a
+    /// character with no order, which is walking by held keys or to a centre to rest on.
     #[inline]
     pub(super) fn keeps_to_steps(&self) -> bool {
         !self.gates.is_empty() || self.target.is_none() || self.has_given_route()
     }
 
-    /// Whether the game has given it the very tiles to walk.
+    /// Whether the game has given the character the exact cells to walk.
     pub(super) fn has_given_route(&self) -> bool {
         self.planner
             .is_some_and(|planner| !planner.along().is_empty())
     }
 
-    /// The places that meet its order, unless that is only for plain tiles.
+    /// The goals of the character's order. The list is empty if the order is only for plain cells.
     pub(super) fn shaped_goals(&self) -> &'w [NavGoal] {
         self.planner.map_or(&[], Planner::shaped_goals)
     }

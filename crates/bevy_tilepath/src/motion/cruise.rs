@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::components::{Body, CurrentTile, Mode};
 
-/// Takes a character's tick if it is one of those, and says whether it has.
+/// Runs a character's tick if the fast path applies, and returns whether it did.
 #[inline(always)]
 pub(super) fn cruise(
     mut body: Mut<Body>,

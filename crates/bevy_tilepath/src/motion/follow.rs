@@ -13,12 +13,12 @@ use crate::map::{FloorView, NavMap};
 /// How far along its corridor a character may walk. `end` is the index of the first tile that it may not walk to.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Limit {
-    /// It may cut corners, and skids if it cannot turn in time.
+    /// The character may cut corners, and skids if it cannot turn in time.
     Free,
-    /// It keeps exactly to the lines between centres.
+    /// The character keeps exactly to the lines between centres.
     Steps { end: usize },
-    /// The same, on steps that a crowd has granted. The crowd takes back any that become illegal, so none is checked.
-    /// `room` is the distance that those ahead of it leave for this tick.
+    /// Like `Steps`, on steps that a crowd has granted. The crowd revokes any step that becomes illegal, so none is
+    /// checked here. `room` is the distance that the characters ahead leave free in this tick.
     Granted { end: usize, room: Option<f32> },
 }
 
@@ -46,9 +46,9 @@ pub(super) struct Follower<'a> {
     pub(super) view: &'a FloorView<'a>,
     pub(super) limits: Limits,
     pub(super) limit: Limit,
-    /// The side of its footprint.
+    /// The side of the character's footprint, in tiles.
     pub(super) size: u32,
-    /// How far before a centre it may turn to the next.
+    /// How far before a centre the character may turn towards the next centre, in world units.
     pub(super) turn_distance: f32,
     /// Whether the game moves the body, in a straight line and perhaps not exactly.
     pub(super) velocity_only: bool,
@@ -62,13 +62,13 @@ pub(super) struct Follower<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
     Walking,
-    /// It has stopped at its limit, before a link or at the end.
+    /// The character has stopped at its limit, before a link or at the end.
     Standing,
-    /// It has come to a walked link, and keeps its speed.
+    /// The character has reached a walked link, and keeps its speed.
     EnteringLink,
-    /// It has spent this tick at a link.
+    /// The character has spent this tick at a link.
     AtLink,
-    /// Its next step is no longer legal.
+    /// The character's next step has become illegal.
     Lost,
 }
 
@@ -96,11 +96,11 @@ impl Follower<'_> {
         progress
     }
 
-    /// Enters the segment to the cursor, or skids if it cannot turn onto that in one tick.
+    /// Enters the segment to the cursor, or skids if the character cannot turn onto it in one tick.
     fn turn_to_segment(&mut self) -> Mode {
         let mut segment = self.enter_segment(self.velocity);
         segment.speed = match self.limits.align(self.velocity, segment.direction) {
-            // What turning takes of this tick's force is not there to speed up with.
+            // The force that the turn uses in this tick is not available for acceleration.
             Ok((forward, spare)) => forward - (self.limits.acceleration - spare),
             Err(_) if self.limit != Limit::Free => self.velocity.dot(segment.direction).max(0.0),
             Err(velocity) => {
@@ -114,7 +114,7 @@ impl Follower<'_> {
         Mode::Walking(segment)
     }
 
-    /// Walks for a tick, no farther than the limit, onto as many segments as that reaches.
+    /// Walks for one tick, across as many segments as needed, but no farther than the limit.
     #[inline]
     fn walk(&mut self, segment: &mut Segment) -> Progress {
         let start = self.position;
@@ -170,7 +170,7 @@ impl Follower<'_> {
         progress
     }
 
-    /// Whether the step to the cursor is known to be legal, which saves asking the map.
+    /// Whether the step to the cursor is known to be legal, which saves a query of the map.
     #[inline]
     fn is_known_legal(&self) -> bool {
         let (corridor, changes) = (&self.path.corridor, &self.map.changes);
@@ -201,7 +201,7 @@ impl Follower<'_> {
     }
 }
 
-/// Whether a body that goes straight to where its tick ends would leave the path at this turn.
+/// Whether a body that moves in a straight line to the end of its tick would leave the path at this turn.
 fn would_cut_corner(view: &FloorView, from: &Segment, to: &Segment) -> bool {
     let least_cosine = if from.is_single_step && to.is_single_step {
         0.9

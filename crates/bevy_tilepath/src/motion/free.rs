@@ -1,4 +1,4 @@
-//! Motion off the corridor: as the game steers a character, coasting, or braking. Time is in ticks here.
+//! Motion off the corridor: when the game steers a character, or the character coasts or brakes. Time is in ticks here.
 
 use bevy::prelude::*;
 
@@ -8,12 +8,13 @@ use crate::components::{Drive, Mode};
 use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::{FloorView, OFF_MAP};
 
-/// A move among corners or occupants is made in parts of at most this many tiles, so that it passes through none.
+/// A move near corners or occupants is split into parts of at most this many tiles, so that it cannot tunnel through
+/// them.
 const MAX_PART: f32 = 0.25;
 /// Bounds the cost of one move.
 const MAX_PARTS: f32 = 256.0;
 
-/// Takes the place that a character wants, and says whether other characters leave room for it there.
+/// Tries to reserve the position that a character wants. Returns whether other characters leave room for it there.
 pub(super) type Claim<'a> = &'a mut dyn FnMut(Vec2) -> bool;
 
 impl CharacterItem<'_, '_> {
@@ -43,7 +44,8 @@ impl CharacterItem<'_, '_> {
                 .filter(|_| start.tile != OFF_MAP && (claim.is_some() || !self.velocity_only))
             {
                 Some(view) => {
-                    // Gates do not stop what the game steers, but they do stop a character that is braking or thrown.
+                    // Gates do not stop a character that the game steers, but they do stop a character that is braking
+                    // or thrown.
                     let is_closed = |from, to| {
                         view.closed.is_some_and(|is_closed| is_closed(from, to))
                             || (drive == Drive::Rest || drive.is_thrown())
@@ -90,7 +92,7 @@ impl CharacterItem<'_, '_> {
         };
         let motion = Motion {
             position,
-            // Converting to ticks and back must not wear away a velocity that the game has set.
+            // Rounding in the conversion to ticks and back must not erode a velocity that the game has set.
             velocity: if velocity == before * seconds {
                 before
             } else {
@@ -106,8 +108,8 @@ impl CharacterItem<'_, '_> {
     }
 }
 
-/// The velocity that follows the `last` on the way to a point at this offset, and whether it gets there.
-/// Speed that leads past the point is shed before any is added, so there is no orbit.
+/// The next velocity after `last` on the way to a point at `offset`, and whether the character reaches the point.
+/// Velocity that would miss the point is removed before any is added, so the character does not orbit it.
 fn steer(offset: Vec2, stops: bool, last: Vec2, limits: Limits) -> (Vec2, bool) {
     let distance = offset.length();
     let direction = offset.try_normalize().unwrap_or(last.normalize_or_zero());

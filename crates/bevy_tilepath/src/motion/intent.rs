@@ -10,22 +10,23 @@ use crate::components::{
 use crate::join::Join;
 use crate::map::{FloorView, NavMap};
 
-/// A disc that has been pushed off its corridor takes at most this many steps of search to find it again.
-/// Other bodies leave their corridors only when the game moves them, and then get a new route.
+/// The most search steps that a disc spends to rejoin its corridor after a push. Other bodies leave their corridors
+/// only when the game moves them, and then get a new route.
 const DISC_REJOIN_STEPS: u32 = 256;
 
-/// A turn-based unit stops reserving its steps this many before an ally, which is further than a crowd looks ahead for it.
+/// A turn-based unit stops reserving cells this many steps before an ally. That is further than a crowd looks ahead for
+/// the unit.
 const PASSING_STEPS: usize = 8;
 
 const NO_SPEED: &str =
     "its `MovingBehaviour` has no speed or no force: set `max_speed` and `max_force` above 0";
 const NO_PARENT_SIZE: &str =
-    "its parent is scaled to nothing: give that a scale that is not zero or NaN";
+    "its parent's scale is zero or NaN: give the parent's `Transform` a valid scale";
 const NOT_FINITE: &str =
-    "its velocity, its shove or the point that it was steered to is not finite: give it numbers";
+    "its velocity, shove or steering target is not finite: check them for NaN and infinity";
 
 impl CharacterItem<'_, '_> {
-    /// Takes in where the character now is and how large, and says whether the game has moved it.
+    /// Reads the character's current position and size, and returns whether the game has moved it.
     #[inline(always)]
     pub(super) fn notice_push(&mut self, context: &MotionContext) -> bool {
         if !self.is_child {
@@ -88,7 +89,7 @@ impl CharacterItem<'_, '_> {
     fn note_place(&mut self, context: &mut MotionContext, start: &Start, is_pushed: bool) {
         let is_new = matches!(self.body.mode, Mode::New);
         if self.has_tiles_left() && (is_new || is_pushed && !self.paused) {
-            // It has been loaded, copied or rolled back in mid-walk, so its velocity is not the game's.
+            // The character was loaded, copied or rolled back in mid-walk, so its velocity was not set by the game.
             self.given.0 = self.moving.velocity;
         }
         if is_new {
@@ -98,7 +99,7 @@ impl CharacterItem<'_, '_> {
         let Some(view) = start.view() else { return };
         let had_tile = self.tile.0.is_some();
         let is_displaced = self.tile.0 != Some(start.tile) && (!is_new || had_tile);
-        // A body that the game moves is put on each tile of its walk.
+        // The game moves a `VelocityOnly` character onto each cell of its walk, which is not a teleport.
         let is_walking = self.velocity_only && self.intent.drive == Drive::Path;
         if let Some(trail) = self.trail.as_mut().filter(|trail| trail.last.is_none()) {
             trail.last = self.tile.0;
@@ -111,7 +112,8 @@ impl CharacterItem<'_, '_> {
         }
         if is_displaced {
             self.body.note_push();
-            // Where the game has put it there may be a route. A pause ends with a walk back to the target.
+            // A route may exist from the new position. A character that was moved during a pause walks back to its
+            // target.
             let was_paused = self.paused || self.intent.is_paused;
             let searches = |state: OrderState| {
                 state.has_failed() || was_paused && matches!(state, OrderState::Arrived(_))
@@ -125,7 +127,8 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Asks for a new route if a crowd has ended this one beside its target, as no solver remembers that any more.
+    /// Requests a new route if a crowd has ended the current route beside its target. No solver has a record of that
+    /// any more.
     pub(super) fn check_end(&mut self, start: &Start) {
         if let (Some(path), Some(planner), Some(view)) =
             (&mut self.path, self.planner, start.view())
@@ -142,7 +145,7 @@ impl CharacterItem<'_, '_> {
         let (path, velocity) = (self.path.as_deref(), self.moving.velocity);
         let has_way = self.has_tiles_left() && !self.paused;
         let is_cleared = path.is_some_and(|path| path.state() == OrderState::Cleared) && !has_way;
-        // `Path::clear` leaves a character its velocity, but one with reserved steps must finish those.
+        // After `Path::clear` a character keeps its velocity, unless it has reserved steps, which it must finish.
         if is_cleared && self.intent.drive == Drive::Path && !is_reserved {
             self.given.0 = Vec2::ZERO;
         }
@@ -157,7 +160,8 @@ impl CharacterItem<'_, '_> {
             None if has_way => Drive::Path,
             None => Drive::Rest,
         };
-        // With no map a character may go where it likes, but not through walls that are only hidden or not loaded.
+        // A character with no map may move anywhere. But it must not pass through walls whose map is disabled or whose
+        // chunk is not loaded.
         let is_in_the_dark = match map {
             Some(map) => {
                 drive != Drive::Path
@@ -187,7 +191,7 @@ impl CharacterItem<'_, '_> {
         Drive::Steer { point, stops }
     }
 
-    /// To have no speed or no force is a fault only in a character that has somewhere to go.
+    /// Warns if the character has no speed or no force. That is a fault only if it has somewhere to go.
     fn check_limits(&mut self, context: &mut MotionContext) {
         let cannot_move = self.intent.limits.is_none()
             && matches!(self.intent.drive, Drive::Path | Drive::Steer { .. });
@@ -210,7 +214,7 @@ impl CharacterItem<'_, '_> {
     #[cold]
     fn warn(&self, context: &mut MotionContext, cause: &str) {
         let entity = self.entity;
-        (context.warn)(cause, format_args!("{entity} cannot move, as {cause}"));
+        (context.warn)(cause, format_args!("{entity} cannot move because {cause}"));
     }
 
     /// The entity that the character's corridor leads to, if it leads to one.
@@ -232,7 +236,7 @@ impl CharacterItem<'_, '_> {
             (None, None) => Precedence::default(),
         };
         let is_on_its_way = self.path.as_ref().is_some_and(|path| path.is_on_its_way());
-        // A nudge would be a move that it has no allowance for.
+        // A nudge would be a move for which the character has no allowance left.
         let is_spent = !is_on_its_way && self.gates.is_spent();
         Precedence {
             holds_ground: own.holds_ground
@@ -282,7 +286,8 @@ impl CharacterItem<'_, '_> {
 
     /// The character's settings in a crowd of occupants.
     pub(super) fn crowd_agent(&self, view: &FloorView) -> CrowdAgent {
-        // Occupants come as near as 0.7 of a tile, which is 84% of the sum of two radii of 5/6 of half a tile.
+        // Occupants come as near as 0.7 tiles. Discs may come as near as 84% of the sum of their radii, and that is 0.7
+        // tiles when each radius is 5/6 of half a tile.
         let most = (self.body.size as f32 - 1.0 / 6.0) * view.transform.least_stretch() / 2.0;
         let is_wide = self.is_disc() && self.avoidance.is_some_and(|own| own.radius > most);
         (CrowdAgent::new(view.options.clone()).with_precedence(self.precedence()))
@@ -302,7 +307,7 @@ impl CharacterItem<'_, '_> {
                 .closes(view, &[start.tile, tile], self.intent.pays)
     }
 
-    /// Whether something has been built on the character, and it has yet to walk out.
+    /// Whether a wall has been built on the character, and the character has not walked out yet.
     pub(super) fn is_buried(&mut self, view: &FloorView, tile: NavPos) -> bool {
         let is_blocked = !view.grid.can_enter(tile, view.options);
         self.body.is_placed_in_wall &= is_blocked;
@@ -311,12 +316,12 @@ impl CharacterItem<'_, '_> {
             || self.exemptions.has_way_out()
     }
 
-    /// Whether the character is a disc, and no occupant as well.
+    /// Whether the character is a disc and not also an occupant.
     fn is_disc(&self) -> bool {
         self.avoidance.is_some() && self.occupant.is_none()
     }
 
-    /// Finds the character's place on its corridor again, and says whether it has one.
+    /// Finds the character's position on its corridor again, and returns whether it succeeded.
     pub(super) fn rejoin(
         &mut self,
         context: &mut MotionContext,
@@ -338,7 +343,8 @@ impl CharacterItem<'_, '_> {
     }
 
     fn join<'a>(&self, view: &FloorView<'a>, start: &Start) -> Join<'a> {
-        // A body that the game moves is never exactly on a line, and would be sent back to it for ever.
+        // A `VelocityOnly` character is never exactly on a line, and without slack would be sent back to the line
+        // forever.
         let slack = match (self.velocity_only, self.keeps_to_steps()) {
             (true, _) => f32::INFINITY,
             (false, true) => 0.0,
@@ -411,8 +417,8 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Finds the first step that a control forbids, and whether the character has halted before it.
-    /// A solver that changes the corridor calls this again.
+    /// Finds the first step that a control forbids, and whether the character has halted before it. A solver that
+    /// changes the corridor calls this again.
     pub(super) fn find_gate(
         &mut self,
         context: &mut MotionContext,

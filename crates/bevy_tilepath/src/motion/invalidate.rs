@@ -1,4 +1,4 @@
-//! Finds the characters whose cached segment, or whose rest, no longer holds.
+//! Finds the characters whose cached segment or resting state has become invalid.
 
 use std::sync::Arc;
 
@@ -24,7 +24,7 @@ pub(super) fn copy_parents(
         return;
     }
     let maps = MapLookup::new(maps);
-    // Siblings mostly come one after another, and share their space.
+    // Siblings are usually stored one after another, and share a `ParentSpace`, so the last one is cached.
     let (mut last, mut space) = (None, None);
     for (child_of, mut body, on_map) in &mut children {
         let (parent, plane) = (
@@ -65,7 +65,7 @@ pub(super) struct Invalidation<'w, 's> {
     floors: Changes<'w, 's, NavFloor>,
 }
 
-/// Keeps a new value, and says whether it differs from the old one.
+/// Stores a new value, and returns whether it differs from the old value.
 fn is_new<T: PartialEq>(seen: &mut T, value: T) -> bool {
     std::mem::replace(seen, value) != *seen
 }
@@ -90,7 +90,7 @@ impl Invalidation<'_, '_> {
         let bodies = &mut self.bodies;
         compare(&self.movings, bodies, |own, moving| {
             let limits = [moving.max_speed, moving.max_force, moving.wall_margin].map(f32::to_bits);
-            // Motion ends a steering itself, and the game may then give the same one again.
+            // Motion clears a finished steering itself, and the game may then set the same steering again.
             let is_steered = matches!(own.intent.drive, Drive::Steer { .. });
             let has_new_steering = is_new(&mut own.seen.steering, moving.steering) && is_steered
                 || is_steered != moving.steering.is_some();
@@ -108,7 +108,8 @@ impl Invalidation<'_, '_> {
         compare(&self.on_maps, bodies, |own, on_map| {
             is_new(&mut own.seen.on_map, Some(on_map.0))
         });
-        // A character that waits at a gate looks at that on every tick.
+        // A character that waits at a gate checks the gate on every tick, so only the doors and kinds are compared
+        // here.
         compare(&self.stops, bodies, |own, stop| {
             let is_new = own
                 .seen

@@ -1,7 +1,7 @@
-//! How any body takes a link: it waits, and then lands at once or at the end of a crossing.
+//! How any body takes a link. It waits, and then lands either immediately or at the end of a crossing.
 //!
-//! During a crossing only the `Transform` moves. To everything else the character still waits at the near end, with the
-//! far end held for it, so the solvers' rules for an instant link hold for the others too.
+//! During a crossing only the `Transform` moves. For all other code the character still waits at the near end, and the
+//! far end is reserved for it. So the solvers' rules for an instant link are valid for the other kinds of link too.
 
 use bevy::prelude::*;
 use tilepath::{Link, LinkTravel, NavPos};
@@ -35,12 +35,12 @@ impl CharacterItem<'_, '_> {
             .path
             .as_mut()
             .is_some_and(|path| path.corridor.wait_at_link(seconds, pause));
-        // The report stage tells of one link in a tick.
+        // The report stage reports at most one link in a tick.
         has_waited && self.record.link.is_none()
     }
 
-    /// Takes the link that the cursor is at, to its far end or to a `landing` near that. `velocity` is what the character
-    /// has come to it with.
+    /// Takes the link that the cursor is at, to its far end or to a `landing` near the far end. `velocity` is the
+    /// character's velocity as it reaches the link.
     pub(super) fn take_link(
         &mut self,
         context: &mut MotionContext,
@@ -73,7 +73,7 @@ impl CharacterItem<'_, '_> {
         context.stale.push(self.entity);
     }
 
-    /// Takes a tick of the character's crossing, if it has one. `has_room` says that nobody else has the far end.
+    /// Advances the character's crossing by one tick, if it has one. `has_room` says that the far end is free.
     pub(super) fn cross(&mut self, context: &mut MotionContext, limit: Limit, has_room: bool) {
         let Some(mut crossing) = self.crossing.0 else {
             return;
@@ -82,7 +82,7 @@ impl CharacterItem<'_, '_> {
         if !self.is_child {
             self.body.set_world_space(context.maps.plane(self.on_map));
         }
-        // A character that has just been loaded or has changed its body does not know where it was left.
+        // A character that has just been loaded, or has changed its kind of body, has no record of its last position.
         let is_moved_by_plugin =
             !crossing.is_by_game && !self.velocity_only && !matches!(self.body.mode, Mode::New);
         let has_left_map = match (found, self.body.map) {
@@ -97,7 +97,7 @@ impl CharacterItem<'_, '_> {
         }
         let Some(found) = found else { return };
         if is_moved_by_plugin {
-            // The game may change its distance from the plane, as when it sorts sprites.
+            // The game may change the character's distance from the plane, for example to sort sprites.
             crossing.start += self.transform.translation - self.body.last_local;
         }
         (self.body.map, self.body.mode) = (Some(found.entity), Mode::OnPath);
@@ -123,8 +123,8 @@ impl CharacterItem<'_, '_> {
         self.set_velocity(velocity, false);
     }
 
-    /// Moves the character along a walked link, and returns its velocity along the plane. With no `limit` on its walk
-    /// beyond the link, the far end is closed and it goes back.
+    /// Moves the character along a walked link, and returns its velocity along the plane. `limit` is the limit on its
+    /// walk beyond the link. `None` means that the far end is closed, so the character goes back.
     fn walk_link(
         &mut self,
         context: &MotionContext,
@@ -200,13 +200,14 @@ impl CharacterItem<'_, '_> {
         }
     }
 
-    /// Ends the crossing of a character that the game has put elsewhere. Its next tick finds out where.
+    /// Ends the crossing of a character that the game has moved elsewhere. The next tick reads its new position.
     fn abandon(&mut self, context: &mut MotionContext, crossing: Crossing) {
         let (left_at, across) = (
             self.body.last_local,
             self.body.across(1.0).normalize_or_zero(),
         );
-        // A game that has moved it only along the plane does not know of the height that it has gained.
+        // If the game moved the character only along the plane, remove the height that the character gained on the
+        // link.
         if !crossing.is_by_game && (self.transform.translation - left_at).dot(across).abs() < 1e-4 {
             self.transform.translation -= across * (left_at - crossing.start).dot(across);
         }
@@ -228,7 +229,7 @@ impl CharacterItem<'_, '_> {
         let is_on_corridor = self.link_ends() == Some((from, to));
         match &mut self.path {
             Some(path) if is_on_corridor => path.corridor.take_link(tile),
-            // An order that came during the crossing was searched for from the near end.
+            // The route of an order that was given during the crossing starts at the near end, so search again.
             Some(path) => {
                 path.lose(None);
                 if !matches!(path.state(), OrderState::Idle | OrderState::Cleared) {

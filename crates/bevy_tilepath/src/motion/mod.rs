@@ -2,13 +2,22 @@
 //!
 //! | Stage | Module | Job |
 //! |---|---|---|
-//! | Intent | `intent` | decides where a character wants to go now, and where it must stop |
-//! | Constrain | `occupants`, `discs` | fits that to the other characters. A plain walker has no constraints |
-//! | Apply | `apply`, with `follow`, `free`, `shove` and `links` | moves it within the walls, takes links, and writes its components |
-//! | Report | `report` | compares its state with what the game has been told, and fires every event |
+//! | Intent | `intent` | decides where a character wants to go in this tick, and where it must stop |
+//! | Constrain | `occupants`, `discs` | fits the intent to the other characters. A plain walker has no constraints |
+//! | Apply | `apply`, with `follow`, `free`, `shove` and `links` | moves the character within the walls, takes links, and writes its components |
+//! | Report | `report` | compares the character's state with what the game has been told, and fires every event |
 //!
-//! Most ticks find a character at rest, or at full speed inside a segment. `cruise` deals with those in one short
-//! loop, with the same result. `invalidate` first finds the characters that a change keeps from it.
+//! In most ticks a character is at rest, or at full speed inside a segment. `cruise` is a fast path for those cases,
+//! with the same result. `invalidate` first finds the characters that a change excludes from the fast path.
+//!
+//! The comments use these terms:
+//!
+//! - A *corridor* is the list of cells in a character's `Path`. Its *cursor* is the index of the cell that the
+//!   character is walking to.
+//! - A *segment* is the straight line to the cell at the cursor.
+//! - A *gate* is a step that a control forbids until the game allows it.
+//! - A *crossing* is a passage over a link that takes time.
+//! - A *carrier* is a character that has a `NavObstacle`.
 
 mod apply;
 mod character;
@@ -81,7 +90,7 @@ pub(crate) fn plugin(app: &mut App) {
     type BodyStates = (CrowdMember, DiscBody);
     let added = |on: OnAdd<BodyStates>, world: DeferredWorld| change_body(on.entity, world);
     let removed = |on: OnRemove<BodyStates>, world: DeferredWorld| change_body(on.entity, world);
-    // These leave no component to detect a change on.
+    // A pause or a removal changes no component that change detection watches, so observers wake the character.
     let paused = |on: OnAdd<PathfindingPaused>, world: DeferredWorld| wake(on.entity, world);
     let freed = |on: OnRemove<(PathfindingPaused, StopBefore, MoveAllowance, Path, OnMap)>,
                  world: DeferredWorld| wake(on.entity, world);
@@ -103,7 +112,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (invalidate::copy_parents, move_characters).chain()
 }
 
-/// The first three stages are one system, so that change detection shows it none of its own writes.
+/// Runs the first three stages. They are one system, so that change detection does not show them each other's writes.
 fn move_characters(
     mut passes: ParamSet<(Invalidation, Bodies, Query<&mut Path>)>,
     mut around: Surroundings,
@@ -111,7 +120,7 @@ fn move_characters(
     (mut restores, ticks): (ResMut<Restores>, SystemChangeTick),
     mut commands: Commands,
 ) {
-    // To motion, a path that a load has only put back has not changed. To the game it has.
+    // A path that a load has only restored must count as unchanged for motion, but as changed for the game.
     let mut seen_paths = std::mem::take(&mut restores.seen_paths);
     seen_paths.retain(|&(entity, loaded)| {
         let mut paths = passes.p2();
@@ -160,7 +169,7 @@ fn move_walkers(walkers: &mut Walkers, context: &mut MotionContext) {
     if let Ok(tables) = walkers.contiguous_iter_mut() {
         tables.for_each(|table| table::tick_table(table, context, &mut carriers));
     } else {
-        // The game disables entities by a sparse component, so a table's rows do not all match.
+        // The game disables entities with a sparse component, so not every row of a table matches the query.
         for mut walker in &mut *walkers {
             match walker.obstacle {
                 Some(_) => carriers.push(walker.entity),
@@ -176,22 +185,22 @@ fn move_walkers(walkers: &mut Walkers, context: &mut MotionContext) {
     }
 }
 
-/// Removes what motion keeps for a kind of body, once a character has lost the component that makes it one.
+/// Removes the motion state for a kind of body, after a character has lost the component `Kind`.
 fn drop_state<Kind: Component, State: Bundle>(removed: OnRemove<Kind>, mut commands: Commands) {
     commands
         .entity(removed.entity)
         .queue_silenced(remove_unless::<Kind, State>);
 }
 
-/// The game may have added the component by the time that a command runs.
+/// Checks first, because the game may have added `Kind` again by the time that the command runs.
 fn remove_unless<Kind: Component, State: Bundle>(mut entity: EntityWorldMut) {
     if !entity.contains::<Kind>() {
         entity.remove::<State>();
     }
 }
 
-/// Frees the tiles of a character that is despawned, is disabled or gets another kind of body.
-/// If it goes on, it takes up its corridor afresh.
+/// Frees the cells of a character that is despawned, is disabled or gets another kind of body. If the character
+/// continues, it joins its corridor again.
 fn change_body(entity: Entity, mut world: DeferredWorld) {
     let member = world
         .get_mut::<CrowdMember>(entity)
@@ -214,7 +223,8 @@ fn change_body(entity: Entity, mut world: DeferredWorld) {
         return;
     };
     (body.mode, record.delay, record.home) = (Mode::New, None, None);
-    // A crowd may have left a gap in the corridor, which it would have closed itself.
+    // A crowd may have left a gap in the corridor that it would have closed later, so the corridor must be validated
+    // again.
     if let Some(mut path) = path.filter(|_| member.is_some()) {
         path.corridor.set_validated(Timestamp::default());
     }
@@ -227,7 +237,8 @@ fn wake(entity: Entity, mut world: DeferredWorld) {
     }
 }
 
-/// The game may add the same component again. While one is there its copy must stay, or a load would take it for new.
+/// Clears the copy of a component in `Seen` when the component is removed, as the game may add the same value again.
+/// While the component exists its copy must stay, or a load would treat the component as new.
 fn forget_seen<C: Component>(app: &mut App, forget: fn(&mut Seen)) {
     let removed = move |on: OnRemove<C>, mut world: DeferredWorld| {
         if let Some(mut seen) = world.get_mut::<Seen>(on.entity) {

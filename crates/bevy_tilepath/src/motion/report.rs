@@ -1,4 +1,4 @@
-//! The report stage: the one place that turns what has come of a move into events.
+//! The report stage: the only place that turns the results of a move into events.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -92,7 +92,7 @@ impl ReportedItem<'_, '_> {
         }
     }
 
-    /// Passes the waypoints that the character has come to, and ends its order if it has walked all of its corridor.
+    /// Passes the waypoints that the character has reached, and ends its order if it has walked its whole corridor.
     fn report_order(&mut self, map: &NavMap, waypoints: &mut Waypoints, events: &mut EventBuffer) {
         let (entity, has_stopped_short) = (
             self.entity,
@@ -128,11 +128,12 @@ impl ReportedItem<'_, '_> {
             &mut planner.is_left_over,
             !is_met && outcome == RouteOutcome::Found,
         );
-        // One that has stepped up in vain has nothing new to tell.
+        // A character that moved towards a free place, and again failed to get one, has nothing new to report.
         if planner.is_interim() || was_left_over && planner.is_left_over {
             return;
         }
-        // The order keeps its route's outcome, or each opening of the map would set a gathered crowd off again.
+        // Only the event says `Partial`. If the order did too, every edit that opens the map would set a gathered crowd
+        // moving again.
         let outcome = if is_met {
             outcome
         } else {
@@ -150,7 +151,7 @@ impl ReportedItem<'_, '_> {
         })));
     }
 
-    /// Tells the game of a gate or a blocker that it has not heard of.
+    /// Reports a gate or a blocker that has not been reported yet.
     fn report_waiting(&mut self, events: &mut EventBuffer) {
         let (entity, path) = (self.entity, self.order.as_ref().map(|(path, _)| path));
         // The character may halt at the same gate again once it has its next route, or is back on its centre.

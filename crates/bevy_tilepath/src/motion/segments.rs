@@ -5,14 +5,14 @@ use bevy::prelude::*;
 use super::follow::{Follower, Limit};
 use crate::kinematics::{BrakingCurve, Segment, max, min};
 
-/// Whoever cannot stop within this many segments goes slowly enough that it can.
+/// A character that could not stop within this many segments slows down until it can.
 const MAX_LOOKAHEAD: usize = 256;
 /// Within this many tiles of an edge, rounding decides which tile a point is in.
 const EDGE_MARGIN: f32 = 0.005;
 
 impl Follower<'_> {
-    /// The segment from where it is to the tile at the cursor. `heading` serves if that is too near to give
-    /// a direction.
+    /// The segment from the character's position to the cell at the cursor. `heading` is used if that cell's centre is
+    /// too near to give a direction.
     #[inline(always)]
     pub(super) fn enter_segment(&self, heading: Vec2) -> Segment {
         let (corridor, cursor) = (&self.path.corridor, self.path.corridor.cursor());
@@ -50,7 +50,7 @@ impl Follower<'_> {
         segment
     }
 
-    /// As [`enter_segment`](Self::enter_segment), at the end of another.
+    /// Like [`enter_segment`](Self::enter_segment), at the end of the segment `last`.
     #[inline]
     pub(super) fn enter_next_segment(&self, last: &Segment) -> Segment {
         let mut segment = self.enter_segment(last.direction);
@@ -106,7 +106,7 @@ impl Follower<'_> {
         segment.remaining <= segment.turn_distance && self.here == segment.tile
     }
 
-    /// Updates the tile that it is in, and how far it may go before that must be done again.
+    /// Updates the cell that the character is in, and how far it may go before the next update is needed.
     #[inline]
     fn find_tile(&mut self, segment: &mut Segment) {
         let transform = &self.view.transform;

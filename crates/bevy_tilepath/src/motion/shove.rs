@@ -1,4 +1,4 @@
-//! A shove throws a character whatever else it was doing, and wears off by its `max_force`.
+//! A shove throws a character, whatever else it was doing. The character's `max_force` then brakes it.
 
 use bevy::prelude::*;
 
@@ -6,7 +6,7 @@ use super::character::{CharacterItem, MotionContext};
 use crate::components::Drive;
 
 impl CharacterItem<'_, '_> {
-    /// The drive of a tick of this length. A character that has no force to brake with is not thrown at all.
+    /// The drive for a tick of `seconds`. A character that has no force to brake with is not thrown at all.
     pub(super) fn throw(&self, seconds: f32) -> Drive {
         let braking = Some(self.moving.max_force * seconds).filter(|&braking| braking > 0.0);
         Drive::Thrown(braking.map_or(Vec2::ZERO, |braking| {
@@ -14,7 +14,7 @@ impl CharacterItem<'_, '_> {
         }))
     }
 
-    /// Keeps what walls and bodies have left of a shove after a tick.
+    /// Stores what remains of a shove after this tick's collisions with walls and bodies.
     pub(super) fn wear_off_shove(&mut self, velocity: Vec2, context: &mut MotionContext) {
         let Drive::Thrown(wanted) = self.intent.drive else {
             return;

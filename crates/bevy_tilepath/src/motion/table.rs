@@ -12,8 +12,8 @@ use crate::controls::GateColumns;
 
 const BATCH: usize = 256;
 
-/// First all of a batch that can cruise do, then the others take a full tick. Carriers of obstacles are only listed, as
-/// the order of their ticks matters.
+/// In each batch, the characters that can take the fast path move first, and then the others take a full tick. Carriers
+/// of obstacles are only added to `carriers`, because the order of their ticks matters.
 pub(super) fn tick_table(
     table: CharacterContiguousItem,
     context: &mut MotionContext,
@@ -26,7 +26,7 @@ pub(super) fn tick_table(
     let (mut givens, mut trails) = (Column::new(table.given), table.trail.map(Column::new));
     let mut crossings = Column::new(table.crossing);
     let mut gates = GateColumns::new(table.gates);
-    // A carrier must look out for others at each edge, and a trail must note each tile.
+    // A carrier must check for other carriers at each edge, and a trail must record each cell.
     let may_walk = !table.velocity_only && table.obstacle.is_none() && trails.is_none();
     let mut others = Vec::with_capacity(BATCH);
     for start in (0..table.entity.len()).step_by(BATCH) {
@@ -44,7 +44,7 @@ pub(super) fn tick_table(
         if table.obstacle.is_some() {
             carriers.extend(others.drain(..).map(|row| table.entity[row]));
         }
-        // Paths lie all over the heap. Asked for in one short loop, their cache misses overlap.
+        // Paths are scattered over the heap. Prefetching them in one short loop overlaps their cache misses.
         for &row in &others {
             prefetch_index(movings.values(), row);
             prefetch_index(givens.values(), row);

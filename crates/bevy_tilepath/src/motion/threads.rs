@@ -13,7 +13,7 @@ use crate::map::MapLookup;
 use crate::plan::Buried;
 use crate::search::BudgetUsage;
 
-/// The characters that a thread takes at the least. Fewer are not worth waking one for.
+/// The fewest characters that a thread takes. A smaller batch is not worth waking a thread for.
 const BATCH: usize = 1024;
 
 /// Calls a function on this thread and on those of the pool, for [`DiscWorkers`](tilepath::DiscWorkers).
@@ -27,7 +27,7 @@ pub(super) fn on_each(work: &(dyn Fn() + Sync)) {
     });
 }
 
-/// Visits the items of a query in no order.
+/// Visits the items of a query in an unspecified order.
 #[inline(always)]
 pub(super) fn for_each<D: IterQueryData, F: QueryFilter>(
     query: &mut Query<D, F>,
@@ -37,7 +37,7 @@ pub(super) fn for_each<D: IterQueryData, F: QueryFilter>(
         return query.iter_mut().for_each(visit);
     }
     ComputeTaskPool::get_or_init(TaskPool::default);
-    // With several batches for each thread, one that starts late keeps nobody waiting.
+    // With several batches for each thread, a thread that starts late does not delay the others.
     let batches = BatchingStrategy::new()
         .min_batch_size(BATCH)
         .batches_per_thread(4);
@@ -47,7 +47,7 @@ pub(super) fn for_each<D: IterQueryData, F: QueryFilter>(
         .for_each(visit);
 }
 
-/// A panic on another thread is passed on by the pool, so its poison tells nothing more.
+/// Locks a mutex and ignores poisoning, because the pool already propagates a panic from another thread.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -74,7 +74,7 @@ impl<'a, 'c> SharedContext<'a, 'c> {
         }
     }
 
-    /// Does one character's work in a context of its own. That has no budget to share out, and knows of no carriers.
+    /// Does one character's work in a separate context, which has no budget to share out and no record of carriers.
     #[inline]
     pub(super) fn with<T>(&self, work: impl FnOnce(&mut MotionContext) -> T) -> T {
         let (mut stale, mut buried, mut usage): (StaleStatuses, Buried, BudgetUsage) = default();

@@ -1,7 +1,7 @@
-//! Finds a disc a way round the bodies that stand in its way, or else blocks it until something changes.
+//! Finds a disc a detour round the bodies that stand in its way, or else blocks the disc until something changes.
 //!
-//! A search ends in the tick that it begins in, as no save could hold it. The disc that has waited longest goes first,
-//! for as long as the budget of the crowds lasts.
+//! A search ends in the tick in which it begins, because a search in progress cannot be saved. The disc that has waited
+//! longest goes first, for as long as the budget of the crowds lasts.
 
 use std::cmp::Reverse;
 
@@ -16,19 +16,20 @@ use crate::components::{Blocked, HoldUp, Obstacles, Via, footprint};
 use crate::map::{FloorView, local_options};
 use crate::motion::character::{MotionContext, Start};
 
-/// Bodies count within this many tiles. A way round replaces at most as many of the route, and its search looks at four
-/// times the square of them.
+/// Only bodies within this many tiles are considered. A detour replaces at most this many cells of the route, and its
+/// search takes at most `4 * REACH²` search steps.
 const REACH: usize = 64;
 /// The least time between two searches of a disc that is blocked.
 pub(super) const RETRY_SECONDS: f32 = 0.5;
-/// How often a disc sets out again in vain. After that it takes only a way that nobody is on, and only as often again.
+/// How many times a blocked disc may set out again and fail. After that it takes only a route with no body on it, and
+/// at most this many more times.
 const MOST_TRIES: u8 = 4;
 
 /// The cells that bodies cover, in order, each with the body's index.
 struct Cover(Vec<(NavPos, usize)>);
 
 impl Cover {
-    /// The cells that a disc must keep its footprint off, so as not to touch the bodies that `counts`.
+    /// The cells that a disc must keep its footprint off, so that it touches no body for which `counts` is true.
     fn new(floor: &Floor, own: usize, view: &FloorView, counts: impl Fn(&Disc) -> bool) -> Self {
         let (disc, transform) = (&floor.discs[own], floor.transform.unwrap_or(view.transform));
         let overhang = disc.radius - footprint(view.options) as f32 * transform.half_tile();
@@ -62,7 +63,7 @@ impl Cover {
     }
 }
 
-/// Gives the discs that are held up their turns to look for a way round, as far as the budget goes.
+/// Lets each held-up disc search for a detour in turn, until the budget runs out.
 pub(super) fn update(
     held_up: &[Entity],
     discs: &mut Discs,
@@ -91,7 +92,7 @@ pub(super) fn update(
 }
 
 impl WalkerItem<'_, '_> {
-    /// Counts a tick of a disc's wait. If it wants a turn, this returns its ticks in the queue.
+    /// Counts one tick of a disc's wait. If the disc needs a search, returns how many ticks it has been queued.
     fn wait(&mut self, floors: &Floors, context: &MotionContext) -> Option<u32> {
         let obstructions = self.obstructions(floors, context);
         let hold_up = self.own.hold_up.as_mut()?;
@@ -105,7 +106,7 @@ impl WalkerItem<'_, '_> {
         Some(hold_up.queued)
     }
 
-    /// What a way round depends on: the bodies that rest, and the last opening of the map.
+    /// A hash of what a detour depends on: the resting bodies, and the last edit that opened the map.
     pub(super) fn obstructions(&self, floors: &Floors, context: &MotionContext) -> u64 {
         let opened =
             (context.maps.find(self.character.on_map)).map(|found| found.map.changes.opened);
@@ -114,14 +115,14 @@ impl WalkerItem<'_, '_> {
             .wrapping_add(opened.unwrap_or_default().into())
     }
 
-    /// Whether only a clear way is of any use to the disc now.
+    /// Whether the disc has stopped pushing, so that only a clear route is of use to it.
     fn has_given_up(&self) -> bool {
         self.own
             .blocked()
             .map_or(self.time_stuck() >= GIVE_UP, |blocked| !blocked.is_by_fixed)
     }
 
-    /// Searches for a way round, if bodies that stand cover the route. Returns the steps that this was worth.
+    /// Searches for a detour, if standing bodies cover the route. Returns the cost in search steps.
     fn seek_detour(
         &mut self,
         floors: &Floors,
@@ -148,7 +149,7 @@ impl WalkerItem<'_, '_> {
             self.character.rejoin(context, view, &start, true);
         }
         let (ahead, near, past_link) = self.tiles_ahead(view, &start);
-        // It may be at rest itself, and is asking as one that walks.
+        // The disc may be at rest itself, but the question is which bodies would make way for it if it walked.
         let mut walker = self.own.disc;
         walker.mode = DiscMode::Walking;
         let (has_given_up, is_spent) = (self.has_given_up(), self.own.effort.tries >= MOST_TRIES);
@@ -176,7 +177,7 @@ impl WalkerItem<'_, '_> {
             }
         };
         let is_free = |tile: &NavPos| cover.on(view, *tile).is_none();
-        // A way that ends before the first blocker is no way round.
+        // A detour must end after the first blocker.
         let is_past = |end: &NavPos| {
             near.iter().position(|tile| !is_free(tile)) < near.iter().rposition(|tile| tile == end)
         };
@@ -186,7 +187,8 @@ impl WalkerItem<'_, '_> {
             .rfind(is_free)
             .filter(is_past)
             .or(past_link);
-        // A disc that is pressed between two may stand in a tile that they cover, and must not set off from that to their far side.
+        // A disc that is pressed between two bodies may stand in a cell that they cover. A detour must not start there,
+        // or it could lead straight through to their far side.
         let gap = |&tile: &NavPos| {
             view.transform
                 .centre(tile)
@@ -231,7 +233,7 @@ impl WalkerItem<'_, '_> {
                     false => self.fail_detour(blocker, obstacles, floors, context, requests),
                 }
             }
-            // Whether it can get any nearer to a goal that is covered shows only when it has tried.
+            // If the goal is covered, the disc must try first to find out whether it can get any nearer.
             (Some(_), None) if !has_given_up && self.own.blocked().is_none() && end.is_none() => {}
             (Some(blocker), None) => {
                 self.fail_detour(blocker, obstacles, floors, context, requests)
@@ -253,8 +255,8 @@ impl WalkerItem<'_, '_> {
         steps
     }
 
-    /// The tiles of the corridor that a way round may lead to on foot, all those on which a body would be in the disc's
-    /// way, and the far end of the link that comes next.
+    /// Returns the cells of the corridor that a detour may lead to on foot, the cells on which a body would be in the
+    /// disc's way, and the far end of the next link.
     fn tiles_ahead(
         &self,
         view: &FloorView,
@@ -264,7 +266,7 @@ impl WalkerItem<'_, '_> {
             return default();
         };
         let (cursor, leg) = (corridor.cursor(), corridor.leg());
-        // The disc aims some way ahead, so it may have yet to pass the tiles before its cursor.
+        // The disc aims some way ahead, so it may not have passed the cells before its cursor yet.
         let distance = |&index: &usize| {
             view.transform
                 .centre(leg[index])
@@ -314,7 +316,8 @@ impl WalkerItem<'_, '_> {
         let Some(replaced) = path.remaining().iter().position(|&tile| tile == end) else {
             return;
         };
-        // How long a queue will take is unknown, so a way round it may be as much longer as the wait has been.
+        // It is unknown how long a queue will take, so a detour may add only as many steps as the disc has already
+        // waited.
         if !is_urgent
             && way.tiles().len().saturating_sub(replaced) as f32 > own.disc.progress.delay()
         {
@@ -332,7 +335,7 @@ impl WalkerItem<'_, '_> {
         self.character.body.invalidate();
     }
 
-    /// Goes on to the next rung, as there is no way round.
+    /// Escalates to the next remedy, because there is no detour.
     pub(super) fn fail_detour(
         &mut self,
         by: Entity,
@@ -351,7 +354,7 @@ impl WalkerItem<'_, '_> {
         } else if self.character.has_arrived() {
             self.give_up_home(context);
         } else {
-            // The game is told of another blocker only when the one that it knows of has gone.
+            // A new blocker is reported only when the blocker that was reported before has gone.
             let is_there =
                 |old: &&Blocked| old.by == by || floors[self.own.slot.0].entities.contains(&old.by);
             let blocked = Blocked {
@@ -369,7 +372,7 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Starts the ladder again, as the way is clear. Only a disc that had pushed in vain uses up a try.
+    /// Resets the disc's remedies, because the way is clear. This uses up a try only if the disc had given up pushing.
     fn set_out_again(&mut self, context: &mut MotionContext) {
         let tries = self
             .own

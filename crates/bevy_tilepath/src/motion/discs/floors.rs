@@ -19,10 +19,10 @@ type Key = (Option<Entity>, u16);
 
 #[derive(Default)]
 pub(super) struct Floors {
-    /// Those past `indices.len()` are kept only for their memory.
+    /// The entries past `indices.len()` are kept only to reuse their allocations.
     floors: Vec<Floor>,
     indices: HashMap<Key, u32>,
-    /// The last one found, which is nearly always the next one wanted.
+    /// A cache of the last floor found, which is nearly always the next floor wanted.
     last: Option<(Key, u32)>,
     obstructions: u64,
 }
@@ -33,16 +33,17 @@ pub(super) struct Floor {
     pub(super) transform: Option<GridTransform>,
     pub(super) discs: Vec<Disc>,
     pub(super) entities: Vec<Entity>,
-    /// The tiles round the occupants that others hold up, each with the layers of those.
+    /// The cells round the occupants that are held up, each with the layers of those occupants.
     pub(super) queues: HashMap<NavPos, u32>,
     pub(super) claims: Vec<Claim>,
-    /// The fast discs that have begun their tick before the others, and how many of those have had a part of it.
+    /// The fast discs that have begun their tick before the other discs, and how many of them have already moved for a
+    /// part.
     pub(super) movers: Vec<u32>,
     known_movers: usize,
     solver: DiscSolver,
 }
 
-/// The place that a disc has taken beside a thing or in range of it, or is on its way to.
+/// The place that a disc has taken, or is walking to, beside a target or in range of it.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
     pub(super) point: Vec2,
@@ -57,7 +58,8 @@ impl Floors {
         (self.last, self.obstructions) = (None, 0);
     }
 
-    /// A sum over the claims and the bodies that rest or cannot move, which changes when any of them comes, goes, or falls asleep, or changes its tile or its settings.
+    /// A hash of the claims and of the bodies that rest or cannot move. It changes when any of them appears,
+    /// disappears, falls asleep, or changes its cell or its settings.
     pub(super) fn obstructions(&self) -> u64 {
         self.obstructions
     }
@@ -97,7 +99,7 @@ impl Floors {
         index
     }
 
-    /// Returns the floor and the disc's place on it.
+    /// Adds a disc to a floor. Returns the floor's index and the disc's index on that floor.
     #[inline(always)]
     pub(super) fn push(
         &mut self,
@@ -133,7 +135,7 @@ impl Floors {
         });
     }
 
-    /// Puts the discs of each floor in the order of their ids. Returns the new place of each.
+    /// Sorts the discs of each floor by id. Returns the new index of each disc.
     pub(super) fn sort(&mut self, ids: &Ids) -> Vec<Vec<u32>> {
         let sort = |floor: &mut Floor| {
             let mut order: Vec<_> = (0..floor.discs.len()).collect();
@@ -158,7 +160,7 @@ impl Floors {
 }
 
 impl Floor {
-    /// What one pass over all of its discs is worth, in steps of a search.
+    /// The cost of one pass over all the floor's discs, in search steps.
     pub(super) fn work(&self) -> u32 {
         self.discs.len().div_ceil(DISCS_PER_STEP) as u32
     }

@@ -1,7 +1,8 @@
-//! Counts the time that a disc loses, and says which remedy has fallen due. Time is in the disc's own steps.
+//! Counts the time that a disc loses, and says which remedy is due. Time is in the disc's own steps: one step is the
+//! time that it takes to walk one tile.
 //!
-//! The rungs are to push, to go round, to take turns as occupants do, and to rest as blocked. A disc climbs down only
-//! when its potential falls, so it cannot struggle for ever.
+//! The remedies form a *ladder*: push, take a detour, take turns as occupants do, and rest as blocked. A disc goes back
+//! down the ladder only when its potential falls, so it cannot struggle forever.
 
 use bevy::prelude::*;
 use tilepath::{NavPos, Progress};
@@ -13,11 +14,11 @@ use crate::motion::character::MotionContext;
 
 /// The delay at which a disc first looks for a way round. It looks again each time that the delay has doubled.
 pub(super) const GO_ROUND: f32 = 4.0;
-/// The standstill at which it takes turns. Pushing clears a door sooner than that, and looks better.
+/// The standstill at which a disc takes turns. Pushing clears a door sooner than that, and looks better.
 pub(in crate::motion) const TAKE_TURNS: f32 = 10.0;
-/// The standstill at which it gives up, if it cannot take turns.
+/// The standstill at which a disc gives up, if it cannot take turns.
 pub(super) const GIVE_UP: f32 = 3.0 * TAKE_TURNS;
-/// Time in which a disc moves forwards counts this many times less, as it may be coming back from a long push.
+/// Time in which a disc moves forwards is divided by this, as the disc may be coming back from a long push.
 pub(super) const LENIENCE: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +28,7 @@ pub(super) enum Remedy {
 }
 
 impl DiscBody {
-    /// Some seconds, in the disc's own steps.
+    /// Converts seconds to the disc's own steps.
     #[inline(always)]
     pub(super) fn pace(&self, seconds: f32) -> f32 {
         self.speed * seconds / 2.0
@@ -45,7 +46,8 @@ impl WalkerItem<'_, '_> {
     pub(super) fn note_distance(&mut self, end: NavPos, left: u32) {
         let (own, progress) = (&mut *self.own, Progress::new(left));
         let is_new = own.effort.end != Some(end);
-        // The way home from a push gives no fresh hope, or two could push each other off their places for ever.
+        // Returning home after a push does not reset the progress, or two discs could push each other off their places
+        // forever.
         if !self.character.has_arrived() && (is_new || own.disc.progress.advance(left)) {
             own.disc.progress = progress;
             own.effort = Effort {
@@ -56,7 +58,8 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Forgets what the disc has tried, as the game has moved it or has something else for it to do.
+    /// Forgets the remedies that the disc has tried, because the game has moved it or has given it something else to
+    /// do.
     pub(super) fn start_afresh(&mut self) {
         let own = &mut *self.own;
         (own.effort, own.disc.progress) = (
@@ -68,7 +71,8 @@ impl WalkerItem<'_, '_> {
         );
     }
 
-    /// The time for which the disc and its jam have got nowhere. An endless stream beside it does not count as its jam.
+    /// The time for which neither the disc nor its jam has made progress. An endless stream of discs beside it does not
+    /// count as its jam.
     pub(super) fn time_stuck(&self) -> f32 {
         let progress = self.own.disc.progress;
         progress
@@ -99,7 +103,8 @@ impl WalkerItem<'_, '_> {
         } else {
             pace / LENIENCE
         });
-        // A disc that comes to a queue of occupants joins it at once. Pushed into the gaps between them, it would wedge them all.
+        // A disc that reaches a queue of occupants joins it immediately. If it were pushed into the gaps between them,
+        // it would wedge them all.
         if !floor.queues.is_empty()
             && floor
                 .queues
@@ -132,7 +137,7 @@ impl WalkerItem<'_, '_> {
             return None;
         }
         let own = &mut *self.own;
-        // One that is returning has taken on its pusher's standstill, and may yet find its way free.
+        // A returning disc has inherited its pusher's standstill, and may still find its way free.
         let is_held_up = own.disc.is_travelling || own.disc.stalled() > 0.0;
         if is_held_up && (TAKE_TURNS..GIVE_UP).contains(&stuck) && own.ask_for_turn() {
             return Some(Remedy::TakeTurns);

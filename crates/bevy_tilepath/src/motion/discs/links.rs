@@ -12,7 +12,8 @@ use crate::map::MapRef;
 use crate::motion::character::MotionContext;
 use crate::motion::follow::Limit;
 
-/// The tiles round the far end that are tried. If two queues had to land exactly, each would wait for the other.
+/// How many cells round the far end are tried. If discs had to land exactly on the far end, two opposite queues would
+/// deadlock.
 const LANDING_TILES: u32 = 48;
 
 impl Floors {
@@ -34,8 +35,8 @@ impl Floors {
 }
 
 impl WalkerItem<'_, '_> {
-    /// Waits at the link, and then lands on the nearest centre to its far end where the disc touches no other.
-    /// If there is none, this returns the body that is nearest to the far end.
+    /// Waits at the link, and then lands on the nearest centre to its far end where the disc touches no other body. If
+    /// there is no such centre, returns the body that is nearest to the far end.
     ///
     /// A link that takes time is crossed from end to end by one disc at a time, unless the disc cannot take turns.
     pub(super) fn take_link(
@@ -120,7 +121,7 @@ impl WalkerItem<'_, '_> {
         None
     }
 
-    /// Has a disc that is crossing stand where it set out. Nobody can push it, and nobody takes it for one that rests.
+    /// Makes a crossing disc count as standing at the near end. No body can push it, and it does not count as resting.
     pub(super) fn hold_near_end(&mut self, context: &mut MotionContext) {
         let start = self.character.start(context);
         self.copy_intent(context, &start);
@@ -135,13 +136,13 @@ impl WalkerItem<'_, '_> {
     pub(super) fn cross(&mut self, context: &mut MotionContext) {
         self.character.cross(context, Limit::Steps { end: 0 }, true);
         self.own.disc.position = self.character.position().into();
-        // The game has taken it off the link, and its tile must not lag behind its floor.
+        // The game has moved the disc off the link, and its cell must not lag behind its floor.
         if matches!(self.character.body.mode, Mode::Free) && !self.character.is_crossing() {
             self.begin_tick(context);
         }
     }
 
-    /// Counts a pause at a link after which the disc has found no room, and climbs the ladder as it would on foot.
+    /// Counts a pause at a link after which the disc found no room to land. Applies the same remedies as on foot.
     pub(super) fn wait_to_land(
         &mut self,
         (blocker, is_at_link): (Entity, bool),
@@ -153,7 +154,7 @@ impl WalkerItem<'_, '_> {
         let pause = start
             .view()
             .map_or(0.0, |view| self.character.link_pause(view));
-        // Two that wait for one crossing would never let each other over.
+        // Two discs that wait at opposite ends of one crossing would deadlock.
         let link = start
             .view()
             .zip(self.character.link_ends())

@@ -1,4 +1,4 @@
-//! The constraints of discs: all the discs of a floor are moved together, so that none passes through another.
+//! The constraints of discs. All the discs of a floor are moved together, so that none passes through another.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -6,14 +6,23 @@
 //! | `pursuit` | picks the point of its corridor that a disc heads for |
 //! | `walls` | says which edges a disc may not cross, and checks its move against them |
 //! | `floors`, `occupants` | gather the discs, and the occupants among them, for the core's solver |
-//! | `outcome` | applies the solved move, and notes how far that has got the disc |
-//! | `resting` | brings a disc back to its place after it has made way |
-//! | `places`, `spots` | share out the room beside a thing, or in range of it |
-//! | `links` | finds a disc room at the far end of a link, and holds both ends while it crosses |
+//! | `outcome` | applies the solved move, and records the disc's progress |
+//! | `resting` | brings a disc back to its home after it has made way |
+//! | `places`, `spots` | share out the room beside a target, or in range of it |
+//! | `links` | finds a disc room at the far end of a link, and reserves both ends while it crosses |
 //! | `ladder` | counts the time that a disc loses, and says which remedy is due |
-//! | `detours` | finds the way round bodies that stand, or says that there is none |
-//! | `room` | shares out the centres of tiles among the discs that are to take turns |
-//! | `turns`, `stakes` | enter a disc in the crowd of occupants: to take turns there, or to be gone round |
+//! | `detours` | finds a detour round standing bodies, or says that there is none |
+//! | `room` | shares out cell centres among the discs that are to take turns |
+//! | `turns`, `stakes` | add a disc to the crowd of occupants, either to take turns or as an obstacle |
+//!
+//! The comments use these terms:
+//!
+//! - A disc's *aim* is the point that it heads for. Its *home* is the point where it arrived.
+//! - A *place* is a point beside a target, or in range of it, that one disc claims.
+//! - A *stake* is a set of cells that a disc reserves in the crowd of occupants.
+//! - To *take turns* is to move by the rules of occupants for a while. A disc that does so is a *guest*.
+//! - A fast disc's tick is split into *parts*, so that no move is longer than half a tile.
+//! - *Potential*, *delay* and *standstill* are those of the core's `Progress`.
 
 mod detours;
 mod floors;
@@ -59,20 +68,20 @@ pub(super) struct Walker {
 
 pub(super) type Discs<'w, 's> = Query<'w, 's, Walker, Without<CrowdMember>>;
 
-/// Memory that is reused from tick to tick. No move depends on what it holds when a tick begins.
+/// Scratch memory that is reused from tick to tick. No move depends on its contents at the start of a tick.
 #[derive(Default)]
 pub(super) struct DiscStage {
     floors: Floors,
-    /// The discs that follow an entity, that wait at a link, and that others hold up.
+    /// The discs that follow an entity, the discs that wait at a link, and the discs that others hold up.
     followers: Vec<(Entity, (u32, u32))>,
     at_links: Vec<Entity>,
     held_up: Vec<Entity>,
-    /// Those that need a place beside a thing, or in range of it.
+    /// The discs that need a place beside a target, or in range of it.
     seekers: Vec<Entity>,
-    /// The discs that have a stake in the crowd of occupants or may need one, and those that are to take turns.
+    /// The discs that have a stake in the crowd of occupants or may need one, and the discs that are to take turns.
     staked: Vec<Entity>,
     requests: Vec<Request>,
-    /// Those that are awake, and whose tick has several parts.
+    /// The discs that are awake, and whose tick has several parts.
     fast: Vec<Entity>,
 }
 
@@ -168,7 +177,7 @@ impl DiscStage {
                     .as_ref()
                     .and_then(|path| path.corridor.current())
             {
-                // The disc must not land on an occupant, and those are gathered only on floors that are listed.
+                // The disc must not land on an occupant, and occupants are gathered only on the floors that are listed.
                 self.floors.find(found, far_end.floor);
             }
         });
@@ -181,7 +190,7 @@ impl DiscStage {
                 .for_each(|mut walker| follow(&mut walker.own.bypass_change_detection().slot));
             self.followers.iter_mut().for_each(|(_, slot)| follow(slot));
         }
-        // A horde has one leader.
+        // Many followers often have the same leader, so the last look-up is cached.
         let mut last = (Entity::PLACEHOLDER, None);
         for (leader, (floor, index)) in self.followers.drain(..) {
             if leader != last.0 {
@@ -208,7 +217,8 @@ impl DiscStage {
         }
     }
 
-    /// Takes the fast discs through all but the last of their parts, while the others stand. All make the last together.
+    /// Moves the fast discs through all but the last part of their ticks, while the other discs stand still. All discs
+    /// make the last part together.
     fn move_fast(&mut self, discs: &mut Discs, has_occupants: bool, context: &mut MotionContext) {
         let mut fast = std::mem::take(&mut self.fast);
         let parts =
@@ -248,7 +258,7 @@ impl DiscStage {
         self.fast = fast;
     }
 
-    /// Has each disc take the move that the solver has given it.
+    /// Applies the move that the solver has given each disc.
     fn apply(&mut self, discs: &mut Discs, context: &mut MotionContext) {
         let (floors, shared) = (&self.floors, &SharedContext::new(context));
         let lists = &Mutex::new((&mut self.held_up, &mut self.requests, &mut self.at_links));
@@ -262,7 +272,8 @@ impl DiscStage {
                 if walker.cruise(moved, floor, shared.seconds) || walker.sleeps_on(moved) {
                     return;
                 }
-                // The item is large. With a new binding it is written to the stack only for those that get here.
+                // The query item is large. With a new binding, it is written to the stack only for the discs that get
+                // here.
                 let mut walker = walker;
                 if walker.own.purpose == Purpose::AtLink && walker.character.is_crossing() {
                     return shared.with(|context| walker.cross(context));
@@ -277,7 +288,7 @@ impl DiscStage {
         );
     }
 
-    /// Serves the discs that wait at a link, that need a place, and that are held up.
+    /// Handles the discs that wait at a link, need a place, or are held up.
     fn help(&mut self, discs: &mut Discs, context: &mut MotionContext) {
         context.ids.sort(&mut self.at_links);
         for entity in self.at_links.drain(..) {
@@ -316,7 +327,7 @@ impl DiscStage {
     }
 }
 
-/// Works out anew what has ceased to hold for each disc, and says whether any is awake.
+/// Refreshes each disc's invalidated state, and returns whether any disc is awake.
 fn begin_ticks(discs: &mut Discs, context: &mut MotionContext) -> bool {
     let (shared, any_awake) = (&SharedContext::new(context), &AtomicBool::new(false));
     threads::for_each(
@@ -326,7 +337,7 @@ fn begin_ticks(discs: &mut Discs, context: &mut MotionContext) -> bool {
             if walker.is_asleep() {
                 return;
             }
-            // To write it for each disc would have the threads fight over it.
+            // Writing the flag for every disc would make the threads contend for its cache line.
             if !any_awake.load(Ordering::Relaxed) {
                 any_awake.store(true, Ordering::Relaxed);
             }
@@ -345,7 +356,7 @@ impl WalkerItem<'_, '_> {
         moved.is_asleep() && matches!(self.character.body.mode, Mode::Resting)
     }
 
-    /// Takes the disc's move for one part of its tick, and says which remedy has fallen due.
+    /// Applies the disc's move for one part of its tick, and returns the remedy that has become due.
     #[inline(never)]
     fn end_part(&mut self, floor: &Floor, context: &mut MotionContext) -> Option<Remedy> {
         let moved = &floor.discs[self.own.slot.1 as usize];
@@ -356,7 +367,7 @@ impl WalkerItem<'_, '_> {
             own.take_move(moved, floor, context);
             own.count_time(floor, context)
         });
-        // A shove may wear off between two parts, and the next tick must then be cut anew.
+        // A shove may end between two parts, and the number of parts must then be computed again for the next tick.
         if self.own.parts > 1 && self.is_current() && self.own.parts != self.count_parts(context) {
             self.character.body.invalidate();
         }

@@ -1,4 +1,4 @@
-//! Occupants, as discs meet them: they keep to their steps, and have right of way.
+//! How discs treat occupants. Occupants keep to their steps, and have right of way.
 
 use bevy::prelude::*;
 use tilepath::{Disc, DiscMode};
@@ -12,12 +12,12 @@ use crate::motion::character::MotionContext;
 use crate::motion::occupants::Occupants;
 use crate::motion::occupants::Order;
 
-/// An occupant takes a link once no disc is nearer to its far end than this share of their two radii.
+/// An occupant takes a link once no disc is nearer to its far end than this fraction of the sum of their radii.
 const LANDING_GAP: f32 = 0.84;
 
-/// The steps for which an occupant pushes a disc in vain before that is to take turns with it.
+/// How long an occupant pushes a disc without success, in steps, before the disc must take turns with it.
 const PATIENCE: f32 = GO_ROUND / 2.0;
-/// Discs within this many tiles of an occupant that waits queue with it.
+/// Discs within this many tiles of a waiting occupant queue with it.
 const QUEUE: i32 = 2;
 
 /// Adds the occupants that share a floor with discs, and returns the slots of those that need room to move.
@@ -55,14 +55,14 @@ pub(super) fn gather(
             let mut disc = Disc::new(position.into(), radius);
             disc.set_precedence(character.intent.precedence);
             (disc.is_reserved, disc.is_guest) = (true, character.occupant.is_none());
-            // A guest that is only returning must not give fresh hope to those that it pushes.
+            // A guest that is only returning home must not reset the standstill of the discs that it pushes.
             if let Some(own) = own
                 .disc
                 .filter(|_| disc.is_guest && !character.path.is_some_and(Path::is_on_its_way))
             {
                 disc.progress = own.disc.progress;
             }
-            // A disc that it pushes in vain takes this on, and so comes to rest.
+            // A disc that the occupant pushes without success inherits this lost time, and so comes to rest.
             disc.progress.lose(own.member.hindered);
             disc
         };
@@ -71,8 +71,8 @@ pub(super) fn gather(
             link.and_then(|(_, to)| Some((to, place(to.floor)?))),
         );
         if let Some((to, (floor, transform))) = far_end {
-            // A disc at the far end of its link clears the place where the occupant will land.
-            // Guests go by reservations there, as one may have to pass before the occupant's turn comes.
+            // A copy at the far end of the link clears the place where the occupant will land. Guests follow the
+            // reservations there instead, as a guest may have to pass before the occupant's turn comes.
             let mut disc = disc_at(transform.centre(to), transform);
             disc.is_guest = false;
             moving.push(floors.push(floor, character.entity, &disc, to));
@@ -114,7 +114,7 @@ pub(super) fn gather(
     moving
 }
 
-/// Limits each occupant to the move that the discs have left it room for. Those that leave it none are to take turns.
+/// Limits each occupant to the move for which the discs have left room. Discs that leave it no room must take turns.
 pub(super) fn slow_down(
     occupants: &mut Occupants,
     floors: &Floors,

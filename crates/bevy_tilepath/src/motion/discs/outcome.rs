@@ -1,4 +1,4 @@
-//! Applies the move that the solver has given a disc, and notes how far along its corridor that has got it.
+//! Applies the move that the solver has given a disc, and records the disc's progress along its corridor.
 
 use bevy::prelude::*;
 use tilepath::{Disc, DiscMode};
@@ -12,14 +12,14 @@ use crate::map::{FloorView, OFF_MAP};
 use crate::motion::apply::Motion;
 use crate::motion::character::{MotionContext, Start};
 
-/// Within this many tiles of its aim, a disc picks another with each tile that it enters.
+/// Within this many tiles of its aim, a disc picks a new aim each time that it enters a cell.
 const NEAR_AIM: f32 = 1.75;
-/// The steps of standstill after which a disc stops at the edge of a gathering, however far from its goal that is.
+/// The steps of standstill after which a disc stops at the edge of a gathering, however far that is from its goal.
 pub(super) const GATHER: f32 = 2.0 * GO_ROUND;
 
 impl WalkerItem<'_, '_> {
-    /// Takes the move of a disc that walks on unhindered inside its tile, and says whether it has. It does exactly what
-    /// `take_move` and `count_time` would, and reads far less.
+    /// The fast path for a disc that walks unhindered inside its cell. Returns whether it applied. It does exactly what
+    /// `take_move` and `count_time` would, and reads far less memory.
     #[inline(always)]
     pub(super) fn cruise(&mut self, moved: &Disc, floor: &Floor, seconds: f32) -> bool {
         let (character, own, position) = (&mut self.character, &*self.own, moved.position.into());
@@ -98,17 +98,17 @@ impl WalkerItem<'_, '_> {
         }
         let before = std::mem::replace(&mut self.own.disc, *moved).progress;
         if self.own.staked_centre().is_some() {
-            // It rests only while it waits to take turns, and a push is no reason to start its clocks again.
+            // The disc rests only while it waits to take turns, so a push must not reset its delay and standstill.
             self.own.disc.progress = before;
         } else if self.own.return_in > 0.0 {
-            // A later push by one that has lost all hope must not take away the hope that the first gave.
+            // A later push by a disc with a long standstill must not undo the reset that the first push gave.
             self.own.disc.progress.share(&before);
         }
         if self.character.velocity_only {
             (motion.position, motion.tile) = (start.position, start.tile);
         }
         if motion.coasts && moved.velocity == velocity {
-            // Converting to ticks and back must not wear away a velocity that the game has set.
+            // Rounding in the conversion to ticks and back must not erode a velocity that the game has set.
             motion.velocity = self
                 .character
                 .moving
@@ -216,7 +216,8 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Moves the cursor on to the link or the gate once the disc is as near to it as others allow, and says whether it is.
+    /// Advances the cursor to the link or the gate, once the disc is as near to it as other bodies allow. Returns
+    /// whether it did.
     fn reach_stop(
         &mut self,
         view: &FloorView,
@@ -240,7 +241,7 @@ impl WalkerItem<'_, '_> {
         has_reached
     }
 
-    /// Ends the disc's walk if others leave it no better place, and says whether it has.
+    /// Ends the disc's walk if other bodies leave it no better place. Returns whether it did.
     fn stop_short(
         &mut self,
         motion: &Motion,
@@ -279,7 +280,8 @@ impl WalkerItem<'_, '_> {
         };
         let has_gathered =
             disc.has_gathered() && disc.goal.is_some_and(is_near) && goals.is_empty();
-        // Where walls cramp a gathering, a disc cannot get within the circle that it would fill.
+        // Where walls confine a gathering, a disc cannot get inside the circle that the gathering would fill on open
+        // ground.
         let is_gathered = |other: &Disc| {
             other.mode == DiscMode::Resting && other.goal.is_some() && other.goal == disc.goal
         };
@@ -290,14 +292,14 @@ impl WalkerItem<'_, '_> {
                     .is_some_and(|index| is_gathered(&floor.discs[index as usize])));
         let stops = has_gathered || is_left_over;
         if stops && self.character.has_arrived() {
-            // Whoever stands on its home may leave, and a later push then sends it back there.
+            // The body that stands on the disc's home may leave, and a later push then sends the disc back there.
             self.give_up_home(context);
             return true;
         }
         stops && self.finish(true, context)
     }
 
-    /// Moves the cursor past the end of the corridor. The report stage takes that for an arrival.
+    /// Moves the cursor past the end of the corridor. The report stage treats that as an arrival.
     pub(super) fn finish(&mut self, is_short: bool, context: &mut MotionContext) -> bool {
         let (character, own) = (&mut self.character, &mut *self.own);
         if let Some(path) = &mut character.path {

@@ -1,7 +1,8 @@
-//! Shares out the room beside a thing, or in range of it, among the discs that are sent there.
+//! Shares out the room beside a target, or in range of it, among the discs that are sent there.
 //!
-//! A disc claims a free point as it comes near, and walks there round the others. If there is none it waits a little way
-//! off, and looks again when the bodies that rest have changed. While the thing moves, the disc heads straight for it.
+//! A disc claims a free point as it comes near, and walks there round the other discs. If no point is free, the disc
+//! waits a little way off, and searches again when the resting bodies have changed. While the target moves, the disc
+//! heads straight for it.
 
 use bevy::prelude::*;
 use tilepath::{Disc, DiscMode, NavGoal, RouteOutcome};
@@ -16,16 +17,17 @@ use crate::map::FloorView;
 use crate::motion::apply::Motion;
 use crate::motion::character::{MotionContext, Start};
 
-/// A disc claims its place with this many tiles of its route left, besides the room that the two bodies take.
+/// A disc claims its place when this many tiles of its route are left, plus the room that the disc and its target take.
 const NEAR: f32 = 3.0;
-/// One that has no place waits this many of its diameters outside them, which leaves a lane to those who go round.
+/// A disc with no place waits this many of its diameters outside the places, which leaves a lane for the discs that go
+/// round.
 const LANE: f32 = 2.2;
-/// In the unit of [`Disc::stalled`]: when a disc that gets no nearer to its place looks for another.
+/// The value of [`Disc::stalled`] at which a disc that gets no nearer to its place looks for another place.
 const WEDGED: f32 = 2.0;
-/// A disc at rest looks for no more places once it has failed to get to this many.
+/// A disc at rest stops looking for places once it has failed to reach this many.
 const MOST_LOST: u8 = 4;
 
-/// Gives the discs that need a place their turns to look for one, nearest first, as far as the budget goes.
+/// Lets each disc that needs a place search for one, nearest disc first, until the budget runs out.
 pub(super) fn share_out(
     seekers: &[Entity],
     discs: &mut Discs,
@@ -84,7 +86,7 @@ impl<'w> WalkerItem<'w, '_> {
         )
     }
 
-    /// The point that those who have no place gather round.
+    /// The point round which the discs with no place gather.
     pub(super) fn middle_of_places(&self, view: &FloorView) -> Option<Vec2> {
         let corner = || {
             Some(
@@ -95,7 +97,7 @@ impl<'w> WalkerItem<'w, '_> {
         self.zone().map(|zone| zone.centre).or_else(corner)
     }
 
-    /// Drops a place that no longer serves, and asks for one when it is time to.
+    /// Drops a place that has become invalid, and requests a place when one is due.
     pub(super) fn review_place(&mut self, context: &mut MotionContext, start: &Start) {
         let is_free = !self.character.paused
             && matches!(self.character.intent.drive, Drive::Path | Drive::Rest);
@@ -156,7 +158,7 @@ impl<'w> WalkerItem<'w, '_> {
         }
     }
 
-    /// Makes the point that the disc is on its place.
+    /// Makes the disc's current position its place.
     fn rest_here(&mut self, view: &FloorView, point: Vec2) {
         self.own.place = Place::Own(point);
         if let Some(path) = &mut self.character.path {
@@ -207,7 +209,7 @@ impl<'w> WalkerItem<'w, '_> {
         own.is_direct
     }
 
-    /// Puts the disc's place, or the middle of them all, where the end of its corridor would be.
+    /// Aims the disc at its place, or at the middle of all the places, instead of at the end of its corridor.
     pub(super) fn head_for_place(&mut self, view: &FloorView, start: &Start, purpose: Purpose) {
         match self.own.place {
             Place::Own(point) => {
@@ -299,7 +301,8 @@ impl<'w> WalkerItem<'w, '_> {
         must_stop && self.finish(true, context) || is_at_end
     }
 
-    /// Counts a tick of a disc's wait. If it wants a turn, this returns how far it is from the places.
+    /// Counts one tick of a disc's wait. If the disc needs a search, returns its distance from the places, as a sort
+    /// key.
     fn wait_for_place(&mut self, floors: &Floors, context: &MotionContext) -> Option<u32> {
         let obstructions = self.obstructions(floors, context);
         if let Place::Lacking(known, retry_in) = &mut self.own.place {
@@ -315,7 +318,7 @@ impl<'w> WalkerItem<'w, '_> {
         Some(middle.distance(start.position).to_bits())
     }
 
-    /// Sends the disc to the nearest free place, if there is one. Returns the steps that the search was worth.
+    /// Sends the disc to the nearest free place, if there is one. Returns the cost in search steps.
     fn seek_place(&mut self, floors: &mut Floors, context: &mut MotionContext) -> u32 {
         let (start, (floor, index)) = (self.character.start(context), self.own.slot);
         let Some(view) = start.view() else { return 0 };
@@ -343,7 +346,7 @@ impl<'w> WalkerItem<'w, '_> {
                 .planner
                 .is_some_and(|planner| planner.is_left_over)
         {
-            // It steps up, and arrives again.
+            // The disc had arrived without a place. It moves to the free place, and arrives again.
             path.handle(OrderEvent::Answer(outcome));
         }
         (own.place, own.hold_up, own.return_in) = (Place::Own(point), None, 0.0);

@@ -9,10 +9,10 @@ use crate::components::{Corridor, Purpose};
 use crate::join::nearest_on_line;
 use crate::map::FloorView;
 
-/// In tiles: how far a disc looks ahead, and how near it must come to a waypoint that others crowd.
+/// How far a disc looks ahead, and how near it must come to a waypoint that other bodies crowd, in tiles.
 const LOOKAHEAD: f32 = 3.0;
 const NEAR_WAYPOINT: f32 = 1.5;
-/// In tiles: how far a disc may run past a centre that it turns at.
+/// How far a disc may overshoot a centre at which it turns, in tiles.
 const TURNING_ROOM: f32 = 0.3;
 const MAX_SKIPPED: usize = 6;
 /// A disc that cannot stop within this many tiles of its corridor brakes late.
@@ -26,13 +26,13 @@ pub(super) struct Pursuit<'a> {
     /// The length of a step, and the distance in which the disc can stop.
     pub(super) tile_size: f32,
     pub(super) braking_distance: f32,
-    /// The index of the first tile that it may not walk to.
+    /// The index of the first cell that the disc may not walk to.
     pub(super) end: usize,
-    /// If it is to enter every tile: how near to each centre it comes.
+    /// How near the disc must come to each centre, if it must enter every cell.
     pub(super) turn_distance: Option<f32>,
-    /// Whether its corridor leads round other bodies to a place, so that it may cut only small corners.
+    /// Whether the corridor leads round other bodies to a place, so that the disc may cut only small corners.
     pub(super) goes_round: bool,
-    /// Whether it touches another disc.
+    /// Whether the disc touches another disc.
     pub(super) is_crowded: bool,
 }
 
@@ -46,7 +46,8 @@ pub(super) struct Aim {
 }
 
 impl Pursuit<'_> {
-    /// Returns `None` if the disc must rejoin its corridor. One that has just done so does not need to see it.
+    /// Returns `None` if the disc must rejoin its corridor. A disc that has just rejoined it needs no line of sight to
+    /// it.
     pub(super) fn aim(&self, needs_sight: bool) -> Option<Aim> {
         let (corridor, cursor) = (self.corridor, self.corridor.cursor());
         if corridor.is_at_link() {
@@ -63,7 +64,8 @@ impl Pursuit<'_> {
         corridor
             .current()
             .filter(|tile| tile.floor == self.here.floor)?;
-        // Only a route that is being followed is checked after an edit, and not the way to a place to rest.
+        // After an edit, only a route that is being followed is validated. The way to a resting place is not, so it is
+        // checked here.
         let is_broken = || {
             let after = corridor
                 .after_on_foot(cursor, self.end)
@@ -98,7 +100,7 @@ impl Pursuit<'_> {
         self.view.transform.centre(self.corridor.tiles()[index])
     }
 
-    /// What the disc heads for on its way to a tile. The end of a line may be too far off to check the way to.
+    /// The point that the disc heads for on its way to a cell. The end of a smoothed line may be too far away to check.
     fn point(&self, index: usize) -> Vec2 {
         let end = self.centre(index);
         if !self.corridor.is_line(index) {
@@ -119,7 +121,7 @@ impl Pursuit<'_> {
             || self.view.is_clear(self.position, self.point(index))
     }
 
-    /// The index after this one, if the disc may turn to that from where it is.
+    /// The index after `index`, if the disc may turn towards that cell from where it is.
     fn onward(&self, index: usize) -> Option<usize> {
         let (corridor, after) = (self.corridor, self.corridor.after_on_foot(index, self.end)?);
         let (distance, is_here) = (
@@ -158,7 +160,7 @@ impl Pursuit<'_> {
             (*place, count) = (index, count + 1);
         }
         let is_good = |&&index: &&usize| self.is_in_reach(index) && self.is_no_heavier(index);
-        // In the tile that the disc was heading for, the way on is its route's own.
+        // Inside the cell that the disc was heading for, it may always take the next step of its route.
         let is_own_way = |&&index: &&usize| {
             let is_step = || self.view.can_step(self.here, self.corridor.tiles()[index]);
             self.corridor.current() == Some(self.here) && (is_step() || self.is_in_reach(index))
@@ -171,7 +173,8 @@ impl Pursuit<'_> {
             .copied()
     }
 
-    /// Whether the straight way keeps off ground that is heavier than the route's, which may have gone round it.
+    /// Whether the straight line avoids ground that is more expensive than the route's. The route may have gone round
+    /// that ground on purpose.
     fn is_no_heavier(&self, index: usize) -> bool {
         let weight = |tile| {
             self.view

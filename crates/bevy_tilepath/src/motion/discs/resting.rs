@@ -1,4 +1,4 @@
-//! A disc at rest makes way for others. If it has arrived, its corridor then leads back to its place.
+//! A disc at rest makes way for other bodies. If it has arrived, its corridor then leads back to its home.
 
 use bevy::prelude::*;
 
@@ -7,11 +7,12 @@ use super::ladder::{GIVE_UP, GO_ROUND};
 use crate::components::{Drive, Effort, Place, Purpose};
 use crate::motion::character::{MotionContext, Start};
 
-/// The seconds without a push after which a disc returns. At once, it would only jostle the one that is passing.
+/// The seconds without a push after which a disc returns home. If it returned immediately, it would only jostle the
+/// disc that is passing.
 const CALM: f32 = 0.4;
 
 impl WalkerItem<'_, '_> {
-    /// The disc keeps the goal that it has come to, so that others gather round it.
+    /// The disc keeps the goal that it has reached, so that other discs gather round it.
     pub(super) fn prepare_to_rest(&mut self, start: &Start) {
         let (character, own) = (&self.character, &mut *self.own);
         let end = character
@@ -19,7 +20,8 @@ impl WalkerItem<'_, '_> {
             .as_ref()
             .and_then(|path| path.end())
             .filter(|_| character.has_arrived());
-        // Any place beside a thing or in range of it will do, so the disc claims none that others are bound for.
+        // Any place beside a target or in range of it will do, so the disc claims no goal that other discs are heading
+        // for.
         own.disc.goal = (end.zip(start.view()))
             .filter(|_| !own.has_home || character.shaped_goals().is_empty())
             .map(|(end, view)| view.transform.centre(end).into());
@@ -29,7 +31,7 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Keeps the corridor of a disc that has arrived leading to its place, for as long as it is off that.
+    /// Keeps the corridor of an arrived disc leading to its home, for as long as the disc is away from it.
     pub(super) fn keep_way_home(&mut self, context: &mut MotionContext, start: &Start) {
         let has_hope = self.time_stuck() < GIVE_UP || self.own.staked_centre().is_some();
         let (character, own) = (&mut self.character, &mut *self.own);
@@ -82,7 +84,8 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Drops a way home that an edit has cut. Each try costs time, so that a home which is walled in is given up.
+    /// Drops a route home that an edit has cut. Each try counts as lost time, so that the disc gives up a home that is
+    /// walled in.
     pub(super) fn seek_home(&mut self, context: &mut MotionContext) {
         if let Some(path) = &mut self.character.path {
             let home = path.end();
@@ -94,7 +97,7 @@ impl WalkerItem<'_, '_> {
         context.stale.push(self.character.entity);
     }
 
-    /// Leaves a disc that cannot return where it is, until one that is getting somewhere pushes it again.
+    /// Leaves a disc that cannot return home where it is, until a disc that is making progress pushes it again.
     pub(super) fn give_up_home(&mut self, context: &mut MotionContext) {
         if let Some(path) = &mut self.character.path {
             path.corridor.advance_to(usize::MAX);
@@ -119,7 +122,7 @@ impl WalkerItem<'_, '_> {
         let has_one_spot =
             self.character.shaped_goals().is_empty() || matches!(own.place, Place::Own(_));
         if was_waiting && own.return_in == 0.0 && has_one_spot {
-            // Two with one home would otherwise take it from each other many times before either gave up.
+            // Otherwise two discs with the same home would take it from each other many times before either gave up.
             own.disc.progress.lose(GO_ROUND / 2.0);
         }
         (own.return_in > 0.0) != was_waiting || has_moved && !is_away

@@ -1,5 +1,5 @@
-//! Finds a disc a centre of its own to take turns from. Where there are more bodies than tiles, a file of them
-//! shifts by one tile towards the nearest that is free.
+//! Finds a disc a free cell centre from which to take turns. Where there are more bodies than cells, a line of bodies
+//! shifts by one cell towards the nearest free cell.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -12,7 +12,7 @@ use crate::map::FloorView;
 use crate::motion::character::MotionContext;
 use crate::motion::occupants::{Crowds, Occupants};
 
-/// A free tile is sought among this many. That is room for a queue of about as many.
+/// The most cells that are searched for a free cell. That is room for a queue of about as many bodies.
 const MOST_TILES: usize = 128;
 
 /// A body that is on a tile, or has staked it.
@@ -67,7 +67,7 @@ impl Room {
                 let tile = crowd
                     .position(id)
                     .filter(|tile| tile.floor == transform.tile(position).floor && !is_crossing);
-                // A big one sweeps cells beside its step, and could not turn round if one of those were taken.
+                // A big occupant sweeps the cells beside its step, and could not turn round if one of them were taken.
                 for cell in crowd
                     .held_cells(id)
                     .filter(|_| member.character.body.size > 1 && crowd.progress(id) > 0.0)
@@ -101,7 +101,8 @@ impl Room {
         Self(tenants)
     }
 
-    /// The tile that each must go to, so that a disc on `start` has one to itself. The furthest comes first.
+    /// The cell that each body must move to, so that the disc on `start` has a cell to itself. The furthest body comes
+    /// first.
     pub(super) fn make(
         &self,
         entity: Entity,
@@ -118,7 +119,7 @@ impl Room {
                 .copied()
         };
         let distance = |tile, point: Vec2| view.transform.centre(tile).distance(point).to_bits();
-        // For each tile, the one that would move onto it, and from where.
+        // For each cell, the body that would move onto it, and the cell that the body would come from.
         let (mut entries, mut open) = (BTreeMap::new(), VecDeque::from([start]));
         let mut to = loop {
             let tile = open.pop_front().filter(|_| entries.len() <= MOST_TILES)?;

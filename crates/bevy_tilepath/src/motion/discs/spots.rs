@@ -1,4 +1,4 @@
-//! Finds the nearest free point beside a thing or in range of it, and a disc's way there round the other bodies.
+//! Finds the nearest free point beside a target or in range of it, and a disc's route there round the other bodies.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -13,12 +13,13 @@ use crate::join::nearest_on_line;
 use crate::kinematics::{angle_between, square, unit_vector};
 use crate::map::FloorView;
 
-/// A place is sought among this many tiles, and bodies count within as many tiles as those may reach.
+/// The most cells that are searched for a place. Only bodies within the square root of this many tiles are considered.
 const MOST_TILES: usize = 400;
-/// The points of a ring that are tried on either side of the disc. Each whole place has `FINE` of them.
+/// How many points of a ring are tried on each side of the disc. There are `FINE` points for each whole place.
 const MOST_POINTS: i32 = 96;
 const FINE: i32 = 4;
-/// The share of the sum of two radii by which a way passes a body. Contact makes up the rest.
+/// The least distance at which a route passes a body, as a fraction of the sum of the two radii. The contact solver
+/// adds the rest.
 const SQUEEZE: f32 = 0.8;
 
 /// A circle that the disc's centre is to keep out of.
@@ -26,7 +27,7 @@ const SQUEEZE: f32 = 0.8;
 struct Circle {
     centre: Vec2,
     radius: f32,
-    /// Whether it bars the way too, and is not only a place that is taken.
+    /// Whether the circle also blocks routes, and is not only a place that is taken.
     is_fixed: bool,
 }
 
@@ -37,9 +38,9 @@ pub(super) struct Surroundings<'a> {
     radius: f32,
     zone: Option<&'a Zone>,
     circles: Vec<Circle>,
-    /// The claim that the other places on its ring are measured from, so that they all fit.
+    /// The claim from which the other places on its ring are measured, so that they all fit.
     anchor: Option<Vec2>,
-    /// The middle of the places, and how many others have yet to take one.
+    /// The middle of the places, and how many other discs have not taken a place yet.
     middle: Vec2,
     coming: usize,
     work: u32,
@@ -83,7 +84,7 @@ impl<'a> Surroundings<'a> {
             );
             if index != own && other.mode == DiscMode::Resting && is_near(centre, other.layers) {
                 let is_fixed = disc.leader == Some(index as u32) || !yields(other, &disc);
-                // One that is idle is pushed away for good, while one that has arrived would come back.
+                // An idle disc can be pushed away permanently, but a disc that has arrived would come back.
                 if is_fixed || other.is_reserved || other.goal == Some(other.position) {
                     circles.push(circle(centre, other.radius, is_fixed));
                 }
@@ -109,13 +110,13 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// What the search has been worth, in steps.
+    /// The cost of the search so far, in search steps.
     pub(super) fn work(&self) -> u32 {
         self.work
     }
 
-    /// The place, the tiles that lead there from the disc's own, and whether they go round anybody. `end` is where its
-    /// route ends.
+    /// Returns the place, the cells that lead there from the disc's cell, and whether they go round any body. `end` is
+    /// where the disc's route ends.
     pub(super) fn nearest_place(
         &mut self,
         goals: &[NavGoal],
@@ -124,7 +125,8 @@ impl<'a> Surroundings<'a> {
         let (view, here) = (self.view, self.view.transform.tile(self.position));
         let (point, way) = match self.zone {
             Some(zone) => {
-                // The points between two whole places waste room, and are only for where walls or other sizes leave none.
+                // The points between two whole places waste room. They are used only where walls, or discs of other
+                // sizes, leave no whole place.
                 let (whole, fine): (Vec<_>, _) = self
                     .points_in(zone, goals)
                     .into_iter()
@@ -179,8 +181,8 @@ impl<'a> Surroundings<'a> {
         Some((point, way, !is_open(&self.circles, self.position, point)))
     }
 
-    /// How many rings of places the disc leaves to those who come after it, as they could not pass through its own.
-    /// Each of those rings is taken to fill for a third of the way round.
+    /// How many outer rings of places the disc leaves for later discs, which could not pass through its ring. Each of
+    /// those rings is assumed to fill for a third of its circumference.
     fn rings_in(&self, distance: f32, width: f32) -> f32 {
         let rings = (self.coming as f32 * width / (distance * TAU / 3.0)).floor();
         rings.min((distance / width / 2.0).floor()).max(0.0)
@@ -242,7 +244,8 @@ impl<'a> Surroundings<'a> {
         points
     }
 
-    /// Draws a point at the edge of a range a little way in if need be, so that a game that measures by tiles agrees.
+    /// Moves a point at the edge of a range a little way inwards if needed, so that a game that measures in whole tiles
+    /// also finds it in range.
     fn also_by_tiles(&self, point: Vec2, zone: &Zone, goals: &[NavGoal]) -> Vec2 {
         let (view, step) = (self.view, self.view.transform.shortest_step());
         let meets = |&point: &Vec2| {
@@ -323,14 +326,14 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// Whether a body that rests would make way for a disc, at once or by taking turns.
+/// Whether a resting body would make way for a disc, either immediately or by taking turns.
 fn yields(other: &Disc, disc: &Disc) -> bool {
     other.yields_to(disc)
         || other.is_reserved && other.precedence().yields_to(disc.precedence(), true)
 }
 
-/// Whether a straight way at most brushes the bodies that are fixed, and passes between no two that leave no room.
-/// It may lead away from one that it begins in.
+/// Whether a straight line at most brushes the fixed bodies, and does not pass between two bodies that leave no room.
+/// The line may lead out of a body that it begins in.
 fn is_open(circles: &[Circle], from: Vec2, to: Vec2) -> bool {
     let mut brushed = [None::<&Circle>; 2];
     for circle in circles.iter().filter(|circle| circle.is_fixed) {

@@ -1,4 +1,4 @@
-//! Enters the cells under a disc in the crowd of occupants, so that they go round it or are blocked by it.
+//! Reserves the cells under a disc in the crowd of occupants, so that occupants go round the disc or are blocked by it.
 
 use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgent, CrowdAgentId, Disc, DiscMode, NavPos};
@@ -17,7 +17,8 @@ pub(super) fn stands_fast(disc: &Disc) -> bool {
         && disc.radius > 0.0
 }
 
-/// Whether another agent stands where this one has been put. One that is leaving counts until it is half way out.
+/// Whether another agent stands where this agent has been put. An agent that is leaving counts until it is half way
+/// out.
 fn is_on_another(crowd: &Crowd, id: CrowdAgentId) -> bool {
     let cell = crowd.position(id);
     crowd.neighbours(id).into_iter().any(|other| {
@@ -38,7 +39,7 @@ fn is_on_another(crowd: &Crowd, id: CrowdAgentId) -> bool {
 }
 
 impl WalkerItem<'_, '_> {
-    /// Keeps the disc's stake as it should be for one more tick.
+    /// Creates, updates or drops the disc's stake for this tick.
     pub(super) fn keep_stake(
         &mut self,
         floors: &Floors,
@@ -103,7 +104,8 @@ impl WalkerItem<'_, '_> {
         }
     }
 
-    /// Holds the cells under the disc, and one more on which an occupant has run into it. Steps into them are revoked.
+    /// Reserves the cells under the disc, and the cell `extra`, where an occupant has run into it. Steps into these
+    /// cells are revoked.
     pub(super) fn stake_cells(
         &mut self,
         extra: Option<NavPos>,

@@ -1,7 +1,7 @@
-//! Has a disc take turns by the occupants' rules, when pushing gets it nowhere or it is in an occupant's way.
+//! Makes a disc take turns by the occupants' rules, when it makes no progress by pushing or is in an occupant's way.
 //!
 //! The disc stakes a free centre, walks there, and becomes a *guest*: a member of the crowd of occupants, which is
-//! moved by the same code as they are. It is a disc again once the meeting is over.
+//! moved by the same code as they are. It moves as a disc again once the meeting is over.
 
 use bevy::prelude::*;
 use tilepath::{Crowd, Disc, NavPos};
@@ -26,12 +26,12 @@ pub(in crate::motion) type Guests<'w, 's> =
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Request {
     pub(super) disc: Entity,
-    /// The occupant that it keeps from moving, unless it asks for its own sake.
+    /// The occupant that the disc keeps from moving, or `None` if the disc itself is stuck.
     pub(super) hindered: Option<Entity>,
 }
 
 impl Effort {
-    /// Whether the agent that the disc has hindered has yet to get any further.
+    /// Whether the agent that the disc hindered has still made no progress.
     pub(super) fn is_awaited(&self, crowd: &Crowd) -> bool {
         self.hindered
             .is_some_and(|(id, potential)| crowd.potential(id) >= Some(potential))
@@ -58,7 +58,7 @@ impl Request {
         if let Some(hindered) = self.hindered {
             meeting.make_way(self.disc, hindered, context);
         } else {
-            // Those that it touches would only push it off its centre again.
+            // The discs that it touches take turns too, or they would push it off its centre again.
             let (disc, floor) = (&walker.own.disc, &meeting.floors[walker.own.slot.0]);
             let is_touching = |other: &Disc| {
                 Vec2::from(other.position).distance(disc.position.into())
@@ -83,7 +83,7 @@ impl Request {
     }
 }
 
-/// All that may have to move when a disc begins to take turns.
+/// Everything that may have to move when a disc begins to take turns.
 pub(super) struct Meeting<'a, 'w, 's, 'c, 'cw, 'cs> {
     pub(super) discs: &'a mut Discs<'w, 's>,
     pub(super) occupants: &'a mut Occupants<'w, 's>,
@@ -93,7 +93,7 @@ pub(super) struct Meeting<'a, 'w, 's, 'c, 'cw, 'cs> {
 }
 
 impl Meeting<'_, '_, '_, '_, '_, '_> {
-    /// Has a disc that keeps an occupant from moving take turns with it, or else has the occupant go round.
+    /// Makes a disc that keeps an occupant from moving take turns with it, or else makes the occupant go round.
     fn make_way(
         &mut self,
         disc: Entity,
@@ -112,7 +112,7 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
         walker.own.effort.hindered = crowd
             .potential(agent.id)
             .map(|potential| (agent.id, potential));
-        // A guest is no more entitled to move another team's disc than it was as a disc.
+        // A guest has no more right to move another team's disc than it had as a disc.
         let may_move = other.character.occupant.is_some()
             || walker.own.disc.precedence().yields_to(
                 other.character.intent.precedence,
@@ -157,7 +157,8 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
                 other.centre_elsewhere(crowd, position, context)
             }
             _ if will_move => walker.own.staked_centre() != cell && other.turn_back(crowd, context),
-            // The crowd could not turn it round when the stake was made, as another was close behind.
+            // The crowd could not turn the occupant round when the stake was made, because another agent was close
+            // behind.
             _ => has_stake && other.turn_back(crowd, context),
         };
         Some(())
@@ -210,8 +211,8 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
         })
     }
 
-    /// Whether the rules of a disc or an occupant let it walk straight to the centre of a tile. With `may_halt`, a disc
-    /// that is on its way may have to wait for the game to let it on.
+    /// Whether the rules of a disc or an occupant let it walk straight to the centre of a cell. With `may_halt`, a
+    /// travelling disc may also take a step at which it must wait for the game to allow it to continue.
     fn may_go(
         &mut self,
         entity: Entity,
@@ -249,7 +250,8 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
                 .is_ok_and(|own| may_go(own.character, false))
     }
 
-    /// Sends a disc or an occupant to the centre of its own tile or the next. A disc waits a step for each that is `ahead` of it.
+    /// Sends a disc or an occupant to the centre of its own cell or of a neighbour. A disc first waits one step for
+    /// each body that is `ahead` of it.
     fn shift(
         &mut self,
         entity: Entity,
@@ -265,7 +267,7 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
         let mut walker = self.discs.get_mut(entity).ok()?;
         let (start, map) = (walker.character.start(context), walker.character.body.map?);
         let settings = walker.character.crowd_agent(start.view()?);
-        // A gate is reported only on a corridor.
+        // A gate is reported only if it is on the corridor, so add the step to the corridor.
         if walker.is_gated(start.view()?, &[start.tile, tile]) {
             let corridor = &mut walker.character.path.as_mut()?.corridor;
             if !corridor.remaining().iter().take(2).any(|&own| own == tile) {
@@ -275,7 +277,7 @@ impl Meeting<'_, '_, '_, '_, '_, '_> {
         walker.drop_stake(self.crowds, self.commands);
         let crowd = self.crowds.of(map)?;
         let id = crowd.admit(entity, settings, tile);
-        // With a route it counts as under way, so that the guests near it stay.
+        // With a route the disc counts as moving, so that the guests near it remain guests.
         if let Some(path) = walker
             .character
             .path
@@ -313,7 +315,8 @@ impl WalkerReadOnlyItem<'_, '_> {
 }
 
 impl WalkerItem<'_, '_> {
-    /// Counts a tick of the walk to the staked centre, and makes the disc a guest if it is there. Returns false if it gives up.
+    /// Counts one tick of the walk to the staked centre, and makes the disc a guest if it is there. Returns false if
+    /// the disc gives up.
     pub(super) fn walk_to_centre(
         &mut self,
         floor: &Floor,
@@ -336,7 +339,7 @@ impl WalkerItem<'_, '_> {
             self.character.body.invalidate();
         }
         *time += pace;
-        // Reservations keep two apart only if they are apart to begin with.
+        // Reservations keep two bodies apart only if they are apart to begin with.
         let reach = self.character.body.size as f32 * view.transform.half_tile() * 1.4;
         let is_near = |other: &Disc| {
             other.is_reserved
@@ -353,7 +356,7 @@ impl WalkerItem<'_, '_> {
             own.effort.missed = Some(*tile).filter(|_| !goes_on).or(own.effort.missed);
             return goes_on;
         }
-        // A crowd may take it any way to the end of its corridor, so that must be its waypoint.
+        // A crowd may take any route to the end of the corridor, so the corridor must end at the next waypoint.
         if let Some(path) = self
             .character
             .path
@@ -380,7 +383,7 @@ impl WalkerItem<'_, '_> {
     }
 }
 
-/// Makes a disc again of each guest whose meeting is over, or that the game has taken in hand.
+/// Turns each guest back into a disc if its meeting is over, or if the game has taken control of it.
 pub(in crate::motion) fn end_turns(
     guests: &Guests,
     occupants: &Occupants,

@@ -20,7 +20,7 @@ impl WalkerItem<'_, '_> {
         };
         // A disc crosses a one-way edge only on purpose, and is never pushed over one.
         let mut walls = view.walls(start.tile, false);
-        // A line exactly through the end of such an edge would leave the disc pressing on that.
+        // A line exactly through the end of a one-way edge would leave the disc pressing on that end.
         let aside = (own.aim - start.position).perp().normalize_or_zero()
             * NUDGE
             * view.transform.shortest_step();
@@ -48,7 +48,7 @@ impl WalkerItem<'_, '_> {
         self.own.disc.walls = walls;
     }
 
-    /// Gates do not stop what the game steers. They do stop a disc that it has shoved.
+    /// Whether the game steers the disc. Gates do not stop a steered disc, but they do stop a shoved disc.
     fn is_steered(&self) -> bool {
         self.own.purpose == Purpose::Free && !self.character.intent.drive.is_thrown()
     }
@@ -61,8 +61,9 @@ impl WalkerItem<'_, '_> {
                 .closes(view, way, self.character.intent.pays)
     }
 
-    /// The end of the diagonal step that the disc must take exactly, if there is one. Gates count the tiles that a
-    /// disc enters, so it leaves that line only when others are in its way and the tiles beside it are open.
+    /// The end of the diagonal step that the disc must follow exactly, if there is one. Gates count the cells that a
+    /// disc enters. So the disc leaves that line only when other bodies are in its way and the cells beside the line
+    /// are open.
     fn rail(&self, view: &FloorView, here: NavPos) -> Option<NavPos> {
         let path = self
             .character
@@ -75,7 +76,7 @@ impl WalkerItem<'_, '_> {
         (!self.is_crowded() || is_gated((q, 0)) || is_gated((0, r))).then_some(to)
     }
 
-    /// Takes back a move into another tile unless it is legal. The solver knows the walls of only one tile, and none
+    /// Undoes a move into another cell unless it is legal. The solver knows the walls of only one cell, and no walls
     /// off the map.
     pub(super) fn check_crossing(&self, start: &Start, motion: &mut Motion) {
         let is_unchecked = !self.own.disc.walls.is_empty() || self.character.tile.0.is_none();

@@ -10,12 +10,12 @@ use crate::kinematics::{BrakingCurve, Limits};
 use crate::map::FloorView;
 use crate::motion::character::{MotionContext, Start};
 
-/// In the unit of [`Disc::stalled`](tilepath::Disc::stalled): when a disc beside a wall stops cutting corners.
+/// The values of [`Disc::stalled`](tilepath::Disc::stalled) at which a disc beside a wall stops cutting corners.
 const STUCK_ALONE: f32 = 1.0;
 const STUCK_AMONG_OTHERS: f32 = 6.0;
 /// The steps that such a disc then takes from centre to centre.
 const CAREFUL_STEPS: usize = 4;
-/// A disc's tick is cut into as many parts as keep each of its moves under half a tile, but no more than this.
+/// A disc's tick is split into enough parts to keep each move under half a tile, but into no more than this many.
 const MAX_PARTS: u8 = 16;
 const NO_RADIUS: &str = "give its `Avoidance` a radius that is finite and above 0";
 
@@ -55,7 +55,7 @@ impl WalkerItem<'_, '_> {
         matches!(self.character.body.mode, Mode::Resting) && self.character.is_undisturbed()
     }
 
-    /// Whether its aim and its walls still hold.
+    /// Whether the disc's cached aim and walls are still valid.
     #[inline(always)]
     pub(super) fn is_current(&self) -> bool {
         matches!(self.character.body.mode, Mode::Avoiding) && self.character.is_undisturbed()
@@ -85,7 +85,7 @@ impl WalkerItem<'_, '_> {
         self.in_part(context, Self::refresh);
     }
 
-    /// Begins any part of its tick but the first.
+    /// Begins any part of the disc's tick other than the first.
     pub(super) fn begin_part(&mut self, context: &mut MotionContext) {
         if !self.is_current() && !self.is_asleep() {
             self.in_part(context, Self::refresh);
@@ -111,7 +111,7 @@ impl WalkerItem<'_, '_> {
         })
     }
 
-    /// Works out all that the disc keeps while it stays in one tile and nothing of it changes.
+    /// Recomputes everything that the disc caches while it stays in one cell and none of its settings change.
     fn refresh(&mut self, context: &mut MotionContext) {
         let is_pushed = self.character.notice_push(context);
         let start = self.character.start(context);
@@ -158,7 +158,7 @@ impl WalkerItem<'_, '_> {
             let entity = character.entity;
             (context.warn)(
                 NO_RADIUS,
-                format_args!("{entity} avoids nobody: {NO_RADIUS}"),
+                format_args!("{entity} does not avoid other characters: {NO_RADIUS}"),
             );
             own.disc.layers = 0;
         }
@@ -183,7 +183,8 @@ impl WalkerItem<'_, '_> {
             ),
         };
         let max_move = (start.view()).map_or(f32::INFINITY, |view| view.transform.half_tile());
-        // It pushes no entity that it is to stand beside or behind, any more than one that it follows.
+        // A disc never pushes an entity that it must stand beside or behind, just as it never pushes an entity that it
+        // follows.
         let chase = character
             .chase()
             .filter(|chase| chase.zone.is_some() || chase.tiles_behind().is_some());
@@ -225,7 +226,7 @@ impl WalkerItem<'_, '_> {
         if drive != Drive::Path || own.effort.end != leg_end && !self.character.has_arrived() {
             own.hold_up = None;
         }
-        // The game has ended the disc's walk, or has given it another.
+        // The game has ended the disc's walk, or has given it a different walk.
         if drive.is_from_game()
             || own.effort.end.is_some() && drive != Drive::Path && !self.character.has_arrived()
         {
@@ -275,7 +276,7 @@ impl WalkerItem<'_, '_> {
         Purpose::Rest
     }
 
-    /// Aims the disc along its corridor, unless it has halted or has lost that.
+    /// Aims the disc along its corridor, unless it has halted or has lost the corridor.
     fn pursue(
         &mut self,
         context: &mut MotionContext,

@@ -1,11 +1,11 @@
-//! The constraints of occupants: each walks only the steps of its corridor that its map's [`Crowd`](tilepath::Crowd)
-//! has granted.
+//! The constraints of occupants. Each occupant walks only the steps of its corridor that its map's
+//! [`Crowd`](tilepath::Crowd) has granted.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `placing` | puts an occupant into the crowd where the game has it, on its steps or between them |
-//! | `route` | keeps its corridor and its route in the crowd alike |
-//! | `walking` | turns granted steps into a limit on its walk, and tells the crowd how far it has got |
+//! | `route` | keeps an occupant's corridor and its route in the crowd in sync |
+//! | `walking` | turns granted steps into a limit on the walk, and reports the progress to the crowd |
 //! | `spacing` | keeps an occupant that has been put between centres clear of the others |
 
 mod placing;
@@ -50,7 +50,8 @@ impl MemberReadOnlyItem<'_, '_> {
 
 pub(super) type Occupants<'w, 's> = Query<'w, 's, Member>;
 
-/// The occupants in the order of their ids. It is empty if the query has that order, as it does in most games.
+/// The occupants in the order of their ids. The list is empty if the query already has that order, as it does in most
+/// games.
 pub(super) struct Order(Vec<Entity>);
 
 impl Order {
@@ -99,7 +100,7 @@ impl<'a> Crowds<'a> {
         Some(self.0[index].1)
     }
 
-    /// Frees an agent's tiles. A command reaches the crowd of a map that is disabled.
+    /// Frees an agent's cells. If its map is disabled, this is done by a command.
     pub(super) fn remove(&mut self, agent: AgentRef, commands: &mut Commands) {
         match self.of(agent.map) {
             Some(crowd) => _ = crowd.remove(agent.id),
@@ -112,7 +113,7 @@ impl<'a> Crowds<'a> {
     }
 }
 
-/// Tells each crowd the intents that have changed, runs its solver, and takes in the steps that it grants.
+/// Gives each crowd the intents that have changed, runs its solver, and reads the steps that it grants.
 pub(super) fn reserve_steps(
     occupants: &mut Occupants,
     crowds: &mut Crowds,
@@ -146,7 +147,8 @@ pub(super) fn reserve_steps(
         let Ok(mut own) = occupants.get_mut(entity) else {
             continue;
         };
-        // It keeps its intent and its place until it lands, but the crowd must hear of a new route.
+        // A crossing occupant keeps its intent and its position until it lands, but the crowd must be told of a new
+        // route.
         if own.character.is_crossing() {
             changed.extend(own.member.agent.map(|agent| (entity, agent)));
             continue;
@@ -160,7 +162,7 @@ pub(super) fn reserve_steps(
                 .map(|agent| (own.character.entity, agent)),
         );
     }
-    // A load moves many at once, so tiles are held and leaders are named only when all have been placed.
+    // A load moves many occupants in one tick, so cells are held and leaders are set only after all have been placed.
     for (entity, agent) in changed {
         let Some(crowd) = crowds.of(agent.map) else {
             continue;
@@ -228,7 +230,7 @@ fn update_crowds(
     context.usage.time += began.elapsed();
 }
 
-/// Has an occupant take in its state in the crowd.
+/// Makes an occupant read its state in the crowd.
 fn read_state(
     occupants: &mut Occupants,
     crowd: &mut MapCrowd,
@@ -254,7 +256,7 @@ fn read_state(
     }
 }
 
-/// The apply stage of occupants. Each has the room that those before it have left, so their order matters.
+/// The apply stage of occupants. Each occupant gets the room that earlier occupants have left, so their order matters.
 pub(super) fn walk(
     occupants: &mut Occupants,
     order: &Order,
@@ -289,7 +291,7 @@ fn walk_one(mut own: MemberItem, crowds: &mut Crowds, context: &mut MotionContex
     {
         return;
     }
-    // The item is large. With a new binding it is written to the stack only for the few that get here.
+    // The query item is large. With a new binding, it is written to the stack only for the few occupants that get here.
     let mut own = own;
     match agent {
         Some((crowd, id)) => own.walk(crowd, id, context),

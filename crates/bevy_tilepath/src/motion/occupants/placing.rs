@@ -11,15 +11,16 @@ use crate::motion::discs::TAKE_TURNS;
 
 /// A point that is less than this many tiles from a step is on it.
 const TOLERANCE: f32 = 0.02;
-/// A body that the game moves lags and is jostled. It is placed anew once it is this many tiles from its step.
+/// A `VelocityOnly` body lags and is jostled. It is placed again once it is this many tiles from its step.
 const PHYSICS_TOLERANCE: f32 = 0.75;
-/// How many tiles an occupant may be from a line of centres without holding those of the next line. Two on
-/// neighbouring lines then stay 0.7 of a tile apart. A hex grid's lines are closer.
+/// How many tiles an occupant may be from a line of centres without holding the cells of the next line. Two occupants
+/// on neighbouring lines then stay 0.7 tiles apart. A hex grid's lines are closer.
 const SQUARE_SLACK: f32 = 0.14;
 const HEX_SLACK: f32 = 0.08;
 
 impl MemberItem<'_, '_> {
-    /// Makes the occupant an agent of its map's crowd, at its present place. It has none while it is off every map.
+    /// Makes the occupant an agent of its map's crowd, at its current position. An occupant that is off every map has
+    /// no agent.
     pub(super) fn locate(
         &mut self,
         crowds: &mut Crowds,
@@ -49,7 +50,7 @@ impl MemberItem<'_, '_> {
         (self.member.agent, self.member.shortest_step) =
             (Some(AgentRef { map, id }), view.transform.shortest_step());
         crowd.set_agent(id, self.character.crowd_agent(view));
-        // A load may have changed `SteeredLast`, and then that counts.
+        // A load may have changed `SteeredLast`, which then overrides the footing.
         let is_in_place = match self.member.footing {
             _ if self.steered_last.0 => self.hold_for_game(crowd, id, view, start),
             Footing::Steered => false,
@@ -96,7 +97,8 @@ impl MemberItem<'_, '_> {
             && transform.to_axial(start.position - point).length() < tolerance
     }
 
-    /// In mid-step of its corridor the occupant goes on with that step. Anywhere else it first walks to its tile's centre.
+    /// Places the occupant in the crowd. If it is in the middle of a step of its corridor, it continues that step.
+    /// Anywhere else, it first walks to the centre of its cell.
     fn place(&mut self, crowd: &mut Crowd, id: CrowdAgentId, view: &FloorView, start: &Start) {
         let step = self
             .character
@@ -125,8 +127,8 @@ impl MemberItem<'_, '_> {
         self.member.is_unsettled |= on_step.is_some();
     }
 
-    /// Has an occupant leave its step, if it is in one, and walk to a free centre nearby that is away from a point.
-    /// Returns whether there is one.
+    /// Makes an occupant leave its step, if it is in one, and walk to a nearby free centre in a direction away from
+    /// `from`. Returns whether there is such a centre.
     pub(in crate::motion) fn centre_elsewhere(
         &mut self,
         crowd: &mut Crowd,
@@ -140,7 +142,8 @@ impl MemberItem<'_, '_> {
         };
         let way = |tile| view.transform.centre(tile) - start.position;
         let is_free = |tile| crowd.blocker_at(agent.id, tile).is_none();
-        // Two that are put on one tile spread out, so one that a disc has wedged may take another's.
+        // Two agents that are put on the same cell spread out, so an occupant that a disc has wedged may take an
+        // occupied cell.
         let is_wedged = self.member.hindered >= TAKE_TURNS;
         let suits = |&tile: &NavPos| {
             way(tile).dot(start.position - from) > 0.0
@@ -158,7 +161,8 @@ impl MemberItem<'_, '_> {
         nearest.is_some()
     }
 
-    /// Has the occupant walk straight to a centre. One that has arrived returns from there, as from a nudge.
+    /// Makes the occupant walk straight to a centre. An occupant that has arrived then returns, as it does after a
+    /// nudge.
     pub(in crate::motion) fn shift_to(
         &mut self,
         crowd: &mut Crowd,
@@ -176,7 +180,7 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// The crowd has dropped the occupant's route and its steps, and its corridor keeps the route for later.
+    /// Call this after the crowd has dropped the occupant's route and steps. The corridor keeps the route for later.
     pub(in crate::motion) fn set_footing(&mut self, footing: Footing) {
         (self.member.footing, self.member.route, self.member.granted) =
             (footing, SharedRoute::Withheld, 0);
@@ -184,7 +188,7 @@ impl MemberItem<'_, '_> {
         self.character.body.note_push();
     }
 
-    /// Hands the occupant to the game when that steers it, and back to the crowd when it has to walk or make way.
+    /// Hands the occupant to the game when the game steers it, and back to the crowd when it has to walk or make way.
     pub(super) fn choose_footing(
         &mut self,
         crowd: &mut Crowd,
@@ -201,7 +205,7 @@ impl MemberItem<'_, '_> {
                 self.set_footing(Footing::Centring(start.tile));
             }
         } else if intent.drive.is_from_game() || self.steered_last.0 {
-            // Until it can hold the tiles round it, it walks on to where its granted steps end.
+            // Until the occupant can hold the cells round it, it walks on to where its granted steps end.
             let is_hemmed_in =
                 !self.hold_for_game(crowd, id, view, start) && self.member.granted == 0;
             if is_hemmed_in && self.character.moving.is_shoved() {
@@ -227,7 +231,7 @@ impl MemberItem<'_, '_> {
         let holds = hold(crowd, id, &view.transform, start.position);
         if holds && self.member.footing != Footing::Steered {
             self.set_footing(Footing::Steered);
-            // It has no more need to return from a nudge.
+            // The occupant does not need to return from a nudge any more.
             if let Some(path) = self
                 .character
                 .path
@@ -241,7 +245,8 @@ impl MemberItem<'_, '_> {
     }
 }
 
-/// Holds the tiles whose centres surround a point in place of all others, unless another occupant has one of them.
+/// Holds exactly the cells whose centres surround a point, unless another occupant has one of them. Returns whether it
+/// did.
 pub(super) fn hold(
     crowd: &mut Crowd,
     id: CrowdAgentId,
@@ -268,7 +273,7 @@ pub(super) fn hold(
     crowd.hold(id, &tiles)
 }
 
-/// How much of the step between two tiles a point has done, if it is on that step.
+/// The fraction of the step between two cells at which a point is, if the point is on that step.
 fn progress_between(
     transform: &GridTransform,
     position: Vec2,

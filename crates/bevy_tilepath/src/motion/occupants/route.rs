@@ -1,7 +1,7 @@
-//! Keeps an occupant's corridor and its route in the crowd alike.
+//! Keeps an occupant's corridor and its route in the crowd in sync.
 //!
-//! The tile before the cursor is the one that the occupant is leaving. Its granted steps come next, and then the rest
-//! of its route. So the follower, the game, the gizmos and a save all see where it is really going.
+//! The cell before the cursor is the cell that the occupant is leaving. Its granted steps come next, and then the rest
+//! of its route. So `Follower`, the game, the gizmos and a save all see where the occupant is really going.
 
 use bevy::prelude::*;
 use tilepath::{Crowd, CrowdAgentId, CrowdChange, CrowdState, CrowdStep, NavPos};
@@ -51,7 +51,7 @@ impl MemberItem<'_, '_> {
         self.request_steps(crowd, id);
     }
 
-    /// Takes in a change that the solver has made, and says whether the occupant's state in the crowd may be new.
+    /// Applies a change that the solver has made. Returns whether the occupant's state in the crowd may have changed.
     pub(super) fn take_change(
         &mut self,
         crowd: &mut Crowd,
@@ -73,8 +73,8 @@ impl MemberItem<'_, '_> {
             || self.character.has_arrived()
     }
 
-    /// Finds the gate on the steps that the occupant really has. If it has begun a step that is closed, it turns back.
-    /// One that the crowd has just turned round cannot, and halts where it is.
+    /// Finds the gate on the occupant's actual steps. If the occupant has begun a closed step, it turns back. If the
+    /// crowd has just turned it round, it cannot turn again, and halts where it is.
     fn stop_at_gate(
         &mut self,
         crowd: &mut Crowd,
@@ -103,7 +103,7 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// Whether the occupant is in mid-step, and may walk back to where that began.
+    /// Whether the occupant is in mid-step, and may walk back to the start of that step.
     pub(in crate::motion) fn can_turn_back(&self, crowd: &Crowd, context: &MotionContext) -> bool {
         let start = self.character.start(context);
         self.begun_step(crowd).is_some_and(|(_, from, to)| {
@@ -140,7 +140,8 @@ impl MemberItem<'_, '_> {
         true
     }
 
-    /// Gives the crowd the route of the corridor if that is new to it, or takes away the route that it had.
+    /// Gives the crowd the corridor's route if the crowd does not have it yet. While the occupant may not walk, takes
+    /// its route away instead.
     fn share_route(
         &mut self,
         crowd: &mut Crowd,
@@ -209,7 +210,7 @@ impl MemberItem<'_, '_> {
                 .map(CrowdStep::to)
                 .or(crowd.position(id)),
         );
-        // An occupant also takes up its way back from a nudge, and its claim to the tile that it has arrived on.
+        // An occupant also resumes its return from a nudge, and its claim to the cell that it has arrived on.
         let is_home = matches!(path.state(), OrderState::Arrived(_)) && path.end() == head;
         if !(path.is_on_its_way() || resumes && path.has_tiles_left() || is_home) {
             self.member.route = SharedRoute::Idle;
@@ -231,7 +232,7 @@ impl MemberItem<'_, '_> {
             Some(leader) => crowd.follow(id, leader, &corridor.tiles()[first..], &links),
             None => crowd.set_route(id, &corridor.tiles()[first..], &links),
         }
-        // With a leg appended, the route's end is not that of the present goals.
+        // With another leg appended, the route does not end at the current goals.
         crowd.set_goals(
             id,
             if corridor.has_next_leg() {
@@ -277,7 +278,7 @@ impl MemberItem<'_, '_> {
             corridor.previous() == Some(origin) && !corridor.is_smoothed() && shown().eq(granted());
         if member.route != SharedRoute::Withheld && (is_rerouted || !is_shown) {
             path.corridor.replace_ahead(origin, ahead(crowd, id));
-            // An occupant that is nudged again and again must not gather tiles for ever.
+            // The corridor of an occupant that is nudged repeatedly must not grow without bound.
             if path.has_tiles_left() && !path.is_on_its_way() {
                 path.corridor.forget_walked();
             }
@@ -313,7 +314,8 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// Whether the occupant stands on one of the places that it shares, as one that was left over may after a nudge.
+    /// Whether the occupant stands on a cell that meets its goals. An occupant that found no free place may do so after
+    /// a nudge.
     fn rests_in_place(&self, context: &MotionContext) -> bool {
         let (character, start) = (&self.character, self.character.start(context));
         let is_met = || {
@@ -329,7 +331,7 @@ impl MemberItem<'_, '_> {
             && is_met() == Some(true)
     }
 
-    /// Takes in the occupant's state in the crowd. `block` names its blocker, unless that is about to make way.
+    /// Reads the occupant's state in the crowd. `block` names its blocker, unless the blocker is about to make way.
     pub(super) fn read_state(
         &mut self,
         crowd: &mut Crowd,
@@ -347,7 +349,7 @@ impl MemberItem<'_, '_> {
             if let OrderState::Arrived(outcome) = path.state()
                 && steps_up
             {
-                // It steps up, and arrives again.
+                // The occupant had arrived without a place. It moves to the free place, and arrives again.
                 path.handle(OrderEvent::Answer(outcome));
                 self.character.record.home = None;
                 context.stale.push(self.character.entity);

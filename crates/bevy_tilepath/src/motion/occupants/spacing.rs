@@ -1,8 +1,8 @@
 //! Keeps occupants apart where reservations cannot.
 //!
-//! Reservations keep occupants 0.7 of a tile apart only if each began its step when the crowd said so. That is not
-//! true of one that the game has put between two centres, or that has had to turn round. Until such an occupant is on
-//! a centre again, its distance from its neighbours is checked.
+//! Reservations keep occupants 0.7 tiles apart only if each began its step when the crowd allowed it. That is not true
+//! of an occupant that the game has put between two centres, or that has had to turn round. Until such an occupant is
+//! on a centre again, its distance from its neighbours is checked.
 
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::prelude::*;
@@ -12,14 +12,14 @@ use crate::components::Footing;
 use crate::map::GridTransform;
 use crate::motion::character::MotionContext;
 
-/// In tiles: the gap that no move may close, and the gap below which the game has put two on top of each other.
-/// Those may pass through each other to part.
+/// No move may reduce a gap to less than `LEAST_GAP`. A gap below `OVERLAP` means that the game has put two occupants
+/// on top of each other, and they may pass through each other to separate. Both are in tiles.
 const LEAST_GAP: f32 = 0.69;
 const OVERLAP: f32 = 0.6;
-/// The room for a move is found to this many binary places.
+/// The number of bisections that find the room for a move.
 const HALVINGS: i32 = 8;
 
-/// An occupant's place, and its move in this tick at the most and at its present velocity.
+/// An occupant's position, its longest possible move in this tick, and its move at its current velocity.
 struct Mover {
     position: Vec2,
     size: u32,
@@ -50,7 +50,7 @@ pub(super) fn keep_apart(
         if near.is_empty()
             && let Ok(mut own) = occupants.get_mut(entity)
         {
-            // Whoever comes near from now on does so by the crowd's reservations.
+            // Any occupant that comes near later is kept apart by the crowd's reservations.
             own.member.is_unsettled &= own.member.footing != Footing::Steps;
         }
         for pair in near
@@ -67,7 +67,8 @@ pub(super) fn keep_apart(
             let Ok(mut pair) = occupants.get_many_mut(pair) else {
                 continue;
             };
-            // The opposite direction leads away from the other occupant. If neither can give way, they brush past each other.
+            // In a standoff, one occupant turns back or walks to another centre. If neither can do so, they brush past
+            // each other.
             let others = [1, 0].map(|index| pair[index].character.start(context).position);
             if !is_standoff
                 || pair.iter_mut().any(|own| {
@@ -85,7 +86,7 @@ pub(super) fn keep_apart(
     }
 }
 
-/// How far the first occupant may move, if the second is in its way, and whether neither would ever get on.
+/// How far the first occupant may move, if the second is in its way, and whether the two are deadlocked.
 fn room(pair: [MemberReadOnlyItem; 2], context: &MotionContext) -> Option<(f32, bool)> {
     let first = &pair[0].character;
     let transform = context

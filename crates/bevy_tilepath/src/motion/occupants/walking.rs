@@ -13,14 +13,14 @@ use crate::motion::character::{MotionContext, Start};
 use crate::motion::cruise::cruise;
 use crate::motion::follow::Limit;
 
-/// The steps that an occupant may hold beyond those of two ticks. One that needs more to brake in goes more slowly,
-/// rather than keep others from a long stretch of tiles.
+/// The most steps that an occupant may reserve beyond those that it walks in two ticks. An occupant that needs more
+/// room to brake goes more slowly, rather than keep others off a long stretch of cells.
 const MAX_STEPS_AHEAD: f32 = 3.0;
-/// A step is finished when the follower says so, and not by rounding.
+/// Caps the reported progress, so that only `Follower` finishes a step, and a rounding error cannot.
 pub(super) const ALMOST_ONE: f32 = 0.9999;
 
 impl MemberItem<'_, '_> {
-    /// Takes the occupant's tick if it is at full speed inside a granted step, and says whether it has.
+    /// The fast path for an occupant at full speed inside a granted step. Returns whether it applied.
     #[inline(always)]
     pub(super) fn cruise(&mut self, crowd: &mut Crowd, id: CrowdAgentId) -> bool {
         let (room, character) = (self.room(crowd, id), &mut self.character);
@@ -61,7 +61,7 @@ impl MemberItem<'_, '_> {
             .then(|| way.length() * 1.001)
     }
 
-    /// Has the occupant count as blocked by a disc, and as a wall to the others, for as long as it cannot move at all.
+    /// Marks the occupant as blocked by a disc, and as a wall to other occupants, for as long as it cannot move at all.
     pub(in crate::motion) fn note_wedged(
         &mut self,
         by: Option<Entity>,
@@ -92,7 +92,7 @@ impl MemberItem<'_, '_> {
                 .next()
                 .filter(|_| has_steps && crowd.limit(id) >= 1.0);
             if !first.is_some_and(|step| step.is_link() && step.to() == to) {
-                // An edit or a load has cost it the step. The next tick places it wherever it comes to.
+                // An edit or a load has revoked the link step. The next tick places the occupant wherever it ends up.
                 let has_room = crowd.blocker_at(id, to).is_none();
                 return self
                     .character
@@ -114,7 +114,8 @@ impl MemberItem<'_, '_> {
                 self.character
                     .move_freely(context, &start, Some(&mut claim));
                 if self.character.intent.drive.is_thrown() && !self.character.moving.is_shoved() {
-                    // The game has not chosen this point for it, so it goes back onto the grid.
+                    // The game did not choose the point where the shove ended, so the occupant goes back to a cell
+                    // centre.
                     self.set_footing(Footing::Centring(
                         self.character.tile.0.unwrap_or(start.tile),
                     ));
@@ -195,7 +196,8 @@ impl MemberItem<'_, '_> {
             .reduce(f32::min)
     }
 
-    /// How much of its first granted step it has done. The crowd knows of no progress along a link.
+    /// The fraction of its first granted step that the occupant has done. The crowd does not track progress along a
+    /// link.
     #[inline(always)]
     fn progress(&self, crowd: &Crowd, id: CrowdAgentId) -> f32 {
         match self.character.is_crossing() {
@@ -204,7 +206,7 @@ impl MemberItem<'_, '_> {
         }
     }
 
-    /// Asks for the steps that the occupant could not brake before in the next tick, up to its gate.
+    /// Requests enough steps for the occupant to walk the next tick and then brake, but none beyond its gate.
     #[inline(always)]
     pub(super) fn request_steps(&self, crowd: &mut Crowd, id: CrowdAgentId) {
         let (character, step) = (&self.character, self.member.shortest_step);
@@ -222,7 +224,7 @@ impl MemberItem<'_, '_> {
         crowd.request_steps(id, count);
     }
 
-    /// The intent stage has seen that no wall is in the way.
+    /// Walks straight to the centre of a cell. The intent stage has checked that no wall is in the way.
     fn walk_to_centre(
         &mut self,
         crowd: &mut Crowd,
