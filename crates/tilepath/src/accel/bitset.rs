@@ -11,15 +11,15 @@ pub(super) struct LineBitset {
     stride: u32,
     /// The most cells that a line has.
     length: usize,
-    /// For a direction of falling indices, the last cell, from which all are counted backwards.
+    /// For a direction in which indices fall, the last cell. All indices are counted backwards from it.
     mirror: Option<Cell>,
 }
 
 impl LineBitset {
-    /// How many cells a word holds at least, as it is read from a byte boundary.
+    /// The fewest cells that one word contains. It is less than 64 because a word is read from a byte boundary.
     pub(super) const WORD_CELLS: u32 = 57;
 
-    /// A full set for `len` cells, in the direction that adds `offset` to an index.
+    /// A set with every bit set, for `len` cells, ordered along the direction that adds `offset` to an index.
     pub(super) fn new(len: usize, offset: isize) -> Self {
         let stride = offset.unsigned_abs();
         let length = len.div_ceil(stride);

@@ -14,16 +14,16 @@ use crate::terrain::{Cell, EdgeEffect, Layout, dir};
 const WALKABLE: u32 = 1 << 8;
 const BOUNDARY: u32 = 1 << 9;
 const LINKED: u32 = 1 << 10;
-/// Alone it stands for [`EdgeEffect::OneWay`], and with `BOUNDARY` for [`EdgeEffect::Irregular`]. Without
-/// it, the steps into a cell mirror those out of it and cost only its weight.
+/// Alone this flag means [`EdgeEffect::OneWay`], and with `BOUNDARY` it means [`EdgeEffect::Irregular`]. Without this
+/// flag, the steps into a cell mirror the steps out of it, and cost only its weight.
 const NEAR_EDGE: u32 = 1 << 11;
 const WEIGHT_SHIFT: u32 = 12;
 
-/// For one unit of budget: the records that are derived, and the cells that one sweep for jumps passes.
+/// The work in one unit of budget: how many records are derived, and how many cells a sweep for jumps passes.
 const RECORDS_PER_UNIT: usize = 3;
 const SWEPT_PER_UNIT: usize = 8;
 
-/// All that an expansion reads of a cell, packed into eight bytes.
+/// Everything that an expansion reads about a cell, packed into eight bytes.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(8))]
 pub(crate) struct CellInfo {
@@ -95,13 +95,14 @@ impl CellInfo {
         self.bits & NEAR_EDGE != 0
     }
 
-    /// Whether the record says all there is to say of the moves from the cell.
+    /// Whether the record fully describes the moves from the cell.
     #[inline]
     pub(crate) fn is_complete(self) -> bool {
         self.bits & (LINKED | NEAR_EDGE) == 0 || !self.is_boundary()
     }
 
-    /// Edges do not count against JPS, or doors in one place would slow the searches everywhere.
+    /// Whether the cell counts as a boundary when choosing JPS. Cells near edges do not, or doors in one place would
+    /// slow the searches everywhere.
     #[inline]
     fn counts_as_boundary(self) -> bool {
         self.bits & (BOUNDARY | NEAR_EDGE) == BOUNDARY
@@ -120,7 +121,7 @@ pub(crate) struct CellTable {
     pub(super) scan_stops: [LineBitset; 8],
     walkable: usize,
     boundaries: usize,
-    /// How many cells the two sweeps for jumps have yet to pass, once every record is there.
+    /// How many cells the two sweeps for jumps still have to pass, once every record is built.
     unswept: usize,
     is_built: bool,
 }
@@ -134,7 +135,7 @@ impl CellTable {
         self.is_built
     }
 
-    /// Roughly the units of work that are left of building it, for this many cells.
+    /// Roughly the units of work that are left to build the table for `len` cells.
     pub(super) fn backlog(&self, len: usize) -> usize {
         let unswept = if self.cells.len() < len {
             2 * len
@@ -144,7 +145,8 @@ impl CellTable {
         (len - self.cells.len()) / RECORDS_PER_UNIT + unswept / SWEPT_PER_UNIT
     }
 
-    /// Builds a new table for about `budget` units of work. Returns how many it did, which is fewer only once it is built.
+    /// Builds a new table for about `budget` units of work. Returns the units used, which are fewer only if the table
+    /// is finished.
     pub(super) fn build(&mut self, rules: &impl StepRules, budget: u32) -> u32 {
         if self.is_built || budget == 0 {
             return 0;
@@ -186,8 +188,8 @@ impl CellTable {
         }
     }
 
-    /// Derives the records of some cells again, and the jumps that depend on them. It calls `on_change` with each cell
-    /// that steps may join to others than before, and returns the units of work that it did.
+    /// Recomputes the records of some cells, and the jumps that depend on them. Calls `on_change` with each cell whose
+    /// connections may have changed. Returns the units of work used.
     pub(super) fn update(
         &mut self,
         rules: &impl StepRules,
@@ -213,7 +215,7 @@ impl CellTable {
             + swept / SWEPT_PER_UNIT) as u32
     }
 
-    /// Updates a cell's steps, flags and weight, and returns the bits of them that changed.
+    /// Updates a cell's steps, flags and weight, and returns the bits that changed.
     #[inline(always)]
     fn update_cell(&mut self, rules: &impl StepRules, cell: Cell) -> u32 {
         let bits = rules.record(cell).bits;
@@ -226,7 +228,7 @@ impl CellTable {
         old.bits ^ bits
     }
 
-    /// The directions of the neighbours that a step in either direction joins to a cell.
+    /// The directions of the neighbours that are connected to a cell by a step in either direction.
     #[inline(always)]
     pub(super) fn adjacent(&self, layout: &Layout, cell: Cell) -> u8 {
         let info = self.cells[cell];

@@ -36,7 +36,8 @@ impl CellTable {
                 continue;
             }
             self.update_hex_jump(layout, cell, dir::EAST);
-            // In offset columns every other step stays in its row, and leads to a cell that the sweep has yet to pass.
+            // In offset columns every second step stays in its row, and leads to a cell that the sweep has not passed
+            // yet.
             let next = layout.neighbour(cell, dir::NORTH_WEST);
             if next < cell {
                 self.update_hex_jump(layout, next, dir::NORTH_WEST);

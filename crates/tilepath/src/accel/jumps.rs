@@ -1,15 +1,15 @@
 //! The jump tables of JPS+, for square grids, updated cell by cell after edits.
 //!
-//! A straight *jump* ends at a wall, or at a jump point: a cell with a forced neighbour (Harabor and
-//! Grastien) or a *boundary* cell. A boundary cell belongs to a link, has a step across an edge with a
-//! cost or a key, or has a neighbour with another weight or other access rules. Cost is uniform between
-//! boundaries, so a swamp or a door slows only the searches that meet it.
+//! A straight *jump* ends at a wall, or at a jump point: a cell with a forced neighbour (Harabor and Grastien) or a
+//! *boundary* cell. A boundary cell belongs to a link, has a step across an edge with a cost or a key, or has a
+//! neighbour with another weight or other access rules. Cost is uniform between boundaries, so a swamp or a door slows
+//! only the searches that meet it.
 //!
-//! Forced neighbours are told from a cell's own outgoing steps and, near a one-way edge, from those of
-//! the cell before it. Thin walls and ledges are therefore no boundary.
+//! Forced neighbours are derived from a cell's own outgoing steps and, near a one-way edge, from the steps of the
+//! previous cell. So thin walls and ledges are not boundaries.
 //!
-//! A *scan* moves across rows, and starts two jumps at each cell. Most of those end at a wall, so a
-//! bit for each cell and direction lets a scan skip them without reading their records.
+//! A *scan* moves across rows, and starts two jumps at each cell. Most of those jumps end at a wall, so a bit for each
+//! cell and direction lets a scan skip such cells without reading their records.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ const MAX_DISTANCE: u8 = 0x7f;
 /// The directions that a scan can take: all but east and west.
 const SCAN_DIRS: u8 = !(1 << dir::EAST | 1 << dir::WEST);
 
-/// The stored distance of the cell before one that has this distance.
+/// The distance to store for a cell, given the stored distance `ahead` of the next cell.
 #[inline(always)]
 pub(super) fn jump_before(ahead: u8, ahead_is_jump_point: bool) -> u8 {
     match ahead {
@@ -53,10 +53,10 @@ impl CellInfo {
         self.is_boundary() | !dir::has(self.outgoing(), scan) | (left.max(right) >= MAX_DISTANCE)
     }
 
-    /// The outgoing steps as pruning reads them, after a straight step from `previous`.
+    /// The outgoing steps that pruning should use, after a straight step from `previous`.
     ///
-    /// A diagonal backwards stands for the previous cell's diagonal across the same corner, which makes
-    /// a step aside needless. A one-way edge may close either one alone.
+    /// Each backward diagonal is replaced by the previous cell's diagonal across the same corner, which is the step
+    /// that makes a sideways step unnecessary. The two can differ, because a one-way edge may close only one of them.
     #[inline(never)]
     pub(crate) fn outgoing_after(self, previous: Self, dir: Dir) -> u8 {
         let behind = dir::sides(dir::rotate(dir, 2)).into_iter().rev();
@@ -115,7 +115,7 @@ impl CellTable {
                 count += 1 + self.update_jumps_into(cell, dir, offsets);
             }
         };
-        // The cells of a rectangle come in rising order. Starting where the jumps end sets each once.
+        // The cells of a rectangle come in rising order. Starting where the jumps end sets each jump only once.
         for &cell in changed {
             update(cell, [dir::WEST, dir::SOUTH]);
         }
@@ -139,7 +139,7 @@ impl CellTable {
                     1 => line.end - at,
                     _ => at - line.start + 1,
                 };
-                // A line enters by a cell whose previous one is outside.
+                // A line enters the rectangle at a cell whose previous cell is outside it.
                 let behind = Rect {
                     x: rect.x + dx,
                     y: rect.y + dy,
@@ -210,8 +210,8 @@ impl CellTable {
         std::mem::replace(&mut self.cells[cell].jumps[dir], jump) != jump
     }
 
-    /// The jump distance from a cell in a straight direction, and whether it ends at a jump point.
-    /// `further` gives the cell that lies some steps on.
+    /// The jump distance from a cell in a straight direction, and whether it ends at a jump point. `further` returns
+    /// the cell that is a given number of steps further on.
     #[inline]
     pub(crate) fn jump(
         &self,

@@ -15,8 +15,8 @@ impl LazyTables {
 
     /// The tables, brought up to date with every edit.
     pub(crate) fn read(&self, rules: &impl StepRules) -> RwLockReadGuard<'_, Tables> {
-        // Another reader may get here first and then hold its lock for a whole search. Waiting for
-        // the write lock would wait for that search, so look again until some thread has done the work.
+        // Another reader may get here first and then hold its read lock for a whole search. Blocking on the write lock
+        // would wait for that search, so retry until some thread has done the work.
         loop {
             let tables = self.peek();
             if tables.is_fresh() {
@@ -33,12 +33,13 @@ impl LazyTables {
         }
     }
 
-    /// The tables as they are, perhaps behind the map.
+    /// The tables as they are. They may not include the latest edits.
     pub(crate) fn peek(&self) -> RwLockReadGuard<'_, Tables> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Does about `budget` units of work, and returns how many it did. Most of preparation lets searches run beside it.
+    /// Does about `budget` units of work, and returns the units used. Searches can run in parallel with most of
+    /// preparation.
     pub(crate) fn keep_up(&self, rules: &impl StepRules, upkeep: Upkeep, budget: u32) -> u32 {
         let tables = self.peek();
         let used = match upkeep {
@@ -52,7 +53,7 @@ impl LazyTables {
         used + self.write().keep_up(rules, upkeep, budget - used)
     }
 
-    /// It waits for the slices that other threads have begun.
+    /// Takes the write lock, which waits for the search slices that other threads have begun.
     pub(crate) fn write(&self) -> RwLockWriteGuard<'_, Tables> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }

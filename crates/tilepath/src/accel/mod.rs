@@ -1,12 +1,15 @@
-//! The accelerators: connected components, jump tables, blocks and landmarks. They are derived from the
-//! terrain under some [`StepRules`], and never change a route's weight.
+//! The accelerators: connected components, jump tables, blocks and landmarks. They are derived from the terrain under
+//! some [`StepRules`], and never change a route's weight.
 //!
 //! | Accelerator | Speeds up | Built | After an edit |
 //! |---|---|---|---|
 //! | [`components`] | rejecting an unreachable target | with the map | updated in slices, or by the next query |
 //! | [`cell_table`], [`jumps`], [`hex_jumps`] | expanding a node | with the map | updated in slices, or by the next query |
-//! | [`landmarks`] | the heuristic | by preparation | looser, until preparation has repaired them |
-//! | [`blocks`] | both, where weights vary | by preparation, in place of those landmarks | the edited blocks are swept, until their tables are made again |
+//! | [`landmarks`] | the heuristic | by preparation | give looser bounds until preparation has repaired them |
+//! | [`blocks`] | expansion and the heuristic, where weights vary | by preparation, instead of those landmarks | searches sweep the edited blocks until their tables are rebuilt |
+//!
+//! A *unit* of work is the unit of the budget. *Preparation* is the optional work that builds landmarks or blocks. An
+//! *unrestricted walker* covers one cell, has every key and avoids nothing.
 
 mod bitset;
 mod blocks;
@@ -41,7 +44,7 @@ fn new_epoch() -> u64 {
     EPOCHS.fetch_add(1, Ordering::Relaxed)
 }
 
-/// An edit that has been made to the terrain, as the accelerators need to know it.
+/// An edit of the terrain, with the details that the accelerators need.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change<'a> {
     /// One cell's class, weight or obstacle.
@@ -52,13 +55,13 @@ pub(crate) enum Change<'a> {
     },
     /// Every cell of a rectangle.
     Area { floor: u16, rect: Rect },
-    /// The cells have moved to another layout, unchanged. The map's own tables were up to date before.
+    /// The cells have moved to another layout, unchanged. The map's own tables were up to date before the move.
     Moved { old: &'a Layout },
     /// A link with these cells was enabled or disabled.
     LinkToggled { cells: &'a [Cell] },
     /// A link was added or removed, or a stop's cluster changed.
     Links {
-        /// The cells at both ends of every hop that has come or gone.
+        /// The cells at both ends of every hop that was added or removed.
         cells: &'a [Cell],
     },
     /// The terrain was built again, perhaps with another layout.

@@ -10,18 +10,18 @@ pub(crate) trait StepRules {
     fn terrain(&self) -> &Terrain;
     /// A cell's steps, flags and weight.
     fn record(&self, cell: Cell) -> CellInfo;
-    /// How many times as long a record takes as one of the terrain's own.
+    /// The time to compute one record, as a multiple of the time for a record of the plain terrain.
     fn effort(&self) -> u32;
     fn summary(&self) -> Summary;
 }
 
-/// What a search needs to know of all walkable cells.
+/// What a search needs to know about all walkable cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary {
-    /// None weighs less.
+    /// A lower bound on the weight of every walkable cell.
     pub(crate) min_weight: Weight,
     pub(crate) common_weight: Weight,
-    /// Some ask for a key that the rules take to be held.
+    /// Whether some cells need a key that the rules assume the walker has.
     pub(crate) has_locks: bool,
     pub(crate) diagonal: Diagonal,
 }
@@ -37,7 +37,7 @@ impl Default for Summary {
     }
 }
 
-/// The rules of an unrestricted walker: one of one cell, who holds every key and avoids nothing.
+/// The rules of an unrestricted walker, which covers one cell, has every key and avoids nothing.
 impl StepRules for Terrain {
     fn terrain(&self) -> &Terrain {
         self

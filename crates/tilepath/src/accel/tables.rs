@@ -1,4 +1,4 @@
-//! The accelerators for one set of step rules, and how they take in edits.
+//! The accelerators for one set of step rules, and how they are updated after edits.
 
 mod choice;
 mod preparation;
@@ -13,22 +13,23 @@ use crate::terrain::{BLOCKED, Cell, Terrain};
 
 /// Updating the tables round one edited cell takes as long as building this many cells of new ones.
 const CELL_EDIT_LOAD: usize = 64;
-/// The same for each cell of an edited rectangle.
+/// Like `CELL_EDIT_LOAD`, for each cell of an edited rectangle.
 const AREA_EDIT_LOAD: usize = 2;
-/// How many records are derived again between two looks at the budget.
+/// How many records are recomputed between two checks of the budget.
 const BATCH: usize = 512;
 /// How many classes a summary reads for one unit of budget.
 const CLASSES_PER_UNIT: usize = 16;
-/// The units of work on blocks that the first query after some edits does. That is enough for a few single cells, and
-/// preparation does the rest.
+/// The units of work that the first query after some edits spends on repairing blocks. That is enough for a few single
+/// cells, and preparation does the rest.
 const BLOCK_REPAIR: u32 = 4096;
 
-/// How much work on the tables is asked for.
+/// How much work on the tables is requested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Upkeep {
-    /// What the next search would do, or what keeps the landmarks out of use. A profile that is not built has none.
+    /// Apply the edits that the next search would apply, or that keep the landmarks out of use. A profile that is not
+    /// built has no such work.
     Edits,
-    /// All but the landmarks and the blocks.
+    /// Build everything except the landmarks and the blocks.
     Build,
     Landmarks,
 }
@@ -43,11 +44,11 @@ pub(crate) struct Tables {
     blocks: [Option<Blocks>; 2],
     choice: Choice,
     pub(crate) summary: Summary,
-    /// The size of the walkers that a profile's tables are for. `None` in the map's own.
+    /// The size of the walkers that a profile's tables are for. `None` in the map's own tables.
     profile_size: Option<u32>,
-    /// The cells whose records may be out of date, some more than once.
+    /// The cells whose records may be out of date. A cell may be listed more than once.
     dirty: Vec<u32>,
-    /// What taking in those would cost, in cells of new tables.
+    /// The cost of updating the `dirty` cells, as the number of cells of new tables that take as long to build.
     load: usize,
     is_fresh: bool,
 }
@@ -61,23 +62,23 @@ impl Tables {
         }
     }
 
-    /// Whether they were derived under the walker's own rules, and not those of an unrestricted one.
+    /// Whether the tables were derived under the walker's own rules, and not under those of an unrestricted walker.
     #[inline]
     pub(crate) fn are_own(&self) -> bool {
         self.profile_size.is_some()
     }
 
-    /// Whether they have taken in every edit. Only then may a search read any but the summary's common weight.
+    /// Whether the tables include every edit. Until they do, a search may read only the summary's common weight.
     pub(crate) fn is_fresh(&self) -> bool {
         self.is_fresh
     }
 
-    /// Whether bringing them up to date costs in step with the edits, and not with the map.
+    /// Whether the cost of updating the tables is proportional to the edits, and not to the size of the map.
     pub(crate) fn is_built(&self) -> bool {
         self.cell_table.is_built() && self.components.is_built()
     }
 
-    /// Roughly the units of work that [`catch_up`](Self::catch_up) has left. It is zero only if they are fresh.
+    /// Roughly the units of work that [`catch_up`](Self::catch_up) has left. It is zero only if the tables are fresh.
     pub(crate) fn backlog(&self, terrain: &Terrain) -> usize {
         if self.is_fresh {
             return 0;
@@ -86,7 +87,7 @@ impl Tables {
         1 + self.cell_table.backlog(len) + self.load + self.components.backlog(len)
     }
 
-    /// Takes in an edit. Anything costly is left to [`catch_up`](Self::catch_up) or [`keep_up`](Self::keep_up).
+    /// Records an edit. Expensive work is left to [`catch_up`](Self::catch_up) or [`keep_up`](Self::keep_up).
     pub(crate) fn update(&mut self, terrain: &Terrain, change: Change<'_>) {
         let layout = &terrain.layout;
         if let Some(landmarks) = &mut self.landmarks {
@@ -138,13 +139,13 @@ impl Tables {
                 self.blocks = Default::default();
                 self.is_fresh = false;
             }
-            // Landmarks count disabled links too.
+            // Landmarks count disabled links too, so they need no update.
             Change::LinkToggled { cells } => self.mark_links(terrain, cells),
             Change::Links { cells } => {
                 self.mark_links(terrain, cells);
                 let are_own = self.are_own();
                 if let Some(landmarks) = &mut self.landmarks {
-                    // Estimates count no weight for a goal that is a stop.
+                    // Estimates count no weight for a goal that is a stop of a link, so a new link changes them.
                     if cells.iter().any(|&cell| terrain.is_linked(cell)) {
                         landmarks.weights_changed();
                     }
@@ -164,8 +165,8 @@ impl Tables {
         }
     }
 
-    /// Derives the records that wait for it, as they are noted by cell. A [`Change::Moved`] must follow, which
-    /// discards all that is derived from them.
+    /// Recomputes the dirty records before a move, because they are listed by their index in the old layout. A
+    /// [`Change::Moved`] must follow, which discards everything that is derived from them.
     pub(crate) fn prepare_to_move(&mut self, terrain: &Terrain) {
         if self.cell_table.is_built() {
             self.cell_table.update(terrain, &self.dirty, |_| {});
@@ -220,9 +221,9 @@ impl Tables {
         };
     }
 
-    /// Takes in edits for about `budget` units of work, and returns how many it did.
+    /// Applies edits for about `budget` units of work, and returns the units used.
     ///
-    /// Each part waits until those that it is derived from are up to date, so edits may come between any two calls.
+    /// Each part waits until the parts that it is derived from are up to date, so edits may come between any two calls.
     pub(super) fn catch_up(&mut self, rules: &impl StepRules, budget: u32) -> u32 {
         if self.is_fresh {
             return 0;
@@ -253,7 +254,7 @@ impl Tables {
         used
     }
 
-    /// Whether some upkeep has anything to do.
+    /// Whether the given kind of upkeep has any work to do.
     pub(super) fn needs(&self, upkeep: Upkeep) -> bool {
         let is_behind =
             !self.is_fresh || self.landmarks.as_ref().is_some_and(Landmarks::has_deferred);
@@ -264,7 +265,8 @@ impl Tables {
         }
     }
 
-    /// Does about `budget` units of the preparation that changes nothing a search reads, and returns how many it did.
+    /// Does about `budget` units of the part of preparation that changes nothing that a search reads. Returns the units
+    /// used.
     pub(super) fn flood_new_lane(&self, terrain: &Terrain, budget: u32) -> u32 {
         let landmarks = self.landmarks.as_ref().filter(|_| self.is_fresh);
         landmarks.map_or(0, |landmarks| {
@@ -286,7 +288,7 @@ impl Tables {
         })
     }
 
-    /// Prefetches all that is read of a start or a target.
+    /// Prefetches everything that a search reads about its start or its target.
     pub(crate) fn prefetch(&self, cell: Cell) {
         self.cell_table.prefetch(cell);
         self.components.prefetch(cell);
@@ -295,12 +297,12 @@ impl Tables {
         }
     }
 
-    /// Does now what the first call of [`component`](Self::component) would.
+    /// Numbers the components, which the first call of [`component`](Self::component) would otherwise do.
     pub(crate) fn number_components(&self) {
         self.components.ids();
     }
 
-    /// A number that two walkable cells share if any steps and links join them, in either direction.
+    /// A number that two walkable cells share if any steps and links connect them, in either direction.
     pub(crate) fn component(&self, terrain: &Terrain, cell: Cell) -> Option<u32> {
         let component = || self.components.component(&terrain.layout, cell);
         self.cell_table[cell].is_walkable().then(component)

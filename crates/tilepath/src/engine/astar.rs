@@ -9,8 +9,8 @@ const BATCH: usize = 24;
 
 /// The graph that A* searches: its goal test, its successors and its heuristic.
 pub(crate) trait Expander {
-    /// Whether a search reaches few nodes, far apart, as JPS does. It then keeps to the hash table
-    /// for longer, and computes its heuristic in smaller batches.
+    /// Whether a search reaches few nodes, far apart, as JPS does. The search then uses the hash table for longer, and
+    /// computes its heuristic in smaller batches.
     const IS_SPARSE: bool = false;
 
     /// Returns whether a node is a goal. If it is not, relaxes the edges to its successors.
@@ -27,7 +27,7 @@ pub(crate) trait Expander {
 
 /// A node whose cost has just been lowered, and which is not yet on the open list.
 ///
-/// The heuristic is computed for many of these at once, so that their cache misses overlap.
+/// The heuristic is computed for many successors in one batch, so that their cache misses overlap.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Successor {
     pub(crate) node: Node,
@@ -56,7 +56,7 @@ impl<S: NodeStore> Frontier<'_, S> {
         is_better
     }
 
-    /// Has a reached node put on the open list again, at the cost that it has.
+    /// Queues a reached node to go on the open list again, at its current cost.
     fn reopen(&mut self, node: Node) {
         if let Some(record) = self.store.get(node) {
             let (g, parent) = (record.cost(), self.parent(node));
@@ -187,8 +187,8 @@ impl AStar {
         }
     }
 
-    /// Switches from the hash table to a flat array once that is smaller, or if the pool has one
-    /// spare. The choice of store never changes a result.
+    /// Switches from the hash table to a flat array once the array is smaller, or if the pool has a spare array. The
+    /// choice of store never changes a result.
     fn grow_store(&mut self, pool: &StorePool, budget: u32, is_sparse: bool) {
         let AnyStore::Hash(table) = &mut self.nodes else {
             return;
@@ -213,8 +213,8 @@ impl AStar {
         }
     }
 
-    /// Gives a reached node a new tag and parent and, if it is closed, expands it again. This is how
-    /// a search takes in a change to the node's edges.
+    /// Gives a reached node a new tag and parent and, if it is closed, expands it again. This is how a search handles a
+    /// change to the node's edges.
     pub(crate) fn expand_again(
         &mut self,
         expander: &mut impl Expander,
@@ -227,7 +227,8 @@ impl AStar {
             let record = record.with_tag(tag);
             frontier.store.set(node, record, parent);
             if record.is_closed() && expander.expand(node, record, frontier) {
-                // A goal counts only once the list has come to its key, which after new estimates it has not.
+                // A goal counts only once the open list has reached its key. After new estimates that may not be so, so
+                // the goal is reopened.
                 frontier.reopen(node);
             }
         });
@@ -235,8 +236,8 @@ impl AStar {
 
     /// Takes every open node off the list, to be put back with a new estimate. Returns how many there were.
     ///
-    /// This is how a search takes in an edit that has made its estimates too high. Its closed nodes need nothing, as
-    /// they are opened again when a cheaper route reaches them.
+    /// This is how a search handles an edit that has made its estimates too high. The closed nodes need no update, as
+    /// they are reopened when a cheaper route reaches them.
     pub(crate) fn estimate_again(&mut self) -> usize {
         let mut nodes = Vec::new();
         match &mut self.open {
@@ -248,20 +249,20 @@ impl AStar {
         }
         let best = self.outcome.best.take();
         with_frontier!(self, frontier => {
-            // In reverse, so that those in one bucket keep their order.
+            // In reverse, so that the nodes in one bucket keep their order.
             for &(_, node) in nodes.iter().rev() {
                 if frontier.store.get(node).is_some_and(|record| !record.is_closed()) {
                     frontier.reopen(node);
                 }
             }
-            // The best goal so far is opened again, as the list must come to its key afresh.
+            // The best goal so far is reopened, because the open list must reach its key again.
             best.into_iter().for_each(|(_, node)| frontier.reopen(node));
         });
         nodes.len()
     }
 
-    /// The same search over other node numbers, and with its heuristic computed anew. `renumber` gives
-    /// a reached node's new number, tag and parent, or `None` to forget it.
+    /// The same search with other node numbers, and with its heuristic recomputed. `renumber` returns a reached node's
+    /// new number, tag and parent, or `None` to forget the node.
     pub(crate) fn renumbered(
         &self,
         node_count: usize,
@@ -281,7 +282,7 @@ impl AStar {
         let reached = nodes
             .into_iter()
             .filter_map(|old| self.record(old).zip(renumber(old)));
-        // The best goal so far is opened again, as the new open list must come to its key afresh.
+        // The best goal so far is reopened, because the new open list must reach its key again.
         let best = self.best().and_then(|(_, node)| Some(renumber(node)?.0));
         with_frontier!(new, frontier => for (record, (node, tag, parent)) in reached {
             if record.is_closed() && Some(node) != best {

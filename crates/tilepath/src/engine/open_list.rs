@@ -13,7 +13,7 @@ pub(crate) trait OpenList {
     fn push(&mut self, key: Cost, h: Cost, node: Node);
     /// Removes a node with the lowest key, or nearly the lowest if the list is not sorted.
     fn pop(&mut self) -> Option<(Cost, Node)>;
-    /// Whether the next pop would be valid whatever were pushed first, so that pushes may be batched.
+    /// Whether the next pop is valid no matter what is pushed before it, so that pushes may be batched.
     fn can_defer_pushes(&self) -> bool;
     /// Removes a node whose key is below `than`, which is at most a key that was already popped.
     fn pop_cheaper(&mut self, than: Cost) -> Option<Node>;
@@ -220,7 +220,7 @@ impl OpenList for BucketQueue {
         loop {
             match self.pop_current()? {
                 (key, node) if key < than => return Some(node),
-                // It stays on the list, as an edit may yet lower its estimate.
+                // The node stays on the list, as an edit may still lower its estimate.
                 (key, node) => self.push_to_bucket(self.current + 1, key, node),
             }
         }

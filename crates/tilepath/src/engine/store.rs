@@ -237,7 +237,7 @@ impl NodeStore for HashStore {
 /// as costlier than any new one, so one comparison tests both a node's generation and its cost.
 #[derive(Clone, Debug)]
 pub(super) struct ArrayStore {
-    /// Both start as zeros, which the allocator hands out as untouched pages.
+    /// Both vectors start as zeros, which the allocator provides as untouched pages.
     words: Vec<u64>,
     parents: Vec<Node>,
     base: u64,
@@ -351,7 +351,7 @@ impl NodeStore for ArrayStore {
 pub(crate) struct StorePool(Mutex<Vec<ArrayStore>>);
 
 impl StorePool {
-    /// Usually enough for the threads that search at once.
+    /// The most arrays that the pool keeps. It is usually enough for the threads that search in parallel.
     const MAX_IDLE: usize = 4;
 
     fn idle(&self) -> MutexGuard<'_, Vec<ArrayStore>> {

@@ -1,4 +1,4 @@
-//! What is known of one block: its table, and for whom that is the truth.
+//! The data of one block: its table, and the walkers for which the table is exact.
 
 use super::steps::BlockSteps;
 use super::table::BlockTable;
@@ -12,16 +12,16 @@ const UNITS_TO_READ: u32 = 24;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
-    /// `None` if no cell is walkable. Its costs are never above those of any walker that the landmarks hold for.
+    /// `None` if no cell is walkable. The table's costs are never above those of any walker that may use the landmarks.
     pub(super) table: Option<BlockTable>,
     /// Whether the table has the true costs for an unrestricted walker, and no link begins here. If not, a search sweeps
     /// the block.
     pub(super) is_plain: bool,
-    /// Whether an edit has touched it since it was read.
+    /// Whether an edit has touched the block since it was read.
     pub(super) is_stale: bool,
-    /// The linked cells whose home it is.
+    /// The linked cells whose home is this block.
     pub(super) stops: Box<[(Spot, Cell)]>,
-    /// One walkable cell for each rule of access that it has.
+    /// One walkable cell for each access rule in the block.
     pub(super) samples: Box<[Cell]>,
 }
 
@@ -62,7 +62,8 @@ impl Block {
             (self.table, used) = BlockTable::new(&steps, diagonal);
             units += used;
             if self.table.is_none() {
-                // With its heaviest cells made lighter, the table still gives the landmarks their lower bounds.
+                // The costs are too high for a table. With the highest weights capped, the table still gives the
+                // landmarks valid lower bounds.
                 let cap = steps.weights.into_iter().max().unwrap_or(0) / 4;
                 steps.weights = steps.weights.map(|weight| weight.min(cap));
                 self.is_plain = false;
@@ -91,7 +92,7 @@ impl Block {
         self.is_plain & !self.is_stale
     }
 
-    /// Whether a walker can enter every walkable cell, as far as keys and flags go, given a test for one.
+    /// Whether a walker's keys and flags let it enter every walkable cell of the block. `can_stand` tests one cell.
     pub(crate) fn is_open_to(&self, can_stand: impl Fn(Cell) -> bool) -> bool {
         !self.is_stale && self.samples.iter().all(|&cell| can_stand(cell))
     }

@@ -1,8 +1,8 @@
 //! Landmarks whose distances are kept only on the lines between blocks and at the stops of links.
 //!
-//! As with those of [cells](crate::accel::landmarks), a lane's values need only be *consistent*: no route raises one by
-//! more than it costs. So an edit never raises a value. A lane is out of use from an edit until the values that it has
-//! lowered have spread, which usually takes a few blocks.
+//! As with the landmarks of [cells](crate::accel::landmarks), a lane's values only have to be *consistent*: no route
+//! raises the value by more than the route costs. So an edit never raises a value. After an edit, a lane is out of use
+//! until the lowered values have been propagated, which usually takes a few blocks.
 
 use std::collections::BinaryHeap;
 
@@ -19,14 +19,14 @@ use crate::terrain::dir::{self, Dir};
 use crate::terrain::{Boarding, Cell, Rides, Terrain, Traversal};
 
 const LANES: usize = 16;
-/// For one unit of budget: the far ends of links that are relaxed.
+/// How many far ends of links are relaxed for one unit of budget.
 const HOPS_PER_UNIT: u32 = 4;
 /// The units of budget for clearing one line of a lane and finding its farthest node.
 const UNITS_PER_LINE: u32 = 2;
 
 #[derive(Clone, Debug)]
 struct Lane {
-    /// The blocks whose distances have yet to spread.
+    /// The blocks whose distances have not been propagated yet.
     queue: BlockQueue,
     stops: FxHashMap<Cell, f64>,
     rides: Rides,
@@ -40,9 +40,10 @@ struct Filling {
     lane: usize,
     /// The lines before this one have been cleared.
     next_line: usize,
-    /// For each line, the bits of the greatest distance from the other landmarks, the line and the node.
+    /// For each line: the bits of its greatest distance from the other landmarks, the line's index, and that node.
     candidates: BinaryHeap<(u64, u32, u8)>,
-    /// Later landmarks of the lane begin at this distance, so that they only fill what the earlier ones cannot reach.
+    /// Later landmarks of the lane begin at this distance, so that they fill only what the earlier landmarks cannot
+    /// reach.
     farthest: f64,
 }
 
@@ -56,9 +57,9 @@ pub(super) struct LineLandmarks {
     lanes: Vec<Lane>,
     /// `None` once every lane has been filled.
     filling: Option<Filling>,
-    /// The lane whose turn it is to spread.
+    /// The lane whose turn it is to be propagated.
     turn: usize,
-    /// Rises whenever a lane has been filled, or a value of a filled one has fallen.
+    /// Rises whenever a lane has been filled, or a value of a filled lane has fallen.
     pub(super) changes: u64,
 }
 
@@ -90,12 +91,12 @@ impl LineLandmarks {
         self.filling.is_none() && self.in_use().count_ones() as usize == LANES
     }
 
-    /// Has the lanes filled anew, one after another, as edits have left their values lower than they need be.
+    /// Starts to refill the lanes one after another, because edits have left their values lower than necessary.
     pub(super) fn refill(&mut self) {
         self.filling.get_or_insert_default();
     }
 
-    /// Takes in a change to a block.
+    /// Queues a block that has changed, in every lane that has values.
     pub(super) fn reopen(&mut self, tiling: Tiling, block: usize) {
         let flooding = (self.filling.as_ref())
             .filter(|filling| filling.next_line == tiling.line_count())
@@ -109,10 +110,10 @@ impl LineLandmarks {
         }
     }
 
-    /// Spreads what edits have lowered, for about `budget` units of work. Returns how many it did.
+    /// Propagates the values that edits have lowered, for about `budget` units of work. Returns the units used.
     pub(super) fn repair(&mut self, terrain: &Terrain, graph: BlockGraph<'_>, budget: u32) -> u32 {
         let (mut used, mut idle) = (0, 0);
-        // The lanes take turns, so that one with far to spread does not keep the others out of use.
+        // The lanes take turns, so that a lane with much to propagate does not keep the others out of use.
         while used < budget && idle < LANES {
             self.turn = (self.turn + 1) % LANES;
             let lane = &self.lanes[self.turn];
@@ -184,7 +185,7 @@ impl LineLandmarks {
         (filling.candidates).extend((0..SIDE).filter(is_open).map(candidate).max());
     }
 
-    /// Puts a landmark on a node, unless an earlier one of the lane has reached it.
+    /// Puts a landmark on a node, unless an earlier landmark of the lane has reached that node.
     fn place(&mut self, tiling: Tiling, filling: &Filling, line: usize, along: usize) {
         let distance = &mut self.lines[line][filling.lane].costs_mut()[along];
         if *distance == f64::INFINITY {
@@ -234,7 +235,7 @@ impl LineLandmarks {
         (units, key)
     }
 
-    /// The distances to a goal that has these spots of these blocks, and the units of work that it took.
+    /// The distances to a goal, which is given as spots of blocks, and the units of work used.
     pub(super) fn goal_distances<'a>(
         &self,
         graph: BlockGraph<'_>,
@@ -286,7 +287,7 @@ impl LineLandmarks {
         }
     }
 
-    /// Raises the estimates of a line's nodes to what the landmarks say.
+    /// Raises the estimates of a line's nodes to the landmarks' lower bounds.
     #[inline(always)]
     pub(super) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
         for &(lane, distance) in &goal.0 {
@@ -303,8 +304,8 @@ impl LineLandmarks {
 }
 
 impl Lane {
-    /// Sweeps a block that has stops, and follows their links. Disabled ones count too, so that enabling one lowers
-    /// nothing. Returns the distances at its border, and the units of work that it took.
+    /// Sweeps a block that has stops, and follows their links. Disabled links count too, so that enabling a link lowers
+    /// no value. Returns the distances at the block's border, and the units of work used.
     fn cross_linked(
         &mut self,
         terrain: &Terrain,
@@ -328,7 +329,7 @@ impl Lane {
         });
         let mut hops = 0;
         for &(spot, cell) in stops.iter().filter(|stop| field.0[stop.0] < Cost::FAR) {
-            // A link within the block may just have lowered it further.
+            // A link within the block may just have lowered this stop's distance further.
             let known = self.stops.entry(cell).or_insert(f64::INFINITY);
             *known = lesser(*known, field.at(spot));
             let boarding = Boarding {

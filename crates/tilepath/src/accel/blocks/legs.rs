@@ -1,4 +1,5 @@
-//! Finds the cells of the parts of a route that tables have crossed, eight at a time.
+//! Finds the cells of the *legs* of a route, which are the parts that crossed a block by its table. It traces eight
+//! legs at a time.
 
 use std::array::from_fn;
 

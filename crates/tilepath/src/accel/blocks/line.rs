@@ -1,7 +1,7 @@
 //! The costs at the nodes of one line between blocks.
 //!
-//! They are whole numbers held in doubles. Those are exact up to 2⁵³, which is millions of the heaviest steps, and unlike
-//! 64-bit integers they have vector instructions everywhere.
+//! The costs are whole numbers stored in `f64`. That type is exact up to 2⁵³, which is millions of the most expensive
+//! steps. Unlike 64-bit integers, it has SIMD instructions on every platform.
 
 use std::array::from_fn;
 
@@ -33,7 +33,7 @@ impl Line {
         cast_mut(&mut self.0)
     }
 
-    /// Takes the lower of the two costs at each node, and returns the nodes where that is the new one.
+    /// Takes the lower of the two costs at each node, and returns the set of nodes whose cost fell.
     #[inline(always)]
     pub(crate) fn lower(&mut self, new: &Self) -> u64 {
         let lowered = nodes_where(|part| new.0[part].cmp_lt(self.0[part]));
@@ -51,14 +51,15 @@ impl Line {
         least.to_array().into_iter().fold(f64::INFINITY, lesser)
     }
 
-    /// The least cost at any of some nodes, with its estimate added.
+    /// The least sum of cost and estimate over a set of nodes.
     #[inline(always)]
     pub(crate) fn least_key(&self, estimates: &Self, nodes: u64) -> f64 {
         let key = |node: usize| self.costs()[node % SIDE] + estimates.costs()[node % SIDE];
         each_node(nodes).map(key).fold(f64::INFINITY, lesser)
     }
 
-    /// Raises each estimate to what a landmark's distances say of the cost from there to a goal at a distance.
+    /// Raises each estimate to one landmark's lower bound. `distances` are the landmark's distances to the nodes, and
+    /// `goal` is its distance to the goal.
     #[inline(always)]
     pub(super) fn raise(&mut self, distances: &Self, goal: f64) {
         let goal = f64x4::splat(goal);
@@ -84,7 +85,7 @@ fn nodes_where(test: impl Fn(usize) -> f64x4) -> u64 {
 }
 
 impl Field<Cost> {
-    /// The cost at a spot as a line holds it.
+    /// The cost at a spot, in the form that a line stores.
     #[inline(always)]
     pub(crate) fn at(&self, spot: usize) -> f64 {
         let cost = self.0[spot];
@@ -120,7 +121,7 @@ impl Field<Cost> {
 pub(super) struct Rim {
     /// The cost of a straight step into each node.
     costs: [i32x4; SIDE / 4],
-    /// The nodes that have a step from the one before, and from the one after.
+    /// The nodes that have a step from the previous node, and the nodes that have a step from the next node.
     open: [u16; 2],
 }
 
@@ -143,8 +144,8 @@ impl Rim {
         }
     }
 
-    /// The nodes that are reached as cheaply from a neighbour on the line. Whatever lies beyond them is too, so their
-    /// own rows need not be read.
+    /// The nodes that are reached as cheaply from a neighbour on the line. Everything beyond them is then reached as
+    /// cheaply too, so their own rows do not have to be read.
     #[inline(always)]
     pub(super) fn dominated(&self, line: &Line) -> u64 {
         let mut padded = [f64::INFINITY; SIDE + 2];

@@ -1,13 +1,16 @@
 //! The tables of Block A* (after Yap and others, 2011), for square grids whose weights vary too much for jumps.
 //!
-//! The map is cut into blocks of 16×16 cells. Each has a table of the cheapest costs between the cells of its border,
-//! its *nodes*, so a search crosses it by adding a few rows. An edit outdates only the tables of the blocks that hold it.
+//! The map is cut into blocks of 16×16 cells. The cells of a block's border are its *nodes*. Each block has a table of
+//! the cheapest costs between its nodes, so a search crosses the block by adding a few rows of the table. An edit
+//! invalidates only the tables of the blocks that contain it.
+//!
+//! A *spot* is a cell's index within a block. A *line* is the cells that two neighbouring blocks share.
 //!
 //! | File | Job |
 //! |---|---|
 //! | [`tiling`] | Numbers the blocks, their cells and the lines between them |
 //! | [`steps`], [`sweep`] | The steps within a block, and the cheapest costs over them |
-//! | [`rows`], [`table`], [`block`] | A block's table, and for whom it holds |
+//! | [`rows`], [`table`], [`block`] | A block's table, and the walkers for which it is valid |
 //! | [`line`], [`queue`] | The costs and the open list of a search or a flood |
 //! | [`landmarks`] | The heuristic |
 //! | [`legs`] | The cells of a route |
@@ -47,7 +50,7 @@ pub(crate) fn units_to_relax(nodes: u64) -> u32 {
     3 + nodes.count_ones() / 4
 }
 
-/// The blocks without their landmarks, for those to spread over.
+/// The blocks without their landmarks: the graph over which landmark distances are propagated.
 #[derive(Clone, Copy)]
 struct BlockGraph<'a> {
     tiling: Tiling,
@@ -55,7 +58,7 @@ struct BlockGraph<'a> {
     diagonal: Diagonal,
 }
 
-/// Names the lanes of the landmarks that are in use, and their values.
+/// Identifies which lanes of the landmarks are in use, and the version of their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LandmarkVersion {
     changes: u64,
@@ -64,18 +67,18 @@ pub(crate) struct LandmarkVersion {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blocks {
-    /// No two sets of blocks share one, except copies.
+    /// Unique to this set of blocks and its clones.
     pub(crate) id: u64,
     pub(crate) tiling: Tiling,
-    /// The directions that its walkers step in.
+    /// The directions in which the walkers of these blocks may step.
     pub(crate) directions: u8,
-    /// With the bias that searches give it.
+    /// The cost of a diagonal, with the bias that searches add.
     pub(crate) diagonal: Diagonal,
-    /// Those that have been read so far.
+    /// The blocks that have been read so far.
     blocks: Vec<Block>,
     stale: Vec<u32>,
     landmarks: LineLandmarks,
-    /// How often a stale block has been read again.
+    /// How many times a stale block has been read again.
     updates: u64,
 }
 
@@ -94,7 +97,7 @@ impl Blocks {
         }
     }
 
-    /// Whether searches may use them.
+    /// Whether searches may use the blocks.
     pub(crate) fn is_built(&self) -> bool {
         self.blocks.len() == self.tiling.len()
     }
@@ -114,9 +117,10 @@ impl Blocks {
         }
     }
 
-    /// Takes in edits for about `budget` units of work, and returns how many it did. The cell table must be up to date.
+    /// Applies edits for about `budget` units of work, and returns the units used. The cell table must be up to date.
     pub(super) fn repair(&mut self, terrain: &Terrain, cell_table: &CellTable, budget: u32) -> u32 {
-        // Stale blocks can be swept, so the unread ones come first. A stream of edits then cannot keep all from use.
+        // A search can sweep a stale block, so the unread blocks come first. A stream of edits then cannot keep all
+        // blocks out of use.
         if !self.is_built() {
             return 0;
         }
@@ -127,7 +131,7 @@ impl Blocks {
             used = used.saturating_add(self.read(terrain, cell_table, block as usize));
             self.landmarks.reopen(self.tiling, block as usize);
             self.updates += 1;
-            // By then the edits have cost about as much as new landmarks will.
+            // After this many updates, the edits have cost about as much as new landmarks will.
             if self.updates.is_multiple_of(self.tiling.len() as u64) {
                 self.landmarks.refill();
             }
@@ -167,7 +171,8 @@ impl Blocks {
         (&mut self.landmarks, graph)
     }
 
-    /// What a search found of the landmarks holds for as long as this stays the same, and no block of its goal is edited.
+    /// What a search has computed from the landmarks is valid while this value stays the same and no block of its goal
+    /// is edited.
     pub(crate) fn landmark_version(&self) -> LandmarkVersion {
         LandmarkVersion {
             changes: self.landmarks.changes,
@@ -175,7 +180,7 @@ impl Blocks {
         }
     }
 
-    /// What the landmarks say of a goal that has these spots of their homes, and the units of work that it took.
+    /// The landmark distances of a goal, and the units of work used. The goal is given as spots of their home blocks.
     pub(crate) fn goal_distances<'a>(
         &self,
         goal: impl Iterator<Item = (usize, &'a [Spot])>,
@@ -191,7 +196,7 @@ impl Blocks {
         self.landmarks.goal_distances(graph, goal)
     }
 
-    /// Raises the estimates of a line's nodes to what the landmarks say.
+    /// Raises the estimates of a line's nodes to the landmarks' lower bounds.
     #[inline(always)]
     pub(crate) fn raise(&self, goal: &GoalDistances, line: usize, estimates: &mut Line) {
         self.landmarks.raise(goal, line, estimates);

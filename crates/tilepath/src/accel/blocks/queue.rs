@@ -6,16 +6,16 @@ use std::collections::BinaryHeap;
 use super::line::lesser;
 use super::tiling::SIDE;
 
-/// The low bits of an entry of the heap, which hold its block. No map has more.
+/// The number of low bits of a heap entry that store its block. That is enough for the largest map.
 const BLOCK_BITS: u32 = 22;
-/// Any higher key counts as this one, which is millions of plain steps. That only spoils the order.
+/// Higher keys are clamped to this key, which is millions of plain steps. Clamping only spoils the order.
 const MAX_KEY: f64 = ((1_u64 << (63 - BLOCK_BITS)) - 1) as f64;
 const NOT_QUEUED: u64 = u64::MAX;
 
-/// Values for a few of many indices, which are quick to look up and take little room for the rest.
+/// A map for a few of many indices. Look-ups are fast, and the unused indices take little memory.
 #[derive(Clone, Debug)]
 pub(crate) struct SparseVec<T> {
-    /// One more than the place in `values`, or zero.
+    /// For each index, its position in `values` plus one, or zero if it has no value.
     places: Vec<u32>,
     values: Vec<T>,
 }
@@ -57,7 +57,7 @@ impl<T> SparseVec<T> {
 
 #[derive(Clone, Copy, Debug)]
 struct Due {
-    /// Its latest entry in the heap.
+    /// The block's latest entry in the heap.
     entry: u64,
     nodes: u64,
 }
@@ -85,7 +85,7 @@ impl BlockQueue {
         }
     }
 
-    /// Adds to a block's nodes, and lowers its key to one that is not negative.
+    /// Adds `nodes` to a block's nodes, and lowers its key to `key`, which must not be negative.
     #[inline(always)]
     pub(crate) fn push(&mut self, block: usize, key: f64, nodes: u64) {
         let due = self.due.get_or_insert_with(block, || Due::IDLE);
@@ -97,7 +97,7 @@ impl BlockQueue {
         }
     }
 
-    /// Pushes the block beyond a side, for some nodes of the line between.
+    /// Pushes the block beyond a side, for some nodes of the line that the two blocks share.
     #[inline(always)]
     pub(crate) fn push_beyond(&mut self, beyond: usize, side: usize, key: f64, nodes: u64) {
         self.push(beyond, key, nodes << (SIDE * (side ^ 1)));

@@ -1,5 +1,5 @@
-//! The rows of a block's table, in one of two sizes. Fetching them takes most of a search's time, so the smaller is used
-//! wherever the costs fit it.
+//! The rows of a block's table, in one of two sizes. Fetching rows takes most of a search's time, so the smaller size
+//! is used wherever the costs fit it.
 
 use bytemuck::{cast, cast_ref};
 use prefetch_index::prefetch_index;
@@ -9,12 +9,12 @@ use super::sweep::{Distance, LANE_FAR, LANES};
 use super::tiling::NODES;
 use crate::map::weight::{DIAGONAL, ONE, STRAIGHT, Weight};
 
-/// The costs from one node to all, in 32 bits each.
+/// The costs from one node to all nodes, in 32 bits each.
 pub(super) type Costs = [i32x8; NODES / LANES];
 
-/// What a wide row holds for a node that has no route.
+/// The value that a wide row stores for a node that has no route.
 pub(super) const NO_ROUTE: i32 = 2 * LANE_FAR;
-/// What a narrow row holds for one, in both bytes.
+/// The value that a narrow row stores, in both bytes, for a node that has no route.
 const NO_COUNT: u32 = u8::MAX as u32;
 /// The inverse of [`DIAGONAL`] modulo [`STRAIGHT`].
 const INVERSE: u32 = 985;
@@ -24,8 +24,9 @@ const _: () = assert!(INVERSE as u64 * DIAGONAL % STRAIGHT == 1);
 #[repr(align(64))]
 pub(super) struct WideRow(pub(super) Costs);
 
-/// For each node, how many units of weight its route enters by straight steps and by diagonals, in a byte each. Each
-/// pair of 16-bit lanes has the two counts of a node in its low bytes, and those of the node eight on in its high ones.
+/// Two byte-sized counts for each node: the units of weight that its route enters by straight steps, and by diagonals.
+/// Each pair of 16-bit lanes has the two counts of node `n` in its low bytes, and those of node `n + 8` in its high
+/// bytes.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(super) struct NarrowRow([u16x16; NODES / 16]);
@@ -74,7 +75,7 @@ fn span_and_no_route(unit: Weight) -> (i32, i32) {
 #[derive(Clone, Debug)]
 pub(super) enum Rows {
     Wide(Box<[WideRow]>),
-    /// With the weight that they count in.
+    /// The rows, and the unit of weight that they count in.
     Narrow(Box<[NarrowRow]>, Weight),
 }
 
@@ -101,7 +102,7 @@ impl Rows {
         }
     }
 
-    /// Any cost of a row and less than this add up to less than [`no_route`](Self::no_route).
+    /// Any cost in a row, plus any number below this value, is less than [`no_route`](Self::no_route).
     #[inline(always)]
     pub(super) fn span(&self) -> i32 {
         match *self {
@@ -119,7 +120,7 @@ impl Rows {
         part.as_array_ref()[node % LANES]
     }
 
-    /// Lowers some costs to those of a row with a number added.
+    /// Lowers each cost in `least` to the row's cost plus `added`.
     #[inline(always)]
     pub(super) fn lower(&self, least: &mut Costs, row: usize, added: i32) {
         let added = i32x8::splat(added);

@@ -33,7 +33,7 @@ pub(crate) struct BlockSteps {
 impl BlockSteps {
     /// `outgoing` has the directions of the steps out of each spot. Those that leave the block are dropped.
     pub(crate) fn new(weights: [Weight; SPOTS], outgoing: &[u8; SPOTS]) -> Self {
-        // With a copy on each side, the spots behind all others are one slice.
+        // With a copy of the block on each side, the source spots for one direction form one contiguous slice.
         let (around, mut incoming) = ([*outgoing; 3], [0; SPOTS]);
         for dir in 0..8 {
             let sources = &around.as_flattened()[behind(0, dir)..][..SPOTS];

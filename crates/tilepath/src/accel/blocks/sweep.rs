@@ -11,7 +11,7 @@ use crate::engine::Cost;
 use crate::terrain::dir::{self, Dir, EAST, NORTH, SOUTH, WEST};
 
 pub(crate) trait Distance: Copy + PartialEq {
-    /// Stands for no route and for no step. A few of them may be added.
+    /// The cost that means no route or no step. A few of these can be added without overflow.
     const FAR: Self;
     fn plus(self, other: Self) -> Self;
     fn least(self, other: Self) -> Self;
@@ -32,7 +32,7 @@ impl Distance for Cost {
 }
 
 pub(super) const LANES: usize = 8;
-/// What a lane holds for a cost of zero. The bits of any smaller number would be a denormal float.
+/// The value that a lane stores for a cost of zero. The bits of any smaller number would be a denormal float.
 pub(super) const LANE_ZERO: i32 = 1 << 23;
 pub(super) const LANE_FAR: i32 = 1 << 29;
 
@@ -44,7 +44,8 @@ impl Distance for i32x8 {
         self + other
     }
 
-    /// Positive integers are in the order of the floats with their bits, and only floats have a minimum on every x86-64.
+    /// Uses the float minimum, because only that exists on every x86-64. Positive integers sort in the same order as
+    /// the floats with the same bits.
     #[inline(always)]
     fn least(self, other: Self) -> Self {
         cast(cast::<_, f32x8>(self).fast_min(cast(other)))
@@ -119,8 +120,8 @@ impl<T: Distance> Field<T> {
     }
 }
 
-/// The spots of a cheapest route to one, from that back to the second, given by direction whether a step into a spot is
-/// on such a route. Returns the first spot.
+/// Traces a cheapest route backwards from `spot`. Calls `visit` with each spot except the route's first, and returns
+/// that first spot. `is_tight` says, by direction, whether a step into a spot is on a cheapest route.
 #[inline(always)]
 pub(crate) fn trace_back<S: Fn(Dir) -> bool>(
     mut spot: Spot,
@@ -133,7 +134,7 @@ pub(crate) fn trace_back<S: Fn(Dir) -> bool>(
         if ways == 0 {
             return spot;
         }
-        // Of equally cheap routes, the one that keeps its heading looks best.
+        // Of equally cheap routes, the route that keeps its heading looks best.
         let other = ways.trailing_zeros() as Dir;
         heading = std::hint::select_unpredictable(dir::has(ways, heading), heading, other);
         visit(spot);

@@ -17,7 +17,7 @@ use crate::map::weight::Diagonal;
 /// The units of budget for a sweep of eight searches.
 pub(super) const UNITS_PER_SWEEP: u32 = 10;
 
-/// For each node, the first one of its spot.
+/// For each node, the first node of the same spot. The two differ only at a corner.
 const FIRST_NODES: [u8; NODES] = {
     let (mut first, mut node) = ([0; NODES], 0);
     while node < NODES {
@@ -27,7 +27,7 @@ const FIRST_NODES: [u8; NODES] = {
     first
 };
 
-/// It is small and points at the rest, so that a search can prefetch all that it will read at once.
+/// This struct is small and points to its data, so that a search can prefetch everything that it will read in one go.
 #[derive(Clone, Debug)]
 pub(crate) struct BlockTable {
     /// The nodes that have a row: the first of each walkable spot.
@@ -38,9 +38,9 @@ pub(crate) struct BlockTable {
 }
 
 impl BlockTable {
-    /// Returns the table, unless some cost is too high for its rows, and the units of work that it took.
+    /// Returns the table, or `None` if some cost is too high for its rows, and the units of work used.
     pub(super) fn new(steps: &BlockSteps, diagonal: Diagonal) -> (Option<Self>, u32) {
-        // A diagonal's bias would give a blocked cell, of no weight, a negative cost.
+        // A diagonal's bias would give a negative cost to a blocked cell, whose weight is zero.
         let step_cost = |spot: usize| diagonal.cost(steps.weights[spot].max(1));
         let costliest = (0..SPOTS).map(step_cost).max().unwrap_or(0);
         let room = (LANE_FAR - LANE_ZERO) as Cost;
@@ -69,7 +69,7 @@ impl BlockTable {
                 move |dir: usize| i32x8::splat(steps[dir])
             };
             units += field.settle(is_northward, into) * UNITS_PER_SWEEP;
-            // A route that a lane cannot count has a last cell that it could.
+            // A route whose cost overflows a lane must pass a cell whose cost is within one step of the limit.
             let is_too_high = |&cost: &i32| (LANE_FAR - costliest as i32..LANE_FAR).contains(&cost);
             if may_overflow && (field.0.iter().flat_map(i32x8::as_array_ref)).any(is_too_high) {
                 return (None, units);
@@ -113,12 +113,13 @@ impl BlockTable {
         (0..4).for_each(|side| prefetch_index(&self.rims[..], side));
     }
 
-    /// Lowers `border` to the cheapest costs by way of some nodes, given the costs at those.
+    /// Lowers `border` to the cheapest costs through the given `nodes`. `sides` has the costs at those nodes.
     #[inline(always)]
     pub(crate) fn relax(&self, mut nodes: u64, sides: [&Line; 4], border: &mut [Line; 4]) {
         let cost_at = |node: usize| sides[node / SIDE].costs()[node % SIDE];
         let (span, no_route) = (self.rows.span(), LANE_ZERO + self.rows.no_route());
-        // The rows are added in 32 bits, above the least of the costs. Nodes that are far above it take another round.
+        // The rows are added in 32 bits, relative to the least cost. Nodes that are far above that cost take another
+        // round.
         while let base = each_node(nodes).map(cost_at).fold(f64::INFINITY, lesser)
             && base < f64::INFINITY
         {

@@ -5,7 +5,7 @@ use crate::terrain::{Cell, Layout};
 
 /// The cells along a side of a block.
 pub(crate) const SIDE: usize = 16;
-/// Neighbouring blocks share the line of cells between them, so they lie one less than a side apart.
+/// Neighbouring blocks share the line of cells between them, so their origins are `SIDE - 1` cells apart.
 const PITCH: usize = SIDE - 1;
 pub(crate) const SPOTS: usize = SIDE * SIDE;
 /// The cells of a block's south, north, west and east sides, in that order. Each corner counts twice.
@@ -62,8 +62,8 @@ pub(crate) fn each_node(mut nodes: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Blocks cover the whole cell array, whatever floors they lie on. They begin one column to its left, so that all their
-/// outermost lines are padding and nothing has to test for the edge of the map.
+/// Blocks cover the whole cell array, regardless of floors. They begin one column to the left of the array, so that all
+/// their outermost lines are padding and no code has to test for the edge of the map.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tiling {
     across: usize,
@@ -98,7 +98,7 @@ impl Tiling {
         [south, south + 2 * self.across, south + 1, south + 3]
     }
 
-    /// A block that has a line, and which of its sides that is.
+    /// A block that borders a line, and which of the block's sides the line is.
     #[inline(always)]
     pub(crate) fn side_of(line: usize) -> (usize, usize) {
         (line / 2, line % 2 * 2)
@@ -118,7 +118,7 @@ impl Tiling {
         ((x * PITCH) as isize - 1, y * PITCH)
     }
 
-    /// A function from a block's spots to their cells. Some lie outside the array.
+    /// A function from a block's spots to their cells. It returns `None` for a spot outside the array.
     #[inline(always)]
     pub(crate) fn cells(self, block: usize) -> impl Fn(Spot) -> Option<Cell> + Copy {
         let (left, bottom) = self.origin(block);
@@ -140,7 +140,7 @@ impl Tiling {
         )
     }
 
-    /// The one, two or four blocks that hold a cell, each with its spot there.
+    /// The one, two or four blocks that contain a cell, each with the cell's spot in it.
     #[inline]
     pub(crate) fn holders(
         self,

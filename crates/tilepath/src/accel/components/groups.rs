@@ -5,7 +5,8 @@ use super::level::{Edge, Level, Node};
 use super::sectors::Sectors;
 use super::union_find::UnionFind;
 
-/// The sectors along a side of a group. Sixteen bits can number all their regions.
+/// The number of sectors along a side of a group. It is small enough that a `u16` can number all the regions of a
+/// group.
 const SIDE: usize = 8;
 
 #[derive(Clone, Debug, Default)]

@@ -14,7 +14,7 @@ pub(super) struct Edge<G> {
 }
 
 impl<G: Default + PartialEq> Edge<G> {
-    /// Whether it has no valve, and so makes its ends one component.
+    /// Whether the edge has no valve, and so merges its ends into one component.
     pub(super) fn joins(&self) -> bool {
         self.valve == G::default()
     }
@@ -23,7 +23,8 @@ impl<G: Default + PartialEq> Edge<G> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Block<G, X> {
     pub(super) nodes: u32,
-    /// The ways out of its nodes, in the terms of the level below. They stay valid when other blocks are labelled.
+    /// The exits from the block's nodes, in the terms of the level below. They stay valid when other blocks are
+    /// labelled.
     pub(super) exits: Vec<X>,
     pub(super) edges: Vec<Edge<G>>,
 }
@@ -33,7 +34,7 @@ pub(super) struct Level<G, X> {
     /// Row by row.
     pub(super) blocks: Vec<Block<G, X>>,
     pub(super) columns: usize,
-    /// The blocks whose nodes and exits must be found again, and those whose edges must.
+    /// The blocks whose nodes and exits must be recomputed, and the blocks whose edges must be.
     pub(super) to_label: BTreeSet<usize>,
     pub(super) to_connect: BTreeSet<usize>,
 }
@@ -52,7 +53,7 @@ impl<G: Ord + Default, X: Default> Level<G, X> {
         self.to_label.is_empty() && self.to_connect.is_empty()
     }
 
-    /// Notes that a block's nodes have other numbers, which the edges of the blocks round it may hold.
+    /// Notes that a block's nodes were renumbered. The edges of the surrounding blocks may still have the old numbers.
     pub(super) fn mark_renumbered(&mut self, block: usize) {
         let near = (0..9).map(|at| block + at / 3 * self.columns + at % 3);
         let near = near.filter_map(|shifted| shifted.checked_sub(self.columns + 1));
@@ -60,7 +61,7 @@ impl<G: Ord + Default, X: Default> Level<G, X> {
         self.to_connect.extend(near.filter(has_exits));
     }
 
-    /// Returns whether they differ from those that the block had.
+    /// Sets a block's edges, and returns whether they changed.
     pub(super) fn set_edges(&mut self, block: usize, mut edges: Vec<Edge<G>>) -> bool {
         edges.retain(|edge| edge.from != edge.to);
         edges.sort_unstable();

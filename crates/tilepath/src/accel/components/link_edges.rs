@@ -1,7 +1,7 @@
 //! The edges that links make between parts.
 //!
-//! Many links join the same two parts, so each edge is counted. An edit then looks only at the clusters that it has
-//! touched, and the components stay as they are unless an edge has come or gone.
+//! Many links join the same two parts, so each edge has a reference count. An edit then looks only at the clusters that
+//! it has touched, and the components stay as they are unless an edge was added or removed.
 
 use std::collections::VecDeque;
 
@@ -19,11 +19,14 @@ pub(super) struct LinkEdges<G> {
     counts: FxHashMap<Edge<G>, u32>,
     /// What each cluster has added to the counts, if anything.
     counted: FxHashMap<ClusterKey, Vec<Edge<G>>>,
-    /// By group, the clusters that have been counted with its parts as they are. Some may be gone.
+    /// For each group, the clusters that were counted with the group's current parts. Some of them may have been
+    /// removed.
     by_group: FxHashMap<u32, FxHashSet<ClusterKey>>,
-    /// The clusters to count again. They are taken in turn, so that one with many links waits for all their far ends.
+    /// The clusters to count again. This is a FIFO queue, so that a cluster with many links waits for all their far
+    /// ends.
     waiting: VecDeque<ClusterKey>,
-    /// For each of those, whether its own parts may have changed, which the clusters that it is linked to depend on.
+    /// For each waiting cluster, whether its own parts may have changed. The clusters that it is linked to depend on
+    /// those parts.
     has_changed: FxHashMap<ClusterKey, bool>,
 }
 
@@ -52,7 +55,7 @@ impl<G: Valve> LinkEdges<G> {
         }) |= has_changed;
     }
 
-    /// Notes that a cell's links have changed, or whether it is walkable.
+    /// Notes that a cell's links, or its walkability, have changed.
     pub(super) fn mark_cell(&mut self, links: &Links, cell: Cell) {
         for key in ClusterKey::starting_at(cell) {
             if self.counted.contains_key(&key) {
@@ -64,15 +67,15 @@ impl<G: Valve> LinkEdges<G> {
         }
     }
 
-    /// Notes that a group's parts have been numbered anew.
+    /// Notes that a group's parts have been renumbered.
     pub(super) fn mark_group(&mut self, group: usize) {
         for key in self.by_group.remove(&(group as u32)).into_iter().flatten() {
             self.mark(key, true);
         }
     }
 
-    /// Counts the next cluster that waits, given the part of each walkable cell. Returns the units of work that it did,
-    /// and whether an edge has come or gone.
+    /// Counts the next waiting cluster, given the part of each walkable cell. Returns the units of work used, and
+    /// whether an edge was added or removed.
     pub(super) fn count_next(
         &mut self,
         links: &Links,
@@ -150,7 +153,7 @@ impl<G: Valve> LinkEdges<G> {
         edges.extend(parts[1..].iter().map(join));
         edges.retain(|edge| edge.to != from);
         edges.shrink_to_fit();
-        // The clusters at both ends then count one and the same edge.
+        // With the ends sorted, the clusters at both ends count the same edge.
         for edge in edges.iter_mut().filter(|edge| edge.joins()) {
             (edge.from, edge.to) = (from.min(edge.to), from.max(edge.to));
         }

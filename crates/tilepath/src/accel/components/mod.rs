@@ -1,12 +1,13 @@
 //! Connected components, so that an unreachable target is known without a search.
 //!
 //! They are kept in three levels so that edits stay cheap. Cells form regions within a sector, regions form parts
-//! within a group of sectors, and steps and links join parts into components. An edit relabels one
-//! sector, and goes up a level only if that changed something.
+//! within a group of sectors, and steps and links join parts into components. An edit relabels one sector, and goes up
+//! a level only if that changed something.
 //!
-//! A step or a link may have a *valve*, and is then listed as a way between two components instead of joining them.
-//! [`reachable`](crate::NavGrid::reachable) puts valves on all that is one-way or locked. A [`CellTable`] has none, so its
-//! components are weakly connected: a step or link in either direction joins two cells.
+//! A step or a link may have a *valve*, which is a condition for taking it. It is then listed as an edge between two
+//! components instead of merging them. [`reachable`](crate::NavGrid::reachable) puts valves on everything that is
+//! one-way or locked. A [`CellTable`] has no valves, so its components are weakly connected: a step or link in either
+//! direction joins two cells.
 
 mod groups;
 mod level;
@@ -28,7 +29,7 @@ use super::CellTable;
 use crate::terrain::dir::Dir;
 use crate::terrain::{Cell, Cluster, Layout, Terrain, Traversal};
 
-/// The units of budget that labelling a sector is worth, and those for finding the edges of a sector or a group.
+/// The units of budget for labelling a sector, and for finding the edges of a sector or a group.
 const LABEL_UNITS: u32 = 32;
 const EDGE_UNITS: u32 = 8;
 /// How many regions are joined for one unit.
@@ -43,7 +44,7 @@ impl<G: Clone + Default + Ord + Hash> Valve for G {}
 #[derive(Clone, Copy)]
 pub(crate) struct Directions {
     pub(crate) all: u8,
-    /// Those that anyone who stands there can take. A free step with a free step back has no valve.
+    /// The steps that any walker on the cell can take. A free step with a free step back has no valve.
     pub(crate) free: u8,
 }
 
@@ -64,7 +65,7 @@ pub(crate) trait Ground {
         Self::Valve::default()
     }
 
-    /// A valve that is listed in place of all the rides from a cluster. `is_split` says that the cluster lies in several
+    /// A valve that is listed instead of all the rides from a cluster. `is_split` says that the cluster spans several
     /// parts and that one of those rides has a valve.
     fn cluster_valve(&self, _cluster: &Cluster, _is_split: bool) -> Self::Valve {
         Self::Valve::default()
@@ -102,14 +103,14 @@ impl ComponentIds {
     }
 }
 
-/// The work that is left on each level waits for that on the level before.
+/// The work that is left on each level waits until the level before it is finished.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Components<G = ()> {
     sectors: Sectors<G>,
     groups: Groups<G>,
     links: LinkEdges<G>,
     ids: OnceLock<ComponentIds>,
-    /// Whether they have been up to date at some time.
+    /// Whether the components have ever been up to date.
     is_built: bool,
 }
 
@@ -143,7 +144,7 @@ impl<G: Valve> Components<G> {
         unlabelled * (LABEL_UNITS + EDGE_UNITS) as usize + self.links.backlog()
     }
 
-    /// Notes that steps may join a cell to others than before.
+    /// Notes that the steps that connect a cell may have changed.
     pub(crate) fn mark(&mut self, terrain: &Terrain, cell: Cell) {
         if self.is_begun() {
             self.sectors.mark(&terrain.layout, cell);
@@ -153,14 +154,14 @@ impl<G: Valve> Components<G> {
         }
     }
 
-    /// Notes that links may join a cell to others than before.
+    /// Notes that the links that connect a cell may have changed.
     pub(crate) fn mark_links(&mut self, terrain: &Terrain, cell: Cell) {
         if self.is_begun() {
             self.links.mark_cell(&terrain.links, cell);
         }
     }
 
-    /// Does about `budget` units of work on up-to-date ground, and returns how many it did.
+    /// Does about `budget` units of work, and returns the units used. `ground` must be up to date.
     pub(crate) fn advance(
         &mut self,
         terrain: &Terrain,

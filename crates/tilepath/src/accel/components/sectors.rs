@@ -61,7 +61,7 @@ impl<G: Valve> Sectors<G> {
         )
     }
 
-    /// Notes that a cell's steps have changed, and with them whether those of its neighbours have a way back.
+    /// Notes that a cell's steps have changed. That may also change whether its neighbours' steps have a step back.
     pub(super) fn mark(&mut self, layout: &Layout, cell: Cell) {
         let own = self.sector_of(layout, cell);
         self.level.to_label.insert(own);
@@ -73,13 +73,13 @@ impl<G: Valve> Sectors<G> {
         }
     }
 
-    /// Numbers a sector's regions by flood fill. Returns whether their count changed, or the number
-    /// of one that holds a link.
+    /// Numbers a sector's regions by flood fill. Returns whether the number of regions changed, or a region that
+    /// contains a link was renumbered.
     pub(super) fn label(&mut self, terrain: &Terrain, ground: &impl Ground, sector: usize) -> bool {
         let (layout, (x, y)) = (&*terrain.layout, self.corner(sector));
         let (width, height) = (SIDE.min(layout.stride - x), SIDE.min(layout.rows() - y));
         let cell = |index: usize| (y + index / SIDE) * layout.stride + x + index % SIDE;
-        // The last place stands for all cells of other sectors, and has no step back.
+        // The last entry stands for all cells of other sectors, and has no step back.
         let (mut free, mut exits, mut unseen) = ([0; CELLS + 1], [0; CELLS], [false; CELLS + 1]);
         for row in 0..height {
             for index in row * SIDE..row * SIDE + width {

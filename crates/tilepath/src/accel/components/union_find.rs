@@ -1,4 +1,4 @@
-//! Union-find, whose cost follows the number of unions and not the number of elements.
+//! Union-find, whose cost is proportional to the number of unions and not to the number of elements.
 
 /// Each set is a tree whose root is its lowest element.
 #[derive(Clone, Debug)]

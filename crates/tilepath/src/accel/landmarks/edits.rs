@@ -1,29 +1,30 @@
-//! How landmarks take in an edit that may have opened a short cut.
+//! How landmarks are updated after an edit that may have opened a shortcut.
 
 use super::graph::Graph;
 use super::neighbours::Neighbours;
 use super::{LANES, Landmarks, Lanes, new_epoch};
 use crate::terrain::{Boarding, Cell, Rides, Terrain};
 
-/// How many deferred cells are taken in together.
+/// How many deferred cells are processed together.
 const BATCH: usize = 32;
-/// The units of budget that a deferred cell is worth.
+/// The units of budget for one deferred cell.
 const UNITS_PER_CELL: u32 = 4;
-/// An edited cell gives a lane at most this many seeds, links aside.
+/// An edited cell gives a lane at most this many seeds, not counting links.
 const SEEDS_PER_EDIT: usize = 9;
 
 impl Landmarks {
-    /// Estimates count the weights of their two ends, even where every distance stays as it is.
+    /// Invalidates earlier estimates. They include the weights of their two ends, so they can change even if no
+    /// distance does.
     pub(in crate::accel) fn weights_changed(&mut self) {
         self.epoch = new_epoch();
     }
 
-    /// After any edit, the flood that is under way must offer each elevator's stops again.
+    /// After any edit, the flood that is in progress must relax each elevator's stops again.
     pub(in crate::accel) fn forget_rides(&mut self) {
         self.scratch.get_mut().flood.rides.clear();
     }
 
-    /// Notes edited cells, to be taken in later and within a budget.
+    /// Notes edited cells, to be processed later and within a budget.
     pub(in crate::accel) fn defer(&mut self, cells: impl Iterator<Item = Cell>) {
         if !self.is_outdated && self.stage.follows_edits() {
             self.deferred.extend(cells.map(|cell| cell as u32));
@@ -33,7 +34,7 @@ impl Landmarks {
         }
     }
 
-    /// Takes in deferred cells for about `budget` units of work, and returns how many it did.
+    /// Processes deferred cells for about `budget` units of work, and returns the units used.
     pub(in crate::accel) fn take_in_deferred(
         &mut self,
         terrain: &Terrain,
@@ -52,7 +53,7 @@ impl Landmarks {
         used
     }
 
-    /// Takes in edits to some walkable cells.
+    /// Updates the landmarks after edits to some walkable cells.
     pub(in crate::accel) fn take_in(
         &mut self,
         terrain: &Terrain,
@@ -63,7 +64,7 @@ impl Landmarks {
             return;
         }
         let cells = || cells.iter().map(|&cell| cell as Cell);
-        // Each step that depends on an edited cell starts at one of these, and so does each link from it.
+        // Every step that depends on an edited cell, and every link from that cell, starts at one of these cells.
         let mut near: Vec<_> = cells()
             .flat_map(|cell| terrain.layout.with_neighbours(cell))
             .collect();
@@ -91,8 +92,8 @@ impl Landmarks {
             && linked().all(|cell| is_within(rows[cell].0, neighbours.least(rows, cell)));
         if !is_consistent {
             (self.epoch, self.edit_count) = (new_epoch(), self.edit_count + cells().len());
-            // Most edits open no short cut, and then only the cells' own distances change. Going both ways through
-            // the list lets several that opened together take theirs from one another.
+            // Most edits open no shortcut, and then only the edited cells' own distances change. Going both ways
+            // through the list lets cells that opened together get their distances from one another.
             for cell in cells().chain(cells().rev().skip(1)) {
                 self.rows[cell].0 = neighbours.least(&self.rows, cell);
             }
@@ -116,7 +117,8 @@ impl Landmarks {
         lane < self.filled && self.stage.lane() != Some(lane)
     }
 
-    /// A route leaves a cell once, so it gains at most the cell's excess there.
+    /// Adds a cell's excess to each lane's slack. A route leaves a cell only once, so it gains at most that excess
+    /// there.
     fn add_slack(&mut self, cell: Cell, excess: Lanes) {
         for (lane, excess) in excess.into_iter().enumerate() {
             if excess > 0 && self.is_settled(lane) {
@@ -126,7 +128,7 @@ impl Landmarks {
         }
     }
 
-    /// The lists must not grow if the rebuild never comes.
+    /// Marks the landmarks for a rebuild, and drops the lists, which must not grow if the rebuild never comes.
     fn outdate(&mut self) {
         (self.is_outdated, self.seeds, self.deferred) = (true, Default::default(), Vec::new());
     }

@@ -46,7 +46,7 @@ impl Distances for Lane<'_> {
     }
 }
 
-/// The map that a flood crosses, and the lane whose costs it pays.
+/// The map that a flood crosses, and the lane whose step costs it uses.
 #[derive(Clone, Copy)]
 pub(super) struct Costs<'a> {
     pub(super) terrain: &'a Terrain,
@@ -62,7 +62,7 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    /// `step` is the units in the cheapest usual step.
+    /// `step` is the cost of the cheapest usual step, in the units of the scale.
     pub(super) fn new(step: Cost) -> Self {
         Self {
             queue: BucketQueue::new(step),
@@ -74,8 +74,8 @@ impl Flood {
         self.queue.push(distance.into(), 0, cell as u32);
     }
 
-    /// Does about `limit` expansions, and calls `visit` with each cell. Returns how many it did, which is fewer only if
-    /// the flood has ended.
+    /// Does about `limit` expansions, and calls `visit` with each cell. Returns the number of expansions, which is
+    /// lower only if the flood has ended.
     #[inline(never)]
     pub(super) fn expand(
         &mut self,
@@ -106,7 +106,7 @@ impl Flood {
             visit(cell, distance);
             let offsets = layout.offsets_at(cell);
             let neighbour = |dir: usize| cell.wrapping_add_signed(offsets[dir]);
-            // Without a branch for each, as half the neighbours are settled and which ones is hard to predict.
+            // This test is branchless, because half the neighbours are settled and it is hard to predict which.
             let mut further = 0;
             for dir in 0..8 {
                 further |= u8::from(*distances.at(neighbour(dir)) > distance) << dir;

@@ -4,12 +4,12 @@ use crate::accel::CellTable;
 use crate::map::weight::Weight;
 use crate::terrain::{BLOCKED, Cell, Layout, Terrain, Traversal};
 
-/// The cell table is the quicker to read. The terrain serves during an edit, when the table is behind.
+/// The cell table is faster to read. The terrain is used during an edit, when the table is out of date.
 pub(in crate::accel) trait Graph {
     fn is_walkable(&self, cell: Cell) -> bool;
     fn is_linked(&self, cell: Cell) -> bool;
     fn weight(&self, cell: Cell) -> Weight;
-    /// The directions of the neighbours that a step in either direction joins to a cell.
+    /// The directions of the neighbours that are connected to a cell by a step in either direction.
     fn adjacent(&self, layout: &Layout, cell: Cell) -> u8;
 }
 

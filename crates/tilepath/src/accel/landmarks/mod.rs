@@ -1,11 +1,13 @@
-//! The ALT heuristic (Goldberg and Harrelson): distances from a few far-apart landmarks bound any
-//! route from below, by the triangle inequality.
+//! The ALT heuristic (Goldberg and Harrelson): distances from a few far-apart landmarks give a lower bound on any
+//! route, by the triangle inequality.
 //!
-//! Each cell has a row of distances, and one place in all rows is a *lane*. The values need not be true distances.
-//! A lane's bound is admissible as long as it is *consistent*: no step raises its value by more than the step costs.
-//! Blocking a cell cannot break that. An edit that does gives the lane *slack*, the most that any route can have gained
-//! on it. Bounds are lowered by the slack until the lane has been repaired, so searches never lose the landmarks to an
-//! edit of one cell.
+//! Each cell has a row of distances. A *lane* is one column of those rows. The values do not have to be true distances.
+//! A lane's bound is admissible as long as the lane is *consistent*: no step raises its value by more than the step
+//! costs.
+//!
+//! Blocking a cell cannot break consistency. An edit that does break it gives the lane *slack*, which is the most that
+//! any route can have gained on the lane's values. Bounds are lowered by the slack until the lane has been repaired, so
+//! an edit of one cell never takes the landmarks out of use.
 
 mod edits;
 mod flood;
@@ -29,7 +31,7 @@ use crate::terrain::{Cell, Terrain};
 const LANES: usize = 32;
 /// Distances saturate here, which keeps them consistent on routes too long to count.
 const UNREACHED: Distance = Distance::MAX;
-/// The first, coarse scale must hold a route of this many steps.
+/// The first, coarse scale must be able to represent a route of this many steps.
 const COARSE_RANGE: u64 = 30_000;
 
 type Lanes = [Distance; LANES];
@@ -53,25 +55,25 @@ pub(crate) struct Landmarks {
     rows: Vec<Row>,
     /// Coarse while the components are found, and then the finest that the map's size allows.
     scale: Scale,
-    /// The weight that most others are multiples of.
+    /// The weight that most other weights are multiples of.
     base_weight: Weight,
     stage: Stage,
     scratch: SharedScratch,
     /// How many lanes, from the first, have been filled.
     filled: usize,
-    /// By lane. It is [`UNREACHED`] for one that is not filled, or is being repaired.
+    /// The slack of each lane. It is [`UNREACHED`] for a lane that is not filled, or is being repaired.
     slack: Lanes,
-    /// By lane, the cells that its next repair starts from.
+    /// For each lane, the cells that its next repair starts from.
     seeds: [Vec<u32>; LANES],
-    /// The edited cells that have not been taken in. While there are any, the landmarks are out of use.
+    /// The edited cells that have not been processed. While there are any, the landmarks are out of use.
     deferred: Vec<u32>,
     /// How many edits have changed a distance. Each may loosen the bounds a little.
     edit_count: usize,
-    /// Past this many edits, new landmarks serve better than repaired ones.
+    /// After this many edits, rebuilding the landmarks is better than repairing them.
     edit_limit: usize,
-    /// Edits have been dropped, as only a rebuild will do.
+    /// Edits have been dropped, so the landmarks must be rebuilt.
     is_outdated: bool,
-    /// Changes whenever earlier estimates may have become too high. No two sets of landmarks share one.
+    /// Changes whenever earlier estimates may have become too high. No two sets of landmarks have the same epoch.
     epoch: u64,
     /// Changes whenever a lane goes into use or out of it.
     version: u64,
@@ -118,7 +120,7 @@ impl Landmarks {
         self.slack == [0; LANES] && self.deferred.is_empty() && !self.needs_rebuild()
     }
 
-    /// Whether the map has changed so much that new landmarks would serve better than repaired ones.
+    /// Whether the map has changed so much that rebuilding the landmarks is better than repairing them.
     pub(super) fn needs_rebuild(&self) -> bool {
         self.is_outdated || self.edit_count > self.edit_limit
     }
@@ -151,7 +153,7 @@ impl Landmarks {
                 min_potential = min_potential.min(potential);
             }
         }
-        // A directed lane bounds routes one way only, as if it had all the slack there is for the other.
+        // A directed lane bounds routes in one direction only, so it gets infinite slack for the other direction.
         let slack = |lane: usize, unbounded_parity: usize| {
             let is_unbounded = self.scale.is_directed && lane % 2 == unbounded_parity;
             if is_unbounded {
@@ -174,7 +176,7 @@ impl Landmarks {
         self.epoch == goal_bounds.epoch && self.is_in_use()
     }
 
-    /// Whether more estimates may be made with them.
+    /// Whether these bounds may be used for more estimates.
     pub(crate) fn is_current(&self, goal_bounds: &LandmarkBounds) -> bool {
         self.upholds(goal_bounds) && self.version == goal_bounds.version
     }

@@ -11,8 +11,8 @@ pub(super) struct Neighbours<'a, G> {
     terrain: &'a Terrain,
     graph: &'a G,
     scale: Scale,
-    /// By elevator, the least and the greatest distances at its stops when it was first met. They stand for all its
-    /// stops, which would otherwise each be compared with every other.
+    /// For each elevator, the least and the greatest distances at its stops when it was first met. They represent all
+    /// its stops, which avoids comparing each stop with every other.
     elevators: FxHashMap<usize, [Lanes; 2]>,
 }
 

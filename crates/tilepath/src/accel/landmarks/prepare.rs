@@ -11,7 +11,7 @@ use crate::terrain::{Cell, Layout, Terrain};
 
 /// Smaller components get no landmarks, as searching them is quick anyway.
 const MIN_COMPONENT_CELLS: usize = 32;
-/// For one unit of budget: the rows that are allocated or queued, and the cells that are copied or skipped.
+/// The work in one unit of budget: how many rows are allocated or queued, and how many cells are copied or skipped.
 const ROWS_PER_UNIT: usize = 4;
 const CELLS_PER_UNIT: usize = 16;
 
@@ -76,7 +76,7 @@ impl Landmarks {
         used.min(u32::MAX as usize) as u32
     }
 
-    /// The part of [`advance`](Self::advance) that searches may run beside. It takes most of the time.
+    /// The part of [`advance`](Self::advance) that can run in parallel with searches. It takes most of the time.
     pub(in crate::accel) fn flood_new_lane(
         &self,
         terrain: &Terrain,
@@ -196,7 +196,7 @@ impl Landmarks {
         }
     }
 
-    /// Takes the next lane to fill or, once all are filled, the one with the most slack out of use.
+    /// Picks the next lane to fill. Once all are filled, takes the lane with the most slack out of use, to repair it.
     fn next_lane(&mut self) -> Stage {
         if self.filled < LANES {
             return Stage::Fill {

@@ -1,9 +1,11 @@
 //! Converts step costs to the small integers that landmark distances are made of.
 //!
-//! A step costs the weight of the cell that it enters, so its two directions differ. Where few neighbours differ in
-//! weight, one distance serves for routes both to and from a landmark: reweighting by a *potential*, a fraction of each
-//! cell's weight, changes every route by a known amount and makes the two directions nearly equal, and the cheaper
-//! one is used. On rougher ground that would lose a little at every step, so each direction has distances of its own.
+//! A step costs the weight of the cell that it enters, so its two directions differ in cost. Where few neighbours
+//! differ in weight, one distance is used for routes both to and from a landmark. For that, steps are reweighted by a
+//! *potential*, which is a fraction of each cell's weight. Reweighting changes every route by a known amount, and makes
+//! the two directions nearly equal. The cheaper direction is then used.
+//!
+//! On rougher ground that would lose a little at every step, so each direction has separate distances.
 
 use super::graph::Graph;
 use crate::GridShape;
@@ -18,19 +20,20 @@ pub(super) type Distance = u16;
 /// The units in a straight step and in a diagonal, finest first. Each pair is near to 1 : √2, so little
 /// is lost when a step is rounded down.
 const RESOLUTIONS: [(u64, u64); 6] = [(70, 99), (29, 41), (12, 17), (5, 7), (2, 3), (1, 1)];
-/// Between hexagons all steps are straight, and these divide one exactly. So many routes tie there that a bound which
-/// fell short by rounding would have a search try them all. The same goes for a diagonal that costs 1, 1.5 or 2.
+/// On a hex grid all steps are straight, and these resolutions divide a step exactly. Very many routes tie there, so a
+/// bound that was rounded down would make a search try them all. The same applies to a diagonal that costs 1, 1.5 or 2.
 const HEX_RESOLUTIONS: [u64; 6] = [58, 29, 10, 5, 2, 1];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
     /// The cost that one unit stands for.
     pub(super) unit: Cost,
-    /// 2⁶⁴ over the unit, rounded up. Multiplying by it divides any 32-bit number exactly.
+    /// 2⁶⁴ divided by `unit`, rounded up. Multiplying by it divides any 32-bit number by `unit` exactly.
     reciprocal: u64,
     /// The potential for each hundredth of a cell's weight, times 2³².
     potential: u64,
-    /// Whether even lanes hold distances from their landmark and odd ones distances to it. If not, each holds both.
+    /// Whether even lanes store distances from their landmark, and odd lanes distances to it. If not, each lane is used
+    /// for both.
     pub(super) is_directed: bool,
     pub(super) diagonal: Diagonal,
 }
@@ -89,8 +92,8 @@ impl Scale {
         ((u128::from(cost) * u128::from(self.reciprocal)) >> 64) as u64
     }
 
-    /// By how much a distance may rise from a cell to its neighbour, in an even lane and in an odd one. For the way
-    /// back the two are swapped. What edges add is left out, which only lowers the bounds.
+    /// How much a distance may rise from a cell to its neighbour, in an even lane and in an odd lane. For the step
+    /// back, the two values are swapped. The extra costs of edges are left out, which only lowers the bounds.
     #[inline(always)]
     pub(super) fn step(
         self,

@@ -1,4 +1,4 @@
-//! What preparing landmarks needs, and no search reads.
+//! The scratch data for preparing landmarks. No search reads it.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -22,7 +22,7 @@ pub(super) struct Scratch {
     pub(super) radius: Distance,
     /// How many cells the present flood has reached.
     pub(super) cells: usize,
-    /// The best of them for the next landmark, with its score.
+    /// The best of the reached cells for the next landmark, with its score.
     pub(super) best: (u64, Cell),
 }
 
@@ -32,10 +32,11 @@ impl Scratch {
         self.flood.push(cell, 0);
     }
 
-    /// Floods for about `budget` units of work. Returns how many it did, which is zero once the flood has ended.
+    /// Floods for about `budget` units of work. Returns the units used, which is zero once the flood has ended.
     ///
-    /// A landmark helps where it lies beyond the start or the target. So it should be far from the
-    /// nearest other landmark, and at the edge of the map, where the furthest one is furthest.
+    /// A landmark helps when it is beyond the start or the target. So the score favours a cell that is far from the
+    /// nearest other landmark. It also favours the edge of the map, where the distance to the furthest landmark is
+    /// greatest.
     pub(super) fn flood(&mut self, costs: Costs<'_>, budget: usize) -> usize {
         let visit = |cell: Cell, distance: Distance| {
             let [least, greatest] = self.extremes[cell];
@@ -55,7 +56,7 @@ impl Scratch {
     }
 }
 
-/// It has a lock of its own, so that one thread can flood while others search.
+/// The scratch data has its own lock, so that one thread can flood while other threads search.
 #[derive(Debug)]
 pub(super) struct SharedScratch(Mutex<Scratch>);
 

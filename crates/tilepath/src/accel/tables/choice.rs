@@ -9,16 +9,16 @@ use crate::terrain::Terrain;
 
 /// A map with fewer walkable cells is searched as quickly by single steps.
 const MIN_CELLS: usize = 64 * SPOTS;
-/// Once one walkable cell in this many has a neighbour of another weight, blocks are about as quick as jumps, and far
-/// quicker to prepare and to repair.
+/// Once one walkable cell in this many has a neighbour of another weight, blocks are about as fast to search as jumps.
+/// They are also far faster to prepare and to repair.
 const BOUNDARY_SHARE: usize = 16;
 
-/// What a search would have prepared for it, on a map that suits blocks.
+/// The tables that a search requests from preparation, on a map that suits blocks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Wish {
     EightWayBlocks = 1,
     FourWayBlocks = 2,
-    /// Landmarks for every cell, for a search that blocks cannot serve.
+    /// Landmarks for every cell, for a search that cannot use blocks.
     CellLandmarks = 4,
 }
 
@@ -39,8 +39,8 @@ impl Clone for Choice {
 }
 
 impl Choice {
-    /// A map keeps its blocks until it is twice as far from suiting them, so that edits cannot keep changing
-    /// the choice.
+    /// Decides whether the map suits blocks. A map that has blocks keeps them until it misses a threshold by a factor
+    /// of two, so that edits cannot keep flipping the choice.
     pub(super) fn update(&mut self, terrain: &Terrain, cell_table: &CellTable) {
         let (layout, (walkable, boundaries)) = (&terrain.layout, cell_table.counts());
         let leeway = 1 + usize::from(self.wants_blocks);
@@ -66,7 +66,8 @@ impl Choice {
         !self.wants_blocks || self.has_asked_for(Wish::CellLandmarks)
     }
 
-    /// Whether it wants blocks for eight directions, and for four. Until a search has asked, eight are assumed.
+    /// Whether blocks are wanted for eight directions, and for four. Until a search has made a request, eight are
+    /// assumed.
     pub(super) fn wanted_blocks(&self) -> [bool; 2] {
         let four = self.has_asked_for(Wish::FourWayBlocks);
         let eight = self.has_asked_for(Wish::EightWayBlocks) || !four;

@@ -28,7 +28,7 @@ impl Tables {
             let landmarks = self.landmarks.get_or_insert_with(new);
             used = used.saturating_add(landmarks.advance(terrain, cell_table, budget - used));
         }
-        // What is no longer wanted has served until now.
+        // Tables that are not wanted any more stay in use until their replacements are ready.
         if self.is_prepared() {
             self.landmarks.take_if(|_| !self.choice.wants_landmarks());
             for (blocks, is_wanted) in self.blocks.iter_mut().zip(self.choice.wanted_blocks()) {
@@ -38,7 +38,7 @@ impl Tables {
         used
     }
 
-    /// Whether upkeep has nothing left to do that the next query would not.
+    /// Whether the only work that is left is work that the next query would do anyway.
     pub(crate) fn is_prepared(&self) -> bool {
         let mut blocks = self.blocks.iter().zip(self.choice.wanted_blocks());
         (self.is_built() || !self.are_own())
@@ -53,7 +53,7 @@ impl Tables {
         (self.blocks.iter().flatten()).filter(|blocks| blocks.is_built())
     }
 
-    /// Has preparation build what a search needs, if the map suits blocks.
+    /// Makes preparation build what a search needs, if the map suits blocks.
     pub(crate) fn ask_for(&self, wish: Wish) {
         if self.choice.wants_blocks {
             self.choice.ask_for(wish);
