@@ -53,9 +53,11 @@ pub struct Disc {
     pub mode: DiscMode,
     /// The point where the disc should stop, or has stopped. Discs with the same goal gather round it. The default is
     /// `None`.
+    #[doc(hidden)]
     pub goal: Option<[f32; 2]>,
     /// The index of the disc that this disc follows, in the slice that the solver gets. This disc stops beside its
     /// leader, and never pushes it. The default is `None`.
+    #[doc(hidden)]
     pub leader: Option<u32>,
     /// A walking disc pushes past discs of a lower priority. The default is 0.
     pub priority: i32,
@@ -184,30 +186,35 @@ impl Disc {
     }
 
     /// Whether another disc pushed this disc in the last step.
+    #[doc(hidden)]
     pub fn was_pushed(&self) -> bool {
         self.memory.was_pushed
     }
 
     /// Whether, in the last step, the disc was as near to its goal or its leader as other discs allow. If so, you
     /// should make it rest.
+    #[doc(hidden)]
     pub fn has_gathered(&self) -> bool {
         self.memory.has_gathered
     }
 
     /// How long the disc has made almost no progress. The unit is the time that the disc takes to walk its own
     /// diameter.
+    #[doc(hidden)]
     pub fn stalled(&self) -> f32 {
         self.memory.stalled
     }
 
     /// The index of the disc that most obstructed this disc in the last step, or `None` if it touched no disc in its
     /// way.
+    #[doc(hidden)]
     pub fn obstacle(&self) -> Option<u32> {
         self.memory.obstacle
     }
 
     /// Whether this disc can make way for `other`, given their modes and settings. Their positions and priorities are
     /// not considered.
+    #[doc(hidden)]
     pub fn yields_to(&self, other: &Self) -> bool {
         let is_resting = match (self.mode, other.mode) {
             (DiscMode::Driven | DiscMode::Straight, _) => return false,

@@ -282,6 +282,7 @@ impl Crowd {
     }
 
     /// The cells that an agent stands on or has been granted. A cell may be listed more than once.
+    #[doc(hidden)]
     pub fn held_cells(&self, id: CrowdAgentId) -> impl Iterator<Item = NavPos> {
         self.slot(id)
             .into_iter()
@@ -289,6 +290,7 @@ impl Crowd {
     }
 
     /// Another agent that the agent `id` would overlap if it stood on `tile`, after all granted steps are finished.
+    #[doc(hidden)]
     pub fn blocker_at(&self, id: CrowdAgentId, tile: NavPos) -> Option<CrowdAgentId> {
         Some(
             self.id(self

@@ -54,6 +54,7 @@ impl Crowd {
     /// it on `from` if the value is not above 0, or if the two cells are far apart.
     ///
     /// To rebuild a saved crowd, place all of its agents, in any order, before the next update.
+    #[doc(hidden)]
     pub fn place_between(&mut self, id: CrowdAgentId, from: NavPos, to: NavPos, progress: f32) {
         let Some(slot) = self.slot(id) else { return };
         let target = self.agents[slot].target;
@@ -82,6 +83,7 @@ impl Crowd {
     ///
     /// The agent loses its route and its granted steps, and its position becomes the first of the cells. Other agents
     /// keep off these cells, and off the diagonals past their corners, until the agent is [placed](Self::place) again.
+    #[doc(hidden)]
     pub fn hold(&mut self, id: CrowdAgentId, tiles: &[NavPos]) -> bool {
         let (Some(slot), Some(&first)) = (self.slot(id), tiles.first()) else {
             return false;

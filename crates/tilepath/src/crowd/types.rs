@@ -257,6 +257,7 @@ impl CrowdChange {
 
     /// Whether the cells ahead of the agent have changed. Those are the cells of its granted steps, followed by the
     /// cells of its route.
+    #[doc(hidden)]
     pub fn rerouted(self) -> bool {
         self.rerouted
     }
