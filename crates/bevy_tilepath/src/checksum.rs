@@ -18,9 +18,10 @@ pub(crate) struct Summed {
 }
 
 impl Lockstep {
-    /// A checksum of every character's position, floor, velocity and route, to compare between machines.
+    /// Returns a checksum of every character's position, floor, velocity and route. Compare it between machines to
+    /// detect a desync.
     ///
-    /// It is the same on every platform. It depends on the order of the [`NavId`]s, and not on their values.
+    /// The checksum is the same on every platform. It depends on the order of the [`NavId`]s, but not on their values.
     pub fn checksum(world: &mut World) -> u64 {
         checksum(world.query::<Summed>().iter(world))
     }

@@ -7,21 +7,23 @@ use crate::motion::report_moves;
 use crate::schedule::{PathfindingSystems, TickSchedule};
 use crate::search::BudgetUsage;
 
-/// Measures each tick's searching. A frame of several ticks reports its last.
+/// Reports the search work of each tick as Bevy diagnostics. If a frame has several ticks, it reports the last one.
 ///
-/// Add it after [`PathfindingPlugin`](crate::PathfindingPlugin).
+/// Add it after [`PathfindingPlugin`](crate::PathfindingPlugin). Otherwise it logs an error and measures nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PathfindingDiagnosticsPlugin {}
 
 impl PathfindingDiagnosticsPlugin {
-    /// The searches that finished.
+    /// The number of searches that finished in the tick.
     pub const SEARCHES: DiagnosticPath = DiagnosticPath::const_new("tilepath/searches");
-    /// The steps taken, preparation included. Never more than the [`SearchBudget`](crate::SearchBudget).
+    /// The number of search steps taken in the tick, including map preparation.
+    ///
+    /// It never exceeds the [`SearchBudget`](crate::SearchBudget), except with [`Lockstep`](crate::Lockstep).
     pub const STEPS: DiagnosticPath = DiagnosticPath::const_new("tilepath/steps");
-    /// The requests that are still waiting or running.
+    /// The number of search requests that are still queued or running.
     pub const QUEUE: DiagnosticPath = DiagnosticPath::const_new("tilepath/queue");
-    /// The milliseconds spent.
+    /// The time spent on searching in the tick, in milliseconds.
     pub const TIME: DiagnosticPath = DiagnosticPath::const_new("tilepath/time");
 }
 

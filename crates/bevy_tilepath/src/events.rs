@@ -1,4 +1,4 @@
-//! What the plugin tells the game. Each event reaches both observers and `MessageReader`s.
+//! The events that the plugin sends to the game. Each event goes to both observers and `MessageReader`s.
 
 use std::time::Duration;
 
@@ -20,9 +20,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<AllowanceSpent>();
 }
 
-/// A character's search has finished, and its [`Path`](crate::Path) has been replaced.
+/// Fires when a character's search has finished and its [`Path`](crate::Path) has been replaced. It also fires if the
+/// search found no route.
 ///
-/// A search that a newer order replaced fires none. Nor does a second try, after an edit, that ends as the first did.
+/// It does not fire for a search that a newer order has replaced. Nor does it fire for a retry after an edit, if the
+/// retry ends with the same result as before.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
@@ -31,37 +33,49 @@ pub struct ComputedPath {
     pub entity: Entity,
     /// How the search ended.
     pub outcome: RouteOutcome,
-    /// The route's tiles, both ends included. With no route, 0.
+    /// The number of cells in the route, including both ends. It is 0 if there is no route.
     pub length: usize,
     /// The sum of the costs of the route's steps.
     pub total_weight: f64,
-    /// How often the route changes floor.
+    /// The number of times that the route changes floor.
     pub floor_changes: u32,
-    /// Which of the targets of [`TargetPos::any_of`](crate::TargetPos::any_of) the route leads to.
+    /// The index of the target that the route leads to, among the targets of
+    /// [`TargetPos::any_of`](crate::TargetPos::any_of).
     pub target_index: Option<usize>,
-    /// The steps that the search took. A route read from a shared flow field took none.
+    /// The number of search steps that the search took. It is 0 for a route that was read from a shared flow field.
     pub steps: u32,
-    /// The ticks from the request to the answer, both included.
+    /// The number of ticks from the request to the result. It is 1 if both were in the same tick.
     pub ticks: u32,
-    /// The time spent searching, without the waits between slices. It differs from run to run.
+    /// The time spent searching, without the time spent waiting between ticks. It differs from run to run.
     pub compute_time: Duration,
 }
 
-/// A character has come to rest at the end of its route.
+/// Fires when a character has come to rest at the end of its route.
+///
+/// The end of the route is not always the target, so check [`outcome`](Self::outcome). The event can fire more than
+/// once for one order. For example, it fires each time a follower catches up with a target that has stopped.
+///
+/// For an order with waypoints, it fires only at the last waypoint. For a [`NavHeading`](crate::NavHeading), it fires
+/// each time the character comes to rest.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct Arrived {
     /// The character.
     pub entity: Entity,
-    /// `Found` at the target, or `Partial` as near to it as can be.
+    /// `Found` if the character has met its order, or `Partial` if it has only come as near as it can.
+    ///
+    /// The outcome is `Partial` if, for example, other characters have taken the target, or the target cannot be
+    /// reached and the character's options ask for the nearest tile.
     pub outcome: RouteOutcome,
-    /// Where it stands.
+    /// The cell that the character stands on.
     pub tile: NavPos,
 }
 
-/// Others leave an [`Occupant`](crate::Occupant) or a [disc](crate::Avoidance) no way through, and its state has become
-/// [`Blocked`](crate::PathState::Blocked). It fires again if another becomes the blocker.
+/// Fires when other characters leave an [`Occupant`](crate::Occupant) or a [disc](crate::Avoidance) no way through.
+///
+/// The character's state has become [`Blocked`](crate::PathState::Blocked). The event fires again if a different
+/// character becomes the blocker.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -72,13 +86,14 @@ pub struct Arrived {
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct PathBlocked {
-    /// The character.
+    /// The character that is blocked.
     pub entity: Entity,
-    /// A character that is in its way.
+    /// One of the characters that are in the way.
     pub blocker: Entity,
 }
 
-/// A character has set out over a link that is walked, or that the game animates. An instant link fires none.
+/// Fires when a character starts to cross a link that is walked, or that the game animates. It does not fire for an
+/// instant link.
 ///
 /// [`LinkCrossing`](crate::LinkCrossing) has an example.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -87,47 +102,51 @@ pub struct PathBlocked {
 pub struct LinkStarted {
     /// The character.
     pub entity: Entity,
-    /// The link's near end.
+    /// The end of the link that the character starts from.
     pub from: NavPos,
-    /// The link's far end.
+    /// The end of the link that the character is going to.
     pub to: NavPos,
-    /// The link, by its index in [`NavGrid::links`](crate::NavGrid::links).
+    /// The index of the link in [`NavGrid::links`](crate::NavGrid::links).
     pub link: Option<usize>,
-    /// With `ByGame`, the character waits for [`LinkCrossing::finish`](crate::LinkCrossing::finish).
+    /// How the link is crossed. With `ByGame`, the character waits until the game calls
+    /// [`LinkCrossing::finish`](crate::LinkCrossing::finish).
     pub travel: LinkTravel,
 }
 
-/// Stairs, an elevator or a portal has put a character at its far end, on the same floor or another.
+/// Fires when a link (stairs, an elevator or a portal) has put a character at its far end, on the same floor or on
+/// another.
 ///
-/// An instant link is the only time that the plugin makes a character jump.
+/// The plugin never makes a character's position jump, except at an instant link.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct LinkTaken {
     /// The character.
     pub entity: Entity,
-    /// The link's near end.
+    /// The end of the link that the character started from.
     pub from: NavPos,
-    /// The link's far end. The character now stands there, or beside it if it is a disc that found no room.
+    /// The far end of the link. The character stands there, or next to it if the character is a disc that found no
+    /// room.
     pub to: NavPos,
-    /// The link, by its index in [`NavGrid::links`](crate::NavGrid::links). `None` if an edit has just taken it away.
+    /// The index of the link in [`NavGrid::links`](crate::NavGrid::links). It is `None` if an edit has just removed the
+    /// link.
     pub link: Option<usize>,
 }
 
-/// A link has put a character on another floor. It follows that link's [`LinkTaken`].
+/// Fires when a link has put a character on another floor, directly after the [`LinkTaken`] for that link.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::events"]
 #[non_exhaustive]
 pub struct FloorChanged {
     /// The character.
     pub entity: Entity,
-    /// Where it stood.
+    /// The cell that the character started from.
     pub from: NavPos,
-    /// Where it now stands.
+    /// The far end of the link, on the new floor.
     pub to: NavPos,
 }
 
-/// A character has come to one of the targets of [`TargetPos::through`](crate::TargetPos::through).
+/// Fires when a character has reached one of the waypoints of [`TargetPos::through`](crate::TargetPos::through).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -140,13 +159,13 @@ pub struct FloorChanged {
 pub struct WaypointReached {
     /// The character.
     pub entity: Entity,
-    /// Which of them, by its place in their list.
+    /// The index of the waypoint in the order's list.
     pub index: usize,
-    /// Where its route to that one ended.
+    /// The cell in which the route to that waypoint ended.
     pub tile: NavPos,
 }
 
-/// A character with [`TileEvents`](crate::TileEvents) has entered another tile.
+/// Fires when a character that has [`TileEvents`](crate::TileEvents) has entered another cell.
 ///
 /// [`TileEvents`](crate::TileEvents) has an example.
 #[derive(EntityEvent, Message, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -155,13 +174,13 @@ pub struct WaypointReached {
 pub struct TileEntered {
     /// The character.
     pub entity: Entity,
-    /// The tile that it has left.
+    /// The cell that the character has left.
     pub from: NavPos,
-    /// The tile that it is in, or the bottom left of a larger footprint.
+    /// The cell that the character has entered. For a footprint of several cells, this is the bottom left cell.
     pub tile: NavPos,
 }
 
-/// A character has stopped before a tile, as its [`StopBefore`](crate::StopBefore) says.
+/// Fires when a character's [`StopBefore`](crate::StopBefore) has stopped it in front of a door or a tile.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -177,11 +196,13 @@ pub struct TileEntered {
 pub struct StoppedBefore {
     /// The character.
     pub entity: Entity,
-    /// The door or the cell of that kind. For a door in a thin wall, it is the cell beyond.
+    /// The cell that has the door, or the tile of a listed kind. For a door in a thin wall, this is the cell behind the
+    /// door.
     pub tile: NavPos,
 }
 
-/// A character has stopped short of its target, as its [`MoveAllowance`](crate::MoveAllowance) cannot pay for the next step.
+/// Fires when a character has stopped short of its target because its [`MoveAllowance`](crate::MoveAllowance) cannot
+/// pay for the next step.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -194,7 +215,7 @@ pub struct StoppedBefore {
 pub struct AllowanceSpent {
     /// The character.
     pub entity: Entity,
-    /// Where it stands.
+    /// The cell that the character stands on.
     pub tile: NavPos,
 }
 

@@ -8,19 +8,23 @@ use crate::restores::Restores;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 use crate::{components, controls, disabling, events, loading, map, motion, plan, search, sources};
 
-/// Walks every entity that has a [`TargetPos`](crate::TargetPos). It needs no renderer.
+/// The main plugin. It finds routes for every entity that has a [`TargetPos`](crate::TargetPos), and moves the entity
+/// along them.
 ///
-/// It runs in `FixedUpdate`, and one run is a *tick*.
+/// An entity that the plugin moves is a *character*. By default the plugin runs in `FixedUpdate`, and one run is a
+/// *tick*. It needs no renderer.
 ///
-/// The same calls give the same paths and moves on the same ticks, on any number of threads, unless you insert
-/// [`BackgroundSearch`](crate::BackgroundSearch). For a game on several machines, insert [`Lockstep`](crate::Lockstep).
+/// The plugin is deterministic: the same calls give the same paths and moves on the same ticks, with any number of
+/// threads. Inserting [`BackgroundSearch`](crate::BackgroundSearch) gives that up. For a game that runs on several
+/// machines, insert [`Lockstep`](crate::Lockstep).
 #[derive(Clone, Debug)]
 pub struct PathfindingPlugin {
     schedule: InternedScheduleLabel,
 }
 
 impl PathfindingPlugin {
-    /// Runs in another schedule, and takes the length of a tick from that schedule's `Time`.
+    /// Creates the plugin for the given schedule. The length of a tick comes from the `Time` resource as that schedule
+    /// sees it.
     pub fn new(schedule: impl ScheduleLabel) -> Self {
         Self {
             schedule: schedule.intern(),

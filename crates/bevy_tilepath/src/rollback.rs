@@ -15,7 +15,9 @@ use crate::map::NavMap;
 use crate::restores::Restores;
 use crate::search::{Lockstep, NavRange};
 
-/// Has `bevy_ggrs` roll back every character, obstacle and map, and adds them to its checksum. It inserts [`Lockstep`].
+/// Registers every character, obstacle and map for rollback with `bevy_ggrs`, and adds the characters to its checksum.
+///
+/// This plugin also inserts [`Lockstep`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,7 +30,8 @@ use crate::search::{Lockstep, NavRange};
 /// ));
 /// ```
 ///
-/// Each of those entities gets `Rollback` by itself. Give that to any other entity that a character follows.
+/// Characters, obstacles and maps get the `Rollback` component automatically. Add `Rollback` yourself to any other
+/// entity that a character follows.
 #[derive(Clone, Copy, Debug, Default)]
 #[doc(alias = "ggrs", alias = "netcode")]
 pub struct PathfindingRollbackPlugin;

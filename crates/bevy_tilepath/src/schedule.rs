@@ -3,17 +3,17 @@
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
 
-/// The parts of a tick, in order.
+/// The system sets that make up a tick, in the order in which they run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PathfindingSystems {
-    /// Maps take in their tilemaps, files, transforms and obstacles. Edit maps and give orders before it.
+    /// Updates maps from their tilemaps, files, transforms and obstacles. Edit maps and give orders before this set.
     Maps,
-    /// New orders and broken paths become requests for a search.
+    /// Requests searches for new orders and for broken paths.
     Plan,
-    /// Searches take their steps, and finished ones replace paths.
+    /// Advances the searches. A finished search replaces its character's path.
     Search,
-    /// Characters move. Read positions and velocities after it.
+    /// Moves the characters. Read positions and velocities after this set.
     Move,
 }
 

@@ -5,10 +5,11 @@ use tilepath::Precedence;
 
 use super::{DiscBody, MovingBehaviour};
 
-/// Makes a character a disc that keeps clear of other discs and of walls, and walks at any angle.
+/// Makes a character a *disc*: a round body that keeps clear of other discs and of walls, and walks at any angle.
 ///
-/// Discs steer round each other, take turns at doors, and nudge idle ones aside. Of those sent to one tile, one gets it
-/// and the others gather round it. It needs no [`TargetPos`](crate::TargetPos): one that the game steers avoids too.
+/// Discs steer round each other, take turns at doors, and nudge idle discs aside. If several discs are sent to the same
+/// tile, one of them gets the tile and the others gather round it. A disc needs no [`TargetPos`](crate::TargetPos): it
+/// also avoids other discs while the game steers it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -22,8 +23,11 @@ use super::{DiscBody, MovingBehaviour};
 /// }
 /// ```
 ///
-/// One that others hold up is [`Waiting`](crate::PathState::Waiting), or [`Blocked`](crate::PathState::Blocked)
-/// if they leave it no way through. On an [`Occupant`](crate::Occupant) it only says how far discs keep from that.
+/// While other characters delay a disc, its state is [`Waiting`](crate::PathState::Waiting). If they leave it no way
+/// through, its state is [`Blocked`](crate::PathState::Blocked).
+///
+/// A character that also has [`Occupant`](crate::Occupant) moves as an occupant. This component then only sets how far
+/// discs keep from that character.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, DiscBody)]
@@ -37,20 +41,27 @@ use super::{DiscBody, MovingBehaviour};
     alias = "steering"
 )]
 pub struct Avoidance {
-    /// In world units. For more than half a tile, also give it a [footprint](crate::SearchOptions::with_size) that wide.
+    /// The radius of the disc, in world units.
+    ///
+    /// If it is more than half a tile, also give the character a [footprint](crate::SearchOptions::with_size) as wide
+    /// as the disc. If it is not finite or not above 0, the disc avoids nobody and a warning is logged.
     pub radius: f32,
-    /// It pushes past those of a lower priority.
+    /// A disc pushes past discs that have a lower priority. The default is 0.
     pub priority: i32,
-    /// Its layers, one to a bit. Two that share no layer pass through each other. The default is the first.
+    /// The disc's collision layers, as a bit mask. Two characters that share no layer pass through each other. The
+    /// default is `0b1`.
     pub layers: u32,
-    /// While it rests, only those of this team may nudge it. With `None`, anyone may.
+    /// While the disc is at rest, only characters of this team may nudge it. With `None`, the default, any character
+    /// may.
     pub team: Option<u32>,
-    /// Whether it never makes way. One that is paused, or whose velocity the game sets, holds its ground anyway.
+    /// Whether the disc refuses to step aside for other characters. The default is `false`.
+    ///
+    /// A disc always holds its ground while it is paused, or while the game sets its velocity.
     pub holds_ground: bool,
 }
 
 impl Avoidance {
-    /// A disc of this radius, in world units.
+    /// Creates a disc with this radius, in world units.
     pub const fn new(radius: f32) -> Self {
         Self {
             radius,

@@ -3,11 +3,12 @@
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-/// Says whether a character is on a [walked](tilepath::LinkTravel::Walked) link, or on one that
-/// [the game animates](tilepath::LinkTravel::ByGame). Every character has one.
+/// Says whether a character is crossing a link that takes time. Every character has this component.
 ///
-/// A crossing begins with [`LinkStarted`](crate::LinkStarted) and ends with [`LinkTaken`](crate::LinkTaken). In between, the
-/// character counts as standing on the near end, and new orders, pauses and steering wait.
+/// A link takes time if it is [walked](tilepath::LinkTravel::Walked), or if [the game animates
+/// it](tilepath::LinkTravel::ByGame). A crossing begins with [`LinkStarted`](crate::LinkStarted) and ends with
+/// [`LinkTaken`](crate::LinkTaken). During the crossing, the character counts as standing on the link's near end. New
+/// orders, pauses and steering take effect after the crossing.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -59,27 +60,31 @@ pub(crate) struct Crossing {
 }
 
 impl LinkCrossing {
-    /// The tile that the character has set out from and the tile that it will land on, while it is crossing.
+    /// Returns the cell that the character started from and the cell that it will land on, or `None` if it is not
+    /// crossing a link.
     pub fn ends(&self) -> Option<(NavPos, NavPos)> {
         self.0.map(|own| (own.from, own.landing))
     }
 
-    /// Whether the game is to move the character, and has yet to [`finish`](Self::finish).
+    /// Returns whether the game has to move the character over the link, and has not called [`finish`](Self::finish)
+    /// yet.
     pub fn awaits_game(&self) -> bool {
         self.0
             .is_some_and(|own| own.is_by_game && own.progress < 1.0)
     }
 
-    /// Says that the game has done its part. The next tick puts the character on the far end, and it walks on.
+    /// Tells the plugin that the game has finished animating the crossing.
     ///
-    /// It does nothing unless the crossing [awaits the game](Self::awaits_game).
+    /// The next tick puts the character on the link's far end, and the character walks on. This method does nothing
+    /// unless the crossing [awaits the game](Self::awaits_game).
     pub fn finish(&mut self) {
         if let Some(own) = self.0.as_mut().filter(|own| own.is_by_game) {
             own.progress = 1.0;
         }
     }
 
-    /// Ends the crossing with no [`LinkTaken`](crate::LinkTaken), and leaves the character where its `Transform` is.
+    /// Cancels the crossing, and leaves the character where its `Transform` is. [`LinkTaken`](crate::LinkTaken) does
+    /// not fire.
     pub fn cancel(&mut self) {
         self.0 = None;
     }

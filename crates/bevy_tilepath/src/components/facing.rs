@@ -10,9 +10,11 @@ use crate::kinematics::{angle_between, unit_vector};
 /// It keeps a direction until it heads this much of a sector past that direction's own.
 const HYSTERESIS: f32 = 0.15;
 
-/// The one of a few directions that a character last moved in. It is kept at rest, and changes only when that does.
+/// The direction in which a character last moved, rounded to one of a fixed set of directions. Use it to pick a sprite.
 ///
-/// A heading half way between two directions keeps the one that it had, so a sprite does not flicker.
+/// A character at rest keeps its last direction. The component is marked as changed only when the direction changes. A
+/// character that moves half way between two directions keeps the direction that it had, so its sprite does not
+/// flicker.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -35,7 +37,9 @@ pub struct NavFacing {
 }
 
 impl NavFacing {
-    /// This many directions, evenly spaced from +x towards +y. It starts with the first. 0 counts as 1.
+    /// Creates a facing with this number of evenly spaced directions. A count of 0 is treated as 1.
+    ///
+    /// Direction 0 is +x, and the numbers increase towards +y. The character starts with direction 0.
     pub const fn new(directions: u8) -> Self {
         Self {
             directions,
@@ -44,7 +48,10 @@ impl NavFacing {
         }
     }
 
-    /// Counts from another direction than +x: (1, 1) for four on an isometric map, and +y for hexagons in columns.
+    /// Sets direction 0, which is +x by default.
+    ///
+    /// Use (1, 1) for four directions on an isometric map, and +y for hexagons in columns. A vector that is zero or not
+    /// finite means +x.
     #[must_use]
     pub fn with_first(self, direction: Vec2) -> Self {
         Self {
@@ -53,17 +60,19 @@ impl NavFacing {
         }
     }
 
-    /// Which of the directions it is.
+    /// Returns the number of the current direction, counted from 0.
     pub fn index(&self) -> usize {
         self.index.into()
     }
 
-    /// That direction as a unit vector, along the map as [`MovingBehaviour::velocity`] is.
+    /// Returns the current direction as a unit vector, in the same axes as [`MovingBehaviour::velocity`].
     pub fn direction(&self) -> Vec2 {
         unit_vector(f32::from(self.index) * self.sector()).rotate(self.first)
     }
 
-    /// Turns it to the direction nearest to this one, as towards someone that it talks to. Zero changes nothing.
+    /// Turns the character to the direction that is nearest to this vector, for example to face someone it talks to.
+    ///
+    /// A vector that is zero or not finite changes nothing.
     pub fn look(&mut self, direction: Vec2) {
         if let Some(direction) = direction.try_normalize() {
             let sectors = (angle_between(self.first, direction) / self.sector()).round() as i32;

@@ -2,10 +2,13 @@
 
 use bevy::prelude::*;
 
-/// Put this beside a map to lift its floors, each along the map's own z and in its own units.
+/// Sets the height of each floor of a map in a 3D game. Put it on the entity that has the [`NavMap`](crate::NavMap).
 ///
-/// A link then lifts a character by the difference between its two floors, and a `Vec3` picks the floor that is
-/// nearest to it.
+/// Heights are measured along the map entity's local z axis, in its local units. A link between two floors then raises
+/// or lowers a character by the difference in height. A point that is given as a `Vec3` is on the floor that is nearest
+/// to it.
+///
+/// If a height is not finite, the map cannot be used and its characters are [`NoMap`](crate::PathState::NoMap).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -27,14 +30,16 @@ pub struct FloorHeights {
 }
 
 impl FloorHeights {
-    /// The heights from floor 0 on. A floor that has none is at 0, or where its tilemap is.
+    /// Creates the component from one height for each floor, starting with floor 0.
+    ///
+    /// A floor that is not in the list is at height 0, or at the height of its tilemap if it has one.
     pub fn new(heights: impl IntoIterator<Item = f32>) -> Self {
         Self {
             heights: heights.into_iter().collect(),
         }
     }
 
-    /// The heights, by floor.
+    /// Returns the heights, indexed by floor.
     pub fn get(&self) -> &[f32] {
         &self.heights
     }

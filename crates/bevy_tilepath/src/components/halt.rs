@@ -5,10 +5,11 @@ use tilepath::NavPos;
 
 use super::{MovingBehaviour, TileTrail};
 
-/// Stops a character on the centre before a door, or before a tile of some kinds, until the game lets it on.
+/// Stops a character in front of a door, or in front of certain kinds of tile, until the game allows it to continue.
 ///
-/// [`StoppedBefore`](crate::StoppedBefore) then fires, and its state is [`Halted`](crate::PathState::Halted). It goes on
-/// after [`let_on`](Self::let_on), or as soon as the tile is no longer one to stop before.
+/// The character stops on the centre of the previous cell. [`StoppedBefore`](crate::StoppedBefore) then fires, and the
+/// character's state is [`Halted`](crate::PathState::Halted). The character continues when the game calls
+/// [`let_on`](Self::let_on). It also continues as soon as an edit makes the cell stop matching this component.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -23,7 +24,8 @@ use super::{MovingBehaviour, TileTrail};
 /// }
 /// ```
 ///
-/// It walks from centre to centre, with no smoothing and no early turns.
+/// A character with this component walks from centre to centre, with no smoothing and no early turns. The default value
+/// stops before nothing.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]
@@ -38,7 +40,8 @@ pub struct StopBefore {
 }
 
 impl StopBefore {
-    /// Every step that [passes a door](crate::NavGrid::passes_door), in a tile or in a thin wall.
+    /// Stops before every step that [passes a door](crate::NavGrid::passes_door). The door may be a tile, or part of a
+    /// thin wall.
     pub fn doors() -> Self {
         Self {
             doors: true,
@@ -46,24 +49,28 @@ impl StopBefore {
         }
     }
 
-    /// Every cell whose deciding tile, or an overlay above it, is of one of these kinds.
+    /// Stops before every cell that has a tile of one of these kinds.
+    ///
+    /// The tiles that count are those of [`NavGrid::kinds_at`](crate::NavGrid::kinds_at): the topmost tile that is not
+    /// an overlay, and the overlays above it.
     pub fn kinds(kinds: impl IntoIterator<Item: Into<String>>) -> Self {
         Self::default().with_kinds(kinds)
     }
 
-    /// These kinds too.
+    /// Adds more kinds of tile to stop before.
     #[must_use]
     pub fn with_kinds(mut self, kinds: impl IntoIterator<Item: Into<String>>) -> Self {
         self.kinds.extend(kinds.into_iter().map(Into::into));
         self
     }
 
-    /// The cell that it has stopped before, if it has.
+    /// Returns the cell that the character has stopped before, or `None` if it has not stopped.
     pub fn tile(&self) -> Option<NavPos> {
         self.waiting.map(|(_, cell)| cell)
     }
 
-    /// Lets it take the one step that it has stopped before.
+    /// Allows the character to take the one step that it has stopped before. It does nothing if the character has not
+    /// stopped.
     pub fn let_on(&mut self) {
         if let Some((to, _)) = self.waiting.take() {
             self.allowed = Some(to);
@@ -71,11 +78,12 @@ impl StopBefore {
     }
 }
 
-/// How far a character may still walk, for turn-based games. It pays for each tile as it enters it.
+/// How far a character may still walk, for turn-based games. The character pays for each cell as it enters that cell.
 ///
-/// Where it cannot pay for the next it stops on a centre, [`AllowanceSpent`](crate::AllowanceSpent) fires, and its state is
-/// [`Halted`](crate::PathState::Halted). It keeps its order, and goes on when it is given more. With less than 1 left, it
-/// makes way for nobody.
+/// If the character cannot pay for the next step, it stops on the centre of its cell.
+/// [`AllowanceSpent`](crate::AllowanceSpent) then fires, and the character's state is
+/// [`Halted`](crate::PathState::Halted). The character keeps its order, and continues when the game increases its
+/// allowance. With less than 1 left, it does not step aside for other characters.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -87,7 +95,7 @@ impl StopBefore {
 /// }
 /// ```
 ///
-/// It walks from centre to centre, with no smoothing and no early turns.
+/// A character with this component walks from centre to centre, with no smoothing and no early turns.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, TileTrail)]
@@ -101,7 +109,7 @@ pub struct MoveAllowance {
 }
 
 impl MoveAllowance {
-    /// So many steps, whatever they cost. A link is one.
+    /// Creates an allowance of this number of steps, whatever each step costs. A link counts as one step.
     pub fn steps(steps: u32) -> Self {
         Self {
             by_weight: false,
@@ -109,7 +117,9 @@ impl MoveAllowance {
         }
     }
 
-    /// So much weight, which takes it to any cell of a [`NavRange`](crate::NavRange) of the same.
+    /// Creates an allowance of this total weight. A negative weight or NaN is treated as 0.
+    ///
+    /// The allowance is enough to reach any cell of a [`NavRange`](crate::NavRange) that has the same weight.
     pub fn weight(weight: f64) -> Self {
         Self {
             left: f64::MAX.min(weight.max(0.0)),
@@ -118,12 +128,14 @@ impl MoveAllowance {
         }
     }
 
-    /// The steps or the weight that it has not spent.
+    /// Returns the number of steps, or the weight, that the character has not spent yet.
     pub fn left(&self) -> f64 {
         self.left
     }
 
-    /// Adds to what is left, so that it can save up for a step that costs more than one turn gives.
+    /// Adds steps or weight to what is left. The result is never below 0.
+    ///
+    /// Use it to let a character save up for a step that costs more than the allowance of one turn.
     pub fn add(&mut self, more: f64) {
         *self = Self {
             by_weight: self.by_weight,

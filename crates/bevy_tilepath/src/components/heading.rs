@@ -4,10 +4,12 @@ use bevy::prelude::*;
 
 use super::{MovingBehaviour, Path, PathStatus, Planner};
 
-/// Walks a character from centre to centre in this direction for as long as it is not zero, with no stop between tiles.
+/// Walks a character from cell to cell in a direction, as for a held key or a stick. Set it to zero to stop.
 ///
-/// It finishes the step that it has begun, then takes whichever legal step is nearest to the direction, which is along the
-/// map as [`MovingBehaviour::velocity`] is. [`Arrived`](crate::Arrived) fires when it comes to rest.
+/// The character walks from centre to centre, and does not stop between cells. It first finishes the step that it has
+/// begun. Then it takes the legal step that is nearest to the direction, if one is within 53° of it. The direction has
+/// the same axes as [`MovingBehaviour::velocity`], and its length is ignored. [`Arrived`](crate::Arrived) fires when
+/// the character comes to rest.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -18,9 +20,11 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// }
 /// ```
 ///
-/// A new direction ends any order, by removing its [`TargetPos`](crate::TargetPos). An order that is given while a
-/// direction is held takes over until it is done. A heading takes links only with [`TakeLinks`]. An [`Occupant`](crate::Occupant) that
-/// has one stops before others. Only those that follow it make way.
+/// - A new direction cancels the character's order, by removing its [`TargetPos`](crate::TargetPos).
+/// - An order that is given while a direction is held takes over until the order is finished.
+/// - The character takes links only if it also has [`TakeLinks`].
+/// - An [`Occupant`](crate::Occupant) with a heading stops in front of other occupants. Only the occupants that are
+///   following it step aside.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, Path, PathStatus, Planner, HeldHeading)]
@@ -29,10 +33,13 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 #[doc(alias = "grid_movement")]
 pub struct NavHeading(pub Vec2);
 
-/// Has a character that walks by a [`NavHeading`] take a link when it steps onto one of its ends.
+/// Makes a character that walks by a [`NavHeading`] take a link when it steps onto one of the link's ends.
 ///
-/// A ramp, which is a [walked](tilepath::LinkTravel::Walked) link to the next cell, is taken like any step: by heading that
-/// way. A cell that leads to several floors or has several links starts none, as only the game can ask which.
+/// A *ramp* is a [walked](tilepath::LinkTravel::Walked) link to an adjacent cell. The character takes a ramp like any
+/// other step, by heading in its direction.
+///
+/// If a cell has several links, or its link leads to several floors, the character takes none of them. Only the game
+/// can ask the player to choose.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;

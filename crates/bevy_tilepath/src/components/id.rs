@@ -7,10 +7,13 @@ use bevy::prelude::*;
 /// Only the order of two automatic ids matters, so all the worlds of a process can share one count.
 static COUNT: AtomicU64 = AtomicU64::new(0);
 
-/// Breaks ties between characters, obstacles or maps. The lower id is served first, and its events come first.
+/// An id that breaks ties between characters, obstacles or maps.
 ///
-/// Each gets one by itself, in order of spawning, and a save keeps it. If your machines may spawn in different orders,
-/// give each an id of your own as you spawn it. No two should have the same.
+/// The entity with the lower id is processed first, and its events fire first. Each of these entities gets an id
+/// automatically, in the order of spawning, and saves include the id.
+///
+/// If the machines of a multiplayer game may spawn entities in different orders, give each entity your own id when you
+/// spawn it. No two entities should have the same id.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,7 +32,7 @@ pub struct NavId {
 }
 
 impl NavId {
-    /// An id of the game's own. It is lower than every automatic one.
+    /// Creates an id that the game has chosen. It sorts before every automatic id.
     pub const fn new(number: u64) -> Self {
         Self {
             is_automatic: false,
@@ -46,7 +49,7 @@ impl NavId {
 }
 
 impl Default for NavId {
-    /// The next automatic id.
+    /// Returns the next automatic id.
     fn default() -> Self {
         Self {
             is_automatic: true,

@@ -3,21 +3,26 @@
 use bevy::prelude::*;
 use tilepath::NavPos;
 
-/// Names the [`NavMap`](crate::NavMap) of a character or an obstacle. It is needed only where there are several.
+/// Names the entity of the [`NavMap`](crate::NavMap) that a character or an obstacle is on. It is needed only if there
+/// are several maps.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::atlas"]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct OnMap(#[entities] pub Entity);
 
-/// The floor of a character, an obstacle or a followed entity. Links change it, and so may the game.
+/// The floor that a character, an obstacle or a followed entity is on. The default is floor 0.
+///
+/// The plugin changes it when a character takes a link to another floor. The game may also change it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[type_path = "bevy_tilepath::character::whereabouts"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NavFloor(pub u16);
 
-/// The tile that a character was in at the end of the last tick. It changes only when the tile does.
+/// The cell that a character was in at the end of the last tick.
+///
+/// The component is marked as changed only when the cell changes.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::character::whereabouts"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
@@ -25,7 +30,9 @@ pub struct NavFloor(pub u16);
 pub struct CurrentTile(pub(crate) Option<NavPos>);
 
 impl CurrentTile {
-    /// The tile, or the bottom left of a larger footprint. `None` off the map, and before the first tick.
+    /// Returns the character's cell. For a footprint of several cells, this is the bottom left cell.
+    ///
+    /// It returns `None` while the character is off the map, and before the character's first tick.
     pub fn get(&self) -> Option<NavPos> {
         self.0
     }

@@ -4,11 +4,14 @@ use bevy::prelude::*;
 
 use super::{Body, CurrentTile, NavFloor, Pathfinder};
 
-/// A character's speed, force and velocity, in world units and seconds.
+/// A character's speed, acceleration and velocity, in world units and seconds.
 ///
-/// On a path, the plugin steers it. Otherwise the game may, by [`seek`](Self::seek), [`arrive`](Self::arrive)
-/// or setting [`velocity`](Self::velocity), with or without a [`TargetPos`](crate::TargetPos). Either way it
-/// obeys the map's rules, and slides along what they block.
+/// While the character follows a path, the plugin steers it. The game can also steer it, with or without a
+/// [`TargetPos`](crate::TargetPos): call [`seek`](Self::seek) or [`arrive`](Self::arrive), or set
+/// [`velocity`](Self::velocity). In both cases the character obeys the map's rules, and slides along whatever blocks
+/// it.
+///
+/// If the velocity, a shove or a point to steer to is not finite, the character stops and a warning is logged.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -23,15 +26,23 @@ use super::{Body, CurrentTile, NavFloor, Pathfinder};
 #[require(Transform, Pathfinder, NavFloor, CurrentTile, Body)]
 #[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MovingBehaviour {
-    /// The speed that it never exceeds, unless a [`TerrainSpeed`](crate::TerrainSpeed) multiplies it or it is [shoved](Self::shove).
+    /// The top speed, in world units per second. The default is 100.
+    ///
+    /// A [`TerrainSpeed`](crate::TerrainSpeed) multiplies it, and a [shove](Self::shove) may exceed it. If it is not
+    /// above 0, the character [cannot move](crate::PathState::CannotMove).
     pub max_speed: f32,
-    /// Its acceleration and braking. It takes more only to keep to its path, or out of a blocked cell, where
-    /// braking ahead could not suffice.
+    /// The limit on acceleration and braking, in world units per second squared. The default is 4000.
+    ///
+    /// The character exceeds this limit only where braking in advance is not enough to keep it on its path, or out of a
+    /// blocked cell. If the limit is not above 0, the character [cannot move](crate::PathState::CannotMove).
     pub max_force: f32,
-    /// How it is moving, along its map. On ground in 3D that is along x and z, and for any map
-    /// [`NavMap::velocity_to_3d`](crate::NavMap::velocity_to_3d) gives the vector of the world.
+    /// The current velocity along the plane of the map, in world units per second.
+    ///
+    /// On level ground in 3D, its two components are the world's x and z. For any map,
+    /// [`NavMap::velocity_to_3d`](crate::NavMap::velocity_to_3d) converts it to a vector in world space.
     pub velocity: Vec2,
-    /// How far it keeps from walls when the game steers it, in tiles, up to 0.5.
+    /// The distance that the character keeps from walls while the game steers it, in tiles. The default is 0, and
+    /// values above 0.5 are treated as 0.5.
     pub wall_margin: f32,
     pub(crate) steering: Option<Steering>,
     /// The velocity that is left of a shove.
@@ -62,15 +73,18 @@ impl Steering {
 }
 
 impl Default for MovingBehaviour {
-    /// A brisk walk on tiles of 16 to 32 units.
+    /// A `max_speed` of 100 and a `max_force` of 4000, which is a brisk walk on tiles of 16 to 32 world units.
     fn default() -> Self {
         Self::new(100.0, 4000.0)
     }
 }
 
 impl MovingBehaviour {
-    /// At rest. A character takes a right angle at up to `max_force` × tick ÷ √2, so a force of some
-    /// forty times the speed walks briskly round corners, and a lower one looks heavy.
+    /// Creates the component with this [`max_speed`](Self::max_speed) and [`max_force`](Self::max_force), and no
+    /// velocity.
+    ///
+    /// A character turns a right angle at a speed of at most `max_force` × the length of a tick in seconds ÷ √2. With a
+    /// `max_force` of about forty times `max_speed`, it walks briskly round corners. A lower force makes it look heavy.
     pub const fn new(max_speed: f32, max_force: f32) -> Self {
         Self {
             max_speed,
@@ -91,56 +105,64 @@ impl MovingBehaviour {
         }
     }
 
-    /// Heads straight for a point of the world at full speed, and coasts on once it is there.
+    /// Steers straight towards a point in world space at full speed. After it reaches the point, the character keeps
+    /// its velocity.
     ///
-    /// One call is enough. It overrides any path until it is done, or until a new order or the end of a pause.
+    /// Call this once, not on every frame. It overrides the character's path until the character reaches the point,
+    /// gets a new order, or comes out of a pause.
     pub fn seek(&mut self, point: Vec2) {
         self.steering = Some(Steering::Seek(point));
     }
 
-    /// As [`seek`](Self::seek), but brakes and stops exactly on the point.
+    /// Like [`seek`](Self::seek), but the character brakes and stops exactly on the point.
     pub fn arrive(&mut self, point: Vec2) {
         self.steering = Some(Steering::Arrive(point));
     }
 
-    /// As [`seek`](Self::seek), for the point of its map that lies over or under this one.
+    /// Like [`seek`](Self::seek), for a 3D point. The point is projected onto the plane of the character's map.
     pub fn seek_3d(&mut self, point: Vec3) {
         self.steering = Some(Steering::Seek3d(point));
     }
 
-    /// As [`arrive`](Self::arrive), for the point of its map that lies over or under this one.
+    /// Like [`arrive`](Self::arrive), for a 3D point. The point is projected onto the plane of the character's map.
     pub fn arrive_3d(&mut self, point: Vec3) {
         self.steering = Some(Steering::Arrive3d(point));
     }
 
-    /// Throws the character at a velocity, which may exceed `max_speed`. Shoves add up.
+    /// Knocks the character away at a velocity in world units per second, which may exceed `max_speed`. Shoves add up.
     ///
-    /// It brakes by `max_force`, so it slides for speed² ÷ (2 × `max_force`) unless a wall or a body stops it. Then it
-    /// carries on with its order or its steering. One that had arrived walks back, and arrives again.
+    /// The character brakes by `max_force`, so it slides for speed² ÷ (2 × `max_force`) world units, unless a wall or
+    /// another body stops it. Then it continues with its order or its steering. A character that had already arrived
+    /// walks back, and [`Arrived`](crate::Arrived) fires again.
     #[doc(alias = "knockback", alias = "impulse", alias = "dash")]
     pub fn shove(&mut self, velocity: Vec2) {
         self.shove += velocity;
     }
 
-    /// Whether a [`shove`](Self::shove) is still throwing the character.
+    /// Returns whether the character is still sliding from a [`shove`](Self::shove).
     pub fn is_shoved(&self) -> bool {
         self.shove != Vec2::ZERO
     }
 
-    /// Whether a [`seek`](Self::seek) or an [`arrive`](Self::arrive) is still under way.
+    /// Returns whether a [`seek`](Self::seek) or an [`arrive`](Self::arrive) is still in progress.
     pub fn is_steering(&self) -> bool {
         self.steering.is_some()
     }
 
-    /// Ends any [`seek`](Self::seek), [`arrive`](Self::arrive) or [`shove`](Self::shove), and stops at once. A path goes on from rest.
+    /// Sets the velocity to zero immediately, and cancels any [`seek`](Self::seek), [`arrive`](Self::arrive) or
+    /// [`shove`](Self::shove).
+    ///
+    /// A character that has a path keeps it, and accelerates along it again.
     pub fn stop(&mut self) {
         (self.velocity, self.steering, self.shove) = (Vec2::ZERO, None, Vec2::ZERO);
     }
 }
 
-/// For physics: the plugin only sets [`MovingBehaviour::velocity`], and the game moves the body by it.
+/// Makes the plugin set only [`MovingBehaviour::velocity`], so that the game or a physics engine can move the
+/// character.
 ///
-/// Shoved off its path, the character finds its way back. A link still sets its `Transform`.
+/// If the character is pushed off its path, it finds its way back. The plugin still sets the character's `Transform`
+/// when the character takes a link.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::character::moving"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]

@@ -5,13 +5,15 @@ use bevy::prelude::*;
 use super::NavId;
 use super::{Exemptions, NavFloor};
 
-/// Blocks the cells under an entity as it spawns, moves and despawns, on its [`NavFloor`].
+/// Blocks the cells under an entity, on the entity's [`NavFloor`].
 ///
-/// Obstacles may overlap, never block the character that carries them, and are never written to a map file.
-/// The default covers one cell, or the footprint of its character.
+/// The blocked cells follow the entity as it moves, and are freed when it is despawned. The default obstacle covers one
+/// cell. On a character, it covers the character's footprint.
 ///
-/// To keep characters from overlapping, use [`Occupant`](crate::Occupant): carriers of obstacles make no room for
-/// each other.
+/// Obstacles may overlap. An obstacle never blocks the character that has it, and is never written to a map file.
+///
+/// To keep characters from overlapping, use [`Occupant`](crate::Occupant) instead. Characters with obstacles do not
+/// step aside for each other.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::map::obstacle"]
 #[require(Transform, NavFloor, NavId, Exemptions)]
@@ -24,8 +26,10 @@ impl NavObstacle {
     /// Bounds the cost of one move.
     pub(crate) const MAX_SIDE: u32 = 256;
 
-    /// Covers this many cells along the grid's axes, up to 256 each way, centred on the entity.
-    /// The entity's rotation and scale do not change it.
+    /// Creates an obstacle that covers `width` by `height` cells along the grid's axes, centred on the entity.
+    ///
+    /// A side of more than 256 cells is reduced to 256, and a warning is logged. The entity's rotation and scale do not
+    /// affect the size.
     pub const fn new(width: u32, height: u32) -> Self {
         Self {
             size: Some(UVec2::new(width, height)),

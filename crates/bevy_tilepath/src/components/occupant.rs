@@ -5,10 +5,14 @@ use tilepath::Precedence;
 
 use super::{CrowdMember, MovingBehaviour, Path, PathStatus, Planner, SteeredLast};
 
-/// Makes a character hold the tiles under it and those that it is entering, so that no two overlap.
+/// Makes a character an *occupant*: it reserves the cells that it stands on or is entering, so that no two occupants
+/// overlap.
 ///
-/// Occupants queue, swap places, and nudge idle ones aside, which then return. Of those sent to one tile, one
-/// gets it and the others rest round it. It is no edit of the map: routes, ranges and flow fields do not see it.
+/// Occupants queue, swap places, and nudge idle occupants aside. A nudged occupant returns to its place afterwards. If
+/// several occupants are sent to the same tile, one of them gets the tile and the others stop round it.
+///
+/// An occupant does not edit the map, so routes, ranges and flow fields ignore it. The exceptions are the routes and
+/// ranges of a [`TurnBased`](crate::TurnBased) character.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -22,8 +26,9 @@ use super::{CrowdMember, MovingBehaviour, Path, PathStatus, Planner, SteeredLast
 /// }
 /// ```
 ///
-/// One that others hold up is [`Waiting`](crate::PathState::Waiting), or [`Blocked`](crate::PathState::Blocked)
-/// if they leave it no way through. It walks from centre to centre, with no smoothing and no early turns.
+/// While other characters delay an occupant, its state is [`Waiting`](crate::PathState::Waiting). If they leave it no
+/// way through, its state is [`Blocked`](crate::PathState::Blocked). An occupant walks from centre to centre, with no
+/// smoothing and no early turns.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour, Path, PathStatus, Planner, CrowdMember, SteeredLast)]
@@ -31,13 +36,19 @@ use super::{CrowdMember, MovingBehaviour, Path, PathStatus, Planner, SteeredLast
 #[non_exhaustive]
 #[doc(alias = "agent", alias = "crowd", alias = "collision")]
 pub struct Occupant {
-    /// It goes before those of a lower priority. Among equals, whoever has been under way longest goes first.
+    /// An occupant goes before occupants that have a lower priority. The default is 0.
+    ///
+    /// At equal priority, the occupant that has been travelling longest goes first.
     pub priority: i32,
-    /// Its layers, one to a bit. Two that share no layer pass through each other. The default is the first.
+    /// The occupant's collision layers, as a bit mask. Two characters that share no layer pass through each other. The
+    /// default is `0b1`.
     pub layers: u32,
-    /// While it rests, only those of this team may nudge it. With `None`, anyone may.
+    /// While the occupant is at rest, only characters of this team may nudge it. With `None`, the default, any
+    /// character may.
     pub team: Option<u32>,
-    /// Whether it never makes way. An occupant that is paused, halted or being steered holds its ground anyway.
+    /// Whether the occupant refuses to step aside for other characters. The default is `false`.
+    ///
+    /// An occupant always holds its ground while it is paused, halted or steered by the game.
     pub holds_ground: bool,
 }
 

@@ -5,7 +5,9 @@ use tilepath::NavPos;
 
 use super::{Corridor, OrderEvent, OrderState, Timestamp, Via};
 
-/// The route that a character is following, and how far it has got. A saved copy carries on from there.
+/// The route that a character is following, and the character's progress along it.
+///
+/// A character that is loaded from a save continues from the same point of the route.
 #[derive(Component, Reflect, Clone, Debug, Default)]
 #[type_path = "bevy_tilepath::character::path"]
 #[reflect(Component, Default, Clone, Debug, Serialize, Deserialize)]
@@ -23,9 +25,10 @@ pub struct Path {
 }
 
 impl Path {
-    /// Every tile of the route, those already walked included. With no route there are none.
+    /// Returns every cell of the route, including the cells already walked. The slice is empty if there is no route.
     ///
-    /// On the way [through](crate::TargetPos::through) waypoints, it may go on to the one after the next.
+    /// For an order that leads [through](crate::TargetPos::through) waypoints, the cells may continue past the next
+    /// waypoint to the waypoint after it.
     pub fn tiles(&self) -> &[NavPos] {
         if self.state.has_route() {
             self.corridor.tiles()
@@ -34,20 +37,22 @@ impl Path {
         }
     }
 
-    /// The tile being walked to, if any.
+    /// Returns the cell that the character is walking to, or `None` if no cell is left.
     pub fn current(&self) -> Option<NavPos> {
         self.remaining().first().copied()
     }
 
-    /// The tiles from [`current`](Self::current) on.
+    /// Returns the cells that are left to walk, starting with [`current`](Self::current).
     pub fn remaining(&self) -> &[NavPos] {
         self.tiles()
             .get(self.corridor.cursor()..)
             .unwrap_or_default()
     }
 
-    /// The tiles still to be walked between in straight lines, each with whether a link leads to it.
-    /// Without smoothing, they are all that remain.
+    /// Returns the remaining corners of the path. The character walks in a straight line from each to the next.
+    ///
+    /// Each cell comes with a flag that is `true` if a link leads to that cell. Without smoothing, every remaining cell
+    /// is included.
     pub fn waypoints(&self) -> impl Iterator<Item = (NavPos, bool)> {
         let corridor = &self.corridor;
         (corridor.cursor()..self.tiles().len())
@@ -55,16 +60,17 @@ impl Path {
             .map(|index| (corridor.tiles()[index], corridor.via(index) == Via::Link))
     }
 
-    /// The cells that the running or the last search has examined, if
-    /// [`Pathfinder::record_visited`](crate::Pathfinder::record_visited) is set.
+    /// Returns the cells that the current search, or else the last search, has examined.
+    ///
+    /// They are recorded only if [`Pathfinder::record_visited`](crate::Pathfinder::record_visited) is set.
     pub fn visited(&self) -> &[NavPos] {
         &self.visited
     }
 
-    /// Forgets the route and any search for one. The character keeps its velocity.
+    /// Discards the route, and cancels any search for a route. The character keeps its velocity.
     ///
-    /// It searches again when its target enters another tile, [`TargetPos`](crate::TargetPos) is inserted, or
-    /// [`replan`](Self::replan) is called.
+    /// The character searches again when its target enters another cell, when a [`TargetPos`](crate::TargetPos) is
+    /// inserted, or when [`replan`](Self::replan) is called.
     pub fn clear(&mut self) {
         *self = Self {
             goal: std::mem::take(&mut self.goal),
@@ -74,8 +80,9 @@ impl Path {
         self.note_change();
     }
 
-    /// Asks for a new search to the same target, as when an edit may have opened a short cut.
-    /// The character keeps to this path meanwhile.
+    /// Requests a new search to the same target, for example after an edit that may have opened a short cut.
+    ///
+    /// The character follows its current path until the search finishes.
     pub fn replan(&mut self) {
         self.request_search();
         self.note_change();

@@ -3,29 +3,40 @@
 use bevy::prelude::*;
 use tilepath::SearchOptions;
 
-/// Where a character may walk, and how it searches.
+/// A character's search settings: where it may walk, and how its routes are found.
 ///
-/// The default takes 10 steps a tick and gives up after 8000, which suits small maps.
-/// [`optimal`](Self::optimal) is for big maps and crowds.
+/// By default, a search takes 10 search steps per tick and gives up after 8000, which suits small maps. For big maps
+/// and crowds, use [`optimal`](Self::optimal).
 #[doc(alias = "agent")]
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[type_path = "bevy_tilepath::character::pathfinder"]
 #[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pathfinder {
-    /// The character's rules and method. A change starts a new search, unless it has arrived at its target.
+    /// The rules for where the character may walk, and the search method.
+    ///
+    /// Changing them starts a new search, unless the character has arrived at its target.
     pub options: SearchOptions,
-    /// The most steps that its search takes in a tick, if the [`SearchBudget`](crate::SearchBudget) has them.
+    /// The most search steps that the character's search takes in one tick. The default is 10.
+    ///
+    /// The shared [`SearchBudget`](crate::SearchBudget) may allow fewer. With 0, the character gets no route and a
+    /// warning is logged.
     pub steps_per_tick: u32,
-    /// How near to a tile's centre, in world units, it turns to the next. More than the default cuts corners.
+    /// How near the character must come to a cell's centre before it turns towards the next cell, in world units.
+    ///
+    /// The default is 0.02. A larger distance makes the character cut corners.
     pub min_dist_to_move_next_target: f32,
-    /// The seconds that it waits at an instant link that has no [pause](tilepath::Link::with_pause) of its own.
+    /// How long the character waits at an instant link, in seconds. The default is 0.5.
+    ///
+    /// A link that has [its own pause](tilepath::Link::with_pause) uses that pause instead.
     pub link_pause: f32,
-    /// Whether it reads its route from a [`FlowField`](crate::FlowField) shared with all who have the same
-    /// targets and options. That pays for a crowd. It costs a search of the whole map, which only the shared
-    /// budget bounds.
+    /// Whether the character reads its route from a shared [`FlowField`](crate::FlowField). The default is `false`.
+    ///
+    /// All characters with the same targets and options share one field, which saves time for a crowd. Building a field
+    /// takes a search of the whole map. Only the shared [`SearchBudget`](crate::SearchBudget) limits that search.
     pub flow_field: bool,
-    /// Whether [`Path::visited`](crate::Path::visited) is kept.
+    /// Whether searches record the cells that they examine in [`Path::visited`](crate::Path::visited). The default is
+    /// `false`.
     pub record_visited: bool,
 }
 
@@ -43,7 +54,8 @@ impl Default for Pathfinder {
 }
 
 impl Pathfinder {
-    /// Always a cheapest route, as soon as the shared [`SearchBudget`](crate::SearchBudget) allows.
+    /// Creates settings that always find a cheapest route, as fast as the shared [`SearchBudget`](crate::SearchBudget)
+    /// allows.
     pub fn optimal() -> Self {
         Self::default()
             .with_options(SearchOptions::optimal())
@@ -96,20 +108,22 @@ impl Pathfinder {
     }
 }
 
-/// While a character has this, it neither searches nor follows its path.
+/// Pauses a character: while it has this component, it neither searches nor follows its path.
 ///
-/// It brakes, unless the game steers its [`MovingBehaviour`](crate::MovingBehaviour). Once this is
-/// removed it goes on to its target from wherever it then is.
+/// The character brakes, unless the game steers it through its [`MovingBehaviour`](crate::MovingBehaviour). When the
+/// component is removed, the character continues to its target from wherever it is.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::character::pathfinder"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PathfindingPaused;
 
-/// Makes a character search again when an edit may have opened a cheaper route, and take that if there is one.
+/// Makes a character search again when an edit may have opened a cheaper route, and switch to that route if there is
+/// one.
 ///
-/// It walks on meanwhile, and searches at most once for each tile and only when no other request waits.
-/// [`ComputedPath`](crate::ComputedPath) fires only for a route that it takes.
+/// The character keeps walking during the search. It searches at most once for each cell that it walks, and only while
+/// the search would not delay other requests. [`ComputedPath`](crate::ComputedPath) fires only if the character
+/// switches to the new route.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;

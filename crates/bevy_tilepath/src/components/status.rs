@@ -3,7 +3,9 @@
 use bevy::prelude::*;
 use tilepath::RouteOutcome;
 
-/// What a character is doing, or why it is not moving. It changes only when that does.
+/// What a character is doing, or why it is not moving.
+///
+/// The component is marked as changed only when its value changes.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::character::status"]
 #[reflect(Component, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,54 +15,61 @@ pub struct PathStatus {
 }
 
 impl PathStatus {
-    /// What it is doing.
+    /// Returns what the character is doing.
     pub fn state(&self) -> PathState {
         self.state
     }
 
-    /// Whether a search for it is running or waiting its turn. It may be walking its old path meanwhile.
+    /// Returns whether a search for the character is running or queued. The character may be walking its old path in
+    /// the meantime.
     pub fn is_searching(&self) -> bool {
         self.searching
     }
 }
 
-/// See [`PathStatus`].
+/// What a character is doing, or why it is not moving. Read it from [`PathStatus::state`].
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[type_path = "bevy_tilepath::character::status"]
 #[derive(serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum PathState {
-    /// It has no order, or its path was cleared.
+    /// The character has no order, or its path was cleared.
     #[default]
     Idle,
-    /// It has [`PathfindingPaused`](crate::PathfindingPaused).
+    /// The character has [`PathfindingPaused`](crate::PathfindingPaused).
     Paused,
-    /// It has no path to walk until its search finishes.
+    /// The character has no path to walk until its search finishes.
     Searching,
-    /// It is following its path.
+    /// The character is following its path.
     Walking,
-    /// It is waiting at stairs, an elevator or a portal, or the game is [moving it over one](crate::LinkCrossing).
+    /// The character is waiting at a link (stairs, an elevator or a portal), or the game is [moving it over a
+    /// link](crate::LinkCrossing).
     AtLink,
-    /// It has reached the end of its route.
+    /// The character has reached the end of its route. That may be short of its target: see
+    /// [`Arrived`](crate::Arrived).
     Arrived,
-    /// Its search failed. It tries again when an edit may have opened a route.
+    /// The search failed, for the given reason. The character searches again when an edit may have opened a route.
     NoRoute(RouteOutcome),
-    /// Its map is not there or cannot be used, or there are several and it has no [`OnMap`](crate::OnMap).
+    /// The character's map is missing or cannot be used, or there are several maps and the character has no
+    /// [`OnMap`](crate::OnMap).
     NoMap,
-    /// The entity or the destination that it was sent to is not there.
+    /// The entity or the named destination that the character was sent to does not exist, or the order is invalid. The
+    /// log says which.
     NoTarget,
-    /// Its `max_speed` or `max_force` is not above zero, or its parent is scaled to nothing.
+    /// The character's `max_speed` or `max_force` is not above zero, or its parent has a scale of zero.
     CannotMove,
-    /// It is an [`Occupant`](crate::Occupant) or has [`Avoidance`](crate::Avoidance), and others hold it up for now. Or it stands
-    /// in a [queue](crate::TargetPos::queueing).
+    /// The character is an [`Occupant`](crate::Occupant) or has [`Avoidance`](crate::Avoidance), and other characters
+    /// are delaying it. A character that stands in a [queue](crate::TargetPos::queueing) also has this state.
     Waiting,
-    /// The same, but they leave it no way through. It rests, and goes on by itself
-    /// when there is one. [`PathBlocked`](crate::PathBlocked) names the blocker.
+    /// The character is an occupant or a disc, and other characters leave it no way through.
+    ///
+    /// It stands still, and continues automatically when a way opens. [`PathBlocked`](crate::PathBlocked) names the
+    /// blocker.
     Blocked,
-    /// It waits for the game: before a tile that it is to [stop before](crate::StopBefore), or with its
-    /// [`MoveAllowance`](crate::MoveAllowance) spent.
+    /// The character is waiting for the game. Either its [`StopBefore`](crate::StopBefore) has stopped it, or its
+    /// [`MoveAllowance`](crate::MoveAllowance) is spent.
     Halted,
-    /// It stands at a waypoint [for a while](crate::TargetPos::with_rest).
+    /// The character is standing at a waypoint for the time set by [`with_rest`](crate::TargetPos::with_rest).
     Resting,
 }
 

@@ -4,7 +4,9 @@ use bevy::prelude::*;
 
 use super::MovingBehaviour;
 
-/// Multiplies a character's `max_speed` by a factor for the tile that it is in, on its path or steered.
+/// Multiplies a character's `max_speed` by a factor that depends on the cell that the character is in.
+///
+/// It applies both while the character follows a path and while the game steers it.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;
@@ -12,7 +14,8 @@ use super::MovingBehaviour;
 /// let skater = TerrainSpeed::default().with_kind("ice", 2.0);
 /// ```
 ///
-/// The default is 1 everywhere. The speed changes at once, whatever `max_force` is, when the factor falls.
+/// By default the factor is 1 everywhere. When the factor falls, the character slows down immediately, whatever its
+/// `max_force` is.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[require(MovingBehaviour)]
@@ -23,7 +26,8 @@ pub struct TerrainSpeed {
 }
 
 impl TerrainSpeed {
-    /// One over the weight that the character pays for the tile, so that its cheapest route is its quickest.
+    /// Uses a factor of 1 ÷ the weight that the character pays for the cell, so that its cheapest route is also its
+    /// quickest.
     pub fn by_weight() -> Self {
         Self {
             by_weight: true,
@@ -31,7 +35,11 @@ impl TerrainSpeed {
         }
     }
 
-    /// This factor, but at least 0.01, where the deciding tile or an overlay above it is of a kind.
+    /// Sets the factor for cells that have a tile of this kind. It overrides [`by_weight`](Self::by_weight). A factor
+    /// below 0.01 is treated as 0.01.
+    ///
+    /// The tiles that count are those of [`NavGrid::kinds_at`](crate::NavGrid::kinds_at): the topmost tile that is not
+    /// an overlay, and the overlays above it.
     #[must_use]
     pub fn with_kind(mut self, kind: impl Into<String>, factor: f32) -> Self {
         let kind = kind.into();

@@ -5,10 +5,11 @@ use tilepath::NavPos;
 
 use super::MovingBehaviour;
 
-/// Makes a character fire [`TileEntered`](crate::TileEntered).
+/// Makes [`TileEntered`](crate::TileEntered) fire for a character.
 ///
-/// On its path it fires for every tile, however many it passes in a tick. Along a smoothed line, or when the game moves
-/// it, it fires for the tile that each tick ends in.
+/// While the character follows its path, the event fires for every cell, however many cells the character passes in one
+/// tick. Along a smoothed line, or when the game moves the character, the event fires only for the cell in which each
+/// tick ends.
 ///
 /// ```
 /// # use bevy::prelude::*;

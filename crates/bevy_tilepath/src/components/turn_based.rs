@@ -4,10 +4,11 @@ use bevy::prelude::*;
 
 use super::Occupant;
 
-/// Makes an [`Occupant`] a unit of a turn-based game, whose routes and [`NavRange`](crate::NavRange) know where the others stand.
+/// Makes an [`Occupant`] a unit of a turn-based game. Its routes and its [`NavRange`](crate::NavRange) then take the
+/// other occupants into account.
 ///
-/// Those of its own [team](Occupant::team) are *allies*: it walks through them, and never stops on one. All other
-/// occupants are walls to it. It is never nudged, and it walks its route exactly.
+/// Occupants of the same [team](Occupant::team) are its *allies*. The character walks through allies, but never stops
+/// on one. It treats all other occupants as walls. It is never nudged, and it follows its route exactly.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,7 +29,10 @@ use super::Occupant;
 #[non_exhaustive]
 #[doc(alias = "tactics", alias = "allies", alias = "enemies")]
 pub struct TurnBased {
-    /// Whether its move ends on any cell that is one step from an occupant of another team.
+    /// Whether the character's move ends on any cell that is one step from an occupant of another team. The default is
+    /// `false`.
+    ///
+    /// An occupant with no team has no zone of control.
     pub has_zones_of_control: bool,
 }
 

@@ -28,9 +28,9 @@ const THIRD: f32 = 1.0 / 3.0;
 /// Outlines are drawn a little small, so that those of neighbours do not cover each other.
 const INSET: f32 = 0.85;
 
-/// Draws every character's path as a red line, and whatever else [`PathGizmos`] asks for.
+/// A debugging plugin that draws every character's path as a red line. [`PathGizmos`] sets what else it draws.
 ///
-/// In an app without Bevy's `GizmoPlugin` it draws nothing.
+/// It draws nothing in an app that lacks Bevy's `GizmoPlugin`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PathGizmosPlugin;
 
@@ -61,7 +61,9 @@ impl Plugin for PathGizmosPlugin {
     }
 }
 
-/// What [`PathGizmosPlugin`] draws. It is a gizmo config group, so Bevy's `GizmoConfig` sets the line width.
+/// The settings of [`PathGizmosPlugin`]. By default, only paths are drawn.
+///
+/// This is a gizmo config group, so Bevy's `GizmoConfig` sets the line width.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -76,21 +78,21 @@ impl Plugin for PathGizmosPlugin {
 #[reflect(Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PathGizmos {
-    /// Whether to draw what remains of each path. It is on by default.
+    /// Whether to draw the remaining part of each path. The default is `true`.
     pub paths: bool,
-    /// Whether to outline every cell that is not walkable. That takes time on a large map.
+    /// Whether to outline every cell that is not walkable. This is slow on a large map.
     pub blocked: bool,
     /// Whether to outline the cells that searches have visited, for characters with
     /// [`Pathfinder::record_visited`].
     pub visited: bool,
-    /// Whether to outline the tiles that each [`Occupant`](crate::Occupant) stands on or has been granted.
+    /// Whether to outline the cells that each [`Occupant`](crate::Occupant) stands on or has reserved.
     pub held: bool,
-    /// Whether to ring each occupant that is [`Waiting`](crate::PathState::Waiting) or
-    /// [`Blocked`](crate::PathState::Blocked), with a line from a blocked one to its blocker.
+    /// Whether to draw a ring round each occupant that is [`Waiting`](crate::PathState::Waiting) or
+    /// [`Blocked`](crate::PathState::Blocked). A blocked occupant also gets a line to its blocker.
     pub waiting: bool,
-    /// The only floor to draw, or `None` for all.
+    /// The only floor to draw, or `None` to draw every floor.
     pub floor: Option<u16>,
-    /// The only character whose path, cells and ring to draw, or `None` for all.
+    /// The only character to draw the path, cells and ring of, or `None` to draw them for every character.
     pub character: Option<Entity>,
     /// The colour of paths.
     pub path_color: Color,
@@ -98,7 +100,7 @@ pub struct PathGizmos {
     pub blocked_color: Color,
     /// The colour of visited cells.
     pub visited_color: Color,
-    /// The colour of held tiles.
+    /// The colour of the cells that occupants stand on or have reserved.
     pub held_color: Color,
     /// The colour of a waiting occupant's ring.
     pub waiting_color: Color,

@@ -7,7 +7,7 @@ const MAX_RANK: usize = 32;
 /// An arrangement is kept if it fits in a square of this many times the side of a box.
 const MAX_SPREAD: f32 = 4.0;
 
-/// How the members of a [`GroupOrder`](crate::GroupOrder) stand when they are there.
+/// How the members of a [`GroupOrder`](crate::GroupOrder) are arranged at their target.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -19,12 +19,15 @@ const MAX_SPREAD: f32 = 4.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Formation {
-    /// As they stand now. A selection that is scattered over more than four times the width of a box is drawn together.
+    /// The members keep their current arrangement.
+    ///
+    /// If they are scattered over more than four times the width of a [`Box`](Self::Box) formation, the arrangement is
+    /// scaled down to that size.
     #[default]
     Keep,
-    /// Side by side, across the facing. More than 32 form several ranks.
+    /// The members stand side by side, at right angles to the facing. More than 32 members form several rows.
     Line,
-    /// A square.
+    /// The members form a square.
     Box,
 }
 

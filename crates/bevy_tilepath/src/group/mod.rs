@@ -14,7 +14,8 @@ use bevy::prelude::*;
 
 use crate::components::TargetPos;
 
-/// Sends a selection of characters to one target, each to a slot of its own round it. It is a [`Command`].
+/// A [`Command`] that sends a selection of characters to one target. Each member gets its own *slot*, which is a tile
+/// near the target.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,8 +30,8 @@ use crate::components::TargetPos;
 /// }
 /// ```
 ///
-/// Each gets a [`TargetPos`], and fires its own events. Another order for one of them takes it out of the group.
-/// They share one search, so each route is close to the cheapest, and need not be that.
+/// Each member gets a [`TargetPos`], and fires its own events. Giving a member another order takes it out of the group.
+/// The members share one search, so each route is close to the cheapest but may not be the cheapest.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "formation", alias = "squad", alias = "selection")]
 pub struct GroupOrder {
@@ -44,11 +45,16 @@ pub struct GroupOrder {
 }
 
 impl GroupOrder {
-    /// They keep their arrangement, with its middle on the tile that the target stands for now.
+    /// Creates an order that keeps the members' current arrangement, centred on the tile that the target is on when the
+    /// command is applied.
     ///
-    /// If that cannot be reached, the middle is the nearest on the way that can. If there is no such tile, as before the
-    /// map has loaded, each gets the target itself. So it does for a target that is more than a tile, such as
-    /// [`within`](TargetPos::within). An order with [waypoints](TargetPos::through) has a formation at each.
+    /// - If that tile cannot be reached, the formation is centred on the nearest reachable tile on the way to it.
+    /// - If there is no such tile, for example before the map has loaded, each member gets the target itself as its
+    ///   order.
+    /// - Each member also gets the target itself if the target is more than a single tile, such as
+    ///   [`within`](TargetPos::within).
+    /// - An order with [waypoints](TargetPos::through) has a formation at each waypoint.
+    /// - Members that have been despawned or disabled are skipped.
     pub fn new(members: impl IntoIterator<Item = Entity>, target: impl Into<TargetPos>) -> Self {
         Self {
             members: members.into_iter().collect(),
@@ -61,28 +67,33 @@ impl GroupOrder {
         }
     }
 
-    /// How they stand when they are there.
+    /// Sets how the members are arranged at the target. The default is [`Formation::Keep`].
     #[must_use]
     pub fn with_formation(self, formation: Formation) -> Self {
         Self { formation, ..self }
     }
 
-    /// The direction that a line or a box faces, as [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity)
-    /// gives one. By default it is the side of a tile that looks most nearly from the group to the target.
-    /// Each [`NavFacing`](crate::NavFacing) turns to it on arrival.
+    /// Sets the direction that a line or a box faces, in the same axes as
+    /// [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity).
+    ///
+    /// By default, the formation faces the side of a tile that is closest to the direction from the group to the
+    /// target. Each member's [`NavFacing`](crate::NavFacing) turns to the formation's direction on arrival.
     #[must_use]
     pub fn with_facing(self, facing: impl Into<Option<Vec2>>) -> Self {
         let facing = facing.into().and_then(Vec2::try_normalize);
         Self { facing, ..self }
     }
 
-    /// The tiles from one slot to the next, up to 16. It is never less than most of the members need.
+    /// Sets the distance from one slot to the next, in tiles. The default is 1, and values above 16 are treated as 16.
+    ///
+    /// The spacing is never less than the width of most of the members.
     #[must_use]
     pub fn with_spacing(self, spacing: u32) -> Self {
         Self { spacing, ..self }
     }
 
-    /// Whether all keep to the `max_speed` of the slowest that still has the order.
+    /// Sets whether all members walk at the `max_speed` of the slowest member that still has the order. The default is
+    /// `false`.
     #[must_use]
     pub fn with_common_pace(self, has_common_pace: bool) -> Self {
         Self {
@@ -91,7 +102,8 @@ impl GroupOrder {
         }
     }
 
-    /// Whether it comes after their present orders, as a waypoint. That is what a shift-click does.
+    /// Sets whether the target is added to the members' current orders as a waypoint, as a shift-click does. The
+    /// default is `false`, which replaces their orders.
     #[must_use]
     pub fn with_queued(self, is_queued: bool) -> Self {
         Self { is_queued, ..self }

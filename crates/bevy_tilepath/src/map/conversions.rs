@@ -7,30 +7,34 @@ use super::NavMap;
 use crate::space::Plane;
 
 impl NavMap {
-    /// The centre of a tile, in the world. On [ground in 3D](Self#in-3d), that is its x and z.
+    /// Returns the centre of a cell in world space. On [level ground in 3D](Self#in-3d), the result is the world's x
+    /// and z.
     pub fn tile_to_world(&self, tile: NavPos) -> Vec2 {
         self.plane().to_game(self.centre_and_height(tile))
     }
 
-    /// The centre of a tile in the world, at the height of its floor.
+    /// Returns the centre of a cell in 3D world space, at the height of the cell's floor.
     pub fn tile_to_world_3d(&self, tile: NavPos) -> Vec3 {
         self.plane().to_world(self.centre_and_height(tile))
     }
 
-    /// The tile of a floor that lies under a point of the world, if any does.
+    /// Returns the cell of a floor that is under a point in world space, or `None` if the point is off that floor.
     pub fn world_to_tile(&self, point: Vec2, floor: u16) -> Option<NavPos> {
         self.tile_at(self.project_game(point, floor), floor)
     }
 
-    /// The tile that a point is over or under. With `None` it is of the nearest floor that has a tile there.
+    /// Returns the cell that is directly above or below a 3D point in world space, or `None` if there is no such cell.
+    ///
+    /// If `floor` is `None`, it uses the nearest floor that has a tile there.
     pub fn world_to_tile_3d(&self, point: Vec3, floor: impl Into<Option<u16>>) -> Option<NavPos> {
         let floor = floor.into().or_else(|| self.nearest_floor(point, 0))?;
         self.tile_at(self.plane().project(point).xy(), floor)
     }
 
-    /// The first tile that a ray meets, and the point where it does: for picking with the mouse.
+    /// Returns the first cell that a ray hits, and the point where it hits. Use it for picking with the mouse.
     ///
-    /// It looks at one floor, or with `None` at all. It passes through empty cells, and knows nothing of the height of walls.
+    /// It tests the given floor, or every floor if `floor` is `None`. The ray passes through cells that have no tile.
+    /// Floors are treated as flat, so the height of walls is ignored.
     #[doc(alias = "raycast", alias = "pick")]
     pub fn cast_ray(&self, ray: Ray3d, floor: impl Into<Option<u16>>) -> Option<(NavPos, Vec3)> {
         let [origin, direction] = [ray.origin, *ray.direction].map(|it| self.plane().project(it));
@@ -46,12 +50,13 @@ impl NavMap {
         Some((tile, ray.get_point(distance)))
     }
 
-    /// A [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity) as a vector of the world, of the same length.
+    /// Converts a [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity) to a vector of the same length in 3D
+    /// world space.
     pub fn velocity_to_3d(&self, velocity: Vec2) -> Vec3 {
         self.plane().to_world(velocity.extend(0.0))
     }
 
-    /// The part of a vector of the world that leads along the map, as a
+    /// Projects a vector in 3D world space onto the plane of the map, to give a
     /// [`MovingBehaviour::velocity`](crate::MovingBehaviour::velocity).
     pub fn velocity_to_2d(&self, velocity: Vec3) -> Vec2 {
         self.plane().project(velocity).xy()

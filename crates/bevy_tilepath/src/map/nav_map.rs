@@ -12,10 +12,11 @@ use super::transform::{Heights, MapPose};
 use super::{FloorView, GridTransform};
 use crate::components::{MapCrowd, MapState, NavId, footprint};
 
-/// A [`NavGrid`] placed in the world. Tile (0, 0) is centred on the entity's origin unless you say otherwise.
+/// A map: a [`NavGrid`] that is placed in the world. By default, the centre of cell (0, 0) is at the entity's origin.
 ///
-/// The entity may be moved, rotated, scaled and parented. Conversions use its transform as of the start of
-/// the frame or of the last tick, whichever is later. A clone shares the grid until either is edited.
+/// The entity may be moved, rotated, scaled and given a parent. The conversion methods use its transform from the start
+/// of the frame or of the last tick, whichever is later. A clone of a map shares the grid with the original until
+/// either is edited.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,11 +29,12 @@ use crate::components::{MapCrowd, MapState, NavId, footprint};
 ///
 /// # In 3D
 ///
-/// The map lies in its entity's own x and y plane, at any rotation. Characters walk along that plane, and keep their
-/// distance from it. [`FloorHeights`](crate::FloorHeights) lifts its floors.
+/// The map is in its entity's local x and y plane, and may have any rotation. Characters walk parallel to that plane,
+/// and keep their height above it. [`FloorHeights`](crate::FloorHeights) puts the floors at different heights.
 ///
-/// Whatever takes or gives a point as a `Vec2` has a `Vec3` form, whose name ends in `_3d`. The `Vec2` leaves out the
-/// axis that the map faces most: it is x and z on the ground, and z and y on a map that faces x.
+/// Every method that takes or returns a point as a `Vec2` has a `Vec3` version, whose name ends in `_3d`. The `Vec2`
+/// leaves out the world axis that is closest to the map's normal. So it is (x, z) for a map on level ground, and (z, y)
+/// for a map that faces along x.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::map::nav_map"]
 #[require(Transform, NavId, MapCrowd, MapState)]
@@ -58,9 +60,11 @@ pub(crate) struct FloorPlacement {
 }
 
 impl NavMap {
-    /// Places a grid whose tiles are each `tile_size` wide and high.
+    /// Creates a map from a grid. `tile_size` is the width and the height of one tile, in the entity's local units.
     ///
-    /// Hexagons interlock, and a staggered grid's tiles are isometric diamonds, as `bevy_ecs_tilemap` draws them.
+    /// Hexagons interlock, and the tiles of a staggered grid are isometric diamonds, as `bevy_ecs_tilemap` draws them.
+    ///
+    /// If the tiles have no area, the map cannot be used and its characters are [`NoMap`](crate::PathState::NoMap).
     pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {
         // Building the grid has left work that no tick should have to do.
         grid.catch_up(u32::MAX);
@@ -77,14 +81,14 @@ impl NavMap {
         }
     }
 
-    /// Centres tile (0, 0) on this point of the entity's own space.
+    /// Puts the centre of cell (0, 0) at this point in the entity's local space.
     #[must_use]
     pub fn with_origin(mut self, origin: Vec2) -> Self {
         self.changes.note_move();
         Self { origin, ..self }
     }
 
-    /// Gives one floor an origin of its own, as when floors are drawn side by side.
+    /// Sets a separate origin for one floor, for example to draw floors side by side.
     #[must_use]
     pub fn with_floor_origin(mut self, floor: u16, origin: Vec2) -> Self {
         self.floor_mut(floor).origin = Some(origin);
@@ -92,10 +96,10 @@ impl NavMap {
         self
     }
 
-    /// Sets the offset from a tile's centre to the next along each of the grid's
-    /// [two straight axes](GridShape::to_axial), in place of the tile size.
+    /// Sets the offset from the centre of a cell to the next centre along each of the grid's [two straight
+    /// axes](GridShape::to_axial). The offsets replace the tile size, and are in the entity's local units.
     ///
-    /// For isometric diamonds 32 wide and 16 high they are (16, -8) and (16, 8).
+    /// For isometric diamonds that are 32 wide and 16 high, the offsets are (16, -8) and (16, 8).
     #[must_use]
     pub fn with_axes(mut self, x: Vec2, y: Vec2) -> Self {
         self.changes.note_move();
@@ -105,13 +109,13 @@ impl NavMap {
         }
     }
 
-    /// The grid, to ask of or to search.
+    /// Returns the grid, for queries and searches.
     #[inline]
     pub fn grid(&self) -> &NavGrid {
         self.grid.get()
     }
 
-    /// The grid, to edit or to replace. Characters notice by themselves.
+    /// Returns the grid, so that you can edit or replace it. Characters react to the changes automatically.
     pub fn grid_mut(&mut self) -> &mut NavGrid {
         self.grid.get_mut()
     }

@@ -11,26 +11,28 @@ pub(super) const OVERHEAD: u32 = 8;
 /// The steps of a first slice, and the fewest that are worth the overhead.
 pub(super) const MIN_SLICE: u32 = 64;
 
-/// The steps that all searches, ranges, flow fields and preparation share in a tick.
+/// The number of search steps that all searches, ranges, flow fields and map preparation share in one tick.
 ///
-/// The default, 10,000, takes about 2 ms of a release build. Each request soon gets a first slice, which answers
-/// short ones; long ones then take turns.
+/// The default is 10,000 search steps, which take about 2 ms in a release build. Each request soon gets a small first
+/// slice of the budget, which is enough for a short search. Longer searches then take turns.
 ///
-/// Two kinds of work cannot wait for searches, and have steps of their own: taking in a map's edits, and getting
-/// occupants and discs past each other. The searches of the next tick go without what the second overdraws, up to half
-/// of theirs.
+/// Two kinds of work cannot wait for searches, so they have additional steps: updating a map after edits, and getting
+/// occupants and discs past each other. If the second kind overdraws the budget, the excess is taken from the searches
+/// of the next tick, up to half of the budget.
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[type_path = "bevy_tilepath::search::budget"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SearchBudget {
-    /// No tick takes more for that work, except with [`Lockstep`](crate::Lockstep). Starting searches and handing out
-    /// routes use up some of them.
+    /// The limit, in search steps per tick. Starting searches and delivering routes use up part of it.
+    ///
+    /// No tick exceeds the limit for this work, except with [`Lockstep`](crate::Lockstep). With 0, no search runs and a
+    /// warning is logged.
     pub steps_per_tick: u32,
 }
 
 impl SearchBudget {
-    /// A budget of this many steps a tick.
+    /// Creates a budget of this many search steps per tick.
     pub const fn new(steps_per_tick: u32) -> Self {
         Self { steps_per_tick }
     }

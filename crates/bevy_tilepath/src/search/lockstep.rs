@@ -13,9 +13,11 @@ use super::scheduler::Grant;
 use crate::components::{Carry, Ids};
 use crate::map::{MapLookup, NavMap};
 
-/// Makes the plugin a function of its saved state and the game's input, as lockstep, rollback and replays need.
+/// Insert this resource to make the plugin depend only on its saved state and the game's input. Lockstep multiplayer,
+/// rollback and replays need it.
 ///
-/// Every machine then finds the same routes on the same ticks, on any platform, whatever it has loaded or queried.
+/// Every machine then finds the same routes on the same ticks, on any platform, whatever it has loaded or queried
+/// before.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -23,9 +25,12 @@ use crate::map::{MapLookup, NavMap};
 /// App::new().add_plugins(PathfindingPlugin::default()).insert_resource(Lockstep::default());
 /// ```
 ///
-/// Each search runs to its end in one tick, whatever its `Pathfinder::steps_per_tick`. Steps beyond the
-/// [`SearchBudget`](crate::SearchBudget) become a debt, and later requests wait until that is paid. Maps are not prepared.
-/// It cannot be used with [`BackgroundSearch`](crate::BackgroundSearch), which then logs an error and starts no thread.
+/// - Each search finishes within one tick, and is not limited by `Pathfinder::steps_per_tick`.
+/// - Search steps beyond the [`SearchBudget`](crate::SearchBudget) become a debt. Later requests wait until the budgets
+///   of the following ticks have paid it off.
+/// - The plugin does not prepare maps for faster searches.
+/// - It cannot be combined with [`BackgroundSearch`](crate::BackgroundSearch). If both are present, the plugin logs an
+///   error and starts no threads.
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[reflect(Resource, Default, Clone, Debug, PartialEq)]

@@ -11,9 +11,11 @@ use super::budget::{BudgetUsage, OVERHEAD};
 use crate::components::{Exemptions, Ids, NavFloor, NavId, OnMap, Pathfinder};
 use crate::map::{MapLookup, WorldTransforms};
 
-/// Keeps every cell that a character can reach within a total weight, under its own [`Pathfinder::options`].
+/// A character's movement range: every cell that it can reach within a total weight, under its own
+/// [`Pathfinder::options`].
 ///
-/// It follows the character and the map's edits, bound only by the shared [`SearchBudget`](crate::SearchBudget).
+/// The plugin updates the range when the character moves or the map is edited. Only the shared
+/// [`SearchBudget`](crate::SearchBudget) limits that work.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -31,7 +33,8 @@ use crate::map::{MapLookup, WorldTransforms};
 #[require(Transform, Pathfinder, NavFloor, NavId)]
 #[reflect(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct NavRange {
-    /// The most that a route may cost or, in a range of [`steps`](Self::steps), how many it may take.
+    /// The highest total weight that a route may have. In a range made by [`steps`](Self::steps), it is the highest
+    /// number of steps instead.
     pub max_weight: f64,
     pub(crate) counts_steps: bool,
     #[reflect(ignore, clone)]
@@ -52,7 +55,7 @@ pub(crate) struct RangeSearch {
 }
 
 impl NavRange {
-    /// A range of this total weight.
+    /// Creates a range of the cells that can be reached within this total weight.
     pub const fn new(max_weight: f64) -> Self {
         Self {
             max_weight,
@@ -62,8 +65,11 @@ impl NavRange {
         }
     }
 
-    /// A range of so many steps, as [`MoveAllowance::steps`](crate::MoveAllowance::steps) counts them. A cheaper route may take
-    /// more, so send the character [`along`](crate::TargetPos::along) one of the range's own.
+    /// Creates a range of the cells that can be reached within this number of steps, counted as in
+    /// [`MoveAllowance::steps`](crate::MoveAllowance::steps).
+    ///
+    /// The cheapest route to one of these cells may take more steps. So take the route from the range, and send the
+    /// character [`along`](crate::TargetPos::along) it.
     pub const fn steps(steps: u32) -> Self {
         Self {
             max_weight: steps as f64,
@@ -77,7 +83,8 @@ impl NavRange {
         (self.max_weight.to_bits(), self.counts_steps)
     }
 
-    /// The cells, each with its cost and its route. `None` while they are being worked out.
+    /// Returns the reachable cells, each with its cost and its route. It returns `None` while the range is being
+    /// computed, or if the character has no map.
     pub fn get(&self) -> Option<&MovementRange> {
         let search = self
             .search

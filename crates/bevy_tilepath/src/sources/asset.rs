@@ -9,11 +9,13 @@ use tilepath::NavGrid;
 use crate::map::NavMap;
 use crate::schedule::{MapSystems, TickSchedule};
 
-/// A map that comes from a `*.nav.ron` file.
+/// Loads a map from a `*.nav.ron` file.
 ///
-/// The entity gets its [`NavMap`] when the file has loaded, and characters wait until then. With Bevy's
-/// `file_watcher` feature, saving the file replaces the grid, edits included, and walking characters find
-/// new routes. A save with a mistake is logged with its line and column, and changes nothing.
+/// The entity gets its [`NavMap`] when the file has loaded, and characters wait until then.
+///
+/// With Bevy's `file_watcher` feature, saving the file replaces the grid, which discards the game's edits to it.
+/// Walking characters then find new routes. If the saved file has a mistake, the error is logged with its line and
+/// column, and the map does not change.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -23,7 +25,7 @@ use crate::schedule::{MapSystems, TickSchedule};
 /// }
 /// ```
 ///
-/// Inserting another on the same entity changes level.
+/// To change level, insert another `NavMapFile` on the same entity.
 #[doc(alias = "hot reload")]
 // Bevy saves a handle only while it walks the reflected fields, so these fields and `Stage` are their own saved form.
 // Keep their names and their order, and put new settings in a new component.
@@ -53,7 +55,7 @@ enum Stage {
 }
 
 impl NavMapFile {
-    /// A map that will be placed as [`NavMap::new`] places one.
+    /// Creates the component. `tile_size` has the same meaning as in [`NavMap::new`].
     pub fn new(handle: Handle<NavGridAsset>, tile_size: Vec2) -> Self {
         Self {
             handle,
@@ -66,20 +68,20 @@ impl NavMapFile {
         }
     }
 
-    /// As [`NavMap::with_origin`].
+    /// Sets the position of cell (0, 0), like [`NavMap::with_origin`].
     #[must_use]
     pub fn with_origin(self, origin: Vec2) -> Self {
         Self { origin, ..self }
     }
 
-    /// As [`NavMap::with_floor_origin`].
+    /// Sets a separate origin for one floor, like [`NavMap::with_floor_origin`].
     #[must_use]
     pub fn with_floor_origin(mut self, floor: u16, origin: Vec2) -> Self {
         self.floor_origins.push((floor, origin));
         self
     }
 
-    /// As [`NavMap::with_axes`].
+    /// Sets the offsets between the centres of cells, like [`NavMap::with_axes`].
     #[must_use]
     pub fn with_axes(self, x: Vec2, y: Vec2) -> Self {
         Self {
@@ -88,7 +90,7 @@ impl NavMapFile {
         }
     }
 
-    /// The file, to ask the asset server how it is getting on.
+    /// Returns the handle of the file, for example to get its load state from the asset server.
     pub fn handle(&self) -> &Handle<NavGridAsset> {
         &self.handle
     }
@@ -105,7 +107,9 @@ impl NavMapFile {
     }
 }
 
-/// A `*.nav.ron` file as it was loaded. Each [`NavMapFile`] takes a copy, so edits to a map never reach it.
+/// The asset that a `*.nav.ron` file loads as.
+///
+/// Each [`NavMapFile`] copies the grid, so edits to a map never change the asset.
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
 #[type_path = "bevy_tilepath::asset"]
 pub struct NavGridAsset(pub NavGrid);

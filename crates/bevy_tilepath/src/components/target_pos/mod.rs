@@ -14,7 +14,7 @@ use tilepath::NavPos;
 
 use super::{MovingBehaviour, Path, PathStatus, Planner};
 
-/// Where a character is to go. Adding it brings in all else that the character needs.
+/// An *order*: where a character should go. Adding it also adds every other component that the character needs.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -34,14 +34,17 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 /// let patrol = TargetPos::through([NavPos::new(1, 1), NavPos::new(9, 1)]).looping();
 /// ```
 ///
-/// | You | The character |
+/// | When you | The character |
 /// |---|---|
-/// | insert or change it, to another tile | searches again, and keeps to its old path meanwhile |
-/// | insert or change it, to the same tile | carries on |
-/// | insert it after arrival, failure or [`Path::clear`] | takes it as a new order, even for the same tile |
-/// | remove it | stops at once |
+/// | insert or change it, with a different target tile | searches again, and follows its old path in the meantime |
+/// | insert or change it, with the same target tile | continues |
+/// | insert it after arrival, failure or [`Path::clear`] | treats it as a new order, even for the same tile |
+/// | remove it | stops immediately |
 ///
-/// It stays after arrival.
+/// The component stays on the entity after the character arrives.
+///
+/// If the target does not exist or the order is invalid, the character's state is
+/// [`NoTarget`](crate::PathState::NoTarget), and a warning gives the cause.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::character::target"]
 #[require(MovingBehaviour, Path, PathStatus, Planner)]
@@ -140,27 +143,34 @@ fn for_each(targets: &mut [Target], visit: &mut impl FnMut(&mut Target)) {
 }
 
 impl TargetPos {
-    /// The tile under a point of the world, on the floor that the character is on when it gets the order.
+    /// Goes to the tile under a point in world space.
+    ///
+    /// The tile is on the floor that the character is on when it gets the order. The character stops on the centre of
+    /// the tile, not on the point.
     pub fn new(point: Vec2) -> Self {
         Self::from_targets(vec![Target::Point(point, None)])
     }
 
-    /// The tile that a point is over or under. Where floors are at [different heights](crate::FloorHeights) it is
-    /// on the nearest, and otherwise on the floor that the character is on when it gets the order.
+    /// Goes to the tile that is directly above or below a 3D point in world space.
+    ///
+    /// If the floors are at [different heights](crate::FloorHeights), the tile is on the floor that is nearest to the
+    /// point. Otherwise it is on the floor that the character is on when it gets the order.
     pub fn new_3d(point: Vec3) -> Self {
         Self::from_targets(vec![Target::Point3d(point, None)])
     }
 
-    /// A tile. A larger character puts the bottom left of its footprint there.
+    /// Goes to a tile. A character that is larger than one cell puts the bottom left cell of its footprint there.
     pub fn tile(tile: NavPos) -> Self {
         Self::from_targets(vec![Target::Tile(tile)])
     }
 
-    /// Walks exactly these tiles, such as those of a route that the game has shown. The character's own comes first, and
-    /// a step or a link must join each to the next.
+    /// Walks exactly these cells, such as the cells of a route that the game has previewed.
     ///
-    /// If an edit breaks what is left of them, it stops with [`NoRoute`](crate::PathState::NoRoute), and goes on when
-    /// another edit mends them. An [`Occupant`](crate::Occupant) makes way for nobody meanwhile, and goes round nobody.
+    /// The first cell must be the character's own cell. A step or a link must join each cell to the next.
+    ///
+    /// If an edit breaks the remaining part, the character stops with [`NoRoute`](crate::PathState::NoRoute). It
+    /// continues when another edit repairs that part. An [`Occupant`](crate::Occupant) with this order does not step
+    /// aside for other characters, and does not walk round them.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -177,23 +187,28 @@ impl TargetPos {
         )])
     }
 
-    /// The tile under an entity, wherever it goes, on its [`NavFloor`](crate::NavFloor) if it has one.
-    /// If not, its floor is chosen as by [`new_3d`](Self::new_3d).
+    /// Follows an entity: goes to the tile under the entity, wherever the entity moves.
     ///
-    /// One that is a [`NavObstacle`](crate::NavObstacle) is followed to a place [beside](Self::beside) it, with the
-    /// outcome `Partial`.
+    /// The tile is on the entity's [`NavFloor`](crate::NavFloor). If the entity has none, the floor is chosen as in
+    /// [`new_3d`](Self::new_3d).
+    ///
+    /// If the entity is a [`NavObstacle`](crate::NavObstacle), the character goes to a place [beside](Self::beside) it,
+    /// and the outcome is `Partial`.
     pub fn entity(entity: Entity) -> Self {
         Self::from_targets(vec![Target::Entity(entity, None)])
     }
 
-    /// A room, an exit or a stop of a link, by its name in [`NavGrid::destinations`](crate::NavGrid::destinations).
+    /// Goes to a room, an exit or a stop of a link, given by its name in
+    /// [`NavGrid::destinations`](crate::NavGrid::destinations).
     pub fn destination(name: impl Into<String>) -> Self {
         Self::from_targets(vec![Target::Destination(name.into())])
     }
 
-    /// A random tile among all that it can reach within a total weight, each as likely as another.
+    /// Goes to a random tile that the character can reach at a total weight of at most `max_weight`.
     ///
-    /// The same map, start and seed give the same tile. With [`looping`](Self::looping) it goes on to another for ever.
+    /// All those tiles are equally likely. The same map, start and seed give the same tile. With
+    /// [`looping`](Self::looping), the character picks another tile each time it gets there. A negative weight or NaN
+    /// is treated as 0.
     #[doc(alias = "random")]
     pub fn wander(max_weight: f64, seed: u64) -> Self {
         // Not every format can save infinity or NaN.
@@ -205,8 +220,10 @@ impl TargetPos {
         Self::from_targets(vec![Target::Wander(max_weight, seed)])
     }
 
-    /// Has one that [wanders](Self::wander) pick its tiles among those within the weight of a home, so that it never
-    /// drifts off. It comes back from wherever it is.
+    /// Keeps a character that [wanders](Self::wander) near a home tile, so that it never drifts away.
+    ///
+    /// The character picks its tiles among those within `max_weight` of the home. It returns to that area from wherever
+    /// it is. This method has no effect on other orders.
     #[must_use]
     #[doc(alias = "leash", alias = "tether")]
     pub fn with_home(mut self, home: NavPos) -> Self {
@@ -218,11 +235,14 @@ impl TargetPos {
         self
     }
 
-    /// Takes turns with the others that queue for the same target. Those who find it taken stand in a line, in order of
-    /// coming, and move up when somebody gets another order or is despawned.
+    /// Makes the character take turns with the other characters that queue for the same target.
     ///
-    /// Each is [`Waiting`](crate::PathState::Waiting) in the line, and fires [`Arrived`](crate::Arrived) only on its turn.
-    /// A target of several tiles, such as [`any_of`](Self::any_of) or [`beside`](Self::beside), serves one on each.
+    /// Characters that find the target taken stand in a line, in the order in which they came. They move up when a
+    /// character ahead of them gets another order or is despawned.
+    ///
+    /// A character in the line is [`Waiting`](crate::PathState::Waiting), and [`Arrived`](crate::Arrived) fires only
+    /// when its turn has come. A target of several tiles, such as [`any_of`](Self::any_of) or [`beside`](Self::beside),
+    /// takes one character on each tile.
     #[must_use]
     #[doc(alias = "queue", alias = "line")]
     pub fn queueing(mut self) -> Self {
@@ -234,8 +254,12 @@ impl TargetPos {
         self
     }
 
-    /// Whichever target is cheapest to reach, found in one search.
-    /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which that is.
+    /// Goes to whichever of the targets is cheapest to reach. One search covers all of them.
+    ///
+    /// [`ComputedPath::target_index`](crate::ComputedPath::target_index) says which target was chosen.
+    ///
+    /// The order is invalid if the list is empty, or if it combines a [`wander`](Self::wander), a
+    /// [`through`](Self::through) or a [`queueing`](Self::queueing) order with other targets.
     pub fn any_of(targets: impl IntoIterator<Item = Self>) -> Self {
         Self::from_targets(
             targets
@@ -245,7 +269,8 @@ impl TargetPos {
         )
     }
 
-    /// Puts points and tiles on this floor, and entities that have no floor of their own.
+    /// Puts the order's points and tiles on this floor. It also applies to target entities that have no
+    /// [`NavFloor`](crate::NavFloor).
     #[must_use]
     pub fn on_floor(mut self, floor: u16) -> Self {
         for_each(&mut self.targets, &mut |target| match target {

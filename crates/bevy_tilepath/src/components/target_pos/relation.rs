@@ -60,24 +60,31 @@ impl Relation {
 }
 
 impl TargetPos {
-    /// A rectangle along the grid's axes, from its bottom left cell. The character gets any of its footprint onto it.
+    /// Goes to a rectangle of cells along the grid's axes. `corner` is its bottom left cell.
+    ///
+    /// The order is met when any part of the character's footprint is on the rectangle. A width or a height of 0 makes
+    /// the order invalid.
     pub fn rect(corner: NavPos, width: u32, height: u32) -> Self {
         let parts = vec![Target::Rect(corner, UVec2::new(width, height))];
         Self::from_targets(vec![Target::Thing(parts, Relation::On)])
     }
 
-    /// One thing that covers these cells. The character gets any of its footprint onto one.
+    /// Goes to a single target that covers these cells.
+    ///
+    /// The order is met when any part of the character's footprint is on one of the cells.
     pub fn cells(cells: impl IntoIterator<Item = NavPos>) -> Self {
         let parts = cells.into_iter().map(Target::Tile).collect();
         Self::from_targets(vec![Target::Thing(parts, Relation::On)])
     }
 
-    /// The cheapest place from which the character touches a thing and is not on it, with no wall or sealed corner
-    /// between. If it can reach none, it has no route.
+    /// Goes next to a thing, for example to talk to it or to attack it in melee.
     ///
-    /// The thing is an entity, a tile or any other target, such as a [`rect`](Self::rect) or [`cells`](Self::cells). An
-    /// entity covers the cells of its [`NavObstacle`](crate::NavObstacle), or else its footprint, and may move. A
-    /// [disc](crate::Avoidance) walks up to the rim of another disc or of an occupant.
+    /// The character goes to the cheapest place where it touches the thing without standing on it. No wall or sealed
+    /// corner may be between the two. If the character can reach no such place, it has no route.
+    ///
+    /// The *thing* is an entity, a tile or any other target, such as a [`rect`](Self::rect) or [`cells`](Self::cells).
+    /// An entity covers the cells of its [`NavObstacle`](crate::NavObstacle), or its footprint if it has no obstacle.
+    /// The entity may move. A [disc](crate::Avoidance) walks up to the edge of another disc or of an occupant.
     #[doc(alias = "adjacent")]
     pub fn beside(thing: impl Into<Self>) -> Self {
         let mut order = thing.into();
@@ -85,7 +92,10 @@ impl TargetPos {
         order
     }
 
-    /// Walks in a leader's steps, from 1 to 256 tiles behind it. Number the members of a party from 1, and they form a file.
+    /// Walks in a leader's footsteps, this many tiles behind the leader. The distance is clamped to between 1 and 256
+    /// tiles.
+    ///
+    /// To make a party walk in single file, give its members the distances 1, 2, 3 and so on.
     #[doc(alias = "party", alias = "trail", alias = "caterpillar")]
     pub fn behind(leader: Entity, tiles: u32) -> Self {
         let relation = Relation::Behind(tiles.clamp(1, MAX_BEHIND));
@@ -95,11 +105,15 @@ impl TargetPos {
         )])
     }
 
-    /// The cheapest place that is this many tiles from a [thing](Self::beside), in a straight line between the centres of
-    /// their nearest cells. A [disc](crate::Avoidance) measures to an entity from where the two really are.
+    /// Goes to the cheapest place whose distance from a [thing](Self::beside) is in this range, in tiles.
     ///
-    /// A range with no end, such as `8.0..`, means to flee: from all of [`any_of`](Self::any_of) at once, by a way that keeps
-    /// clear of them. One that is cornered then goes as far as it can, with the outcome `Partial`.
+    /// The distance is a straight line between the centres of the nearest cells of the character and the thing. A
+    /// [disc](crate::Avoidance) measures its distance to an entity from their exact positions instead. An empty range,
+    /// or NaN, makes the order invalid.
+    ///
+    /// A range with no upper bound, such as `8.0..`, means to flee. The character takes a route that keeps clear of the
+    /// thing. If the thing is an [`any_of`](Self::any_of), the character flees from all of its targets together. A
+    /// character that is cornered goes as far as it can, and the outcome is `Partial`.
     #[doc(alias = "flee", alias = "range")]
     pub fn within(thing: impl Into<Self>, tiles: impl RangeBounds<f32>) -> Self {
         let least = match tiles.start_bound() {
@@ -127,8 +141,10 @@ impl TargetPos {
         order
     }
 
-    /// The character must also [see](crate::NavGrid::can_see) the thing from there. Without [`within`](Self::within),
-    /// any distance will do. It adds nothing to [`beside`](Self::beside).
+    /// Adds the condition that the character can [see](crate::NavGrid::can_see) the target from where it stops.
+    ///
+    /// Without [`within`](Self::within), any distance is accepted. This method has no effect on
+    /// [`beside`](Self::beside) or [`behind`](Self::behind).
     #[must_use]
     #[doc(alias = "line_of_sight")]
     pub fn in_sight(mut self) -> Self {

@@ -101,10 +101,11 @@ impl Waypoints {
 }
 
 impl TargetPos {
-    /// Passes each of some targets in turn with no stop, and comes to rest at the last.
+    /// Passes through each of the targets in turn without stopping, and stops at the last one. The targets are the
+    /// order's *waypoints*.
     ///
-    /// [`WaypointReached`](crate::WaypointReached) fires at each, and [`Arrived`](crate::Arrived) only at the last. While
-    /// there is no route to one, the character waits as for any target.
+    /// [`WaypointReached`](crate::WaypointReached) fires at each waypoint, and [`Arrived`](crate::Arrived) only at the
+    /// last. If there is no route to a waypoint, the character waits for one, as it does for any other target.
     #[doc(alias = "waypoints", alias = "patrol")]
     pub fn through(targets: impl IntoIterator<Item: Into<Self>>) -> Self {
         let mut order = Self::from_targets(vec![Target::Waypoints(Waypoints::default())]);
@@ -112,20 +113,21 @@ impl TargetPos {
         order
     }
 
-    /// Adds a waypoint after the last, as a shift-click does. Any other order becomes the first of two.
+    /// Adds a waypoint at the end, as a shift-click does in a strategy game. If the order has no waypoints yet, its
+    /// current target becomes the first waypoint.
     pub fn push(&mut self, target: impl Into<Self>) {
         let mut added = target.into();
         self.edit_waypoints(|own| added.edit_waypoints(|added| own.stops.append(&mut added.stops)));
     }
 
-    /// After the last waypoint it goes on to the first, for ever.
+    /// Repeats the waypoints endlessly: after the last waypoint, the character goes to the first.
     #[must_use]
     pub fn looping(mut self) -> Self {
         self.edit_waypoints(|waypoints| waypoints.repeat = Repeat::Loop);
         self
     }
 
-    /// At either end of its waypoints it turns back, for ever.
+    /// Walks the waypoints back and forth endlessly: the character turns round at the first and at the last waypoint.
     #[must_use]
     #[doc(alias = "ping_pong")]
     pub fn to_and_fro(mut self) -> Self {
@@ -133,8 +135,10 @@ impl TargetPos {
         self
     }
 
-    /// Stands for so many seconds at each waypoint before it goes on, as [`Resting`](crate::PathState::Resting). One that
-    /// [wanders](Self::wander) for ever rests between its walks.
+    /// Makes the character wait for this many seconds at each waypoint before it continues.
+    ///
+    /// Its state is [`Resting`](crate::PathState::Resting) while it waits. A character that [wanders](Self::wander) in
+    /// a loop rests between its walks. A negative time or NaN is treated as 0.
     #[must_use]
     #[doc(alias = "wait", alias = "pause", alias = "idle")]
     pub fn with_rest(mut self, seconds: f32) -> Self {
@@ -148,7 +152,8 @@ impl TargetPos {
         self
     }
 
-    /// Which waypoint the character is bound for, or has ended at. `None` for an order that has none.
+    /// Returns the index of the waypoint that the character is heading for, or has finished at. It returns `None` if
+    /// the order has no waypoints.
     pub fn waypoint_index(&self) -> Option<usize> {
         Some(self.waypoints()?.progress.index as usize)
     }

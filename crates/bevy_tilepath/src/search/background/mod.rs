@@ -26,15 +26,18 @@ const DEFAULT_MAX_THREADS: usize = 4;
 /// The threads share one queue, so more than this would only wait for each other.
 const MAX_THREADS: usize = 64;
 
-/// Insert this resource to search, and to prepare maps, on other threads while the game runs. Remove it to stop.
+/// Insert this resource to run searches and map preparation on background threads. Remove it to stop the threads.
 ///
-/// It serves the characters that set no limit to their [`steps_per_tick`](crate::Pathfinder::steps_per_tick), as
-/// [`Pathfinder::optimal`](crate::Pathfinder::optimal) does. Edit maps as ever: an edit waits only for the slices that
-/// have begun, which take a fraction of a millisecond. Where no thread can be started, as in a browser, it logs that
-/// once and changes nothing.
+/// It applies to characters whose [`steps_per_tick`](crate::Pathfinder::steps_per_tick) is `u32::MAX`, as with
+/// [`Pathfinder::optimal`](crate::Pathfinder::optimal), unless they record visited cells.
 ///
-/// Routes are as exact as without it, but it is **not deterministic**: the tick on which a route comes, and which of
-/// several equally cheap routes it is, vary from run to run. Leave it out of a game with lockstep, rollback or replays.
+/// You can edit maps as usual. An edit waits only for the slices of work that have already begun, which take a fraction
+/// of a millisecond. If no thread can be started, as in a browser, the plugin logs one warning and works as it does
+/// without this resource.
+///
+/// Routes cost the same as without this resource, but the plugin is **not deterministic** with it. The tick on which a
+/// route is ready varies from run to run, and so does the choice between equally cheap routes. Do not use it in a game
+/// with lockstep, rollback or replays.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -55,7 +58,8 @@ pub struct BackgroundSearch {
 }
 
 impl BackgroundSearch {
-    /// Sets how many threads it starts, up to 64. The default is one for each core, up to four.
+    /// Sets the number of threads to start. Values above 64 are treated as 64. The default is one thread per core, up
+    /// to four.
     #[must_use]
     pub fn with_threads(mut self, threads: usize) -> Self {
         self.threads = Some(threads.min(MAX_THREADS));

@@ -6,10 +6,13 @@ use tilepath::{Link, Tile};
 use crate::sources::levels::LevelSync;
 use crate::sources::writer::blocked;
 
-/// A map that is made of the levels that `bevy_ecs_ldtk` has spawned, joined as they lie in the world.
+/// Builds a map from the levels that `bevy_ecs_ldtk` has spawned. The levels are joined according to their positions in
+/// the world.
 ///
-/// Put it on the entity with the `LdtkWorldBundle`, and name what counts. All else in a level is floor. The entity
-/// gets its [`NavMap`](crate::NavMap) with the first level, and follows as levels come, go and are reloaded.
+/// Put this component on the entity that has the `LdtkWorldBundle`, and use [selectors](LdtkSelector) to say which
+/// parts of a level affect walking. Everything else in a level is walkable floor. The entity gets its
+/// [`NavMap`](crate::NavMap) when the first level has spawned. The map is updated as levels are spawned, despawned and
+/// reloaded.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -29,8 +32,9 @@ use crate::sources::writer::blocked;
 /// }
 /// ```
 ///
-/// Any other selector beats one of a layer, and otherwise the last that matches counts. The topmost layer that has
-/// something selected in a cell decides it.
+/// If several selectors match the same thing, a [`layer`](LdtkSelector::layer) selector has the lowest priority.
+/// Otherwise the last matching selector wins. Each cell is decided by the topmost layer that has something selected in
+/// that cell.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::ldtk"]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,20 +49,22 @@ pub struct NavLdtkWorld {
 }
 
 impl NavLdtkWorld {
-    /// Makes what is selected block. Its kind is "blocked".
+    /// Makes everything that the selector matches block movement. Those tiles get the kind "blocked".
     #[must_use]
     pub fn with_blocked(self, selector: LdtkSelector) -> Self {
         self.with_tile(selector, blocked())
     }
 
-    /// Gives what is selected a kind, a collision, a weight, a role or sides.
+    /// Treats everything that the selector matches as this tile, which sets its kind, collision, weight, role and
+    /// sides.
     #[must_use]
     pub fn with_tile(mut self, selector: LdtkSelector, tile: Tile) -> Self {
         self.rules.push((selector, Some(tile)));
         self
     }
 
-    /// Leaves out a layer, or part of what another selector takes in.
+    /// Ignores everything that the selector matches. Use it to leave out a layer, or a part of what another selector
+    /// matches.
     #[must_use]
     pub fn with_ignored(mut self, selector: LdtkSelector) -> Self {
         self.rules.push((selector, None));
@@ -67,20 +73,24 @@ impl NavLdtkWorld {
 
     /// Makes the selected entities [destinations](crate::TargetPos::destination).
     ///
-    /// Each is called by its text field `name`, or else by its identifier.
+    /// The name of each destination is the entity's text field `name`, or the entity's identifier if it has no such
+    /// text.
     #[must_use]
     pub fn with_destinations(mut self, selector: LdtkSelector) -> Self {
         self.destinations.push(selector);
         self
     }
 
-    /// Says what a cell is in which nothing is selected. By default it is passable, of the kind "floor".
+    /// Sets the tile for cells in which nothing is selected. The default is a passable tile of the kind "floor".
     #[must_use]
     pub fn with_background(self, background: Tile) -> Self {
         Self { background, ..self }
     }
 
-    /// Sets the side of a cell, in pixels. By default it is the largest that fits the grid of each selected layer.
+    /// Sets the side of a cell, in pixels.
+    ///
+    /// The default is the largest size that divides the grid size of every selected layer. With 0, no level is read and
+    /// a warning is logged.
     #[must_use]
     pub fn with_cell_size(self, pixels: u32) -> Self {
         Self {
@@ -89,7 +99,8 @@ impl NavLdtkWorld {
         }
     }
 
-    /// Adds stairs, an elevator or a portal whenever the levels of its stops are there.
+    /// Adds a link (stairs, an elevator or a portal). The link exists whenever the levels that contain its stops are
+    /// loaded.
     #[must_use]
     pub fn with_link(mut self, link: Link) -> Self {
         self.links.push(link);
@@ -109,7 +120,9 @@ impl Default for NavLdtkWorld {
     }
 }
 
-/// Some of the values, tiles or entities of an LDtk project, for a [`NavLdtkWorld`].
+/// Selects IntGrid values, tiles or entities of an LDtk project, for a [`NavLdtkWorld`].
+///
+/// A warning is logged for a selector that matches nothing in the project.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;
@@ -130,27 +143,30 @@ pub(crate) enum Selector {
 }
 
 impl LdtkSelector {
-    /// Every value but 0 of an IntGrid layer, whatever its auto-tiles. Of any other layer, every tile or entity.
+    /// Selects the contents of the layer with this identifier.
+    ///
+    /// In an IntGrid layer, it selects every value except 0, and ignores the auto-tiles. In any other layer, it selects
+    /// every tile or entity.
     pub fn layer(identifier: impl Into<String>) -> Self {
         Self(Selector::Layer(identifier.into()))
     }
 
-    /// One value of an IntGrid layer.
+    /// Selects one value of an IntGrid layer.
     pub fn value(layer: impl Into<String>, value: i32) -> Self {
         Self(Selector::Value(layer.into(), value))
     }
 
-    /// The IntGrid values that have this identifier, or whose group has, in any layer.
+    /// Selects the IntGrid values that have this identifier, or whose group has it, in any layer.
     pub fn named_value(identifier: impl Into<String>) -> Self {
         Self(Selector::NamedValue(identifier.into()))
     }
 
-    /// The tiles that their tileset marks with this enum value, and the entities that have this tag.
+    /// Selects the tiles that their tileset marks with this enum value, and the entities that have this tag.
     pub fn tag(tag: impl Into<String>) -> Self {
         Self(Selector::Tag(tag.into()))
     }
 
-    /// The entities with this identifier.
+    /// Selects the entities that have this identifier.
     pub fn entity(identifier: impl Into<String>) -> Self {
         Self(Selector::Entity(identifier.into()))
     }

@@ -6,10 +6,11 @@ use tilepath::{Link, Tile};
 use crate::sources::levels::LevelSync;
 use crate::sources::writer::blocked;
 
-/// A map that is made of what `bevy_ecs_tiled` has loaded, and follows each reload.
+/// Builds a map from the Tiled maps that `bevy_ecs_tiled` has loaded, and updates it on each reload.
 ///
-/// Put it on the entity with the `TiledMap`, and name what counts. On a `TiledWorld`, or any other ancestor, it joins
-/// the maps below it. The entity gets its [`NavMap`](crate::NavMap) once a file has loaded.
+/// Put this component on the entity that has the `TiledMap`, and use [selectors](TiledSelector) to say which parts of
+/// the file affect walking. On a `TiledWorld`, or on any other ancestor, it joins all the Tiled maps below that entity.
+/// The entity gets its [`NavMap`](crate::NavMap) when a file has loaded.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -26,11 +27,12 @@ use crate::sources::writer::blocked;
 /// }
 /// ```
 ///
-/// With no selector, collision shapes block and the properties `collision` and `weight` count. Any other tile is
-/// floor, but never opens a cell that is blocked below it.
+/// Where no selector matches, collision shapes block, and the custom properties `collision` and `weight` are used. Any
+/// other tile is walkable floor, but it never opens a cell that a lower layer blocks.
 ///
-/// What is said of an object beats what is said of its tile, that beats its layer, and that its group. At each of
-/// these, the last selector that matches beats the properties.
+/// The settings of an object override those of its tile. The settings of a tile override those of its layer, and the
+/// settings of a layer override those of its group. At each of these levels, the last matching selector overrides the
+/// custom properties.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tiled"]
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,34 +46,36 @@ pub struct NavTiledMap {
 }
 
 impl NavTiledMap {
-    /// Makes what is selected block. Its kind is "blocked".
+    /// Makes everything that the selector matches block movement. Those tiles get the kind "blocked".
     #[must_use]
     pub fn with_blocked(self, selector: TiledSelector) -> Self {
         self.with_tile(selector, blocked())
     }
 
-    /// Gives what is selected a kind, a collision, a weight, a role or sides.
+    /// Treats everything that the selector matches as this tile, which sets its kind, collision, weight, role and
+    /// sides.
     #[must_use]
     pub fn with_tile(mut self, selector: TiledSelector, tile: Tile) -> Self {
         self.rules.push((selector, Some(tile)));
         self
     }
 
-    /// Leaves out what is selected, and all that is in it.
+    /// Ignores everything that the selector matches, including its contents.
     #[must_use]
     pub fn with_ignored(mut self, selector: TiledSelector) -> Self {
         self.rules.push((selector, None));
         self
     }
 
-    /// Makes the selected objects that have a name [destinations](crate::TargetPos::destination).
+    /// Makes the selected objects [destinations](crate::TargetPos::destination), under their names in Tiled. Objects
+    /// with no name are skipped.
     #[must_use]
     pub fn with_destinations(mut self, selector: TiledSelector) -> Self {
         self.destinations.push(selector);
         self
     }
 
-    /// Says what a cell with no tile is. By default it is not walkable.
+    /// Sets the tile for cells that have no tile in the file. By default those cells are not walkable.
     #[must_use]
     pub fn with_background(self, background: Tile) -> Self {
         Self {
@@ -80,7 +84,8 @@ impl NavTiledMap {
         }
     }
 
-    /// Adds stairs, an elevator or a portal whenever the maps of its stops are there.
+    /// Adds a link (stairs, an elevator or a portal). The link exists whenever the Tiled maps that contain its stops
+    /// are loaded.
     #[must_use]
     pub fn with_link(mut self, link: Link) -> Self {
         self.links.push(link);
@@ -88,7 +93,9 @@ impl NavTiledMap {
     }
 }
 
-/// Some of the layers, tiles or objects of a Tiled map, for a [`NavTiledMap`].
+/// Selects layers, tiles or objects of a Tiled map, for a [`NavTiledMap`].
+///
+/// A warning is logged for a selector that matches nothing in a file.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;
@@ -111,37 +118,37 @@ pub(crate) enum Selector {
 }
 
 impl TiledSelector {
-    /// Every tile and object in the layers or groups of this name.
+    /// Selects every tile and object in the layers or groups that have this name.
     pub fn layer(name: impl Into<String>) -> Self {
         Self(Selector::Layer(name.into()))
     }
 
-    /// The tiles, objects, collision shapes and layers of this class, which Tiled also calls their type.
+    /// Selects the tiles, objects, collision shapes and layers of this class. Tiled also calls the class their type.
     pub fn class(class: impl Into<String>) -> Self {
         Self(Selector::Class(class.into()))
     }
 
-    /// Those that have this custom property, unless it is false, 0 or empty.
+    /// Selects everything that has this custom property, unless its value is false, "no", 0 or empty.
     pub fn property(name: impl Into<String>) -> Self {
         Self(Selector::Property(name.into()))
     }
 
-    /// Those whose custom property is this text, number or truth value.
+    /// Selects everything whose custom property has this value, which may be a string, a number or a boolean.
     pub fn property_value(name: impl Into<String>, value: impl ToString) -> Self {
         Self(Selector::PropertyValue(name.into(), value.to_string()))
     }
 
-    /// The tiles of which this terrain of a terrain set marks at least half.
+    /// Selects the tiles that are at least half marked with this terrain in a terrain set.
     pub fn terrain(name: impl Into<String>) -> Self {
         Self(Selector::Terrain(name.into()))
     }
 
-    /// The tiles with these ids in the tileset of this name.
+    /// Selects the tiles with these ids in the tileset that has this name.
     pub fn tiles(tileset: impl Into<String>, ids: impl IntoIterator<Item = u32>) -> Self {
         Self(Selector::Tiles(tileset.into(), ids.into_iter().collect()))
     }
 
-    /// The shapes that were drawn on tiles in the collision editor.
+    /// Selects the shapes that were drawn on tiles in Tiled's collision editor.
     pub fn collision_shapes() -> Self {
         Self(Selector::CollisionShapes)
     }

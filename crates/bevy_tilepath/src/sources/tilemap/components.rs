@@ -12,12 +12,14 @@ use super::edits::Detection;
 use super::sync::TilemapSync;
 use crate::sources::writer::{CellBudget, blocked, flipped};
 
-/// A map that is made of `bevy_ecs_tilemap` tilemaps, and follows every edit to them.
+/// Builds a map from `bevy_ecs_tilemap` tilemaps, and updates it on every edit to them.
 ///
-/// Spawn one, and mark each tilemap that counts with a [`NavLayer`]. The entity gets its
-/// [`NavMap`](crate::NavMap) as soon as its layers are read, and characters wait until then. That takes one tick for up to
-/// 65,536 cells, and beyond that about three for each 16,384, unless [`NavChunks::with_cells_per_tick`] says otherwise. Size, spacing,
-/// type, anchor and transform all come from the tilemaps, and a `TilePos` is the [`NavPos`] of its cell.
+/// Spawn an entity with this component, and add a [`NavLayer`] to each tilemap that affects walking. The map's size,
+/// spacing, type, anchor and transform all come from the tilemaps. A tile's `TilePos` is the [`NavPos`] of its cell.
+///
+/// The entity gets its [`NavMap`](crate::NavMap) as soon as its layers have been read, and characters wait until then.
+/// Reading takes one tick for up to 65,536 cells. A larger map takes about three ticks for each 16,384 cells, unless
+/// [`NavChunks::with_cells_per_tick`] sets a higher rate.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -30,12 +32,13 @@ use crate::sources::writer::{CellBudget, blocked, flipped};
 /// }
 /// ```
 ///
-/// Tilemaps that lie side by side are joined into one floor, and may come and go as chunks do. The first one keeps its
-/// `TilePos`, the others count on from it, and no `NavPos` ever shifts. [`NavChunks`] can count them from this entity.
+/// Tilemaps that are side by side are joined into one floor, and may be spawned and despawned as chunks. The cells of
+/// the first tilemap keep their `TilePos` as their position, and the cells of the others are counted on from there. A
+/// cell's `NavPos` never changes afterwards. To count cells from this entity's origin instead, see [`NavChunks`].
 ///
-/// The tilemaps own the grid's tiles, floors and shape. All else that the game sets through
-/// [`grid_mut`](crate::NavMap::grid_mut), such as overrides and links, outlasts edits to them. On a joined floor it
-/// goes when its tilemap is despawned.
+/// The tilemaps control the grid's tiles, floors and shape. Everything else that the game sets through
+/// [`grid_mut`](crate::NavMap::grid_mut), such as overrides and links, survives edits to the tilemaps. On a joined
+/// floor, those settings are removed when their tilemap is despawned.
 #[doc(alias = "chunk")]
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[type_path = "bevy_tilepath::tilemap::components"]
@@ -48,25 +51,25 @@ pub struct NavTilemap {
 }
 
 impl NavTilemap {
-    /// Adds stairs, an elevator or a portal as soon as the tiles of its stops are there.
+    /// Adds a link (stairs, an elevator or a portal) to the map, as soon as the tiles of its stops exist.
     #[must_use]
     pub fn with_link(mut self, link: Link) -> Self {
         self.links.push(link);
         self
     }
 
-    /// Names the room or the exit door at a cell as soon as its tile is there.
+    /// Gives a name to the room or the exit door at a cell, as soon as the tile of that cell exists.
     #[must_use]
     pub fn with_name(mut self, name: impl Into<String>, at: NavPos) -> Self {
         self.names.push((name.into(), at));
         self
     }
 
-    /// Says whether to look for tiles that were changed through `&mut`. It is on by default.
+    /// Sets whether the plugin looks for tiles that were changed through `&mut`. The default is `true`.
     ///
-    /// Bevy keeps no list of those, so finding them takes a glance at every tile in every tick. With it off
-    /// an idle map costs nothing at any size, and only spawning, despawning, `insert` and `remove` are sure
-    /// to be noticed.
+    /// Bevy keeps no list of changed components, so this takes a quick check of every tile in every tick. With `false`,
+    /// an idle map of any size costs nothing. The plugin is then only sure to notice spawning, despawning, `insert` and
+    /// `remove`.
     #[must_use]
     pub fn with_change_detection(self, change_detection: bool) -> Self {
         Self {
@@ -94,10 +97,11 @@ impl Default for NavTilemap {
     }
 }
 
-/// How the tilemaps of a [`NavTilemap`] that lie side by side count their cells, and how fast they load.
+/// Settings for a [`NavTilemap`] that is made of chunks, which are tilemaps side by side: how cells are numbered, and
+/// how fast chunks load.
 ///
-/// A map gets one by itself once two tilemaps have joined. Save it with the map: the cells then keep their positions
-/// whichever chunks are spawned after a load.
+/// A map gets this component automatically when two tilemaps have been joined. Save it with the map, so that the cells
+/// keep their positions whichever chunks are spawned after loading.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -118,10 +122,12 @@ pub struct NavChunks {
 }
 
 impl NavChunks {
-    /// Counts cells from the map entity's origin: (0, 0) is where a tilemap with no translation has its first tile.
+    /// Counts cells from the map entity's origin. Cell (0, 0) is where a tilemap with no translation has its first
+    /// tile.
     ///
-    /// The chunk that is 3 chunks of 32 tiles to the east then starts at x = 96, whichever was loaded first. Moving a
-    /// tilemap moves its tiles to other cells. To move the whole map, move the map entity along with them.
+    /// For example, with chunks that are 32 tiles wide, the chunk that is 3 chunks to the east starts at x = 96,
+    /// whichever chunk was loaded first. Moving a tilemap moves its tiles to other cells. To move the whole map, move
+    /// the map entity together with the tilemaps.
     #[must_use]
     pub fn with_fixed_origin(self) -> Self {
         Self {
@@ -130,10 +136,12 @@ impl NavChunks {
         }
     }
 
-    /// Sets how many cells a tick takes onto the map, and how many off it, before it leaves the other chunks to the
-    /// next tick. The default is 1024. At least one chunk gets its turn, and always with all its layers.
+    /// Sets how many cells one tick may add to the map, and how many it may remove. The default is 1024.
     ///
-    /// With `u32::MAX` every chunk, and a new map of any size, is there in the tick after it is spawned.
+    /// The remaining chunks wait for the next tick. Each tick processes at least one chunk, and always all the layers
+    /// of a chunk together.
+    ///
+    /// With `u32::MAX`, every chunk, and a new map of any size, is ready in the tick after it is spawned.
     #[must_use]
     pub fn with_cells_per_tick(self, cells_per_tick: u32) -> Self {
         Self {
@@ -157,11 +165,14 @@ impl Default for NavChunks {
     }
 }
 
-/// Makes a tilemap a layer of a [`NavTilemap`], and says what its texture indices mean.
+/// Makes a tilemap a layer of a [`NavTilemap`], and says what its texture indices mean for walking.
 ///
-/// Layers stack as they are drawn: by z, and at equal z in the order that they were marked. A layer is on
-/// floor 0 unless it has a [`NavFloor`](crate::NavFloor). It belongs to the map that its
-/// [`OnMap`](crate::OnMap) names, or else to one on itself or an ancestor, or else to the only one.
+/// Layers stack in the order in which they are drawn: by z, and at equal z in the order in which they got this
+/// component. A layer is on floor 0 unless it has a [`NavFloor`](crate::NavFloor).
+///
+/// A layer belongs to the map that its [`OnMap`](crate::OnMap) names. Without `OnMap`, it belongs to the `NavTilemap`
+/// on the same entity or on an ancestor, or else to the only `NavTilemap` in the world. If a layer has no map or does
+/// not fit its map, it is left out and an error is logged.
 ///
 /// ```
 /// # use bevy_tilepath::prelude::*;
@@ -180,9 +191,10 @@ pub struct NavLayer {
 }
 
 impl NavLayer {
-    /// A layer on which every tile is `unlisted`, but for those that are then listed.
+    /// Creates a layer that treats every texture index as the tile `unlisted`, except for the indices that you list
+    /// afterwards.
     ///
-    /// On the default layer they are passable, of weight 1 and of the kind "floor".
+    /// In the default layer, unlisted tiles are passable, and have weight 1 and the kind "floor".
     pub fn new(unlisted: Tile) -> Self {
         Self {
             unlisted,
@@ -190,15 +202,16 @@ impl NavLayer {
         }
     }
 
-    /// Makes the tiles with these texture indices block. Their kind is "blocked".
+    /// Makes the tiles with these texture indices block movement. They get the kind "blocked".
     #[must_use]
     pub fn with_blocked(self, textures: impl IntoIterator<Item = u32>) -> Self {
         self.with_tile(textures, blocked())
     }
 
-    /// Gives the tiles with these texture indices a kind, a collision, a weight, a role or sides.
+    /// Treats the tiles with these texture indices as this tile, which sets their kind, collision, weight, role and
+    /// sides.
     ///
-    /// Sides follow the picture when a tile has a `TileFlip`.
+    /// If a tile has a `TileFlip`, its sides are flipped together with its image.
     #[must_use]
     pub fn with_tile(mut self, textures: impl IntoIterator<Item = u32>, tile: Tile) -> Self {
         let entries = textures.into_iter().map(|index| (index, tile.clone()));
@@ -225,7 +238,7 @@ impl Default for NavLayer {
     }
 }
 
-/// What one tile entity means, whatever its [`NavLayer`] says of its texture index.
+/// Sets what one tile entity means for walking. It overrides what the [`NavLayer`] says about the tile's texture index.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -240,7 +253,7 @@ impl Default for NavLayer {
 pub struct NavTile(pub Tile);
 
 impl NavTile {
-    /// A tile that blocks, of the kind "blocked".
+    /// Creates a tile that blocks movement, of the kind "blocked".
     pub fn blocked() -> Self {
         Self(blocked())
     }
