@@ -35,7 +35,7 @@ impl Plugin for PathfindingDiagnosticsPlugin {
             .register_diagnostic(Diagnostic::new(Self::TIME).with_suffix("ms"));
         let Some(&TickSchedule(schedule)) = app.world().get_resource() else {
             log::error!(
-                "nothing will be measured: add `PathfindingPlugin` before `PathfindingDiagnosticsPlugin`"
+                "pathfinding diagnostics will not be recorded: add `PathfindingPlugin` before `PathfindingDiagnosticsPlugin`"
             );
             return;
         };

@@ -31,7 +31,9 @@ impl LogOnce {
         if self.keys.len() < MAX_KEYS && self.keys.insert(FixedHasher.hash_one(key)) {
             log::log!(level, "{message} (logged once)");
             if self.keys.len() == MAX_KEYS {
-                log::warn!("{MAX_KEYS} faults have been logged, and no more will be");
+                log::warn!(
+                    "{MAX_KEYS} pathfinding problems have been logged, so no more will be: fix those above first"
+                );
             }
         }
     }

@@ -101,24 +101,28 @@ impl<'a> MapLookup<'a> {
     /// Why [`find`](Self::find) gives nothing, and whether that is likely to pass by itself.
     pub(crate) fn explain(&self, named: Option<&OnMap>) -> (&'static str, bool) {
         match (self.find_any(named), named) {
-            (Some(found), _) if found.map.grid().floors().is_empty() => {
-                ("its `NavMap` has no floors: give it a grid", true)
-            }
+            (Some(found), _) if found.map.grid().floors().is_empty() => (
+                "its `NavMap` has no floors: give the map a grid with at least one floor",
+                true,
+            ),
             (Some(found), _) if !found.map.heights.are_finite() => (
-                "the `FloorHeights` of its map are not all finite: give them numbers",
+                "the `FloorHeights` of its map are not all finite: replace each NaN or infinite height",
                 false,
             ),
             (Some(_), _) => (
-                "the tiles of its `NavMap` have no area, or too much to measure: give it a tile size and a scale \
+                "the tiles of its `NavMap` have no area, or are too large: give the map a tile size and a scale \
                  that are not zero, NaN or above 1e12",
                 false,
             ),
             (None, Some(_)) => (
-                "its `OnMap` names an entity that is disabled or has no `NavMap`: name one that has",
+                "its `OnMap` names an entity that is disabled or has no `NavMap`: name an enabled map entity",
                 true,
             ),
             (None, None) if self.0.is_empty() => ("there is no `NavMap`: spawn one", true),
-            (None, None) => ("there are several `NavMap`s: name one with `OnMap`", false),
+            (None, None) => (
+                "there are several `NavMap`s: add `OnMap` to the character to choose one",
+                false,
+            ),
         }
     }
 }

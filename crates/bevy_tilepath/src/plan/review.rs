@@ -325,7 +325,7 @@ impl ReviewParams<'_, '_> {
         *waited = waited.saturating_add(1);
         if !may_pass || *waited > TICKS_BEFORE_WARNING {
             let entity = order.entity;
-            (self.log).warn(cause, format_args!("{entity} cannot walk, as {cause}"));
+            (self.log).warn(cause, format_args!("{entity} cannot walk, because {cause}"));
         }
     }
 

@@ -332,15 +332,16 @@ impl Targets<'_, '_> {
 fn fault(targets: &[Target]) -> Option<&'static str> {
     targets.iter().find_map(|target| match target {
         Target::Wander(..) | Target::WanderRound(..) | Target::Waypoints(_) => Some(
-            "`wander` and `through` cannot be inside `any_of`, `beside` or `within`: put those inside `through` instead",
+            "`wander` and `through` cannot be inside `any_of`, `beside` or `within`: \
+             use `through` as the outermost order, with the others as its waypoints",
         ),
-        Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call it on the whole of that instead"),
+        Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call `queueing` on the result of `any_of` instead"),
         Target::Thing(_, relation) if relation.is_empty() => {
-            Some("the range of `TargetPos::within` is empty or NaN: give it one such as `2.0..=5.0`")
+            Some("the range of `TargetPos::within` is empty or NaN: use a range such as `2.0..=5.0`")
         }
         Target::Thing(parts, _) => fault(parts),
-Target::Along(tiles) if tiles.is_empty() => Some("its `TargetPos::along` has no tiles: give it a route that was found"),
-        Target::Rect(_, size) if size.min_element() == 0 => Some("its `TargetPos::rect` has no cells: give it a width and a height"),
+Target::Along(tiles) if tiles.is_empty() => Some("its `TargetPos::along` has no tiles: pass the tiles of a route that was found"),
+        Target::Rect(_, size) if size.min_element() == 0 => Some("its `TargetPos::rect` has no cells: use a width and a height above 0"),
         _ => None,
     })
 }
@@ -365,12 +366,17 @@ pub(super) fn explain(entity: Entity, targets: &[Target], map: &NavMap, log: &mu
         (.., Some(Target::Thing(parts, _))) => return explain(entity, parts, map, log),
         (.., Some(Target::Entity(gone, _))) => (
             "no entity",
-            format!("{gone} is gone, disabled or has no `Transform`: give it another `TargetPos`"),
+            format!(
+                "its target {gone} is gone, disabled or has no `Transform`: insert another `TargetPos`"
+            ),
         ),
         _ => (
             "no targets",
-            "its list of targets is empty: give it one".into(),
+            "its list of targets is empty: give its `TargetPos` at least one target".into(),
         ),
     };
-    log.warn(kind, format_args!("{entity} has nowhere to go, as {cause}"));
+    log.warn(
+        kind,
+        format_args!("{entity} has no target, because {cause}"),
+    );
 }

@@ -33,7 +33,7 @@ fn unpack<T: DeserializeOwned, E: de::Error>(packed: &[u8]) -> Result<Option<T>,
         .ok()
         .filter(|&(_, checksum, bytes)| checksum == crc32fast::hash(bytes))
         .ok_or_else(|| {
-            E::custom("the state of movement in this save is damaged: its checksum is wrong")
+            E::custom("the pathfinding state in this save is damaged: its checksum is wrong")
         })?;
     Ok((release == RELEASE)
         .then(|| postcard::from_bytes(bytes).ok())

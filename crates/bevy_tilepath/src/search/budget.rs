@@ -125,7 +125,7 @@ pub(super) fn begin_tick(
     if budget == 0 {
         log.warn(
             "no budget",
-            "no search can run: raise `SearchBudget::steps_per_tick` above 0",
+            "no search can run, because `SearchBudget::steps_per_tick` is 0: raise it",
         );
     }
     let debt = usage.charged.saturating_sub(usage.budget.into());

@@ -233,7 +233,7 @@ impl Requesters<'_, '_> {
                 self.checked.truncate(CHECKED_OPTIONS);
                 if let Err(error) = map.grid().check_options(options) {
                     let message =
-                        format_args!("mend the `Pathfinder::options` of {entity}: {error}");
+                        format_args!("correct the `Pathfinder::options` of {entity}: {error}");
                     self.log.warn(error.to_string(), message);
                 }
             }
@@ -340,13 +340,17 @@ fn explain(
 ) {
     let (entity, grid) = (report.entity, map.grid());
     if job.ceiling == 0 {
-        let message =
-            format_args!("{entity} cannot search: raise `Pathfinder::steps_per_tick` above 0");
+        let message = format_args!(
+            "{entity} cannot search, because its `Pathfinder::steps_per_tick` is 0: raise it"
+        );
         log.warn("no steps", message);
     }
     let place = |tile: Option<&NavPos>| match tile {
-        Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, off the map"),
-        _ => "on another map, far off this one, or at a position that is not a number".into(),
+        Some(tile) if *tile != OFF_MAP => format!("at tile {tile}, which is off the map"),
+        _ => {
+            "on another map, far outside the character's map, or at a position that is not a number"
+                .into()
+        }
     };
     let may_load = |tile: &NavPos| *tile != OFF_MAP && map.changes.is_streamed(tile.floor);
     let mut ends = request.goal.iter().chain([&request.from]);
@@ -355,14 +359,14 @@ fn explain(
         RouteOutcome::GaveUp => log.warn(
             "gave up",
             format_args!(
-                "the search of {entity} gave up after {} steps: use `Pathfinder::optimal()`, or raise `max_steps` \
+                "the search of {entity} gave up after {} search steps: use `Pathfinder::optimal()`, or raise `max_steps` \
                  with `SearchOptions::with_max_steps`",
                 options.max_steps().unwrap_or(report.steps)
             ),
         ),
         RouteOutcome::OutOfBounds if grid.contains(request.from) => log.warn(
             "target off the map",
-            format_args!("the target of {entity} is {}: give it a `TargetPos` on the map", place(request.goal.first())),
+            format_args!("the target of {entity} is {}: give the character a `TargetPos` on the map", place(request.goal.first())),
         ),
         RouteOutcome::OutOfBounds => log.warn(
             "start off the map",

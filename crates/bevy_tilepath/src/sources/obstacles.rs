@@ -51,7 +51,8 @@ impl CarrierItem<'_, '_> {
         if let Some(asked) = self.obstacle.size.filter(|&asked| asked != size) {
             let (entity, most) = (self.entity, NavObstacle::MAX_SIDE);
             let message = format_args!(
-                "the `NavObstacle` of {entity} is cut down from {asked} to {most} cells a side: use several"
+                "the `NavObstacle` of {entity} is {asked} cells, so it was reduced to at most {most} cells a side: \
+                 use several smaller obstacles"
             );
             log.warn("obstacle size", message);
         }
@@ -126,7 +127,8 @@ fn place_obstacles(
         let (entity, named) = (carrier.entity, carrier.on_map.as_deref());
         if entities.len() > 1 && named.is_none() {
             let message = format_args!(
-                "the `NavObstacle` of {entity} blocks nothing, as there are several `NavMap`s: name one with `OnMap`"
+                "the `NavObstacle` of {entity} blocks nothing, because there are several `NavMap`s: \
+                 add `OnMap` to choose one"
             );
             log.warn("obstacle map", message);
         }

@@ -31,7 +31,7 @@ fn targets_that_are_nowhere() {
         check(
             TargetPos::new(Vec2::new(x, 0.0)),
             off,
-            "give it a `TargetPos` on the map",
+            "give the character a `TargetPos` on the map",
         );
     }
     check(

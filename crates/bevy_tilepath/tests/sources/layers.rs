@@ -189,7 +189,7 @@ fn a_mark_on_the_wrong_entity_is_logged() {
     ));
     game.ticks(3);
     assert!(game.world().get::<NavMap>(map).is_none());
-    logs::assert_once("mistaken", "it is no tilemap");
+    logs::assert_once("mistaken", "it is not a tilemap");
 }
 
 #[test]

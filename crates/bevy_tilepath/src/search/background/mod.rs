@@ -107,7 +107,8 @@ pub(super) fn start_or_stop(
     (lockstep, mut log): (Option<Res<Lockstep>>, ResMut<LogOnce>),
 ) {
     if settings.is_some() && lockstep.is_some() {
-        let message = "`BackgroundSearch` starts no threads, as their timing would break `Lockstep`: remove one of the two";
+        let message = "`BackgroundSearch` starts no threads, because their timing would break `Lockstep`: \
+                       remove one of the two resources";
         log.log(log::Level::Error, message, message);
     }
     let settings = settings.filter(|_| lockstep.is_none());

@@ -36,7 +36,8 @@ impl Workers {
                 .spawn(move || shared.work(count == 1));
             thread
                 .inspect_err(|error| {
-                    log::warn!("`BackgroundSearch` has {index} threads, as no more start: {error}")
+                    log::warn!("`BackgroundSearch` could start only {index} of {count} threads: {error}. Searches still run. \
+                     To avoid this warning, lower `with_threads` or remove the resource")
                 })
                 .ok()
         };

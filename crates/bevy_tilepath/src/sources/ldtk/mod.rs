@@ -65,7 +65,7 @@ fn sync_worlds(
 ) {
     for world in &worlds {
         let (Some((handle, wanted)), Some(projects)) = (world.loader, &files.projects) else {
-            let cure = "Add the LdtkPlugin, and put it on the entity with the LdtkWorldBundle";
+            let cure = "Add the LdtkPlugin, and put the NavLdtkWorld on the entity with the LdtkWorldBundle";
             writer.warn(format!(
                 "the NavLdtkWorld of {} has no project. {cure}",
                 world.entity

@@ -20,7 +20,7 @@ pub(super) fn read(
 ) -> Result<LevelCells, String> {
     let side = settings.cell_size_in(project);
     if side == 0 {
-        return Err("its cell size is 0".to_owned());
+        return Err("its cell size is 0. Pass a size above 0 to `with_cell_size`".to_owned());
     }
     let pixels = ivec2(level.px_wid, level.px_hei).max(IVec2::ZERO);
     let size = pixels.as_uvec2().map(|length| length.div_ceil(side));
@@ -31,7 +31,7 @@ pub(super) fn read(
         let mut definitions = project.defs.layers.iter();
         let Some(definition) = definitions.find(|found| found.uid == layer.layer_def_uid) else {
             return Err(format!(
-                "its layer {:?} has no definition",
+                "its layer {:?} has no definition in the project. Save the project again in LDtk",
                 layer.identifier
             ));
         };
@@ -88,7 +88,7 @@ impl LayerReader<'_> {
             values.is_empty() || values.len() as i64 == i64::from(width) * i64::from(height);
         if layer.grid_size <= 0 || width <= 0 || !is_whole {
             return Err(format!(
-                "its layer {:?} has {} values for {width}×{height} cells of {} pixels",
+                "its layer {:?} has {} values for {width}×{height} cells of {} pixels. Save the project again in LDtk",
                 layer.identifier,
                 values.len(),
                 layer.grid_size

@@ -127,14 +127,15 @@ impl NavLdtkWorld {
         let mut faults: Vec<_> = idle
             .map(|idle| {
                 format!(
-                    "the selector {:?} matches nothing. The layers are {layers:?}",
+                    "the selector {:?} matches nothing. The layers are {layers:?}. \
+                     Check the selector's spelling and case",
                     idle.0
                 )
             })
             .collect();
         if self.rules.is_empty() {
             faults.push(format!(
-                "nothing blocks. Name the walls with `with_blocked`. The layers are {layers:?}"
+                "nothing blocks movement. Select the walls with `with_blocked`. The layers are {layers:?}"
             ));
         }
         faults

@@ -58,11 +58,13 @@ impl LevelCells {
         if count == 0 || count > MAX_CELLS {
             let UVec2 { x, y } = size;
             return Err(format!(
-                "it is {x}×{y} cells, and may have 1 to {MAX_CELLS}"
+                "it is {x}×{y} cells, but a level must have from 1 to {MAX_CELLS} cells. Resize it"
             ));
         }
         if !placement.matrix2.determinant().is_normal() {
-            return Err("its cells have no size".to_owned());
+            return Err(
+                "its cells have no size. Give its tiles a width and a height above 0".to_owned(),
+            );
         }
         Ok(Self {
             size,
@@ -128,7 +130,10 @@ impl LevelCells {
 
     pub(crate) fn paint(&mut self, outline: &Outline, meaning: Meaning) {
         if !outline.is_finite() {
-            return self.fault("a shape whose points are not numbers is left out".to_owned());
+            return self.fault(
+                "a shape is left out, because its points are not finite numbers. Redraw it"
+                    .to_owned(),
+            );
         }
         let (within, is_hex) = (self.axial_bounds(), self.shape.is_hex());
         let cells = if self.blocks(meaning) {
@@ -165,7 +170,7 @@ impl LevelCells {
 
     pub(crate) fn add_destination(&mut self, name: &str, outline: Outline) {
         if self.places.iter().any(|place| place.0 == name) {
-            let cure = "Only the first counts: give each a name of its own";
+            let cure = "Only the first is used: give each a different name";
             return self.fault(format!("the destination {name:?} is repeated. {cure}"));
         }
         self.places.push((name.to_owned(), outline));
@@ -199,7 +204,7 @@ impl LevelCells {
     /// Takes the walkable cell nearest the middle of a shape. A grid names only rooms and exits, so it makes it a room.
     fn place(&mut self, outline: &Outline) -> Result<UVec2, &'static str> {
         if !outline.is_finite() {
-            return Err("its position is not a number");
+            return Err("its position is not a number. Place it again");
         }
         let (middle, is_hex) = (outline.middle(), self.shape.is_hex());
         let covered = outline.covered(self.axial_bounds(), is_hex).into_iter();
@@ -212,12 +217,12 @@ impl LevelCells {
             (is_blocked, distance.to_bits())
         };
         if cells.is_empty() {
-            return Err("it lies outside the level");
+            return Err("it is outside the level. Move it inside");
         }
         let fits =
             |&(_, cell): &_| matches!(self.role(cell), None | Some(Role::Room | Role::ExitDoor));
         let (axial, cell) = (cells.into_iter().filter(fits).min_by_key(rank))
-            .ok_or("it lies on a door, stairs or an elevator. Move it beside them")?;
+            .ok_or("it is on a door, stairs or an elevator. Move it to a cell next to them")?;
         if self.role(cell).is_none() {
             let marker = Tile::new("destination").with_collision(Collision::Overlay);
             let marker = self.meaning(&marker.with_role(Role::Room), Strength::Collision);

@@ -60,10 +60,10 @@ impl Layout {
             .inspect_err(|cause| level.warn(log, format_args!("is left out: {cause}")))
             .ok()?;
         if !location.is_exact() {
-            let cure = "Put it a whole number of cells from the others";
+            let cure = "Put it a whole number of cells from the other levels";
             level.warn(
                 log,
-                format_args!("is walked up to half a cell aside. {cure}"),
+                format_args!("is off the grid, so characters walk up to half a cell aside from its image. {cure}"),
             );
         }
         Some(Area {
@@ -87,12 +87,12 @@ impl Layout {
 
     fn locate(&self, level: &Known, cells: &LevelCells) -> Result<Location, String> {
         if cells.shape != self.shape {
-            return Err("its orientation is not that of the other levels".to_owned());
+            return Err("its orientation differs from the other levels. Give all levels the same orientation".to_owned());
         }
         let (floor, pose) = level.pose;
         if floor >= MAX_FLOORS {
             return Err(format!(
-                "its floor is {floor}, and a map has at most {MAX_FLOORS} floors"
+                "its floor is {floor}, but a map has at most {MAX_FLOORS} floors. Use a lower floor number"
             ));
         }
         let placement = self.placements[&floor];

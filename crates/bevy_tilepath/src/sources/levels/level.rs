@@ -75,7 +75,7 @@ impl Known {
         match cells {
             Ok(cells) => {
                 for fault in &cells.faults {
-                    known.warn(log, format_args!("has a fault: {fault}"));
+                    known.warn(log, format_args!("has a problem: {fault}"));
                 }
                 known.cells = Some(cells);
             }

@@ -55,7 +55,7 @@ impl LevelWriter<'_, '_> {
         };
         if has_tilemap {
             return self.warn(format!(
-                "the levels of {entity} are left out: its NavTilemap fills the map already. Remove that"
+                "the levels of {entity} are left out: its NavTilemap fills the map already. Remove that component"
             ));
         }
         // A saved map stays as it is until its first level has loaded.

@@ -149,7 +149,7 @@ impl LevelSync {
                     let kind = tile.name();
                     level.warn(
                         log,
-                        format_args!("blocks where it has {kind:?}, which is refused: {error}"),
+                        format_args!("blocks wherever it has the tile {kind:?}, because the grid refused that tile: {error}"),
                     );
                 })
             };
@@ -175,7 +175,7 @@ impl LevelSync {
                         .is_some_and(|both| both.size.min_element() > 1)
                 };
                 if let Some((above, ..)) = levels[..index].iter().find(|other| covers(other.1)) {
-                    let cure = "Move them apart, or give one a NavFloor";
+                    let cure = "Move the levels apart, or give one of them a different NavFloor";
                     level.warn(
                         log,
                         format_args!("is left out where {:?} overlaps it. {cure}", above.name),
@@ -192,7 +192,7 @@ impl LevelSync {
             };
             if let Err(error) = self.chunks.write(grid, area, symbols) {
                 let message = format_args!(
-                    "a map cannot hold all the tiles of one of a level's cells: {error}"
+                    "a cell of a level has more tiles than the map can store: {error}. Use fewer overlays in that cell"
                 );
                 log.warn("too many overlays", message);
             }
@@ -209,7 +209,7 @@ impl LevelSync {
             for (name, cell) in &cells.names {
                 let pos = area.pos(*cell);
                 if *names.entry(name.clone()).or_insert(pos) != pos {
-                    let cure = "Only the first counts: give each a name of its own";
+                    let cure = "Only the first is used: give each a different name";
                     level.warn(
                         log,
                         format_args!("repeats the destination {name:?}. {cure}"),

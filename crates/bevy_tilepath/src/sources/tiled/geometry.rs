@@ -34,12 +34,12 @@ impl<'a> Geometry<'a> {
         let map = &asset.map;
         if let Orientation::Staggered | Orientation::Oblique = map.orientation {
             return Err(format!(
-                "bevy_ecs_tiled cannot draw a map that is {:?}",
+                "bevy_ecs_tiled cannot draw a map whose orientation is {:?}. Use another orientation",
                 map.orientation
             ));
         }
         if asset.tilemap_size.x == 0 || asset.tilemap_size.y == 0 {
-            return Err("it has no cells".to_owned());
+            return Err("it has no cells. Give it a width and a height above 0".to_owned());
         }
         let kind = tilemap_type_from_map(map);
         let mut geometry = Self {

@@ -71,8 +71,7 @@ fn sync_maps(
         let own = &owned[owned.partition_point(|file| file.0 < Some(owner))..];
         let own = &own[..own.partition_point(|file| file.0 == Some(owner))];
         if assets.is_none() || (own.is_empty() && !is_world && !writer.has_map(owner)) {
-            let cure =
-                "Add the TiledPlugin, and put it on the entity with the TiledMap or on an ancestor";
+            let cure = "Add the TiledPlugin, and put the NavTiledMap on the entity with the TiledMap or on an ancestor";
             writer.warn(format!("the NavTiledMap of {owner} has no map yet. {cure}"));
         }
         let found = own

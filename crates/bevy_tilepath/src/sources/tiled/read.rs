@@ -32,8 +32,8 @@ pub(super) fn read(
     };
     select::check_selectors(&asset.map, settings, &mut reader.cells);
     if reader.geometry.is_drawn_wrongly() {
-        let fault = "bevy_ecs_tiled shifts the wrong rows of a hex map whose height is odd, and characters walk \
-                     what it draws. Add a row";
+        let fault = "bevy_ecs_tiled shifts the wrong rows of a hex map whose height is odd, and characters follow \
+                     what it draws. Add a row to make the height even";
         reader.cells.fault(fault.to_owned());
     }
     let mut layers = Vec::new();
@@ -62,8 +62,8 @@ pub(super) fn read(
     if !reader.bare_classes.is_empty() {
         let classes = &reader.bare_classes;
         reader.cells.fault(format!(
-            "the classes {classes:?} do not block, and members that are only in Tiled's project file are not read. \
-             If one should block, name it in `with_blocked(TiledSelector::class(..))`"
+            "the classes {classes:?} do not block, and class members that are only in Tiled's project file are not read. \
+             If a class should block, select it with `with_blocked(TiledSelector::class(..))`"
         ));
     }
     Ok(reader.cells.finish(settings.background.as_ref()))
@@ -143,11 +143,11 @@ impl<'a> Reader<'a> {
                 }
                 return;
             }
-            LayerType::Image(_) => "it is an image, and has no cells",
-            _ if scrolls => "it scrolls by parallax, and so lies on no cell",
+            LayerType::Image(_) => "it is an image layer, which has no cells",
+            _ if scrolls => "it scrolls by parallax, so it has no fixed cells",
             _ if !offset.is_finite() => {
                 return self.cells.fault(format!(
-                    "the layer {name:?} is left out: its offset is {offset}"
+                    "the layer {name:?} is left out: its offset is {offset}. Give it a finite offset"
                 ));
             }
             content => {
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
             || verdict.is_destination
             || self.has_walls(&layer, &verdict)
         {
-            self.cells.fault(format!("the layer {name:?} is left out: {cause}. If that is meant, name it in `with_ignored`"));
+            self.cells.fault(format!("the layer {name:?} is left out: {cause}. If that is intended, select it with `with_ignored`"));
         }
     }
 
@@ -230,7 +230,8 @@ impl<'a> Reader<'a> {
         self.asset.for_each_tile(tiles, |_, tile, pos, _| {
             if !pos.within_map_bounds(&self.asset.tilemap_size) {
                 let fault =
-                    "tiles of a group lie beyond the chunks of all other layers, and are left out";
+                    "some tiles of a group are left out, because they are beyond the chunks of all other layers. \
+                     Move their layer out of the group";
                 return self.cells.fault(fault.to_owned());
             }
             let stamp = stamps
@@ -250,14 +251,14 @@ impl<'a> Reader<'a> {
         let Some(tile) = tileset.get_tile(id) else {
             let name = &tileset.name;
             self.cells.fault(format!(
-                "tile {id} is left out: the tileset {name:?} has no such tile"
+                "tile {id} is left out: the tileset {name:?} has no such tile. Erase or replace it"
             ));
             return None;
         };
         let verdict = self.refine(layer, Item::Tile(tileset, id, &tile))?;
         if turn.degrees != 0.0 {
-            let fault = "bevy_ecs_tiled draws a turned hex tile mirrored or not at all, and characters walk what \
-                         the editor shows. Give each direction a tile of its own";
+            let fault = "bevy_ecs_tiled draws a turned hex tile mirrored or not at all, and characters follow what \
+                         the editor shows. Use a separate tile for each direction";
             self.cells.fault(fault.to_owned());
         }
         let to_axial = self.geometry.drawn_to_axial().matrix2;

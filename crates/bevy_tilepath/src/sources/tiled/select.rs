@@ -175,7 +175,7 @@ impl Verdict {
             verdict.strength = verdict.strength.max(Strength::Kind);
         }
         if let Err(cause) = verdict.read_properties(item) {
-            cells.fault(format!("{} blocks, as {cause}", item.label()));
+            cells.fault(format!("{} blocks, because {cause}", item.label()));
             return Some(verdict.blocking());
         }
         Some(verdict)
@@ -239,12 +239,13 @@ pub(super) fn check_selectors(map: &tiled::Map, settings: &NavTiledMap, cells: &
     }
     for TiledSelector(selector) in idle {
         cells.fault(format!(
-            "the selector {selector:?} matches nothing. The layers are {names:?}"
+            "the selector {selector:?} matches nothing. The layers are {names:?}. \
+             Check the selector's spelling and case"
         ));
     }
     if settings.rules.is_empty() && !says_collision {
         cells.fault(format!(
-            "no tile blocks. Name the walls with `with_blocked`. The layers are {names:?}"
+            "no tile blocks movement. Select the walls with `with_blocked`. The layers are {names:?}"
         ));
     }
 }

@@ -51,7 +51,9 @@ impl LayerInfo<'_> {
     fn check_angle(&self, log: &mut LogOnce) {
         if self.angle >= 1.0 {
             let (layer, cause) = (self.label(), out_of_plane(self.angle));
-            let line = format_args!("characters do not keep to the NavLayer {layer}: {cause}");
+            let line = format_args!(
+                "characters will not walk in the plane of the NavLayer {layer}: {cause}"
+            );
             log.warn("layer angle", line);
         }
     }
@@ -174,24 +176,27 @@ impl LayerQuery<'_, '_> {
         order: InsertionOrder,
     ) -> Result<LayerInfo<'a>, String> {
         let geometry = self.geometries.get(entity).map_err(
-            |_| "it is no tilemap. Put the NavLayer on the entity that has the TilemapBundle",
+            |_| "it is not a tilemap. Put the NavLayer on the entity that has the TilemapBundle",
         )?;
         let map = self.map_of(entity)?;
         let size = UVec2::new(geometry.size.x, geometry.size.y);
         if size.min_element() == 0 {
-            return Err(format!("its TilemapSize is {}×{}", size.x, size.y));
+            return Err(format!(
+                "its TilemapSize is {}×{}. Make both sides at least 1",
+                size.x, size.y
+            ));
         }
         let spacing = Vec2::from(geometry.grid_size);
         if !spacing.is_finite() || spacing.abs().min_element() == 0.0 {
             return Err(format!(
-                "its TilemapGridSize is {}×{}",
+                "its TilemapGridSize is {}×{}. Make both sides finite and not 0",
                 spacing.x, spacing.y
             ));
         }
         let floor = self.floors.get(entity).map_or(0, |floor| floor.0);
         if floor >= MAX_FLOORS {
             return Err(format!(
-                "its NavFloor is {floor}, and a map has at most {MAX_FLOORS} floors"
+                "its NavFloor is {floor}, but a map has at most {MAX_FLOORS} floors. Use a lower floor number"
             ));
         }
         let place = self.transforms.in_map(map, entity);
@@ -223,7 +228,7 @@ impl LayerQuery<'_, '_> {
         if let Ok(&OnMap(map)) = self.on_maps.get(layer) {
             let found = self.maps.get(map);
             return found.map_err(|_| {
-                format!("its OnMap names {map}, which has no NavTilemap or is disabled")
+                format!("its OnMap names {map}, which has no NavTilemap or is disabled. Name an enabled map")
             });
         }
         let ancestry = std::iter::once(layer).chain(self.parents.iter_ancestors(layer));
@@ -234,7 +239,7 @@ impl LayerQuery<'_, '_> {
             if self.maps.is_empty() {
                 "there is no map for it yet. Spawn a NavTilemap".to_owned()
             } else {
-                "there are several NavTilemaps. Name its own with OnMap".to_owned()
+                "there are several NavTilemaps. Add OnMap to the layer to choose one".to_owned()
             }
         })
     }

@@ -211,14 +211,16 @@ fn area_of(group: &Group, floor: Affine2, placed: &[(Stack, &LayerInfo)]) -> Res
     // A floor that is scaled to nothing has no spacing to compare with.
     if !floor.inverse().is_finite() {
         let corner = group.corner.or(placed.is_empty().then_some(IVec2::ZERO));
-        return corner
-            .map(area)
-            .ok_or_else(|| "its floor is scaled to nothing".to_owned());
+        return corner.map(area).ok_or_else(|| {
+            "its floor has a scale of zero. Give the tilemaps a scale that is not zero".to_owned()
+        });
     }
-    let cure = "give it a NavFloor or a NavTilemap of its own";
+    let cure = "give this layer a different NavFloor or its own NavTilemap";
     let mismatch = |base: &LayerInfo, problem: &str| {
         let (base, floor) = (base.label(), base.floor);
-        format!("it does not match {base} on floor {floor}: {problem}. Make them alike, or {cure}")
+        format!(
+            "it does not match {base} on floor {floor}: {problem}. Make the two match, or {cure}"
+        )
     };
     let found = Location::of(info.placement, floor, info.shape).map_err(|problem| match placed
         .first()
@@ -231,8 +233,7 @@ fn area_of(group: &Group, floor: Affine2, placed: &[(Stack, &LayerInfo)]) -> Res
         .iter()
         .find(|other| other.0.area.overlap(area).is_some())
     {
-        let aside =
-            "its anchor or transform puts it a whole tile or more aside, and yet they overlap";
+        let aside = "its anchor or transform puts it a whole tile or more aside, but they overlap";
         return Err(mismatch(
             base,
             &info.difference(base).unwrap_or(aside.to_owned()),
@@ -240,7 +241,7 @@ fn area_of(group: &Group, floor: Affine2, placed: &[(Stack, &LayerInfo)]) -> Res
     }
     if found.error > TOLERANCE {
         return Err(format!(
-            "it lies between the cells of floor {}. Move it a whole number of cells from the others, or {cure}",
+            "it is between the cells of floor {}. Put it a whole number of cells from the other layers, or {cure}",
             info.floor
         ));
     }

@@ -160,8 +160,9 @@ impl TilemapSync {
                 .mark_dirty(self.stacks[self.stack_of[layer]].area);
         }
         if let Err(error) = self.write(grid, &read.cells, slice) {
-            let message =
-                format_args!("a NavTilemap cannot hold all the tiles of one of its cells: {error}");
+            let message = format_args!(
+                "a cell of a NavTilemap has more tiles than the map can store: {error}. Use fewer layers there"
+            );
             log.log(Level::Error, "too many layers", message);
         }
         self.declared.forget(&self.chunks.take_lost());

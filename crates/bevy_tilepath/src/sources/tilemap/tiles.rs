@@ -195,7 +195,9 @@ impl MapTiles {
                 log,
                 &layer.label,
                 cell,
-                format_args!("is ignored: it is off the {x}×{y} tilemap"),
+                format_args!(
+                    "is ignored: it is off the {x}×{y} tilemap. Correct its TilePos or the TilemapSize"
+                ),
             );
             return false;
         }
@@ -207,7 +209,7 @@ impl MapTiles {
                     log,
                     &layer.label,
                     cell,
-                    format_args!("blocks, as {kind:?} is refused: {error}"),
+                    format_args!("blocks, because the grid refused the tile {kind:?}: {error}"),
                 );
             })
         };

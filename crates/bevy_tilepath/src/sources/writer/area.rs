@@ -111,14 +111,14 @@ impl Location {
         }
         let exact = to_axial * (placement.translation - floor.translation);
         if !exact.abs().cmplt(Vec2::splat(FARTHEST)).all() {
-            return Err("it is too far away");
+            return Err("it is too far away from the rest of its floor. Move it nearer");
         }
         let axial = exact.round().as_ivec2();
         let corner = IVec2::from(shape.from_axial(axial.x, axial.y));
         let moved = |x, y| IVec2::from(shape.to_axial(corner.x + x, corner.y + y));
         if moved(1, 1) != axial + IVec2::from(shape.to_axial(1, 1)) {
             return Err(
-                "it lies an odd number of rows or columns away, where its hexagons do not line up",
+                "it is an odd number of rows or columns away, so its hexagons do not line up. Use an even offset",
             );
         }
         let lost = exact.abs().max_element() * 4.0 * f32::EPSILON;
