@@ -1,4 +1,4 @@
-//! A checksum of all characters, by which two machines can tell that they have the same game.
+//! A checksum of all characters, with which two machines can check that their games are in the same state.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -36,7 +36,7 @@ pub(crate) fn checksum<'w, 's>(characters: impl Iterator<Item = SummedItem<'w, '
 impl SummedItem<'_, '_> {
     fn sum(&self) -> u64 {
         let (place, velocity) = (self.transform.translation, self.moving.velocity);
-        // `min` and `max` may give either zero, and adding one makes the two alike.
+        // `min` and `max` may return 0 or -0. Adding 0 turns both into 0.
         let motion =
             [place.x, place.y, place.z, velocity.x, velocity.y].map(|part| (part + 0.0).to_bits());
         let route = self.path.map_or(&[][..], Path::remaining);

@@ -1,5 +1,5 @@
-//! Whole table columns, for the passes that visit every character or tile on every tick. A query's items, each
-//! with its change ticks, cost several times what those passes do with them.
+//! Access to whole table columns, for the passes that visit every character or tile on every tick. Iterating over query
+//! items, each with its change ticks, costs several times as much as the work of those passes.
 
 use std::panic::Location;
 

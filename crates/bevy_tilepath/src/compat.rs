@@ -37,6 +37,7 @@ pub(crate) fn new_mut<'w, T: Component>(
     }
 }
 
-/// Whether `bevy_ecs_tiled` stands an isometric picture on its cell, as Tiled does. Otherwise it centres it there.
+/// Whether `bevy_ecs_tiled` aligns the bottom of an isometric image with its cell, as Tiled does. Otherwise it centres
+/// the image on the cell.
 #[cfg(feature = "tiled")]
 pub(crate) const TILED_STANDS_ISOMETRIC_PICTURES: bool = cfg!(bevy_0_20);

@@ -1,6 +1,7 @@
-//! Entities that are disabled and enabled, by Bevy's `Disabled` or by a game's own disabling component.
+//! Handles entities that are disabled and enabled, by Bevy's `Disabled` or by a game's own disabling component.
 //!
-//! A system's change detection moves on while an entity is hidden from it, so it would miss what changed meanwhile.
+//! A system's change tick advances while an entity is hidden from it, so the system would miss changes made during that
+//! time.
 
 use bevy::ecs::component::Mutable;
 use bevy::ecs::entity_disabling::DefaultQueryFilters;
@@ -10,7 +11,7 @@ use bevy::prelude::*;
 use crate::compat::OnRemove;
 use crate::schedule::{MapSystems, PathfindingSystems, TickSchedule};
 
-/// Makers of the observers that watch each disabling component.
+/// The functions that create the observers for each disabling component.
 #[derive(Resource, Default)]
 struct DisablingObservers(Vec<fn() -> Observer>);
 
@@ -24,7 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(schedule, spawn);
 }
 
-/// Has an observer of `Add` or `Remove` watch every disabling component.
+/// Registers an observer of `Add` or `Remove` for every disabling component.
 pub(crate) fn observe(app: &mut App, observer: fn() -> Observer) {
     let mut observers = app.world_mut().resource_mut::<DisablingObservers>();
     observers.0.push(observer);
@@ -39,7 +40,7 @@ pub(crate) fn mark_changed<C: Component<Mutability = Mutable>>() -> Observer {
     })
 }
 
-/// A game may register its disabling components after the plugin is built.
+/// This runs in the tick, because a game may register its disabling components after the plugin is built.
 fn spawn_observers(
     mut commands: Commands,
     filters: Res<DefaultQueryFilters>,

@@ -219,7 +219,7 @@ pub struct AllowanceSpent {
     pub tile: NavPos,
 }
 
-/// The events of the present part of the tick. They wait here until statuses are up to date.
+/// The events of the current part of the tick. They wait here until statuses are up to date.
 #[derive(Resource, Default)]
 pub(crate) struct EventBuffer(Vec<AnyEvent>);
 
@@ -259,7 +259,7 @@ pub(crate) struct Writers<'w> {
     allowances: MessageWriter<'w, AllowanceSpent>,
 }
 
-/// One queue of commands serves all, so that observers hear events of different types in order.
+/// All events go through one command queue, so that observers receive events of different types in order.
 pub(crate) fn send_events(
     mut buffer: ResMut<EventBuffer>,
     mut writers: Writers,

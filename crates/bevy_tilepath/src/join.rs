@@ -1,6 +1,7 @@
-//! How a character that is between centres gets onto a corridor: a new one, or its own after it has been moved.
+//! Gets a character that is between two centres onto a corridor: either a new corridor, or its own corridor after it
+//! has been moved.
 //!
-//! Every kind of body uses this one procedure. They differ only in how many steps of search they allow it.
+//! Every kind of body uses this procedure. They differ only in the number of search steps that they allow.
 
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavPos, Search};
@@ -19,13 +20,13 @@ const TILES_PER_STEP: u32 = 4;
 pub(crate) struct Join<'a> {
     view: FloorView<'a>,
     position: Vec2,
-    /// The tile under it, which may be off the map.
+    /// The cell under the character, which may be off the map.
     here: NavPos,
     braking_distance: f32,
     /// Within this distance of a centre, the character counts as on it.
     slack: f32,
     keeps_to_steps: bool,
-    /// The steps of search that it may take, and those that it has taken.
+    /// The search steps that the join may take, and the steps that it has taken.
     allowed_steps: u32,
     steps: u32,
 }
@@ -73,14 +74,15 @@ impl<'a> Join<'a> {
         }
     }
 
-    /// The steps of search that it has been worth.
+    /// The work done so far, in search steps.
     pub(crate) fn steps(&self) -> u32 {
         self.steps
     }
 
-    /// Sets where the character takes up a new corridor in place of its old one, and says whether it can.
+    /// Sets the cursor of a new corridor that replaces the old corridor. Returns whether the character can get onto the
+    /// new corridor.
     pub(crate) fn take_up(&mut self, new: &mut Corridor, old: &Corridor) -> bool {
-        // To step back to where the search began is no way on.
+        // Skip index 0, because stepping back to where the search began is not progress.
         let Some(at) = self.find_place(new, 1) else {
             return false;
         };
@@ -135,7 +137,7 @@ impl<'a> Join<'a> {
     pub(crate) fn must_pass_centre(&self, neighbour: NavPos) -> bool {
         let transform = &self.view.transform;
         if self.keeps_to_steps && transform.diagonal(self.here, neighbour).is_some() {
-            // Off that line it would pass through a tile beside the step.
+            // Off the line between the centres, the character would pass through a cell beside the step.
             let [centre, end] = [self.here, neighbour].map(|tile| transform.centre(tile));
             let aside = (self.position - centre).perp_dot((end - centre).normalize_or_zero());
             return aside.abs() > self.slack;
@@ -168,7 +170,8 @@ impl<'a> Join<'a> {
         );
     }
 
-    /// Whether a short way leads to the character from a tile, so that what is cut off from there is from here.
+    /// Whether a short route leads from `start` to the character. If so, a target that is unreachable from `start` is
+    /// also unreachable for the character.
     pub(crate) fn is_reached_from(&mut self, start: NavPos) -> bool {
         if start == self.here || self.view.can_step(start, self.here) {
             return true;
@@ -180,7 +183,7 @@ impl<'a> Join<'a> {
         found
     }
 
-    /// What is left of a corridor's present leg costs this much.
+    /// The cost of the rest of a corridor's current leg.
     pub(crate) fn weight_left(&mut self, corridor: &Corridor) -> f64 {
         let (leg, cursor) = (corridor.leg(), corridor.cursor());
         // On a smoothed line the character may be beside all of the tiles, or already past some.
@@ -200,7 +203,8 @@ impl<'a> Join<'a> {
             .sum()
     }
 
-    /// The end of a smoothed line is in sight from far and wide, yet only the line is known to lead on.
+    /// Whether the character is too far from its smoothed line. The end of the line may be visible from far away, but
+    /// only the line itself is known to be a legal way there.
     fn has_left_line(&self, corridor: &Corridor) -> bool {
         let (transform, cursor) = (&self.view.transform, corridor.cursor());
         let [start, end] = [corridor.start_of(cursor), cursor]
@@ -209,8 +213,8 @@ impl<'a> Join<'a> {
         transform.to_axial(aside).length() > LINE_WIDTH
     }
 
-    /// The index of the character's tile, once a way from that has been spliced in if need be.
-    /// One step joins the corridor only at the index `first` or later.
+    /// Returns the index of the character's cell in the corridor. If the cell is not on the corridor, a way from it is
+    /// spliced in first. A way of one step may join the corridor only at the index `first` or later.
     fn find_place(&mut self, corridor: &mut Corridor, first: usize) -> Option<usize> {
         if let Some(at) = corridor.find(self.here) {
             return Some(at);
@@ -231,7 +235,7 @@ impl<'a> Join<'a> {
         Some(0)
     }
 
-    /// Finds the way to the tile at which that way and the rest of the corridor cost least together.
+    /// Finds a way onto the corridor that minimises the cost of the way plus the cost of the rest of the corridor.
     fn search(
         &mut self,
         corridor: &Corridor,

@@ -1,4 +1,4 @@
-//! Log lines that appear once, so that a crowd with one fault does not flood the log.
+//! Log lines that appear only once, so that a crowd with the same mistake does not flood the log.
 
 use std::fmt::Display;
 use std::hash::{BuildHasher, Hash};
@@ -8,10 +8,10 @@ use bevy::platform::hash::FixedHasher;
 use bevy::prelude::Resource;
 use log::Level;
 
-/// A game that makes a new fault on every tick must not fill memory with their keys.
+/// The limit on remembered keys. A game that causes a new message on every tick must not fill the memory.
 const MAX_KEYS: usize = 4096;
 
-/// Each message names a cause and its cure. Of those with one key, only the first is logged.
+/// Logs only the first message with each key. Each message should name the cause and what to do about it.
 #[derive(Resource, Default)]
 pub(crate) struct LogOnce {
     keys: HashSet<u64>,
@@ -22,7 +22,7 @@ impl LogOnce {
         self.log(Level::Warn, key, message);
     }
 
-    /// Whether a message with this key would be logged, for one that is costly to make.
+    /// Whether a message with this key would be logged. Check this before building an expensive message.
     pub(crate) fn is_new(&self, key: impl Hash) -> bool {
         self.keys.len() < MAX_KEYS && !self.keys.contains(&FixedHasher.hash_one(key))
     }

@@ -60,7 +60,7 @@ impl Plugin for PathfindingPlugin {
                 .chain()
                 .in_set(Plan),
             (search::systems(), report()).chain().in_set(Search),
-            // Commands can wait for the end of the stage, and to apply them sooner would lengthen every tick.
+            // Commands can wait until the end of this stage. Applying them earlier would make every tick longer.
             walk.chain_ignore_deferred().in_set(Move),
         );
         let maps = (Loads, Sources, Transforms, Obstacles, Changes);

@@ -25,7 +25,8 @@ pub(crate) struct Restored {
     pub(crate) parts: Vec<TypeId>,
 }
 
-/// A condition for observers. What a restore inserts or removes is no command of the game, and must have no effect.
+/// A run condition for observers. An insertion or removal by a load or a rollback is not a command from the game, and
+/// must have no effect.
 pub(crate) fn is_by_game(restores: Res<Restores>) -> bool {
     !restores.is_writing
 }

@@ -1,4 +1,4 @@
-//! Has `bevy_ggrs` roll back all that movement depends on.
+//! Registers all the state that movement depends on for rollback with `bevy_ggrs`.
 
 use std::marker::PhantomData;
 
@@ -117,7 +117,7 @@ impl Plugin for PathfindingRollbackPlugin {
     }
 }
 
-/// As the library's own strategy, but under another type, so that the game may register `Transform` as well.
+/// The same as `bevy_ggrs`'s own clone strategy, but a separate type, so that the game can also register `Transform`.
 struct ByClone<C>(PhantomData<C>);
 
 struct Snapshot<C>(C);
@@ -146,7 +146,7 @@ fn end_rollback(entities: Query<Entity, With<NavId>>, mut restores: ResMut<Resto
     }
 }
 
-/// An entity that a rollback brings back has a new id.
+/// Remaps entity references, because an entity that a rollback respawns has a new id.
 fn map_entities<C: Component<Mutability = Mutable>>(
     mut components: Query<&mut C>,
     map: Res<RollbackEntityMap>,

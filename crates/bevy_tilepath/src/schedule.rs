@@ -20,14 +20,14 @@ pub enum PathfindingSystems {
 /// The parts of [`PathfindingSystems::Maps`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum MapSystems {
-    /// What a load or a rollback has put back is checked, and taken up.
+    /// Checks and resumes the state that a load or a rollback has restored.
     Loads,
     /// Files and tilemaps fill grids.
     Sources,
     /// Maps read their transforms.
     Transforms,
     Obstacles,
-    /// The edits of all of these, and the game's, enter each map's change log.
+    /// Records the edits of the earlier sets, and those of the game, in each map's change log.
     Changes,
 }
 
@@ -41,8 +41,9 @@ impl TickSchedule {
     }
 }
 
-/// The length of this tick. A clock that counts nanoseconds makes ticks of two lengths at 60 a second, and each change of
-/// length has every character worked out afresh. So the last six bits are rounded off.
+/// The length of this tick, in seconds, with the last six bits rounded off. At 60 ticks per second, a nanosecond clock
+/// gives ticks of two slightly different lengths, and each change of length would make every character's movement be
+/// recomputed.
 pub(crate) fn tick_seconds(time: &Time) -> f32 {
     f32::from_bits((time.delta_secs().to_bits() + 32) & !63)
 }

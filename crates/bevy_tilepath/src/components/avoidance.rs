@@ -1,4 +1,4 @@
-//! Characters that are round bodies off the grid.
+//! Discs: characters that are round bodies and are not tied to the grid.
 
 use bevy::prelude::*;
 use tilepath::Precedence;

@@ -1,20 +1,20 @@
-//! Random exponential backoff for carriers of obstacles.
+//! Random exponential backoff for characters that have a `NavObstacle`.
 //!
-//! Two that meet head on step aside the same way at the same time, again and again. So one whose routes get no
-//! shorter waits before its next search, and for another time than the other.
+//! Two such characters that meet head on step to the same side at the same time, again and again. So a character whose
+//! routes stop getting cheaper waits for a pseudo-random time before its next search.
 
 use tilepath::NavPos;
 
-/// The longest wait starts at this many ticks, and doubles this often.
+/// The upper bound of the wait starts at `FIRST_WAIT` ticks, and doubles at most `DOUBLINGS` times.
 const FIRST_WAIT: u32 = 8;
 const DOUBLINGS: u32 = 3;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Backoff {
-    /// The weight of the cheapest route of this order.
+    /// The weight of the cheapest route found so far for this order.
     least_weight: Option<f64>,
-    /// The routes since that one.
+    /// The number of routes found since that cheapest route.
     attempts: u32,
     ticks_left: u32,
 }
@@ -26,7 +26,7 @@ impl Backoff {
         } else {
             self.attempts = self.attempts.wrapping_add(1);
         }
-        // One longer route is an ordinary detour.
+        // A single longer route is an ordinary detour, and causes no wait.
         self.ticks_left = self.attempts.checked_sub(2).map_or(0, |repeats| {
             jitter(from, self.attempts) % (FIRST_WAIT << repeats.min(DOUBLINGS))
         });

@@ -1,4 +1,4 @@
-//! What motion remembers of any character between ticks.
+//! The state that motion keeps for every character between ticks.
 
 use bevy::prelude::*;
 use tilepath::SearchOptions;
@@ -10,7 +10,8 @@ use crate::space::ParentSpace;
 /// The largest footprint that a search accepts.
 const MAX_FOOTPRINT: u32 = 16;
 
-/// The side of a character's footprint. A search refuses one that is too large, and motion must not stall on it.
+/// The side of a character's footprint, in cells. It is clamped, because a search rejects a footprint that is too large
+/// but motion must still run.
 #[inline]
 pub(crate) fn footprint(options: &SearchOptions) -> u32 {
     options.size().clamp(1, MAX_FOOTPRINT)
@@ -39,56 +40,57 @@ pub(crate) fn footprint(options: &SearchOptions) -> u32 {
 )]
 pub(crate) struct Body {
     pub(crate) mode: Mode,
-    /// What the ground multiplies its `max_speed` by.
+    /// The factor by which the terrain multiplies the character's `max_speed`.
     pub(crate) speed_factor: f32,
-    /// The speed that it keeps to: that of its group's slowest member, or of the entity that it follows.
+    /// A speed limit that matches the slowest member of the character's group, or the entity that it follows.
     pub(crate) pace: Option<f32>,
-    /// Its translation after the last tick. If that differs now, the game has moved it.
+    /// The character's translation after the last tick. If the `Transform` differs, the game has moved the character.
     pub(crate) last_local: Vec3,
-    /// The same for its velocity and its floor.
+    /// The character's velocity and floor after the last tick, to detect changes by the game.
     pub(crate) last_velocity: Vec2,
     pub(crate) last_floor: u16,
-    /// Copies of its footprint's side and its turn distance. Reading them in its `Pathfinder` at each step
-    /// would miss the cache.
+    /// Copies of the footprint's side and the turn distance. Reading them from the `Pathfinder` on every step would
+    /// cause a cache miss.
     pub(crate) size: u32,
     pub(crate) turn_distance: f32,
-    /// How its translation lies on its map's plane. With `None`, its x and y are the plane's.
+    /// The conversion between the character's translation and its map's plane. With `None`, both have the same x and y.
     pub(crate) space: Option<Box<ParentSpace>>,
-    /// Whether that is a parent's space.
+    /// Whether `space` is the space of a parent entity.
     pub(crate) has_parent: bool,
-    /// The last map that it was on.
+    /// The last map that the character was on.
     #[entities]
     pub(crate) map: Option<Entity>,
-    /// Whether the game has put it on a blocked tile. It walks out only of what is built on it.
+    /// Whether the game has put the character on a blocked cell. Such a character does not walk out by itself, unlike a
+    /// character that a wall was built on.
     pub(crate) is_placed_in_wall: bool,
 }
 
-/// The velocity that the plugin last gave a character. Any other is the game's, and the character coasts at that.
-/// It is saved, so that a loaded character can tell the two apart.
+/// The velocity that the plugin last gave a character. A different velocity was set by the game, and the character
+/// coasts at it. This component is saved, so that the two cases can be distinguished after a load.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]
 #[type_name = "DiscVelocity"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 pub(crate) struct GivenVelocity(pub(crate) Vec2);
 
-/// How a character moved in the last tick, and so how much of that tick's work still holds.
+/// How a character moved in the last tick. This determines how much of that tick's work is still valid.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Mode {
-    /// It has had no tick yet with its present kind of body.
+    /// The character has not had a tick yet with its current kind of body.
     #[default]
     New,
-    /// It has nothing to do until something changes.
+    /// The character has nothing to do until something changes.
     Resting,
-    /// It is walking a segment that is known to be legal.
+    /// The character is walking a segment that is known to be legal.
     Walking(Segment),
-    /// It is a disc, whose aim and walls are known.
+    /// The character is a disc, and its aim and nearby walls are up to date.
     Avoiding,
-    /// It is on its corridor, but its intent and its segment must be worked out again.
+    /// The character is on its corridor, but its intent and its segment must be recomputed.
     OnPath,
-    /// It is shedding speed that does not lead along its corridor.
+    /// The character is braking away the part of its velocity that does not lead along its corridor.
     Skidding,
-    /// It has moved without regard to its corridor.
+    /// The character has moved without regard to its corridor.
     Free,
 }
 
@@ -114,19 +116,20 @@ impl Default for Body {
 impl Body {
     #[inline]
     pub(crate) fn max_speed(&self, moving: &MovingBehaviour) -> f32 {
-        // A speed that is not a number must stay one.
+        // `f32::min` would hide a `max_speed` of NaN, which must be detected later.
         let pace = self.pace.filter(|&pace| pace < moving.max_speed);
         pace.unwrap_or(moving.max_speed) * self.speed_factor
     }
 
-    /// For a tick of this length, if it has a speed, a force and a parent of some size.
+    /// The limits for a tick of this length. It is `None` if the speed, the force or the parent's scale is zero or
+    /// invalid.
     #[inline]
     pub(crate) fn limits(&self, moving: &MovingBehaviour, seconds: f32) -> Option<Limits> {
         Limits::new(self.max_speed(moving), moving.max_force, seconds)
             .filter(|_| self.has_invertible_parent())
     }
 
-    /// Makes the next tick work it out afresh, as something that it depends on has changed.
+    /// Makes the next tick recompute the character's movement, because one of its inputs has changed.
     pub(crate) fn invalidate(&mut self) {
         self.mode = match self.mode {
             Mode::Resting => Mode::Free,
@@ -135,7 +138,7 @@ impl Body {
         };
     }
 
-    /// Notes that something other than motion has moved it.
+    /// Records that something other than motion has moved the character.
     pub(crate) fn note_push(&mut self) {
         if !matches!(self.mode, Mode::New) {
             self.mode = Mode::Free;

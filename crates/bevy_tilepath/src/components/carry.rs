@@ -1,22 +1,22 @@
-//! What one tick hands to the next that belongs to no one character.
+//! State that one tick passes to the next, and that does not belong to any one character.
 
 use bevy::prelude::*;
 
 use super::Timestamp;
 
-/// Games save entities and not resources, so each map keeps a copy in its [`MapState`].
+/// State shared by all characters. Games save entities but not resources, so each map keeps a copy in its [`MapState`].
 #[derive(Resource, Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Carry {
     /// Counts ticks.
     pub(crate) tick: u64,
-    /// The length of the last tick.
+    /// The length of the last tick, in seconds.
     pub(crate) seconds: f32,
-    /// The steps that the searches of a lockstep game have taken, less the budgets of the ticks since.
+    /// The search steps that a lockstep game has taken beyond its budget, and that later ticks must pay off.
     pub(crate) search_debt: u64,
-    /// Whether some path may have yet to be checked against an edit.
+    /// Whether some path may still need to be checked against an edit.
     pub(crate) needs_validation: bool,
-    /// How many maps there are, and whether the same could be found in the tick before.
+    /// The number of maps, and whether the previous tick had the same set of usable maps.
     pub(crate) maps: u32,
     pub(crate) has_same_maps: bool,
 }
@@ -35,7 +35,8 @@ pub(crate) struct Carry {
     reflect(opaque, Component, Clone, Serialize, Deserialize)
 )]
 pub(crate) struct MapState {
-    /// The map's last change that a tick has logged. A `NavMap` that disagrees has been put in place of that one.
+    /// The map's last change that a tick has logged. If the `NavMap` has a different value, the game has replaced the
+    /// `NavMap`.
     pub(crate) logged: Timestamp,
     pub(crate) carry: Carry,
 }

@@ -1,4 +1,4 @@
-//! What a character remembers of the entity that its order is about.
+//! What a character remembers about the entity that it is following or fleeing from.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -9,42 +9,43 @@ use super::{Corridor, Relation, Zone};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Chase {
     pub(crate) target: Entity,
-    /// Where to stand. With `None` that is on the target's tile.
+    /// Where to stand relative to the target. `None` means on the target's cell.
     pub(crate) relation: Option<Relation>,
-    /// Whether the character has had this order for no tick yet.
+    /// Whether this is the character's first tick with this order.
     pub(crate) is_new: bool,
-    /// Where the target is, and whether that differs from the last tick.
+    /// The target's position and floor, and whether the target has moved since the last tick.
     pub(crate) point: Vec2,
     pub(crate) floor: u16,
     pub(crate) has_moved: bool,
-    /// It is zero while the target rests, or is only pushed about.
+    /// The target's velocity. It is zero while the target rests, or is only being pushed about.
     pub(crate) velocity: Vec2,
-    /// The seconds since a target that is no character last moved.
+    /// The seconds since the target last moved. It is needed for a target that is not a character.
     pub(crate) still_for: f32,
-    /// The tiles that the target has walked, up to the one that it is in, with no tile twice. It is empty unless the
-    /// character walks in the target's steps, or chases it by a flow field.
+    /// The cells that the target has walked, ending with its current cell, with loops removed. It is empty unless the
+    /// character walks in the target's footsteps, or chases the target by a flow field.
     pub(crate) trail: Vec<NavPos>,
-    /// Whether little is left of the character's path.
+    /// Whether the character is near the end of its path.
     pub(crate) is_near: bool,
-    /// The centre that the target is about to pass, while the character keeps pace with it. The character is bound for
-    /// that, so that it never has to brake for the end of its path.
+    /// The cell centre that the target is about to pass, while the character keeps pace with the target. The character
+    /// heads for this point, so that it never has to brake for the end of its path.
     pub(crate) ahead: Option<Vec2>,
-    /// The speed that keeps its distance meanwhile.
+    /// The speed at which the character keeps its distance while it keeps pace.
     pub(crate) pace: Option<f32>,
-    /// Whether it has come to the end of such a path after all, and goes by the target itself until it has arrived.
+    /// Whether the character has reached the end of a path to `ahead` anyway. It then heads for the target's real
+    /// position until it arrives.
     pub(crate) is_settling: bool,
     pub(crate) aside: Option<Aside>,
     pub(crate) zone: Option<Zone>,
 }
 
-/// The tile that a follower steps to, out of the way of a leader that the game drives.
+/// The cell that a follower steps to, to get out of the way of a leader that the game steers.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Aside {
     pub(crate) tile: NavPos,
-    /// The seconds for which it stays there.
+    /// The seconds for which the follower still stays there.
     pub(crate) seconds: f32,
-    /// How many nearer tiles it has found taken.
+    /// The number of nearer cells that the follower has found occupied.
     pub(crate) taken: u8,
 }
 
@@ -69,13 +70,13 @@ impl Chase {
         }
     }
 
-    /// The point that a disc heads straight for while it keeps pace. It is a little ahead, so as to give a direction
-    /// to one that is level with its target.
+    /// The point that a disc heads straight for while it keeps pace. The point is a little ahead of the target, so that
+    /// a disc that is level with the target still has a direction.
     pub(crate) fn aim(&self) -> Vec2 {
         self.point + self.velocity / 8.0
     }
 
-    /// How many tiles the character keeps behind the target, if it walks in its steps.
+    /// How many tiles the character keeps behind the target, if it walks in the target's footsteps.
     pub(crate) fn tiles_behind(&self) -> Option<usize> {
         match self.relation {
             Some(Relation::Behind(tiles)) => Some(tiles as usize),
@@ -83,7 +84,8 @@ impl Chase {
         }
     }
 
-    /// The tile of the trail that such a character is bound for, and by how many tiles the trail is too short.
+    /// The cell of the trail that a character walking in the target's footsteps heads for, and the number of tiles by
+    /// which the trail is too short.
     pub(crate) fn tile_behind(&self, looks_ahead: bool) -> Option<(NavPos, u32)> {
         let (back, last) = (
             self.tiles_behind()?.saturating_sub(looks_ahead.into()),
@@ -95,7 +97,8 @@ impl Chase {
         ))
     }
 
-    /// Lengthens a corridor that ends on the trail, as far as a later tile of that. Returns whether it now ends there.
+    /// Extends a corridor that ends on the trail, along the trail to the cell `to`. Returns whether the corridor ends
+    /// at `to` afterwards.
     pub(crate) fn extend(
         &self,
         corridor: &mut Corridor,

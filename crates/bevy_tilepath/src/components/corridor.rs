@@ -1,4 +1,5 @@
-//! A route and a character's place on it. Every change to either goes through a method of [`Corridor`].
+//! A *corridor* is a route together with a character's position on it. Every change to either goes through a method of
+//! [`Corridor`].
 
 use std::ops::Range;
 
@@ -16,11 +17,11 @@ pub(crate) struct Corridor {
     vias: Vec<Via>,
     /// When the cursor is past the last tile, the character stands.
     cursor: usize,
-    /// The index and the tile of the next waypoint of the order, if the tiles go on to the one after it.
+    /// The index and the cell of the order's next waypoint, if the corridor continues to the waypoint after that.
     leg_end: Option<(usize, NavPos)>,
     /// The seconds spent waiting at the link that the cursor is at.
     link_wait: f32,
-    /// The map's last edit when the tiles ahead were last found legal.
+    /// The map's latest edit at the time when the cells ahead were last checked and found legal.
     validated: Timestamp,
 }
 
@@ -29,7 +30,7 @@ pub(crate) struct Corridor {
 pub(crate) enum Via {
     Step,
     Link,
-    /// A smoothed line passes the tile by.
+    /// A smoothed line bypasses the tile.
     Skipped,
 }
 
@@ -131,13 +132,13 @@ impl Corridor {
         (0..self.vias.len()).filter(|&index| self.vias[index] == Via::Link)
     }
 
-    /// The two ends of the single step on foot that leads to the cursor, if that is how it is reached.
+    /// The two ends of the step that leads to the cursor, if the cursor is reached by a single step on foot.
     pub(crate) fn current_step(&self) -> Option<(NavPos, NavPos)> {
         let is_step = self.via(self.cursor) == Via::Step && !self.is_line(self.cursor);
         self.previous().zip(self.current()).filter(|_| is_step)
     }
 
-    /// The two ends of the link that leads to the cursor, if that is how it is reached.
+    /// The two ends of the link that leads to the cursor, if the cursor is reached by a link.
     pub(crate) fn current_link(&self) -> Option<(NavPos, NavPos)> {
         self.previous()
             .zip(self.current())
@@ -181,7 +182,7 @@ impl Corridor {
         index
     }
 
-    /// The same, if that index is before `end` and is reached on foot.
+    /// Like `after`, but `None` unless that index is before `end` and is reached on foot.
     #[inline]
     pub(crate) fn after_on_foot(&self, index: usize, end: usize) -> Option<usize> {
         let after = self.after(index);
@@ -207,7 +208,8 @@ impl Corridor {
         self.cursor = index.min(self.tiles.len());
     }
 
-    /// Puts the cursor on any tile, which the character then walks to whatever led there before.
+    /// Puts the cursor on any index. The character then walks straight to that cell, even if a link or a smoothed line
+    /// led there before.
     pub(crate) fn head_for(&mut self, index: usize) {
         if index < self.cursor {
             // Validation covers only the steps after the cursor.
@@ -223,7 +225,7 @@ impl Corridor {
         }
     }
 
-    /// Has a character that is in the tile at an index walk the rest of the smoothed line that passes there.
+    /// Makes a character that is in the cell at `index` walk the rest of the smoothed line that passes that cell.
     pub(crate) fn follow_line(&mut self, index: usize) {
         self.vias[index] = Via::Step;
         self.cursor = self.after(index);
@@ -238,7 +240,7 @@ impl Corridor {
         }
     }
 
-    /// Counts time at the link, and says whether the pause there is over.
+    /// Adds to the time spent waiting at the link, and returns whether the pause is over.
     pub(crate) fn wait_at_link(&mut self, seconds: f32, pause: f32) -> bool {
         self.link_wait += seconds;
         self.link_wait >= pause || pause.is_nan()
@@ -249,7 +251,8 @@ impl Corridor {
         self.link_wait = 0.0;
     }
 
-    /// Goes on with the wait of an earlier corridor, if the link after the cursor is the one that it was at.
+    /// Keeps the waiting time of the old corridor, if the character was waiting at the link that comes next in this
+    /// corridor.
     pub(crate) fn keep_waiting(&mut self, old: &Self) {
         let far_end = self.tiles.get(self.cursor + 1).copied();
         if old.is_at_link() && old.current() == far_end {
@@ -257,8 +260,8 @@ impl Corridor {
         }
     }
 
-    /// Notes that the link at the cursor has put the character on a tile. If that is not the link's far end, the
-    /// character has yet to walk there.
+    /// Records that the link at the cursor has put the character on `landing`. If that is not the link's far end, the
+    /// character still has to walk to the far end.
     pub(crate) fn take_link(&mut self, landing: NavPos) {
         (self.link_wait, self.vias[self.cursor]) = (0.0, Via::Step);
         self.cursor += usize::from(self.current() == Some(landing));
@@ -282,14 +285,16 @@ impl Corridor {
         self.cursor = self.cursor.min(len);
     }
 
-    /// Leaves only a walk over these tiles, which ends on a centre. With none, the character stands.
+    /// Replaces the corridor with a walk over these cells, which ends on a centre. With no cells, the character stands
+    /// still.
     pub(crate) fn rest_on(&mut self, tiles: impl IntoIterator<Item = NavPos>) {
         self.truncate(0);
         self.tiles.extend(tiles);
         (self.link_wait, self.leg_end) = (0.0, None);
     }
 
-    /// Replaces the tiles before the index `at` by a way that leads to it on foot, and starts on that way.
+    /// Replaces the cells before the index `at` with `way`, which leads to that index on foot. The cursor moves to the
+    /// start of `way`.
     pub(crate) fn splice(&mut self, way: &[NavPos], at: usize) {
         self.head_for(at);
         self.tiles.splice(..at, way.iter().copied());
@@ -304,7 +309,7 @@ impl Corridor {
         self.cursor = 0;
     }
 
-    /// The same for a route whose last tile is the one at `at`. It may take links.
+    /// Like `splice`, for a route that ends on the cell at `at`. The route may include links.
     pub(crate) fn splice_route(&mut self, route: &Route, at: usize) {
         self.splice(route.tiles().split_last().map_or(&[], |(_, way)| way), at);
         for &index in route.link_steps() {
@@ -313,7 +318,7 @@ impl Corridor {
         }
     }
 
-    /// Replaces what is left by steps from `origin`. The tiles that led there are kept.
+    /// Replaces the remaining cells with steps that start from `origin`. The cells that led to `origin` are kept.
     pub(crate) fn replace_ahead(&mut self, origin: NavPos, steps: impl IntoIterator<Item = Step>) {
         let link = self.current().filter(|_| self.is_at_link());
         if self.previous() == Some(origin) {
@@ -326,7 +331,7 @@ impl Corridor {
         self.cursor = self.tiles.len();
         let capacity = self.tiles.capacity();
         steps.into_iter().for_each(|step| self.push(step));
-        // A way round another adds a few tiles, which must not double the memory of a long route.
+        // A detour round another character adds a few cells, which must not double the allocation of a long route.
         self.tiles
             .shrink_to(capacity.max(self.tiles.len() + self.tiles.len() / 16));
         if link != self.current() {
@@ -345,7 +350,7 @@ impl Corridor {
         (self.cursor, self.leg_end) = (self.cursor.saturating_sub(index), None);
     }
 
-    /// Has the character walk every step of the smoothed lines in a range of indices.
+    /// Removes the smoothing in a range of indices, so that the character walks every step there.
     pub(crate) fn unsmooth(&mut self, range: Range<usize>) {
         let vias = self.vias.iter_mut().take(range.end).skip(range.start);
         vias.filter(|via| **via == Via::Skipped)
@@ -357,15 +362,15 @@ impl Corridor {
     }
 }
 
-/// The legs of an order that has waypoints.
+/// The legs of an order that has waypoints. A *leg* is the route from one waypoint to the next.
 impl Corridor {
-    /// The tiles that lead to the present waypoint or target, including those already walked.
+    /// The cells that lead to the current waypoint or target, including those already walked.
     pub(crate) fn leg(&self) -> &[NavPos] {
         let leg = self.leg_end.and_then(|(index, _)| self.tiles.get(..=index));
         leg.unwrap_or(&self.tiles)
     }
 
-    /// The tiles from the cursor to the present waypoint or target.
+    /// The number of cells from the cursor to the current waypoint or target.
     pub(crate) fn steps_in_leg(&self) -> usize {
         self.leg().len().saturating_sub(self.cursor)
     }
@@ -378,7 +383,7 @@ impl Corridor {
         self.leg_end.is_some_and(|(end, _)| end == index)
     }
 
-    /// Whether a change of the tiles has taken away the waypoint between two legs.
+    /// Whether a change to the corridor has removed the waypoint between its two legs.
     pub(crate) fn has_lost_leg_end(&self) -> bool {
         self.leg_end
             .is_some_and(|(index, tile)| self.tiles.get(index) != Some(&tile))
@@ -402,7 +407,7 @@ impl Corridor {
         self.validated = self.validated.min(leg.validated);
     }
 
-    /// Takes the next leg off again, and says whether what is left still leads to the waypoint.
+    /// Removes the next leg, and returns whether the rest of the corridor still leads to the waypoint.
     pub(crate) fn drop_next_leg(&mut self) -> bool {
         let leads_there = !self.has_lost_leg_end() && self.passed_leg_end().is_none();
         if leads_there {

@@ -1,4 +1,4 @@
-//! A character's way over a link that takes time.
+//! A character's progress over a link that takes time to cross.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -48,14 +48,14 @@ pub struct LinkCrossing(pub(crate) Option<Crossing>);
 pub(crate) struct Crossing {
     pub(crate) from: NavPos,
     pub(crate) to: NavPos,
-    /// The far end, or a tile near that for a disc that has found no room there.
+    /// The link's far end, or a cell near it if a disc found no room there.
     pub(crate) landing: NavPos,
-    /// The character's translation when it set out.
+    /// The character's translation at the start of the crossing.
     pub(crate) start: Vec3,
     pub(crate) is_by_game: bool,
-    /// From 0 to 1. The game's crossing is at 0 until it has finished.
+    /// From 0 to 1. A crossing that the game animates stays at 0 until the game finishes it.
     pub(crate) progress: f32,
-    /// In units a second along the slope. It is negative on the way back.
+    /// The speed along the slope, in world units per second. It is negative while the character goes back.
     pub(crate) speed: f32,
 }
 
@@ -94,7 +94,7 @@ impl LinkCrossing {
         self.0.is_some()
     }
 
-    /// The translation at which a character counts as being.
+    /// The translation that the plugin uses for the character. During a crossing, this is where the crossing started.
     #[inline]
     pub(crate) fn standing(&self, transform: &Transform) -> Vec3 {
         self.0

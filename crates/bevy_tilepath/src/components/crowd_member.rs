@@ -1,4 +1,4 @@
-//! The reservations of a map's occupants, and each occupant's place among them.
+//! The reservations of a map's occupants, and each occupant's state in that crowd.
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
@@ -20,9 +20,9 @@ use tilepath::{Crowd, CrowdAgent, CrowdAgentId, NavPos};
 pub(crate) struct MapCrowd {
     #[deref]
     crowd: Crowd,
-    /// Each agent with its entity, by its index.
+    /// Each agent and its entity, indexed by the agent's index.
     agents: Vec<Option<(CrowdAgentId, Entity)>>,
-    /// The agents whose entities have given them up since the last move.
+    /// The agents that their entities have released since the last move.
     leaving: Vec<CrowdAgentId>,
 }
 
@@ -41,7 +41,8 @@ impl MapCrowd {
             .filter(|&(id, _)| self.crowd.state(id).is_some())
     }
 
-    /// Has an entity's agent removed before the next move. After a load, the id may be another's.
+    /// Schedules an entity's agent for removal before the next move. The entity is checked, because after a load the id
+    /// may belong to another entity.
     pub(crate) fn release(&mut self, id: CrowdAgentId, entity: Entity) {
         if self.entity(id) == Some(entity) {
             self.leaving.push(id);
@@ -77,7 +78,7 @@ pub(crate) struct AgentRef {
     pub(crate) id: CrowdAgentId,
 }
 
-/// An occupant's place in its map's crowd.
+/// An occupant's state in its map's crowd.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Custom(super::leave_out), map_entities)]
 #[cfg_attr(
@@ -95,22 +96,24 @@ pub(crate) struct CrowdMember {
     pub(crate) agent: Option<AgentRef>,
     pub(crate) footing: Footing,
     pub(crate) route: SharedRoute,
-    /// How many steps of its corridor the crowd has granted.
+    /// The number of steps of the occupant's corridor that the crowd has granted.
     pub(crate) granted: u32,
-    /// Whether it is blocked by an occupant that is about to make way. The crowd reports no change if that fails.
+    /// Whether the occupant is blocked by another occupant that is about to step aside. If that fails, the crowd
+    /// reports no change.
     pub(crate) awaits_blocker: bool,
     /// In world units: the length of the first granted step, and of the map's shortest step.
     pub(crate) step_length: f32,
     pub(crate) shortest_step: f32,
-    /// How far it may go in this tick, if something that has no reservation is in its way.
+    /// How far the occupant may move in this tick, if a body without a reservation is in its way.
     pub(crate) room: Option<f32>,
-    /// Whether it is between centres on a move that the crowd has not ordered.
+    /// Whether the occupant is between two centres on a move that the crowd did not order.
     pub(crate) is_unsettled: bool,
-    /// Whether it has turned back in this step to keep clear of another. The crowd may have turned it round again.
+    /// Whether the occupant has turned back during this step to keep clear of another body. The crowd may have turned
+    /// it round again since.
     pub(crate) has_turned_back: bool,
-    /// The steps of time for which discs have kept it from moving.
+    /// How long discs have kept the occupant from moving, in units of the time of one step.
     pub(crate) hindered: f32,
-    /// The disc that has wedged it, so that it can neither finish its step nor take it back.
+    /// The disc that has wedged the occupant, so that it can neither finish its step nor go back.
     pub(crate) wedged_by: Option<Entity>,
 }
 
@@ -124,12 +127,13 @@ impl CrowdMember {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Footing {
-    /// It is on a centre, or on a step that the crowd has granted.
+    /// The occupant is on a centre, or on a step that the crowd has granted.
     #[default]
     Steps,
-    /// The game has steered it, and it holds the tiles round it.
+    /// The game has steered the occupant, and it reserves the cells round it.
     Steered,
-    /// It is walking to the centre of its tile, or of the next if it shares its own, to take steps from there.
+    /// The occupant is walking to a centre, from which it will take steps again. That is the centre of its own cell, or
+    /// of an adjacent cell if it shares its own cell.
     Centring(NavPos),
 }
 
@@ -137,17 +141,18 @@ pub(crate) enum Footing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum SharedRoute {
-    /// The occupant is idle in the crowd, and its corridor shows the nudges that it gets.
+    /// The occupant is idle in the crowd. Its corridor contains only the nudges that it gets.
     #[default]
     Idle,
-    /// The crowd has the corridor as the occupant's route, and the corridor shows how the crowd changes that.
+    /// The crowd uses the corridor as the occupant's route. The crowd's changes to that route are copied back to the
+    /// corridor.
     Given,
-    /// The occupant is paused, halted or off its steps. Its corridor keeps the route for later.
+    /// The occupant is paused, halted or off its granted steps. Its corridor keeps the route for later.
     Withheld,
 }
 
-/// Whether the game has steered an occupant since it last walked a route. It is saved, so that a loaded one stays
-/// where it was left, and does not walk to the centre of its tile.
+/// Whether the game has steered an occupant since the occupant last walked a route. This component is saved, so that a
+/// loaded occupant stays where it was left instead of walking to the centre of its cell.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[type_path = "bevy_tilepath"]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]

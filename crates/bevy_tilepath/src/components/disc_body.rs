@@ -1,4 +1,4 @@
-//! What motion remembers of a disc between ticks.
+//! The state that motion keeps for a disc between ticks.
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
@@ -18,47 +18,48 @@ use tilepath::{CrowdAgentId, Disc, NavPos};
 )]
 pub(crate) struct DiscBody {
     pub(crate) disc: Disc,
-    /// Its floor among those of this tick, and its place there.
+    /// The index of the disc's floor in this tick's list of floors, and the disc's index on that floor.
     pub(crate) slot: (u32, u32),
-    /// The tile that its walls and its aim were worked out for.
+    /// The cell for which the disc's walls and aim were computed.
     pub(crate) tile: NavPos,
     pub(crate) purpose: Purpose,
-    /// Its top speed, in half tiles a second.
+    /// The disc's top speed, in half tiles per second.
     pub(crate) speed: f32,
-    /// The parts that its tick is cut into. Its limits and its velocity are for one of them.
+    /// The number of substeps in the disc's tick. Its limits and its velocity are per substep.
     pub(crate) parts: u8,
-    /// A copy from its intent, which would miss the cache if every tick read it there.
+    /// A copy of the leader in the disc's intent. Reading the intent on every tick would cause a cache miss.
     pub(crate) leader: Option<Entity>,
-    /// The point that it heads for, and how much farther it has to go before it must stop.
+    /// The point that the disc heads for, and the distance beyond that point before the disc must stop.
     pub(crate) aim: Vec2,
     pub(crate) beyond: f32,
-    /// Whether that point is a target that moves, and no point of its corridor.
+    /// Whether `aim` is a moving target, rather than a point of the corridor.
     pub(crate) is_direct: bool,
     pub(crate) effort: Effort,
     pub(crate) hold_up: Option<Box<HoldUp>>,
     pub(crate) stake: Option<Box<Stake>>,
-    /// Whether it has come to rest where its order is met, and so returns there after a push.
+    /// Whether the disc has come to rest where its order is met. It then returns there after a push.
     pub(crate) has_home: bool,
-    /// The seconds for which it still waits before it returns.
+    /// The seconds left before the disc returns.
     pub(crate) return_in: f32,
-    /// The end of a way round some discs or a corner, up to which it cuts no corner.
+    /// The end of a detour round some discs or a corner. The disc cuts no corners until it gets there.
     pub(crate) detour_end: Option<NavPos>,
     pub(crate) place: Place,
-    /// Whether its way to that place leads round others.
+    /// Whether the disc's way to `place` leads round other bodies.
     pub(crate) goes_round: bool,
-    /// How many places it has failed to get to since its target last moved.
+    /// The number of places that the disc has failed to reach since its target last moved.
     pub(crate) lost_places: u8,
 }
 
-/// A disc's share of the room beside a thing, or in range of it.
+/// The spot that a disc has claimed beside a thing, or in range of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Place {
-    /// It needs none, or is still far off.
+    /// The disc needs no spot, or is still far away.
     Unsought,
     Wanted,
     Own(Vec2),
-    /// All were taken at its last search, when the floor had these obstructions. It has the seconds until the next may begin.
+    /// Every spot was taken at the last search. The fields are the floor's obstructions at that time, and the seconds
+    /// until the next search may begin.
     Lacking(u64, f32),
 }
 
@@ -69,23 +70,23 @@ impl Place {
     }
 }
 
-/// What a disc's aim is.
+/// What a disc's aim point stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Purpose {
-    /// It has no aim, and only makes way.
+    /// The disc has no aim, and only steps aside for others.
     Rest,
-    /// The centre from which it will take turns.
+    /// The centre from which the disc will start to take turns.
     Centre,
-    /// A point of its corridor that it will pass.
+    /// A point of the corridor that the disc will pass through.
     Pass,
-    /// The last centre of its corridor.
+    /// The last centre of the corridor.
     End,
     /// The centre before a link or a gate.
     Stop,
-    /// The near end of the link that it waits at.
+    /// The near end of the link that the disc is waiting at.
     AtLink,
-    /// Whatever the game steers it to.
+    /// Whatever the game steers the disc to.
     Free,
 }
 
@@ -95,29 +96,32 @@ impl Purpose {
     }
 }
 
-/// What a disc has tried since its potential last fell. It is kept while the disc takes turns.
+/// What a disc has tried since it last made progress, which is when its potential last fell. This is kept while the
+/// disc takes turns.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Effort {
-    /// The end of the corridor that its [`Progress`](tilepath::Progress) is towards.
+    /// The corridor end that the disc's [`Progress`](tilepath::Progress) is measured towards.
     pub(crate) end: Option<NavPos>,
-    /// The tile of its target when it began to take turns. The crowd may change where its corridor ends.
+    /// The cell of the disc's target when the disc began to take turns. It is stored because the crowd may change where
+    /// the corridor ends.
     pub(crate) target: Option<NavPos>,
-    /// Its delay when it last looked for a way round.
+    /// The disc's delay when it last looked for a detour.
     pub(crate) looked: f32,
-    /// Its delay when it last asked to take turns.
+    /// The disc's delay when it last asked to take turns.
     pub(crate) asked: Option<f32>,
-    /// The last centre that it could not get to. It is wedged on that side, and tries another.
+    /// The last centre that the disc could not reach. The disc is wedged on that side, so it tries another centre.
     pub(crate) missed: Option<NavPos>,
-    /// Whether it has asked because it was near occupants that wait. Other discs then queue with it as with those.
+    /// Whether the disc asked to take turns because it was near waiting occupants. Other discs then queue with this
+    /// disc as they do with those occupants.
     pub(crate) is_queuing: bool,
-    /// How often it has set out again after being blocked.
+    /// The number of times that the disc has set out again after being blocked.
     pub(crate) tries: u8,
-    /// The agent for which it has entered the crowd of occupants, with that one's potential then.
+    /// The agent on whose account the disc has joined the crowd of occupants, and that agent's potential at the time.
     pub(crate) hindered: Option<(CrowdAgentId, u32)>,
 }
 
-/// The agents that stand for a disc in the crowd of its map's occupants, while it is still moved as a disc.
+/// The agents that represent a disc in the crowd of its map's occupants, while the disc still moves as a disc.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Stake {
@@ -129,27 +133,29 @@ pub(crate) struct Stake {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum StakeKind {
-    /// The tile whose centre the disc is walking to, with the steps of time since it set out. Below 0 it still waits.
+    /// The cell whose centre the disc is walking to, and the time since it set out, in units of the time of one step. A
+    /// negative time means that the disc is still waiting.
     Centre(NavPos, f32),
-    /// The cells under the disc when it was at this point of this floor. Occupants go round those.
+    /// The cells that were under the disc when it was at this point of this floor. Occupants go round those cells.
     Cells([f32; 2], u16),
 }
 
-/// The state of a disc that others keep from its route.
+/// The state of a disc that other bodies keep from following its route.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct HoldUp {
-    /// For how many ticks it has waited for its turn to look for a way round.
+    /// The number of ticks for which the disc has waited for its turn to search for a detour.
     pub(crate) queued: u32,
     pub(crate) blocked: Option<Blocked>,
 }
 
-/// The bodies that a way round must keep clear of.
+/// The bodies that a detour must keep clear of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Obstacles {
-    /// Those that the disc cannot push. The flag says that the one in its way would not take turns with it either.
+    /// The bodies that the disc cannot push. The flag is set if the body in its way also refuses to take turns with the
+    /// disc.
     Unpushable(bool),
-    /// Those that rest or queue as well.
+    /// The unpushable bodies, and also the bodies that are resting or queueing.
     Standing,
 }
 
@@ -158,15 +164,15 @@ pub(crate) enum Obstacles {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Blocked {
     pub(crate) by: Entity,
-    /// Whether the blocker never makes way, so that pushing has not been tried in vain.
+    /// Whether the blocker never steps aside. In that case the block is not the result of a failed push.
     pub(crate) is_by_fixed: bool,
-    /// The floor's obstructions at the last search for a way round, and the seconds until the next may begin.
+    /// The floor's obstructions at the last search for a detour, and the seconds until the next search may begin.
     pub(crate) obstructions: u64,
     pub(crate) retry_in: f32,
 }
 
 impl DiscBody {
-    /// Whether the disc may ask to take turns, which it may once in a step's time.
+    /// Returns whether the disc may ask to take turns. It may ask once in the time of one step.
     pub(crate) fn ask_for_turn(&mut self) -> bool {
         let delay = self.disc.progress.delay();
         let is_due = self
@@ -192,7 +198,8 @@ impl DiscBody {
         }
     }
 
-    /// Forgets all but the disc's effort, as it starts or stops being moved as a disc. Returns its stake.
+    /// Resets everything except the disc's effort, when the character starts or stops moving as a disc. Returns its
+    /// stake.
     pub(crate) fn restart(&mut self) -> Option<Box<Stake>> {
         let old = std::mem::take(self);
         (self.effort, self.disc.progress) = (old.effort, old.disc.progress);

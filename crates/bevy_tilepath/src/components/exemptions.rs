@@ -1,11 +1,11 @@
-//! What the plugin adds to the options of one character's `Pathfinder`.
+//! The rules that the plugin adds to the options of a character's `Pathfinder`.
 
 use bevy::prelude::*;
 use tilepath::{CornerCutting, NavPos, ObstacleId, SearchOptions};
 
 use super::Pathfinder;
 
-/// The rules that follow from the state of a character and of those round it. Nearly all have none.
+/// Search rules that follow from the state of a character and of the characters round it. Most characters have none.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Custom(super::leave_out))]
 #[cfg_attr(
@@ -24,30 +24,32 @@ pub(crate) struct Exemptions(Option<Box<Exempted>>);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Exempted {
     rules: Rules,
-    /// The character's own options with those added.
+    /// The character's own options with the rules added.
     options: SearchOptions,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Rules {
-    /// The obstacle that it carries.
+    /// The character's own obstacle, which does not block it.
     obstacle: Option<ObstacleId>,
-    /// Its way out of what was built on it.
+    /// The blocked cells that the character may cross to leave a wall that was built on it.
     way_out: Vec<NavPos>,
     units: Option<Units>,
-    /// Whether it is a disc, which cannot squeeze past a corner, and its options say to.
+    /// Whether corner cutting is turned off because the character is a disc, although its options allow it. A disc
+    /// cannot squeeze past a corner.
     keeps_off_corners: bool,
 }
 
-/// The cells that other occupants count for, to one that is [`TurnBased`](super::TurnBased).
+/// The cells of the other occupants and their zones of control, as a [`TurnBased`](super::TurnBased) character sees
+/// them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Units {
     pub(crate) allies: Vec<NavPos>,
     pub(crate) enemies: Vec<NavPos>,
     pub(crate) zones: Vec<NavPos>,
-    /// A hash of all that they were worked out from.
+    /// A hash of all the inputs that these cells were computed from.
     pub(crate) stamp: u64,
 }
 
@@ -75,7 +77,7 @@ impl Exemptions {
             .is_some_and(|own| !own.rules.way_out.is_empty())
     }
 
-    /// The options that hold once the character has walked out.
+    /// The options that apply after the character has walked out of a wall.
     pub(crate) fn without_way_out(&self, pathfinder: &Pathfinder) -> SearchOptions {
         let allowed = pathfinder.options.allowed_cells().iter().copied();
         self.options(pathfinder).clone().with_allowed_cells(allowed)
@@ -93,7 +95,7 @@ impl Exemptions {
         self.edit(pathfinder, |rules| rules.units = units);
     }
 
-    /// Follows a change of the character's own options, or of its body.
+    /// Recomputes the options after a change to the character's own options, or to its kind of body.
     pub(crate) fn refresh(&mut self, pathfinder: &Pathfinder, is_disc: bool) {
         let cuts_corners = pathfinder.options.corner_cutting() != CornerCutting::Never;
         self.edit(pathfinder, |rules| {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::MovingBehaviour;
 use crate::kinematics::{angle_between, unit_vector};
 
-/// It keeps a direction until it heads this much of a sector past that direction's own.
+/// A character keeps its direction until its heading is this fraction of a sector outside that direction's sector.
 const HYSTERESIS: f32 = 0.15;
 
 /// The direction in which a character last moved, rounded to one of a fixed set of directions. Use it to pick a sprite.
@@ -80,7 +80,7 @@ impl NavFacing {
         }
     }
 
-    /// The facing of one that moves this way.
+    /// The facing of a character after it has moved with this heading.
     pub(crate) fn after(mut self, heading: Vec2) -> Self {
         if angle_between(self.direction(), heading).abs() > (0.5 + HYSTERESIS) * self.sector() {
             self.look(heading);

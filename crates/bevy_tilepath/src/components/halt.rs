@@ -1,4 +1,4 @@
-//! What makes a character wait on its path until the game lets it on.
+//! The components that make a character wait on its path until the game allows it to continue.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -33,9 +33,9 @@ use super::{MovingBehaviour, TileTrail};
 pub struct StopBefore {
     pub(crate) doors: bool,
     pub(crate) kinds: Vec<String>,
-    /// Where the step that it waits to take leads, and the cell that stops it.
+    /// The end of the step that the character is waiting to take, and the cell that stops it.
     pub(crate) waiting: Option<(NavPos, NavPos)>,
-    /// Where the step that it has been let on to leads.
+    /// The end of the step that the game has allowed.
     pub(crate) allowed: Option<NavPos>,
 }
 
@@ -104,7 +104,7 @@ impl StopBefore {
 pub struct MoveAllowance {
     pub(crate) left: f64,
     pub(crate) by_weight: bool,
-    /// Whether the game has been told that it is spent.
+    /// Whether `AllowanceSpent` has already fired.
     pub(crate) is_reported: bool,
 }
 
@@ -147,10 +147,10 @@ impl MoveAllowance {
         Self { left: 0.0, ..self }
     }
 
-    /// What is left after a step of this weight, if it can pay for that.
+    /// The allowance after a step of this weight, or `None` if it cannot pay for the step.
     pub(crate) fn after(self, weight: f64) -> Option<Self> {
         let left = self.left - if self.by_weight { weight } else { 1.0 };
-        // Weights are right to one part in a million.
+        // The tolerance is needed because weights are accurate only to one part in a million.
         (left > -1e-5).then_some(Self {
             left: left.max(0.0),
             ..self

@@ -51,7 +51,7 @@ pub struct NavHeading(pub Vec2);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TakeLinks;
 
-/// The direction that was held when the character last had no order. It outlasts a [`NavHeading`] that is removed, so
+/// The direction that was held when the character last had no order. It stays after the [`NavHeading`] is removed, so
 /// that the character still comes to rest on the next centre.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[type_path = "bevy_tilepath"]

@@ -1,10 +1,10 @@
-//! The order in which the plugin serves characters.
+//! The order in which the plugin processes characters.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 
-/// Only the order of two automatic ids matters, so all the worlds of a process can share one count.
+/// Only the relative order of automatic ids matters, so all the worlds of a process can share one counter.
 static COUNT: AtomicU64 = AtomicU64::new(0);
 
 /// An id that breaks ties between characters, obstacles or maps.
@@ -40,7 +40,7 @@ impl NavId {
         }
     }
 
-    /// Makes all later automatic ids higher than this one, which has been loaded.
+    /// Makes all later automatic ids higher than this id, which was loaded from a save.
     pub(crate) fn reserve(self) {
         if self.is_automatic {
             COUNT.fetch_max(self.number.saturating_add(1), Ordering::Relaxed);
@@ -58,8 +58,8 @@ impl Default for NavId {
     }
 }
 
-/// Gives the key by which entities are sorted wherever their order could matter. Bevy's order of queries and of entities
-/// depends on components and entities that only one machine may have.
+/// Provides the key for sorting entities wherever their order could affect the result. Bevy's query order and entity
+/// ids cannot be used, because they depend on components and entities that may exist on only one machine.
 #[derive(bevy::ecs::system::SystemParam)]
 pub(crate) struct Ids<'w, 's>(Query<'w, 's, &'static NavId>);
 

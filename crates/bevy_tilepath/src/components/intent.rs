@@ -5,7 +5,7 @@ use tilepath::{NavPos, Precedence};
 
 use crate::kinematics::Limits;
 
-/// The result of the intent stage. It stands until something that it depends on changes.
+/// The result of the intent stage. It stays valid until one of its inputs changes.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Custom(super::leave_out))]
 #[cfg_attr(
@@ -24,12 +24,12 @@ pub(crate) struct Intent {
     pub(crate) limits: Option<Limits>,
     /// The first step within braking distance that a control forbids for now.
     pub(crate) gate: Option<Gate>,
-    /// Whether the tiles that it enters count against its allowance.
+    /// Whether the cells that the character enters count against its allowance.
     pub(crate) pays: bool,
     pub(crate) is_paused: bool,
-    /// Whether it is passing through an ally, and so is on no layer for now.
+    /// Whether the character is passing through an ally. It is on no collision layer during that time.
     pub(crate) is_passing: bool,
-    /// Whom the character gives way to. Pauses and halts make it hold its ground.
+    /// Decides which characters this character steps aside for. A paused or halted character holds its ground.
     pub(crate) precedence: Precedence,
     /// The entity that the character is following.
     #[entities]
@@ -49,18 +49,19 @@ impl Intent {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Drive {
-    /// It has nowhere to go. It brakes, and then makes way for others.
+    /// The character has nowhere to go. It brakes, and then steps aside for others.
     #[default]
     Rest,
-    /// It follows its corridor.
+    /// The character follows its corridor.
     Path,
-    /// The game has told it to seek a point of its map's plane, or to stop on that point.
+    /// The game has told the character to seek a point of its map's plane, or to stop on that point.
     Steer { point: Vec2, stops: bool },
-    /// It keeps the velocity that the game has given it.
+    /// The character keeps the velocity that the game has given it.
     Coast,
-    /// A shove throws it at this velocity, in units a second.
+    /// A shove moves the character at this velocity, in world units per second.
     Thrown(Vec2),
-    /// Its map is hidden or not loaded there, so it stands still and nothing may move it.
+    /// The character's map is disabled, or is not loaded at its position. The character stands still, and nothing may
+    /// move it.
     Stand,
 }
 
@@ -88,7 +89,7 @@ pub(crate) struct Gate {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum GateCause {
-    /// The step covers this cell, which is one to stop before.
+    /// The step enters this cell, which matches the character's `StopBefore`.
     Cell(NavPos),
     /// The allowance cannot pay for the step.
     Allowance,

@@ -1,8 +1,8 @@
-//! The components of characters and obstacles. They hold data, and no systems.
+//! The components of characters and obstacles. This module has data only, and no systems.
 //!
-//! A saved world spells out each component's type path, so each pins the `type_path` that it was released with.
-//! Their fields are saved through the forms in `saved`. The private ones under `bevy_tilepath::memory` are saved whole,
-//! as `saved::memory` explains, and are free to change.
+//! A saved world contains each component's type path, so each component pins the `type_path` that it was released with.
+//! The fields of public components are saved through the forms in `saved`. The private components under
+//! `bevy_tilepath::memory` are saved as opaque bytes, as `saved::memory` explains, so their fields may change freely.
 
 mod avoidance;
 mod backoff;
@@ -82,7 +82,7 @@ pub(crate) use timestamp::Timestamp;
 pub use turn_based::TurnBased;
 pub(crate) use zone::Zone;
 
-// A clone of an entity gets an id and a memory of its own. With `clone_behavior = Ignore`, a load would skip them too.
+// A cloned entity must get its own id and private state. `clone_behavior = Ignore` would also make a load skip them.
 use bevy::ecs::component::component_clone_ignore as leave_out;
 use bevy::prelude::*;
 
@@ -119,7 +119,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<TerrainSpeed>()
         .register_type::<TileEvents>()
         .register_type::<VelocityOnly>();
-    // Planning and motion both read a character afresh when its `Pathfinder` has changed.
+    // Planning and motion both reread a character when its `Pathfinder` is marked as changed.
     disabling::observe(app, mark_changed::<Pathfinder>);
     disabling::observe(app, mark_changed::<NavObstacle>);
     disabling::observe(app, mark_changed::<MovingBehaviour>);

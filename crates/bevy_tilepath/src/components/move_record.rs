@@ -1,4 +1,4 @@
-//! What has come of a character's move. The stages of motion write it, and the report stage makes events of it.
+//! The results of a character's move. The stages of motion write them, and the report stage turns them into events.
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
@@ -22,25 +22,28 @@ pub(crate) struct MoveRecord {
     /// The gate that the character has stopped at.
     pub(crate) halt: Option<Gate>,
     pub(crate) delay: Option<Delay>,
-    /// Whether the character has somewhere to go, but no speed, no force or a parent of no size.
+    /// Whether the character has somewhere to go but cannot move, because its speed, its force or its parent's scale is
+    /// zero.
     pub(crate) cannot_move: bool,
     /// Whether others have made the character stop short of the end of its route.
     pub(crate) has_stopped_short: bool,
-    /// The two ends of the link that it has taken in this tick.
+    /// The two ends of the link that the character has taken in this tick.
     pub(crate) link: Option<(NavPos, NavPos)>,
-    /// The same for a crossing that it has begun.
+    /// The two ends and the kind of travel of a crossing that the character has begun in this tick.
     pub(crate) started_link: Option<(NavPos, NavPos, LinkTravel)>,
-    /// Whether it is not waiting at the link that its cursor is at, but going over. Its next intent ends that.
+    /// Whether the character is entering the link at its cursor rather than waiting there. Its next intent clears this
+    /// flag.
     pub(crate) is_entering_link: bool,
-    /// The tile that an occupant will return to, while it is making way. Those that follow it or flee it go by that.
+    /// The cell that an occupant will return to after stepping aside. Characters that follow or flee the occupant use
+    /// this cell as its position.
     pub(crate) home: Option<NavPos>,
-    /// Whether the character is listed among those that may have to walk out of a wall.
+    /// Whether the character is in the list of characters that may have to walk out of a wall.
     pub(crate) is_buried: bool,
-    /// The blocker that the game has been told of.
+    /// The blocker that the last `PathBlocked` named.
     pub(crate) reported_blocker: Option<Entity>,
 }
 
-/// How others hold a character up.
+/// How other characters are delaying a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Delay {

@@ -45,11 +45,11 @@ pub struct MovingBehaviour {
     /// values above 0.5 are treated as 0.5.
     pub wall_margin: f32,
     pub(crate) steering: Option<Steering>,
-    /// The velocity that is left of a shove.
+    /// The remaining velocity of a shove.
     pub(crate) shove: Vec2,
 }
 
-/// What the game has asked for, in place of the path.
+/// Steering that the game has requested. It overrides the path.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Steering {
     Seek(Vec2),
@@ -59,7 +59,7 @@ pub(crate) enum Steering {
 }
 
 impl Steering {
-    /// Whether it is to stop on its point.
+    /// Whether the character should stop on the point.
     pub(crate) fn stops(self) -> bool {
         matches!(self, Self::Arrive(_) | Self::Arrive3d(_))
     }

@@ -1,4 +1,5 @@
-//! The route to the waypoint after the next, which is found ahead of time so that nobody stops to search.
+//! The route from the next waypoint to the waypoint after it. It is found in advance, so that the character does not
+//! stop to search.
 
 use std::sync::Arc;
 
@@ -14,14 +15,14 @@ pub(crate) struct NextLeg {
     pub(crate) goal: Vec<NavPos>,
     #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     pub(crate) shape: Option<Arc<Shape>>,
-    /// `None` for as long as the character's job is the search for it.
+    /// `None` while the character's search job is still looking for this leg.
     pub(crate) answer: Option<LegAnswer>,
 }
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LegAnswer {
-    /// The event to fire when the leg begins. A load leaves its entity out of date.
+    /// The event to fire when the leg begins. After a load, its `entity` field is out of date.
     #[cfg_attr(feature = "serde", serde(with = "SavedReport"))]
     pub(crate) report: ComputedPath,
     pub(crate) corridor: Corridor,

@@ -23,7 +23,7 @@ pub struct NavObstacle {
 }
 
 impl NavObstacle {
-    /// Bounds the cost of one move.
+    /// Limits the work of moving one obstacle.
     pub(crate) const MAX_SIDE: u32 = 256;
 
     /// Creates an obstacle that covers `width` by `height` cells along the grid's axes, centred on the entity.
@@ -36,7 +36,7 @@ impl NavObstacle {
         }
     }
 
-    /// The cells that it covers, on a character whose footprint has this side.
+    /// The size of the obstacle in cells, on a character whose footprint has this side.
     pub(crate) fn size(&self, footprint: u32) -> UVec2 {
         let size = self.size.unwrap_or(UVec2::splat(footprint));
         size.min(UVec2::splat(Self::MAX_SIDE))

@@ -64,7 +64,7 @@ impl Default for Occupant {
 }
 
 impl Occupant {
-    /// The radius that discs see for one with a footprint of this side, in tiles.
+    /// The radius, in tiles, that discs use for an occupant whose footprint has this side.
     pub(crate) fn radius(size: u32) -> f32 {
         size as f32 / 2.0 - 0.15
     }

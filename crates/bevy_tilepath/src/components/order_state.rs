@@ -25,7 +25,7 @@ pub(crate) enum OrderState {
     Idle,
     /// The game has cleared the path.
     Cleared,
-    /// It needs a search. The outcome is that of the path that it keeps meanwhile.
+    /// The order needs a search. The outcome is that of the path that the character keeps in the meantime.
     Searching(Option<RouteOutcome>),
     Following(RouteOutcome),
     Arrived(RouteOutcome),
@@ -35,15 +35,15 @@ pub(crate) enum OrderState {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OrderEvent {
-    /// A new order, new options, or the game's request.
+    /// There is a new order, the options have changed, or the game has requested a search.
     Replan,
-    /// A search for the present goal has ended.
+    /// A search for the current goal has ended.
     Answer(RouteOutcome),
-    /// A search for an earlier goal has found a route, which serves until there is an answer.
+    /// A search for an earlier goal has found a route, which is used until the search for the current goal ends.
     InterimRoute(RouteOutcome),
     /// An edit has broken the path, or the character is no longer on it.
     PathLost,
-    /// It has come to rest on the path's last centre.
+    /// The character has come to rest on the path's last centre.
     ReachedEnd,
     TargetLost,
     Clear,
@@ -67,7 +67,7 @@ impl OrderState {
         }
     }
 
-    /// The outcome of the last search whose result was taken up.
+    /// The outcome of the last search whose result was used.
     #[inline]
     pub(crate) fn outcome(self) -> Option<RouteOutcome> {
         match self {

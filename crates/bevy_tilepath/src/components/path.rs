@@ -12,15 +12,16 @@ use super::{Corridor, OrderEvent, OrderState, Timestamp, Via};
 #[type_path = "bevy_tilepath::character::path"]
 #[reflect(Component, Default, Clone, Debug, Serialize, Deserialize)]
 pub struct Path {
-    /// With no route, it only leads to the centre that the character comes to rest on.
+    /// If there is no route, the corridor only leads to the centre that the character comes to rest on.
     pub(crate) corridor: Corridor,
     state: OrderState,
-    /// The tiles of the latest order.
+    /// The target cells of the latest order.
     pub(crate) goal: Vec<NavPos>,
     /// The map's last edit when the last search began.
     pub(crate) searched: Timestamp,
     pub(crate) visited: Vec<NavPos>,
-    /// Counts its changes between a move and the next tick. After a load only this shows whether motion has seen them.
+    /// Counts the changes to the path between a move and the next tick. After a load, this count is the only way to
+    /// know whether motion has seen them.
     pub(crate) changes: u32,
 }
 
@@ -102,7 +103,7 @@ impl Path {
     }
 
     pub(crate) fn request_search(&mut self) {
-        // With no order yet, the first one brings its own search.
+        // If there is no order yet, the first order will start a search anyway.
         if !self.goal.is_empty() {
             self.handle(OrderEvent::Replan);
         }
@@ -126,7 +127,7 @@ impl Path {
         self.corridor.has_tiles_left()
     }
 
-    /// Whether it has tiles left of a route whose end it has not reached before.
+    /// Whether the character has cells left to walk, on a route whose end it has not reached before.
     #[inline]
     pub(crate) fn is_on_its_way(&self) -> bool {
         self.has_tiles_left()
@@ -134,19 +135,20 @@ impl Path {
             && !matches!(self.state, OrderState::Arrived(_))
     }
 
-    /// The last tile of the route to the present target or waypoint.
+    /// The last cell of the route to the current target or waypoint.
     pub(crate) fn end(&self) -> Option<NavPos> {
         let end = self.corridor.leg().last().copied();
         end.filter(|_| self.state.has_route())
     }
 
-    /// Gives up a route that cannot be walked. The character waits for the next on the centre of `rest`, if it is given.
+    /// Discards a route that cannot be walked. If `rest` is given, the character waits for its next route on the centre
+    /// of that cell.
     pub(crate) fn lose(&mut self, rest: Option<NavPos>) {
         self.corridor.rest_on(rest);
         self.handle(OrderEvent::PathLost);
     }
 
-    /// Takes off the route to the next waypoint. If the rest no longer leads to the present one, the path is lost.
+    /// Removes the next leg. If the rest of the corridor does not lead to the current waypoint, the path is lost.
     pub(crate) fn drop_next_leg(&mut self) {
         if !self.corridor.drop_next_leg() {
             self.handle(OrderEvent::PathLost);

@@ -1,4 +1,4 @@
-//! What planning remembers of a character between reviews of its order.
+//! The state that planning keeps for a character between reviews of its order.
 
 use std::sync::Arc;
 
@@ -23,41 +23,43 @@ use super::{Chase, NextLeg, Timestamp, Zone};
     reflect(opaque, Component, Clone, Serialize, Deserialize)
 )]
 pub(crate) struct Planner {
-    /// Whether a `TargetPos` has been inserted since its order was last read, and whether a `Path` has.
+    /// Whether a `TargetPos`, and whether a `Path`, has been inserted since the order was last reviewed.
     pub(crate) target_inserted: bool,
     pub(crate) path_inserted: bool,
     pub(crate) hold: Option<Hold>,
-    /// The last map that it was on.
+    /// The last map that the character was on.
     pub(crate) map: Option<Entity>,
     pub(crate) ticks_without_map: u32,
-    /// When its `TargetPos` had last changed, as of its last review.
+    /// The change tick of the `TargetPos` at the last review.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) target_changed: Tick,
-    /// Whether any edit may change where its order ends, as for a destination or a place in sight.
+    /// Whether any edit may change where the order ends, as for a named destination or a place in sight.
     pub(crate) follows_edits: bool,
-    /// What its `Path`'s goal leaves unsaid, if anything.
+    /// The parts of the goal that the cells in `Path::goal` cannot express, if there are any.
     #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     pub(crate) shape: Option<Arc<Shape>>,
     pub(crate) goal_check: Option<GoalCheck>,
-    /// The tile that it was walking to when it last looked for a short cut.
+    /// The cell that the character was walking to when it last searched for a short cut.
     pub(crate) shortcut_tried_at: Option<NavPos>,
-    /// Its options, `record_visited` and whether it allowed any steps, when its order was last read.
+    /// The character's options, its `record_visited`, and whether its `steps_per_tick` was above 0, at the last review.
     #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     pub(crate) options: Option<Arc<SearchOptions>>,
     pub(crate) record_visited: bool,
     pub(crate) has_steps: bool,
-    /// Whether its last search took more than a first slice to miss its target, as the next one likely will.
+    /// Whether the last search missed its target and took more than a first slice. The next search will probably do the
+    /// same.
     pub(crate) failed_slowly: bool,
     pub(crate) backoff: Backoff,
     pub(crate) give_way: Option<GiveWay>,
     pub(crate) next_leg: Option<Box<NextLeg>>,
-    /// Its request, while that waits for a later tick of a lockstep game.
+    /// The character's search request, while it waits for a later tick of a lockstep game.
     pub(crate) queued: Option<Queued>,
     pub(crate) chase: Option<Box<Chase>>,
     pub(crate) ticket: Option<Box<QueueTicket>>,
-    /// Whether it last came to rest short of its goal, because others had taken that.
+    /// Whether the character last came to rest short of its goal because other characters had taken the goal.
     pub(crate) is_left_over: bool,
-    /// How many of the tiles that its order gives it had passed at its last request. They may name one twice.
+    /// For `TargetPos::along`: the number of cells that the character had passed at its last request. A count is needed
+    /// because the list may contain a cell twice.
     pub(crate) passed: usize,
 }
 
@@ -71,32 +73,32 @@ impl MapEntities for Planner {
 }
 
 impl Planner {
-    /// Whether its path leads to a place that is not yet the goal of its order.
+    /// Whether the path leads to a temporary goal instead of the goal of the order.
     pub(crate) fn is_interim(&self) -> bool {
         self.shape.as_ref().is_some_and(|shape| shape.is_interim)
     }
 
-    /// The tiles that it must walk, if its order gives them.
+    /// The cells of a `TargetPos::along` order. It is empty for other orders.
     pub(crate) fn along(&self) -> &[NavPos] {
         self.shape.as_deref().map_or(&[], |shape| &shape.along)
     }
 
-    /// Where a disc meets its order, if that goes by true distance and not by tiles.
+    /// The ring in which a disc meets its order, if the order is measured by exact distance rather than by cells.
     pub(crate) fn zone(&self) -> Option<&Zone> {
         self.chase.as_ref()?.zone.as_ref()
     }
 
-    /// The leg that the character's job is for, if it is for one.
+    /// The next leg, if the character's search job is looking for it.
     pub(crate) fn sought_leg(&self) -> Option<&NextLeg> {
         self.next_leg.as_deref().filter(|leg| leg.answer.is_none())
     }
 
-    /// The places that meet the order, unless that is only for plain tiles.
+    /// The goals that meet the order. It is empty if the order's targets are plain cells.
     pub(crate) fn shaped_goals(&self) -> &[NavGoal] {
         self.shape.as_deref().map_or(&[], |shape| &shape.goals)
     }
 
-    /// Whether a character that stands on a tile meets its order, whose targets stand for the tiles `goal`.
+    /// Whether a character that stands on `tile` meets its order. `goal` has one cell for each of the order's targets.
     pub(crate) fn is_met(
         &self,
         goal: &[NavPos],
@@ -117,30 +119,30 @@ impl Planner {
     }
 }
 
-/// All there is to a goal besides a tile for each target.
+/// The parts of a goal that go beyond one cell for each target.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Shape {
-    /// One for each target, or none if the tiles will do.
+    /// One goal for each target. It is empty if the plain cells are enough.
     pub(crate) goals: Vec<NavGoal>,
-    /// The indices of those that are followed obstacles. A place beside one is as near as can be.
+    /// The indices of the targets that are followed obstacles. A place beside such a target is the nearest possible.
     pub(crate) obstacles: Vec<usize>,
-    /// Whether it goes as near as it can, whatever its options say.
+    /// Whether the character goes as near as it can, whatever its options say.
     pub(crate) nearest: bool,
-    /// The middle of its formation, if its target is a slot of one.
+    /// The centre of the formation, if the target is a slot of a formation.
     pub(crate) group: Option<NavPos>,
-    /// The most weight, the seed and the home, if it wanders.
+    /// The maximum weight, the seed and the home, if the character wanders.
     pub(crate) wander: Option<(f64, u64, Option<NavPos>)>,
-    /// Whether it only stands in for the order's goal: ahead of a moving target, out of a leader's way, or in a queue.
-    /// To get there is no arrival.
+    /// Whether this is a temporary goal: ahead of a moving target, out of a leader's way, or in a queue. Reaching it
+    /// does not count as an arrival.
     pub(crate) is_interim: bool,
-    /// The tiles that it must walk, if its order gives them.
+    /// The cells of a `TargetPos::along` order.
     pub(crate) along: Vec<NavPos>,
 }
 
 impl Shape {
-    /// Whether it is the default. Every chaser asks on every tick, and `==` would call `memcmp` on an empty list, which
-    /// takes hundreds of cycles on some processors.
+    /// Whether this is the default shape. Every chasing character calls this on every tick. `==` would call `memcmp` on
+    /// an empty list, which takes hundreds of cycles on some processors.
     pub(crate) fn is_plain(&self) -> bool {
         let Self {
             goals,
@@ -162,19 +164,21 @@ impl Shape {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct QueueTicket {
-    /// The lower is served first.
+    /// The character with the lowest number goes first.
     pub(crate) number: u64,
     /// The tiles that the queue's targets stand for.
     pub(crate) goal: Vec<NavPos>,
-    /// The tiles on which the character can be served. With none it is in no line, and its order ends as any other would.
+    /// The cells on which the character can take its turn. If there are none, the character is in no line, and its
+    /// order ends like an ordinary order.
     pub(crate) places: Vec<NavPos>,
-    /// The line from its front to the tile that the character waits on. Each keeps its own, as any other may leave.
+    /// The cells of the line, from its front to the cell that the character waits on. Each character keeps its own
+    /// copy, because any other character may leave.
     pub(crate) line: Vec<NavPos>,
-    /// The place that it has been given, once it is its turn.
+    /// The place that the character has been given, once its turn has come.
     pub(crate) place: Option<NavPos>,
 }
 
-/// Whether the end of a path met its shape, as of an edit.
+/// A cached check of whether the end of a path meets the goal's shape, with the edit that it was made after.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct GoalCheck {
@@ -183,13 +187,13 @@ pub(crate) struct GoalCheck {
     pub(crate) is_met: bool,
 }
 
-/// How a carrier of an obstacle keeps out of the way of the carrier that it follows.
+/// How a character with an obstacle keeps out of the way of a leader that also has an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum GiveWay {
-    /// It finishes its path, and takes no new one.
+    /// The follower finishes its path, and takes no new path.
     Wait,
-    /// It stands on its leader's target, and leaves that for this tile.
+    /// The follower is standing on its leader's target, and moves to this cell.
     StepTo(NavPos),
 }
 
@@ -202,7 +206,7 @@ pub(crate) enum Hold {
     NoTarget,
 }
 
-/// All that the scheduler knows of a request that has had no steps yet.
+/// The scheduler's whole state for a request that has had no search steps yet.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Queued {

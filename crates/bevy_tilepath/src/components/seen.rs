@@ -7,8 +7,9 @@ use tilepath::SearchOptions;
 
 use super::{Avoidance, Occupant, Steering, StopBefore};
 
-/// A load marks every component as changed, and so does a game that writes the same value again. A character that was
-/// worked out afresh for that would move a little differently, so motion compares values.
+/// A copy of the settings, which motion compares with the components to find real changes. Bevy's change detection is
+/// not enough: a load marks every component as changed, and so does writing the same value again. Recomputing a
+/// character in those cases would make it move slightly differently.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Custom(super::leave_out))]
 #[cfg_attr(
@@ -33,6 +34,6 @@ pub(crate) struct Seen {
     pub(crate) options: Option<Arc<SearchOptions>>,
     #[entities]
     pub(crate) on_map: Option<Entity>,
-    /// The count of its path's changes between moves.
+    /// The value of `Path::changes` that motion last saw.
     pub(crate) path_changes: u32,
 }

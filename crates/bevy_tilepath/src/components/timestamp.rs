@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 
-/// Counted across maps, so that a map that replaces another is newer than all that was known of the old one.
+/// One counter for all maps, so that a replacement map is newer than every timestamp of the old map.
 static COUNT: AtomicU64 = AtomicU64::new(1);
 
-/// Only the order of two matters, so what depends on them is the same on every run. The default is before all.
+/// Only the relative order of timestamps matters, so results that depend on them are the same on every run. The default
+/// is earlier than every other timestamp.
 #[derive(
     Reflect,
     Clone,
@@ -30,7 +31,7 @@ impl Timestamp {
     }
 }
 
-/// Another process may have made a loaded one, and all that are made from now on must be later.
+/// A loaded timestamp may come from another process, so this advances the counter to make all new timestamps later.
 impl From<u64> for Timestamp {
     fn from(count: u64) -> Self {
         COUNT.fetch_max(count.saturating_add(1), Ordering::Relaxed);

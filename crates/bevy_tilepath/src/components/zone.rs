@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 
-/// In tiles: the gap across which two bodies still touch, and how far inside a range a disc takes its stand.
+/// A tolerance, in tiles: the largest gap at which two bodies count as touching, and how far inside a range a disc
+/// stops.
 const GIVE: f32 = 0.1;
-/// The shares of the sum of two radii: at which a disc stands beside another, and below which it is on that one.
+/// Fractions of the sum of two radii. A disc stops beside another at `STAND`, and counts as on top of it below `SUNK`.
 const STAND: f32 = 1.02;
 const SUNK: f32 = 0.8;
 
@@ -13,15 +14,16 @@ const SUNK: f32 = 0.8;
 pub(crate) struct Zone {
     pub(crate) centre: Vec2,
     pub(crate) floor: u16,
-    /// The distance between the centres of the two when they touch. It is 0 if that is neither asked for nor in the way.
+    /// The distance between the two centres when the bodies touch. It is 0 if the order does not ask for touching and
+    /// the bodies do not collide.
     pub(crate) touching: f32,
-    /// The least and the most tiles between their centres. With `None` they are to touch.
+    /// The minimum and maximum distance between the centres, in tiles. `None` means that the bodies should touch.
     pub(crate) range: Option<[f32; 2]>,
     pub(crate) needs_sight: bool,
 }
 
 impl Zone {
-    /// The least and the most distance from the centre, along a direction in which a tile has this length.
+    /// The minimum and maximum distance from the centre, in a direction in which one tile has the length `tile`.
     pub(crate) fn bounds(&self, tile: f32) -> [f32; 2] {
         let [least, most] = self.range.map_or([SUNK * self.touching, 0.0], |range| {
             range.map(|tiles| tiles * tile)
@@ -29,7 +31,7 @@ impl Zone {
         [least, most.max(least.max(self.touching) + GIVE * tile)]
     }
 
-    /// The same for where a disc takes its stand, which leaves room for a small push.
+    /// Like `bounds`, for the distances at which a disc stops. They are narrower, to leave room for a small push.
     pub(crate) fn stand(&self, tile: f32) -> [f32; 2] {
         let [least, most] = self.bounds(tile);
         let give = (GIVE * tile).min((most - least) / 2.0);

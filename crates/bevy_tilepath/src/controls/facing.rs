@@ -6,7 +6,7 @@ use crate::components::{
     DiscBody, MovingBehaviour, NavFacing, NavHeading, PathState, PathStatus, TargetPos,
 };
 
-/// A body that physics moves is never quite still. Below this much of its `max_speed` it counts as at rest.
+/// A body that physics moves is never completely still. Below this fraction of its `max_speed`, it counts as at rest.
 const LEAST_SPEED: f32 = 0.001;
 
 pub(crate) fn turn_facings(
@@ -20,9 +20,10 @@ pub(crate) fn turn_facings(
 ) {
     for (mut facing, moving, heading, order, disc) in &mut characters {
         let is_moving = moving.velocity.length() > LEAST_SPEED * moving.max_speed;
-        // One that is walked into a wall turns to it, and one that has formed up faces as its formation does.
+        // A character that is steered into a wall turns to the wall. A character that has arrived in a formation faces
+        // the same way as the formation.
         let direction = if let Some(disc) = disc.filter(|own| own.purpose.is_walking()) {
-            // In a queue a disc is shoved this way and that, and keeps looking where it means to go.
+            // A disc in a queue is pushed in all directions, so it faces where it wants to go.
             Some(disc.disc.wanted.into())
         } else if is_moving {
             Some(moving.velocity)

@@ -94,7 +94,7 @@ impl GatesItem<'_, '_> {
                 && let Some(cause) =
                     self.try_step(view, from, to, view.weight(from, to)?, &mut left)
             {
-                // It sets out through an ally only if it can pay for the way to a free tile.
+                // A character starts through an ally only if it can pay for the whole way to a free cell.
                 return entry
                     .filter(|_| cause == GateCause::Allowance)
                     .or(Some(gate(cause)));
@@ -112,7 +112,7 @@ impl GatesItem<'_, '_> {
         None
     }
 
-    /// Whether the character may not take all the steps between these tiles, one after another.
+    /// Whether a gate closes any of the steps between these cells, if the character takes them in turn.
     pub(crate) fn closes(&self, view: &FloorView, way: &[NavPos], pays: bool) -> bool {
         let mut left = self.allowance(pays);
         way.windows(2).any(|step| {
@@ -141,8 +141,8 @@ impl GatesItem<'_, '_> {
         }
     }
 
-    /// Notes the gate that the character has halted at, if any, and returns the event for one that is new.
-    /// An allowance stays spent while the character has no route.
+    /// Records the gate that the character has halted at, if any, and returns the event if that halt is new. An
+    /// allowance stays spent while the character has no route.
     pub(crate) fn report(
         &mut self,
         entity: Entity,

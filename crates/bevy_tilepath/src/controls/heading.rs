@@ -1,5 +1,5 @@
-//! Makes a short corridor of each [`NavHeading`]: the step that its character has begun, and as many more as it needs to
-//! keep its speed.
+//! Turns each [`NavHeading`] into a short corridor: the step that the character has begun, and as many further steps as
+//! it needs to keep its speed.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -14,9 +14,9 @@ use crate::components::{
 use crate::map::{MapLookup, NavMap, WorldTransforms};
 use crate::schedule::tick_seconds;
 
-/// A step must lead within 53° of the heading. That lets a diagonal slide along a wall, and no more.
+/// A step must lead within 53° of the heading. That is just enough for a diagonal heading to slide along a wall.
 const LEAST_COSINE: f32 = 0.6;
-/// A heading that turns by less than 37° is still the same one, so that a trembling stick ends no order.
+/// A heading that turns by less than 37° counts as unchanged, so that a trembling stick does not cancel an order.
 const SAME_COSINE: f32 = 0.8;
 const MAX_STEPS_AHEAD: usize = 64;
 
@@ -107,7 +107,7 @@ pub(crate) fn follow_headings(
         let lookahead = limits.map_or(0.0, |limits| limits.lookahead());
         let count =
             ((lookahead / view.transform.shortest_step()) as usize).min(MAX_STEPS_AHEAD) + 1;
-        // It waits for a follower that is stepping aside, and does not swerve round that as well.
+        // The character waits for a follower that is stepping aside, instead of also swerving round that follower.
         let will_be_free = |tile| {
             let blocker = agent.and_then(|(id, crowd)| crowd.entity(crowd.blocker_at(id, tile)?));
             let chase = blocker.and_then(|blocker| planners.get(blocker).ok()?.chase.as_deref());
@@ -122,7 +122,7 @@ pub(crate) fn follow_headings(
             options: view.options,
             takes_links: own.takes_links,
         };
-        // A link that it has come to is as good as begun.
+        // A link that the character has reached counts as begun.
         let link = (own.path.corridor.current_link()).filter(|&(from, to)| {
             from == corridor.tiles()[begun - 1]
                 && own.path.is_on_its_way()
@@ -156,7 +156,7 @@ pub(crate) fn follow_headings(
 }
 
 impl HeadedItem<'_, '_> {
-    /// The tiles that the character must walk whatever its heading, with the index of the one that it is walking to.
+    /// The cells that the character must walk whatever its heading is, and the index of the cell that it is walking to.
     fn begun_step(&self, here: NavPos) -> (Corridor, usize) {
         let (corridor, cursor) = (&self.path.corridor, self.path.corridor.cursor());
         let (tiles, cursor) = if self.record.halt.is_some() {
@@ -198,7 +198,7 @@ impl Ways<'_> {
         );
         let links = self.links_from(here);
         match before {
-            // The character lands at rest, and only then does its heading count again.
+            // After a link, the character lands at rest. Only then does its heading apply again.
             Some(&before) if corridor.via(last) == Via::Link => {
                 let link = self.map.grid().link_between(before, here, self.options)?;
                 if !self.is_ramp(before, (here, link)) {
@@ -228,14 +228,14 @@ impl Ways<'_> {
                 step,
             )
         });
-        // Rounding must not decide between two that are as good, or it would change its mind from tile to tile.
+        // Rounding errors must not decide between two equally good steps, or the choice would change from cell to cell.
         let best = steps
             .filter(|&(cosine, (to, _))| cosine > LEAST_COSINE && is_free(to))
             .max_by_key(|(cosine, _)| (cosine * 200.0).round() as i32);
         best.map(|(_, step)| step)
     }
 
-    /// The nearest far end of the one link, if there is just one, that begins with the step from `before` to `here`.
+    /// The nearest far end of the link that the step from `before` to `here` enters, if it enters exactly one link.
     fn entered_link(
         &self,
         before: NavPos,
@@ -278,7 +278,8 @@ impl Ways<'_> {
     }
 }
 
-/// The removal of an order stops a character at once, but this one is to finish its step.
+/// Removes a character's order but keeps its path and velocity, so that it finishes its step. A plain removal would
+/// stop it immediately.
 fn end_order(mut entity: EntityWorldMut) {
     let walk = entity
         .get::<Path>()
@@ -291,7 +292,7 @@ fn end_order(mut entity: EntityWorldMut) {
     }
 }
 
-/// A review does this for one that has an order.
+/// Resumes a character with no order after a pause. For a character with an order, the review does this.
 pub(super) fn resume(
     resumed: OnRemove<PathfindingPaused>,
     mut walkers: Query<(&mut Path, &mut MovingBehaviour), Without<TargetPos>>,

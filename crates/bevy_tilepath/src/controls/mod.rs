@@ -1,11 +1,11 @@
-//! What a game may add to a character's walk. No control knows what kind of body the character has, and each costs
-//! nothing for a character that lacks its component.
+//! Optional controls that a game can add to a character's movement. No control depends on the character's kind of body,
+//! and a control costs nothing for a character that lacks its component.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `heading` | makes a short corridor of a held direction |
-//! | `terrain_speed` | sets the factor of the character's speed |
-//! | `gates` | names the steps that the character may not take yet, and charges for those that it takes |
+//! | `heading` | turns a held direction into a short corridor |
+//! | `terrain_speed` | sets the character's speed factor |
+//! | `gates` | finds the steps that the character may not take yet, and charges for the steps that it takes |
 //! | `facing` | turns the character's facing after it has moved |
 
 mod facing;

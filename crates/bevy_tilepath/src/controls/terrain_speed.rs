@@ -1,4 +1,4 @@
-//! Keeps each character's speed factor that of the tile that it is in.
+//! Sets each character's speed factor from the cell that the character is in.
 
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;

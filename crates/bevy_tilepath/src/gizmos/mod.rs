@@ -36,7 +36,7 @@ pub struct PathGizmosPlugin;
 
 impl Plugin for PathGizmosPlugin {
     fn build(&self, app: &mut App) {
-        // The settings exist at once and in every app, so that code which changes them needs no check.
+        // The settings exist immediately and in every app, so that code that changes them needs no check.
         let mut store = app.world_mut().get_resource_or_init::<GizmoConfigStore>();
         if store.get_config::<PathGizmos>().is_none() {
             store.insert(GizmoConfig::default(), PathGizmos::default());

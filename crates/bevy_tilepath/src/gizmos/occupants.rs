@@ -1,4 +1,4 @@
-//! Draws the tiles that occupants hold, and marks those who are held up.
+//! Draws the cells that occupants have reserved, and marks the occupants that are waiting or blocked.
 
 use std::f32::consts::TAU;
 
@@ -32,7 +32,7 @@ pub(super) fn draw_held(
             cells.extend(shown.map(|cell| (agent.map, cell, map)));
         }
     }
-    // A follower holds the tile that its leader is leaving, and two outlines would look darker than one.
+    // A follower reserves the cell that its leader is leaving, and two outlines would look darker than one.
     let key = |&(map, cell, _): &(Entity, tilepath::NavPos, _)| (map, cell.floor, cell.y, cell.x);
     cells.sort_unstable_by_key(key);
     cells.dedup_by_key(|held| key(held));

@@ -2,9 +2,9 @@
 
 use bevy::prelude::*;
 
-/// A line has at most this many in a rank.
+/// The most members in one rank of a line.
 const MAX_RANK: usize = 32;
-/// An arrangement is kept if it fits in a square of this many times the side of a box.
+/// An arrangement is kept unscaled if it fits in a square whose side is this many times that of a box formation.
 const MAX_SPREAD: f32 = 4.0;
 
 /// How the members of a [`GroupOrder`](crate::GroupOrder) are arranged at their target.
@@ -32,7 +32,8 @@ pub enum Formation {
 }
 
 impl Formation {
-    /// The offset of each place from the middle, for members that now have these offsets from theirs.
+    /// Returns each place's offset from the centre of the formation. `present` has the members' current offsets from
+    /// the centre of the group.
     pub(super) fn places(self, present: &[Vec2], facing: Vec2, spacing: f32) -> Vec<Vec2> {
         let count = present.len();
         let side = (count as f32).sqrt().ceil();

@@ -2,14 +2,15 @@
 
 use bevy::prelude::*;
 
-/// Each tries to trade with this many of those that come after it, so many times.
+/// Each member tries to swap slots with the next `TRADE_WINDOW` members, in `TRADE_ROUNDS` rounds.
 const TRADE_WINDOW: usize = 16;
 const TRADE_ROUNDS: usize = 4;
 
-/// For each member, the index of its slot. There are as many of each.
+/// Returns the index of each member's slot. The number of slots equals the number of members.
 ///
-/// It halves both sets along the same axis again and again, and then trades between neighbours wherever that lessens the
-/// sum of the squared distances. Where no trade would, two that set off together on straight ways never meet.
+/// It recursively splits both sets in half along the same axis. Then it swaps the slots of neighbours wherever that
+/// reduces the sum of the squared distances. If no swap would reduce the sum, two members that start together and walk
+/// straight never meet.
 pub(super) fn assign(members: &[Vec2], slots: &[Vec2], facing: Vec2) -> Vec<usize> {
     let (mut own, mut theirs): (Vec<_>, Vec<_>) =
         ((0..members.len()).collect(), (0..slots.len()).collect());
@@ -37,7 +38,7 @@ pub(super) fn assign(members: &[Vec2], slots: &[Vec2], facing: Vec2) -> Vec<usiz
     assigned
 }
 
-/// Sorts two lists of indices so that those in the same place go together.
+/// Sorts two lists of indices, so that the member and the slot at the same position form a pair.
 fn pair_halves(
     (members, own): (&[Vec2], &mut [usize]),
     (slots, theirs): (&[Vec2], &mut [usize]),
@@ -51,7 +52,7 @@ fn pair_halves(
         along().fold(f32::MIN, f32::max) - along().fold(f32::MAX, f32::min)
     };
     let longer = usize::from(extent(axes[1]) >= extent(axes[0]));
-    // The slant parts those in one rank or file in the same way in both sets.
+    // The slight slant splits the points of one rank or file in the same way in both sets.
     let (axis, half) = (axes[longer] + axes[1 - longer] * 1e-3, own.len() / 2);
     for (points, indices) in [(members, &mut *own), (slots, &mut *theirs)] {
         indices.sort_by(|&a, &b| points[a].dot(axis).total_cmp(&points[b].dot(axis)));

@@ -1,7 +1,8 @@
 //! One order for a selection of characters.
 //!
-//! `formation` draws the places, `slots` puts them on tiles, and `matching` gives each character one. From there on
-//! each has a `TargetPos` of its own, and `search/groups` lets them share their searching.
+//! `formation` computes the places, `slots` puts those places on cells, and `matching` assigns a slot to each
+//! character. After that, each character has its own `TargetPos`, and `search/groups` lets the characters share one
+//! search.
 
 mod formation;
 mod matching;

@@ -1,4 +1,4 @@
-//! From a group's order to one for each member.
+//! Turns a group's order into one order for each member.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ use crate::plan::Targets;
 const MAX_SPACING: u32 = 16;
 const DEFAULT_OPTIONS: &SearchOptions = &SearchOptions::optimal();
 
-/// A member may be a bare `Transform`, which its order makes a character.
+/// A member may have only a `Transform`. Its order then makes it a character.
 #[derive(QueryData)]
 pub(super) struct Member {
     entity: Entity,
@@ -32,7 +32,7 @@ pub(super) struct Member {
     on_map: Option<&'static OnMap>,
 }
 
-/// Those that are gone or disabled get none.
+/// Returns an order for each member. Despawned and disabled members get no order.
 pub(super) fn plan_orders(
     In(order): In<GroupOrder>,
     members: Query<Member>,
@@ -41,7 +41,7 @@ pub(super) fn plan_orders(
 ) -> Vec<(Entity, TargetPos)> {
     let (maps, mut by_map) = (MapLookup::new(maps), BTreeMap::<_, Vec<_>>::new());
     let mut named: EntityIndexSet = order.members.iter().copied().collect();
-    // The game may have listed them in the order of a query.
+    // The game may have listed the members in query order, which can differ between machines.
     named.sort_by_cached_key(|&entity| ids.of(entity));
     for member in named
         .into_iter()
@@ -64,7 +64,8 @@ pub(super) fn plan_orders(
     orders
 }
 
-/// The order of each of the members on one map: the group's, with a slot in place of each stop that is a plain tile.
+/// The orders of the members on one map. Each is the group's order, with a slot in place of each stop that is a plain
+/// cell.
 fn orders_of(
     order: &GroupOrder,
     members: &[MemberItem],
@@ -149,7 +150,7 @@ fn orders_of(
         .unwrap_or(new)
 }
 
-/// Whether two orders come from group orders that are alike, whichever slots they have.
+/// Whether two orders come from equal group orders, ignoring their slots.
 fn is_same(one: &TargetPos, other: &TargetPos) -> bool {
     let without_slots = |order: &TargetPos| {
         let mut order = order.clone();
@@ -163,8 +164,8 @@ fn is_same(one: &TargetPos, other: &TargetPos) -> bool {
     one.group == other.group && without_slots(one) == without_slots(other)
 }
 
-/// The offsets of the members' slots, if all are on their way to one formation. They may be strung out by now, and a
-/// click beside the last should not make that their shape.
+/// The offsets of the members' current slots, if all members are on their way to the same formation. The members may be
+/// strung out at the moment, and a second click near the first should not make that their formation.
 fn present_formation(
     order: &GroupOrder,
     members: &[MemberItem],
@@ -197,7 +198,7 @@ impl MemberItem<'_, '_> {
             .map_or(DEFAULT_OPTIONS, |pathfinder| &pathfinder.options)
     }
 
-    /// In tiles.
+    /// The member's width, in tiles.
     fn width(&self, view: &FloorView) -> u32 {
         let diameter = self
             .avoidance
@@ -206,7 +207,7 @@ impl MemberItem<'_, '_> {
         self.options().size().max((tiles - 0.01).ceil() as u32)
     }
 
-    /// The tile and the point that it will set off from.
+    /// The cell and the point that the member will start from.
     fn start(&self, order: &GroupOrder, map: &NavMap, targets: &Targets) -> Option<(NavPos, Vec2)> {
         let floor = self.floor.map_or(0, |floor| floor.0);
         let transform = |floor| map.floor_view(floor, self.options()).transform;
@@ -227,7 +228,8 @@ impl MemberItem<'_, '_> {
     }
 }
 
-/// A slot for each member, in their order, if a stop is a plain tile. The rules of the one with the smallest footprint say which tiles are joined.
+/// Returns a slot for each member, in the members' order, or `None` if the stop is not a plain cell. The options of the
+/// member with the smallest footprint decide which cells are connected.
 fn find_slots<'a>(
     order: &GroupOrder,
     (members, starts, arrangement): (
@@ -275,13 +277,13 @@ fn find_slots<'a>(
         .collect();
     // A few giants must not spread the whole formation out.
     let usual_span = *spans.clone().select_nth_unstable(spans.len() / 2).1;
-    // Ranks that lie aslant on the grid are ragged.
+    // By default, face along the grid, because diagonal ranks look ragged.
     let travel = view.transform.centre(centre) - middle;
     let sides = view.transform.edges().map(|(_, normal)| normal.normalize());
     let facing = order
         .facing
         .or(sides.max_by(|a, b| a.dot(travel).total_cmp(&b.dot(travel))))?;
-    // Measured from a centre, those that stand on centres stay on them.
+    // Measure from a cell's centre, so that members that stand on centres get places on centres.
     let origin = view.transform.centre(view.transform.tile(middle));
     let as_they_stand = || {
         starts

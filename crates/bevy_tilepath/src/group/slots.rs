@@ -1,4 +1,5 @@
-//! Puts the places of a formation on tiles: one each, and all joined to the middle by a short way.
+//! Puts the places of a formation on cells. Each place gets its own cell, which a short walk connects to the
+//! formation's centre.
 
 use std::collections::VecDeque;
 
@@ -9,17 +10,19 @@ use tilepath::{NavPos, SearchOptions};
 use crate::kinematics::square;
 use crate::map::FloorView;
 
-/// In spacings: how far a slot may shift to a free tile near its place, and how far outside the formation a way to it may lead.
+/// In units of the spacing: how far a slot may move from its place to a free cell, and how far outside the formation
+/// the walk to a slot may lead.
 const MAX_SHIFT: f32 = 2.0;
-/// The tiles round a target, and then on the way to it, that are tried in its place.
+/// Where to look for a substitute for an unreachable target: within `NEAR_TARGET` tiles of it, and then at
+/// `TRIES_ON_THE_WAY` points on the way to it.
 const NEAR_TARGET: f32 = 2.5;
 const TRIES_ON_THE_WAY: u32 = 48;
-/// A tile is behind a wall if the way there leads through a gap of at most this many tiles, or has more than so many
-/// steps over the fewest. The way round a tree has two.
+/// A cell counts as behind a wall if the walk to it passes a gap of at most `MAX_GATE` cells, or takes more than
+/// `MAX_DETOUR` extra steps. Walking round a tree takes two extra steps.
 const MAX_GATE: usize = 4;
 const MAX_DETOUR: u32 = 2;
 
-/// The target if it can be reached from a tile, or else one near it that can.
+/// Returns the target if it can be reached from `from`, or else a reachable cell near the target.
 pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -> Option<NavPos> {
     let transform = view.transform;
     let (start, end) = (transform.centre(from), transform.centre(target));
@@ -29,7 +32,7 @@ pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -
     near.sort_by_key(|&tile| {
         [end, start].map(|point| transform.centre(tile).distance(point).to_bits())
     });
-    // Closely near the target, and ever more sparsely.
+    // The points are dense near the target, and sparser further away.
     let on_the_way = (1..=TRIES_ON_THE_WAY).map(|count| {
         transform.tile(end.lerp(start, square(count as f32 / TRIES_ON_THE_WAY as f32)))
     });
@@ -42,14 +45,15 @@ pub(super) fn reachable_centre(view: &FloorView, from: NavPos, target: NavPos) -
 
 /// Where a member would stand on open ground.
 pub(super) struct Place<'a> {
-    /// From the middle.
+    /// The offset from the formation's centre.
     pub(super) offset: Vec2,
-    /// The side of the square of tiles that it keeps to itself.
+    /// The side of the square of cells that the member keeps for itself.
     pub(super) span: u32,
     pub(super) options: &'a SearchOptions,
 }
 
-/// A tile for each place. Where there is too little room, those left over get the centre, and gather round it.
+/// Returns a cell for each place. If there is too little room, the remaining members get the centre, and gather round
+/// it.
 pub(super) fn find_slots(
     view: &FloorView,
     centre: NavPos,
@@ -81,7 +85,8 @@ pub(super) fn find_slots(
         }
         is_free
     };
-    // The small come first, and those whose own tile is free, so that one slot that must shift displaces no others.
+    // Small members go first, and so do members whose ideal cell is free, so that a slot that has to move displaces no
+    // other slots.
     let mut order: Vec<_> = (0..places.len()).collect();
     order.sort_by_key(|&index| places[index].span);
     let mut slots = vec![None; places.len()];
@@ -115,10 +120,11 @@ pub(super) fn find_slots(
         .collect()
 }
 
-/// The tiles that steps lead to, nearest first, and how many of them are on the centre's side of any wall.
+/// Flood-fills from the centre. Returns the reachable cells, nearest first, and the number of them that are not behind
+/// a wall.
 ///
-/// It takes all of those that are inside some bounds. Until it has enough it then goes on beyond the bounds, and last of
-/// all through gates and round the ends of walls.
+/// It takes every such cell for which `is_inside` is true. If that is not enough, it continues outside those bounds,
+/// and finally through gates and round the ends of walls.
 fn flood(
     view: &FloorView,
     centre: NavPos,
@@ -128,7 +134,7 @@ fn flood(
     let transform = &view.transform;
     let sides = || transform.edges().map(|(side, _)| side);
     let along = |(q, r): (i32, i32)| width(view, centre, (q, r)).max(width(view, centre, (-q, -r)));
-    // A corridor that the centre lies in is no gate.
+    // A passage that contains the centre does not count as a gate.
     let least_width = sides()
         .map(along)
         .filter(|&width| width > 0)
@@ -185,7 +191,8 @@ fn flood(
     (open, on_this_side)
 }
 
-/// How many could take a step abreast. It counts no further than the least that is not a gate.
+/// The number of characters that could take this step side by side. It stops counting as soon as the gap is too wide to
+/// be a gate.
 fn width(view: &FloorView, from: NavPos, (q, r): (i32, i32)) -> usize {
     let transform = &view.transform;
     let across = if transform.is_hex() {

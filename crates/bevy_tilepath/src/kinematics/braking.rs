@@ -2,8 +2,9 @@
 
 use super::{Limits, max, min, square};
 
-/// Speeds that fall by `a` in each tick from `s` to `e` cover `((s + a/2)² - (e - a/2)²) / 2a`. Every speed
-/// limit gives a curve of that one shape, so only the lowest need be kept.
+/// A speed limit as a function of distance. Speeds that fall by `a` in each tick from `s` to `e` cover
+/// `((s + a/2)² - (e - a/2)²) / 2a`. Every speed limit gives a curve of this same shape, so only the lowest curve has
+/// to be kept.
 ///
 /// Distances are measured from one point, the origin.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +30,7 @@ impl BrakingCurve {
         curve
     }
 
-    /// Asks for this speed or less from a tick before a place that lies `beyond` the origin.
+    /// Adds a limit: the speed must be at most `speed` from one tick before a point that is `beyond` past the origin.
     #[inline]
     pub(crate) fn add(&mut self, limits: Limits, speed: f32, beyond: f32) {
         if speed < limits.speed {

@@ -2,7 +2,7 @@
 
 use bevy::math::Vec2;
 
-/// Farther in a tick than any map is wide, and small enough to be squared.
+/// A speed per tick that is more than the width of any map, and small enough to be squared.
 const MAX_SPEED: f32 = 1e12;
 
 #[derive(Clone, Copy, Debug)]
@@ -14,11 +14,12 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    /// From units a second, for a tick of this length. `None` unless both speed and force are above zero.
+    /// Converts limits per second to limits for a tick of this length. It is `None` unless both speed and force are
+    /// above zero.
     #[inline]
     pub(crate) fn new(max_speed: f32, max_force: f32, seconds: f32) -> Option<Self> {
         let speed = (max_speed * seconds).min(MAX_SPEED);
-        // With this much force it already turns and stops at full speed.
+        // More acceleration would change nothing: with this much, the character already turns and stops at full speed.
         let acceleration = (max_force * seconds * seconds).min(4.0 * speed);
         (max_speed > 0.0 && max_force > 0.0 && acceleration > 0.0).then_some(Self {
             speed,
@@ -38,9 +39,9 @@ impl Limits {
         self.speed * (self.speed / (2.0 * self.acceleration) + 2.0)
     }
 
-    /// Turns a velocity to a direction. It returns the speed along that, and the acceleration that is left.
+    /// Turns a velocity towards a direction. Returns the speed along that direction, and the acceleration that is left.
     ///
-    /// If that takes more than a tick, the error is the velocity turned as far as can be.
+    /// If the turn takes more than one tick, the `Err` has the velocity turned as far as possible.
     pub(crate) fn align(self, velocity: Vec2, direction: Vec2) -> Result<(f32, f32), Vec2> {
         let forward = velocity.dot(direction);
         let excess = velocity - direction * forward.max(0.0);

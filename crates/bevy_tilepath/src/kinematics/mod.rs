@@ -10,19 +10,19 @@ pub(crate) use segment::Segment;
 
 use bevy::math::Vec2;
 
-/// The distance within which rounding confuses other points with this one.
+/// The distance within which rounding errors make other points indistinguishable from this point.
 #[inline]
 pub(crate) fn epsilon(point: Vec2) -> f32 {
     point.abs().max_element() * 4e-6 + 1e-6
 }
 
-/// As `f32::min`, in one instruction where that takes five. Only the first may be NaN.
+/// Like `f32::min`, but in one instruction instead of five. Only `value` may be NaN.
 #[inline]
 pub(crate) fn min(value: f32, bound: f32) -> f32 {
     if value < bound { value } else { bound }
 }
 
-/// The same for `f32::max`.
+/// Like `f32::max`, but faster. Only `value` may be NaN.
 #[inline]
 pub(crate) fn max(value: f32, bound: f32) -> f32 {
     if value > bound { value } else { bound }
@@ -39,7 +39,7 @@ pub(crate) fn unit_vector(angle: f32) -> Vec2 {
     Vec2::new(libm::cosf(angle), libm::sinf(angle))
 }
 
-/// The same for `Vec2::angle_to`.
+/// Like `Vec2::angle_to`, but with the same bits on every platform.
 pub(crate) fn angle_between(from: Vec2, to: Vec2) -> f32 {
     libm::atan2f(from.perp_dot(to), from.dot(to))
 }

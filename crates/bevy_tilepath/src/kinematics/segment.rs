@@ -8,7 +8,7 @@ use super::{BrakingCurve, Limits, max, min};
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Segment {
-    /// The tile that it leads to, and that tile's centre.
+    /// The cell that the segment leads to, and that cell's centre.
     pub(crate) tile: NavPos,
     pub(crate) end: Vec2,
     pub(crate) direction: Vec2,
@@ -16,25 +16,26 @@ pub(crate) struct Segment {
     pub(crate) remaining: f32,
     /// The speed of the last tick.
     pub(crate) speed: f32,
-    /// With more than this remaining, the character is still in the tile that it was last found in.
+    /// While `remaining` is above this, the character is still in the cell that it was last found in.
     pub(crate) leaves_tile: f32,
-    /// With less than this remaining, it is surely in `tile`.
+    /// When `remaining` is below this, the character is certainly in `tile`.
     pub(crate) enters_tile: f32,
-    /// With this much remaining or less, it turns to the next tile once it is inside this one.
+    /// When `remaining` is at most this and the character is inside `tile`, it turns to the next cell.
     pub(crate) turn_distance: f32,
-    /// With more than this remaining, the next tick is at full speed like the last, and stays on the segment.
+    /// While `remaining` is above this, the next tick is at full speed like the last, and stays on the segment.
     pub(crate) cruise_limit: f32,
-    /// Whether it is one step of a one-cell character, which only edits round `tile` can break.
+    /// Whether the segment is one step of a one-cell character. Only edits round `tile` can break such a segment.
     pub(crate) is_single_step: bool,
     pub(crate) limits: Limits,
-    /// Its origin is `end`.
+    /// The braking curve, whose origin is `end`.
     pub(crate) braking: BrakingCurve,
 }
 
 impl Segment {
     /// The speed of the next tick, for a character that may walk no farther than `room`.
     ///
-    /// It never brakes harder than it can. Where that is not enough, the turn, the end or the room takes the rest.
+    /// The speed never falls by more than the acceleration allows. If that is not enough, the character loses the
+    /// remaining speed abruptly at the turn, at the end, or at the limit of its room.
     #[inline]
     pub(crate) fn next_speed(&self, room: Option<f32>) -> f32 {
         if self.cruises(room) {

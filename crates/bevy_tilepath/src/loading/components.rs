@@ -1,7 +1,7 @@
-//! Notes which components a load writes, and has each end up exactly as it was saved.
+//! Records which components a load writes, and makes each component end up exactly as it was saved.
 //!
-//! Bevy loads a component that is already there by reflection's `apply`, which never shortens a list and runs no
-//! observer. So the plugin wraps the functions that Bevy calls.
+//! Bevy loads over an existing component with reflection's `apply`, which never shortens a list and runs no observer.
+//! So the plugin wraps the functions that Bevy calls.
 
 use std::any::TypeId;
 
@@ -75,7 +75,8 @@ fn wrap_memory(app: &mut App) {
     );
 }
 
-/// A component that holds a list, that an observer reacts to, or that has work to do once it is loaded.
+/// A component whose load must be wrapped: it contains a list, an observer reacts to it, or it needs work after
+/// loading.
 trait Loaded: Component<Mutability = Mutable> + FromReflect + TypePath + GetTypeRegistration {
     /// Whether it is part of the plugin's private state.
     const IS_MEMORY: bool = false;
@@ -106,7 +107,7 @@ impl Loaded for crate::sources::NavLdtkWorld {}
 impl Loaded for crate::sources::NavTiledMap {}
 
 impl Loaded for Path {
-    /// Planning knows a restored path by its insertion, as in a rollback.
+    /// Inserts the path again, because planning recognises a restored path by its insertion, as in a rollback.
     fn after_load(entity: &mut EntityWorldMut) {
         if let Some(path) = entity.get::<Self>().cloned() {
             entity.insert(path);
@@ -176,10 +177,11 @@ fn wrap<C: Loaded>(app: &mut App) {
     (registration.expect("it has just been registered")).insert(ReflectComponent::new(functions));
 }
 
-/// Notes that a component is about to be loaded, and keeps observers from spoiling the memory that has been.
+/// Records that a component is about to be loaded, and stops observers from changing private state that has already
+/// been loaded.
 fn begin_part<C: Loaded>(entity: &mut EntityWorldMut) {
     let (id, part) = (entity.id(), TypeId::of::<C>());
-    // Most entities that have a transform are nothing to the plugin, and a world may have no plugin at all.
+    // Most entities with a `Transform` have nothing to do with the plugin, and a world may not have the plugin at all.
     let Some(mut restores) = entity
         .get_resource_mut::<Restores>()
         .filter(|_| part != TypeId::of::<Transform>())
@@ -199,7 +201,8 @@ fn begin_part<C: Loaded>(entity: &mut EntityWorldMut) {
     }
 }
 
-/// Bevy removes no component in a load. The game cannot name those that the plugin has added since the save.
+/// Removes the components that the plugin has added since the save. Bevy removes no components in a load, and the game
+/// cannot name these components.
 fn remove_leftovers(entity: &mut EntityWorldMut, loaded: &[TypeId]) {
     fn remove<C: Component>(entity: &mut EntityWorldMut, loaded: &[TypeId], is_required: bool) {
         if !is_required && !loaded.contains(&TypeId::of::<C>()) {

@@ -1,7 +1,7 @@
-//! Loading a saved world, on new entities or on those that it was saved from, and rolling one back.
+//! Loads a saved world, either on new entities or on the entities that it was saved from, and handles rollbacks.
 //!
-//! `components` notes what is written. At the start of the next tick, `resume` decides for each entity whether it can
-//! carry on exactly, or must be worked out again from its public components.
+//! `components` records what is written. At the start of the next tick, `resume` decides for each entity whether it can
+//! continue exactly, or must be recomputed from its public components.
 
 mod components;
 mod resume;
@@ -14,7 +14,7 @@ use crate::schedule::{MapSystems, TickSchedule};
 
 pub(crate) fn plugin(app: &mut App) {
     components::plugin(app);
-    // An exclusive system would be ambiguous with every system of the game, which `bevy_ggrs` takes for an error.
+    // An exclusive system would be ambiguous with every system of the game, which `bevy_ggrs` treats as an error.
     let resume = |restores: Res<Restores>, mut commands: Commands| {
         if !restores.entities.is_empty() {
             commands.queue(resume::resume);

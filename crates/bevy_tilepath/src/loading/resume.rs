@@ -1,6 +1,7 @@
-//! Takes up the state that a load or a rollback has written.
+//! Resumes from the state that a load or a rollback has written.
 //!
-//! A character's memory refers to its map's crowd and change log. So it holds only if that map has been restored too.
+//! A character's *memory*, which is its private state, refers to its map's crowd and change log. So the memory is valid
+//! only if that map has been restored too.
 
 use bevy::ecs::component::Mutable;
 use bevy::ecs::entity::EntityHashSet;
@@ -133,7 +134,7 @@ fn resume_character(world: &mut World, entity: Entity) {
     }
 }
 
-/// Has a character carry on from its public components alone.
+/// Resets a character's private state, so that it continues from its public components alone.
 fn forget_character(world: &mut World, entity: Entity) {
     let own = &mut world.entity_mut(entity);
     if !own.contains::<Occupant>() {
@@ -162,7 +163,7 @@ fn forget_character(world: &mut World, entity: Entity) {
         path.searched = Timestamp::default();
         path.corridor.set_validated(Timestamp::default());
     }
-    // Its obstacle, its speed on its ground and its pace are taken up when these change.
+    // Marking these as changed makes the plugin recompute the character's obstacle, terrain speed and pace.
     own.get_mut::<Pathfinder>()
         .into_iter()
         .for_each(|mut pathfinder| pathfinder.set_changed());
@@ -179,7 +180,7 @@ fn relist(world: &mut World, entity: Entity) {
     world.resource_mut::<StaleStatuses>().push(entity);
 }
 
-/// Releases the agents whose characters were not saved, or have forgotten them.
+/// Releases the agents whose characters were not saved, or whose characters have been reset.
 fn release_orphans(world: &mut World) {
     let mut orphans = Vec::new();
     for (map, crowd) in world.query::<(Entity, &MapCrowd)>().iter(world) {

@@ -1,5 +1,5 @@
-//! When each part of a map last changed, so that a path can be checked at one look-up for each tile,
-//! however many edits there were.
+//! Records when each part of a map last changed, so that checking a path takes one look-up per cell, however many edits
+//! there were.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,15 +11,16 @@ use crate::components::Timestamp;
 
 /// Cells are grouped in square blocks, whose side is 2 to this power.
 const BLOCK_BITS: i32 = 3;
-/// Blocks repeat after this many, or on a small map after fewer. A collision costs only a needless check.
+/// The table of blocks wraps round after this many blocks along a side, or after fewer on a small map. A collision only
+/// causes an unnecessary check.
 const MAX_BLOCKS: u32 = 128;
-/// How many of the last blocked cells are remembered one by one.
+/// The number of recently blocked cells that are remembered individually.
 const RECENT_CELLS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ChangeLog {
-    /// The state of the grid that has been logged.
+    /// The grid revision that has been logged.
     seen: Option<Revision>,
     /// The last change of any kind.
     pub(crate) latest: Timestamp,
@@ -29,19 +30,20 @@ pub(crate) struct ChangeLog {
     pub(crate) opened: Timestamp,
     /// The last change to the grid as a whole.
     pub(crate) replaced: Timestamp,
-    /// The last change to where tiles lie in the world.
+    /// The last change to the positions of cells in the world.
     pub(crate) moved: Timestamp,
     /// The last edit in or beside each block. Clones share this and `blocked` until one is edited.
     #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     blocks: Option<Arc<Vec<Timestamp>>>,
-    /// How many there are along a side: a power of two, or 0 until the first edit of a cell.
+    /// The number of blocks along a side: a power of two, or 0 until a cell is first edited.
     side: i32,
     /// The last cells to be blocked by an edit, and when.
     #[cfg_attr(feature = "serde", serde(with = "tilepath::saved_shared"))]
     blocked: Option<Arc<VecDeque<(NavPos, Timestamp)>>>,
-    /// The floors whose chunks come and go. What is off one of these may only be not loaded yet.
+    /// The floors whose chunks are loaded and unloaded. A cell that is off such a floor may just not be loaded yet.
     streamed_floors: Vec<u16>,
-    /// As of the last tick: the last change, what had changed since the tick before, and where the map lay.
+    /// The state at the last tick: the latest change, what had changed since the tick before, the map's pose and floor
+    /// heights, and whether the map was usable.
     pub(crate) logged: Timestamp,
     change: MapChange,
     place: Option<(MapPose, Vec<f32>)>,
@@ -66,12 +68,12 @@ impl ChangeLog {
         self.moved = self.latest;
     }
 
-    /// For a change that no revision shows, such as one of names.
+    /// Records a change that does not alter the grid's revision, such as a change of names.
     pub(super) fn note_other(&mut self) {
         self.latest = Timestamp::next();
     }
 
-    /// Ends what a tick logs. Returns whether the map is as usable as it was in the last.
+    /// Finishes this tick's log. Returns `false` if the map has become usable or unusable since the last tick.
     pub(super) fn close(&mut self, pose: MapPose, heights: &[f32], is_usable: bool) -> bool {
         if self
             .place
@@ -89,7 +91,8 @@ impl ChangeLog {
         self.was_usable.replace(is_usable) == Some(is_usable)
     }
 
-    /// The game may have edited the grid since this tick logged its changes.
+    /// How the map has changed since the last tick. If the game has edited the grid after this tick's log was finished,
+    /// anything may have changed.
     pub(crate) fn change(&self, grid: &NavGrid) -> MapChange {
         if self.is_current(grid) {
             self.change
@@ -161,7 +164,8 @@ impl ChangeLog {
         }
     }
 
-    /// The cells that were blocked in the same tick as any of these last was, as far as that is remembered.
+    /// For each of `cells`, finds the tick in which it was last blocked. Returns all the remembered cells that were
+    /// blocked in those ticks.
     pub(crate) fn blocked_along_with(&self, cells: impl Iterator<Item = NavPos>) -> Vec<NavPos> {
         let blocked = || self.blocked.iter().flat_map(|blocked| blocked.iter());
         let last = |own| blocked().rfind(|&&(cell, _)| cell == own);
@@ -170,7 +174,7 @@ impl ChangeLog {
         along.map(|&(cell, _)| cell).collect()
     }
 
-    /// Whether a step of a one-cell character to this tile may have changed.
+    /// Whether an edit after `since` may have changed a step to this cell, for a character of one cell.
     #[inline]
     pub(crate) fn touched(&self, tile: NavPos, since: Timestamp) -> bool {
         let edited = (self.blocks.as_ref())
@@ -181,7 +185,7 @@ impl ChangeLog {
 
 fn blocks_along_a_side(grid: &NavGrid) -> u32 {
     match grid.floors() {
-        // Chunks may make it grow, which costs only more collisions.
+        // Chunks may enlarge the floor later, which only causes more collisions.
         [only] => (only.width().max(only.height()) >> BLOCK_BITS)
             .next_power_of_two()
             .clamp(16, MAX_BLOCKS),

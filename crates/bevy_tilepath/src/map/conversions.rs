@@ -1,4 +1,4 @@
-//! Between the game's points and a map's tiles.
+//! Conversions between points in the world and the cells of a map.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -67,25 +67,25 @@ impl NavMap {
         &self.pose.plane
     }
 
-    /// The point of the plane that a `Vec2` of the game's stands for.
+    /// Converts a `Vec2` from the game to a point of the map's plane.
     #[inline]
     pub(crate) fn project_game(&self, point: Vec2, floor: u16) -> Vec2 {
         (self.plane()).project_game(point, || self.floor_height(floor))
     }
 
-    /// A point of the plane in the world, on a floor.
+    /// Converts a point of the map's plane to world space, at the height of a floor.
     #[cfg(feature = "gizmos")]
     pub(crate) fn on_floor(&self, point: Vec2, floor: u16) -> Vec3 {
         (self.plane()).to_world(point.extend(self.floor_height(floor)))
     }
 
-    /// How far it is across the plane from one floor to another, if they are at different heights.
+    /// The distance from one floor to another along the plane's normal, or `None` if they are at the same height.
     pub(crate) fn rise_between(&self, from: u16, to: u16) -> Option<f32> {
         let difference = self.heights.get(to) - self.heights.get(from);
         (difference != 0.0).then_some(difference * self.pose.rise)
     }
 
-    /// The floor that a point is taken to be on. Heights decide that only on a map that has some.
+    /// The floor that a point is on. On a map without floor heights, this is `assumed`.
     pub(crate) fn floor_of(&self, point: Vec3, assumed: u16) -> u16 {
         if self.heights.are_zero() {
             return assumed;
@@ -122,7 +122,7 @@ impl NavMap {
         Some(self.grid_transform(floor).tile(point)).filter(|&tile| self.grid().contains(tile))
     }
 
-    /// Whether a cell of the map has a tile on no layer.
+    /// Whether a cell of the map has no tile on any layer.
     fn is_empty(&self, cell: NavPos) -> bool {
         let layers = self.grid().floors()[usize::from(cell.floor)].layers();
         (0..layers).all(|layer| self.grid().symbol_at(cell, layer).is_none())

@@ -14,17 +14,17 @@ const SKIN: f32 = 0.002;
 const MAX_CROSSINGS: usize = 1 << 16;
 /// A point that is less than this many tiles from a line is on it.
 const ON_LINE: f32 = 0.1;
-/// Whoever meets this many walls in one move is in a corner.
+/// A move that hits this many walls has ended in a corner.
 const MAX_SLIDES: usize = 3;
 
-/// One floor as one character meets it.
+/// One floor under the rules of one character.
 #[derive(Clone, Copy)]
 pub(crate) struct FloorView<'a> {
     pub(crate) grid: &'a NavGrid,
     /// Shifted for the character's footprint.
     pub(crate) transform: GridTransform,
     pub(crate) options: &'a SearchOptions,
-    /// Names the steps that it may not take now, although the grid allows them.
+    /// Returns `true` for the steps that the character may not take at the moment, although the grid allows them.
     pub(crate) closed: Option<&'a dyn Fn(NavPos, NavPos) -> bool>,
 }
 
@@ -83,7 +83,7 @@ impl FloorView<'_> {
         cells.map(move |cell| cell.on_floor(tile.floor))
     }
 
-    /// What the character's options add to the weight of a tile. A zone of control outweighs all else.
+    /// The extra cost that the character's options put on a cell. A zone of control costs more than anything else.
     pub(crate) fn dislike(&self, tile: NavPos) -> f64 {
         let costs = self.options.extra_costs();
         match costs.binary_search_by_key(&tile, |&(cell, _)| cell) {
@@ -107,7 +107,8 @@ impl FloorView<'_> {
         DiscWalls::new(self.grid, tile, centre, self.options, may_leave_for_good)
     }
 
-    /// The way on foot from a tile to the nearest that `suits`, if that is among the `most` nearest.
+    /// The way on foot from `from` to the nearest cell for which `suits` is true. Only the `most` nearest cells are
+    /// searched.
     pub(crate) fn way_to_nearest(
         &self,
         from: NavPos,
@@ -126,21 +127,22 @@ impl FloorView<'_> {
         Some(ways.find(|way| way.link_steps().is_empty())?.into_tiles())
     }
 
-    /// Roughly how many tiles a character at a point has left to walk of its corridor's present leg.
+    /// Roughly how many tiles a character at this position still has to walk in the current leg of its corridor.
     pub(crate) fn tiles_left(&self, corridor: &Corridor, position: Vec2) -> f32 {
         let to_next =
             |next| self.transform.centre(next).distance(position) / self.transform.shortest_step();
         corridor.current().map_or(0.0, to_next) + corridor.steps_in_leg().saturating_sub(1) as f32
     }
 
-    /// Whether a disc at a point of this floor is in a zone, with nothing between that the zone's order forbids.
+    /// Whether a disc at this point of the floor is in a zone. If the zone needs sight, nothing may block the view in
+    /// between.
     pub(crate) fn is_in_zone(&self, zone: &Zone, point: Vec2) -> bool {
         let offset = point - zone.centre;
         let [least, most] = zone.bounds(self.transform.tile_length(offset));
         let size = footprint(self.options);
         let shift = self.transform.to_world.matrix2 * Vec2::splat((size - 1) as f32 / 2.0);
         let [own, theirs] = [point, zone.centre].map(|point| self.transform.tile(point + shift));
-        // A fence hides nothing, and yet nobody touches through it.
+        // A fence does not block sight, but characters cannot touch through it.
         let is_fenced = || {
             zone.range.is_none()
                 && size == 1
@@ -157,7 +159,7 @@ impl FloorView<'_> {
             && (!zone.needs_sight || self.grid.can_see(own, theirs) && !is_fenced())
     }
 
-    /// Whoever is off the map has no rules to keep until it steps on.
+    /// A character that is off the map may move freely. The rules apply when it steps onto the map.
     fn can_cross(&self, from: NavPos, to: NavPos) -> bool {
         if self.grid.contains(from) {
             self.can_step(from, to)
@@ -166,8 +168,9 @@ impl FloorView<'_> {
         }
     }
 
-    /// Whether a four-way character must pass its tile's centre on the way to a neighbour, so as to stay on the
-    /// lines between centres. That is so if it is on one such line and the neighbour is on the other.
+    /// Whether a character without diagonals must pass the centre of its cell on the way to a neighbour, to stay on the
+    /// lines between centres. It must if it is on one of the two lines through the centre, and the neighbour is on the
+    /// other line.
     pub(crate) fn must_pass_centre(
         &self,
         position: Vec2,
@@ -206,8 +209,8 @@ impl FloorView<'_> {
         passes(from + aside) && passes(from - aside)
     }
 
-    /// Moves a point, sliding it along walls that it keeps `margin` tiles from.
-    /// The part of `velocity` that leads into them is lost.
+    /// Moves a point, and slides it along any wall at a distance of `margin` tiles. Removes the part of `velocity` that
+    /// leads into those walls.
     pub(crate) fn slide(
         &self,
         from: Vec2,
@@ -215,7 +218,7 @@ impl FloorView<'_> {
         margin: f32,
         velocity: &mut Vec2,
     ) -> Vec2 {
-        // Far from the origin, rounding is coarser than the skin.
+        // Far from the origin, rounding errors are larger than `SKIN`.
         let skin = SKIN.max(self.transform.epsilon_in_tiles(from));
         let margin = if margin > skin { margin.min(0.5) } else { skin };
         let (mut point, mut tile) = (from, self.transform.tile(from));
@@ -241,7 +244,7 @@ impl FloorView<'_> {
 
     /// Follows a move from tile to tile, up to the first edge that it may not cross.
     fn cast(&self, mut tile: NavPos, from: Vec2, motion: Vec2, margin: f32) -> CastResult {
-        // A move along an edge must not be taken for one into it.
+        // A move along an edge must not be mistaken for a move across it.
         let leaves =
             |&(_, normal): &(_, Vec2)| normal.dot(motion) > 1e-5 * normal.abs().dot(motion.abs());
         let edges = self.transform.edges().filter(leaves);

@@ -10,19 +10,20 @@ use super::{MapChange, NavMap};
 use crate::components::{Carry, OnMap};
 use crate::space::Plane;
 
-/// Every map, gathered once for a system: looking one up in a query would cost more than moving a character.
+/// Every map, collected once per system. Looking up a map in a query would cost more than moving a character.
 pub(crate) struct MapLookup<'a>(Vec<MapRef<'a>>);
 
 #[derive(Clone, Copy)]
 pub(crate) struct MapRef<'a> {
     pub(crate) entity: Entity,
     pub(crate) map: &'a NavMap,
-    /// It is `None` until [`MapLookup::compare`] has been called.
+    /// This is `MapChange::None` until [`MapLookup::compare`] has been called.
     pub(crate) change: MapChange,
     is_usable: bool,
 }
 
-/// Tells a map that is disabled from one that is gone. No query sees one that a game's own component disables.
+/// Distinguishes a disabled map from a despawned map. A query cannot do that, because no query sees a map that the game
+/// has disabled with its own disabling component.
 #[derive(SystemParam)]
 pub(crate) struct ExistingMaps<'w, 's> {
     entities: &'w Entities,
@@ -31,7 +32,7 @@ pub(crate) struct ExistingMaps<'w, 's> {
 }
 
 impl ExistingMaps<'_, '_> {
-    /// Threads may share this list, as they may not the archetypes.
+    /// Lists every map entity. Threads can share this list, but cannot share the archetypes.
     pub(crate) fn list(&self) -> Vec<Entity> {
         let archetypes = self.archetypes.component_index().get(&self.nav_map.get());
         let archetypes = archetypes.into_iter().flat_map(|all| all.keys());
@@ -75,13 +76,13 @@ impl<'a> MapLookup<'a> {
         self.0.iter().any(|found| found.change != MapChange::None)
     }
 
-    /// The map named, or else the only one, if it can be walked on.
+    /// The map that `named` refers to, or else the only map. It is `None` if that map is not usable.
     #[inline]
     pub(crate) fn find(&self, named: Option<&OnMap>) -> Option<&MapRef<'a>> {
         self.find_any(named).filter(|found| found.is_usable)
     }
 
-    /// The plane of that map, which it has even before it can be walked on.
+    /// The plane of the map that `find` would choose, even if that map is not usable yet.
     pub(crate) fn plane(&self, named: Option<&OnMap>) -> Option<&'a Plane> {
         self.find_any(named).map(|found| found.map.plane())
     }
@@ -98,7 +99,7 @@ impl<'a> MapLookup<'a> {
         }
     }
 
-    /// Why [`find`](Self::find) gives nothing, and whether that is likely to pass by itself.
+    /// The reason why [`find`](Self::find) returns `None`, and whether the problem is likely to be temporary.
     pub(crate) fn explain(&self, named: Option<&OnMap>) -> (&'static str, bool) {
         match (self.find_any(named), named) {
             (Some(found), _) if found.map.grid().floors().is_empty() => (

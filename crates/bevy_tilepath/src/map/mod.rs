@@ -52,7 +52,7 @@ fn place_inserted_map(
     place_map(In(inserted.entity), maps, transforms);
 }
 
-/// Has one map read its transform and its floors' heights.
+/// Makes one map read its transform and its floor heights.
 pub(crate) fn place_map(In(entity): In<Entity>, mut maps: Maps, transforms: WorldTransforms) {
     if let Ok((_, map, heights)) = maps.get_mut(entity) {
         place(map, MapPose::new(&transforms.get(entity)), heights);
@@ -73,7 +73,8 @@ fn place(mut map: Mut<NavMap>, pose: MapPose, heights: Option<&FloorHeights>) {
     }
 }
 
-/// A clone or a save of a map has a log of its own past. That holds only if the map's characters have gone back as well.
+/// Resets the change log of a map that was replaced by a clone or a save. The copied log describes the copy's past, so
+/// it is valid only if the map's characters were restored too.
 pub(crate) fn notice_replaced_maps(mut maps: Query<(&mut NavMap, &MapState), Changed<NavMap>>) {
     for (mut map, state) in &mut maps {
         if ![state.logged, Timestamp::default()].contains(&map.changes.logged) {
@@ -93,7 +94,7 @@ fn log_changes(mut maps: Query<(&mut NavMap, &mut MapState)>, mut carry: ResMut<
         map.note_edits();
         carry.needs_validation |= map.changes.edited > map.changes.logged;
         let is_usable = map.is_usable();
-        // A map that was disabled in the last tick has an older copy.
+        // A map that was disabled in the last tick has an older copy of the `Carry`.
         carry.has_same_maps &= map.changes.close(map.pose, &map.heights.given, is_usable)
             && state.carry.tick == carry.tick;
         state.logged = map.changes.logged;
@@ -101,14 +102,15 @@ fn log_changes(mut maps: Query<(&mut NavMap, &mut MapState)>, mut carry: ResMut<
     carry.tick += 1;
 }
 
-/// A map that was disabled has an old copy of the carry. A save of that must not say that the map was there all along.
+/// Invalidates the old copy of the `Carry` in a map that has just been enabled. Otherwise a save would claim that the
+/// map had been enabled all along.
 fn note_return(enabled: OnRemove, mut world: DeferredWorld) {
     if let Some(mut state) = world.get_mut::<MapState>(enabled.entity) {
         state.carry.maps = 0;
     }
 }
 
-/// Copies to the maps what the next tick needs, so that a save has it.
+/// Copies the `Carry` to the maps, so that a save includes what the next tick needs.
 pub(crate) fn keep_carry(mut maps: Query<&mut MapState>, carry: Res<Carry>) {
     maps.iter_mut().for_each(|mut state| state.carry = *carry);
 }

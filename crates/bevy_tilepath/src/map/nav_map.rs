@@ -45,7 +45,7 @@ pub struct NavMap {
     pub(crate) tile_size: Vec2,
     pub(crate) origin: Vec2,
     pub(crate) axes: Option<Mat2>,
-    /// What differs from floor to floor. It may be shorter than the list of floors.
+    /// The placement of each floor that has its own. This list may be shorter than the list of floors.
     pub(crate) floors: Vec<FloorPlacement>,
     pub(crate) pose: MapPose,
     pub(crate) heights: Heights,
@@ -66,7 +66,7 @@ impl NavMap {
     ///
     /// If the tiles have no area, the map cannot be used and its characters are [`NoMap`](crate::PathState::NoMap).
     pub fn new(grid: NavGrid, tile_size: Vec2) -> Self {
-        // Building the grid has left work that no tick should have to do.
+        // Finish the table updates left over from building the grid, so that no tick has to do them.
         grid.catch_up(u32::MAX);
         Self {
             grid: SharedGrid::new(grid),
@@ -120,7 +120,7 @@ impl NavMap {
         self.grid.get_mut()
     }
 
-    /// Says how high each floor's tilemaps are, along the entity's own z.
+    /// Sets the height of each floor's tilemaps, along the entity's local z.
     #[cfg(feature = "tilemap")]
     pub(crate) fn set_layer_heights(&mut self, layers: impl Iterator<Item = (u16, f32)>) {
         let mut heights = Vec::new();
@@ -134,7 +134,7 @@ impl NavMap {
         }
     }
 
-    /// Says where a floor's axial coordinates lie in the entity's own space.
+    /// Sets the transform from a floor's axial coordinates to the entity's local space.
     #[cfg(feature = "tilemap")]
     pub(crate) fn set_placement(&mut self, floor: u16, to_local: Affine2) {
         let placement = FloorPlacement {
@@ -173,7 +173,7 @@ impl NavMap {
         GridTransform::new(self.pose.to_plane * local, shape, floor)
     }
 
-    /// One floor as a character with these options meets it.
+    /// One floor under the rules of a character with these options.
     #[inline]
     pub(crate) fn floor_view<'a>(
         &'a self,
@@ -183,7 +183,7 @@ impl NavMap {
         self.sized_floor_view(floor, options, footprint(options))
     }
 
-    /// The same, for a caller that already has the options' size.
+    /// Like `floor_view`, for a caller that already knows the footprint's size.
     #[inline(always)]
     pub(crate) fn sized_floor_view<'a>(
         &'a self,

@@ -16,7 +16,7 @@ const MAX_ISSUED: usize = 1 << 16;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct PlacedObstacles {
     by_entity: BTreeMap<Entity, Placed>,
-    /// The last replacement of the grid whose own obstacles have been looked over.
+    /// The last replacement of the grid after which copied obstacles were removed.
     cleaned: Timestamp,
 }
 
@@ -25,11 +25,11 @@ pub(crate) struct PlacedObstacles {
 struct Placed {
     id: ObstacleId,
     placement: Placement,
-    /// The last replacement of the grid when it was placed.
+    /// The grid's latest replacement at the time when this obstacle was placed.
     grid: Timestamp,
 }
 
-/// Where an entity's obstacle lies.
+/// The position and size of an entity's obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Placement {
@@ -39,7 +39,8 @@ pub(crate) struct Placement {
     pub(crate) is_child: bool,
 }
 
-/// The latest obstacles that were made for entities. A copy of a grid holds them, but must not bring them back.
+/// The ids of the latest obstacles that were made for entities. A copy of a grid still contains such obstacles, and
+/// they must be removed if the game puts that copy in a map.
 #[derive(Default)]
 pub(crate) struct IssuedObstacles(VecDeque<ObstacleId>);
 
@@ -127,7 +128,7 @@ impl NavMap {
     pub(crate) fn retain_obstacles(&mut self, stays: impl Fn(Entity) -> bool) {
         let gone = (self.obstacles.by_entity).extract_if(.., |&entity, _| !stays(entity));
         for (_, placed) in gone.collect::<Vec<_>>() {
-            // The only error is that a replaced grid never had it, which is as good.
+            // This fails only if the grid was replaced and never had the obstacle, which is fine.
             self.grid_mut().remove_obstacle(placed.id).ok();
         }
     }

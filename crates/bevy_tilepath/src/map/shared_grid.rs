@@ -7,7 +7,7 @@ use tilepath::NavGrid;
 
 #[derive(Debug)]
 pub(crate) struct SharedGrid {
-    /// Its other owners are the loan and the map's clones.
+    /// The other owners of this `Arc` are the loan and the map's clones.
     grid: Arc<NavGrid>,
     loan: Arc<Loan>,
 }
@@ -16,7 +16,7 @@ pub(crate) struct SharedGrid {
 #[derive(Debug, Default)]
 pub(crate) struct Loan {
     grid: RwLock<Option<Arc<NavGrid>>>,
-    /// It is cleared before the lock is asked for, so that no new reader keeps an edit waiting.
+    /// This flag is cleared before the write lock is requested, so that no new reader delays an edit.
     is_open: AtomicBool,
 }
 
@@ -54,7 +54,7 @@ impl SharedGrid {
         Arc::strong_count(&self.grid) > 1 + usize::from(self.loan.is_open())
     }
 
-    /// Ends the loan, and waits for those who are reading.
+    /// Ends the loan, and waits for the threads that are reading the grid.
     pub(super) fn get_mut(&mut self) -> &mut NavGrid {
         if self.loan.is_open() {
             self.loan.is_open.store(false, Ordering::Release);

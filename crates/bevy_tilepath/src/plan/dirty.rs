@@ -11,8 +11,8 @@ use crate::components::{
 };
 use crate::map::{MapChange, MapLookup, NavMap};
 
-/// The characters for the next review. Some may be gone, or have no order. A load lists them all, so a review
-/// must change nothing for a character that did not need one.
+/// The characters for the next review. Some may be despawned, or have no order. A load lists every character, so a
+/// review must change nothing for a character that did not need it.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct DirtyList(EntityIndexSet);
 

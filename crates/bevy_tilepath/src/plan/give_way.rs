@@ -1,6 +1,7 @@
-//! A carrier of an obstacle that follows another carrier must not stand in its way.
+//! Keeps a character with an obstacle from blocking a leader that also has an obstacle.
 //!
-//! Left alone it would step up beside its leader after each of the leader's steps, and so block the next.
+//! Without this, the follower would step up beside its leader after each of the leader's steps, and block the next
+//! step.
 
 use bevy::prelude::*;
 use tilepath::NavPos;
@@ -10,7 +11,7 @@ use crate::components::{
 };
 use crate::map::{MapLookup, NavMap};
 
-/// A follower gives way within this many tiles of touching its leader.
+/// A follower keeps out of the way when it is within this many tiles of touching its leader.
 const NEAR: u32 = 1;
 
 type Follower = (

@@ -1,4 +1,4 @@
-//! The part of a review that keeps a character's next leg in step with its order and its path.
+//! The part of a review that keeps a character's next leg consistent with its order and its path.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::components::{NextLeg, OrderState};
 use crate::map::NavMap;
 
 impl ReviewParams<'_, '_> {
-    /// Drops a leg that no longer serves, and begins the one that does. Returns whether that leads to an entity.
+    /// Drops a next leg that is out of date, and starts the correct leg. Returns whether that leg leads to an entity.
     pub(super) fn review_next_leg(
         &mut self,
         order: &mut OrderItem,

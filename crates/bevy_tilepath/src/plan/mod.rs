@@ -1,13 +1,13 @@
-//! Decides who needs a search.
+//! Decides which characters need a search.
 //!
-//! `validate` cuts short the paths that edits have broken. `dirty` lists each character whose target, options,
-//! map or path has changed. `review` asks `replan` what each of those needs, and is the only place that requests
-//! a search. `status` derives what the game reads of all this.
+//! `validate` cuts short the paths that edits have broken. `dirty` lists each character whose target, options, map or
+//! path has changed. `review` asks `replan` what each listed character needs, and is the only place that requests a
+//! search. `status` derives the `PathStatus` that the game reads.
 //!
-//! For an order with waypoints, `legs` has the route after the next one found ahead of time, and `waypoints` moves the
-//! order on. `chase` keeps up with a target that moves, `queues` lines up those who take turns, and `paces` slows
-//! followers and groups. `way_out` lets a character walk out of what has been built on it, and `units` tells a turn-based one
-//! where its allies and its enemies are.
+//! For an order with waypoints, `legs` requests the next leg in advance, and `waypoints` advances the order. `chase`
+//! keeps up with a moving target, `queues` lines up characters that take turns, and `paces` slows down followers and
+//! groups. `way_out` lets a character walk out of a wall that was built on it. `units` tells a turn-based character
+//! where its allies and enemies are.
 
 mod chase;
 mod dirty;
@@ -69,7 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
                 dirty.insert(on.entity);
             },
         )
-        // These leave no component to detect a change on.
+        // A removal leaves no component for change detection to see.
         .add_observer(
             |on: OnRemove<(PathfindingPaused, OnMap)>, mut dirty: ResMut<DirtyList>| {
                 dirty.insert(on.entity);
@@ -91,7 +91,7 @@ pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         .chain()
 }
 
-/// Whether a character cuts the corners that its options allow depends on its body.
+/// Refreshes a character's options when its kind of body changes, because a disc never cuts corners.
 fn review_corners(mut world: DeferredWorld, entity: Entity) {
     if let Some(mut pathfinder) = world.get_mut::<Pathfinder>(entity)
         && pathfinder.options.corner_cutting() != CornerCutting::Never
@@ -100,14 +100,14 @@ fn review_corners(mut world: DeferredWorld, entity: Entity) {
     }
 }
 
-/// Change detection cannot tell an insertion from a mutation, and only the first is always a new order.
+/// Change detection cannot distinguish an insertion from a mutation, and only an insertion is always a new order.
 fn note_inserted_target(inserted: OnInsert<TargetPos>, world: DeferredWorld) {
     note_insertion(world, inserted.entity, |planner| {
         &mut planner.target_inserted
     });
 }
 
-/// A load may insert the path before the `TargetPos` that brings the planner.
+/// Also observes `Planner`, because a load may insert the path before the `TargetPos` that adds the planner.
 fn note_inserted_path(inserted: OnInsert<(Path, Planner)>, world: DeferredWorld) {
     note_insertion(world, inserted.entity, |planner| &mut planner.path_inserted);
 }
@@ -117,8 +117,9 @@ fn note_insertion(mut world: DeferredWorld, entity: Entity, flag: fn(&mut Planne
         return;
     };
     *flag(&mut planner) = true;
-    // Frames may pass before the next tick, and a game must not take the end of the last order for this one's.
-    // One that has had no review yet may be being loaded, status and all.
+    // Update the status immediately. Frames may pass before the next tick, and the game must not mistake the end of the
+    // last order for the end of this order. Skip a character that has had no review yet, because its status may be
+    // being loaded.
     if planner.map.is_some() {
         status::update_status(&mut world, entity);
     }

@@ -1,4 +1,4 @@
-//! Slows those who keep pace with a moving target, and the members of a group that has a common pace.
+//! Slows down the characters that keep pace with a moving target, and the members of a group that has a common pace.
 
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::platform::collections::HashMap;
@@ -8,14 +8,15 @@ use tilepath::NavPos;
 use super::dirty::DirtyList;
 use crate::components::{Body, MovingBehaviour, Planner, TargetPos};
 
-/// A pace is taken up once it has changed by this share. Each change has its character worked out afresh.
+/// A new pace is applied only if it differs by this fraction, because each change makes the character's movement be
+/// recomputed.
 const CHANGE: f32 = 0.01;
 
 /// The characters whose group has a common pace.
 #[derive(Resource, Default)]
 pub(super) struct Marchers(EntityIndexSet);
 
-/// What those who march together have in common, if an order has a common pace.
+/// The key that identifies a character's group, if its order has a common pace.
 fn group_of(target: &TargetPos) -> Option<(Option<NavPos>, u64, u32)> {
     let (centre, pace) = match target.slot() {
         Some(slot) => (Some(slot.centre), slot.pace),
@@ -46,7 +47,8 @@ pub(super) fn set_paces(
         if group_of(target).is_some() {
             marchers.0.insert(entity);
         } else {
-            // The ground multiplies a pace, and must not change one that is meant to match another's.
+            // The terrain factor will multiply this pace, so divide it out: the pace must match the target's actual
+            // speed.
             let pace = chase
                 .and_then(|chase| chase.pace)
                 .map(|pace| pace / body.speed_factor);

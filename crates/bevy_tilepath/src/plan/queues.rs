@@ -1,4 +1,5 @@
-//! Lines up the characters that take turns at one target. Each joins as it comes near, and moves up as others leave.
+//! Lines up the characters that take turns at one target. Each character joins the line when it comes near, and moves
+//! up as others leave.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ use crate::search::BudgetUsage;
 
 /// A character joins a queue this many tiles before it would reach the end of the line.
 const NEAR: f32 = 4.0;
-/// The tiles that are searched for the places beside a thing, and for room to lengthen a line that has met a dead end.
+/// The number of cells that are searched for the places beside a thing, and for room to extend a line that has reached
+/// a dead end.
 const NEAR_TILES: u32 = 128;
 
 #[derive(QueryData)]
@@ -38,13 +40,14 @@ pub(super) struct Customer {
 /// The characters that queue for the same tiles of one map.
 #[derive(Default)]
 struct Queue {
-    /// Those that have a ticket, by its number.
+    /// The characters that have a ticket, keyed by ticket number.
     members: Vec<((u64, NavId), Entity)>,
-    /// Those that have none yet, by the bits of the tiles that they have left to walk.
+    /// The characters that have no ticket yet, keyed by the distance that they have left to walk, as the bits of an
+    /// `f32`.
     comers: Vec<((u32, NavId), Entity, Vec2)>,
 }
 
-/// A character that queues is reviewed on every tick, so the list of those to review has them all.
+/// Updates every queue. A queueing character is reviewed on every tick, so the dirty list contains all of them.
 pub(super) fn move_up(
     mut customers: Query<Customer>,
     maps: Query<(Entity, &NavMap)>,
@@ -129,7 +132,7 @@ impl<'w> CustomerItem<'w, '_> {
 }
 
 impl Queue {
-    /// Gives a ticket to each that has come near. Returns the steps of search that this took.
+    /// Gives a ticket to each character that has come near. Returns the search steps taken.
     fn admit(&mut self, customers: &mut Query<Customer>, map: &NavMap, goal: Vec<NavPos>) -> u32 {
         self.members.sort_unstable();
         self.comers.sort_unstable_by_key(|&(key, ..)| key);
@@ -185,7 +188,7 @@ impl Queue {
         steps
     }
 
-    /// Gives the free places to those at the front, and closes up the line.
+    /// Gives the free places to the characters at the front, and closes up the line.
     fn serve(&self, customers: &mut Query<Customer>, map: &NavMap) {
         let held =
             |&(_, entity): &(_, Entity)| customers.get(entity).ok()?.planner.ticket.as_ref()?.place;
@@ -231,7 +234,7 @@ impl Queue {
     }
 }
 
-/// The tiles on which a character can be served.
+/// The cells on which a character can take its turn.
 fn find_places(
     view: &FloorView,
     end: NavPos,
@@ -258,7 +261,7 @@ fn find_places(
     }
 }
 
-/// The tile behind the last of a line. The line runs straight where it can, and otherwise turns towards a point.
+/// The cell behind the last cell of a line. The line runs straight where it can, and otherwise turns towards `side`.
 fn next_in_line(
     view: &FloorView,
     ticket: &QueueTicket,
@@ -293,7 +296,7 @@ fn next_in_line(
 }
 
 impl ReviewParams<'_, '_> {
-    /// Sends a character that queues to its place in the line, or to the one where it is served.
+    /// Sends a queueing character to its place in the line, or to the place where it takes its turn.
     pub(super) fn wait_in_line(&mut self, order: &mut OrderItem) {
         let ticket = order
             .planner
@@ -311,7 +314,7 @@ impl ReviewParams<'_, '_> {
         };
         let index = goal.tiles.iter().position(|&own| own == tile).unwrap_or(0);
         goal.replace_by(tile, ticket.place.is_none());
-        // The search's report still says which of several targets it is.
+        // Keep the target's index, so that `ComputedPath` still reports which target was chosen.
         goal.tiles.splice(..0, std::iter::repeat_n(OFF_MAP, index));
         // With a shape, an occupant that finds the tile still taken steps up once it is free.
         goal.shape.goals = goal.tiles.iter().map(|&tile| NavGoal::tile(tile)).collect();

@@ -7,30 +7,30 @@ use crate::components::{OrderState, Path, Planner, TargetPos};
 pub(super) struct Situation {
     pub(super) state: OrderState,
     pub(super) has_tiles_left: bool,
-    /// Its targets stand for other tiles.
+    /// The character's targets resolve to different cells.
     pub(super) goal_changed: bool,
     /// The game has inserted a `TargetPos`, perhaps for the same tiles.
     pub(super) target_inserted: bool,
-    /// Its rules or its way of searching differ.
+    /// The character's search options have changed.
     pub(super) options_changed: bool,
-    /// An edit since its last search may have opened a route.
+    /// An edit since the character's last search may have opened a route.
     pub(super) map_opened: bool,
-    /// An edit has made the end of its path no longer beside its target, or in sight of it.
+    /// After an edit, the end of the path is not beside the target any more, or not in sight of it.
     pub(super) end_spoilt: bool,
     pub(super) takes_shortcuts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Replan {
-    /// It needs no search.
+    /// No search is needed.
     No,
-    /// It searches in case there is a better answer now. Its state changes only if there is.
+    /// Search in case there is a better result after an edit. The order's state changes only if there is.
     Retry,
-    /// The same for a cheaper route, if that keeps nobody waiting.
+    /// Like `Retry`, to look for a cheaper route, but only if that delays no other search.
     Shortcut,
-    /// It needs a search, and one that is running will do.
+    /// A search is needed. A search that is already running is good enough.
     Search,
-    /// It needs a search, and one that is running has the wrong options.
+    /// A search is needed, and any running search has the wrong options.
     Restart,
 }
 
@@ -70,7 +70,7 @@ impl Situation {
     }
 }
 
-/// Whether an order has been put back along with its path, by a load or a rollback, and so is not a new one.
+/// Whether a load or a rollback has restored this order together with its path, so that it is not a new order.
 pub(super) fn is_restored(planner: &Planner, target: &TargetPos, path: &Path) -> bool {
     // Only an order that has been reviewed before has a floor.
     planner.path_inserted && target.assumed_floor.is_some() && !path.goal.is_empty()

@@ -48,7 +48,7 @@ impl OrderItem<'_, '_> {
         self.exemptions.options(&self.pathfinder)
     }
 
-    /// Notes how far it has got along the tiles that its order gives.
+    /// Records how far the character has walked along the cells of a `TargetPos::along` order.
     fn count_passed(&mut self) {
         let corridor = &self.path.corridor;
         let walked = corridor
@@ -77,10 +77,11 @@ impl OrderItem<'_, '_> {
 #[derive(SystemParam)]
 pub(super) struct ReviewParams<'w, 's> {
     pub(super) targets: Targets<'w, 's>,
-    /// The goal of the character under review. It is kept for its memory, and others may share it.
+    /// The goal of the character under review. It is kept to reuse its allocation, and may be shared with other
+    /// characters.
     pub(super) goal: Local<'s, Arc<Goal>>,
     shared_goals: Local<'s, SharedGoals>,
-    /// The goal of its next leg, or of where its target is about to be.
+    /// The goal of the character's next leg, or the goal at its target's predicted position.
     pub(super) next_goal: Local<'s, Goal>,
     pub(super) patrols: ResMut<'w, Patrols>,
     pub(super) scheduler: ResMut<'w, Scheduler>,
@@ -108,7 +109,7 @@ pub(super) fn review_orders(
 }
 
 impl ReviewParams<'_, '_> {
-    /// Returns whether the character needs another review on the next tick, even if nothing of it changes.
+    /// Returns whether the character needs another review on the next tick, even if none of its components changes.
     fn review(&mut self, order: &mut OrderItem, maps: &MapLookup) -> bool {
         self.note_restored_path(order);
         order.planner.queued = None;
@@ -124,7 +125,7 @@ impl ReviewParams<'_, '_> {
         }
         if order.paused {
             self.hold(order, Hold::Paused);
-            // It keeps its place in a queue for as long as it is listed.
+            // A paused character keeps its place in a queue only while it stays in the dirty list.
             return order.target.stop().is_queue;
         }
         let (stop, reader) = (order.target.stop(), order.reader(found.map));
@@ -162,7 +163,7 @@ impl ReviewParams<'_, '_> {
         is_put_off || follows_next_stop || self.goal.has_entity || order.target.stop().is_queue
     }
 
-    /// Returns whether a search is put off to a later tick.
+    /// Requests or cancels a search. Returns whether a search is postponed to a later tick.
     fn act(&mut self, order: &mut OrderItem, map: &NavMap, replan: Replan) -> bool {
         let (entity, ceiling) = (order.entity, order.pathfinder.steps_per_tick);
         if order.planner.sought_leg().is_some() {
@@ -220,7 +221,7 @@ impl ReviewParams<'_, '_> {
         Situation {
             state: path.state(),
             has_tiles_left: path.has_tiles_left(),
-            // A save has no shape, and a loaded path is taken to be for that of its order.
+            // A saved path has no shape, so on the first review assume that it has the shape of its order.
             goal_changed: path.goal != self.goal.tiles
                 || !is_first && planner.shape.as_deref() != self.goal.shape(),
             target_inserted: std::mem::take(&mut planner.target_inserted),
@@ -232,7 +233,8 @@ impl ReviewParams<'_, '_> {
         }
     }
 
-    /// An occupant may have had to rest on a tile that never met its shape, and that is no reason to search.
+    /// Whether an edit has made the end of the path stop meeting the goal. An occupant may have had to rest on a cell
+    /// that never met the goal, and that is no reason to search.
     fn is_end_spoilt(&self, order: &mut OrderItem, map: &NavMap) -> bool {
         let (goals, edited, state) = (
             &self.goal.shape.goals,
@@ -247,7 +249,7 @@ impl ReviewParams<'_, '_> {
         };
         let last = order.planner.goal_check.filter(|last| last.end == end);
         let is_following = matches!(state, OrderState::Following(_));
-        // A walk may be reviewed at any time, and must come to the same whether it is or not.
+        // A walking character may get extra reviews at any time, and they must not change the result.
         let checked = order
             .planner
             .goal_check
@@ -269,7 +271,7 @@ impl ReviewParams<'_, '_> {
         !is_met && last.map_or(is_new_edit, |last| last.is_met)
     }
 
-    /// All that was known of the path before a load or a rollback is void.
+    /// Discards all cached state about a path that a load or a rollback has restored.
     fn note_restored_path(&mut self, order: &mut OrderItem) {
         if is_restored(&order.planner, &order.target, &order.path) {
             *order.planner = Planner::default();
@@ -277,7 +279,7 @@ impl ReviewParams<'_, '_> {
             order.path.corridor.set_validated(Timestamp::default());
             self.scheduler.cancel(order.entity);
         }
-        // A load may also bring back an order that had yet to be read.
+        // A load may also restore an order that had not been reviewed yet.
         order.planner.target_inserted |=
             order.planner.path_inserted && order.target.assumed_floor.is_none();
         order.planner.path_inserted = false;
@@ -288,12 +290,12 @@ impl ReviewParams<'_, '_> {
         self.scheduler.cancel(order.entity);
     }
 
-    /// Ends any hold. One that was walking finds out as it moves whether it is still on its path.
+    /// Ends any hold. A character that was walking finds out during its next move whether it is still on its path.
     fn release(&mut self, order: &mut OrderItem, map: &NavMap) {
         if order.planner.hold.take() == Some(Hold::Paused) {
             order.moving.steering = None;
         }
-        // Validation passes over those that are paused, disabled or not loaded yet.
+        // Validation skips characters that are paused, disabled or not loaded yet, so request it again.
         if order.path.corridor.validated() < map.changes.edited && order.path.needs_validation() {
             self.carry.needs_validation = true;
         }
@@ -307,7 +309,8 @@ impl ReviewParams<'_, '_> {
         self.scheduler.cancel(order.entity);
     }
 
-    /// The path is kept for as long as its map may come back, as one that is disabled does.
+    /// Holds a character that has no usable map. The path is kept while the map still exists, for example while the map
+    /// is disabled.
     fn wait_for_map(&mut self, order: &mut OrderItem, maps: &MapLookup) {
         if (order.planner.map)
             .take_if(|map| !self.existing.contains(*map))
@@ -361,7 +364,7 @@ impl ReviewParams<'_, '_> {
                 map,
                 &mut self.log,
             );
-            // One that was paused on its way to a centre must be woken.
+            // Wake a character that was paused on its way to a centre.
             order.path.set_changed();
         }
         self.hold(order, Hold::NoTarget);

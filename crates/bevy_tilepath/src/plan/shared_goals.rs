@@ -1,4 +1,5 @@
-//! An order that names entities is read again on every tick. Characters that have the same long one share a reading.
+//! Caches resolved goals. An order that refers to entities is resolved again on every tick, so characters with the same
+//! list of several targets share one result.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,12 +10,12 @@ use crate::components::Target;
 /// How many different orders are remembered.
 const MAX_ORDERS: usize = 8;
 
-/// It must be emptied whenever a target may have moved.
+/// The cache. It must be emptied whenever a target may have moved.
 #[derive(Default)]
 pub(super) struct SharedGoals(VecDeque<(Viewpoint, Vec<Target>, Arc<Goal>)>);
 
 impl SharedGoals {
-    /// Sets `goal` to what some targets stand for. Unless that is known, `resolve` fills it.
+    /// Sets `goal` to the resolved form of `targets`. On a cache miss, `resolve` fills it.
     pub(super) fn read(
         &mut self,
         (viewpoint, targets): (Viewpoint, &[Target]),

@@ -11,7 +11,7 @@ use crate::components::{
 };
 use crate::search::Scheduler;
 
-/// All that a status depends on, but for the scheduler.
+/// Everything that a status depends on, except for the scheduler.
 #[derive(QueryData)]
 pub(crate) struct Inputs {
     entity: Entity,
@@ -35,7 +35,7 @@ impl InputsItem<'_, '_> {
                 false => PathState::Walking,
             },
             (Some(Hold::Paused), _) => PathState::Paused,
-            // It has no order to hold.
+            // A character with only a heading has no order, so its planner has no hold.
             _ if self.paused && self.has_heading && self.target.is_none() => PathState::Paused,
             (Some(Hold::NoMap), _) => PathState::NoMap,
             (Some(Hold::NoTarget), _) => PathState::NoTarget,
@@ -61,7 +61,7 @@ impl InputsItem<'_, '_> {
                 None => PathState::Walking,
             },
         };
-        // A retry after an edit shows only if it outlasts its first slice.
+        // A retry after an edit counts as searching only if it takes more than its first slice.
         let searching = planner.hold.is_none()
             && (state == PathState::Searching
                 || path.state().is_searching()
@@ -82,7 +82,7 @@ pub(crate) fn update_statuses(
     }
 }
 
-/// For one character between ticks, even if it is disabled.
+/// Updates the status of one character between ticks, even if the character is disabled.
 pub(super) fn update_status(world: &mut DeferredWorld, entity: Entity) {
     let character = world.entity(entity);
     let Ok(inputs) = character.get_components::<Inputs>() else {

@@ -1,4 +1,4 @@
-//! From a target to the tiles that it stands for now.
+//! Resolves a target to the cells that it currently stands for.
 
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
@@ -35,7 +35,7 @@ pub(crate) struct Targets<'w, 's> {
 /// The tiles that an order's targets stand for, and what may change them.
 #[derive(Clone, Default)]
 pub(super) struct Goal {
-    /// One for each target. One that is missing is `OFF_MAP`, so that the others keep their indices.
+    /// One cell for each target. A missing target is `OFF_MAP`, so that the other targets keep their indices.
     pub(super) tiles: Vec<NavPos>,
     pub(super) shape: Shape,
     pub(super) any_exists: bool,
@@ -44,7 +44,8 @@ pub(super) struct Goal {
 }
 
 impl Goal {
-    /// Makes it one tile that the planner has chosen, or as near to that as can be.
+    /// Replaces the goal with a single cell that the planner has chosen. The character goes as near to that cell as it
+    /// can.
     pub(super) fn replace_by(&mut self, tile: NavPos, is_interim: bool) {
         self.tiles = vec![tile];
         self.shape = Shape {
@@ -63,29 +64,30 @@ impl Goal {
         }
     }
 
-    /// `None` if the tiles say all.
+    /// The shape, or `None` if the cells fully describe the goal.
     pub(super) fn shape(&self) -> Option<&Shape> {
         Some(&self.shape).filter(|shape| !shape.is_plain())
     }
 }
 
-/// The character that an order is read for.
+/// The character that an order is resolved for.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub(super) map: &'a NavMap,
-    /// The entity of that map, if targets on other maps are to be out of reach.
+    /// The map's entity. If it is set, targets on other maps are unreachable.
     pub(super) map_entity: Option<Entity>,
     pub(super) options: &'a SearchOptions,
-    /// Its layers, if it is an occupant.
+    /// The character's collision layers if it is an occupant, and otherwise 0.
     pub(super) occupied_layers: u32,
-    /// The floor of the targets that name none.
+    /// The floor for targets that do not specify a floor.
     pub(super) floor: u16,
     pub(super) chase: Option<&'a Chase>,
-    /// Whether the entity that it chases counts as being where it is about to be.
+    /// Whether to use the predicted position of the entity that the character chases.
     pub(super) looks_ahead: bool,
 }
 
-/// All of a [`Reader`] that the goal of several targets depends on, unless it looks ahead.
+/// The parts of a [`Reader`] that the goal of several targets depends on, unless the reader looks ahead. It is a cache
+/// key.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Viewpoint {
     pub(super) map: Option<Entity>,
@@ -144,7 +146,7 @@ impl Targets<'_, '_> {
         if let [only] = stop.targets
             && let Some((max_weight, seed, home)) = only.wander()
         {
-            // The game's next seed may be this one plus 1.
+            // Mix the stop's number into the high bits, because the game's next seed may be this seed plus 1.
             let seed = seed ^ u64::from(stop.number) << 32;
             (goal.shape.wander, goal.any_exists) = (Some((max_weight, seed, home)), true);
             return goal.tiles.push(OFF_MAP);
@@ -191,7 +193,8 @@ impl Targets<'_, '_> {
         }
     }
 
-    /// The goal for a target whose own tile the character cannot have: an obstacle, or a disc that an occupant follows.
+    /// The goal for a target whose own cell the character cannot enter: an obstacle, or a disc that an occupant
+    /// follows.
     fn beside_obstacle(
         &self,
         target: &Target,
@@ -208,7 +211,7 @@ impl Targets<'_, '_> {
         if followed.obstacle.is_none() && !is_in_the_way {
             return None;
         }
-        // Those that follow one character take the places beside it from each other.
+        // Several followers of one character compete for the places beside it.
         let may_be_crowded =
             is_in_the_way || followed.is_character && reader.options.own_obstacle().is_some();
         goal.shape.nearest |= may_be_crowded || reader.options.stop_within() > 0;
@@ -223,7 +226,7 @@ impl Targets<'_, '_> {
         )
     }
 
-    /// The cells of those parts that are there, with the first one's corner.
+    /// The goal that covers the cells of all the parts that exist, and the corner of the first such part.
     fn thing(
         &self,
         parts: &[Target],
@@ -249,7 +252,8 @@ impl Targets<'_, '_> {
         })
     }
 
-    /// The bottom left of a rectangle of this size that is on a plain target, if that is there.
+    /// The bottom left cell of a rectangle of this size placed on a plain target, or `None` if the target does not
+    /// exist.
     fn tile(
         &self,
         target: &Target,
@@ -294,7 +298,7 @@ impl Targets<'_, '_> {
         }
     }
 
-    /// The point of the map's plane that an entity counts as being on, and its floor. On another map it is NaN.
+    /// An entity's position on the map's plane, and its floor. The position is NaN if the entity is on another map.
     pub(super) fn place_of(
         &self,
         entity: Entity,
@@ -313,7 +317,7 @@ impl Targets<'_, '_> {
         {
             return Some((Vec2::NAN, 0));
         }
-        // If a nudge moved the target, a character could push it about and follow it for ever.
+        // Ignore nudges. Otherwise a character could push its target about and follow it endlessly.
         if let Some(home) = followed.record.and_then(|record| record.home) {
             let transform = map
                 .grid_transform(home.floor)
@@ -328,7 +332,7 @@ impl Targets<'_, '_> {
     }
 }
 
-/// What makes no sense about some targets, if anything does.
+/// The reason why these targets are invalid, if they are.
 fn fault(targets: &[Target]) -> Option<&'static str> {
     targets.iter().find_map(|target| match target {
         Target::Wander(..) | Target::WanderRound(..) | Target::Waypoints(_) => Some(
@@ -346,7 +350,7 @@ Target::Along(tiles) if tiles.is_empty() => Some("its `TargetPos::along` has no 
     })
 }
 
-/// Logs why some targets stand for no tile, with the cure.
+/// Logs why these targets resolve to no cell, and how to fix that.
 pub(super) fn explain(entity: Entity, targets: &[Target], map: &NavMap, log: &mut LogOnce) {
     let unknown = targets.iter().find_map(|one| match one {
         Target::Destination(name) if map.grid().find_destination(name).is_none() => Some(name),
@@ -354,7 +358,7 @@ pub(super) fn explain(entity: Entity, targets: &[Target], map: &NavMap, log: &mu
     });
     let (kind, cause) = match (fault(targets), unknown, targets.first()) {
         (Some(fault), ..) => (fault, fault.into()),
-        // The error ranks every name on the map by its likeness.
+        // Building this error is expensive, because it ranks every name on the map by similarity.
         (_, Some(name), _) if log.is_new(NO_DESTINATION) => {
             let error = map.grid().destination(name).err();
             (

@@ -78,7 +78,7 @@ pub(super) fn place_units(
             continue;
         };
         if unit.path.has_tiles_left() {
-            // Whether it is passing through another changes as it walks.
+            // Whether the character is passing through an ally changes as it walks.
             unit.body.invalidate();
         }
         let parts = [
@@ -131,7 +131,7 @@ impl UnitItem<'_, '_> {
         let was_known =
             self.planner.options.as_deref() == Some(self.exemptions.options(&self.pathfinder));
         self.exemptions.set_units(Some(units), &self.pathfinder);
-        // The moves of others are no reason for one that has arrived to search again.
+        // A character that has arrived does not search again just because other characters have moved.
         if was_known && matches!(self.path.state(), OrderState::Arrived(_)) {
             self.planner.options = Some(self.exemptions.options(&self.pathfinder).clone().into());
         }

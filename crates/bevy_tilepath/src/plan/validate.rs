@@ -1,7 +1,7 @@
-//! After an edit, goes round all paths, a bounded number of tiles a tick. It cuts short those that are broken,
-//! and has those that missed their target, or take short cuts, reviewed.
+//! After an edit, checks every path, with a limit on the cells checked per tick. It cuts short the paths that are
+//! broken. It requests a review for characters that missed their target, or that take short cuts.
 //!
-//! Nobody's safety waits on it: a character checks each segment as it enters it.
+//! Correct movement does not depend on this check, because a character also checks each segment as it enters it.
 
 use bevy::prelude::*;
 use tilepath::{NavPos, SearchOptions};
@@ -14,17 +14,17 @@ use crate::components::{
 use crate::map::{MapLookup, NavMap};
 use crate::search::{Lockstep, SearchBudget};
 
-/// Passing over an untouched tile costs this much less than a step of a search.
+/// Skipping this many untouched cells costs as much as one search step.
 const TILES_PER_STEP: usize = 8;
-/// The work of a tick, in tiles, however small the budget.
+/// The minimum work per tick, in cells, however small the budget is.
 const LEAST_WORK: usize = 4096;
 
-/// The characters that the present round has yet to pass, the next one last.
+/// The characters that the current round has not checked yet. The next character is last in the list.
 #[derive(Resource, Default)]
 pub(crate) struct Validation(Vec<Entity>);
 
 impl Path {
-    /// One that is being searched for again is about to be replaced, and one with no outcome has no route to check.
+    /// A path with a pending search is about to be replaced, and a path with no outcome has no route to check.
     pub(super) fn needs_validation(&self) -> bool {
         !self.state().is_searching() && self.state().outcome().is_some()
     }
@@ -63,7 +63,7 @@ pub(super) fn validate_paths(
         ids.sort(&mut round.0);
         round.0.reverse();
     }
-    // No save holds the queue, so a lockstep game ends each round in its tick.
+    // The queue is not saved, so a lockstep game finishes each round within one tick.
     let allowed = match lockstep {
         Some(_) => usize::MAX,
         None => (budget.steps_per_tick as usize)
@@ -109,7 +109,8 @@ fn validate(
             return work;
         };
         work += to - from;
-        // Only a step of one cell depends on nothing but the cells round its end.
+        // `touched` covers only the cells round the end of a step, which is enough only for a single step of a one-cell
+        // character.
         let is_single_step = to == from + 1 && corridor.via(to) == Via::Step && options.size() == 1;
         if !is_single_step || map.changes.touched(end, since) {
             work += TILES_PER_STEP;

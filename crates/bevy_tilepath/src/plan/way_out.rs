@@ -1,4 +1,5 @@
-//! Lets a character walk out of what has been built on it, by exempting it from the cells of its way out until it has.
+//! Lets a character walk out of a wall that was built on it. The blocked cells on its way out are allowed for it until
+//! it has left them.
 
 use bevy::ecs::entity::EntityIndexSet;
 use bevy::ecs::query::QueryData;
@@ -13,10 +14,12 @@ use crate::components::{
 use crate::map::{MapLookup, NavMap};
 use crate::search::BudgetUsage;
 
-/// The tiles that are searched for the nearest open one, at first and then at the most. A way out is at most 16 steps long.
+/// The number of cells that are searched for the nearest open cell, in the first and the second attempt. A way out is
+/// at most 16 steps long.
 const NEAR_TILES: [u32; 2] = [32, 1200];
 
-/// The characters that are inside what has been built on them. The intent stage lists each again while it is.
+/// The characters that are inside a wall that was built on them. The intent stage lists each of them again while that
+/// is so.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct Buried(EntityIndexSet);
 
@@ -34,7 +37,7 @@ pub(crate) struct BuriedCharacter {
 }
 
 impl ReviewParams<'_, '_> {
-    /// Gives a character that is about to search the way out that it needs, if it needs one.
+    /// Gives a character that is about to search a way out, if it needs one.
     pub(super) fn begin_way_out(&mut self, order: &mut OrderItem, map: &NavMap) {
         let view = map.floor_view(order.floor.0, order.options());
         let tile = view.transform.tile(self.position(order.entity, map));
@@ -50,7 +53,8 @@ impl ReviewParams<'_, '_> {
     }
 }
 
-/// Ends the way out of each character that has left, and leads each that has nowhere else to go to the nearest open tile.
+/// Removes the way out of each character that has left its wall. Sends each buried character that has nowhere else to
+/// go to the nearest open cell.
 pub(crate) fn walk_out(
     mut characters: Query<BuriedCharacter>,
     maps: Query<(Entity, &NavMap)>,
@@ -66,7 +70,8 @@ pub(crate) fn walk_out(
     buried.sort_by_cached_key(|&entity| ids.of(entity));
     buried.retain(|&entity| {
         let Ok(mut character) = characters.get_mut(entity) else {
-            // A disabled character must lose its way out before its first move, if it no longer needs that.
+            // Keep a disabled character in the list. If it does not need its way out later, it must lose that before
+            // its first move.
             return commands.get_entity(entity).is_ok();
         };
         if character.order.is_none() {
@@ -97,7 +102,7 @@ impl BuriedCharacterItem<'_, '_> {
             !is_out(tile) && map.grid().can_enter(tile, exemptions.options(pathfinder));
         if exemptions.has_way_out() && !is_on_way_out {
             allow(Vec::new(), exemptions, pathfinder, planner);
-            // Its route may lead through those cells again.
+            // The route may lead through those cells again, so it must be validated again.
             path.corridor.set_validated(Timestamp::default());
         }
         if self.intent.drive == Drive::Rest
@@ -125,7 +130,8 @@ impl BuriedCharacterItem<'_, '_> {
     }
 }
 
-/// The cells that a character with no legal step must pass, unless it has been given those already.
+/// The blocked cells that a character with no legal step must cross. It is `None` if the character already has a way
+/// out.
 fn way_out(
     map: &NavMap,
     tile: NavPos,
@@ -140,7 +146,8 @@ fn way_out(
     Some(view.grid.way_out(tile, &built, view.options)).filter(|cells| !cells.is_empty())
 }
 
-/// Motion takes up the new rules, but they are no change of options that calls for a search.
+/// Sets a character's way out. Motion uses the new rules, but they do not count as a change of options that needs a
+/// search.
 fn allow(
     cells: Vec<NavPos>,
     exemptions: &mut Exemptions,

@@ -15,7 +15,7 @@ use crate::events::{ComputedPath, WaypointReached};
 use crate::schedule::tick_seconds;
 use crate::search::Scheduler;
 
-/// The characters whose orders have waypoints. A review lists each.
+/// The characters whose orders have waypoints. Reviews add them to this set.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct Patrols(EntityIndexSet);
 
@@ -28,7 +28,7 @@ pub(crate) struct Traveller {
     member: Option<&'static CrowdMember>,
 }
 
-/// Whether an order has waypoints, planning has seen it as it now is, and the path leads to the present one.
+/// Whether the order has waypoints, planning has seen its latest change, and the path leads to the current waypoint.
 fn is_reviewed(target: &TargetPos, changed: Tick, planner: &Planner) -> bool {
     target.waypoint_index().is_some()
         && planner.hold.is_none()
@@ -36,7 +36,7 @@ fn is_reviewed(target: &TargetPos, changed: Tick, planner: &Planner) -> bool {
         && !planner.is_interim()
 }
 
-/// The waypoint that a character has come to, if its order has yet to move on from that.
+/// The cell of the waypoint that a character has reached, if its order has not advanced past that waypoint yet.
 fn waypoint_to_pass(target: &TargetPos, path: &Path) -> Option<NavPos> {
     let has_ended = matches!(path.state(), OrderState::Arrived(_))
         && (target.next_stop().is_some() || !target.has_reached_stop());
@@ -45,7 +45,8 @@ fn waypoint_to_pass(target: &TargetPos, path: &Path) -> Option<NavPos> {
         .or(path.end().filter(|_| has_ended))
 }
 
-/// Adds to each corridor the route to the waypoint after the next, once that has been found. Counts the rests.
+/// Appends each character's next leg to its corridor, once that leg has been found. Also counts the time of rests at
+/// waypoints.
 pub(crate) fn append_legs(
     mut travellers: Query<Traveller>,
     (mut patrols, mut scheduler): (ResMut<Patrols>, ResMut<Scheduler>),
@@ -95,8 +96,8 @@ pub(crate) fn append_legs(
             dirty.insert(entity);
             return is_kept;
         };
-        // A crowd may take an occupant any way to the end of its route. So that ends at the waypoint until the step
-        // onto it has been granted.
+        // A crowd may lead an occupant to the end of its route by any way. So the route must end at the waypoint until
+        // the step onto the waypoint has been granted.
         let is_certain =
             member.is_none_or(|member| path.remaining().len() <= member.granted as usize);
         let onward = leg.answer.as_ref().map(|answer| &answer.corridor);
@@ -116,9 +117,10 @@ pub(crate) struct Waypoints<'w> {
 }
 
 impl Waypoints<'_> {
-    /// Moves an order past its waypoint, if the character has come to that. Returns the events that this calls for.
+    /// Advances an order past its waypoint, if the character has reached that waypoint. Returns the events to fire.
     ///
-    /// The next leg becomes the present one. If it is still being sought, that search goes on as an ordinary one.
+    /// The next leg becomes the current leg. If its search is still running, that search continues as an ordinary
+    /// search.
     pub(crate) fn pass(
         &mut self,
         entity: Entity,

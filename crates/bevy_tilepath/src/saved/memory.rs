@@ -1,7 +1,7 @@
-//! The *memory* of a character or a map: the private state that makes a loaded game move exactly as the saved one did.
+//! The *memory* of a character or a map: the private state that makes a loaded game move exactly as the saved game did.
 //!
-//! It is saved as bytes, which only the release that wrote them reads. Any other release loads the public components
-//! alone and works the rest out again, so the solvers stay free to change.
+//! It is saved as bytes that only the same release can read. Any other release loads only the public components and
+//! recomputes the rest, so the solvers may change freely between releases.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -40,7 +40,8 @@ fn unpack<T: DeserializeOwned, E: de::Error>(packed: &[u8]) -> Result<Option<T>,
         .flatten())
 }
 
-/// Each of these derives its fields' form with `#[serde(remote = "Self")]`, which leaves the traits to be implemented here.
+/// Implements the serde traits as packed bytes. Each type derives the code for its fields with
+/// `#[serde(remote = "Self")]`, which leaves the traits unimplemented.
 macro_rules! saved_as_bytes {
     ($($type:ident),+) => {$(
         const _: () = {
@@ -79,7 +80,7 @@ saved_as_bytes!(
     TileTrail
 );
 
-/// A map that has had no tick has none.
+/// Packs a map's memory. A map that has not had a tick yet has no memory.
 pub(super) fn of_map<E: ser::Error>(map: &NavMap) -> Result<ByteBuf, E> {
     map.changes.seen().map_or(Ok(ByteBuf::new()), |seen| {
         let history = map.grid().history(seen, map.obstacles.ids());

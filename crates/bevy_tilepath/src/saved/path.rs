@@ -1,4 +1,4 @@
-//! A [`Path`] is saved as a separate struct, because its working shape is nothing like its released form.
+//! A [`Path`] is saved through a separate struct, because its fields differ greatly from the released save format.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tilepath::saved_versioning::MARKER;
@@ -18,7 +18,7 @@ struct SavedPath {
     /// Whether it needs a search.
     stale: bool,
     outcome: Option<RouteOutcome>,
-    /// Version 1 has only `phase`, `stale` and `outcome` to work it out from.
+    /// `None` in version 1, where the state is derived from `phase`, `stale` and `outcome`.
     state: Option<OrderState>,
     leg_end: Option<(usize, NavPos)>,
     validated: Timestamp,

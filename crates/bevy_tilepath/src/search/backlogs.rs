@@ -8,11 +8,13 @@ use tilepath::{NavGrid, Revision};
 use super::budget::BudgetUsage;
 use crate::map::NavMap;
 
-/// The steps that all maps share in a tick, beside the budget, or as many as that if it is larger.
+/// The steps per tick that all maps share for this work, in addition to the search budget. If the budget is larger, its
+/// size is used instead.
 const MIN_STEPS: u32 = 16_384;
-/// Edits that come within this many ticks of the last are a stream.
+/// Edits that come within this many ticks of the previous edit count as a *stream* of edits.
 const STREAM_TICKS: u32 = 16;
-/// A map that has been behind for this many ticks gets twice the steps, so that no edits keep it behind for ever.
+/// A map's steps double each time it has been behind for this many ticks, so that it catches up with any rate of edits
+/// eventually.
 const DOUBLING_TICKS: u32 = 128;
 
 #[derive(Resource, Default)]
@@ -25,13 +27,13 @@ pub(super) struct Backlogs {
 #[derive(Default)]
 struct Backlog {
     seen: Option<Revision>,
-    /// The steps that the last tick left.
+    /// The steps of work that were still left after the last tick.
     left: u32,
-    /// The last tick that brought work, and the extra steps that it got to keep pace with a stream.
+    /// The last tick that brought new work, and the extra steps that it got to keep up with a stream of edits.
     stream: Option<(u32, u32)>,
     ticks_behind: u32,
-    /// Whether the whole map has changed again before its tables were ready. That may go on for ever, so its searches
-    /// go without them meanwhile.
+    /// Whether the whole map changed again before its tables were ready. That may continue indefinitely, so the map's
+    /// searches run without the tables in the meantime.
     is_outrun: bool,
 }
 
@@ -46,14 +48,14 @@ impl Backlogs {
 }
 
 impl Backlog {
-    /// Takes about `steps` steps. To keep pace with a stream of edits it takes more, but each edit adds at most as many
-    /// again, so that a short burst makes no tick long.
+    /// Does about `steps` steps of work. It does more to keep up with a stream of edits, but each edit raises the
+    /// amount by at most `steps`, so a short burst does not cause a long tick.
     fn work_off(&mut self, grid: &NavGrid, mut steps: u32, tick: u32) {
         let mut pace = 0;
         match self.seen.replace(grid.revision()) {
-            // Whatever made the map has already spread over ticks what is too much for one.
+            // A new map. Its source has already spread any large amount of work over several ticks.
             None => steps = u32::MAX,
-            // The work so far is lost, so more of it would not have helped.
+            // The whole map has changed, so the work so far is lost and more steps would not have helped.
             Some(seen) if grid.changed_since(seen).is_none() => {
                 (self.is_outrun, self.ticks_behind) = (self.left > 0, 0);
             }

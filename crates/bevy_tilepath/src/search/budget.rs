@@ -6,9 +6,9 @@ use bevy::prelude::*;
 
 use crate::log_once::LogOnce;
 
-/// What it costs to take up a search and put it down again, in steps.
+/// The cost of resuming and suspending a search, in search steps.
 pub(super) const OVERHEAD: u32 = 8;
-/// The steps of a first slice, and the fewest that are worth the overhead.
+/// The search steps of a first slice. A smaller slice would not be worth the overhead.
 pub(super) const MIN_SLICE: u32 = 64;
 
 /// The number of search steps that all searches, ranges, flow fields and map preparation share in one tick.
@@ -52,16 +52,17 @@ pub(crate) struct BudgetUsage {
     pub(crate) queue: usize,
     pub(crate) time: Duration,
     pub(super) budget: u32,
-    /// The steps taken, and other work as the steps that it is worth. What exceeds the budget is carried over.
+    /// The search steps taken, plus other work converted to steps. Any excess over the budget is carried to the next
+    /// tick.
     pub(super) charged: u64,
-    /// The part of that which motion has used.
+    /// The part of `charged` that motion has used.
     by_motion: u32,
-    /// What will have been charged when the present turn is over.
+    /// The value of `charged` at which the current turn ends.
     turn_end: u64,
 }
 
 impl BudgetUsage {
-    /// For work that must end in this tick.
+    /// A budget with no limit, for work that must finish in this tick.
     pub(super) fn unlimited() -> Self {
         Self {
             budget: u32::MAX,
@@ -70,14 +71,15 @@ impl BudgetUsage {
         }
     }
 
-    /// Begins the turn of one of so many jobs that share the rest of the budget. It is false if there is no rest.
+    /// Begins the turn of one job, out of `sharers` jobs that share the rest of the budget. Returns `false` if no
+    /// budget is left.
     pub(super) fn begin_turn(&mut self, sharers: usize) -> bool {
         let rest = u64::from(self.budget).saturating_sub(self.charged);
         self.turn_end = self.charged + (rest / sharers as u64).max(MIN_SLICE.into()).min(rest);
         rest > 0
     }
 
-    /// The steps that the present turn has left.
+    /// The steps that are left in the current turn.
     pub(super) fn left(&self) -> u32 {
         self.turn_end.saturating_sub(self.charged) as u32
     }
@@ -87,12 +89,12 @@ impl BudgetUsage {
         self.charge(steps);
     }
 
-    /// For work that takes time but no steps.
+    /// Charges for work that takes time but no search steps.
     pub(super) fn charge(&mut self, worth: u32) {
         self.charged += u64::from(worth);
     }
 
-    /// Whether work that takes no steps has made this tick twice as long as it should be.
+    /// Whether work other than search steps has brought this tick to twice its budget.
     pub(super) fn is_overdrawn(&self) -> bool {
         self.charged > 2 * u64::from(self.budget)
     }
@@ -101,14 +103,14 @@ impl BudgetUsage {
         self.by_motion
     }
 
-    /// For work that moves characters. The next tick's searches go without what it overdraws.
+    /// Charges for work that moves characters. Any overdraft is taken from the searches of the next tick.
     pub(crate) fn charge_motion(&mut self, worth: u32) {
         self.by_motion = self.by_motion.saturating_add(worth);
         self.charge(worth);
     }
 
-    /// What a solver may use: the budget less what motion has used, and at least a quarter of it. Searches do not count,
-    /// as their steps depend on preparation, which no save holds.
+    /// The steps that a crowd solver may use: the budget minus what motion has used, but at least a quarter of the
+    /// budget. Searches are not subtracted, because their steps depend on preparation, which is not saved.
     pub(crate) fn for_crowds(&self) -> u32 {
         self.budget
             .saturating_sub(self.by_motion)

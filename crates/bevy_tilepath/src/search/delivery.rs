@@ -1,4 +1,4 @@
-//! The characters as searches meet them: who they are, and how an answer becomes their path.
+//! Connects searches to characters: reads a character's request, and turns a search result into its path.
 
 use std::collections::VecDeque;
 
@@ -22,7 +22,8 @@ use crate::map::{MapLookup, NavMap, OFF_MAP, WorldTransforms};
 
 /// Listing this many tiles of a route takes as long as one step of a search.
 const TILES_PER_STEP: usize = 16;
-/// The cells round a character that are searched for a way on to its new route, and in a tick that is overdrawn.
+/// The number of cells round a character that are searched for a way onto its new route. The second limit applies in a
+/// tick whose budget is overdrawn.
 const JOIN_STEPS: u32 = 512;
 const OVERDRAWN_JOIN_STEPS: u32 = 32;
 /// How many different options are remembered as checked.
@@ -53,7 +54,7 @@ pub(super) struct Requesters<'w, 's> {
 }
 
 impl Requesters<'_, '_> {
-    /// `None` if it is gone, disabled or has no map.
+    /// Reads a character's request. It is `None` if the character is despawned or disabled, or has no map.
     pub(super) fn get<'m>(
         &self,
         entity: Entity,
@@ -91,7 +92,7 @@ impl Requesters<'_, '_> {
         })
     }
 
-    /// Keeps a request that must wait where a save has it.
+    /// Stores a waiting request in the character's `Planner`, so that a save includes it.
     pub(super) fn note_queued(&mut self, entity: Entity, queued: Queued) {
         if let Ok(mut character) = self.characters.get_mut(entity) {
             character.planner.queued = Some(queued);
@@ -142,7 +143,7 @@ impl Requesters<'_, '_> {
         }
     }
 
-    /// Gives a character the result of its job. With no `route`, the job was refused for having no steps.
+    /// Gives a character the result of its job. `route` is `None` if the job was refused because `steps_per_tick` is 0.
     pub(super) fn deliver(
         &mut self,
         job: Job,
@@ -194,7 +195,7 @@ impl Requesters<'_, '_> {
         let view = map.floor_view(character.floor.0, options);
         let mut join = Join::moving(view, position, character.moving).with_search(steps);
         let outcome = report.outcome;
-        // A route to where a target was serves as well, once it has been lengthened along the target's trail.
+        // A route to the target's old position also counts, if it can be extended along the target's trail.
         let chase = character.planner.chase.as_ref().filter(|_| {
             outcome == RouteOutcome::Found && new.tiles().last() == request.goal.first()
         });
@@ -205,7 +206,7 @@ impl Requesters<'_, '_> {
                 }));
         character.planner.failed_slowly =
             outcome != RouteOutcome::Found && report.steps > MIN_SLICE;
-        // One that is on its way to its target searches only for a short cut.
+        // A character that is already on its way to its target was only searching for a short cut.
         let is_taken = if path.state() == OrderState::Following(RouteOutcome::Found) {
             is_answer && outcome == RouteOutcome::Found && take_shortcut(&mut path, new, &mut join)
         } else {
@@ -222,10 +223,12 @@ impl Requesters<'_, '_> {
             });
             character.planner.is_left_over = false;
         }
-        // A chaser may never have an answer for where its target is by then.
+        // Also log `GaveUp` for an outdated goal, because a chasing character may never get a result for its target's
+        // current position.
         if is_taken && is_answer || outcome == RouteOutcome::GaveUp {
             explain(&report, &job, request, map, options, &mut self.log);
-            // A check goes through all the map's tiles, so a crowd that shares its options has one.
+            // The check visits all of the map's tile definitions, so do it only once for characters with the same
+            // options.
             let is_checked =
                 |(on, known): &(Entity, SearchOptions)| *on == found.entity && known == options;
             if outcome == RouteOutcome::InvalidOptions || !self.checked.iter().any(is_checked) {
@@ -281,7 +284,7 @@ fn report(job: &Job, route: Option<&Answer>, ticks: u32) -> ComputedPath {
     }
 }
 
-/// Whether a search's result should replace a path. One that is not the answer is for an earlier goal.
+/// Whether a search's result should replace a path. `is_answer` is `false` if the result is for an earlier goal.
 fn is_wanted(path: &Path, new: &Corridor, outcome: RouteOutcome, is_answer: bool) -> bool {
     match path.state() {
         OrderState::Idle | OrderState::Cleared => false,
@@ -294,8 +297,8 @@ fn is_wanted(path: &Path, new: &Corridor, outcome: RouteOutcome, is_answer: bool
     }
 }
 
-/// Gives a character the tiles of a search from `start`, and says whether its result holds where the character
-/// now is. If not, the character stops, to search from where it stands.
+/// Gives a character the result of a search from `start`, and returns whether that result is valid at the character's
+/// current position. If it is not, the character stops and searches again from there.
 fn take_up(
     path: &mut Path,
     mut new: Corridor,
@@ -319,7 +322,8 @@ fn take_up(
     holds
 }
 
-/// Gives a character a new route if, from where it now is, that is the cheaper one. It never stops for it.
+/// Gives a character a new route if that is cheaper from the character's current position. The character never stops
+/// for this.
 fn take_shortcut(path: &mut Mut<Path>, mut new: Corridor, join: &mut Join) -> bool {
     let is_cheaper = join.take_up(&mut new, &path.corridor)
         && join.weight_left(&new) < join.weight_left(&path.corridor) - 1e-6;
@@ -329,7 +333,8 @@ fn take_shortcut(path: &mut Mut<Path>, mut new: Corridor, join: &mut Join) -> bo
     is_cheaper
 }
 
-/// Logs the failures that the game should mend. A target that is blocked or cut off is part of play.
+/// Logs the failures that are mistakes in the game. A blocked or unreachable target is a normal part of play, and is
+/// not logged.
 fn explain(
     report: &ComputedPath,
     job: &Job,

@@ -17,10 +17,10 @@ use super::scheduler::{Grant, Scheduler};
 use super::slices::{self, Slice};
 use crate::map::MapLookup;
 
-/// With fewer new requests than this, each gets its first slice here before it goes to the background. A short one is
-/// then answered in the tick that it is made.
+/// With fewer new requests than this, each request gets its first slice on this thread before it goes to the
+/// background. A short search then finishes in the tick of its request.
 const MAX_TRIED_FIRST: usize = 16;
-/// A request that a group or a field has failed this often gets a search of its own.
+/// A request gets its own search after a group's route or a flow field has failed it this many times.
 pub(super) const MAX_MISSES: u32 = 2;
 
 #[derive(SystemParam)]
@@ -67,7 +67,7 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Puts a request in the queue of its group or its field, and says whether it has one.
+    /// Puts a request in the queue of its group or its flow field. Returns `false` if it has neither.
     pub(super) fn join_shared(&mut self, ticket: Ticket, maps: &MapLookup) -> bool {
         let job = (self.scheduler.job(ticket)).filter(|job| job.misses < MAX_MISSES);
         let Some((job, requester)) = job.zip(self.requesters.get(ticket.entity, maps)) else {
@@ -120,7 +120,7 @@ impl Executor<'_, '_> {
         self.backlogs.holds_back_any() && map().is_some_and(|map| self.backlogs.holds_back(map))
     }
 
-    /// Takes a job's search out of it, or starts one. `None` means that the job is over.
+    /// Takes the search out of a job, or starts a new search. `None` means that the job is over.
     pub(super) fn begin_slice<'a>(
         &mut self,
         grant: Grant,
@@ -158,7 +158,7 @@ impl Executor<'_, '_> {
         !slice.finished
     }
 
-    /// Ends a job with its route, or with `None` if its character allows itself no steps.
+    /// Ends a job with its route, or with `None` if the character's `steps_per_tick` is 0.
     pub(super) fn finish(&mut self, ticket: Ticket, route: Option<Answer>, maps: &MapLookup) {
         if let Some(job) = self.scheduler.finish(ticket) {
             let ticks = self

@@ -1,4 +1,4 @@
-//! Flow fields, each shared by all who ask for the same targets with the same options.
+//! Flow fields. Each field is shared by all the characters that have the same targets and options.
 
 use std::collections::VecDeque;
 
@@ -13,7 +13,8 @@ use super::requester::Requester;
 use crate::components::{OnMap, Timestamp};
 use crate::map::MapLookup;
 
-/// Whoever would need more fields than this, or more bytes of them, gets a search of its own. One alone may be larger.
+/// Limits on the number of fields and on their total bytes. A request that would exceed them gets its own search. A
+/// single field may be larger than `MAX_MEMORY`.
 const MAX_FIELDS: usize = 8;
 const MAX_MEMORY: usize = 128 << 20;
 /// The ticks that a field is kept after its last use.
@@ -27,8 +28,8 @@ struct SharedField {
     goal: Vec<NavPos>,
     options: SearchOptions,
     field: FlowField,
-    /// The map's last edit when it was made, if its target is an entity. Such a field will soon be of no use, so it
-    /// spreads only as far as those who ask, and is made afresh after an edit.
+    /// If the target is an entity: the map's latest edit when the field was made. Such a *brief* field will soon be out
+    /// of date, so it spreads only as far as the characters that request it, and is rebuilt after an edit.
     brief: Option<Timestamp>,
     queue: VecDeque<Ticket>,
     used: u32,
@@ -52,7 +53,8 @@ impl FlowFields {
         self.0.iter().map(|shared| shared.field.memory()).sum()
     }
 
-    /// A field's size shows only as it grows. If together they have outgrown a limit, takes out the least wanted.
+    /// Removes the least wanted field if all the fields together use more than `limit` bytes. A field's size is not
+    /// known in advance.
     fn evict(&mut self, limit: usize) -> Option<SharedField> {
         if self.0.len() < 2 || self.memory() <= limit {
             return None;
@@ -98,7 +100,7 @@ impl FlowFields {
 }
 
 impl Executor<'_, '_> {
-    /// Drops the fields that are of no more use, or that there is no room for.
+    /// Drops the fields that are unused, or that exceed the memory limit.
     pub(super) fn drop_fields(&mut self, exists: impl Fn(Entity) -> bool) {
         let tick = self.scheduler.tick();
         self.fields.0.retain(|shared| {
@@ -141,7 +143,7 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Reads the routes of those that a field has spread to.
+    /// Reads a route for each waiting character that the field has reached.
     fn serve_queue(
         &mut self,
         shared: &mut SharedField,
@@ -160,7 +162,8 @@ impl Executor<'_, '_> {
             else {
                 continue;
             };
-            // The tile that it asked from is the quicker to look up, and it may have walked on since.
+            // Check the cell of the request first, as it is quicker to look up. The character may have walked on since
+            // then.
             let is_covered = |tile| shared.field.covers(grid, tile);
             if is_complete
                 || is_covered(request.from)
@@ -199,7 +202,7 @@ impl Executor<'_, '_> {
         }
         self.usage.charge(OVERHEAD);
         match route {
-            // Only a search can find the way that leads nearest.
+            // If the target is unreachable, only a search can find the route that leads nearest to it.
             Some(route) if route.found() || !shared.options.nearest() => {
                 if route.waypoints().len() < route.tiles().len() {
                     self.usage.charge(route.tiles().len() as u32);

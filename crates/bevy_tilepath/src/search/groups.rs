@@ -1,4 +1,4 @@
-//! The members of a group share one search. Each then gets a route beside the one that it found.
+//! The members of a group share one search. Each member then gets a route that runs parallel to the shared route.
 
 use std::collections::VecDeque;
 
@@ -13,7 +13,7 @@ use super::requester::Requester;
 use crate::components::OnMap;
 use crate::map::MapLookup;
 
-/// Whoever would need more groups than this at once gets a search of its own.
+/// The limit on groups that search at the same time. The members of further groups get their own searches.
 const MAX_GROUPS: usize = 16;
 /// The tiles that a member walks straight towards its slot while it waits for its route.
 const HEAD_START: usize = 6;
@@ -26,14 +26,14 @@ struct Group {
     centre: NavPos,
     options: SearchOptions,
     queue: VecDeque<Ticket>,
-    /// How many at the front of the queue have set off.
+    /// The number of members at the front of the queue that have started walking.
     under_way: usize,
     shared: Shared,
 }
 
 enum Shared {
     None,
-    /// For this member.
+    /// The search runs with the request of this member.
     Searching(Ticket, Box<Search>),
     Found(Box<Answer>),
 }
@@ -51,7 +51,7 @@ impl Groups {
     ) -> Option<&mut VecDeque<Ticket>> {
         let (map, centre, options) = (requester.map.entity, requester.group()?, requester.rules);
         let groups = &mut self.0;
-        // One that a route has failed needs another.
+        // A member that a shared route has already failed needs a group that has not searched yet.
         let serves = |group: &Group| {
             (group.map, group.centre, &group.options) == (map, centre, options)
                 && (misses == 0 || matches!(group.shared, Shared::None))
@@ -86,7 +86,7 @@ impl Executor<'_, '_> {
 
     fn serve_group(&mut self, group: &mut Group, grid: &NavGrid, maps: &MapLookup) {
         let left = self.usage.left();
-        // Half of the first turn is kept for setting off, in case the search does not end in it.
+        // Half of the first turn is reserved for getting members moving, in case the search does not end in that turn.
         let is_waiting = group.under_way < group.queue.len();
         if matches!(group.shared, Shared::None) {
             self.begin_shared_search(group, maps);
@@ -132,7 +132,7 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// It is the search of the member that stands most in the middle.
+    /// Starts the shared search, with the request of the member that is nearest to the centre of the group.
     fn begin_shared_search(&mut self, group: &mut Group, maps: &MapLookup) {
         group
             .queue
@@ -205,7 +205,7 @@ impl Executor<'_, '_> {
         if !is_found {
             return self.scheduler.requeue(ticket, 1);
         }
-        // The first to be served reports the steps of the shared search.
+        // The first member to get a route reports the steps of the shared search.
         let answer = route.into_answer(std::mem::take(&mut shared.steps));
         self.finish(ticket, Some(answer), maps);
     }

@@ -9,38 +9,39 @@ use tilepath::{NavPos, Route, RouteOutcome, Search};
 use super::budget::MIN_SLICE;
 use crate::components::{Corridor, Shape, Timestamp};
 
-/// A job's place in a queue. It is void once the job has been cancelled or restarted. Older ones sort first.
+/// A job's entry in a queue. It becomes invalid when the job is cancelled or restarted. Older tickets sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ticket {
     pub(super) number: u64,
     pub(super) entity: Entity,
 }
 
-/// It reads its character's tile, goal and options only as it starts, so a wait never makes it out of date.
+/// A search request. It reads the character's cell, goal and options only when the search starts, so waiting never
+/// makes it out of date.
 #[derive(Debug)]
 pub(super) struct Job {
     pub(super) ticket: Ticket,
     /// The tick of the request.
     pub(super) requested: u32,
-    /// The character's own steps a tick.
+    /// The character's `steps_per_tick`.
     pub(super) ceiling: u32,
-    /// Whether it has had its first slice.
+    /// Whether the job has had its first slice.
     pub(super) has_started: bool,
-    /// How often a change of goal has restarted it.
+    /// The number of times that a change of goal has restarted the job.
     pub(super) restarts: u32,
-    /// How often a flow field, or its group's route, has had no answer for it.
+    /// The number of times that a flow field or a group's route has had no result for the job.
     pub(super) misses: u32,
-    /// The last tick that it was granted steps on, and how many.
+    /// The last tick in which the job was granted steps, and the number of those steps.
     pub(super) granted: (u32, u32),
-    /// How many plain steps one of its own is worth.
+    /// The cost of one step of this search, in plain search steps.
     pub(super) effort: u32,
-    /// Whether it repeats a long search that failed, in case an edit has opened a route.
+    /// Whether the job repeats a long search that failed, in case an edit has opened a route.
     pub(super) is_retry: bool,
     /// Whether the map has been edited since another thread found its answer.
     pub(super) is_stale: bool,
-    /// Another thread works on its search for as long as this lives.
+    /// A background thread works on the job's search only while this `Arc` exists.
     pub(super) interest: Option<Arc<()>>,
-    /// The bytes that its search holds.
+    /// The bytes that the job's search uses.
     pub(super) memory: usize,
     pub(super) time: Duration,
     pub(super) request: Option<Request>,
@@ -57,7 +58,7 @@ pub(super) struct Request {
     pub(super) edited: Timestamp,
 }
 
-/// What a job has found: a route as a character walks it, with what the game is told of that.
+/// A job's result: the route as a corridor, and the figures for `ComputedPath`.
 #[derive(Clone, Debug)]
 pub(super) struct Answer {
     pub(super) corridor: Corridor,
@@ -102,13 +103,14 @@ impl Job {
         }
     }
 
-    /// The steps that its ceiling leaves it in this tick. A ceiling of zero still gets a slice, to be refused in.
+    /// The steps that the job's ceiling still allows in this tick. A job with a ceiling of zero still gets a slice, in
+    /// which it is refused.
     pub(super) fn allowance(&self, tick: u32) -> u32 {
         self.ceiling.max(1).saturating_sub(self.granted_on(tick))
     }
 
-    /// Grants at most the worth of this many plain steps, and returns how many of its own. All of them count, taken or not, so that no
-    /// search can be offered slices without end.
+    /// Grants work that is worth at most `steps` plain steps, and returns it in the job's own steps. The whole grant
+    /// counts against the ceiling even if it is not used, so that a search cannot be offered slices endlessly.
     pub(super) fn grant(&mut self, steps: u32, tick: u32) -> u32 {
         let steps = steps.div_ceil(self.effort).min(self.allowance(tick));
         self.granted = (tick, self.granted_on(tick) + steps);
@@ -121,13 +123,14 @@ impl Job {
         if last == tick { steps } else { 0 }
     }
 
-    /// Drops its work and its memory, to start again at its next slice.
+    /// Drops the job's search and frees its memory. The search starts again at the next slice.
     pub(super) fn drop_search(&mut self) {
         (self.request, self.search, self.memory) = (None, None, 0);
         self.interest = None;
     }
 
-    /// Whether a goal has moved so far at once that the route being worked on would not serve meanwhile.
+    /// Whether the goal has moved so far in one jump that the route being searched would be useless even as a temporary
+    /// route.
     pub(super) fn goal_has_jumped(&self, old: &[NavPos], new: &[NavPos]) -> bool {
         let Some(Request { from, .. }) = &self.request else {
             return false;
@@ -140,7 +143,7 @@ impl Job {
     }
 }
 
-/// How many plain steps each of a search's has been worth so far.
+/// The average cost of this search's steps so far, in plain search steps.
 pub(super) fn effort(search: &Search) -> u32 {
     (search.work() / search.steps().max(MIN_SLICE)).max(1)
 }

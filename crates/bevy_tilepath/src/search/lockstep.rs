@@ -43,7 +43,7 @@ use crate::map::{MapLookup, NavMap};
 )]
 pub struct Lockstep {}
 
-/// What requests can share, on which map.
+/// The work that several requests can share, with its map.
 #[derive(PartialEq, Eq, Hash)]
 enum Shared {
     Group(Entity, NavPos),
@@ -100,7 +100,8 @@ pub(super) fn run_searches(
 }
 
 impl Executor<'_, '_> {
-    /// The requests in the order that they are served in. Work that began before the game inserted `Lockstep` is dropped.
+    /// Returns the requests in the order in which to process them. Drops any work that began before the game inserted
+    /// `Lockstep`.
     fn line_up(&mut self, maps: &MapLookup, ids: &Ids) -> Vec<Ticket> {
         (*self.groups, *self.fields) = default();
         self.scheduler
@@ -148,7 +149,8 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// A member that the shared route fails stays in the queue for the next tick.
+    /// Searches for the members of a group. A member that cannot use the shared route stays in the queue for the next
+    /// tick.
     fn serve_groups(&mut self, members: Vec<Ticket>, maps: &MapLookup) {
         for ticket in members {
             if !self.join_shared(ticket, maps) {
@@ -160,7 +162,8 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// No field outlives its tick. So one is built only if the first search shows that those of the others would cost more.
+    /// In lockstep, a flow field lasts for only one tick. So this builds a field only if the first search shows that
+    /// separate searches for the other requests would cost more.
     fn serve_field(&mut self, first: Ticket, others: &mut Vec<Ticket>, maps: &MapLookup) {
         let Some(map) = self
             .requesters

@@ -1,9 +1,10 @@
-//! Spends each tick's budget of steps.
+//! Spends each tick's budget of search steps. A *slice* is the steps that a search gets in one go.
 //!
-//! `turns` shares it among searches, groups, flow fields, ranges and preparation. `scheduler` decides which requests
-//! get the searches' steps, `executor` takes them, and `delivery` turns a route into a path.
-//! Only `background` depends on time or on threads. Without it every run gives the same paths on the same ticks.
-//! `lockstep` takes the place of the slices and of preparation in a game that must also repeat after a load.
+//! `turns` divides the budget among searches, groups, flow fields, ranges and preparation. `scheduler` decides which
+//! requests get the searches' share, `executor` runs those searches, and `delivery` turns a route into a path.
+//!
+//! Only `background` depends on time or on threads. Without it, every run gives the same paths on the same ticks.
+//! `lockstep` replaces slices and preparation in a game that must also be repeatable after a load.
 
 mod background;
 mod backlogs;

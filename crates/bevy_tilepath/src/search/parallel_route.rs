@@ -1,7 +1,7 @@
-//! Makes one member's route of its group's, with next to no searching.
+//! Derives one member's route from its group's shared route, with almost no searching.
 //!
-//! It runs beside the shared route, as far off as the member stands from it, wherever that is open and costs little
-//! more. Elsewhere it closes in, and takes the shared route itself.
+//! The member's route runs parallel to the shared route, at the member's distance from it, wherever that is open and
+//! costs little more. Elsewhere it moves closer, or uses the shared route itself.
 
 use bevy::prelude::*;
 use tilepath::{NavGrid, NavPos, RouteOutcome, Search, SearchOptions};
@@ -12,13 +12,13 @@ use crate::map::local_options;
 
 /// The tiles of the shared route between two decisions.
 const STRIDE: usize = 12;
-/// The most that a straight way may cost, over the shared route's weight for as many tiles: beside that route, and
-/// on to it or off it.
+/// The most that a straight line may cost, as a multiple of the shared route's weight for the same length. `BESIDE`
+/// applies to lines parallel to that route, and `JOINING` to lines onto it or off it.
 const BESIDE: f64 = 1.1;
 const JOINING: f64 = 1.6;
-/// A member meets the shared route among this many tiles at each end.
+/// A member joins and leaves the shared route within this many cells of its ends.
 const END_TILES: usize = 64;
-/// The steps of a search round what is in the way of a straight line.
+/// The step limit of a search round an obstruction of a straight line.
 const LOCAL_STEPS: u32 = 1024;
 /// Checking this many tiles takes as long as one step of a search.
 const TILES_PER_STEP: u32 = 4;
@@ -46,7 +46,7 @@ impl<'a> ParallelRoute<'a> {
         }
     }
 
-    /// What it has taken, in steps.
+    /// The work done so far, in search steps.
     pub(super) fn work(&self) -> u32 {
         self.steps + self.tiles_checked / TILES_PER_STEP
     }
@@ -74,7 +74,7 @@ impl<'a> ParallelRoute<'a> {
         }
     }
 
-    /// Its tile, and at most so many legal steps straight towards another.
+    /// Returns a corridor from the member's cell, with at most `count` legal steps straight towards `to`.
     pub(super) fn head_for(mut self, to: NavPos, count: usize) -> Corridor {
         for tile in self.line(self.end(), to).into_iter().flatten().take(count) {
             if self.step(tile).is_none() {
@@ -85,7 +85,8 @@ impl<'a> ParallelRoute<'a> {
         self.corridor
     }
 
-    /// Leads it to its slot. `None` if it is too far from the shared route, or an edit has broken that.
+    /// Builds the route to the member's slot. Returns `None` if the member is too far from the shared route, or an edit
+    /// has broken that route.
     pub(super) fn follow(&mut self, shared: &Answer, slot: NavPos) -> Option<()> {
         let (tiles, links) = (shared.corridor.tiles(), || shared.corridor.links());
         let first_part = 0..links().next().unwrap_or(tiles.len()).min(END_TILES);
@@ -98,7 +99,7 @@ impl<'a> ParallelRoute<'a> {
         let (first, last) = (at, self.nearest(tiles, last_part, slot)?);
         let offsets = [(self.end(), tiles[first]), (slot, tiles[last])]
             .map(|(own, on)| (self.axial(own) - self.axial(on)).as_vec2());
-        // The weight of a tile's length on the shared route.
+        // The shared route's weight per tile of length.
         let length = tiles
             .windows(2)
             .map(|pair| self.length(pair[0], pair[1]))
@@ -170,7 +171,8 @@ impl<'a> ParallelRoute<'a> {
         NavPos::new(x, y).on_floor(tile.floor)
     }
 
-    /// The steps of a straight line between two tiles are of two kinds. This gives each, with its number.
+    /// A straight line between two cells uses steps in two directions. This returns each direction with its number of
+    /// steps.
     fn line_steps(&self, from: NavPos, to: NavPos) -> [(IVec2, i32); 2] {
         let offset = self.axial(to) - self.axial(from);
         let (sign, size) = (offset.signum(), offset.abs());
@@ -190,7 +192,7 @@ impl<'a> ParallelRoute<'a> {
         [(sign, size.min_element()), (along, (size.x - size.y).abs())]
     }
 
-    /// The weight of that line on even ground.
+    /// The weight of a straight line between two cells, on ground of weight 1.
     fn length(&self, from: NavPos, to: NavPos) -> f64 {
         let each = |step: IVec2| {
             if self.grid.shape().is_hex() {
@@ -205,7 +207,7 @@ impl<'a> ParallelRoute<'a> {
             .sum()
     }
 
-    /// Its tiles after the first. `None` unless both ends are on one floor of the map.
+    /// The cells of a straight line, without the first. It is `None` unless both ends are on the same floor of the map.
     fn line(&self, from: NavPos, to: NavPos) -> Option<impl Iterator<Item = NavPos> + use<>> {
         if from.floor != to.floor || !self.grid.contains(from) || !self.grid.contains(to) {
             return None;
@@ -241,7 +243,7 @@ impl<'a> ParallelRoute<'a> {
         Some(())
     }
 
-    /// Adds a straight line if it is legal, and weighs at most `rate` for each tile's length.
+    /// Adds a straight line if it is legal and weighs at most `rate` per tile of length.
     fn go_straight(&mut self, to: NavPos, rate: f64) -> Option<()> {
         let (from, count, weight) = (self.end(), self.corridor.tiles().len(), self.weight);
         let mut line = self.line(from, to)?;
@@ -254,7 +256,7 @@ impl<'a> ParallelRoute<'a> {
         Some(())
     }
 
-    /// Goes straight to a place beside a tile of the shared route, unless a wall parts the two.
+    /// Goes straight to a cell at an offset from a cell of the shared route, unless a wall is between those two cells.
     fn go_beside(&mut self, tile: NavPos, offset: Vec2, rate: f64) -> bool {
         let beside = self.shifted(tile, offset.round().as_ivec2());
         self.tiles_checked += offset.length() as u32;

@@ -18,7 +18,8 @@ impl Executor<'_, '_> {
             };
             let steps = self.usage.left();
             if steps > 0 && !self.background.is_preparing(entity) && !map.grid().is_prepared() {
-                // A grid that is shared with a snapshot would be copied on every tick.
+                // A grid that is shared with a snapshot is prepared in place, because `grid_mut` would copy it on every
+                // tick.
                 self.usage.spend(match map.grid.has_clones() {
                     true => map.grid().prepare_shared(steps),
                     false => map.bypass_change_detection().grid_mut().prepare(steps),

@@ -39,7 +39,7 @@ pub struct NavRange {
     pub(crate) counts_steps: bool,
     #[reflect(ignore, clone)]
     pub(crate) search: Option<Box<RangeSearch>>,
-    /// The number of its last turn at the budget.
+    /// The number of this range's last turn at the budget.
     #[reflect(ignore, clone)]
     pub(crate) turn: u64,
 }
@@ -50,7 +50,7 @@ pub(crate) struct RangeSearch {
     from: NavPos,
     limit: (u64, bool),
     options: SearchOptions,
-    /// The state of the map that it is complete for.
+    /// The map revision for which the range is complete.
     complete: Option<Revision>,
 }
 
@@ -93,7 +93,8 @@ impl NavRange {
         (search.limit == self.limit()).then_some(&search.range)
     }
 
-    /// Takes the steps that are left, and says whether [`get`](Self::get) now gives something else.
+    /// Advances the range by the steps left in this turn, and returns whether the result of [`get`](Self::get) has
+    /// changed.
     fn update(
         &mut self,
         from: NavPos,
@@ -143,7 +144,7 @@ struct RangeOwner {
 }
 
 impl RangeOwnerItem<'_, '_> {
-    /// Takes the steps that are left, and says whether it needs more.
+    /// Advances the range by the steps left in this turn, and returns whether it needs more.
     fn update(
         &mut self,
         maps: &MapLookup,
@@ -180,14 +181,15 @@ pub(super) struct Ranges<'w, 's> {
 }
 
 impl Ranges<'_, '_> {
-    /// For a lockstep game. No save holds a range that is half done, and one player's ranges must not delay the others'.
+    /// Completes every range, for a lockstep game. A half-finished range is not saved, and one player's ranges must not
+    /// delay those of the other players.
     pub(super) fn finish(&mut self, maps: &MapLookup) {
         for mut owner in &mut self.owners {
             owner.update(maps, &self.transforms, &mut BudgetUsage::unlimited());
         }
     }
 
-    /// Lists the ranges that are out of date. Whoever has waited longest goes first.
+    /// Queues the ranges that are out of date. The range that has waited longest goes first.
     pub(super) fn line_up(&mut self, maps: &MapLookup) {
         let mut queue = Vec::new();
         for mut owner in &mut self.owners {
@@ -203,8 +205,9 @@ impl Ranges<'_, '_> {
         !self.queue.is_empty()
     }
 
-    /// Each is worked on until it is complete, as a character that moves would lose a range that came in small shares.
-    /// But one that has had a whole turn goes to the back, so that a vast range starves nobody.
+    /// Works on each range until it is complete, because a moving character would invalidate a range that was computed
+    /// in small shares. But a range that has used a whole turn goes to the back of the queue, so that a huge range does
+    /// not starve the others.
     pub(super) fn run(&mut self, maps: &MapLookup, usage: &mut BudgetUsage) {
         let whole = usage.left();
         while let left @ 1.. = usage.left()

@@ -12,16 +12,16 @@ use crate::map::MapRef;
 /// A character on a map, as its search needs it.
 pub(super) struct Requester<'a, 'm> {
     pub(super) pathfinder: &'a Pathfinder,
-    /// The options of its `Pathfinder`, with its exemptions.
+    /// The options of the character's `Pathfinder`, with its exemptions added.
     pub(super) rules: &'a SearchOptions,
     pub(super) map: MapRef<'m>,
     pub(super) tile: NavPos,
     pub(super) goal: &'a [NavPos],
     pub(super) shape: Option<&'a Arc<Shape>>,
     pub(super) is_lockstep: bool,
-    /// Whether its target is an entity, which may soon be elsewhere.
+    /// Whether the target is an entity, which may move soon.
     pub(super) chases: bool,
-    /// How many of the tiles that its order gives it has passed.
+    /// For `TargetPos::along`: the number of cells that the character has passed.
     pub(super) passed: usize,
 }
 
@@ -47,7 +47,7 @@ impl Requester<'_, '_> {
     pub(super) fn search(&self) -> Search {
         let mut options = self.options();
         if self.is_lockstep && self.may_share_field() {
-            // The search stands in for a field, which has no cap and gives a cheapest route.
+            // This search replaces a flow field, so it must also have no step limit and find a cheapest route.
             options = Cow::Owned(options.into_owned().with_optimal_method());
         }
         let (from, options) = (self.tile, &*options);
@@ -76,7 +76,7 @@ impl Requester<'_, '_> {
             .with_repeatable(self.is_lockstep)
     }
 
-    /// The middle of its formation, if it may share a route with the others.
+    /// The centre of the character's formation, if the character may share a route with the other members.
     pub(super) fn group(&self) -> Option<NavPos> {
         let options = self.rules;
         let is_plain = self.goal.len() == 1
@@ -87,7 +87,8 @@ impl Requester<'_, '_> {
         self.shape?.group.filter(|_| is_plain)
     }
 
-    /// A field leads to plain tiles, and pays only where others have the same options.
+    /// Whether the character can use a shared flow field. A field leads only to plain cells, and is worthwhile only if
+    /// other characters can have the same options.
     pub(super) fn may_share_field(&self) -> bool {
         let options = self.rules;
         self.pathfinder.flow_field
@@ -102,7 +103,7 @@ impl Requester<'_, '_> {
     }
 }
 
-/// Whether a route that was found for another character with these options can serve this one.
+/// Whether a character with these options can use a route that was found for another character.
 fn is_common(options: &SearchOptions) -> bool {
     options.own_obstacle().is_none()
         && !options.fewest_turns()

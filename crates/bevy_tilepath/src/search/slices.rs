@@ -17,7 +17,7 @@ pub(super) struct Slice<'a> {
     pub(super) search: Box<Search>,
     pub(super) grid: &'a NavGrid,
     pub(super) taken: u32,
-    /// What they were worth beyond that.
+    /// The cost of the steps taken beyond their number, in plain search steps.
     pub(super) extra_work: u32,
     pub(super) time: Duration,
     pub(super) finished: bool,

@@ -1,8 +1,8 @@
-//! The one queue in which all work on routes takes turns at a tick's budget.
+//! The single queue in which all kinds of search work take turns at a tick's budget.
 //!
-//! In a round, each job gets an equal share of the steps that are left, and sees no others. Rounds go on while any job
-//! takes steps, so what one cannot use goes to the rest. A job that the budget did not reach is first in the next tick.
-//! Preparation gets what is spare.
+//! In each round, every job gets an equal share of the remaining steps, and cannot see the shares of the others. Rounds
+//! continue while any job uses steps, so steps that one job cannot use go to the others. A job that the budget did not
+//! reach goes first in the next tick. Preparation gets the spare steps.
 
 use std::collections::VecDeque;
 
@@ -18,7 +18,7 @@ pub(super) enum Work {
     /// Delivering what other threads have found.
     Answers,
     Ranges,
-    /// The first slices of new requests, or their joining a group or a field.
+    /// Running the first slices of new requests, or adding those requests to a group or a field.
     Requests,
     Group(usize),
     Field(usize),
@@ -36,8 +36,9 @@ pub(super) fn take_turns(
     executor.scheduler.begin_tick(executor.usage.budget);
     executor.background.collect_answers();
     ranges.line_up(&MapLookup::new(&maps));
-    // A queue of searches leaves nothing spare, yet gains most from preparation. That gets a quarter, but not while a
-    // flood of new requests takes half: searches by jumps need long slices to fit between a map's edits.
+    // A queue of searches leaves no spare steps, but benefits most from preparation. So preparation gets a quarter of
+    // the budget, except while a flood of new requests takes half. Jump point searches need long slices to finish
+    // between a map's edits.
     let scheduler = &executor.scheduler;
     if scheduler.has_queue() && !scheduler.is_flooded() && executor.usage.begin_turn(4) {
         executor.prepare(&mut maps);

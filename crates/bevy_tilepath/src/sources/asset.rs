@@ -27,8 +27,8 @@ use crate::schedule::{MapSystems, TickSchedule};
 ///
 /// To change level, insert another `NavMapFile` on the same entity.
 #[doc(alias = "hot reload")]
-// Bevy saves a handle only while it walks the reflected fields, so these fields and `Stage` are their own saved form.
-// Keep their names and their order, and put new settings in a new component.
+// Bevy saves a handle only when it serializes the reflected fields itself, so these fields and `Stage` are the saved
+// format. Keep their names and their order, and put new settings in a new component.
 #[derive(Component, Reflect, Clone, Debug)]
 #[type_path = "bevy_tilepath::asset"]
 #[require(Transform)]
@@ -39,9 +39,9 @@ pub struct NavMapFile {
     origin: Vec2,
     floor_origins: Vec<(u16, Vec2)>,
     axes: Option<(Vec2, Vec2)>,
-    /// It is saved with the rest, so that a restored map keeps the edits that were made to it.
+    /// This field is saved too, so that a restored map keeps the edits that were made to it.
     stage: Stage,
-    /// How often the file had been reloaded when this last looked.
+    /// The file's reload count when this component last checked it.
     #[reflect(ignore, clone)]
     reloads: Option<u32>,
 }
@@ -134,7 +134,7 @@ impl AssetLoader for NavGridLoader {
         Ok(NavGridAsset(NavGrid::from_ron_bytes(&bytes)?))
     }
 
-    /// Only untyped loads and folders go by these. A typed load takes any name.
+    /// Only untyped loads and folder loads use these extensions. A typed load accepts any file name.
     fn extensions(&self) -> &[&str] {
         &[
             "nav.ron", "NAV.RON", "nav.RON", "NAV.ron", "Nav.Ron", "Nav.ron",
@@ -142,7 +142,8 @@ impl AssetLoader for NavGridLoader {
     }
 }
 
-/// Does nothing without an asset server, or the second time. Bevy's `AssetPlugin` may come before or after.
+/// Does nothing if there is no asset server, or if it has already run. Bevy's `AssetPlugin` may be added before or
+/// after this plugin.
 pub(crate) fn plugin(app: &mut App) {
     let world = app.world();
     if !world.contains_resource::<AssetServer>()
@@ -160,7 +161,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(schedule, apply_files.in_set(MapSystems::Sources));
 }
 
-/// How often each file has been reloaded. By a count, a map that was disabled during a reload still learns of it.
+/// The number of times that each file has been reloaded. With a count, a map that was disabled during a reload still
+/// notices the reload.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct Reloads(HashMap<AssetId<NavGridAsset>, u32>);
 

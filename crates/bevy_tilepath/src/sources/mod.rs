@@ -1,4 +1,4 @@
-//! What edits a map's grid for the game: files, tilemaps, levels and obstacles.
+//! The sources that edit a map's grid for the game: files, tilemaps, levels and obstacles.
 
 #[cfg(feature = "asset")]
 mod asset;

@@ -65,7 +65,8 @@ impl CarrierItem<'_, '_> {
     }
 }
 
-/// Lets a carrier walk through an obstacle. Planning and motion take up its rules afresh when its `Pathfinder` changes.
+/// Lets a character walk through its own obstacle. Marking the `Pathfinder` as changed makes planning and motion reread
+/// the rules.
 fn exempt(
     exemptions: &mut Exemptions,
     pathfinder: &mut Mut<Pathfinder>,
@@ -77,7 +78,8 @@ fn exempt(
     }
 }
 
-/// Options that name an obstacle are like nobody else's, and keep their character from flow fields.
+/// Removes the exemption of a removed obstacle. Options that name an obstacle are unique, so they would keep the
+/// character from sharing flow fields.
 fn clear_own_obstacle(removed: OnRemove<NavObstacle>, mut world: DeferredWorld) {
     let mut carrier = world.entity_mut(removed.entity);
     if let Ok((mut exemptions, mut pathfinder)) =
@@ -95,7 +97,7 @@ struct Visit<'a> {
     carriers: usize,
 }
 
-/// Counts the obstacles rather than listening for removals, which a frame without a tick would lose.
+/// Detects removed obstacles by counting. Listening for removals would miss those in a frame without a tick.
 fn place_obstacles(
     mut maps: Query<(Entity, &mut NavMap)>,
     mut carriers: Query<Carrier>,

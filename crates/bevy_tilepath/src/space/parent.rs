@@ -5,7 +5,8 @@ use bevy::prelude::*;
 
 use super::plane::{Facing, Plane, flatten};
 
-/// Axes that are less than this many radians out of line are in line, but for the rounding of several rotations.
+/// Axes that differ by less than this many radians count as aligned. Several rotations can add up to that much rounding
+/// error.
 const ROUNDING: f32 = 1e-5;
 
 /// The space that a character's `Transform` is in: its parent's, or the world's.
@@ -14,8 +15,8 @@ const ROUNDING: f32 = 1e-5;
 pub(crate) struct ParentSpace {
     pub(crate) plane: Plane,
     conversion: Conversion,
-    /// The last translation that an oblique move gave, with its exact coordinates. Measuring those anew at each
-    /// move would let rounding add up, and carry the character off the plane.
+    /// The translation that the last oblique move produced, with its exact plane coordinates. Recomputing those
+    /// coordinates on each move would accumulate rounding errors, and carry the character off the plane.
     last: Option<(Vec3, Vec3)>,
 }
 
@@ -28,12 +29,13 @@ impl PartialEq for ParentSpace {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 enum Conversion {
-    /// Two of its axes lie along the plane. A walk never writes the third, which may even be scaled to nothing.
+    /// Two of the space's axes are parallel to the plane. Walking never writes the third axis, which may even have a
+    /// scale of zero.
     Parallel {
         facing: Facing,
         to_plane: Affine2,
         from_plane: Affine2,
-        /// How far a unit of the third axis leads across the plane.
+        /// The distance along the plane's normal that one unit of the third axis covers.
         rise: f32,
     },
     Oblique {
@@ -67,7 +69,7 @@ impl ParentSpace {
         })
     }
 
-    /// Whether points of the plane can be converted to it.
+    /// Whether points of the plane can be converted to this space.
     pub(crate) fn is_invertible(&self) -> bool {
         match &self.conversion {
             Conversion::Parallel { to_plane, .. } => to_plane.matrix2.determinant().is_normal(),
@@ -95,7 +97,7 @@ impl ParentSpace {
         }
     }
 
-    /// A translation moved along the plane to a point, unless that gives what is not a number.
+    /// Moves a translation parallel to the plane, to the point `to`. Returns `None` if the result is not finite.
     #[inline]
     pub(crate) fn moved(&mut self, local: Vec3, to: Vec2) -> Option<Vec3> {
         match &self.conversion {
@@ -124,7 +126,7 @@ impl ParentSpace {
         }
     }
 
-    /// The change of a translation that takes it this far across the plane.
+    /// The change of translation that moves a point this far along the plane's normal.
     pub(crate) fn across(&self, distance: f32) -> Vec3 {
         match &self.conversion {
             Conversion::Parallel { facing, rise, .. } => facing.swap(Vec3::Z * (distance / rise)),
@@ -134,7 +136,7 @@ impl ParentSpace {
 }
 
 impl Conversion {
-    /// The conversion, if this axis leads across the plane and the others along it.
+    /// The conversion, if the axis `facing` is normal to the plane and the other two axes are parallel to it.
     fn parallel(to_plane: &Affine3A, facing: Facing) -> Option<Self> {
         let axes = [to_plane.x_axis, to_plane.y_axis, to_plane.z_axis];
         let [x, y, z] = (facing.swap(UVec3::new(0, 1, 2)).to_array()).map(|at| axes[at as usize]);

@@ -3,12 +3,12 @@
 use bevy::math::{Affine2, Affine3A, Vec3A};
 use bevy::prelude::*;
 
-/// A quarter turn is not exact in an `f32`. A plane that leans by less than this many radians does not lean.
+/// A quarter turn is not exact in an `f32`, so a plane that leans by less than this many radians counts as not leaning.
 const ROUNDING: f32 = 2e-6;
-/// A plane at 45° must not face one axis or another as rounding has it.
+/// A bias towards z and then y, so that rounding errors do not decide which axis a plane at 45° faces.
 const PREFERENCE: f32 = 1.001;
 
-/// The axis that a plane is nearest to being at right angles to.
+/// The world axis that is closest to a plane's normal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Facing {
@@ -41,10 +41,11 @@ impl Facing {
     }
 }
 
-/// The direction of a map. Its coordinates are x and y along the map, and a height across it.
+/// The orientation of a map. Its coordinates are x and y along the map, and a height along its normal.
 ///
-/// They are the world's own, in another order, unless the map leans. So a map in the x and y plane, or on level
-/// ground, loses nothing to rounding. They do not depend on where the map is, its scale, or its turn within its plane.
+/// Unless the map leans, these are the world's coordinates in another order. So there is no rounding error for a map in
+/// the x and y plane, or on level ground. The coordinates do not depend on the map's position, its scale, or its
+/// rotation within its plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Plane {
@@ -60,7 +61,7 @@ impl Plane {
         lean: None,
     };
 
-    /// That of an entity's own x and y. If these span none, it is flat.
+    /// The plane of an entity's local x and y axes. If those axes span no plane, this returns the flat plane.
     pub(crate) fn of(to_world: &Affine3A) -> Self {
         // Dividing first keeps the product of very long or very short axes in range.
         let [x, y] = [to_world.x_axis, to_world.y_axis].map(|axis| axis / axis.abs().max_element());
@@ -82,7 +83,7 @@ impl Plane {
         *self == Self::FLAT
     }
 
-    /// A point or a direction of the world, in its coordinates.
+    /// Converts a point or a direction from world space to the plane's coordinates.
     #[inline]
     pub(crate) fn project(&self, world: Vec3) -> Vec3 {
         let swapped = self.facing.swap(world);
@@ -95,14 +96,14 @@ impl Plane {
         self.facing.swap(swapped)
     }
 
-    /// Makes a transform that leads to the world lead to its coordinates.
+    /// Turns a transform into world space into a transform into the plane's coordinates.
     pub(crate) fn project_transform(&self, to_world: &Affine3A) -> Affine3A {
         let [x, y, z, translation] =
             (to_world.to_cols_array_2d()).map(|column| Vec3A::from(self.project(column.into())));
         Affine3A::from_cols(x, y, z, translation)
     }
 
-    /// The game's `Vec2` for a point of the plane: the two of its world coordinates that the plane does not face.
+    /// The game's `Vec2` for a point of the plane: its world coordinates, without the axis that the plane faces.
     pub(crate) fn to_game(self, own: Vec3) -> Vec2 {
         self.facing.swap(self.to_world(own)).xy()
     }
@@ -118,7 +119,7 @@ impl Plane {
     }
 }
 
-/// The part of a transform that leads from x and y to x and y.
+/// The 2D part of a transform, which maps x and y to x and y.
 pub(crate) fn flatten(transform: &Affine3A) -> Affine2 {
     let (x, y) = (transform.x_axis.xy(), transform.y_axis.xy());
     Affine2::from_cols(x, y, transform.translation.xy())

@@ -52,22 +52,23 @@ use super::{MovingBehaviour, Path, PathStatus, Planner};
 #[reflect(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TargetPos {
     pub(crate) targets: Vec<Target>,
-    /// The character's floor when it first saw the order.
+    /// The floor that the character was on when the order was first reviewed.
     pub(crate) assumed_floor: Option<u16>,
-    /// The group order that it came from, if it came from one.
+    /// The group order that this order came from, if any.
     pub(crate) group: Option<GroupKey>,
 }
 
 /// What the members of one [`GroupOrder`](crate::GroupOrder) have in common, besides their targets.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct GroupKey {
-    /// A hash of its settings and of the number of its members, by which the same order is known when it is given again.
+    /// A hash of the group order's settings and its number of members, used to recognise the same order when it is
+    /// given again.
     pub(crate) settings: u64,
-    /// The speed of its slowest member when it was given, if all keep to one pace.
+    /// The speed of the slowest member when the order was given, if the group has a common pace.
     pub(crate) pace: Option<f32>,
 }
 
-/// One target. A floor of `None` is the assumed one.
+/// One target. A floor of `None` means the order's `assumed_floor`.
 #[derive(Reflect, Clone, Debug, PartialEq)]
 #[reflect(no_field_bounds)]
 pub(crate) enum Target {
@@ -76,24 +77,24 @@ pub(crate) enum Target {
     Entity(Entity, Option<u16>),
     Destination(String),
     Point3d(Vec3, Option<u16>),
-    /// It is only ever a part of a thing.
+    /// A rectangle of cells. It only occurs inside `Thing`.
     Rect(NavPos, UVec2),
-    /// The parts of a thing, and where to stand.
+    /// The parts of a thing, and where to stand relative to it.
     Thing(Vec<Target>, Relation),
-    /// The most weight, and the seed.
+    /// The maximum weight and the seed.
     Wander(f64, u64),
     Waypoints(Waypoints),
     Slot(Slot),
-    /// As `Wander`, with the home.
+    /// Like `Wander`, with a home cell.
     WanderRound(f64, u64, NavPos),
-    /// The targets of a stop that characters take turns at. It is the only target of that stop.
+    /// The targets of a waypoint at which characters take turns. This is always that waypoint's only target.
     Queue(Vec<Target>),
-    /// A route, with its start first. Among other targets it stands for its end.
+    /// The cells of a route, starting with its first. If there are other targets too, only its last cell is used.
     Along(Vec<NavPos>),
 }
 
 impl Target {
-    /// The most weight, the seed and the home, if it wanders.
+    /// The maximum weight, the seed and the home, if this is a wandering target.
     pub(crate) fn wander(&self) -> Option<(f64, u64, Option<NavPos>)> {
         match *self {
             Self::Wander(max_weight, seed) => Some((max_weight, seed, None)),
@@ -102,7 +103,8 @@ impl Target {
         }
     }
 
-    /// The one entity that it is about, with the floor given for that and where to stand. A plain one has no relation.
+    /// If the target refers to exactly one entity: that entity, the floor given for it, and where to stand. A plain
+    /// entity target has no relation.
     pub(crate) fn entity(&self) -> Option<(Entity, Option<u16>, Option<Relation>)> {
         match self {
             &Self::Entity(entity, floor) => Some((entity, floor, None)),
@@ -119,15 +121,15 @@ impl Target {
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Slot {
     pub(crate) tile: NavPos,
-    /// The middle of the formation. Those that have the same one share their searching.
+    /// The centre of the formation. Members with the same centre share one search.
     pub(crate) centre: NavPos,
-    /// The speed of its group's slowest member when the order was given, if all keep to one pace.
+    /// The speed of the group's slowest member when the order was given, if the group has a common pace.
     pub(crate) pace: Option<f32>,
-    /// How it turns when it is there.
+    /// The direction that the character faces on arrival.
     pub(crate) facing: Option<Vec2>,
 }
 
-/// Calls `visit` with each target, and each that is a part of one.
+/// Calls `visit` with each target, including nested targets.
 fn for_each(targets: &mut [Target], visit: &mut impl FnMut(&mut Target)) {
     for target in targets {
         visit(target);
@@ -286,7 +288,7 @@ impl TargetPos {
         self
     }
 
-    /// The slot that the character is bound for now, if that is what it is bound for.
+    /// The formation slot that the character is heading for, if its current target is a slot.
     pub(crate) fn slot(&self) -> Option<&Slot> {
         match self.stop().targets {
             [Target::Slot(slot)] => Some(slot),

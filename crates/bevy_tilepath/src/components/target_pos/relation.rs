@@ -7,12 +7,12 @@ use tilepath::{NavGoal, NavPos};
 
 use super::{Target, TargetPos};
 
-/// Where to stand.
+/// Where to stand relative to a thing.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Relation {
     On,
     Beside,
-    /// Both ends count, and are finite.
+    /// A range of distances in tiles. Both bounds are inclusive and finite.
     Within {
         least: f32,
         most: Option<f32>,
@@ -30,7 +30,7 @@ impl Relation {
         match self {
             Self::On => thing,
             Self::Beside => thing.beside(),
-            // This serves until the entity has left a trail. The half tile takes in the diagonals.
+            // This goal is used until the entity has left a trail. The extra half tile includes the diagonal cells.
             Self::Behind(tiles) => thing.within(..=tiles as f32 + 0.5).in_sight(),
             Self::Within {
                 least,

@@ -1,4 +1,4 @@
-//! Orders of several stops, and how far along them a character is.
+//! Orders with several waypoints, which the code calls *stops*, and a character's progress along them.
 
 use bevy::prelude::*;
 
@@ -7,11 +7,11 @@ use super::{Target, TargetPos};
 #[derive(Reflect, Clone, Debug, Default)]
 #[reflect(no_field_bounds)]
 pub(crate) struct Waypoints {
-    /// The targets of each.
+    /// The targets of each stop.
     pub(crate) stops: Vec<Vec<Target>>,
     pub(crate) repeat: Repeat,
     pub(crate) progress: Progress,
-    /// The seconds that it stands at each.
+    /// The seconds that the character waits at each stop.
     pub(crate) rest: f32,
 }
 
@@ -25,17 +25,17 @@ pub(crate) enum Repeat {
 
 #[derive(Reflect, Clone, Copy, Debug, Default)]
 pub(crate) struct Progress {
-    /// The stop that it is bound for, and whether it has been there.
+    /// The index of the stop that the character is heading for, and whether it has reached that stop.
     pub(crate) index: u32,
     pub(crate) is_reached: bool,
     pub(crate) is_returning: bool,
-    /// How many it has passed in all.
+    /// The total number of stops that the character has passed.
     pub(crate) passed: u32,
-    /// The seconds for which it has stood at the one that it has reached.
+    /// The seconds that the character has waited at the stop that it has reached.
     pub(crate) rested: f32,
 }
 
-/// The same order given again is no new one, however far it has got.
+/// Progress is ignored, so that giving the same order again does not count as a new order.
 impl PartialEq for Waypoints {
     fn eq(&self, other: &Self) -> bool {
         self.stops == other.stops && self.repeat == other.repeat && self.rest == other.rest
@@ -46,7 +46,7 @@ impl PartialEq for Waypoints {
 #[derive(Clone, Copy)]
 pub(crate) struct Stop<'a> {
     pub(crate) targets: &'a [Target],
-    /// How many stops came before it, so that one which wanders has another seed each time.
+    /// The number of stops passed before this stop. It gives a wandering character a different seed each time.
     pub(crate) number: u32,
     pub(crate) is_queue: bool,
 }
@@ -74,7 +74,7 @@ impl Waypoints {
         Stop::new(targets.map_or(&[], Vec::as_slice), progress.passed)
     }
 
-    /// Its progress once it has passed the stop that it is bound for, unless that is the end.
+    /// The progress after the character has passed its current stop, or `None` if that stop is the last.
     fn onward(&self) -> Option<Progress> {
         let Progress {
             index,
@@ -165,7 +165,7 @@ impl TargetPos {
         }
     }
 
-    /// An order that has none becomes the only one.
+    /// Edits the waypoints. An order without waypoints is first turned into an order with a single waypoint.
     fn edit_waypoints(&mut self, edit: impl FnOnce(&mut Waypoints)) {
         if self.waypoints().is_none() {
             let stops = vec![std::mem::take(&mut self.targets)];
@@ -185,14 +185,14 @@ impl TargetPos {
         }
     }
 
-    /// What the character is bound for now.
+    /// The stop that the character is heading for.
     pub(crate) fn stop(&self) -> Stop<'_> {
         let whole = Stop::new(&self.targets, 0);
         self.waypoints()
             .map_or(whole, |waypoints| waypoints.stop(waypoints.progress))
     }
 
-    /// Where its order ends.
+    /// The stop at which the order ends.
     pub(crate) fn last_stop(&self) -> Stop<'_> {
         let stops = self.waypoints().map(|waypoints| &waypoints.stops);
         Stop::new(
@@ -208,19 +208,19 @@ impl TargetPos {
         Some(waypoints.stop(waypoints.onward()?))
     }
 
-    /// Whether it has been to the waypoint that it is bound for.
+    /// Whether the character has reached its current waypoint.
     pub(crate) fn has_reached_stop(&self) -> bool {
         self.waypoints()
             .is_some_and(|waypoints| waypoints.progress.is_reached)
     }
 
-    /// Whether it comes to a stand at each waypoint.
+    /// Whether the character waits at each waypoint.
     pub(crate) fn has_rests(&self) -> bool {
         self.waypoints()
             .is_some_and(|waypoints| waypoints.rest > 0.0)
     }
 
-    /// Whether it has reached a waypoint, and has yet to stand there for long enough.
+    /// Whether the character has reached a waypoint, and has not waited there long enough yet.
     pub(crate) fn is_resting(&self) -> bool {
         self.waypoints().is_some_and(|own| {
             own.progress.is_reached && own.progress.rested < own.rest && own.onward().is_some()
@@ -231,7 +231,8 @@ impl TargetPos {
         self.edit_waypoints(|waypoints| waypoints.progress.rested += seconds);
     }
 
-    /// Notes that it has been to its waypoint. Returns whether it has moved on to the next, which it does after its rest.
+    /// Records that the character has reached its waypoint. Returns whether the order has moved on to the next
+    /// waypoint, which happens after the rest.
     pub(crate) fn pass_stop(&mut self) -> bool {
         self.edit_waypoints(|waypoints| waypoints.progress.is_reached = true);
         let onward = self

@@ -1,6 +1,7 @@
-//! Between a character's `Transform` and its map's plane.
+//! Conversions between a character's `Transform` and its map's plane.
 //!
-//! Motion writes transforms, so it cannot read parents' through `WorldTransforms`. It uses the body's copy.
+//! Motion writes transforms, so it cannot read the parents' transforms through `WorldTransforms`. It uses the copy in
+//! `Body` instead.
 
 use bevy::math::Affine3A;
 use bevy::prelude::*;
@@ -9,7 +10,7 @@ use crate::components::Body;
 use crate::space::{ParentSpace, Plane};
 
 impl Body {
-    /// The plane of its map, or of the last that it had.
+    /// The plane of the character's map, or of its last map.
     #[inline]
     pub(crate) fn plane(&self) -> &Plane {
         (self.space.as_ref()).map_or(&Plane::FLAT, |space| &space.plane)
@@ -22,7 +23,7 @@ impl Body {
         }
     }
 
-    /// For one with no parent. With no plane, it keeps to the one that it had.
+    /// Sets the space of a character that has no parent. If `plane` is `None`, the character keeps its current plane.
     #[inline]
     pub(crate) fn set_world_space(&mut self, plane: Option<&Plane>) {
         if self.has_parent || plane.is_some_and(|plane| plane != self.plane()) {
@@ -32,7 +33,7 @@ impl Body {
         }
     }
 
-    /// Whether the game has not moved it along the plane since its last tick.
+    /// Whether the character is still at the point of the plane where its last tick left it.
     #[inline(always)]
     pub(crate) fn is_where_it_was_left(&self, transform: &Transform) -> bool {
         match &self.space {
@@ -41,7 +42,7 @@ impl Body {
         }
     }
 
-    /// Takes note of where the game has put it, and says whether that is elsewhere.
+    /// Records the character's translation if the game has moved it, and returns whether the game has.
     #[inline]
     pub(crate) fn notice_push(&mut self, transform: &Transform) -> bool {
         let is_pushed = !self.is_where_it_was_left(transform);
@@ -62,7 +63,8 @@ impl Body {
         (self.space.as_ref()).map_or(local.xy(), |space| space.position(local))
     }
 
-    /// Moves it to a point of the plane, and keeps its distance from that. It never writes what is not a number.
+    /// Moves the character to a point of the plane, and keeps its height above the plane. It never writes a value that
+    /// is not finite.
     #[inline(always)]
     pub(crate) fn set_position(&mut self, point: Vec2, transform: &mut Transform) {
         if let Some(space) = &mut self.space {
@@ -75,12 +77,12 @@ impl Body {
         }
     }
 
-    /// The change of its translation that takes it this far across the plane.
+    /// The change of translation that moves the character this far along the plane's normal.
     pub(crate) fn across(&self, distance: f32) -> Vec3 {
         (self.space.as_ref()).map_or(Vec3::Z * distance, |space| space.across(distance))
     }
 
-    /// Moves it across the plane, as from one floor to another.
+    /// Moves the character along the plane's normal, for example from one floor to another.
     pub(crate) fn raise(&mut self, distance: f32, transform: &mut Transform) {
         let rise = self.across(distance);
         if rise.is_finite() {
@@ -89,7 +91,7 @@ impl Body {
         }
     }
 
-    /// Whether points of the plane can be converted to its parent's space.
+    /// Whether points of the plane can be converted to the space of the character's parent.
     #[inline]
     pub(crate) fn has_invertible_parent(&self) -> bool {
         self.space.as_deref().is_none_or(ParentSpace::is_invertible)

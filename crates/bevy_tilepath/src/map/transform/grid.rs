@@ -1,4 +1,4 @@
-//! Between one floor's tiles and points of its map's plane.
+//! Conversions between the cells of one floor and points of the map's plane.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
@@ -6,12 +6,12 @@ use tilepath::{GridShape, NavPos};
 
 use crate::kinematics;
 
-/// Off every map. It stands for a position that is not a number, and for a target that is gone.
+/// A cell that is off every map. It stands for a position that is NaN, and for a target that does not exist.
 pub(crate) const OFF_MAP: NavPos = NavPos::new(i32::MIN, i32::MIN);
 
 /// Far beyond any map, and far from overflow.
 const FARTHEST: f32 = 1e8;
-/// The square of the distance across a map of larger tiles would overflow.
+/// With larger tiles, the squared distance across a map would overflow.
 const MAX_TILE_SIZE: f32 = 1e14;
 
 /// The axial offsets to the cells that share an edge. A square has the first four.
@@ -19,7 +19,7 @@ const EDGES: [(i32, i32); 6] = [(1, 0), (0, 1), (-1, 0), (0, -1), (-1, 1), (1, -
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GridTransform {
-    /// From axial coordinates.
+    /// The transform from axial coordinates to the map's plane.
     pub(crate) to_world: Affine2,
     shape: GridShape,
     floor: u16,
@@ -34,7 +34,8 @@ impl GridTransform {
         }
     }
 
-    /// The transform in which a tile's centre is that of the footprint whose bottom left it is.
+    /// Shifts the transform, so that a cell's centre becomes the centre of the footprint that has this cell at its
+    /// bottom left.
     #[inline]
     pub(crate) fn for_footprint(self, size: UVec2) -> Self {
         let Affine2 {
@@ -75,7 +76,7 @@ impl GridTransform {
         axes.x_axis.length().max(axes.y_axis.length())
     }
 
-    /// The least that a distance of one tile measures in the world, along an axis or a diagonal.
+    /// The shortest length in world units that a distance of one tile can have, along an axis or a diagonal.
     pub(crate) fn least_stretch(&self) -> f32 {
         let diagonals = [Vec2::ONE, Vec2::new(1.0, -1.0)]
             .map(|way| (self.to_world.matrix2 * way.normalize()).length());
@@ -104,7 +105,8 @@ impl GridTransform {
         square.filter(move |&tile| tile == under || self.centre(tile).distance(point) < distance)
     }
 
-    /// The tiles that a circle reaches into, on the lines from its middle to their centres.
+    /// The cells that a circle reaches into. Each cell is tested along the line from the circle's centre to the cell's
+    /// centre.
     pub(crate) fn tiles_under(self, point: Vec2, radius: f32) -> impl Iterator<Item = NavPos> {
         let reaches = move |&tile: &NavPos| {
             self.tile(point.move_towards(self.centre(tile), radius.max(0.0))) == tile
@@ -113,7 +115,8 @@ impl GridTransform {
             .filter(reaches)
     }
 
-    /// As [`kinematics::epsilon`], but well within a tile even where an `f32` has few digits left for one.
+    /// Like [`kinematics::epsilon`], but limited to a small part of a tile, even far from the origin where an `f32` is
+    /// imprecise.
     #[inline]
     pub(crate) fn epsilon(&self, point: Vec2) -> f32 {
         kinematics::min(kinematics::epsilon(point), self.tile_size() / 16.0)
@@ -202,7 +205,7 @@ impl GridTransform {
         (0..size.element_product()).map(move |index| self.offset(corner, offset(index)))
     }
 
-    /// How far a point of a tile can go in a direction and stay more than `margin` tiles inside it.
+    /// How far a point in a cell can move in a direction and still be more than `margin` tiles inside that cell.
     pub(crate) fn distance_inside(
         &self,
         tile: NavPos,
@@ -245,7 +248,8 @@ fn nearest(value: f32) -> i32 {
     raised as i32 - i32::from(raised < raised as i32 as f32)
 }
 
-/// The three axes of a hex grid sum to zero, so the one that rounds worst follows from the other two.
+/// Rounds axial coordinates to a hexagon. The three cube coordinates sum to zero, so the coordinate with the largest
+/// rounding error is computed from the other two.
 fn nearest_hex(axial: Vec2) -> (i32, i32) {
     let exact = [axial.x, axial.y, -axial.x - axial.y];
     let [q, r, s] = exact.map(nearest);

@@ -1,4 +1,4 @@
-//! Where a tilemap lies on its map.
+//! The position of a tilemap relative to its map.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
@@ -6,17 +6,17 @@ use bevy::prelude::*;
 use super::{MapPose, WorldTransforms};
 use crate::space::flatten;
 
-/// On a map that is not flat, layers count as equally high within this many of its units, since a rotation rounds
-/// their positions.
+/// On a map that is not in the world's x and y plane, layers within this many local units count as equally high. A
+/// rotation adds rounding errors to their positions.
 const HEIGHT_STEP: f32 = 1.0 / 256.0;
 
-/// An entity's transform as its map sees it.
+/// An entity's transform relative to its map.
 pub(crate) struct LayerPlace {
     /// From the entity's x and y to the map entity's.
     pub(crate) to_map: Affine2,
-    /// What layers stack by: the world's z on a flat map, and the map's own on any other.
+    /// The sort key for stacking layers: the world's z on a flat map, and the map's local z on any other map.
     pub(crate) z: f32,
-    /// Along the map's own z. On a flat map it is 0, as z only orders the drawing there.
+    /// The height along the map's local z. On a flat map it is 0, because z only sets the drawing order there.
     pub(crate) height: f32,
     /// The angle between the two planes, in degrees. It is 0 where either has no area.
     pub(crate) angle: f32,

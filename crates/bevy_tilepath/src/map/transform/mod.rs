@@ -1,7 +1,7 @@
-//! The one place that converts between a `Transform` and the grid.
+//! All conversions between a `Transform` and the grid.
 //!
-//! `world` and `body` take a `Transform` to a point of a map's plane, and back. `pose` says where that plane lies, and
-//! `grid` takes a point of it to a tile, and back. No other code reads or writes a translation.
+//! `world` and `body` convert between a `Transform` and a point of a map's plane. `pose` gives the position of that
+//! plane, and `grid` converts between a point of the plane and a cell. No other code reads or writes a translation.
 
 mod body;
 mod grid;

@@ -1,4 +1,4 @@
-//! Where a map, and each of its floors, lies in the world.
+//! The position of a map, and of each of its floors, in the world.
 
 use bevy::math::{Affine2, Affine3A};
 
@@ -9,11 +9,11 @@ use crate::space::{Plane, flatten};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct MapPose {
     pub(crate) plane: Plane,
-    /// From the entity's own x and y.
+    /// The transform from the entity's local x and y to the plane.
     pub(crate) to_plane: Affine2,
     /// The height of the entity's origin.
     pub(crate) height: f32,
-    /// The height that a unit of its own z adds.
+    /// The height that one unit of the entity's local z adds.
     pub(crate) rise: f32,
 }
 
@@ -36,13 +36,13 @@ impl MapPose {
     }
 }
 
-/// The heights of a map's floors, along its own z.
+/// The heights of a map's floors, along the map's local z.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Heights {
-    /// A copy of its `FloorHeights`.
+    /// A copy of the map's `FloorHeights`.
     pub(crate) given: Vec<f32>,
-    /// Those of its tilemaps, for the floors beyond these.
+    /// The heights of the map's tilemaps, used for the floors that `given` does not cover.
     pub(crate) of_layers: Vec<f32>,
 }
 

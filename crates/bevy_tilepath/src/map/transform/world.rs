@@ -10,7 +10,8 @@ use crate::components::LinkCrossing;
 /// Bounds a walk through the hierarchy, in case a game has made a loop of parents.
 pub(crate) const MAX_DEPTH: usize = 256;
 
-/// Where entities are now. `GlobalTransform` lags behind in a tick, and is unset on a fresh entity.
+/// Computes the current world transforms of entities. `GlobalTransform` is out of date during a tick, and is not set on
+/// a new entity.
 #[derive(SystemParam)]
 pub(crate) struct WorldTransforms<'w, 's> {
     nodes: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
@@ -18,7 +19,7 @@ pub(crate) struct WorldTransforms<'w, 's> {
 }
 
 impl WorldTransforms<'_, '_> {
-    /// From an entity's own space to the world's. One with no `Transform` is at the origin.
+    /// The transform from an entity's local space to world space. An entity with no `Transform` is at the origin.
     pub(crate) fn get(&self, entity: Entity) -> Affine3A {
         let transforms = self.ancestry(entity).map(Transform::compute_affine);
         (transforms.reduce(|below, above| above * below)).unwrap_or_default()
@@ -29,7 +30,8 @@ impl WorldTransforms<'_, '_> {
         Some(map.plane().project(self.translation(entity)?).xy())
     }
 
-    /// A character that is crossing a link counts as where it set out.
+    /// An entity's position in world space. A character that is crossing a link counts as being where the crossing
+    /// started.
     pub(crate) fn translation(&self, entity: Entity) -> Option<Vec3> {
         let mut transforms = self.ancestry(entity);
         let own = transforms.next()?;
@@ -38,7 +40,7 @@ impl WorldTransforms<'_, '_> {
         Some(transforms.fold(own, |point, above| *above * point))
     }
 
-    /// An entity's transform, then its ancestors' for as long as they have one.
+    /// An entity's transform, and then those of its ancestors, up to the first ancestor that has no `Transform`.
     fn ancestry(&self, entity: Entity) -> impl Iterator<Item = &Transform> {
         let above = |&(_, parent): &(_, Option<&ChildOf>)| self.nodes.get(parent?.parent()).ok();
         std::iter::successors(self.nodes.get(entity).ok(), above)

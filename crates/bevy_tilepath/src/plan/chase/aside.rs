@@ -1,4 +1,5 @@
-//! Has a follower step out of the way of a leader that the game drives. Such a leader has no route that a crowd could clear.
+//! Makes a follower step out of the way of a leader that the game steers. Such a leader has no route, so a crowd cannot
+//! clear a way for it.
 
 use bevy::prelude::*;
 use tilepath::{MovementRange, NavPos};
@@ -6,13 +7,14 @@ use tilepath::{MovementRange, NavPos};
 use super::{MoverItem, Pair};
 use crate::components::{Aside, Chase, Drive, OrderState, Relation};
 
-/// The tiles that are searched for one out of the way.
+/// The number of cells that are searched for a cell out of the leader's way.
 const NEAR_TILES: u32 = 48;
-/// The seconds for which a follower stays aside after its leader has passed it or has stopped pressing on.
+/// The seconds for which a follower stays aside after its leader has passed, or has stopped moving towards it.
 const LINGER: f32 = 0.25;
 
 impl MoverItem<'_, '_> {
-    /// The direction in which the game drives the character at a point, even if somebody is in its way.
+    /// The direction in which the game steers this character, which is at `point`. The direction is returned even if
+    /// another character is in the way.
     fn driven_towards(&self, point: Vec2) -> Option<Vec2> {
         match self.intent.drive {
             Drive::Steer { point: end, .. } => end - point,
@@ -28,7 +30,7 @@ impl MoverItem<'_, '_> {
 }
 
 impl Pair<'_> {
-    /// Returns the steps of search that it has taken.
+    /// Chooses a cell to step aside to, if needed. Returns the search steps taken.
     pub(super) fn make_way(&self, chase: &mut Chase) -> u32 {
         chase.aside.take_if(|aside| {
             aside.seconds -= self.seconds;
@@ -36,7 +38,7 @@ impl Pair<'_> {
         });
         let yields = |other: &&MoverItem| {
             let both = self.own.precedence().zip(other.precedence());
-            // One disc pushes another by itself.
+            // A disc pushes another disc out of the way without help.
             self.collides()
                 && !(self.own.is_disc() && other.is_disc())
                 && both.is_some_and(|(own, theirs)| own.yields_to(theirs, true))
@@ -50,7 +52,8 @@ impl Pair<'_> {
         else {
             return 0;
         };
-        // In widths of the two together: how far a point is ahead of the leader, and how far to one side.
+        // `place` gives how far a point is ahead of the leader and to its side, in units of the mean width of the two
+        // characters.
         let (transform, sizes) = (&self.view.transform, self.own.size() + self.other_size.x);
         let width = transform.shortest_step() * sizes as f32 / 2.0;
         let place = |point: Vec2| {
@@ -77,7 +80,7 @@ impl Pair<'_> {
             .path
             .end()
             .filter(|end| chase.is_near && end.floor == chase.floor && self.path.has_tiles_left())
-            // One that keeps pace behind its leader is bound for a tile that the leader will have left.
+            // A follower that keeps pace behind its leader is heading for a cell that the leader will have left.
             .filter(|_| place(self.position).0 > 0.0);
         if !is_in_the_way(self.position)
             && !end.is_some_and(|end| is_in_the_way(transform.centre(end)))
@@ -108,7 +111,7 @@ impl Pair<'_> {
             !is_in_lane(place(transform.centre(*tile)))
                 && ahead(tile) > place(self.position).0 - 0.75
         });
-        // In a corridor it can only back away.
+        // In a narrow passage, the follower can only back away.
         let tile = clear.nth(taken.into()).or_else(|| {
             tiles()
                 .take(NEAR_TILES as usize / 8)

@@ -9,11 +9,13 @@ use crate::map::NavMap;
 use crate::plan::review::{OrderItem, ReviewParams};
 use crate::plan::targets::Reader;
 
-/// One that walks in another's steps takes a short cut once it has fallen this many tiles behind its place.
+/// A character that walks in a leader's footsteps takes a short cut when it has fallen this many tiles behind its
+/// place.
 const MAX_LAG: f32 = 6.0;
 
 impl ReviewParams<'_, '_> {
-    /// Replaces the goal of the order by an interim one if need be, and takes it up if that calls for no search.
+    /// Replaces the order's goal with a temporary goal if needed. If the new goal needs no search, this also stores it
+    /// in the path.
     pub(in crate::plan) fn keep_up(&mut self, order: &mut OrderItem, map: &NavMap) {
         let Some(chase) = order
             .planner
@@ -65,7 +67,7 @@ impl ReviewParams<'_, '_> {
         }
     }
 
-    /// Lengthens a path along its target's trail, and says whether that will do in place of a search.
+    /// Extends a path along its target's trail, and returns whether that makes a search unnecessary.
     fn follow_trail(
         &mut self,
         order: &mut OrderItem,
@@ -108,7 +110,7 @@ impl ReviewParams<'_, '_> {
             return is_taken;
         }
         if state.is_searching() {
-            // The answer is lengthened as it is delivered.
+            // The result of the running search will be extended when it is delivered.
             return is_same_shape && chase.trail.len() > 1 && self.scheduler.has_job(order.entity);
         }
         let is_due = has_moved

@@ -1,11 +1,12 @@
-//! Keeps up with a target that moves. Before each review this notes in a character's [`Chase`] where its target is.
+//! Keeps up with a moving target. Before each review, this module records the target's position in the character's
+//! [`Chase`].
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `pace` | says where the target is about to be, and how fast to walk so as to keep the distance |
-//! | `trail` | remembers the target's steps, and lengthens paths along them |
-//! | `aside` | steps out of the way of a leader that the game drives |
-//! | `goal` | is the part of a review that turns all this into a goal |
+//! | `pace` | predicts the target's position, and sets the speed that keeps the distance |
+//! | `trail` | remembers the target's steps, and extends paths along them |
+//! | `aside` | steps out of the way of a leader that the game steers |
+//! | `goal` | turns all of this into a goal, as part of a review |
 
 mod aside;
 mod goal;
@@ -27,7 +28,7 @@ use crate::map::{FloorView, MapLookup, MapRef, NavMap};
 use crate::schedule::tick_seconds;
 use crate::search::BudgetUsage;
 
-/// What a follower and a target that is a character are both read for.
+/// The data that is read for a follower, and for its target if that is a character.
 #[derive(QueryData)]
 pub(super) struct Mover {
     moving: &'static MovingBehaviour,
@@ -54,14 +55,15 @@ impl MoverItem<'_, '_> {
         self.avoidance.is_some() && self.occupant.is_none()
     }
 
-    /// `None` for a plain walker.
+    /// `None` for a character that is neither an occupant nor a disc.
     fn precedence(&self) -> Option<Precedence> {
         self.occupant
             .map(Occupant::precedence)
             .or(self.avoidance.map(Avoidance::precedence))
     }
 
-    /// The radius that discs see. A plain walker has none.
+    /// The radius that discs use for this character. It is `None` for a character that is neither an occupant nor a
+    /// disc.
     fn radius(&self, view: &FloorView) -> Option<f32> {
         let of_occupant = || {
             self.occupant
@@ -128,7 +130,8 @@ pub(super) fn watch_targets(
             None => Box::new(seen),
         };
         pair.note_trail(&mut chase, found.map);
-        // An obstacle blocks the cells that it is about to leave, and those are where a follower would be bound.
+        // Do not predict an obstacle's position. It blocks the cells that it is about to leave, and a follower would be
+        // sent to those cells.
         if !obstacles.contains(chase.target) {
             usage.charge_motion(pair.make_way(&mut chase));
             chase.zone = pair.zone(&chase);
@@ -138,7 +141,8 @@ pub(super) fn watch_targets(
     }
 }
 
-/// The entity that a character's order is about. Of several targets, only the one that its path ends nearest to counts.
+/// The entity that a character's order refers to. If there are several targets, only the target nearest to the end of
+/// the path counts.
 fn find_target(own: &MoverItem, found: &MapRef, targets: &Targets) -> Option<Chase> {
     let order = own.target?;
     let stop = Some(order.stop()).filter(|stop| !stop.is_queue)?;
@@ -185,7 +189,8 @@ impl Pair<'_> {
         Some(self.own.radius(&self.view)? + self.other?.radius(&self.view)?)
     }
 
-    /// Where a disc meets its order by true distance. One that flees, or is beside a thing with no body, goes by tiles.
+    /// The ring in which a disc meets its order by exact distance. It is `None` if the order is measured in cells: when
+    /// the disc flees, or goes beside a thing that has no body.
     fn zone(&self, chase: &Chase) -> Option<Zone> {
         let radius = self
             .own
@@ -198,7 +203,7 @@ impl Pair<'_> {
                 most: Some(most),
                 in_sight,
             } => {
-                // Cells measure from the centre of the nearest, which lies half a tile inside a large body.
+                // Ranges are measured from the centre of the nearest cell, which is half a tile inside a large body.
                 let overhang =
                     |radius: f32| (radius / self.view.transform.shortest_step() - 0.5).max(0.0);
                 let theirs = self.other.and_then(|other| other.radius(&self.view));

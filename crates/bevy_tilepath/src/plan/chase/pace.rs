@@ -1,29 +1,31 @@
-//! Has a follower match the speed of a target that moves away from it.
+//! Makes a follower match the speed of a target that moves away from it.
 //!
-//! Its path then leads to where the target is about to be, so it does not brake for the end of that. Its pace is the
-//! target's speed, with more for any distance that it has fallen behind.
+//! The follower's path then leads to where the target is about to be, so the follower does not brake for the end of the
+//! path. Its speed is the target's speed, plus a correction for any distance that it has fallen behind.
 
 use bevy::prelude::*;
 
 use super::{MoverItem, Pair};
 use crate::components::{Chase, Drive, OrderState, Relation};
 
-/// With this many tiles of its path left a follower begins to keep pace. With twice as many it gives that up.
+/// A follower starts to keep pace when this many tiles of its path are left. It stops keeping pace when twice as many
+/// are left.
 const NEAR: f32 = 4.0;
-/// The target is taken to be at least this many tiles further on. Half of one is lost to rounding.
+/// The target's position is predicted at least this many tiles ahead. Rounding to a cell loses up to half a tile of
+/// that.
 const LEAD: f32 = 1.25;
-/// The seconds in which a follower makes up most of a wrong distance.
+/// The seconds in which a follower corrects most of an error in its distance.
 const RESPONSE: f32 = 0.4;
-/// The least share of the target's speed that a follower walks at. If that is still too fast, it arrives.
+/// The lowest fraction of the target's speed that a follower walks at. If even that is too fast, the follower arrives.
 const SLOWEST: f32 = 0.25;
-/// A target that heads this squarely at its follower, as a cosine, is coming back.
+/// A target counts as coming back if the cosine between its heading and the direction to its follower is at least this.
 const COMING: f32 = 0.5;
-/// The seconds over which the velocity of a target that is no character is averaged. The game may move it on only some
-/// ticks, so it counts as at rest after half of them.
+/// The seconds over which the velocity of a target that is not a character is averaged. The game may not move such a
+/// target on every tick, so it counts as at rest only after half of this time.
 const SMOOTHING: f32 = 0.25;
 
 impl MoverItem<'_, '_> {
-    /// Its velocity, unless it is only being pushed about or is stuck in a crowd.
+    /// The character's velocity, or zero if it is only being pushed about or is stuck in a crowd.
     fn own_velocity(&self) -> Vec2 {
         let is_walking =
             self.intent.drive == Drive::Path && self.path.is_some_and(|path| path.is_on_its_way());
@@ -35,7 +37,7 @@ impl MoverItem<'_, '_> {
 }
 
 impl Pair<'_> {
-    /// Takes in where the target has been seen in this tick.
+    /// Updates the chase with the target's position in this tick.
     pub(super) fn note_move(&self, chase: &mut Chase, seen: &Chase) {
         let (motion, before) = (seen.point - chase.point, chase.velocity);
         chase.still_for = if motion == Vec2::ZERO {
@@ -43,7 +45,7 @@ impl Pair<'_> {
         } else {
             0.0
         };
-        // A game that moves its pieces from tile to tile gives them no velocity.
+        // A target that jumps from cell to cell has no meaningful velocity.
         let has_jumped = motion.length() > 0.7 * self.view.transform.shortest_step()
             || seen.floor != chase.floor;
         chase.velocity = match self.other {
@@ -100,7 +102,7 @@ impl Pair<'_> {
                 served.map(|served| self.way_left() - self.way_to_keep(chase, served, heading)),
             )
         };
-        // While the path is being replaced, the last pace serves.
+        // While the path is being replaced, keep the last pace.
         chase.pace = slack
             .map(|slack| (along + slack / RESPONSE).max(SLOWEST * speed))
             .or(chase.pace)
@@ -112,11 +114,11 @@ impl Pair<'_> {
         let offset = chase.point - self.position;
         let is_on_it =
             !self.collides() && offset.length() < self.view.transform.shortest_step() / 2.0;
-        // A follower that is in the target's steps may be on the other side of a bend.
+        // A follower that walks in the target's footsteps may be on the other side of a bend.
         let is_in_its_steps = chase
             .tiles_behind()
             .is_some_and(|tiles| tiles < chase.trail.len() && tiles > 1);
-        // The tile that the target stops on will not be left for one that walks in its steps.
+        // The target is on the last cell of its path, so it will not vacate that cell for the follower.
         let end = self
             .other
             .filter(|other| other.intent.drive == Drive::Path)
@@ -128,7 +130,8 @@ impl Pair<'_> {
         is_on_it || is_in_its_steps || offset.normalize_or_zero().dot(heading) > -COMING
     }
 
-    /// How fast the target moves away from a disc, which heads straight for it, and how far too far off it is.
+    /// For a disc that heads straight for its target: the speed at which the target moves away, and the distance by
+    /// which the disc lags behind.
     fn disc_slack(&self, chase: &Chase) -> (f32, f32) {
         let direction = (chase.aim() - self.position).normalize_or_zero();
         let tile = self.view.transform.tile_length(direction);
@@ -161,8 +164,8 @@ impl Pair<'_> {
             .0
     }
 
-    /// How much of its path a follower has left when it is at the right distance, if that path was found for a target
-    /// on the centre `served`.
+    /// The length of path that a follower has left when it is at the right distance. `served` is the target position
+    /// that the path was found for.
     fn way_to_keep(&self, chase: &Chase, served: Vec2, heading: Vec2) -> f32 {
         let (transform, offset) = (&self.view.transform, served - chase.point);
         let lead = offset.length().copysign(offset.dot(heading));
@@ -172,14 +175,15 @@ impl Pair<'_> {
         };
         let kept = match chase.relation {
             Some(Relation::Behind(_)) => 1.0,
-            // The crowd stops an occupant beside its leader, though its route leads onto that.
+            // The crowd stops an occupant beside its leader, although its route leads onto the leader's cell.
             None if self.collides() && self.other.is_some_and(|other| !other.is_disc()) => {
                 (self.own.size() + self.other_size.x) as f32 / 2.0
             }
             _ => 0.0,
         };
         let step = last_step().unwrap_or(transform.shortest_step());
-        // An occupant gets a diagonal only once the one ahead has finished its own, and must not have begun to brake by then.
+        // An occupant is granted a diagonal step only after the occupant ahead has finished its own, and must not have
+        // begun to brake by then.
         let is_diagonal = self.own.occupant.is_some() && step > 1.1 * transform.longest_axis();
         lead + kept * step
             + self.wake(chase)
@@ -190,7 +194,8 @@ impl Pair<'_> {
             }
     }
 
-    /// How much further off an occupant stays, as an occupant that the game steers holds the tile behind it too.
+    /// The extra distance that an occupant keeps from an occupant that the game steers, which also reserves the cell
+    /// behind it.
     fn wake(&self, chase: &Chase) -> f32 {
         let is_steered = self
             .other
@@ -201,13 +206,14 @@ impl Pair<'_> {
             * self.view.transform.longest_axis()
     }
 
-    /// At the target's speed, with two ticks to react in.
+    /// The follower's braking distance at the target's speed, including two ticks of reaction time.
     fn braking_distance(&self, chase: &Chase) -> f32 {
         let speed = chase.velocity.length();
         speed * (speed / (2.0 * self.own.moving.max_force) + 2.0 * self.seconds)
     }
 
-    /// The centre that the target will be nearest to when the follower could have braked and found a new route.
+    /// The cell centre that the target will be nearest to, after the time that the follower needs to brake and find a
+    /// new route.
     fn look_ahead(&self, chase: &Chase, heading: Vec2) -> Vec2 {
         let (transform, braking) = (&self.view.transform, self.braking_distance(chase));
         let mut lead = (LEAD * transform.longest_axis() + braking)

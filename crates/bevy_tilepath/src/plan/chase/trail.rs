@@ -1,4 +1,5 @@
-//! Remembers the steps of a target, for a party that walks in them and for a horde whose paths grow along them.
+//! Remembers the steps of a target. A *party* walks in those steps. A *horde*, which chases by a flow field, extends
+//! its paths along them.
 
 use tilepath::NavPos;
 
@@ -8,7 +9,8 @@ use crate::map::NavMap;
 
 /// The most tiles that a horde's path is lengthened by between two searches.
 const MAX_TRAIL: usize = 512;
-/// A chaser searches again each time that its target has moved by about this share of the way between them.
+/// A chasing character searches again each time its target has moved by about this fraction of the distance between
+/// them.
 const DRIFT: f32 = 0.25;
 
 impl Pair<'_> {
@@ -31,7 +33,7 @@ impl Pair<'_> {
         let Some(&last) = trail.last() else {
             return trail.push(tile);
         };
-        // A diagonal step passes through a corner, where rounding may put a walker in a third tile.
+        // A diagonal step passes through a corner, where rounding may put the target in a third cell.
         let step = || {
             self.other
                 .filter(|other| !other.is_disc())?
@@ -65,11 +67,12 @@ impl Pair<'_> {
 }
 
 impl Chase {
-    /// Whether a member of a horde, with so many tiles of its lengthened path left, needs a new route. The trail begins on
-    /// the tile that it last searched for, and `before` is the target's tile of the last tick.
+    /// Whether a member of a horde needs a new route, given the tiles left of its extended path. The trail begins at
+    /// the goal of its last search, and `before` is the target's cell in the last tick.
     ///
-    /// It searches as its target crosses the border of a square that is the larger the further off it is. All who are
-    /// about as far off therefore ask on one tick, and share one field.
+    /// The member searches when its target crosses a border of a grid of squares. The further away the member is, the
+    /// larger the squares are. Members at about the same distance therefore search in the same tick, and share one flow
+    /// field.
     pub(super) fn is_due(&self, before: NavPos, tiles_left: f32) -> bool {
         let [first, .., last] = self.trail[..] else {
             return false;

@@ -1,6 +1,6 @@
-//! Searches and prepares on other threads, between ticks.
+//! Runs searches and map preparation on other threads, between ticks.
 //!
-//! Each map is lent to them until its next edit. A search goes on across edits as it does from slice to slice.
+//! Each map is lent to those threads until its next edit. A search continues across edits, as it does between slices.
 
 mod queues;
 mod workers;
@@ -77,14 +77,14 @@ impl BackgroundSearch {
 pub(super) struct Background {
     settings: Option<BackgroundSearch>,
     workers: Option<Workers>,
-    /// The tasks that the workers have yet to be given, each with its map.
+    /// The tasks that have not been given to the workers yet, each with its map.
     outbox: Vec<(Entity, Task)>,
-    /// The answers that the budget has yet to cover.
+    /// The results that wait for enough budget to be delivered.
     inbox: VecDeque<Finished>,
 }
 
 impl Background {
-    /// Whether the workers see to a map's preparation. They leave what needs the map to itself.
+    /// Whether the workers are preparing a map. They skip the work that needs exclusive access to the map.
     pub(super) fn is_preparing(&self, map: Entity) -> bool {
         (self.workers.as_ref()).is_some_and(|workers| !workers.lock().has_prepared(map))
     }
@@ -124,7 +124,7 @@ pub(super) fn start_or_stop(
     background.workers = settings.and_then(|settings| Workers::start(settings.threads()));
 }
 
-/// Hands the workers their new tasks, and every map that an edit has taken from them.
+/// Gives the workers their new tasks, and lends them again every map whose loan an edit has ended.
 pub(super) fn lend_maps(
     maps: Query<(Entity, &NavMap)>,
     to_prepare: Res<MapsToPrepare>,
@@ -199,7 +199,7 @@ impl Executor<'_, '_> {
                     job.is_stale = found_at != grid.revision();
                     self.finish(ticket, Some(answer), maps);
                 }
-                // Its map has been replaced.
+                // The map was replaced or removed, so search again.
                 _ => self.scheduler.requeue(ticket, 0),
             }
         }

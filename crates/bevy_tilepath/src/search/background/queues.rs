@@ -1,4 +1,4 @@
-//! The work that waits for the background's threads, and whose turn it is.
+//! The queues of work for the background threads.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -11,7 +11,8 @@ use tilepath::{Revision, Search};
 use crate::map::Loan;
 use crate::search::job::{Answer, Ticket};
 
-/// This many searches of a map take turns, so that a short one passes a long one. The rest wait, with no memory.
+/// This many searches per map take turns, so that a short search can overtake a long search. The other searches wait,
+/// and use no memory.
 const MAX_STARTED: usize = 8;
 
 pub(super) struct Task {
@@ -47,11 +48,11 @@ impl Task {
 pub(super) struct Finished {
     pub(super) ticket: Ticket,
     pub(super) time: Duration,
-    /// With the state of the map that it holds for. `None` if the map is gone.
+    /// The result, with the map revision that it is valid for. It is `None` if the map is gone.
     pub(super) answer: Option<(Answer, Revision)>,
 }
 
-/// What one thread is to do next: a slice of a task or, with none, of the map's preparation.
+/// A thread's next piece of work: a slice of a task or, if `task` is `None`, a slice of the map's preparation.
 pub(super) struct Turn {
     pub(super) map: Entity,
     pub(super) loan: Arc<Loan>,
@@ -63,7 +64,7 @@ enum Preparation {
     #[default]
     Unwanted,
     Wanted,
-    /// A thread is at it, and only one can be.
+    /// A thread is preparing the map. Only one thread may do so at a time.
     Running,
     /// The last slice found nothing to do.
     Done,
@@ -80,7 +81,7 @@ struct MapQueue {
 #[derive(Default)]
 pub(super) struct Queues {
     maps: EntityIndexMap<MapQueue>,
-    /// Where the next look for work begins.
+    /// The index of the map at which the next scan for work begins.
     cursor: usize,
     pub(super) finished: VecDeque<Finished>,
     pub(super) is_closed: bool,
@@ -106,7 +107,8 @@ impl MapQueue {
 }
 
 impl Queues {
-    /// Each call has the map's preparation looked at again, as an edit or a new profile may have added to it.
+    /// Adds or updates a map. Each call schedules its preparation again, because an edit or a new profile may have
+    /// added work.
     pub(super) fn set_map(&mut self, map: Entity, loan: Weak<Loan>, prepares: bool) {
         let queue = self.maps.entry(map).or_default();
         queue.loan = loan;

@@ -1,6 +1,7 @@
-//! The background's threads.
+//! The background threads.
 //!
-//! They are not of Bevy's task pools: those may have no thread, and a long task would keep assets from loading.
+//! They do not come from Bevy's task pools, because those pools may have no threads, and a long task there would keep
+//! assets from loading.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, JoinHandle};
@@ -11,7 +12,7 @@ use tilepath::{NavGrid, Revision};
 use super::queues::{Finished, Queues, Task, Turn};
 use crate::search::job::{Answer, Ticket, effort};
 
-/// The steps of a slice, which an edit may have to wait for.
+/// The search steps in one slice. An edit may have to wait for a slice to end.
 const SLICE: u32 = 2048;
 
 #[derive(Default)]
@@ -53,7 +54,8 @@ impl Workers {
         self.shared.has_work.notify_all();
     }
 
-    /// A thread ends early only by a panic, and its character would otherwise wait for ever.
+    /// Resumes the panic of any thread that has ended early. Otherwise the character that it was searching for would
+    /// wait endlessly.
     pub(super) fn pass_on_panic(&mut self) {
         for thread in self.threads.extract_if(.., |thread| thread.is_finished()) {
             thread
@@ -79,7 +81,7 @@ impl Drop for Workers {
         self.lock().is_closed = true;
         self.wake();
         for thread in self.threads.drain(..) {
-            // A panic has been printed, and nobody waits for its answer now.
+            // Any panic has already been printed, and nothing is waiting for the thread's result.
             thread.join().ok();
         }
     }
@@ -90,7 +92,8 @@ impl Shared {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Preparation comes first, as it speeds up the other threads' searches. A thread that is alone does both by turns.
+    /// Preparation comes first, because it speeds up the searches of the other threads. A single thread alternates
+    /// between preparation and searches.
     fn work(&self, is_alone: bool) {
         let (mut queues, mut prefers_preparing) = (self.lock(), true);
         while !queues.is_closed {

@@ -1,8 +1,8 @@
-//! Decides which request gets how many of the searches' steps. It reads no entity, map or clock, and runs no search.
+//! Decides which request gets how many search steps. It reads no entity, map or clock, and runs no search.
 //!
-//! A job is *new* until its first slice. If that does not answer it, it is *running* where there is room, and
-//! otherwise *waiting*, with no memory of its own. A *retry* waits in a queue apart, and runs on a small share of the
-//! budget. A job whose map is not ready is *held* until the end of the tick.
+//! A job is *new* until its first slice. If that slice does not finish it, the job is *running* if there is room, and
+//! otherwise *waiting*. A waiting job uses no search memory. A *retry* waits in a separate queue, and runs on a small
+//! share of the budget. A job whose map is not ready is *held* until the end of the tick.
 
 #[cfg(test)]
 mod tests;
@@ -18,19 +18,20 @@ use super::budget::{MIN_SLICE, OVERHEAD};
 use super::job::{Job, Ticket};
 use crate::components::{Ids, Queued};
 
-/// After this many restarts a search runs on wherever the goal has gone, so that its character sets off.
+/// After this many restarts, a search continues even if its goal moves, so that its character starts walking.
 const MAX_RESTARTS: u32 = 8;
-/// Searches with no ceiling run this many at a time: enough for every thread, and for a short one to pass a
-/// long one, yet few enough that their memory stays in the cache.
+/// The number of searches without a ceiling that run at a time. It is enough for every thread, and for a short search
+/// to overtake a long search, but few enough that their memory stays in the cache.
 const MAX_UNBOUNDED: u32 = 8;
-/// A search that nobody needs is requested only while fewer than this many wait for their first slice.
+/// An optional search, such as for a short cut, is requested only while fewer than this many jobs wait for their first
+/// slice.
 const MAX_OPTIONAL: usize = 32;
 /// The first slices of this many requests take several ticks of the default budget.
 const MIN_FLOOD: usize = 256;
-/// Retries run this many at a time, each on at most this fraction of the budget.
+/// At most `MAX_RETRIES` retries run at a time, each on at most 1 / `RETRY_SHARE` of the budget.
 const MAX_RETRIES: usize = 2;
 const RETRY_SHARE: u32 = 8;
-/// The bytes that running searches may hold together. The oldest may hold more alone.
+/// The bytes that all running searches may use together. The oldest search alone may use more.
 const MAX_MEMORY: usize = 128 << 20;
 
 #[derive(Resource, Default)]
@@ -47,7 +48,7 @@ pub(crate) struct Scheduler {
     tickets: u64,
     tick: u32,
     budget: u32,
-    /// The steps a tick that the running jobs could use, and the bytes that they held as the tick began.
+    /// The steps per tick that the running jobs could use, and the bytes that they used at the start of the tick.
     demand: u64,
     memory: usize,
 }
@@ -59,7 +60,7 @@ pub(super) struct Grant {
     pub(super) steps: u32,
 }
 
-/// What planning asks of it.
+/// The methods that planning calls.
 impl Scheduler {
     /// Requests a search of at most `ceiling` steps a tick, unless one is under way.
     pub(crate) fn request(&mut self, entity: Entity, ceiling: u32) {
@@ -72,7 +73,7 @@ impl Scheduler {
         }
     }
 
-    /// The same for one that is likely to be long and to fail, and must keep no other waiting.
+    /// Like `request`, for a search that is likely to be long and to fail, and that must not delay other searches.
     pub(crate) fn request_retry(&mut self, entity: Entity, ceiling: u32) {
         if !self.has_job(entity) {
             let ceiling = ceiling.min((self.budget / RETRY_SHARE).max(MIN_SLICE));
@@ -88,15 +89,16 @@ impl Scheduler {
         self.jobs.retain(|&entity, _| keeps(entity));
     }
 
-    /// Makes a request again that was waiting when a lockstep game was saved.
+    /// Restores a request that was waiting when a lockstep game was saved.
     pub(crate) fn restore(&mut self, entity: Entity, ceiling: u32, queued: Queued) {
         let job = self.enqueue(entity, ceiling, 0);
         job.requested = job.requested.wrapping_sub(queued.ticks);
         (job.is_retry, job.misses) = (queued.is_retry, queued.misses);
     }
 
-    /// A search for a goal that keeps moving would never end if each move restarted it. So only the first
-    /// does, and those that jump far, as a new order does. Otherwise it runs on, and its route serves meanwhile.
+    /// Handles a change of goal. A search for a moving goal would never end if every move restarted it. So only the
+    /// first move restarts it, and so does a long jump such as a new order. Otherwise the search continues, and its
+    /// route is used as a temporary route.
     pub(crate) fn retarget(&mut self, entity: Entity, old: &[NavPos], new: &[NavPos]) {
         if let Some(job) = self
             .jobs
@@ -112,7 +114,7 @@ impl Scheduler {
         self.jobs.contains_key(&entity)
     }
 
-    /// Whether one more search, which nobody needs, would keep others waiting.
+    /// Whether one more optional search would delay other searches.
     pub(crate) fn is_busy(&self) -> bool {
         self.has_queue() || self.new.len().min(self.jobs.len()) >= MAX_OPTIONAL
     }
@@ -126,7 +128,7 @@ impl Scheduler {
         self.jobs.get(&entity).is_some_and(|job| job.has_started)
     }
 
-    /// Puts a job at the back of the new ones, in place of any other of that character.
+    /// Adds a job at the back of the queue of new jobs. It replaces any other job of the same character.
     fn enqueue(&mut self, entity: Entity, ceiling: u32, restarts: u32) -> &mut Job {
         self.tickets += 1;
         let number = self.tickets;
@@ -137,12 +139,13 @@ impl Scheduler {
     }
 }
 
-/// What the executor asks of it, in the order of a tick.
+/// The methods that the executor calls, in the order of a tick.
 impl Scheduler {
     pub(super) fn begin_tick(&mut self, budget: u32) {
         self.budget = budget;
         self.chasing.clear();
-        // Void tickets are otherwise dropped as they come up, which is never where a queue barely moves.
+        // Invalid tickets are normally dropped at the front of a queue, so they would pile up in a queue that barely
+        // moves.
         let jobs = &self.jobs;
         let is_valid = |ticket: &Ticket| find(jobs, *ticket).is_some();
         for queue in [&mut self.new, &mut self.waiting, &mut self.waiting_retries] {
@@ -172,17 +175,17 @@ impl Scheduler {
         self.held_new.push(ticket);
     }
 
-    /// Keeps a job of a round, and its room, for the next tick.
+    /// Holds a running job until the next tick. The job keeps its place among the running jobs.
     pub(super) fn hold_running(&mut self, ticket: Ticket) {
         self.held_running.push(ticket);
     }
 
-    /// A job's first slice, when `left` steps of the turn are.
+    /// Grants a job's first slice. `left` is the number of steps left in the turn.
     pub(super) fn grant_first(&mut self, ticket: Ticket, left: u32) -> Option<Grant> {
         self.grant(ticket, MIN_SLICE.min(left))
     }
 
-    /// Lets a job that its first slice did not answer run, or else wait.
+    /// Admits a job that its first slice did not finish. The job runs if there is room, and otherwise waits.
     pub(super) fn admit(&mut self, ticket: Ticket) {
         let Some(is_retry) = find(&self.jobs, ticket).map(|job| job.is_retry) else {
             return;
@@ -227,7 +230,7 @@ impl Scheduler {
             }
         }
         let mut grants = Vec::new();
-        // A search that fits in one tick is spared that tick's edits, so the oldest gets half.
+        // A search that fits in one tick cannot be disturbed by edits, so the oldest job gets half of the steps.
         let oldest = (0..able.len()).min_by_key(|&index| (self.is_retry(able[index]), able[index]));
         if let Some(oldest) = oldest.filter(|_| left > 2 * MIN_SLICE)
             && let Some(grant) = self.grant(able.remove(oldest), left / 2)
@@ -248,18 +251,19 @@ impl Scheduler {
         grants
     }
 
-    /// Takes back a job of a round whose search goes on. It comes after those that got no steps.
+    /// Takes back a job whose search continues after a round. It goes behind the jobs that got no steps.
     pub(super) fn keep_running(&mut self, ticket: Ticket) {
         self.running.push_back(ticket);
     }
 
-    /// Frees the room of a job of a round that is over.
+    /// Frees the room of a job that has finished in this round.
     pub(super) fn stop_running(&mut self, ticket: Ticket) {
         let demand = find(&self.jobs, ticket).map_or(0, |job| self.demand_of(job));
         self.demand = self.demand.saturating_sub(demand);
     }
 
-    /// Makes a job new again, after work that it was waiting for has had no answer for it. That counts as so many misses.
+    /// Makes a job new again, after the shared work that it was waiting for had no result for it. Adds `misses` to its
+    /// count.
     pub(super) fn requeue(&mut self, ticket: Ticket, misses: u32) {
         if let Some(job) = self.job(ticket) {
             job.drop_search();
@@ -304,9 +308,10 @@ impl Scheduler {
     }
 }
 
-/// What a lockstep game asks of it.
+/// The methods that a lockstep game calls.
 impl Scheduler {
-    /// Makes every job new, and returns them in an order that a save keeps: by age and then by id, with retries last.
+    /// Makes every job new, and returns the jobs in an order that is the same after a load: by age and then by id, with
+    /// retries last.
     pub(super) fn line_up(&mut self, ids: &Ids) -> Vec<Ticket> {
         let place = |job: &mut Job| {
             job.drop_search();
@@ -360,7 +365,7 @@ impl Scheduler {
         (self.running.iter()).filter_map(|&ticket| find(&self.jobs, ticket))
     }
 
-    /// Sends the youngest running jobs back to wait while they hold too much memory together.
+    /// Sends the youngest running jobs back to the waiting queue while the running jobs use too much memory.
     fn evict_youngest(&mut self) {
         if self.memory <= MAX_MEMORY {
             return;
@@ -379,7 +384,7 @@ impl Scheduler {
         self.running.retain(|ticket| Some(ticket) <= by_age.last());
     }
 
-    /// Twice the budget is admitted, so that the steps of those that finish early are not lost.
+    /// Jobs are admitted up to a demand of twice the budget, so that steps are not wasted when some jobs finish early.
     fn has_room(&self) -> bool {
         self.running.is_empty() && self.held_running.is_empty()
             || self.demand < 2 * u64::from(self.budget) && self.memory < MAX_MEMORY / 2

@@ -40,7 +40,7 @@ use crate::sources::writer::blocked;
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(Transform, LevelSync)]
 pub struct NavLdtkWorld {
-    /// What has no tile is ignored.
+    /// A rule with no tile means that the selection is ignored.
     pub(crate) rules: Vec<(LdtkSelector, Option<Tile>)>,
     pub(crate) destinations: Vec<LdtkSelector>,
     pub(crate) background: Tile,

@@ -154,7 +154,8 @@ impl Files<'_> {
         }
     }
 
-    /// Levels of different depths lie over one another. A floor has no sign, so those below 0 come after the highest.
+    /// The floor of a level, from its world depth. Floor numbers are unsigned, so negative depths come after the
+    /// highest depth.
     fn floor(&self, project: &LdtkProject, level: &ldtk::Level) -> u16 {
         let behavior = self.settings.as_ref().map(|all| all.level_spawn_behavior);
         let floor = match (behavior, level.world_depth) {

@@ -63,7 +63,7 @@ struct LayerReader<'a> {
     settings: &'a NavLdtkWorld,
     layer: &'a LayerInstance,
     definition: &'a LayerDefinition,
-    /// In pixels, with y up.
+    /// The layer's offset in pixels, with y up.
     offset: Vec2,
     side: Vec2,
 }
@@ -74,13 +74,13 @@ impl LayerReader<'_> {
         Some(self.cells.meaning(&tile, Strength::Collision))
     }
 
-    /// From pixels, counted from the bottom left of the layer.
+    /// Converts a rectangle in pixels, measured from the bottom left of the layer, to an outline.
     fn rectangle(&self, corner: Vec2, size: Vec2) -> Outline {
         let axial = |point| (point + self.offset) / self.side - 0.5;
         Outline::rectangle(axial(corner), axial(corner + size))
     }
 
-    /// The values, and then the tiles that are drawn over them.
+    /// Paints the IntGrid values, and then the tiles that are drawn over them.
     fn read_grid(&mut self, project: &LdtkJson) -> Result<(), String> {
         let layer = self.layer;
         let (width, height, values) = (layer.c_wid, layer.c_hei, &layer.int_grid_csv);
@@ -124,13 +124,14 @@ impl LayerReader<'_> {
         Ok(())
     }
 
-    /// Squares of the layer's own grid, with rows from the top. Where several share a cell, one that blocks wins.
+    /// Paints squares of the layer's own grid, whose rows count from the top. If several squares share a cell, a
+    /// blocking square wins.
     fn paint_squares(&mut self, mut squares: Vec<(IVec2, Meaning)>) {
         squares.sort_by_key(|&(_, meaning)| self.cells.blocks(meaning));
         let size = Vec2::splat(self.layer.grid_size as f32);
         let are_cells = size == self.side && self.offset == Vec2::ZERO;
         for (square, meaning) in squares {
-            // The loader stands the last row on the level's bottom edge, even if the editor cuts it short.
+            // The loader aligns the last row with the level's bottom edge, even if the editor cuts that row short.
             let square = vec2(
                 square.x as f32,
                 self.layer.c_hei as f32 - 1.0 - square.y as f32,

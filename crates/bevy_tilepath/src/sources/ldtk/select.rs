@@ -24,7 +24,7 @@ impl LdtkSelector {
     pub(super) fn matches(&self, layer: &LayerDefinition, item: Item) -> bool {
         match (&self.0, item) {
             (Selector::Layer(_), Item::Value(0)) => false,
-            // The auto-tiles of an IntGrid only picture its values, and spill over into other cells.
+            // The auto-tiles of an IntGrid layer only illustrate its values, and spill over into other cells.
             (Selector::Layer(_), Item::Tile(..)) if layer.purple_type == Type::IntGrid => false,
             (Selector::Layer(name), _) => *name == layer.identifier,
             (Selector::Value(name, wanted), Item::Value(value)) => {
@@ -41,7 +41,7 @@ impl LdtkSelector {
         }
     }
 
-    /// Whether a level could have something in this layer that it matches.
+    /// Whether this selector could match anything in this layer of some level.
     fn can_match(&self, layer: &LayerDefinition, defs: &Definitions) -> bool {
         let values = layer.int_grid_values.iter().map(|value| value.value);
         let values = values.chain((layer.purple_type == Type::IntGrid).then_some(0));
@@ -90,9 +90,9 @@ impl NavLdtkWorld {
         flip: TileFlip,
     ) -> Option<Cow<'_, Tile>> {
         let matching = self.rules.iter().filter(|rule| rule.0.matches(layer, item));
-        // Of those that are equal, this takes the last.
+        // `max_by_key` returns the last of several equal rules.
         let (selector, tile) = matching.max_by_key(|rule| !rule.0.names(layer))?;
-        // The sides that a whole layer has are no part of a picture.
+        // Sides that are set for a whole layer do not flip with a tile's image.
         let flip = if selector.names(layer) {
             TileFlip::default()
         } else {
@@ -101,7 +101,7 @@ impl NavLdtkWorld {
         Some(flipped(tile.as_ref()?, flip, false))
     }
 
-    /// It depends on the project alone, so all levels have the same.
+    /// The side of a cell, in pixels. It depends only on the project, so it is the same for all levels.
     pub(super) fn cell_size_in(&self, project: &LdtkJson) -> u32 {
         let counts = |layer: &&LayerDefinition| {
             let mut rules = self.rules.iter().filter(|(_, tile)| tile.is_some());
@@ -116,7 +116,7 @@ impl NavLdtkWorld {
             .unwrap_or(project.default_grid_size.unsigned_abs())
     }
 
-    /// A misspelt name would leave walls walkable.
+    /// Reports the selectors that match nothing, because a misspelt name would leave walls walkable.
     pub(super) fn faults_in(&self, defs: &Definitions) -> Vec<String> {
         let layers: Vec<_> = defs.layers.iter().map(|layer| &layer.identifier).collect();
         let is_idle = |selector: &&LdtkSelector| {

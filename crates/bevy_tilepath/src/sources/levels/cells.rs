@@ -9,23 +9,23 @@ use tilepath::{Collision, GridShape, NavEdge, NavPos, Role, Tile};
 use super::outline::{self, Outline};
 use crate::sources::writer::SIDES;
 
-/// A grid would refuse more too, but only after the memory was spent here.
+/// A grid would also reject more cells, but only after the memory had been allocated here.
 const MAX_CELLS: u64 = 1 << 27;
 
-/// What a tile may take the place of.
+/// Decides which tiles a newly painted tile replaces.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(
     not(feature = "tiled"),
     expect(dead_code, reason = "in LDtk only rules count")
 )]
 pub(crate) enum Strength {
-    /// It says nothing, and only fills an empty cell.
+    /// The tile has no settings, and only fills an empty cell.
     Plain,
-    /// It has a kind, and replaces a tile that has no more.
+    /// The tile has a kind, and replaces a tile that has at most a kind.
     Kind,
-    /// It has a weight, and replaces any passable tile.
+    /// The tile has a weight, and replaces any passable tile.
     Weight,
-    /// It says whether it blocks, and replaces any tile.
+    /// The tile has a collision setting, and replaces any tile.
     Collision,
 }
 
@@ -43,12 +43,12 @@ pub(crate) struct LevelCells {
     pub(crate) placement: Affine2,
     pub(super) tiles: Vec<Tile>,
     pub(super) names: Vec<(String, UVec2)>,
-    /// What could not be used, each with its cause.
+    /// A message for each thing that could not be used, with the cause.
     pub(super) faults: Vec<String>,
     deciding: Vec<Option<Meaning>>,
     /// The overlays above the deciding tile of a cell, from the bottom up.
     overlays: BTreeMap<usize, Vec<u32>>,
-    /// Names wait for the last layer, which may block some of their cells.
+    /// The destinations. They get their cells after the last layer, which may block some of those cells.
     places: Vec<(String, Outline)>,
 }
 
@@ -151,8 +151,8 @@ impl LevelCells {
         }
     }
 
-    /// Puts a wall on the side of a cell that faces a neighbour. As a tile it comes and goes with its level, and
-    /// a bridge over both cells opens it.
+    /// Puts a thin wall on the side of a cell that faces a neighbour. The wall is an overlay tile, so it is loaded and
+    /// unloaded with its level, and a bridge over both cells opens it.
     fn close_side(&mut self, cell: IVec2, neighbour: IVec2) {
         let [from, to] = [cell, neighbour].map(|axial| {
             let (x, y) = self.shape.from_axial(axial.x, axial.y);
@@ -201,7 +201,8 @@ impl LevelCells {
         deciding.into_iter().chain(overlays)
     }
 
-    /// Takes the walkable cell nearest the middle of a shape. A grid names only rooms and exits, so it makes it a room.
+    /// Picks the walkable cell nearest to the middle of a shape. A grid can name only rooms and exits, so this gives
+    /// the cell the role of a room if it has no role.
     fn place(&mut self, outline: &Outline) -> Result<UVec2, &'static str> {
         if !outline.is_finite() {
             return Err("its position is not a number. Place it again");

@@ -1,4 +1,5 @@
-//! Which level each cell's overrides, edges, links and names belong to. They last as long as that level lies there.
+//! Tracks which level owns each cell's overrides, edges, links and names. They last as long as that level stays in that
+//! place.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -16,9 +17,9 @@ pub(super) struct Claim {
     id: LevelId,
     entity: Entity,
     area: Area,
-    /// A disabled level keeps its claim, on cells that are empty.
+    /// A disabled level keeps its claim, although its cells are emptied.
     is_disabled: bool,
-    /// Of the tiles that were last written there.
+    /// A hash of the tiles that were last written to the area.
     fingerprint: u64,
 }
 
@@ -40,7 +41,7 @@ impl Claims {
         (self.0.iter()).any(|claim| claim.is_disabled && !is_disabled(claim.entity))
     }
 
-    /// Gives the cells to the levels that are loaded now, and takes off the grid those that change hands.
+    /// Assigns the cells to the levels that are currently loaded, and clears the cells whose owner changes.
     pub(super) fn hand_over(
         &mut self,
         mut loaded: Vec<Claim>,
@@ -98,7 +99,8 @@ fn without(areas: Vec<Area>, holes: impl Iterator<Item = Area>) -> Vec<Area> {
     })
 }
 
-/// A revision cannot tell another grid from one that has had too many edits to list, and the tiles can.
+/// A hash of an area's tiles. A revision cannot distinguish a replaced grid from a grid with too many edits to list,
+/// but the tiles can.
 fn fingerprint(grid: &NavGrid, area: Area) -> u64 {
     let mut hasher = FixedHasher.build_hasher();
     for cell in area.cells() {

@@ -1,4 +1,4 @@
-//! Where on its floor each level lies.
+//! The position of each level on its floor.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The first level that could be read gives the shape.
+    /// Computes the layout. The map takes the shape of the first level that could be read.
     pub(super) fn of<'a>(
         levels: impl Iterator<Item = &'a Known>,
         map: &NavMap,
@@ -44,7 +44,7 @@ impl Layout {
         let placement = |(floor, levels): (u16, Vec<_>)| {
             (floor, floor_placement(&levels, map.placement(floor), shape))
         };
-        // The cells of a map's own level are counted as its tiles are.
+        // A level on the map's own entity keeps its tile coordinates as cell positions.
         let placements = floors.into_iter().map(placement).chain(own).collect();
         Self {
             map: entity,
@@ -53,7 +53,7 @@ impl Layout {
         }
     }
 
-    /// A level's area on its floor. The log says why it has none.
+    /// A level's area on its floor. If the level does not fit, this logs the reason and returns `None`.
     pub(super) fn area_of(&self, level: &Known, log: &mut LogOnce) -> Option<Area> {
         let cells = level.cells.as_ref()?;
         let location = (self.locate(level, cells))
@@ -73,7 +73,7 @@ impl Layout {
         })
     }
 
-    /// Gives the map the floor of a level that has an area.
+    /// Adds the floor of a level to the map. The level must have an area.
     pub(super) fn add_floor(&self, level: &Known, map: &mut NavMap) -> Result<(), MapError> {
         let floor = level.pose.0;
         map.grid_mut().set_shape(self.shape)?;
@@ -113,7 +113,8 @@ fn floor_placement(levels: &[Affine2], before: Option<Affine2>, shape: GridShape
     before.filter(fits).unwrap_or_else(|| {
         let first = levels[0];
         let period = if is_offset_hex(shape) { 2.0 } else { 1.0 };
-        // Anchors put a centre at a multiple of a quarter of a cell, where rounding must not be in doubt.
+        // Anchors put centres at multiples of a quarter of a cell. The 0.2 keeps those values away from the rounding
+        // boundary.
         let cells = ((first.matrix2.inverse() * first.translation + 0.2) / period).floor() * period;
         first * Affine2::from_translation(-cells)
     })

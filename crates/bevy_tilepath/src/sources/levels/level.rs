@@ -1,4 +1,4 @@
-//! One level: as a loader has it in this tick, and as it was last seen.
+//! One level, both as the loader has it in this tick and as it was last seen.
 
 use std::fmt::Arguments;
 
@@ -12,27 +12,27 @@ use super::reloads::Version;
 use crate::log_once::LogOnce;
 use crate::sources::writer::Area;
 
-/// What a level is to the game. It outlasts a reload and a respawn, which the level's entity may not.
+/// The identity of a level. It stays the same across a reload and a respawn, unlike the level's entity.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct LevelId {
-    /// The entity that the game has given to the loader, and the file that it has put there.
+    /// The entity that the game has given to the loader, and the file on that entity.
     pub(crate) root: (Entity, UntypedAssetId),
-    /// The level's own file, and its number in that.
+    /// The level's own file, and the level's number in that file.
     pub(crate) part: (UntypedAssetId, i32),
 }
 
 /// A level that is loaded in this tick.
 pub(crate) struct Level<'a, T> {
-    /// No two that are loaded have the same. Where they overlap, the lowest counts.
+    /// Unique among the loaded levels. Where levels overlap, the level with the lowest key wins.
     pub(crate) key: u64,
     pub(crate) id: LevelId,
     pub(crate) entity: Entity,
     pub(crate) name: &'a str,
     pub(crate) floor: u16,
-    /// It is read again when one of these two changes.
+    /// The level is read again when either of these versions changes.
     pub(crate) versions: [Version; 2],
     pub(crate) anchor: TilemapAnchor,
-    /// What it is read from.
+    /// The data that the level is read from.
     pub(crate) data: T,
 }
 
@@ -44,11 +44,11 @@ pub(super) struct Known {
     pub(super) source: ([Version; 2], TilemapAnchor),
     /// Its floor, and the transform from its entity's space to the map's.
     pub(super) pose: (u16, Affine2),
-    /// `None` if it could not be read.
+    /// `None` if the level could not be read.
     pub(super) cells: Option<LevelCells>,
-    /// Where the grid has it.
+    /// The level's area in the grid.
     pub(super) area: Option<Area>,
-    /// The grid's character for each of its tiles.
+    /// The grid's symbol for each of the level's tiles.
     pub(super) symbols: Vec<Option<char>>,
     pub(super) is_written: bool,
 }

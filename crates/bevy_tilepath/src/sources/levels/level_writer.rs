@@ -1,4 +1,4 @@
-//! What a reader's system hands its levels to.
+//! The system parameter through which a reader writes its levels to a map.
 
 use bevy::ecs::change_detection::Tick as ChangeTick;
 use bevy::ecs::entity::Entities;
@@ -41,7 +41,8 @@ impl LevelWriter<'_, '_> {
         matches!(self.maps.get(map), Ok((_, Some(_), _)))
     }
 
-    /// Makes a map of exactly these levels. They are read again whenever the settings have another change tick.
+    /// Updates a map so that it consists of exactly these levels. All levels are read again when the change tick of the
+    /// settings differs.
     pub(crate) fn sync<T>(
         &mut self,
         entity: Entity,
@@ -85,7 +86,7 @@ impl LevelWriter<'_, '_> {
                 map.set_changed();
             }
         } else {
-            // The map appears whole, so that nobody ever searches a half-read one.
+            // Insert the map only when it is complete, so that no search runs on a half-read map.
             let mut map = NavMap::new(NavGrid::default(), Vec2::ONE);
             update(&mut map);
             if sync.areas().next().is_some() {

@@ -3,7 +3,7 @@
 use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 
-/// Shapes are drawn by hand, so one that reaches only into the outer tenth of a cell does not block it.
+/// Shapes are drawn by hand, so a shape that reaches only into the outer tenth of a cell does not block that cell.
 const INNER: f32 = 0.8;
 
 const SQUARE: [Vec2; 4] = [
@@ -31,10 +31,10 @@ pub(crate) struct Outline {
     pub(crate) is_closed: bool,
 }
 
-/// What a shape that blocks takes away.
+/// The cells and steps that a blocking shape closes.
 pub(super) struct Blocked {
     pub(super) cells: Vec<IVec2>,
-    /// The pairs of other cells that it passes between.
+    /// The pairs of open cells that the shape passes between.
     pub(super) edges: Vec<[IVec2; 2]>,
 }
 
@@ -58,7 +58,7 @@ impl Outline {
         !self.points.is_empty() && self.points.iter().all(|point| point.is_finite())
     }
 
-    /// The middle of a shape with an inside, and the start of a line.
+    /// The middle of a closed shape, or the start of a line.
     pub(super) fn middle(&self) -> Vec2 {
         if self.is_closed {
             self.bounds().center()
@@ -67,7 +67,8 @@ impl Outline {
         }
     }
 
-    /// The cells whose centres it holds or that a line runs through, or else the one at its middle.
+    /// The cells whose centres are inside the shape, or that a line runs through. If there are none, the cell at the
+    /// shape's middle.
     pub(super) fn covered(&self, within: IRect, is_hex: bool) -> Vec<IVec2> {
         let mut cells = Vec::new();
         if self.is_closed {
@@ -85,7 +86,8 @@ impl Outline {
         cells
     }
 
-    /// The cells that it reaches well into and the other steps that would cross it, or else the cell at its middle.
+    /// The cells that the shape reaches well into, and the other steps that would cross the shape. If there are none,
+    /// the cell at the shape's middle.
     pub(super) fn blocked(&self, within: IRect, is_hex: bool) -> Blocked {
         let (corners, neighbours): (&[Vec2], _) = if is_hex {
             (&HEXAGON, &NEIGHBOURS[..])
@@ -126,7 +128,7 @@ impl Outline {
             .map(move |index| (self.points[index], self.points[(index + 1) % count]))
     }
 
-    /// By the even-odd rule.
+    /// Whether a point is inside the shape, by the even-odd rule.
     fn contains(&self, point: Vec2) -> bool {
         let is_to_the_right = |&(a, b): &(Vec2, Vec2)| {
             (a.y > point.y) != (b.y > point.y)

@@ -4,7 +4,7 @@ use bevy::asset::{AssetEventSystems, UntypedAssetId};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
-/// By a count, a map that was disabled during a reload still learns of it.
+/// The reload count of each file. With a count, a map that was disabled during a reload still notices the reload.
 #[derive(Resource, Default)]
 pub(crate) struct Reloads(HashMap<UntypedAssetId, u32>);
 
@@ -18,7 +18,7 @@ impl Reloads {
     }
 }
 
-/// The loader's plugin may be added later, or never.
+/// Counts the reloads of one asset type. The loader's plugin may be added later, or never.
 pub(crate) fn count_reloads<A: Asset>(app: &mut App) {
     let count = |mut events: MessageReader<AssetEvent<A>>, mut reloads: ResMut<Reloads>| {
         for event in events.read() {

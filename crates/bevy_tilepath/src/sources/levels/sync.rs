@@ -22,13 +22,13 @@ pub(crate) struct LevelSync {
     palette: Palette,
     declared: Declared,
     chunks: Chunks,
-    /// The state that the grid was left in.
+    /// The grid's revision after the last update.
     pub(super) revision: Option<Revision>,
-    /// When the settings that the levels were read with had last changed.
+    /// The change tick of the settings that the levels were read with.
     settings: Option<ChangeTick>,
 }
 
-/// What one tick brings to one map.
+/// One tick's input for one map.
 pub(super) struct Tick<'a> {
     pub(super) entity: Entity,
     /// Whether a level has come, gone, moved or been read again.
@@ -66,7 +66,7 @@ impl LevelSync {
                     Known::new(&level, pose, read(&level.data), log)
                 }
             };
-            // Under a map that is scaled to nothing a level has no place, and keeps the one that it had.
+            // If the map has a scale of zero, the level's pose is not finite, so the level keeps its old pose.
             if pose != known.pose && pose.1.is_finite() {
                 (known.pose, changed) = (pose, true);
             }
@@ -82,7 +82,7 @@ impl LevelSync {
             clear_sides_for(map.grid_mut(), first.shape);
         }
         let grid = map.grid();
-        // As after a load or a rollback.
+        // The grid is replaced by a load or a rollback, for example.
         let is_replaced = self
             .revision
             .is_none_or(|then| grid.changed_since(then).is_none());
@@ -118,7 +118,7 @@ impl LevelSync {
             level.is_written &= std::mem::replace(&mut level.area, area) == area;
             claims.extend(area.map(|area| Claim::new(level.id, level.entity, area)));
         }
-        // First, as the edges of the last level may not suit the shape of the next.
+        // Clear the old areas first, because the edges of the old level may not suit the grid shape of the new level.
         let (grid, chunks) = (map.grid_mut(), &mut self.chunks);
         (self.claims).hand_over(claims, tick.is_disabled, is_replaced, grid, chunks);
         for level in self.levels.values_mut() {
@@ -158,7 +158,7 @@ impl LevelSync {
         }
     }
 
-    /// Writes all that lies in the dirty areas.
+    /// Writes every cell of the dirty areas.
     fn write(&mut self, grid: &mut NavGrid, log: &mut LogOnce) {
         let dirty = self.chunks.take_dirty();
         for &area in &dirty {
@@ -168,7 +168,8 @@ impl LevelSync {
                 .filter(|(_, own, _)| own.overlap(area).is_some())
                 .collect();
             for (index, (level, own, _)) in levels.iter().enumerate() {
-                // A level whose size is no whole number of cells shares its last with its neighbour.
+                // An overlap of one cell is fine. A level whose size is not a whole number of cells shares its last row
+                // or column with its neighbour.
                 let covers = |other: Area| {
                     other
                         .overlap(*own)

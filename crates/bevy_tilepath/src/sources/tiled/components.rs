@@ -38,7 +38,7 @@ use crate::sources::writer::blocked;
 #[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[require(Transform, LevelSync)]
 pub struct NavTiledMap {
-    /// What has no tile is ignored.
+    /// A rule with no tile means that the selection is ignored.
     pub(crate) rules: Vec<(TiledSelector, Option<Tile>)>,
     pub(crate) destinations: Vec<TiledSelector>,
     pub(crate) background: Option<Tile>,

@@ -1,7 +1,7 @@
-//! From Tiled's pixels to cells, and from cells to where `bevy_ecs_tiled` draws them.
+//! Conversions from Tiled's pixels to cells, and from cells to where `bevy_ecs_tiled` draws them.
 //!
-//! A *screen* position is in pixels as the editor shows them, with y down. A *drawn* one is in the map entity's space, but
-//! with y down too.
+//! A *screen* position is in pixels as the editor shows them, with y down. A *drawn* position is in the map entity's
+//! space, but also with y down.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
@@ -25,7 +25,7 @@ pub(super) struct Geometry<'a> {
     kind: TilemapType,
     /// From the screen to axial coordinates, for a layer with no offset.
     pub(super) to_axial: Affine2,
-    /// The tileset under whose pictures the cells lie, and the offset of its layer.
+    /// The tileset whose images the cells are aligned with, and the offset of its layer.
     pub(super) ground: (Option<&'a tiled::Tileset>, Vec2),
 }
 
@@ -67,7 +67,8 @@ impl<'a> Geometry<'a> {
         self.asset.map.orientation == Orientation::Isometric
     }
 
-    /// The loader counts rows from the bottom, but takes the editor's word for which are shifted.
+    /// Whether the loader shifts the wrong rows of this hex map. It counts rows from the bottom, but uses the editor's
+    /// stagger index, which counts from the top.
     pub(super) fn is_drawn_wrongly(&self) -> bool {
         let map = &self.asset.map;
         self.shape.is_hex()
@@ -126,9 +127,10 @@ impl<'a> Geometry<'a> {
         self.asset.object_relative_position(object, &self.anchor) * MIRROR
     }
 
-    /// How far over the ground the loader draws the pictures of a tileset from where the editor shows them.
+    /// The offset along the ground between where the editor shows a tileset's images and where the loader draws them.
     pub(super) fn drift(&self, tileset: &tiled::Tileset) -> Vec2 {
-        // It draws no tile of a collection whose pictures differ in size, so those stay where the editor has them.
+        // The loader draws no tile of a collection whose images differ in size, so those tiles stay where the editor
+        // has them.
         if tileset.image.is_none() {
             let mut sizes = tileset.tiles().map(|(_, tile)| tile_size(&tile));
             let first = sizes.next();
@@ -139,10 +141,10 @@ impl<'a> Geometry<'a> {
         (self.under(Some(tileset)).translation - self.under(self.ground.0).translation) * MIRROR
     }
 
-    /// The placement of cells that lie under the pictures of a tileset, in a layer with no offset.
+    /// The placement of the cells under the images of a tileset, in a layer with no offset.
     ///
-    /// The loader mostly centres a picture on its cell, where Tiled stands it on the cell's bottom left. The ground is
-    /// therefore in the bottom left of a picture that is larger than a cell.
+    /// The loader usually centres an image on its cell, while Tiled aligns it with the cell's bottom left. If an image
+    /// is larger than a cell, the ground is therefore at the bottom left of the image.
     fn under(&self, ground: Option<&tiled::Tileset>) -> Affine2 {
         let picture = ground.map_or(self.cell_size, |tileset| {
             uvec2(tileset.tile_width, tileset.tile_height).as_vec2()
@@ -156,7 +158,8 @@ impl<'a> Geometry<'a> {
     }
 }
 
-/// The column and row at the top left of the loader's tilemaps. On an infinite map it looks into no group.
+/// The column and row at the top left of the loader's tilemaps. On an infinite map, the loader ignores layers inside
+/// groups for this.
 fn first_cell(map: &tiled::Map) -> IVec2 {
     let mut chunks = Vec::new();
     for layer in map.layers() {

@@ -63,7 +63,7 @@ fn sync_maps(
         .filter_map(|(world, ..)| owner_of(world))
         .collect();
     for (owner, settings) in &owners {
-        // Maps that are gone only for a reload would take their overrides along.
+        // Wait during a reload. Removing maps that are gone only briefly would also remove their overrides.
         if waiting.contains(&owner) {
             continue;
         }

@@ -3,7 +3,7 @@
 use bevy_ecs_tiled::prelude::TileFlip;
 use bevy_ecs_tiled::prelude::tiled::{self, Orientation};
 
-/// The flag of a hex tile that is turned by 120°. The `tiled` crate takes it for a part of the tile's number.
+/// The flag of a hex tile that is turned by 120°. The `tiled` crate mistakes it for a part of the tile's number.
 const THIRD_OF_A_TURN: u32 = 1 << 28;
 
 /// A picture is flipped first, and then turned clockwise.
@@ -28,7 +28,7 @@ impl Turn {
 }
 
 pub(super) struct Placed {
-    /// Its index among the map's.
+    /// The index among the map's tilesets.
     pub(super) tileset: usize,
     pub(super) id: u32,
     pub(super) turn: Turn,
@@ -39,7 +39,7 @@ impl Placed {
         let (mut tileset, mut id) = (tile.tileset_index(), tile.id());
         let (mut flip, mut degrees) = (flip_of(tile), 0.0);
         if map.orientation == Orientation::Hexagonal {
-            // Here the flag of the diagonal flip has another meaning.
+            // On a hex map, the flag of the diagonal flip means a turn by 60°.
             if std::mem::take(&mut flip.d) {
                 degrees += 60.0;
             }
@@ -64,9 +64,11 @@ pub(super) fn flip_of(tile: &tiled::LayerTileData) -> TileFlip {
     }
 }
 
-/// The tileset and the id of a tile that has that flag, and so seems to lie far beyond the end of the last tileset.
+/// The real tileset and id of a tile that has `THIRD_OF_A_TURN` set, and so seems to be far beyond the end of the last
+/// tileset.
 ///
-/// The crate keeps no tileset's first number, so this counts back as Tiled counts up: with no gaps between them.
+/// The `tiled` crate does not keep the first number of each tileset. So this counts backwards, and assumes that there
+/// are no gaps between tilesets, as Tiled numbers them.
 fn without_flag(map: &tiled::Map, last: usize, id: u32) -> Option<(usize, u32)> {
     if id < THIRD_OF_A_TURN / 2 {
         return None;

@@ -40,13 +40,13 @@ pub(super) fn read(
     for layer in asset.map.layers() {
         reader.flatten(layer, &Verdict::default(), Vec2::ZERO, false, &mut layers);
     }
-    // The cells lie where the ground is drawn, and the other layers count from there.
+    // The cells are aligned with the ground as it is drawn, and the other layers are measured from there.
     let ground = layers
         .iter()
         .find_map(|layer| Some((Some(reader.main_tileset(layer)?), layer.offset)));
     reader.geometry.ground = ground.unwrap_or_default();
     reader.cells.placement = reader.geometry.placement();
-    // So far it has only those of layers that are left out.
+    // So far the set has only the classes of layers that are left out.
     reader.bare_classes.clear();
     for layer in &layers {
         match &layer.content {
@@ -69,7 +69,7 @@ pub(super) fn read(
     Ok(reader.cells.finish(settings.background.as_ref()))
 }
 
-/// A layer that counts, with all that its groups add.
+/// A layer that is used, with the settings and offsets of its groups applied.
 struct Layer<'a> {
     content: LayerType<'a>,
     verdict: Verdict,
@@ -80,9 +80,9 @@ struct Layer<'a> {
 #[derive(Default)]
 struct Stamp {
     own: Option<Meaning>,
-    /// In axial coordinates, how far `own` has moved with the picture.
+    /// How far `own` has moved together with the image, in axial coordinates.
     drift: Vec2,
-    /// In axial coordinates, from its cell.
+    /// The collision shapes, in axial coordinates relative to the tile's cell.
     shapes: Vec<(Outline, Meaning)>,
 }
 
@@ -91,7 +91,7 @@ struct Reader<'a> {
     asset: &'a TiledMapAsset,
     settings: &'a NavTiledMap,
     geometry: Geometry<'a>,
-    /// The classes that have left something walkable, though nothing was said of them.
+    /// The classes that no selector or property covers, and that have left something walkable.
     bare_classes: BTreeSet<String>,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         outer.refine(item, self.settings, &mut self.cells)
     }
 
-    /// Sides follow the picture, except those of a whole layer, which are no part of it.
+    /// A tile's sides flip and turn with its image, unless they were set for the whole layer.
     fn meaning(&mut self, verdict: &Verdict, layer: &Verdict, turn: Turn) -> Meaning {
         if verdict.tile.sides().eq(layer.tile.sides()) {
             return self.cells.meaning(&verdict.tile, verdict.strength);
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         self.cells.meaning(&tile, verdict.strength)
     }
 
-    /// For a tile or an object that has no collision shapes.
+    /// Records the uncovered classes of a tile or an object that has no collision shapes.
     fn note_classes(&mut self, verdict: Verdict) {
         let is_open = matches!(
             verdict.tile.collision(),
@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
                 )
             }));
         });
-        // Last, as these may reach into the cells of other tiles.
+        // Paint these last, because they may reach into the cells of other tiles.
         for (cell, meaning) in moved {
             self.cells.paint_cell(cell, meaning);
         }
@@ -273,7 +273,7 @@ impl<'a> Reader<'a> {
             (outline, self.meaning(&verdict, layer, turn))
         });
         let shapes: Vec<_> = shapes.collect();
-        // Ground stays on its cell, which the picture still covers, or it would leave a hole there.
+        // A ground tile stays on its cell, which its image still covers. Moving it would leave a hole there.
         let is_ground = verdict.tile.collision() == Collision::Passable;
         let own = self.meaning(&verdict, layer, turn);
         if shapes.is_empty() {
@@ -286,7 +286,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// The shapes of a tile that count.
+    /// The collision shapes of a tile that are in effect.
     fn collision_shapes<'t>(
         &mut self,
         tile: &'t tiled::TileData,
@@ -301,7 +301,8 @@ impl<'a> Reader<'a> {
         shapes.filter_map(judge).collect()
     }
 
-    /// The ground that a part of a picture takes. An isometric picture stands upright, and takes the cell of its foot.
+    /// The ground that a part of an image covers. An isometric image stands upright, so it covers only the cell at its
+    /// foot.
     fn on_ground(&self, foot: Vec2, flat: impl FnOnce() -> Outline) -> Outline {
         if self.geometry.is_isometric() {
             Outline::rectangle(foot, foot)
@@ -336,7 +337,7 @@ impl<'a> Reader<'a> {
             }
             self.on_ground(foot, || picture.frame().map(convert))
         } else {
-            // Nobody sees this one, so it stays with the ground that it was traced over.
+            // This object is invisible in the game, so it stays aligned with the ground that it was traced over.
             let offset = layer.offset - geometry.ground.1;
             shapes::outline(object, |point| geometry.project(point))
                 .map(|point| geometry.to_axial.transform_point2(point + offset))
@@ -344,7 +345,7 @@ impl<'a> Reader<'a> {
         for (outline, meaning) in &shapes {
             self.cells.paint(outline, *meaning);
         }
-        // An object is no ground, and one with collision shapes blocks only there.
+        // An object does not add ground. An object with collision shapes blocks only within those shapes.
         if verdict.strength >= Strength::Weight && shapes.is_empty() {
             let meaning = self.meaning(&verdict, &layer.verdict, turn);
             self.cells.paint(&outline, meaning);

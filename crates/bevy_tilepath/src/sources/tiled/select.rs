@@ -34,7 +34,8 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// Editors capitalise names as they like.
+    /// Looks up a property. The name's case is ignored if there is no exact match, because files capitalise names in
+    /// different ways.
     fn property(self, name: &str) -> Option<&'a PropertyValue> {
         let all = self.properties();
         let alike = all.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
@@ -114,17 +115,18 @@ fn is_half_terrain(set: &tiled::WangSet, id: u32, name: &str) -> bool {
     2 * terrains.filter(|terrain| terrain.name == name).count() >= all
 }
 
-/// All that has been said of something, and of what it is in.
+/// The combined settings of an item and of everything that contains it.
 #[derive(Clone)]
 pub(super) struct Verdict {
     pub(super) tile: Tile,
     pub(super) strength: Strength,
     pub(super) is_destination: bool,
-    /// Whether a tile or an object was itself said not to block. What is said of a layer leaves collision shapes be.
+    /// Whether a tile or an object was itself set not to block. A layer's setting does not disable collision shapes.
     pub(super) is_opened: bool,
-    /// The classes of which nothing has been said. Their members may be in the project file, which no loader reads.
+    /// The classes that no selector or property covers. Their members may be in Tiled's project file, which no loader
+    /// reads.
     pub(super) bare_classes: Vec<String>,
-    /// A selector's tile keeps its kind, whatever the class of what is in it.
+    /// Whether a selector has set the tile. The tile then keeps its kind, whatever the classes of the items inside are.
     has_own_kind: bool,
 }
 
@@ -142,7 +144,7 @@ impl Default for Verdict {
 }
 
 impl Verdict {
-    /// What a tile's collision shapes start from.
+    /// The initial settings of a tile's collision shapes.
     pub(super) fn blocking(&self) -> Self {
         Self {
             tile: self.tile.clone().with_collision(Collision::Block),
@@ -151,7 +153,7 @@ impl Verdict {
         }
     }
 
-    /// Adds what is said of an item inside this one. It is `None` for an item that is ignored.
+    /// Adds the settings of an item that is inside this item. Returns `None` if the item is ignored.
     pub(super) fn refine(
         &self,
         item: Item,
@@ -207,7 +209,8 @@ impl Verdict {
     }
 }
 
-/// A misspelt name would leave walls walkable. Tiles count whether or not the map uses them.
+/// Reports the selectors that match nothing, because a misspelt name would leave walls walkable. Every tile of a
+/// tileset counts, even if the map does not use it.
 pub(super) fn check_selectors(map: &tiled::Map, settings: &NavTiledMap, cells: &mut LevelCells) {
     let selectors = settings.rules.iter().map(|rule| &rule.0);
     let mut idle: Vec<_> = selectors.chain(&settings.destinations).collect();

@@ -111,7 +111,8 @@ fn middle(tile: &tiled::Tile) -> Vec2 {
     offset.as_vec2() + picture_size(tile) * vec2(0.5, -0.5)
 }
 
-/// From a picture's pixels to those from its middle. The loader swaps the axes first, and keeps the picture's frame.
+/// The transform from an image's pixels to offsets from its middle, with the flips applied. The loader swaps the axes
+/// first, and keeps the image's width and height.
 fn flip(size: Vec2, Turn { flip, .. }: Turn) -> Affine2 {
     let swap = match flip.d {
         true => Mat2::from_cols(Vec2::Y * size.y / size.x, Vec2::X * size.x / size.y),

@@ -1,12 +1,12 @@
-//! Whether the maps below a `TiledWorld` are its own. The loader keeps those of the last file while another loads, and a
-//! world has none from when it is despawned, in `PreUpdate`, until it is spawned again in `PostUpdate`.
+//! Tracks whether the maps below a `TiledWorld` belong to its current file. The loader keeps the old file's maps while
+//! another file loads. Also, a world has no maps between its despawn in `PreUpdate` and its respawn in `PostUpdate`.
 
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::{
     TiledEvent, TiledPostUpdateSystems, TiledWorld, TiledWorldAsset, WorldCreated,
 };
 
-/// The file that the loader has last taken up.
+/// The file that the loader has most recently processed.
 #[derive(Component)]
 pub(super) struct WorldState {
     file: AssetId<TiledWorldAsset>,

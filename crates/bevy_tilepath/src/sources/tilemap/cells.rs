@@ -14,11 +14,11 @@ pub(super) struct LayerCells {
     pub(super) size: UVec2,
     /// How the log names the layer.
     pub(super) label: String,
-    /// The character of each texture index and flip that has been met.
+    /// A cache of the grid symbol for each combination of texture index and flip.
     pub(super) symbols: HashMap<(Option<u32>, TileFlip), Option<char>>,
-    /// Empty until there is a tile: level editors make many tilemaps that have none.
+    /// This stays empty until there is a tile, because level editors create many empty tilemaps.
     cells: Vec<Option<PlacedTile>>,
-    /// Tiles that another was put over, oldest first. They count again when it goes.
+    /// The tiles that another tile was put on top of, oldest first. They apply again when that tile is removed.
     covered: HashMap<UVec2, Vec<PlacedTile>>,
 }
 

@@ -117,7 +117,7 @@ impl Default for NavTilemap {
 pub struct NavChunks {
     pub(crate) has_fixed_origin: bool,
     pub(crate) cells_per_tick: u32,
-    /// The floors that have had tilemaps side by side, which one chunk alone would not show.
+    /// The floors that have had tilemaps side by side. This cannot be detected while only one chunk is loaded.
     pub(crate) joined_floors: Vec<u16>,
 }
 

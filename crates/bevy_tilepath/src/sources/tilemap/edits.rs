@@ -13,7 +13,7 @@ use crate::disabling;
 /// All that a tile's place and meaning depend on.
 type Parts = (TilePos, TileTextureIndex, TileFlip, TilemapId, NavTile);
 
-/// Which edits some map needs to know of. Removals are noticed along with inserts.
+/// Which kinds of edit some map needs to detect. Removals are detected whenever inserts are.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Detection {
     #[default]
@@ -27,12 +27,13 @@ pub(super) enum Detection {
 
 #[derive(Resource, Default)]
 pub(super) struct TileEdits {
-    /// Entities to look at again. Some may be gone, or be no tiles at all.
+    /// The entities to read again. Some may be despawned, or may not be tiles.
     pub(super) tiles: Vec<Entity>,
-    /// It counts the times that the list has been emptied.
+    /// The number of times that the list has been emptied.
     pub(super) tick: u32,
     detection: Detection,
-    /// Where in the list each entity index was last put. A new tile is noticed once for each of its components.
+    /// The last position in `tiles` of each entity index. It removes duplicates, as a new tile is reported once for
+    /// each of its components.
     positions: Vec<u32>,
 }
 

@@ -7,7 +7,7 @@ use super::stacks::FloorPlan;
 use crate::map::NavMap;
 use crate::sources::writer::{Area, add_floors};
 
-/// A joined floor is only placed here, and grows stack by stack.
+/// Fits a map's floor to a plan. A joined floor only gets its placement here, and grows later, one stack at a time.
 pub(super) fn fit(map: &mut NavMap, plan: &FloorPlan, shape: GridShape) -> Result<(), MapError> {
     let grid = map.grid_mut();
     grid.set_shape(shape)?;

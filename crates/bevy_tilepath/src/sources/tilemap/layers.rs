@@ -17,7 +17,8 @@ use crate::log_once::LogOnce;
 use crate::map::{MAX_DEPTH, WorldTransforms};
 use crate::sources::writer::MAX_FLOORS;
 
-/// At more degrees than this to its map, a layer's tiles have next to no area on it.
+/// A layer at a greater angle to its map, in degrees, is left out, because its tiles have almost no area on the map's
+/// plane.
 const MAX_ANGLE: f32 = 85.0;
 
 /// One tilemap, as it is in this tick.
@@ -29,7 +30,7 @@ pub(super) struct LayerInfo<'a> {
     pub(super) shape: GridShape,
     /// From axial coordinates to the map entity's space.
     pub(super) placement: Affine2,
-    /// The same, if the tilemap were moved to the map entity's origin.
+    /// Like `placement`, as if the tilemap were at the map entity's origin.
     pub(super) at_origin: Affine2,
     /// The tilemap's own position in the map entity's space.
     pub(super) position: Vec2,
@@ -39,7 +40,7 @@ pub(super) struct LayerInfo<'a> {
     map: Entity,
     pub(super) kind: TilemapType,
     height: f32,
-    /// In degrees, to the plane of its map.
+    /// The angle to the plane of the map, in degrees.
     angle: f32,
     order: InsertionOrder,
 }
@@ -79,16 +80,16 @@ impl LayerInfo<'_> {
         let to_axial = base.placement.matrix2.inverse();
         let axes = to_axial * self.placement.matrix2;
         let shift = to_axial * (self.placement.translation - base.placement.translation);
-        // Anchors, and offsets that stand a tall picture on its cell, shift a layer by less than a picture.
+        // Anchors, and offsets that put a tall image on its cell, shift a layer by less than the size of an image.
         let tolerance = self.picture_span.max(base.picture_span) - 0.01;
         let is_near =
             shift.abs().max_element() <= tolerance && axes.abs_diff_eq(Mat2::IDENTITY, 1e-3);
-        // A floor that is scaled to nothing has no spacing to compare with.
+        // A floor with a scale of zero has no spacing to compare with.
         (self.kind, self.size) == (base.kind, base.size)
             && (is_near || !(axes.is_finite() && shift.is_finite()))
     }
 
-    /// How this layer differs from another, wherever the two lie.
+    /// Describes how this layer's type or size differs from that of `base`.
     pub(super) fn difference(&self, base: &Self) -> Option<String> {
         let (own, other) = (self.size, base.size);
         if self.kind != base.kind {
@@ -99,7 +100,7 @@ impl LayerInfo<'_> {
         }
     }
 
-    /// Why this layer cannot be in one map with `base`, the lowest of all.
+    /// The reason why this layer cannot be in the same map as `base`, the lowest layer, if there is such a reason.
     pub(super) fn shape_mismatch(&self, base: &Self) -> Option<String> {
         (self.shape != base.shape).then(|| {
             format!(
@@ -125,13 +126,13 @@ fn out_of_plane(angle: f32) -> String {
     )
 }
 
-/// Each floor of a map's layers, with the height of its lowest.
+/// Each floor of a map's layers, with the height of its lowest layer.
 pub(super) fn floor_heights(layers: &[LayerInfo]) -> impl Iterator<Item = (u16, f32)> {
     let floors = layers.chunk_by(|a, b| a.floor == b.floor);
     floors.map(|stack| (stack[0].floor, stack[0].height))
 }
 
-/// One map's share of [`LayerQuery::sorted`].
+/// The part of [`LayerQuery::sorted`] that belongs to one map.
 pub(super) fn layers_of<'a, 'b>(layers: &'a [LayerInfo<'b>], map: Entity) -> &'a [LayerInfo<'b>] {
     let start = layers.partition_point(|info| info.map < map);
     &layers[start..layers.partition_point(|info| info.map <= map)]

@@ -33,7 +33,7 @@ use places::TilePlaces;
 use sync::{Input, TilemapSync};
 use tiles::Tiles;
 
-/// For the other sources to be ordered by.
+/// The set that the other sources are ordered after.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TilemapSystems;
 
@@ -108,7 +108,7 @@ fn sync_maps(
             if own.is_empty() {
                 continue;
             }
-            // The map appears whole, so that nobody ever searches a half-read one.
+            // Insert the map only when it is complete, so that no search runs on a half-read map.
             let mut map =
                 unfinished.unwrap_or_else(|| Box::new(NavMap::new(NavGrid::default(), Vec2::ONE)));
             let was_whole = sync.is_whole();

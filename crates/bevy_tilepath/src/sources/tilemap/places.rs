@@ -1,11 +1,13 @@
-//! Where each tile entity was last read, which a despawned or moved one can no longer tell.
+//! Remembers where each tile entity was last read, because a despawned or moved tile does not have that information any
+//! more.
 
 use bevy::prelude::*;
 
 /// A layer, and a cell of it.
 pub(super) type Place = (Entity, UVec2);
 
-/// By the entity's index, for all maps. A place may outlast its layer, so that unloading one visits no tile.
+/// The places of the tiles of all maps, indexed by entity index. An entry may outlast its layer, so that unloading a
+/// layer does not have to visit its tiles.
 #[derive(Resource, Default)]
 pub(super) struct TilePlaces(Vec<Option<Place>>);
 

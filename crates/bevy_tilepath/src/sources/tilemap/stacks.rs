@@ -1,7 +1,7 @@
-//! Sorts a map's layers into stacks, and finds where on its floor each stack lies.
+//! Sorts a map's layers into stacks, and finds each stack's position on its floor.
 //!
-//! A *stack* is the layers that lie on one another. A floor that has had two stacks side by side is *joined*: from
-//! then on its cells keep their positions whichever stacks come and go.
+//! A *stack* is a set of layers that are on top of one another. A floor that has had two stacks side by side is
+//! *joined*. From then on, its cells keep their positions whichever stacks are added or removed.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::math::Affine2;
@@ -20,7 +20,7 @@ pub(super) struct Stack {
     pub(super) area: Area,
     /// From the bottom up.
     pub(super) layers: Vec<Entity>,
-    /// The layer whose centres it takes.
+    /// The layer whose cell centres the stack uses.
     pub(super) reference: Entity,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct FloorPlan {
 struct Group<'a> {
     layers: Vec<&'a LayerInfo<'a>>,
     reference: &'a LayerInfo<'a>,
-    /// Where it was before.
+    /// The stack's previous corner, if it had one.
     corner: Option<IVec2>,
 }
 
@@ -59,7 +59,7 @@ pub(super) fn plan(
         }
         let was_joined = has_fixed_origin || joined_floors.contains(&floor);
         let (placement, stacks) = if was_joined {
-            // A stack that is there already is not put out by one that overlaps it.
+            // An existing stack must not be displaced by a new stack that overlaps it.
             groups.sort_by_key(|group| group.corner.is_none());
             let placement = joined_placement(&groups, map.placement(floor), has_fixed_origin);
             (placement, place(&mut groups, placement, log))
@@ -109,7 +109,7 @@ fn group<'a>(
     groups.into_iter().map(finish).collect()
 }
 
-/// A floor that is not joined counts its cells as its one stack does. So does one that is joined in this tick.
+/// Plans a floor that was not joined before this tick. Its cells are numbered like those of one of its stacks.
 fn first_plan(mut groups: Vec<Group>, log: &mut LogOnce) -> (Affine2, Vec<Stack>) {
     let lowest = groups[0].reference.placement;
     let stacks = place(&mut groups, lowest, log);
@@ -156,7 +156,7 @@ fn joined_placement(groups: &[Group], before: Option<Affine2>, has_fixed_origin:
         if !has_fixed_origin {
             return info.placement * Affine2::from_translation(-axial);
         }
-        // Only the part of its position that is no whole number of cells moves the floor.
+        // Only the fractional part of the position, in cells, shifts the floor.
         let period = if is_offset_hex(info.shape) { 2.0 } else { 1.0 };
         let cells = info.placement.matrix2.inverse() * info.position / period;
         let rest = cells - cells.round();
@@ -208,7 +208,7 @@ fn area_of(group: &Group, floor: Affine2, placed: &[(Stack, &LayerInfo)]) -> Res
         corner,
         size: info.size,
     };
-    // A floor that is scaled to nothing has no spacing to compare with.
+    // A floor with a scale of zero has no spacing to compare with.
     if !floor.inverse().is_finite() {
         let corner = group.corner.or(placed.is_empty().then_some(IVec2::ZERO));
         return corner.map(area).ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! Remembers what one map's tilemaps held, and writes what has changed into its grid.
+//! Remembers the contents of one map's tilemaps, and writes the changes to the map's grid.
 
 use bevy::ecs::entity::{Entities, EntityHashMap};
 use bevy::prelude::*;
@@ -17,7 +17,7 @@ use crate::sources::writer::{self, CellBudget, Chunks, Declared};
 
 /// A new map of more cells than this, on all its layers, is read over several ticks.
 const MAX_AT_ONCE: u64 = 1 << 16;
-/// Each of those reads this many tiles, or writes this many cells.
+/// Each tick of such a read processes this many tiles, or writes this many cells.
 const SLICE: u32 = 1 << 14;
 
 #[derive(Component, Default)]
@@ -28,16 +28,16 @@ pub(super) struct TilemapSync {
     stack_of: EntityHashMap<usize>,
     /// What the stacks were made from.
     poses: Vec<LayerPose>,
-    /// Whether some stacks have yet to get their turn.
+    /// Whether some stacks are still waiting to be loaded.
     has_backlog: bool,
     pub(super) joined_floors: Vec<u16>,
     chunks: Chunks,
     declared: Declared,
-    /// The state that the grid was left in.
+    /// The grid's revision after the last update.
     revision: Option<Revision>,
-    /// The last tick whose edits it has read.
+    /// The last tick whose edits have been read.
     tick: u32,
-    /// The map, while its first read goes on.
+    /// The map, while it is being read for the first time.
     pub(super) unfinished: Option<Box<NavMap>>,
 }
 
@@ -49,7 +49,7 @@ pub(super) struct Input<'a, 'w, 's> {
     pub(super) layers: &'a [LayerInfo<'a>],
     /// The count of the ticks whose edits have been listed.
     pub(super) tick: u32,
-    /// The tiles to look at again, each with where it was.
+    /// The tiles to read again, each with its previous place.
     pub(super) edited: &'a [(Entity, Option<Place>)],
     pub(super) tiles: &'a Tiles<'w, 's>,
     pub(super) entities: &'a Entities,
@@ -57,7 +57,8 @@ pub(super) struct Input<'a, 'w, 's> {
 }
 
 impl Input<'_, '_, '_> {
-    /// Gives a new map's tables a slice, if this tick has time for one, and says whether the map may appear.
+    /// Does a slice of the work on a new map's tables, if this tick has time for that. Returns whether the map is ready
+    /// to be inserted.
     pub(super) fn finish_tables(&self, grid: &NavGrid, has_time: bool) -> bool {
         self.slice().is_none_or(|steps| {
             grid.catch_up(if has_time { steps } else { 0 });
@@ -93,7 +94,7 @@ impl TilemapSync {
         self.tiles.has_sides
     }
 
-    /// The entries of all its tables.
+    /// The number of entries in each table.
     #[cfg(test)]
     pub(super) fn table_sizes(&self) -> Vec<usize> {
         vec![
@@ -114,7 +115,7 @@ impl TilemapSync {
         log: &mut LogOnce,
     ) -> bool {
         let &Input { settings, tick, .. } = input;
-        // The map was disabled, and the edits of those ticks are gone.
+        // The map was disabled, so it missed the edits of some ticks.
         let was_away = std::mem::replace(&mut self.tick, tick) != tick.wrapping_sub(1);
         if was_away {
             self.tiles.clear();
@@ -181,7 +182,7 @@ impl TilemapSync {
         }
     }
 
-    /// Whether the grid may be another than was written to, as after a load or a rollback.
+    /// Returns whether the grid may have been replaced since the last write, as after a load or a rollback.
     fn check_grid(&mut self, grid: &NavGrid) -> bool {
         if (self.revision).is_some_and(|then| grid.changed_since(then).is_some()) {
             return false;
@@ -227,7 +228,7 @@ impl TilemapSync {
             }
         }
         let is_written = |stack: &Stack| !is_replaced && old.contains(stack);
-        // A world that is all new appears whole, so that nobody searches half of it.
+        // If every stack is new, load them all in this tick, so that no search runs on half of the world.
         let is_sliced = self.stacks.iter().any(is_written);
         let budget = || {
             if is_sliced {
@@ -236,7 +237,7 @@ impl TilemapSync {
                 CellBudget::UNLIMITED
             }
         };
-        // Before the floor grows, as it could not span both ends of a long jump.
+        // Release old areas before the floor grows, because it may not be able to span both ends of a long jump.
         self.release(map.grid_mut(), input, budget());
 
         let used: Vec<_> = self.stacks.iter().map(|stack| stack.area).collect();
@@ -251,7 +252,7 @@ impl TilemapSync {
                 self.chunks.mark_dirty(area);
                 return true;
             }
-            // One that takes another's place cannot wait, or it would leave a hole meanwhile.
+            // A stack that replaces another stack cannot wait, because that would leave a hole in the meantime.
             if old.iter().all(|old| old.area.overlap(area).is_none()) && !budget.spend(area) {
                 self.has_backlog = true;
                 return false;

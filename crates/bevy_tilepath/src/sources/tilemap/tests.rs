@@ -1,4 +1,4 @@
-//! What only the inside shows: that no table grows as chunks come and go.
+//! A test that needs private access: no table grows as chunks are spawned and despawned.
 
 use std::collections::VecDeque;
 
@@ -52,6 +52,6 @@ fn no_table_grows_over_ten_thousand_chunks() {
     let (early, late) = (travel(1..1000), travel(1000..10_000));
     assert_eq!(early.0.last(), Some(&14));
     assert_eq!(early.0, late.0);
-    // Those two are as long as the highest index of a tile, and Bevy reuses those in batches.
+    // Those two tables are as long as the highest entity index of a tile, and Bevy reuses indices in batches.
     assert!(late.1 <= 2 * early.1, "{early:?} {late:?}");
 }

@@ -1,4 +1,4 @@
-//! Reads tile entities, and remembers the character of each on each layer of one map.
+//! Reads tile entities, and remembers the grid symbol of each tile on each layer of one map.
 
 use std::collections::VecDeque;
 use std::fmt::Display;
@@ -17,12 +17,13 @@ use super::places::{Place, TilePlaces};
 use crate::log_once::LogOnce;
 use crate::sources::writer::{Palette, has_sides};
 
-/// The layers that count, by floor and from the bottom up.
+/// The layers in use, by floor and from the bottom up.
 pub(super) type Legends<'a> = EntityIndexMap<&'a LayerInfo<'a>>;
 
 pub(super) type Tiles<'w, 's> = Query<'w, 's, TileParts>;
 
-/// `TileStorage` is not among these: games forget to update it, and the renderer does not read it either.
+/// The components that are read from a tile. `TileStorage` is not used, because games forget to update it, and the
+/// renderer does not read it either.
 #[derive(QueryData)]
 pub(super) struct TileParts {
     entity: Entity,
@@ -39,16 +40,16 @@ pub(super) struct MapTiles {
     pub(super) palette: Palette,
     /// Whether a tile that declares a side has been read.
     pub(super) has_sides: bool,
-    /// The tiles of new layers that have yet to get their turn.
+    /// The tiles of new layers that have not been read yet.
     unread: VecDeque<Entity>,
 }
 
-/// What a tick is to read.
+/// What to read in one tick.
 #[derive(Clone, Copy)]
 pub(super) struct Edits<'a> {
-    /// The tiles to look at again, each with where it was.
+    /// The tiles to read again, each with its previous place.
     pub(super) edited: &'a [(Entity, Option<Place>)],
-    /// How many tiles of new layers. `None` means all.
+    /// The limit on tiles of new layers. `None` means no limit.
     pub(super) slice: Option<u32>,
 }
 
@@ -68,7 +69,7 @@ impl MapTiles {
         }
     }
 
-    /// Whether its characters mean the same on this grid.
+    /// Whether the palette's symbols have the same meaning on this grid.
     pub(super) fn matches(&self, grid: &NavGrid) -> bool {
         self.palette.matches(grid)
     }
@@ -100,7 +101,7 @@ impl MapTiles {
         places: &mut TilePlaces,
         log: &mut LogOnce,
     ) -> Read {
-        // Those that are gone are forgotten, and so are those that must be read afresh.
+        // Forget the layers that are gone, and the layers that must be read again.
         self.layers.retain(|entity, layer| {
             (layers.get(entity))
                 .is_some_and(|info| info.size == layer.size && !info.legend.is_changed())
@@ -136,13 +137,13 @@ impl MapTiles {
             });
             read.layers.extend(new.keys());
         }
-        // Listing them has been work enough for one tick.
+        // Listing the tiles of new layers is enough work for one tick, so start reading them in the next tick.
         if !self.is_whole() && (new.is_empty() || slice.is_none()) {
             for _ in 0..slice
                 .map_or(usize::MAX, |slice| slice as usize)
                 .min(self.unread.len())
             {
-                // One that has been edited meanwhile is put on its cell twice, and an edit takes it off as often.
+                // A tile that was edited in the meantime is put on its cell twice. A later edit removes both entries.
                 if let Some(tile) = self
                     .unread
                     .pop_front()

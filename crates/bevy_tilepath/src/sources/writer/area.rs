@@ -1,10 +1,11 @@
-//! Where a tilemap or a level lies among the cells of a floor.
+//! The position of a tilemap or a level among the cells of a floor.
 
 use bevy::math::Affine2;
 use bevy::prelude::*;
 use tilepath::{GridShape, NavGrid, NavPos};
 
-/// In cells. It is beyond where an `f32` tells cells apart, and far from overflow.
+/// The largest supported offset, in cells. An `f32` cannot distinguish cells that far out, and the value is far from
+/// overflowing an `i32`.
 const FARTHEST: f32 = 1e8;
 
 /// A rectangle of cells.
@@ -47,14 +48,14 @@ impl Area {
         self.corner.saturating_add_unsigned(self.size)
     }
 
-    /// The cells that both have, if any.
+    /// The intersection of two areas, if it is not empty.
     pub(crate) fn overlap(self, other: Self) -> Option<Self> {
         let (corner, end) = (self.corner.max(other.corner), self.end().min(other.end()));
         (self.floor == other.floor && corner.cmplt(end).all())
             .then(|| Self::between(self.floor, corner, end))
     }
 
-    /// The rest of it, as up to four rectangles.
+    /// This area without `hole`, as up to four rectangles.
     pub(crate) fn without(self, hole: Self) -> impl Iterator<Item = Self> {
         let (from, to) = (self.corner, self.end());
         let (min, max) = (self.overlap(hole)).map_or((to, to), |both| (both.corner, both.end()));
@@ -90,12 +91,13 @@ pub(crate) fn is_offset_hex(shape: GridShape) -> bool {
     shape.is_hex() && !matches!(shape, GridShape::HexRows | GridShape::HexColumns)
 }
 
-/// Where one placement lies on another. Both lead from axial coordinates to the same space.
+/// The position of one placement relative to another. Both placements convert axial coordinates to the same space.
 #[derive(Clone, Copy)]
 pub(crate) struct Location {
-    /// The floor's cell that is nearest to the other's (0, 0).
+    /// The floor's cell that is nearest to cell (0, 0) of the other placement.
     pub(crate) corner: IVec2,
-    /// How far that is from its centre, in cells, beyond what an `f32` loses out there.
+    /// The distance between the centres of those two cells, in cells, minus the rounding error of an `f32` at that
+    /// position.
     pub(crate) error: f32,
 }
 
@@ -126,7 +128,7 @@ impl Location {
         Ok(Self { corner, error })
     }
 
-    /// Whether only rounding sets the two apart.
+    /// Whether the two placements line up, apart from rounding errors.
     pub(crate) fn is_exact(self) -> bool {
         self.error < 0.01
     }

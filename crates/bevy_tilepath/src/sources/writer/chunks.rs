@@ -7,9 +7,9 @@ use super::{Area, Palette, blocked};
 
 #[derive(Default)]
 pub(crate) struct Chunks {
-    /// The areas that have been left and are still on the grid.
+    /// The areas whose tilemap or level is gone, but that are still on the grid.
     vacated: Vec<Vacated>,
-    /// The areas that have been reserved and hold nothing yet.
+    /// The areas that have been reserved and are still empty.
     blank: Vec<Area>,
     /// The areas whose cells must be written again.
     dirty: Vec<Area>,
@@ -19,12 +19,13 @@ pub(crate) struct Chunks {
 
 struct Vacated {
     area: Area,
-    /// The entity that may come back to it. A disabled chunk keeps its overrides that way.
+    /// The entity that may return to the area. This lets a disabled chunk keep its overrides.
     owner: Option<Entity>,
     is_emptied: bool,
 }
 
-/// How many more cells a tick may load, or unload. It may overdraw by one area, so that any size gets its turn.
+/// The number of cells that a tick may still load or unload. It may be overdrawn by one area, so that an area of any
+/// size gets its turn.
 pub(crate) struct CellBudget(pub(crate) u32);
 
 impl CellBudget {
@@ -61,7 +62,7 @@ impl Chunks {
         std::mem::take(&mut self.dirty)
     }
 
-    /// Some of those, of about this many cells in all. A larger one is taken a few rows at a time.
+    /// Takes dirty areas of about this many cells in total. A larger area is taken a few rows at a time.
     pub(crate) fn take_some_dirty(&mut self, cells: u32) -> Vec<Area> {
         let (mut budget, mut taken) = (CellBudget(cells), Vec::new());
         while budget.0 > 0
@@ -101,7 +102,7 @@ impl Chunks {
         });
     }
 
-    /// Takes off the grid the vacated areas that nobody will come back to.
+    /// Removes from the grid the vacated areas that no entity will return to.
     pub(crate) fn release(
         &mut self,
         grid: &mut NavGrid,
@@ -132,7 +133,8 @@ impl Chunks {
         self.lost.extend(trim_floors(grid, floors, kept));
     }
 
-    /// Takes areas off the grid at once, with all that the game has set there, even where a `kept` area lies.
+    /// Removes areas from the grid immediately, with everything that the game has set there, even where they overlap a
+    /// `kept` area.
     #[cfg(any(feature = "ldtk", feature = "tiled"))]
     pub(crate) fn discard(
         &mut self,
@@ -146,8 +148,8 @@ impl Chunks {
         self.lost.extend(trim_floors(grid, floors, kept));
     }
 
-    /// Makes a floor hold an area, and marks that dirty. If the floor could not span that far, it gives up all but
-    /// the `used` areas.
+    /// Grows a floor to contain an area, and marks that area as dirty. If the floor cannot span that far, everything
+    /// except the `used` areas is removed from it first.
     pub(crate) fn reserve(
         &mut self,
         grid: &mut NavGrid,
@@ -179,7 +181,8 @@ impl Chunks {
         area: Area,
         stack: impl Fn(NavPos) -> I,
     ) -> Result<(), MapError> {
-        // Pasting is one edit in place of thousands, but would drop what the game has set there.
+        // Pasting is one edit instead of thousands. It is only safe on a blank area, because it drops what the game has
+        // set there.
         if self.blank.extract_if(.., |blank| *blank == area).count() > 0
             && paste(grid, area, &stack).is_ok()
         {
@@ -194,7 +197,7 @@ impl Chunks {
     }
 }
 
-/// A grid would refuse more too, but only after making all the floors below.
+/// A grid would also reject more floors, but only after all the lower floors had been created.
 pub(crate) const MAX_FLOORS: u16 = 4096;
 
 /// Adds empty floors until there are this many.
@@ -253,7 +256,8 @@ fn paste<I: Iterator<Item = char>>(
     grid.insert_chunk(area.pos(UVec2::ZERO), &chunk)
 }
 
-/// Puts a tile on two opposite corners, as a floor with no tiles would move rather than grow.
+/// Grows a floor to contain an area, by putting a tile on two opposite corners. A floor with no tiles would move
+/// instead of growing.
 fn grow(grid: &mut NavGrid, palette: &mut Palette, area: Area) -> Result<(), MapError> {
     let mut added = Vec::new();
     for corner in [area.pos(UVec2::ZERO), area.pos(area.size - 1)] {
@@ -302,7 +306,8 @@ fn trim_floors(
         .collect()
 }
 
-/// Removes what lies outside the rectangle round these areas, such as the rest of a saved map, and returns it.
+/// Removes everything outside the bounding rectangle of the `kept` areas, such as the rest of a saved map. Returns the
+/// removed areas.
 fn trim(grid: &mut NavGrid, floor: u16, kept: impl Iterator<Item = Area>) -> Vec<Area> {
     let Some(all) = Area::of_floor(grid, floor) else {
         return Vec::new();
@@ -316,7 +321,7 @@ fn trim(grid: &mut NavGrid, floor: u16, kept: impl Iterator<Item = Area>) -> Vec
 }
 
 fn remove(grid: &mut NavGrid, area: Area) {
-    // The only error is that a replaced grid lacks the floor, which is as good.
+    // This fails only if the grid was replaced and lacks the floor, which is fine.
     grid.remove_chunk(area.pos(UVec2::ZERO), area.size.x, area.size.y)
         .ok();
 }

@@ -8,7 +8,7 @@ use crate::log_once::LogOnce;
 #[derive(Default)]
 pub(crate) struct Declared {
     entries: Vec<Entry>,
-    /// The entries that are no longer listed, until they are off the grid.
+    /// The entries that the source has stopped listing, until they have been removed from the grid.
     unlisted: Vec<Entry>,
     /// Whether an entry may have to be added although the grid has not changed.
     is_due: bool,
@@ -16,7 +16,7 @@ pub(crate) struct Declared {
 
 struct Entry {
     item: Item,
-    /// The name that the grid knows it by, once it is there. If the game then removes it, it stays away.
+    /// The entry's name in the grid, once it has been added. If the game then removes the entry, it is not added again.
     added_as: Option<String>,
 }
 
@@ -60,7 +60,7 @@ impl Declared {
         }
     }
 
-    /// Returns whether the grid has changed. `seen` is the state that it was in after the last call.
+    /// Returns whether the grid has changed. `seen` is the grid's revision after the last call.
     pub(crate) fn apply(
         &mut self,
         grid: &mut NavGrid,
@@ -102,7 +102,8 @@ impl Entry {
 }
 
 impl Item {
-    /// Adds the item, unless the grid came from a saved game and has it, and returns its name.
+    /// Adds the item and returns its name. If the grid came from a saved game and already has the item, nothing is
+    /// added.
     fn add(&self, grid: &mut NavGrid) -> Result<String, MapError> {
         match self {
             Self::Link(link) => {

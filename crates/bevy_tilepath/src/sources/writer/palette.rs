@@ -1,4 +1,4 @@
-//! Gives each distinct tile one of the characters that a grid knows its tiles by.
+//! Assigns each distinct tile a symbol, which is the `char` that a grid identifies the tile by.
 
 use std::hash::BuildHasher;
 
@@ -8,9 +8,9 @@ use tilepath::{Collision, MapError, NavGrid, Tile};
 
 #[derive(Default)]
 pub(crate) struct Palette {
-    /// By [`fingerprint`], since a tile holds a float and is no key itself.
+    /// Keyed by [`fingerprint`], because a tile contains a float and cannot be a key itself.
     known: HashMap<u64, Vec<(Tile, char)>>,
-    /// Every character up to this one is taken or unfit.
+    /// Every symbol up to this one is taken or unusable.
     last: char,
 }
 
@@ -24,13 +24,14 @@ impl Palette {
         palette
     }
 
-    /// Whether every character still means on this grid what it means here.
+    /// Whether every symbol has the same meaning on this grid as in this palette.
     pub(crate) fn matches(&self, grid: &NavGrid) -> bool {
         let mut entries = self.known.values().flatten();
         entries.all(|(tile, symbol)| grid.tile(*symbol) == Some(tile))
     }
 
-    /// The character of a tile, which is defined on the grid if it is new. A tile that the grid refuses blocks.
+    /// Returns a tile's symbol, and defines the tile on the grid if it is new. A tile that the grid rejects is replaced
+    /// by a blocking tile.
     pub(crate) fn symbol_or_blocked(
         &mut self,
         grid: &mut NavGrid,
@@ -42,7 +43,8 @@ impl Palette {
     }
 
     fn symbol(&mut self, grid: &mut NavGrid, tile: &Tile) -> Result<char, MapError> {
-        // A grid keeps two decimals, so weights from noise come to a few hundred tiles and not one a cell.
+        // Round to the two decimals that a grid keeps. Weights from noise then make a few hundred tiles, instead of one
+        // tile per cell.
         let weight = (tile.weight() * 100.0).round() / 100.0;
         if tile.weight() > 0.0099 && weight != tile.weight() {
             return self.exact_symbol(grid, &tile.clone().with_weight(weight));

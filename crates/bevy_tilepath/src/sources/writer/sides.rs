@@ -15,7 +15,7 @@ pub(crate) fn has_sides(tile: &Tile) -> bool {
     tile.sides().next().is_some()
 }
 
-/// A tile whose sides have followed its picture through a flip.
+/// Returns the tile with its sides flipped in the same way as its image.
 pub(crate) fn flipped(tile: &Tile, flip: TileFlip, is_isometric: bool) -> Cow<'_, Tile> {
     if flip == TileFlip::default() || !has_sides(tile) {
         return Cow::Borrowed(tile);
@@ -25,7 +25,7 @@ pub(crate) fn flipped(tile: &Tile, flip: TileFlip, is_isometric: bool) -> Cow<'_
     let mut result = tile.clone().without_sides();
     for (side, edge) in tile.sides() {
         let mut angle = SIDES.iter().take_while(|&&other| other != side).count() as i32 - turn;
-        // A mirror takes each angle from twice its own. The diagonal one comes first.
+        // Mirroring subtracts the angle from twice the angle of the mirror's axis. The diagonal flip comes first.
         for (is_set, twice) in [(flip.d, 6), (flip.x, 4), (flip.y, 0)] {
             angle = if is_set { twice - angle } else { angle };
         }
@@ -34,7 +34,8 @@ pub(crate) fn flipped(tile: &Tile, flip: TileFlip, is_isometric: bool) -> Cow<'_
     Cow::Owned(result)
 }
 
-/// A tile whose sides have followed its picture through a clockwise turn, each to the nearest side that a cell has.
+/// Returns the tile with its sides turned clockwise like its image. Each side moves to the nearest side that a cell
+/// has.
 #[cfg(feature = "tiled")]
 pub(crate) fn turned(tile: &Tile, degrees: f32, shape: GridShape) -> Tile {
     let exists = |side: &TileSide| side.neighbor(shape, tilepath::NavPos::new(0, 0)).is_some();
@@ -49,9 +50,10 @@ pub(crate) fn turned(tile: &Tile, degrees: f32, shape: GridShape) -> Tile {
     })
 }
 
-/// Takes the sides off the tiles of a grid that is about to get another shape, which it would refuse for their sake.
+/// Removes the sides from the tiles of a grid that is about to change shape. The grid would otherwise reject the new
+/// shape because of those sides.
 ///
-/// That makes it a new grid to its source, which then writes it afresh.
+/// The source then treats the grid as replaced, and writes all of it again.
 pub(crate) fn clear_sides_for(grid: &mut NavGrid, shape: GridShape) {
     if grid.shape() == shape {
         return;
