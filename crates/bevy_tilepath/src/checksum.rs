@@ -21,7 +21,8 @@ impl Lockstep {
     /// Returns a checksum of every character's position, floor, velocity and route. Compare it between machines to
     /// detect a desync.
     ///
-    /// The checksum is the same on every platform. It depends on the order of the [`NavId`]s, but not on their values.
+    /// For each route, it covers the number of remaining cells, and the first and last of those cells. The checksum is
+    /// the same on every platform. It depends on the order of the [`NavId`]s, but not on their values.
     pub fn checksum(world: &mut World) -> u64 {
         checksum(world.query::<Summed>().iter(world))
     }
