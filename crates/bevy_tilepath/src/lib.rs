@@ -31,8 +31,8 @@
 //!
 //! # Speed, and big maps
 //!
-//! [`MovingBehaviour`] says how fast a character walks, and [`Pathfinder`] where it may and how it searches.
-//! The default search is spread thinly over ticks and suits small maps. For big maps and crowds use
+//! [`MovingBehaviour`] sets how fast a character walks. [`Pathfinder`] sets where it may walk and how it searches.
+//! The default search takes only 10 steps a tick, which suits small maps. For big maps and crowds, use
 //! [`Pathfinder::optimal`].
 //!
 //! ```
@@ -49,7 +49,7 @@
 //!
 //! # Changing the map
 //!
-//! Edit the grid whenever you like. Characters whose paths break find new ones.
+//! Edit the grid whenever you like. If an edit blocks a character's path, the character finds a new one.
 //!
 //! ```
 //! # use bevy::prelude::*;
@@ -66,11 +66,13 @@
 //! |---|---|
 //! | follow an entity, or go to the nearest of several | [`TargetPos`] |
 //! | stand beside a thing, get in range of it, flee or wander | [`TargetPos::beside`], [`TargetPos::within`], [`TargetPos::wander`] |
-//! | patrol, or queue orders | [`TargetPos::through`] |
-//! | stop before doors, or walk so far each turn | [`StopBefore`], [`MoveAllowance`] |
+//! | patrol, or visit waypoints in order | [`TargetPos::through`] |
+//! | stop before doors, or limit the distance walked in a turn | [`StopBefore`], [`MoveAllowance`] |
+//! | follow a leader in single file, or queue at a desk | [`TargetPos::behind`], [`TargetPos::queueing`] |
+//! | move turn-based units past allies and enemies | [`TurnBased`], [`TargetPos::along`] |
 //! | walk from tile to tile by held keys | [`NavHeading`], [`TakeLinks`] |
 //! | walk up a ramp, or animate a jump or a climb | [`LinkTravel`], [`LinkCrossing`] |
-//! | turn a sprite, slow down in a swamp, or hear of each tile | [`NavFacing`], [`TerrainSpeed`], [`TileEvents`] |
+//! | turn a sprite, slow down in a swamp, or get an event for each tile | [`NavFacing`], [`TerrainSpeed`], [`TileEvents`] |
 //! | learn what a character is doing, or why it is not moving | [`PathStatus`] |
 //! | react to a route, an arrival, a link or a floor change | [`ComputedPath`], [`Arrived`], [`LinkTaken`], [`FloorChanged`] |
 //! | keep characters from overlapping | [`Occupant`] on the grid, or [`Avoidance`] off it |
@@ -83,12 +85,12 @@
 //! | search from your own code | [`NavGrid::find_route`], [`Search`] |
 //! | search on every core | [`BackgroundSearch`] |
 //! | play over a network, or keep replays | [`Lockstep`], [`NavId`] |
-//! | bound or watch the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
+//! | limit or measure the cost of a tick | [`SearchBudget`], [`PathfindingDiagnosticsPlugin`] |
 
 // `clippy.toml` lists the arithmetic that differs between platforms.
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
-// In the order of their imports: each uses only those above it. `tests/characters/imports.rs` checks that.
+// Each module imports only from the modules above it. `tests/characters/imports.rs` checks that.
 mod compat;
 
 mod columns;

@@ -1,6 +1,6 @@
 //! Exact, fast pathfinding on layered tile maps that change while you search.
 //!
-//! This crate holds the maps, their rules, the searches and the file formats, and knows nothing of any
+//! This crate contains the maps, their rules, the searches and the file formats, and depends on no game
 //! engine. To walk characters in Bevy, use `bevy_tilepath`, which re-exports all of it.
 //!
 //! # A first route
@@ -30,7 +30,7 @@
 //! | build or edit a map | [`NavGrid`], [`Tile`], [`Link`] |
 //! | put a thin wall, a ledge or a door between two cells | [`NavEdge`] |
 //! | load and unload parts of an endless world | [`NavGrid::insert_chunk`] |
-//! | say who walks, and how hard to search | [`SearchOptions`] |
+//! | set a walker's size, keys and rules, and the method of search | [`SearchOptions`] |
 //! | spread a search over frames, or aim at several targets | [`Search`] |
 //! | end beside a thing, in range of it or away from it | [`NavGoal`] |
 //! | learn whether there is a route, with no search | [`NavGrid::reachable`] |

@@ -336,16 +336,20 @@ impl Targets<'_, '_> {
 fn fault(targets: &[Target]) -> Option<&'static str> {
     targets.iter().find_map(|target| match target {
         Target::Wander(..) | Target::WanderRound(..) | Target::Waypoints(_) => Some(
-            "`wander` and `through` cannot be inside `any_of`, `beside` or `within`: \
-             use `through` as the outermost order, with the others as its waypoints",
+            "`any_of` cannot contain `wander` or `through`, and `beside` and `within` cannot \
+             contain `wander`: make `through` the outermost order, with the others inside it",
         ),
-        Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call `queueing` on the result of `any_of` instead"),
+        Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call it on the `any_of`"),
         Target::Thing(_, relation) if relation.is_empty() => {
-            Some("the range of `TargetPos::within` is empty or NaN: use a range such as `2.0..=5.0`")
+            Some("the range of `TargetPos::within` is empty or NaN: use one like `2.0..=5.0`")
         }
         Target::Thing(parts, _) => fault(parts),
-Target::Along(tiles) if tiles.is_empty() => Some("its `TargetPos::along` has no tiles: pass the tiles of a route that was found"),
-        Target::Rect(_, size) if size.min_element() == 0 => Some("its `TargetPos::rect` has no cells: use a width and a height above 0"),
+        Target::Along(tiles) if tiles.is_empty() => {
+            Some("its `TargetPos::along` has no tiles: check that the route was found")
+        }
+        Target::Rect(_, size) if size.min_element() == 0 => {
+            Some("its `TargetPos::rect` has no cells: use a size above 0")
+        }
         _ => None,
     })
 }
