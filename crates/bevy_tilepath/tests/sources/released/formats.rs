@@ -36,6 +36,7 @@ fn every_saved_world_opens_whole_in_every_format() {
         #[cfg(all(feature = "ldtk", feature = "tiled"))]
         "saves_2/sources",
         "saves_2/values",
+        "saves_4/additions",
     ] {
         assert_opens_whole(stem, |bytes, from, to| {
             to.write_world(&game, &from.read_world(&game, bytes))
@@ -66,4 +67,5 @@ fn all_that_serde_wrote_opens_whole_in_every_format() {
     assert_serde_opens_whole::<(Vec<Character>, Others)>("saves_1/serde");
     assert_serde_opens_whole::<(values::Settings, values::States)>("saves_2/serde");
     assert_serde_opens_whole::<values::Settings>("saves_3/serde");
+    assert_serde_opens_whole::<(additions::Additions, additions::AddedStates)>("saves_4/serde");
 }

@@ -1,9 +1,10 @@
 //! What the releases saved. Every later release must open all of it whole.
 //!
 //! The folder `fixtures/saves_1` was written by commit 4db587a, and `fixtures/saves_2` by commit a964c00. The folder
-//! `fixtures/saves_3` has version 2 of `SearchOptions` and of `Tile`. Files with the same stem hold the same data in
-//! different formats. Never edit one: add another.
+//! `fixtures/saves_3` has version 2 of `SearchOptions` and of `Tile`, and `fixtures/saves_4` has what version 0.2
+//! added. Files with the same stem hold the same data in different formats. Never edit one: add another.
 
+mod additions;
 mod first_form;
 mod formats;
 mod values;
@@ -89,7 +90,14 @@ fn new_game() -> Game {
     game.register_type::<(Transform, Name, ChildOf, Children)>();
     game.register_type::<(GlobalTransform, TransformTreeChanged)>();
     values::register(&mut game);
+    additions::register(&mut game);
     game
+}
+
+fn component<T: FromReflect + TypePath>(world: &DynamicWorld) -> T {
+    let mut components = world.entities[0].components.iter();
+    let found = components.find(|component| component.represents::<T>());
+    T::from_reflect(&**found.unwrap()).unwrap()
 }
 
 /// Checks that a new save has every value of an old one in the same place. The new one may have more fields.

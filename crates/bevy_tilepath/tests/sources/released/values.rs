@@ -247,12 +247,6 @@ fn assert_states(states: &States) {
     assert!(states.maps[1].grid().edges().count() > 0);
 }
 
-fn component<T: FromReflect + TypePath>(world: &DynamicWorld) -> T {
-    let mut components = world.entities[0].components.iter();
-    let found = components.find(|component| component.represents::<T>());
-    T::from_reflect(&**found.unwrap()).unwrap()
-}
-
 #[test]
 fn a_saved_world_gives_back_every_value() {
     let game = new_game();
