@@ -20,16 +20,32 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .filter(is_trait_impl)
         .map(PublicItem::id)
         .collect();
+    let mut lines = Vec::new();
     for item in api.items() {
         let line = item.to_string();
         // The line of a trait's `impl` stands for its methods.
         let implied = line.starts_with("pub fn")
             && item.parent_id().is_some_and(|id| trait_impls.contains(&id));
         if !implied && !UNSTABLE.iter().any(|name| line.contains(name)) {
-            println!("{line}");
+            lines.extend(shorten_prelude(line));
         }
     }
+    // The prelude comes first, and repeats the `impl` lines of each of its types.
+    let mut seen = HashSet::new();
+    lines.reverse();
+    lines.retain(|line| seen.insert(line.clone()));
+    lines.iter().rev().for_each(|line| println!("{line}"));
     Ok(())
+}
+
+/// Lists a type of the prelude by its name alone, because its members are listed under its own path.
+fn shorten_prelude(line: String) -> Option<String> {
+    let Some((before, rest)) = line.split_once("bevy_tilepath::prelude::") else {
+        return Some(line);
+    };
+    let name = rest.split(|c: char| !c.is_alphanumeric()).next()?;
+    let is_member = rest[name.len()..].starts_with("::") || before.starts_with("impl");
+    (!is_member).then(|| format!("pub use bevy_tilepath::prelude::{name}"))
 }
 
 fn is_trait_impl(item: &&PublicItem) -> bool {
