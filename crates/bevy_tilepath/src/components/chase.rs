@@ -1,7 +1,7 @@
 //! What a character remembers about the entity that it is following or fleeing from.
 
 use bevy::prelude::*;
-use tilepath::NavPos;
+use tilepath::{NavPos, RouteOutcome};
 
 use super::{Corridor, Relation, Zone};
 
@@ -36,6 +36,9 @@ pub(crate) struct Chase {
     pub(crate) is_settling: bool,
     pub(crate) aside: Option<Aside>,
     pub(crate) zone: Option<Zone>,
+    /// The last `Arrived` of the character, if it has stood still under the same order since. Each move of the target
+    /// may start a search that ends where the character already is, and that is not another arrival.
+    pub(crate) arrival: Option<(NavPos, RouteOutcome)>,
 }
 
 /// The cell that a follower steps to, to get out of the way of a leader that the game steers.
@@ -67,6 +70,7 @@ impl Chase {
             is_settling: false,
             aside: None,
             zone: None,
+            arrival: None,
         }
     }
 

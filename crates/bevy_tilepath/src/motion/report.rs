@@ -144,7 +144,11 @@ impl ReportedItem<'_, '_> {
             .as_ref()
             .is_none_or(|target| target.next_stop().is_none());
         pass_waypoint(&mut self.target, path, planner);
-        events.extend(is_last.then_some(AnyEvent::Arrived(Arrived {
+        let is_new = is_last
+            && (planner.chase.as_mut()).is_none_or(|chase| {
+                chase.arrival.replace((tile, outcome)) != Some((tile, outcome))
+            });
+        events.extend(is_new.then_some(AnyEvent::Arrived(Arrived {
             entity,
             outcome,
             tile,

@@ -15,14 +15,14 @@ mod trail;
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use tilepath::Precedence;
+use tilepath::{NavPos, Precedence};
 
 use super::dirty::DirtyList;
 use super::targets::{Reader, Targets};
 use crate::components::{
     Avoidance, Chase, Exemptions, Intent, MoveRecord, MovingBehaviour, NavFloor, NavHeading,
-    NavObstacle, Occupant, OnMap, Path, Pathfinder, PathfindingPaused, Planner, Relation, Target,
-    TargetPos, Zone, footprint,
+    NavObstacle, Occupant, OnMap, OrderState, Path, Pathfinder, PathfindingPaused, Planner,
+    Relation, Target, TargetPos, Zone, footprint,
 };
 use crate::map::{FloorView, MapLookup, MapRef, NavMap};
 use crate::schedule::tick_seconds;
@@ -130,6 +130,7 @@ pub(super) fn watch_targets(
             None => Box::new(seen),
         };
         pair.note_trail(&mut chase, found.map);
+        (chase.arrival).take_if(|&mut (tile, _)| planner.target_inserted || !pair.waits_on(tile));
         // Do not predict an obstacle's position. It blocks the cells that it is about to leave, and a follower would be
         // sent to those cells.
         if !obstacles.contains(chase.target) {
@@ -175,6 +176,14 @@ fn find_target(own: &MoverItem, found: &MapRef, targets: &Targets) -> Option<Cha
 }
 
 impl Pair<'_> {
+    /// Whether the character stands still on this cell, and the game has not taken control of it.
+    fn waits_on(&self, tile: NavPos) -> bool {
+        self.own.moving.velocity == Vec2::ZERO
+            && self.view.transform.tile(self.position) == tile
+            && !self.own.intent.drive.is_from_game()
+            && self.path.state() != OrderState::Cleared
+    }
+
     /// Whether the two keep clear of each other.
     fn collides(&self) -> bool {
         let both = self

@@ -120,6 +120,43 @@ fn one_in_range_stands_still_and_silent_while_its_target_walks_by(body: Body) {
     assert_eq!(game.ends(who), [(Found, at(6, 0))]);
 }
 
+test_each!(a_follower_does_not_arrive_again_until_it_has_moved);
+fn a_follower_does_not_arrive_again_until_it_has_moved(body: Body) {
+    for (name, order, _) in ORDERS {
+        for leads in BODIES {
+            println!("{name}, after {leads:?}");
+            let mut game = field(5, 6);
+            let leader = game.body(leads, at(4, 4), ());
+            let followers = [at(0, 5), at(0, 0)]
+                .map(|start| game.body(body, start, (order(leader), tiles_a_second(2.0))));
+            // For each follower: its count of arrivals, and where it last arrived if it has not moved since.
+            let mut seen = [(0, None); 2];
+            for goal in [at(4, 4), at(4, 0), at(1, 3), at(3, 1)] {
+                game.order(leader, goal);
+                game.watch(200, |game| {
+                    for (who, (count, place)) in followers.into_iter().zip(&mut seen) {
+                        let (ends, here) = (game.ends(who), game.position(who));
+                        place.take_if(|place| *place != here);
+                        if ends.len() > *count {
+                            let is_repeat = place.is_some() && ends[*count] == ends[*count - 1];
+                            assert!(!is_repeat, "it has arrived at {ends:?}");
+                            (*count, *place) = (ends.len(), Some(here));
+                        }
+                    }
+                });
+            }
+            game.run(LONG);
+            let count = game.ends(followers[0]).len();
+            game.entity(followers[0]).insert(order(leader));
+            game.run(LONG);
+            assert!(
+                count > 0 && game.ends(followers[0]).len() > count,
+                "a new order is answered"
+            );
+        }
+    }
+}
+
 test_each!(a_party_walks_in_its_leaders_steps);
 fn a_party_walks_in_its_leaders_steps(body: Body) {
     let mut game = field(20, 20);
