@@ -125,7 +125,7 @@ fn tilemap(size: TilemapSize, art: &Art) -> TilemapBundle {
     }
 }
 
-/// Dims all that lies under a floor.
+/// Dims everything under a floor.
 fn shade(floor: u16) -> impl Bundle {
     let dusk = Color::srgba_u8(24, 22, 34, 225);
     (
@@ -134,10 +134,13 @@ fn shade(floor: u16) -> impl Bundle {
     )
 }
 
-/// Compares every cell, as `NavGrid::changed_since` does not list edits that only change the looks.
+/// Compares every cell, because `NavGrid::changed_since` does not list edits that only change a tile's texture.
+///
+/// The editor can change the map between `make_sheets` and this system. The new sheets then come a frame after the
+/// change, so a change to `MapPicture` must also repaint.
 fn paint_sheets(
     mut commands: Commands,
-    mut maps: Query<(&NavMap, &mut MapPicture), Changed<NavMap>>,
+    mut maps: Query<(&NavMap, &mut MapPicture), Or<(Changed<NavMap>, Changed<MapPicture>)>>,
     mut storages: Query<&mut TileStorage>,
 ) -> Result {
     for (map, mut picture) in &mut maps {
