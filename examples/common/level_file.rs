@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use bevy::asset::{AssetLoadError, UntypedAssetLoadFailedEvent};
 use bevy::prelude::*;
+use bevy_egui::egui::Align2;
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 
 use crate::errand::show_title;
-use crate::{Art, Costume, View, click_to_walk};
+use crate::{Art, Costume, View, click_to_walk, ui};
 
 /// The arguments `FILE [KIND=NAME]...`. As a plugin it puts a hero on the map, and fits the map into the window.
 #[derive(Resource, Clone)]
@@ -18,7 +21,7 @@ pub struct LevelFile {
 }
 
 impl LevelFile {
-    /// It is `None` with no arguments. With a wrong one it says what is right, and ends the process.
+    /// Returns `None` if there are no arguments. If an argument is invalid, it prints the usage and ends the process.
     pub fn from_arguments(kinds: &[&str]) -> Option<Self> {
         let refuse = |problem: String| -> ! {
             eprintln!(
@@ -35,7 +38,10 @@ impl LevelFile {
             .and_then(|text| text.split_once('='))
         {
             Some((kind, name)) if kinds.contains(&kind) => (kind.to_owned(), name.to_owned()),
-            _ => refuse(format!("{} is no KIND=NAME.", argument.display())),
+            _ => refuse(format!(
+                "{} is not of the form KIND=NAME.",
+                argument.display()
+            )),
         };
         Some(Self {
             path,
@@ -50,8 +56,39 @@ impl Plugin for LevelFile {
         app.insert_resource(self.clone())
             .add_plugins((click_to_walk, show_title(name.into_owned())))
             .add_systems(Startup, draw_blocked_cells)
-            .add_systems(Update, survey);
+            .add_systems(Update, survey)
+            .add_systems(EguiPrimaryContextPass, show_load_error);
     }
+}
+
+/// Shows why the level, or a picture that it uses, did not load. Bevy only logs the reason.
+fn show_load_error(
+    mut egui: EguiContexts,
+    mut failures: MessageReader<UntypedAssetLoadFailedEvent>,
+    mut shown: Local<Option<(String, String)>>,
+) -> Result {
+    if let Some(failure) = failures.read().last() {
+        let name = failure.path.path().file_name().unwrap_or_default();
+        let title = format!("Cannot load {}", name.display());
+        let reason = match &failure.error {
+            AssetLoadError::AssetLoaderError(loader) => loader.error().to_string(),
+            other => other.to_string(),
+        };
+        // A `BevyError` prints a backtrace after its first line.
+        let reason = reason.lines().next().unwrap_or_default().to_owned();
+        info!("{title}: {reason}");
+        *shown = Some((title, reason));
+    }
+    if let Some((title, reason)) = shown.clone() {
+        ui::card(egui.ctx_mut()?, Align2::CENTER_CENTER, |ui| {
+            ui::heading(ui, &title);
+            ui.colored_label(ui::RED, reason);
+            if ui.button("Close").clicked() {
+                *shown = None;
+            }
+        });
+    }
+    Ok(())
 }
 
 fn draw_blocked_cells(mut store: ResMut<GizmoConfigStore>) {
