@@ -64,7 +64,7 @@ fn skip_easing(taken: On<LinkTaken>, mut eased: Query<(&Transform, &mut Translat
     }
 }
 
-fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Result {
+fn setup(mut commands: Commands, art: Res<Art>) -> Result {
     let map = NavMap::new(NavGrid::from_ron(TOWER)?, TILE);
     let start = map.tile_to_world(ENDS[0]);
     let walker = |z, alpha| {
@@ -83,7 +83,6 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
     commands.spawn((walker(10.0, 1.0), TranslationInterpolation));
     commands.spawn(walker(9.0, 0.35));
     commands.spawn((map, MapPicture::default()));
-    view.covered.y = ui::BAR_HEIGHT;
     Ok(())
 }
 

@@ -59,7 +59,7 @@ fn push_bodies(
     }
 }
 
-fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Result {
+fn setup(mut commands: Commands, art: Res<Art>) -> Result {
     let map = NavMap::new(NavGrid::from_ascii(LEVEL)?, TILE);
     let at = |cell| Transform::from_translation(map.tile_to_world(cell).extend(5.0));
 
@@ -111,7 +111,6 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
         .observe(turn_back);
 
     commands.spawn((map, MapPicture::default()));
-    view.covered.y = ui::BAR_HEIGHT;
     Ok(())
 }
 

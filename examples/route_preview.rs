@@ -42,7 +42,6 @@ fn main() -> AppExit {
 fn setup(mut commands: Commands, mut view: ResMut<View>) -> Result {
     let map = NavMap::new(shipped_map("village")?, TILE);
     commands.spawn((map, MapPicture::default()));
-    view.covered = Vec2::new(0.0, ui::BAR_HEIGHT);
     view.zoom = Some(2.0);
     Ok(())
 }

@@ -112,7 +112,7 @@ fn start_session(arguments: &[String]) -> Result<Session<Config>, Box<dyn std::e
     }
 }
 
-fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Result {
+fn setup(mut commands: Commands, art: Res<Art>) -> Result {
     let map = NavMap::new(shipped_map("battlefield")?, TILE);
     for (player, costume) in [Costume::Knight, Costume::Chaser].into_iter().enumerate() {
         for index in 0..SQUAD {
@@ -129,7 +129,6 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
     }
     commands.spawn((Flag, art.prop(Prop::Flag)));
     commands.spawn((map, MapPicture::default()));
-    view.covered = Vec2::new(0.0, ui::BAR_HEIGHT);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
-//! Four demos in one program, for a browser. `web/build.sh` builds it, and the page says which to run.
+//! Five demos in one program, for a browser. `web/build.sh` builds it, and the page says which to run.
 //!
-//! On a desktop its argument does: `cargo run --example web -- rts`.
+//! On a desktop an argument selects the demo: `cargo run --example web -- rts`.
 
 #[path = "building/main.rs"]
 mod building;
@@ -10,6 +10,8 @@ mod colony;
 mod demo5;
 #[path = "rts/main.rs"]
 mod rts;
+#[path = "tactics/main.rs"]
+mod tactics;
 
 use bevy::prelude::*;
 
@@ -19,9 +21,12 @@ fn main() -> AppExit {
         Some("building") => building::main(),
         Some("colony") => colony::main(),
         Some("rts") => rts::main(),
+        Some("tactics") => tactics::main(),
         Some("checksum") => log_checksum(),
         Some(other) => {
-            eprintln!("There is no demo {other:?}. They are demo5, building, colony and rts.");
+            eprintln!(
+                "There is no demo {other:?}. They are demo5, building, colony, rts and tactics."
+            );
             AppExit::error()
         }
     }

@@ -1,15 +1,25 @@
-// Loads the demos, and does for them what only a page can. examples/common/platform/browser.rs calls it.
+// Loads the demos, and gives them access to files, keys and warnings. examples/common/platform/browser.rs calls it.
 
 const parameters = new URLSearchParams(location.search);
+const touchScreen = matchMedia("(pointer: coarse)");
 const loading = /** @type {HTMLElement} */ (document.querySelector("#loading"));
+const about = /** @type {HTMLElement} */ (document.querySelector("#about"));
 const bar = /** @type {HTMLProgressElement} */ (document.querySelector("progress"));
 
 /** @type {{name: string, bytes: Uint8Array} | undefined} */
 let upload;
+let hasUnsavedEdits = false;
 
 const tilepathPage = {
   /** @param {string} name */
   parameter: (name) => parameters.get(name),
+
+  is_touch_screen: () => touchScreen.matches,
+
+  /** @param {boolean} isUnsaved */
+  set_unsaved(isUnsaved) {
+    hasUnsavedEdits = isUnsaved;
+  },
 
   /**
    * @param {string} name
@@ -40,8 +50,36 @@ const tilepathPage = {
   },
 };
 
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedEdits) event.preventDefault();
+});
+
+// Safari on a phone ignores `beforeunload`, so the links ask too.
+for (const link of document.links) {
+  link.addEventListener("click", (event) => {
+    const opensNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!hasUnsavedEdits || opensNewTab) return;
+    if (confirm("Your edits are not saved. Leave this demo and lose them?")) hasUnsavedEdits = false;
+    else event.preventDefault();
+  });
+}
+
 /**
- * Downloads and unpacks the program, and moves the bar.
+ * Whether a key is a shortcut of the browser. The demos keep Ctrl with Z, Y, S, O and A, for the editor.
+ * @param {KeyboardEvent} event
+ */
+function isBrowserKey(event) {
+  const { key } = event;
+  if (["Control", "Meta", "Alt", "Shift"].includes(key) || event.getModifierState("AltGraph")) return false;
+  if (event.ctrlKey || event.metaKey) return !/^[zysoa]$/i.test(key);
+  return event.altKey || /^(F\d+|Browser\w+)$/.test(key) || (event.shiftKey && key === "Tab");
+}
+
+// Bevy cancels the default action of every key that reaches the canvas, so these keys are stopped before it.
+addEventListener("keydown", (event) => isBrowserKey(event) && event.stopPropagation(), { capture: true });
+
+/**
+ * Downloads and unpacks the program, and updates the progress bar.
  * @returns {Promise<ArrayBuffer>}
  */
 async function fetchProgram() {
@@ -67,7 +105,10 @@ async function start() {
   const link = [...document.links].find((link) => link.search === `?demo=${demo}`);
   // The checksum is only logged, for play.js to compare.
   if (!link && demo !== "checksum") throw new Error(`there is no demo "${demo}". Pick one above`);
-  if (link) link.ariaCurrent = "page";
+  if (link) {
+    link.ariaCurrent = "page";
+    about.textContent = link.title;
+  }
   if (!document.createElement("canvas").getContext("webgl2")) throw new Error("this browser has no WebGL2");
   Object.assign(globalThis, { tilepathPage });
   /** @type {[{default: (options: {module_or_path: ArrayBuffer}) => Promise<unknown>}, ArrayBuffer]} */

@@ -28,7 +28,7 @@ fn setup(mut commands: Commands, mut view: ResMut<View>) -> Result {
         NavMap::new(shipped_map("building")?, TILE),
         MapPicture::default(),
     ));
-    view.covered = Vec2::new(ui::SIDE_WIDTH, ui::BAR_HEIGHT);
+    view.narrow_zoom = Some(1.25);
     Ok(())
 }
 

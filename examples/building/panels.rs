@@ -33,22 +33,26 @@ fn show(
         if ui.button("Walk again").clicked() {
             trip.set_changed();
         }
-        ui.separator();
         for floor in 0..grid.floors().len() as u16 {
             ui.selectable_value(&mut view.floor, floor, floor_name(grid, floor));
         }
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            editor.switch(ui)
-        });
+        editor.switch(ui);
     });
     if editor.is_open() {
-        ui::card(egui, Align2::RIGHT_BOTTOM, |ui| {
-            ui.set_width(170.0);
+        ui::card(egui, Align2::RIGHT_TOP, |ui| {
+            if !ui::is_narrow(egui) {
+                ui.set_width(170.0);
+            }
             summary(ui, &answer);
         });
     } else {
         ui::side_bar(egui, "trip", |ui| {
-            options(ui, &mut asked.rules);
+            if ui::is_narrow(egui) {
+                ui.horizontal_wrapped(|ui| options(ui, &mut asked.rules));
+            } else {
+                ui::heading(ui, "Options");
+                options(ui, &mut asked.rules);
+            }
             ui.separator();
             summary(ui, &answer);
             if let Ok(route) = &answer.0 {
@@ -61,10 +65,14 @@ fn show(
     Ok(())
 }
 
-/// A drop-down of every destination, with a column for each floor.
+/// A drop-down of every destination, grouped by floor. In a wide window, each floor has a column.
 fn pick_place(ui: &mut egui::Ui, label: &str, chosen: &mut String, grid: &NavGrid) {
-    ui::drop_down(ui, label, &chosen.clone(), 175.0, |ui| {
-        ui.horizontal_top(|ui| {
+    let (width, floors) = match ui::is_narrow(ui.ctx()) {
+        true => (144.0, egui::Layout::top_down(egui::Align::Min)),
+        false => (150.0, egui::Layout::left_to_right(egui::Align::Min)),
+    };
+    ui::drop_down(ui, label, &chosen.clone(), width, |ui| {
+        ui.with_layout(floors, |ui| {
             for floor in 0..grid.floors().len() as u16 {
                 ui.vertical(|ui| {
                     ui::heading(ui, &floor_name(grid, floor));
@@ -82,12 +90,12 @@ fn pick_place(ui: &mut egui::Ui, label: &str, chosen: &mut String, grid: &NavGri
 }
 
 fn options(ui: &mut egui::Ui, rules: &mut Rules) {
-    ui::heading(ui, "Options");
     ui.checkbox(&mut rules.accessible_only, "Accessible only")
         .on_hover_text("No stairs or steps");
     ui.checkbox(&mut rules.no_outside, "Stay indoors");
     ui.checkbox(&mut rules.prefer_elevator, "Prefer the elevator")
         .on_hover_text("Stairs only if there is no other way");
+    ui.checkbox(&mut rules.diagonals, "Diagonals");
     ui.horizontal(|ui| {
         let mut is_limited = rules.max_floor_changes.is_some();
         if ui
@@ -100,7 +108,6 @@ fn options(ui: &mut egui::Ui, rules: &mut Rules) {
             ui.add(egui::DragValue::new(limit).range(0..=9).speed(0.05));
         }
     });
-    ui.checkbox(&mut rules.diagonals, "Diagonals");
 }
 
 fn summary(ui: &mut egui::Ui, answer: &Answer) {
@@ -123,7 +130,7 @@ fn summary(ui: &mut egui::Ui, answer: &Answer) {
     }
 }
 
-/// The part that is on view stands out.
+/// The directions for the floor that is shown are brighter.
 fn directions(ui: &mut egui::Ui, route: &Route, grid: &NavGrid, trip: &Trip, on_view: u16) {
     ui::heading(ui, "Directions");
     let mut legs = legs(route).peekable();

@@ -33,7 +33,7 @@ impl Rules {
             .with_diagonals(self.diagonals)
     }
 
-    /// Each rule that can rule a route out, with what is left without it.
+    /// Each option that can forbid a route, with the rules that remain when it is off.
     fn each_lifted(self) -> [(&'static str, Self); 3] {
         [
             (
@@ -112,7 +112,7 @@ fn find(grid: &NavGrid, trip: &Trip) -> Result<Route, String> {
     ))
 }
 
-/// Finds what is to blame by searching without it.
+/// Finds the option that forbids the route, by searching with each option off.
 fn advice(grid: &NavGrid, rules: Rules, has_route: impl Fn(Rules) -> bool) -> String {
     let lifted = rules.each_lifted().into_iter();
     let culprits: Vec<_> = lifted
@@ -124,7 +124,7 @@ fn advice(grid: &NavGrid, rules: Rules, has_route: impl Fn(Rules) -> bool) -> St
     } else if has_route(Rules::default()) {
         "More than one of the options rules it out.".to_owned()
     } else {
-        "The way is shut, whatever the options.".to_owned()
+        "There is no route, whatever the options.".to_owned()
     };
     for link in grid.links().iter().filter(|link| !link.is_enabled()) {
         advice += &format!(" Out of service: {}.", link.name());

@@ -10,7 +10,7 @@ use bevy_ecs_tilemap::TilemapPlugin;
 use bevy_egui::EguiPlugin;
 use bevy_tilepath::prelude::*;
 
-use crate::{Art, asset_folder, cursor, figure, picture, platform, trace, ui, view};
+use crate::{Art, asset_folder, cursor, figure, picture, platform, trace, ui, unsaved, view};
 
 /// What Bevy's panic says when there is no display.
 const WINIT_FAILURE: &str = "Failed to build event loop";
@@ -61,6 +61,7 @@ pub fn try_window_app(title: &str) -> Result<App, String> {
             figure::plugin,
             picture::plugin,
             ui::plugin,
+            unsaved::plugin,
             trace::plugin,
         ));
     Ok(app)
@@ -131,6 +132,8 @@ fn with_default_plugins(title: &str) -> App {
             })
             .set(WindowPlugin {
                 primary_window: Some(window),
+                // `unsaved.rs` handles the request, so that it can warn first.
+                close_when_requested: false,
                 ..default()
             }),
     );

@@ -68,6 +68,11 @@ impl Cursor {
         &self.drags
     }
 
+    /// Whether the last press was a finger's. A finger cannot hover.
+    pub fn is_touch(&self) -> bool {
+        self.pointer.is_touch
+    }
+
     /// Whether a button that went down on the map is still down.
     pub fn is_dragging(&self) -> bool {
         self.held.is_some()
@@ -98,6 +103,7 @@ fn track(
     cursor.clicks.clear();
     cursor.drags.clear();
     cursor.pinch = 0.0;
+    cursor.pointer.finger_pans = view.finger_pans;
     let mut actions: Vec<_> = events
         .read()
         .flat_map(|event| cursor.pointer.read(event))
@@ -107,7 +113,7 @@ fn track(
         let from = off_ui(cursor.screen);
         match action {
             Action::Move(to) => {
-                cursor.screen = to.map(|to| to / egui.zoom_factor());
+                cursor.screen = to;
                 if let (Some(button), Some(from), Some(to)) =
                     (cursor.held, from, off_ui(cursor.screen))
                 {

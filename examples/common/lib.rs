@@ -1,4 +1,4 @@
-//! What the examples share, so that each can be about pathfinding. A game needs none of it.
+//! What the examples share, so that the code of each example is only about pathfinding. A game needs none of it.
 //!
 //! ```no_run
 //! use bevy::prelude::*;
@@ -32,12 +32,14 @@ mod figure;
 mod level_file;
 #[cfg(doctest)]
 mod manual;
+mod painter;
 mod picture;
 mod platform;
 mod pointer;
 mod scripted_game;
 mod trace;
 pub mod ui;
+mod unsaved;
 mod view;
 
 pub use app::{explain_missing_display, shipped_map, try_window_app, window_app};
@@ -51,4 +53,5 @@ pub use level_file::LevelFile;
 pub use picture::MapPicture;
 pub use platform::{FileRequest, asset_folder, chosen_demo, save_file};
 pub use scripted_game::scripted_checksum;
+pub use unsaved::Unsaved;
 pub use view::View;

@@ -1,4 +1,4 @@
-//! The mouse and fingers as one pointer. A tap or a drag is the left button, a long press the right one, and two
+//! The mouse and fingers as one pointer. A tap or a drag is the left button, a long press is the right button, and two
 //! fingers pan and zoom.
 
 use bevy::input::touch::TouchPhase;
@@ -7,7 +7,7 @@ use bevy::window::WindowEvent;
 
 /// A finger that moves further than this many pixels drags.
 const SLOP: f32 = 10.0;
-/// A finger that stays this long makes a long press. The frames keep one slow frame from making a tap into one.
+/// A finger that stays this long makes a long press. Frames count too, so that one slow frame does not turn a tap into a long press.
 const LONG_SECONDS: f32 = 0.45;
 const LONG_FRAMES: u32 = 4;
 
@@ -23,6 +23,10 @@ pub(crate) enum Action {
 
 #[derive(Default)]
 pub(crate) struct Pointer {
+    /// Whether a drag with one finger is the middle button, and not the left button.
+    pub(crate) finger_pans: bool,
+    /// Whether the last press was a finger's.
+    pub(crate) is_touch: bool,
     fingers: Vec<(u64, Vec2)>,
     /// Where the only finger went down, with the seconds and the frames since, until it is clear what it does.
     undecided: Option<(Vec2, f32, u32)>,
@@ -34,6 +38,7 @@ impl Pointer {
             WindowEvent::CursorMoved(moved) => vec![Action::Move(Some(moved.position))],
             WindowEvent::CursorLeft(_) => vec![Action::Move(None)],
             WindowEvent::MouseButtonInput(input) if input.state.is_pressed() => {
+                self.is_touch = false;
                 vec![Action::Press(input.button)]
             }
             WindowEvent::MouseButtonInput(_) | WindowEvent::KeyboardFocusLost(_) => {
@@ -61,6 +66,7 @@ impl Pointer {
         let index = self.fingers.iter().position(|finger| finger.0 == id);
         match (phase, index) {
             (TouchPhase::Started, None) => {
+                self.is_touch = true;
                 self.fingers.push((id, at));
                 self.undecided = (self.fingers.len() == 1).then_some((at, 0.0, 0));
                 let pan = self
@@ -81,10 +87,12 @@ impl Pointer {
                 {
                     return Vec::new();
                 }
-                let press = self
-                    .undecided
-                    .take()
-                    .map(|_| Action::Press(MouseButton::Left));
+                let button = if self.finger_pans {
+                    MouseButton::Middle
+                } else {
+                    MouseButton::Left
+                };
+                let press = self.undecided.take().map(|_| Action::Press(button));
                 let zoom = (spread > 0.0).then(|| Action::Zoom(self.spread() / spread));
                 press
                     .into_iter()

@@ -7,13 +7,13 @@ use bevy::prelude::*;
 use bevy_egui::egui::accesskit::{Action, Role};
 use bevy_egui::{EguiContext, EguiOutput};
 
-use crate::{TILE, View, ui};
+use crate::{TILE, View};
 
 pub(crate) fn plugin(app: &mut App) {
     if crate::platform::is_traced() {
         app.add_systems(
             Last,
-            (log_widgets, log_zoom, log_view, log_buttons, log_caught_up).chain(),
+            (log_widgets, log_view, log_buttons, log_caught_up).chain(),
         );
     }
 }
@@ -23,7 +23,7 @@ const SCREEN_LAG: u32 = 6;
 
 type Places = BTreeMap<String, IVec2>;
 
-/// A widget counts once it has been in one place for two frames: egui lays a new panel out by trial.
+/// A widget counts once it has been in one place for two frames: egui lays a new panel out over several frames.
 fn log_widgets(
     egui: Single<(&mut EguiContext, &EguiOutput)>,
     mut before: Local<Places>,
@@ -59,14 +59,6 @@ fn log_widgets(
     *before = now;
 }
 
-/// The other lines count in these.
-fn log_zoom(window: Single<&Window>, mut before: Local<f32>) {
-    let zoom = ui::zoom_for(&window);
-    if std::mem::replace(&mut *before, zoom) != zoom {
-        info!("pixels are {zoom} wide");
-    }
-}
-
 fn log_view(view: Res<View>, mut before: Local<(Vec2, f32)>, mut is_still: Local<bool>) {
     let (origin, side) = (view.to_screen(Vec2::ZERO), TILE.x * view.scale());
     let still = origin.distance(before.0) < 0.05 && side == before.1;
@@ -81,7 +73,7 @@ fn log_view(view: Res<View>, mut before: Local<(Vec2, f32)>, mut is_still: Local
     *before = (origin, side);
 }
 
-/// Logged last in the frame, so all that a click did at once comes before this line.
+/// Logged last in the frame, so the immediate effects of a click come before this line.
 fn log_buttons(mouse: Res<ButtonInput<MouseButton>>) {
     for button in mouse.get_just_released() {
         info!("{button:?} button released");

@@ -80,7 +80,6 @@ pub fn spawn_map(
     commands.spawn((sprite, place, DespawnOnExit(level)));
     commands.spawn((NavMap::new(grid, TILE), DespawnOnExit(level)));
     (view.bounds, view.zoom) = (Some(bounds), None);
-    view.covered = Vec2::new(ui::SIDE_WIDTH, ui::BAR_HEIGHT);
 }
 
 /// One mesh for all: unoptimised, a sprite for each would cost more than their walking does.

@@ -7,7 +7,7 @@ use tilepath_examples::{TILE, shipped_map};
 pub const PLAYER_START: NavPos = NavPos::new(24, 14);
 pub const PLAYER_SPEED: f32 = 84.0;
 const CHASER_SPEED: f32 = 44.0;
-/// The chaser starts at the first, and after a catch at the next that is not near the player.
+/// The chaser starts at the first lair. After a catch, it restarts at the next lair that is not near the player.
 const LAIRS: [NavPos; 4] = [
     NavPos::new(13, 11),
     NavPos::new(34, 7),
@@ -21,7 +21,7 @@ pub struct Player;
 
 #[derive(Component, Default)]
 pub struct Chaser {
-    /// It still searches, so that searches can be compared from one spot.
+    /// A held chaser stands still but still searches, so that searches can be compared from one cell.
     pub held: bool,
     pub catches: usize,
     /// Runs from a catch until the chaser starts again.
@@ -45,7 +45,7 @@ pub fn setup(mut commands: Commands) -> Result {
     let legs = MovingBehaviour::new(PLAYER_SPEED, 900.0).with_wall_margin(0.3);
     let player = commands.spawn((Player, at(PLAYER_START), legs)).id();
 
-    // Following an entity searches again each time that it enters another tile.
+    // Following an entity searches again each time that the entity enters another cell.
     commands.spawn((
         Chaser::default(),
         at(LAIRS[0]),
@@ -70,7 +70,7 @@ pub fn describe(search: &ComputedPath) -> String {
     )
 }
 
-/// Weights only choose the route. Whether a marsh slows anyone is up to the game.
+/// Weights only choose the route. Whether a marsh slows a character is up to the game.
 pub fn pace(grid: &NavGrid, tile: &CurrentTile) -> f32 {
     let weight = tile.get().and_then(|tile| grid.weight(tile));
     weight.unwrap_or(1.0).clamp(0.5, 9.0).sqrt().recip() as f32
@@ -84,7 +84,8 @@ fn set_pace(
     moving.max_speed = CHASER_SPEED * pace(map.grid(), tile);
 }
 
-/// `VelocityOnly` leaves the moving to the game, which does none. `PathfindingPaused` would stop its searches too.
+/// `VelocityOnly` makes the game responsible for movement, and this game does not move the chaser.
+/// `PathfindingPaused` would also stop the chaser's searches.
 fn hold(mut commands: Commands, chaser: Single<(Entity, &Chaser, Has<VelocityOnly>)>) {
     let (entity, chaser, is_standing) = *chaser;
     let should_stand = chaser.held || chaser.gloat.is_some();
@@ -123,8 +124,8 @@ fn catch(
     }
 }
 
-/// The plugin mends a path that an edit breaks, but keeps one that is merely no longer the best.
-/// Here a new gap or a marsh underfoot should show at once.
+/// The plugin repairs a path that an edit breaks, but keeps a path that is still walkable and is not the cheapest.
+/// This demo searches again as soon as an edit opens a gap or changes a cell of the path.
 fn take_short_cuts(
     mut path: Single<&mut Path, With<Chaser>>,
     map: Single<&NavMap>,

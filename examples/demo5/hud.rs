@@ -7,22 +7,27 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::{Editor, Figure, TILE, View, ui};
 
-use super::chase::{Chaser, describe};
+use super::chase::{Chaser, Player, describe};
+use super::timing::Timing;
 
 const HEURISTICS: [(Heuristic, &str); 3] = [
     (
         Heuristic::None,
-        "Dijkstra: always a cheapest route, and the most cells visited",
+        "No estimate (Dijkstra). It finds a cheapest route, and usually visits the most cells",
     ),
     (
         Heuristic::Manhattan,
-        "The fewest cells visited. With diagonals the route may be a little dearer",
+        "Estimates columns plus rows. With diagonals, its route may cost more than the cheapest",
     ),
-    (Heuristic::Diagonal, "Always a cheapest route"),
+    (
+        Heuristic::Diagonal,
+        "Estimates the distance on an empty map. It finds a cheapest route",
+    ),
 ];
 
+/// The chaser's last search, and the time that it took.
 #[derive(Resource, Default)]
-struct LastSearch(Option<ComputedPath>);
+struct LastSearch(Option<(ComputedPath, Timing)>);
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<LastSearch>()
@@ -51,17 +56,23 @@ fn draw_path(
 
 fn note_search(
     search: On<ComputedPath>,
-    chasers: Query<&Path, With<Chaser>>,
+    chasers: Query<(&Path, &CurrentTile, &Pathfinder), With<Chaser>>,
+    player: Single<&CurrentTile, With<Player>>,
+    map: Single<&NavMap>,
     mut last: ResMut<LastSearch>,
 ) {
-    if let Ok(path) = chasers.get(search.entity) {
+    if let Ok((path, tile, pathfinder)) = chasers.get(search.entity) {
         let tiles = path
             .tiles()
             .iter()
             .map(|tile| format!(" {},{}", tile.x, tile.y));
         info!("search: {}", describe(&search));
         debug!("path:{}", tiles.collect::<String>());
-        last.0 = Some(*search.event());
+        // A search that found no route leaves no path to take its ends from.
+        let from = path.tiles().first().copied().or(tile.get());
+        let to = path.tiles().last().copied().or(player.get());
+        let timing = Timing::of(&search, map.grid(), from.zip(to), &pathfinder.options);
+        last.0 = Some((*search.event(), timing));
     }
 }
 
@@ -70,7 +81,6 @@ fn controls(
     chaser: Single<(&mut Chaser, &mut Pathfinder)>,
     mut editor: ResMut<Editor>,
     mut gizmos: ResMut<GizmoConfigStore>,
-    mut view: ResMut<View>,
 ) -> Result {
     let (mut chaser, mut pathfinder) = chaser.into_inner();
     let (_, gizmos) = gizmos.config_mut::<PathGizmos>();
@@ -87,21 +97,13 @@ fn controls(
         ui.checkbox(&mut gizmos.visited, "Show visited cells");
         ui.checkbox(&mut gizmos.blocked, "Show blocked cells");
         ui.checkbox(&mut chaser.held, "Hold the chaser")
-            .on_hover_text("Compare searches from one spot");
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            editor.switch(ui)
-        });
+            .on_hover_text(
+                "The chaser stands still, so that you can compare searches from one cell",
+            );
+        editor.switch(ui);
     });
-    view.covered = Vec2::new(
-        if editor.is_open() {
-            ui::SIDE_WIDTH
-        } else {
-            0.0
-        },
-        ui::BAR_HEIGHT,
-    );
 
-    // Changing a character's options is all that it takes to search again.
+    // Changing a character's options makes the plugin search again.
     let options = pathfinder
         .options
         .clone()
@@ -118,23 +120,42 @@ fn figures(
     mut egui: EguiContexts,
     last: Res<LastSearch>,
     status: Single<&PathStatus, With<Chaser>>,
+    editor: Res<Editor>,
 ) -> Result {
-    let Some(search) = &last.0 else { return Ok(()) };
-    ui::card(egui.ctx_mut()?, Align2::RIGHT_TOP, |ui| {
-        ui.set_width(160.0);
+    let egui = egui.ctx_mut()?;
+    let is_narrow = ui::is_narrow(egui);
+    // A phone has no room for both the figures and the editor.
+    let Some((search, timing)) = last.0.filter(|_| !(is_narrow && editor.is_open())) else {
+        return Ok(());
+    };
+    let time = |ui: &mut egui::Ui| {
         ui::heading(ui, "Compute Time (ms)");
         ui.horizontal(|ui| {
-            let time = search.compute_time.as_secs_f64() * 1000.0;
-            ui.label(RichText::new(format!("{time:.3}")).size(26.0));
+            let size = if is_narrow { 14.0 } else { 26.0 };
+            ui.label(RichText::new(format!("{:.3}", timing.milliseconds)).size(size));
+            if timing.runs > 1 {
+                ui.weak(format!("mean of {}", timing.runs)).on_hover_text(
+                    "A browser's clock is too coarse for one search, so the demo repeats the search",
+                );
+            }
             if status.is_searching() {
                 ui.spinner();
             }
         });
+    };
+    ui::card(egui, Align2::RIGHT_TOP, |ui| {
+        if is_narrow {
+            ui.take_available_width();
+            ui.horizontal(time);
+        } else {
+            ui.set_width(180.0);
+            time(ui);
+        }
         ui::figures(
             ui,
             [
                 ("Outcome", format!("{:?}", search.outcome)),
-                ("Steps", search.steps.to_string()),
+                ("Search steps", search.steps.to_string()),
                 ("Ticks", search.ticks.to_string()),
                 ("Length", format!("{} tiles", search.length)),
                 ("Weight", format!("{:.2}", search.total_weight)),
@@ -161,11 +182,11 @@ fn remarks(
     }
     if !editor.is_open() {
         ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
-            let hint = format!(
-                "WASD, arrows or a click to run   ·   Wheel to zoom   ·   Times caught: {}",
-                chaser.catches
+            let hint = ui::mouse_or_touch(
+                "WASD, arrows or a click to run   ·   Wheel to zoom",
+                "Tap to run   ·   Pinch to zoom",
             );
-            ui.add(egui::Label::new(hint).extend());
+            ui.label(format!("{hint}   ·   Times caught: {}", chaser.catches));
         });
     }
     Ok(())

@@ -1,11 +1,12 @@
 //! A chase through a village, with a map editor. Walk with WASD, the arrows or a click.
 //!
-//! Start with `chase.rs`: it has all that a game needs to make one character hunt another.
+//! Start with `chase.rs`: it has everything that a game needs to make one character hunt another.
 
 mod chase;
 mod headless;
 mod hud;
 mod player;
+mod timing;
 mod villagers;
 
 use bevy::prelude::*;
@@ -37,7 +38,7 @@ pub(crate) fn main() -> AppExit {
         .run()
 }
 
-/// Gives the chase its looks. It runs just as well without.
+/// Adds the sprites and the camera. The chase also runs without them.
 fn dress(
     mut commands: Commands,
     map: Single<Entity, With<NavMap>>,
@@ -50,5 +51,5 @@ fn dress(
     commands.entity(*player).insert(art.figure(Costume::Hero));
     commands.entity(*chaser).insert(art.figure(Costume::Chaser));
     view.follow = Some(*player);
-    view.zoom = Some(3.0);
+    (view.zoom, view.narrow_zoom) = (Some(2.5), Some(1.5));
 }

@@ -1,4 +1,4 @@
-//! People who go about their rounds. The guard's is on the rampart, which nobody can step on or off.
+//! Villagers who walk in loops. The guard's loop is on the rampart, which no character can step onto or off.
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;

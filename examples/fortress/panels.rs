@@ -45,7 +45,7 @@ fn spawn_picture(mut commands: Commands, mut view: ResMut<View>, art: Res<Art>) 
         ..default()
     });
     view.bounds = Some(Rect::from_corners(-TILE / 2.0, (SIDE as f32 - 0.5) * TILE));
-    (view.zoom, view.covered) = (Some(2.5), Vec2::new(0.0, ui::BAR_HEIGHT));
+    view.zoom = Some(2.5);
 }
 
 fn paint(

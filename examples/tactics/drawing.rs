@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
-use bevy_egui::egui::{Align2, Button, Color32};
+use bevy_egui::egui::{Button, Color32};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::player::{Plan, Selected};
-use crate::{Place, Raider, Turn, Unit, footprint, to_middle};
+use super::player::{Plan, Selected};
+use super::{Place, Raider, Turn, Unit, footprint, muster, to_middle};
 
 const SIGHT: u32 = 6;
 const FOG: Color32 = Color32::from_black_alpha(150);
@@ -36,6 +36,11 @@ pub fn look_round(
             info!("a raider comes into sight at {tile}");
         }
     }
+}
+
+/// This matters only when the map does not fit the window, as on a phone.
+pub fn follow_selected(unit: Single<Entity, With<Selected>>, mut view: ResMut<View>) {
+    view.follow = Some(*unit);
 }
 
 pub fn draw_fog(
@@ -106,6 +111,7 @@ pub fn draw_range(
 }
 
 pub fn show_panels(
+    mut commands: Commands,
     mut egui: EguiContexts,
     selected: Option<Single<&Unit, With<Selected>>>,
     units: Query<(Has<Raider>, Has<TargetPos>), With<Unit>>,
@@ -120,18 +126,33 @@ pub fn show_panels(
         if button.clicked() {
             *turn = Turn::Raiders;
         }
-        ui.label(match raiders {
-            0 => "You have won",
-            _ if raiders == units.iter().count() => "The raiders have won",
-            _ => "Click a unit, then a shaded tile or a raider beside it. A move ends beside an enemy",
-        });
+        if ui.button("Start again").clicked() {
+            commands.run_system_cached(muster);
+        }
+        let status = match (raiders, *turn) {
+            (0, _) => "You have won".to_owned(),
+            _ if raiders == units.iter().count() => "The raiders have won".to_owned(),
+            (_, Turn::Yours) => format!("Your turn. Raiders left: {raiders}"),
+            (_, Turn::Raiders) => "The raiders' turn".to_owned(),
+        };
+        ui.colored_label(ui::GOLD, status);
     });
-    if let Some(unit) = selected {
-        ui::card(egui, Align2::LEFT_BOTTOM, |ui| {
-            ui.set_width(90.0);
+    ui::side_bar(egui, "unit", |ui| {
+        if let Some(unit) = selected {
             ui::heading(ui, unit.name);
             ui.label(unit.rules);
-        });
-    }
+            ui.label(match (unit.has_moved, unit.has_struck) {
+                (_, true) => "It has finished its turn.",
+                (true, _) => "It has moved, and can still strike.",
+                _ => "It can move and strike.",
+            });
+            ui.separator();
+        }
+        ui.weak(ui::mouse_or_touch(
+            "Click a unit, and then click a shaded tile to move it.",
+            "Tap a unit. Tap a shaded tile to see the route, and tap it again to move.",
+        ));
+        ui.weak("A move ends beside an enemy. Pick a raider beside the unit to strike it.");
+    });
     Ok(())
 }

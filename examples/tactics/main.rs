@@ -1,7 +1,7 @@
 //! A turn-based skirmish. Click a unit, and then a shaded tile to move it or a raider beside it to strike.
 //!
 //! `TurnBased` gives every unit its allies, its enemies and their zones of control. `NavRange` has the route to show, and
-//! `TargetPos::along` walks just that one. The fog of war is the `field_of_view` of your units.
+//! `TargetPos::along` walks exactly that route. The fog of war is the `field_of_view` of your units.
 
 mod drawing;
 mod player;
@@ -40,18 +40,19 @@ enum Turn {
     Raiders,
 }
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     window_app("tactics")
         .add_plugins(PathfindingPlugin::default())
         .init_resource::<Turn>()
         .init_resource::<player::Plan>()
         .init_resource::<drawing::InSight>()
-        .add_systems(Startup, setup)
+        .add_systems(Startup, (setup, muster).chain())
         .add_systems(
             Update,
             (
                 end_moves,
                 drawing::look_round,
+                drawing::follow_selected,
                 player::log_range,
                 player::plan_route,
                 player::take_click.run_if(resource_equals(Turn::Yours)),
@@ -93,11 +94,16 @@ fn walker() -> SearchOptions {
         .with_fewest_turns(true)
 }
 
-/// Each of your units with its looks, its start and its options.
+/// Each of your units with its costume, its start and its search options.
 fn army() -> [(Unit, Costume, NavPos, SearchOptions); 4] {
     [
         (
-            Unit::new("Knight", "Fast on roads, and too heavy for a marsh", 4, 5.0),
+            Unit::new(
+                "Knight",
+                "Fast on roads, and too heavy for a marsh.",
+                4,
+                5.0,
+            ),
             Costume::Knight,
             NavPos::new(4, 7),
             walker()
@@ -106,13 +112,18 @@ fn army() -> [(Unit, Costume, NavPos, SearchOptions); 4] {
                 .with_forbidden_kinds(["marsh"]),
         ),
         (
-            Unit::new("Soldier", "No slower in a forest than on grass", 3, 7.0),
+            Unit::new("Soldier", "No slower in a forest than on grass.", 3, 7.0),
             Costume::Hero,
             NavPos::new(5, 7),
             walker().with_kind_weight("forest", 1.0),
         ),
         (
-            Unit::new("Ogre", "Two tiles wide: goes only where it fits", 6, 6.0),
+            Unit::new(
+                "Ogre",
+                "Two tiles wide, so it goes only where it fits.",
+                6,
+                6.0,
+            ),
             Costume::Ogre,
             NavPos::new(2, 2),
             walker().with_size(2),
@@ -120,7 +131,7 @@ fn army() -> [(Unit, Costume, NavPos, SearchOptions); 4] {
         (
             Unit::new(
                 "Boat",
-                "Keeps to the water, and passes under the bridge",
+                "Keeps to the water, and passes under the bridge.",
                 2,
                 9.0,
             ),
@@ -131,8 +142,24 @@ fn army() -> [(Unit, Costume, NavPos, SearchOptions); 4] {
     ]
 }
 
-fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Result {
-    let map = NavMap::new(shipped_map("tactics")?, TILE);
+fn setup(mut commands: Commands, mut view: ResMut<View>) -> Result {
+    commands.spawn((
+        NavMap::new(shipped_map("tactics")?, TILE),
+        MapPicture::default(),
+    ));
+    (view.narrow_zoom, view.finger_pans) = (Some(1.5), true);
+    Ok(())
+}
+
+/// Starts a new game: replaces every unit.
+fn muster(
+    mut commands: Commands,
+    old: Query<Entity, With<Unit>>,
+    map: Single<&NavMap>,
+    art: Res<Art>,
+) {
+    old.iter().for_each(|unit| commands.entity(unit).despawn());
+    commands.insert_resource(Turn::Yours);
     let figure = |team, costume, start, options: SearchOptions| {
         (
             art.figure(costume),
@@ -161,12 +188,9 @@ fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) -> Resul
             figure(1, Costume::Chaser, start, walker()),
         ));
     }
-    commands.spawn((map, MapPicture::default()));
-    view.covered = Vec2::new(0.0, ui::BAR_HEIGHT);
-    Ok(())
 }
 
-/// A unit has a `TargetPos` only while it moves, and one moves at a time.
+/// A unit has a `TargetPos` only while it moves, and only one unit moves at a time.
 fn end_moves(
     mut commands: Commands,
     mut units: Query<(Entity, &mut Unit, &PathStatus, &CurrentTile), With<TargetPos>>,
@@ -184,12 +208,12 @@ fn end_moves(
     }
 }
 
-/// A big unit's tiles are those of its bottom left corner. This leads from there to its middle.
+/// A big unit's position is the cell of its bottom left corner. This is the offset from that cell to its middle.
 fn to_middle(options: &SearchOptions) -> Vec2 {
     TILE * (options.size() - 1) as f32 / 2.0
 }
 
-/// The tiles that a unit covers when its corner is on this one.
+/// The tiles that a unit covers when its corner is on `corner`.
 fn footprint(corner: NavPos, options: &SearchOptions) -> impl Iterator<Item = NavPos> + use<> {
     let size = options.size() as i32;
     (0..size * size).map(move |n| NavPos::new(corner.x + n % size, corner.y + n / size))

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use crate::{Place, Raider, Unit, can_strike, footprint};
+use super::{Place, Raider, Unit, can_strike, footprint};
 
 #[derive(Component)]
 pub struct Selected;
@@ -13,7 +13,7 @@ pub struct Selected;
 #[derive(Resource, Default, PartialEq)]
 pub struct Plan(pub Option<Route>);
 
-/// The cheapest move that puts some part of a unit on a tile. The range knows the way, so this needs no search.
+/// The cheapest move that puts some part of a unit on a tile. The range stores its routes, so this needs no search.
 fn route_to(
     tile: NavPos,
     range: &NavRange,
@@ -52,6 +52,7 @@ pub fn take_click(
     moving: Query<(), With<TargetPos>>,
     map: Single<&NavMap>,
     cursor: Res<Cursor>,
+    mut previewed: Local<Option<(Entity, NavPos)>>,
 ) {
     let Some(click) = cursor
         .click(MouseButton::Left)
@@ -64,6 +65,7 @@ pub fn take_click(
             footprint(corner, &pathfinder.options).any(|own| own == click.tile)
         })
     };
+    let last_preview = previewed.take();
     let clicked = others.iter_mut().find(|other| is_clicked(other.2));
     match (selected.as_deref_mut(), clicked) {
         (old, Some((ally, _, _, false))) => {
@@ -82,9 +84,15 @@ pub fn take_click(
             if !unit.has_moved
                 && let Some(route) = route_to(click.tile, range, &place.1.options, &map) =>
         {
-            commands
-                .entity(*entity)
-                .insert(TargetPos::along(route.tiles()));
+            // A finger cannot hover, so the first tap shows the route and the second tap walks it.
+            if cursor.is_touch() && last_preview != Some((*entity, click.tile)) {
+                *previewed = Some((*entity, click.tile));
+                info!("tap {} again to move", click.tile);
+            } else {
+                commands
+                    .entity(*entity)
+                    .insert(TargetPos::along(route.tiles()));
+            }
         }
         _ => info!("no move to {}", click.tile),
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use crate::{Place, Raider, Turn, Unit, can_strike};
+use super::{Place, Raider, Turn, Unit, can_strike};
 
 pub fn play(
     mut commands: Commands,

@@ -12,15 +12,36 @@ const MAX_TILES: u64 = 1 << 19;
 
 /// Reads a map that the examples can draw.
 pub(crate) fn read_map(name: &str, bytes: io::Result<Vec<u8>>) -> Result<NavGrid, String> {
-    read(bytes).map_err(|why| format!("Cannot load {name}: {why}"))
+    let bytes = bytes.map_err(|why| format!("Cannot load {name}: {why}"))?;
+    let grid = NavGrid::from_ron_bytes(&bytes).map_err(|why| {
+        // The library would advise saving the file as UTF-8, which is no help for a picture.
+        let detail = if is_binary(&bytes) {
+            "it is not a text file".to_owned()
+        } else {
+            why.to_string()
+        };
+        format!("{name} is not a map: {detail}")
+    })?;
+    drawable(grid).map_err(|why| format!("Cannot load {name}: {why}"))
+}
+
+/// Pictures and archives contain control characters. Text does not, unless it is UTF-16.
+fn is_binary(bytes: &[u8]) -> bool {
+    let is_utf16 = matches!(
+        bytes,
+        [0xff, 0xfe, ..]
+            | [0xfe, 0xff, ..]
+            | [1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
+            | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..]
+    );
+    !is_utf16 && bytes.iter().any(|&byte| byte < b'\t')
 }
 
 pub(super) fn write_map(name: &str, grid: &NavGrid) -> Result<(), String> {
     write(name, grid).map_err(|why| format!("Cannot save {name}: {why}"))
 }
 
-fn read(bytes: io::Result<Vec<u8>>) -> Result<NavGrid, Box<dyn Error>> {
-    let grid = NavGrid::from_ron_bytes(&bytes?)?;
+fn drawable(grid: NavGrid) -> Result<NavGrid, Box<dyn Error>> {
     if grid.shape() != GridShape::default() {
         return Err("this example draws only square grids".into());
     }
@@ -94,6 +115,15 @@ mod tests {
         let path = folder.path().join("broken.nav.ron");
         fs::write(&path, "(version: 1,\ntiles: oops)").unwrap();
         let why = read_map(&path).unwrap_err();
-        assert!(why.contains("broken.nav.ron: line 2"), "{why}");
+        assert!(why.contains("broken.nav.ron is not a map: line 2"), "{why}");
+    }
+
+    #[test]
+    fn only_text_gets_advice_about_its_encoding() {
+        let refusal = |bytes: &[u8]| super::read_map("file", Ok(bytes.to_vec())).unwrap_err();
+        let picture = include_bytes!("../../../assets/tiles.png");
+        assert_eq!(refusal(picture), "file is not a map: it is not a text file");
+        assert!(refusal(b"// caf\xe9").contains("UTF-8"));
+        assert!(refusal(b"(\0v\0e\0r\0").contains("UTF-8"));
     }
 }

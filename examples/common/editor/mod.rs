@@ -11,10 +11,11 @@ mod panel;
 
 use bevy::prelude::*;
 use bevy_egui::{EguiPrimaryContextPass, egui};
+use bevy_tilepath::prelude::*;
 
 pub(crate) use file::read_map;
 
-use crate::{FileRequest, View, ui};
+use crate::{FileRequest, Unsaved, View, ui};
 
 /// Adds the [`Editor`], closed, for the app's only `NavMap`.
 pub struct EditorPlugin {
@@ -33,7 +34,7 @@ impl Plugin for EditorPlugin {
             weight: 5.0,
             ..default()
         })
-        .add_systems(Update, (leave_wheel_to_panel, brush::apply))
+        .add_systems(Update, (share_input, brush::apply, note_unsaved))
         .add_systems(
             EguiPrimaryContextPass,
             (
@@ -59,7 +60,13 @@ pub struct Editor {
     history: history::History,
     file: String,
     request: FileRequest,
-    /// How the last thing that could fail went.
+    /// The map that the example started with.
+    original: Option<NavGrid>,
+    /// The map that was last saved or loaded.
+    on_disk: Option<NavGrid>,
+    /// Whether the map differs from both `original` and `on_disk`.
+    is_unsaved: bool,
+    /// The message of the last action, or its error.
     news: Option<Result<String, String>>,
 }
 
@@ -79,17 +86,18 @@ impl Editor {
         self.open
     }
 
-    /// The button that opens and closes the editor.
+    /// The button that opens and closes the editor. It goes at the right end of the row.
     pub fn switch(&mut self, ui: &mut egui::Ui) {
         let text = if self.open {
             "Enable Debug PathFinding"
         } else {
             "Enable Edit Map"
         };
-        if ui
-            .button(egui::RichText::new(text).color(ui::GOLD))
-            .clicked()
-        {
+        // Both texts get the same width, so that a click does not make the bar wrap differently.
+        let size = egui::vec2(180.0, 0.0);
+        let button = egui::Button::new(egui::RichText::new(text).color(ui::GOLD)).min_size(size);
+        ui.add_space((ui.available_size_before_wrap().x - size.x - 1.0).max(0.0));
+        if ui.add(button).clicked() {
             self.open = !self.open;
             info!("editor {}", if self.open { "opened" } else { "closed" });
         }
@@ -99,7 +107,7 @@ impl Editor {
         editor.open
     }
 
-    /// Shows and logs how something went.
+    /// Shows and logs an action's message or error.
     fn report(&mut self, news: Result<String, String>) {
         match &news {
             Ok(done) => info!("{done}"),
@@ -109,6 +117,20 @@ impl Editor {
     }
 }
 
-fn leave_wheel_to_panel(editor: Res<Editor>, mut view: ResMut<View>) {
-    view.wheel_zooms = !editor.open;
+/// While the editor is open, the wheel scrolls its panel and a finger paints.
+fn share_input(editor: Res<Editor>, mut view: ResMut<View>) {
+    (view.wheel_zooms, view.finger_pans) = (!editor.open, !editor.open);
+}
+
+fn note_unsaved(
+    mut editor: ResMut<Editor>,
+    map: Single<Ref<NavMap>>,
+    mut unsaved: ResMut<Unsaved>,
+) {
+    if map.is_changed() {
+        let grid = map.grid();
+        let is_original = editor.original.get_or_insert_with(|| grid.clone()) == grid;
+        editor.is_unsaved = !is_original && editor.on_disk.as_ref() != Some(grid);
+    }
+    unsaved.set_if_neq(Unsaved(editor.is_unsaved));
 }

@@ -1,7 +1,7 @@
 //! The editor's side bar.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Key, Modifiers};
+use bevy_egui::egui::{self, Align2, Key, Modifiers};
 use bevy_egui::{EguiContexts, EguiTextureHandle};
 use bevy_tilepath::prelude::*;
 
@@ -9,8 +9,6 @@ use super::{Editor, Tool, file};
 use crate::{Art, ui};
 
 const LAYERS: [&str; 3] = ["Ground", "Things", "Overhead"];
-/// The height that the tools leave for the file's controls and the last message.
-const FOOT: f32 = 190.0;
 
 pub(super) fn show(
     mut egui: EguiContexts,
@@ -19,28 +17,46 @@ pub(super) fn show(
     art: Res<Art>,
 ) -> Result {
     let sheet = egui.add_image(EguiTextureHandle::Weak(art.tiles.id()));
-    ui::side_bar(egui.ctx_mut()?, "editor", |ui| {
+    let egui = egui.ctx_mut()?;
+    ui::side_bar(egui, "editor", |ui| {
+        // The height in pixels that the tools leave for the buttons and the last message.
+        let foot = if ui::is_narrow(egui) { 66.0 } else { 150.0 };
         let room = egui::vec2(
             ui.available_width(),
-            (ui.available_height() - FOOT).max(FOOT),
+            (ui.available_height() - foot).max(150.0),
         );
         ui.allocate_ui(room, |ui| {
             ui.set_min_size(room);
             editor.tools(ui, &mut map, sheet);
         });
         ui.separator();
-        ui.horizontal(|ui| editor.undo_buttons(ui, &mut map));
-        editor.file_controls(ui, &mut map);
+        ui.horizontal_wrapped(|ui| {
+            editor.undo_buttons(ui, &mut map);
+            editor.file_buttons(ui, &mut map);
+        });
+        if !ui::is_narrow(egui) {
+            ui::name(&ui.text_edit_singleline(&mut editor.file), "File");
+        }
         match &editor.news {
             Some(Ok(done)) => ui.colored_label(ui::GREEN, done),
-            Some(Err(why)) => ui.colored_label(ui::RED, why),
-            None => ui.weak("Drag on the map. The right button takes away what the left one puts."),
+            _ => ui.weak(ui::mouse_or_touch(
+                "Drag on the map to edit. Drag with the right button to remove.",
+                "Drag to edit. Hold and then drag to remove.",
+            )),
         };
     });
+    if let Some(Err(why)) = editor.news.clone() {
+        ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
+            ui.colored_label(ui::RED, why);
+            if ui.button("Close").clicked() {
+                editor.news = None;
+            }
+        });
+    }
     Ok(())
 }
 
-// These take `Mut`, so that the map counts as changed only when it is.
+// These methods take `Mut`, so that the map is marked as changed only by an edit.
 impl Editor {
     fn tools(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>, sheet: egui::TextureId) {
         ui.spacing_mut().item_spacing.x = 3.0;
@@ -91,47 +107,60 @@ impl Editor {
     }
 
     fn undo_buttons(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>) {
+        // egui would also match Ctrl+Shift+Z to Ctrl+Z, so the longer shortcut is consumed first.
+        let shift_z = is_pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
         if action(ui, "Undo", Key::Z, self.history.can_undo()) {
             self.end_stroke();
             self.history.undo(map.grid_mut());
             self.report(Ok("Undone".to_owned()));
         }
-        if action(ui, "Redo", Key::Y, self.history.can_redo()) {
+        let can_redo = self.history.can_redo();
+        if action(ui, "Redo", Key::Y, can_redo) || shift_z && can_redo {
             self.history.redo(map.grid_mut());
             self.report(Ok("Redone".to_owned()));
         }
     }
 
-    fn file_controls(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>) {
-        ui::name(&ui.text_edit_singleline(&mut self.file), "File");
+    fn file_buttons(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>) {
         let name = self.file.trim().to_owned();
-        ui.horizontal(|ui| {
-            if action(ui, "Save", Key::S, !name.is_empty()) {
-                let saved = file::write_map(&name, map.grid());
-                self.report(saved.map(|()| format!("Saved {name}")));
-            }
-            if action(ui, "Load", Key::O, !name.is_empty()) {
-                self.request.ask(&name);
-            }
-            if let Some((name, bytes)) = self.request.take() {
-                let loaded = file::read_map(&name, bytes).map(|grid| {
-                    self.history.record(std::mem::replace(map.grid_mut(), grid));
-                    format!("Loaded {name}")
-                });
-                self.report(loaded);
-            }
-        });
+        if action(ui, "Save", Key::S, !name.is_empty()) {
+            let saved = file::write_map(&name, map.grid()).map(|()| {
+                (self.on_disk, self.is_unsaved) = (Some(map.grid().clone()), false);
+                format!("Saved {name}")
+            });
+            self.report(saved);
+        }
+        if action(ui, "Load", Key::O, !name.is_empty()) {
+            self.request.ask(&name);
+        }
+        if let Some((name, bytes)) = self.request.take() {
+            let loaded = file::read_map(&name, bytes).map(|grid| {
+                self.on_disk = Some(grid.clone());
+                self.history.record(std::mem::replace(map.grid_mut(), grid));
+                format!("Loaded {name}")
+            });
+            self.report(loaded);
+        }
     }
 }
 
 /// Whether a button was clicked, or its shortcut pressed.
 fn action(ui: &mut egui::Ui, text: &str, key: Key, enabled: bool) -> bool {
     let shortcut = egui::KeyboardShortcut::new(Modifiers::COMMAND, key);
-    let button = egui::Button::new(text).min_size(egui::vec2(98.0, 0.0));
+    let in_a_row = if ui::is_narrow(ui.ctx()) { 4.0 } else { 2.0 };
+    let width = (ui.max_rect().width() / in_a_row - ui.spacing().item_spacing.x).floor();
+    // `add_enabled` puts a disabled button in a child `Ui`, which would not wrap.
+    if ui.available_size_before_wrap().x < width {
+        ui.end_row();
+    }
+    let button = egui::Button::new(text).min_size(egui::vec2(width, 0.0));
     let button = ui
         .add_enabled(enabled, button)
         .on_hover_text(ui.ctx().format_shortcut(&shortcut));
-    let is_typing = ui.ctx().text_edit_focused();
-    button.clicked()
-        || enabled && !is_typing && ui.input_mut(|input| input.consume_shortcut(&shortcut))
+    button.clicked() || enabled && is_pressed(ui, Modifiers::COMMAND, key)
+}
+
+/// Consumes a shortcut, unless the user is typing in a text field.
+fn is_pressed(ui: &egui::Ui, modifiers: Modifiers, key: Key) -> bool {
+    !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(modifiers, key))
 }

@@ -9,6 +9,8 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     fn parameter(name: &str) -> Option<String>;
     fn download(name: &str, text: &str);
+    pub(crate) fn is_touch_screen() -> bool;
+    pub(crate) fn set_unsaved(is_unsaved: bool);
     fn ask_for_upload();
     fn take_upload() -> Option<Upload>;
 }
@@ -36,12 +38,13 @@ pub(crate) fn is_traced() -> bool {
     parameter("trace").is_some()
 }
 
-/// The maps are built in, as a demo needs its own before its first frame.
+/// The maps are built in, because a demo needs its map before its first frame.
 pub(crate) fn shipped_file(name: &str) -> Result<Vec<u8>> {
     let bytes: &[u8] = match name {
         "battlefield.nav.ron" => include_bytes!("../../../assets/battlefield.nav.ron"),
         "building.nav.ron" => include_bytes!("../../../assets/building.nav.ron"),
         "colony.nav.ron" => include_bytes!("../../../assets/colony.nav.ron"),
+        "tactics.nav.ron" => include_bytes!("../../../assets/tactics.nav.ron"),
         "village.nav.ron" => include_bytes!("../../../assets/village.nav.ron"),
         _ => return Err(ErrorKind::NotFound.into()),
     };
@@ -64,7 +67,7 @@ impl FileRequest {
         ask_for_upload();
     }
 
-    /// Its name and its bytes, once.
+    /// Returns the file's name and bytes, once.
     pub fn take(&mut self) -> Option<(String, Result<Vec<u8>>)> {
         take_upload().map(|upload| (upload.name(), Ok(upload.bytes())))
     }

@@ -21,11 +21,18 @@ pub(crate) fn is_traced() -> bool {
     env::var_os("TILEPATH_TRACE").is_some()
 }
 
+pub(crate) fn is_touch_screen() -> bool {
+    false
+}
+
+/// Only a web page needs to know. On a desktop, `unsaved.rs` shows the warning.
+pub(crate) fn set_unsaved(_: bool) {}
+
 pub(crate) fn shipped_file(name: &str) -> Result<Vec<u8>> {
     fs::read(asset_folder().join(name))
 }
 
-/// Replaces a file in one step, so that it always holds either the old text or the new one.
+/// Replaces a file in one step, so that it always contains either the old text or the new text.
 pub fn save_file(name: &str, text: &str) -> Result<()> {
     // Writes through a symbolic link, instead of replacing the link.
     let path = fs::canonicalize(name).or_else(|_| std::path::absolute(name))?;
@@ -56,7 +63,7 @@ impl FileRequest {
         self.0 = Some(name.to_owned());
     }
 
-    /// Its name and its bytes, once.
+    /// Returns the file's name and bytes, once.
     pub fn take(&mut self) -> Option<(String, Result<Vec<u8>>)> {
         self.0.take().map(|name| (name.clone(), fs::read(name)))
     }
