@@ -4,7 +4,8 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 
-use super::building::{Blueprint, LAYER};
+use super::building::{LAYER, WALL};
+use super::sites::Sites;
 use super::{Busy, Colony, Kind, QUARRY, walker};
 
 const WORK_SECONDS: f32 = 0.5;
@@ -16,7 +17,7 @@ const DOOR_SECONDS: f32 = 0.25;
 pub enum Job {
     #[default]
     Stroll,
-    /// Each of these is for the blueprint on a tile.
+    /// This job and the next three contain the cell of the blueprint.
     Fetch(NavPos),
     Dig(NavPos),
     Carry(NavPos),
@@ -55,20 +56,19 @@ pub struct Colonist {
     facing: &'static mut NavFacing,
     status: &'static PathStatus,
     tile: &'static CurrentTile,
-    pathfinder: &'static Pathfinder,
 }
 
 pub fn work(
     mut commands: Commands,
     mut colonists: Query<Colonist>,
-    blueprints: Query<(Entity, &Blueprint)>,
+    mut sites: Sites,
     world: Single<(&mut NavMap, &mut Colony)>,
 ) -> Result {
     let (mut map, mut colony) = world.into_inner();
-    let mut taken: Vec<_> = colonists
+    let (workers, mut taken): (Vec<_>, Vec<_>) = colonists
         .iter()
-        .filter_map(|colonist| colonist.job.site())
-        .collect();
+        .filter_map(|colonist| Some((colonist.entity, colonist.job.site()?)))
+        .unzip();
     for mut colonist in colonists
         .iter_mut()
         .filter(|colonist| colonist.busy.0 == 0.0)
@@ -77,9 +77,11 @@ pub fn work(
             continue;
         };
         let mut order = |target: TargetPos| _ = commands.entity(colonist.entity).insert(target);
-        let planned = blueprints
+        let mut plans = sites
+            .blueprints
             .iter()
-            .find(|(_, plan)| Some(plan.tile) == colonist.job.site());
+            .map(|(entity, plan)| (entity, *plan));
+        let planned = plans.find(|(_, plan)| Some(plan.tile) == colonist.job.site());
         let is_stuck = matches!(state, PathState::NoRoute(_) | PathState::Blocked);
         *colonist.job = match (*colonist.job, planned) {
             _ if state == PathState::Halted => {
@@ -87,18 +89,7 @@ pub fn work(
                 continue;
             }
             (Job::Stroll, _) => {
-                let is_open = |&tile: &NavPos| {
-                    !taken.contains(&tile)
-                        && map
-                            .grid()
-                            .reachable(here, tile, &colonist.pathfinder.options)
-                };
-                let sites = blueprints.iter().map(|(_, plan)| plan.tile).filter(is_open);
-                // The farthest first, so that the way back is not built shut too soon.
-                if let Some(site) = sites
-                    .min_by_key(|tile| (tile.x, tile.y))
-                    .filter(|_| !is_stuck)
-                {
+                if let Some(site) = sites.choose(map.grid(), &taken).filter(|_| !is_stuck) {
                     taken.push(site);
                     order(TargetPos::beside(TargetPos::rect(QUARRY, 2, 2)));
                     Job::Fetch(site)
@@ -117,22 +108,31 @@ pub fn work(
                 Job::Dig(site)
             }
             (Job::Dig(site), _) => {
-                order(TargetPos::beside(site));
+                order(sites.approach(map.grid(), site));
                 Job::Carry(site)
             }
             (Job::Carry(site), _) if state == PathState::Arrived => {
                 colonist.start_work(here, site);
                 Job::Build(site)
             }
+            (Job::Build(site), Some((_, plan)))
+                if plan.symbol == WALL && !sites.clear(map.grid(), site, &workers) =>
+            {
+                // The wall must wait. Take the stone to a blueprint that is farther in, or else try this site again.
+                taken.retain(|&other| other != site);
+                let site = sites.choose(map.grid(), &taken).unwrap_or(site);
+                taken.push(site);
+                order(sites.approach(map.grid(), site));
+                Job::Carry(site)
+            }
             (Job::Build(site), Some((entity, plan))) => {
                 map.grid_mut().set_tile(site, LAYER, Some(plan.symbol))?;
                 commands.entity(entity).despawn();
-                info!(
-                    "built {} at {site}, {} to go",
-                    plan.symbol,
-                    blueprints.count() - 1
-                );
-                Job::Stroll
+                let left = sites.blueprints.count() - 1;
+                info!("built {} at {site}, {left} to go", plan.symbol);
+                // The blueprint is despawned after this system, so the other colonists wait for the next tick.
+                *colonist.job = Job::Stroll;
+                break;
             }
             (job, _) => job,
         };
@@ -148,7 +148,7 @@ impl ColonistItem<'_, '_> {
     }
 }
 
-/// [`work`] lets it on once the door has had time to open.
+/// Makes a colonist wait while a door opens. [`work`] then allows the colonist to continue.
 pub fn open_door(stop: On<StoppedBefore>, mut colonists: Query<&mut Busy, With<Job>>) {
     if let Ok(mut busy) = colonists.get_mut(stop.entity) {
         busy.0 = DOOR_SECONDS;

@@ -1,4 +1,4 @@
-//! The guard walks his round, and shoots raiders from wherever he has a clear line.
+//! The guard patrols between his posts, and shoots raiders when he has a line of sight.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -9,6 +9,7 @@ use super::raiders::Raider;
 use super::{Busy, Kind, place, walker};
 
 const POSTS: [(i32, i32); 4] = [(24, 15), (12, 15), (12, 6), (24, 6)];
+/// The range of an arrow, in tiles.
 const RANGE: f32 = 5.0;
 pub const RELOAD_SECONDS: f32 = 0.9;
 
@@ -17,7 +18,7 @@ pub const RELOAD_SECONDS: f32 = 0.9;
 #[require(Busy)]
 pub struct Guard {
     pub posts: Vec<NavPos>,
-    /// How many raiders his order is for.
+    /// The number of raiders when he got his current order.
     foes: usize,
     /// Where his last arrow hit.
     pub shot: Vec2,
@@ -49,23 +50,29 @@ pub fn guard() -> impl Bundle {
     )
 }
 
-/// A right click starts a new round, and with Shift adds a post to it.
+/// Whether the button on the screen that stands for the Shift key is on.
+#[derive(Resource, Default)]
+pub struct ShiftButton(pub bool);
+
+/// A right click starts a new patrol. With Shift, it adds a post to the current patrol.
 pub fn take_clicks(
     cursor: Res<Cursor>,
     keys: Res<ButtonInput<KeyCode>>,
+    shift: Res<ShiftButton>,
     guard: Single<(&mut Guard, &mut TargetPos)>,
 ) {
     let Some(Spot { tile, .. }) = cursor.click(MouseButton::Right) else {
         return;
     };
     let (mut guard, mut target) = guard.into_inner();
-    let adds = keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+    let adds = shift.0 || keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
     if !adds {
         guard.posts.clear();
     }
     guard.posts.push(tile);
+    info!("post {} of the guard is {tile}", guard.posts.len() - 1);
     match guard.foes {
-        0 if adds => target.push(tile),
+        0 if adds && target.waypoint_index().is_some() => target.push(tile),
         0 => *target = guard.round(),
         _ => {}
     }
@@ -83,6 +90,7 @@ pub struct Defender {
     target: &'static mut TargetPos,
     facing: &'static mut NavFacing,
     tile: &'static CurrentTile,
+    status: &'static PathStatus,
 }
 
 pub fn defend(
@@ -91,7 +99,13 @@ pub fn defend(
     mut raiders: Query<(Entity, &mut Raider, &CurrentTile)>,
     map: Single<&NavMap>,
 ) {
-    if std::mem::replace(&mut defender.guard.foes, raiders.count()) != raiders.count() {
+    let foes_changed =
+        std::mem::replace(&mut defender.guard.foes, raiders.count()) != raiders.count();
+    // A builder may have ordered him off a building site. He then goes back to his patrol.
+    let is_off_duty = raiders.is_empty()
+        && defender.target.waypoint_index().is_none()
+        && defender.status.state() == PathState::Arrived;
+    if foes_changed || is_off_duty {
         let any = TargetPos::any_of(raiders.iter().map(|(raider, ..)| TargetPos::entity(raider)));
         *defender.target = match raiders.is_empty() {
             true => defender.guard.round(),
@@ -111,7 +125,7 @@ pub fn defend(
     {
         defender.facing.look(offset(there));
         (defender.guard.shot, defender.busy.0) = (map.tile_to_world(there), RELOAD_SECONDS);
-        raider.health -= 1;
+        raider.health = raider.health.saturating_sub(1);
         debug!("the guard shoots from {here} at {there}");
         if raider.health == 0 {
             commands.entity(entity).try_despawn();

@@ -1,9 +1,10 @@
-//! A small colony game, with no pathfinding code of its own: every walk is one order or one component.
+//! A small colony game, with no pathfinding code. Every walk is one order or one component.
 //!
 //! | Module | Shows |
 //! |---|---|
-//! | [`colonists`] | `beside`, `reachable`, stopping before doors, speed by terrain |
-//! | [`building`] | asking whether a wall would cut the way, with no edit |
+//! | [`colonists`] | `beside`, stopping before doors, speed by terrain |
+//! | [`building`] | `reachable`, to test whether a wall would block a route before it is built |
+//! | [`sites`] | `MovementRange` and `cells`, to build without walling anyone in |
 //! | [`sheep`] | `wander`, and fleeing with `within` |
 //! | [`raiders`] | breakable walls, short cuts |
 //! | [`guard`] | waypoints, and getting in range and in sight |
@@ -16,6 +17,7 @@ mod panels;
 mod raiders;
 mod saving;
 mod sheep;
+mod sites;
 
 use std::time::Duration;
 
@@ -25,8 +27,10 @@ use tilepath_examples::*;
 
 const STORE: NavPos = NavPos::new(18, 10);
 const QUARRY: NavPos = NavPos::new(33, 9);
+/// The cell in front of the quarry. No wall may be built on it.
+const YARD: NavPos = NavPos::new(32, 9);
 
-/// What an entity is. All that have one are saved, and get their pictures from it.
+/// What an entity is. Every entity with a `Kind` is saved, and the `Kind` selects its picture.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component)]
 enum Kind {
@@ -40,7 +44,7 @@ enum Kind {
     Raider,
 }
 
-/// It is on the map's entity, so that it is saved with the rest.
+/// The state of the game. It is a component of the map's entity, so that it is saved with the entities.
 #[derive(Component, Reflect)]
 #[reflect(Component)]
 struct Colony {
@@ -64,9 +68,10 @@ struct Busy(f32);
 pub(crate) fn main() -> AppExit {
     window_app("colony")
         .add_plugins((PathfindingPlugin::default(), PathGizmosPlugin))
-        // A machine that cannot keep up slows the game down, instead of running ever more ticks in a frame.
+        // On a slow machine, slow the game down instead of running more and more ticks in each frame.
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_millis(100)))
         .add_plugins((building::plugin, panels::plugin))
+        .init_resource::<guard::ShiftButton>()
         .add_observer(dress)
         .add_observer(colonists::open_door)
         .add_observer(raiders::start_breaking)
@@ -82,6 +87,7 @@ pub(crate) fn main() -> AppExit {
                 raiders::send_raids,
                 raiders::raid,
                 guard::defend,
+                sites::warn_if_walled_in,
             )
                 .chain(),
         )
@@ -129,7 +135,7 @@ fn place(tile: NavPos) -> Transform {
     Transform::from_translation((Vec2::new(tile.x as f32, tile.y as f32) * TILE).extend(9.0))
 }
 
-/// What all who walk have in common.
+/// The components that every character has.
 fn walker(kind: Kind, speed: f32, options: SearchOptions) -> impl Bundle {
     (
         kind,
@@ -146,7 +152,7 @@ fn pass_time(mut characters: Query<&mut Busy>, time: Res<Time>) {
     }
 }
 
-/// Pictures are not saved, so a new entity and a loaded one both get them here.
+/// Pictures are not saved, so this observer adds them to both new and loaded entities.
 fn dress(
     added: On<Add, Kind>,
     kinds: Query<&Kind>,

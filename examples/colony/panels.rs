@@ -2,28 +2,30 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_egui::egui::{Align2, Color32};
+use bevy_egui::egui::{Align2, Button, Color32};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
 use super::building::{Blueprint, DOOR, Tool, WALL};
 use super::colonists::Job;
-use super::guard::{Guard, RELOAD_SECONDS};
+use super::guard::{Guard, RELOAD_SECONDS, ShiftButton};
 use super::raiders::Raider;
 use super::{Busy, Colony, saving};
 
 const PLAN: Color32 = Color32::from_rgba_premultiplied(35, 60, 110, 70);
 const FAST: f32 = 3.0;
+const GUARD_HINT: &str =
+    "Right-click or long-press to send the guard. Shift adds a post to his patrol.";
 
-/// How the last save or load went.
+/// The result of the last save or load. It is shown until the next click on the map.
 #[derive(Resource, Default)]
 struct News(Option<Result<&'static str, String>>);
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<News>()
         .add_systems(EguiPrimaryContextPass, (show_controls, show_marks))
-        .add_systems(Update, show_loads);
+        .add_systems(Update, (show_loads, dismiss_news));
 }
 
 #[derive(SystemParam)]
@@ -31,10 +33,11 @@ struct Settings<'w> {
     tool: ResMut<'w, Tool>,
     time: ResMut<'w, Time<Virtual>>,
     gizmos: ResMut<'w, GizmoConfigStore>,
+    shift: ResMut<'w, ShiftButton>,
     news: Res<'w, News>,
 }
 
-/// A command that saves or loads, and says how that went.
+/// A command that saves or loads, and reports the result.
 fn report(
     name: &'static str,
     done: &'static str,
@@ -57,7 +60,8 @@ fn show_controls(
 ) -> Result {
     if let Some((name, bytes)) = request.take() {
         commands.queue(report("Load", "Loaded", move |world| {
-            saving::load(world, &bytes.map_err(|error| format!("{name}: {error}"))?)
+            let bytes = bytes.map_err(|error| format!("Cannot open {name}: {error}"))?;
+            saving::load(world, &name, &bytes)
         }));
     }
     let egui = egui.ctx_mut()?;
@@ -65,6 +69,10 @@ fn show_controls(
         for (symbol, name) in [(Some(WALL), "Wall"), (Some(DOOR), "Door"), (None, "Remove")] {
             ui.selectable_value(&mut settings.tool.symbol, symbol, name);
         }
+        let shift = ui.add(Button::new("Shift").selected(settings.shift.0));
+        settings.shift.0 ^= shift
+            .on_hover_text("The same as holding the Shift key")
+            .clicked();
         ui.separator();
         if ui.button("Raid now").clicked() {
             colony.seconds_to_raid = 0.0;
@@ -89,21 +97,32 @@ fn show_controls(
             "{} barrels. Next raid in {:.0} s",
             colony.barrels, colony.seconds_to_raid
         ));
-        match &settings.news.0 {
-            Some(Ok(done)) => _ = ui.colored_label(ui::GREEN, *done),
-            Some(Err(error)) => _ = ui.colored_label(ui::RED, error),
-            None => {}
+        if let Some(Ok(done)) = settings.news.0 {
+            ui.colored_label(ui::GREEN, done);
         }
     });
     ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
-        match settings.tool.refusal {
-            Some(refusal) => _ = ui.colored_label(ui::RED, refusal),
-            None => _ = ui.label(
-                "Drag to plan walls. Right-click to post the guard, with Shift to add to his round",
-            ),
-        }
+        let hint = match settings.tool.symbol {
+            Some(WALL) => "Drag to plan walls.",
+            Some(_) => "Click a wall or the ground to add a door.",
+            None => "Drag to remove walls, doors and plans.",
+        };
+        match (&settings.news.0, settings.tool.refusal) {
+            (Some(Err(error)), _) => ui.colored_label(ui::RED, error),
+            (_, Some(refusal)) => ui.colored_label(ui::RED, refusal),
+            _ => ui.label(format!("{hint}\n{GUARD_HINT}")),
+        };
     });
     Ok(())
+}
+
+fn dismiss_news(cursor: Res<Cursor>, mut news: ResMut<News>, mut tool: ResMut<Tool>) {
+    if cursor.drags().iter().any(|drag| drag.is_press) {
+        news.0 = None;
+    }
+    if cursor.click(MouseButton::Right).is_some() {
+        tool.refusal = None;
+    }
 }
 
 fn show_marks(
@@ -127,7 +146,7 @@ fn show_marks(
     }
     let (guard, busy, figure) = *guard;
     for &post in &guard.posts {
-        painter.frame_tile(map.tile_to_world(post), ui::GOLD.gamma_multiply(0.5));
+        painter.frame_tile(map.tile_to_world(post), ui::GOLD);
     }
     if busy.0 > 0.8 * RELOAD_SECONDS {
         painter.line([figure.drawn_at(), guard.shot], ui::GOLD);
@@ -135,7 +154,7 @@ fn show_marks(
     Ok(())
 }
 
-/// What a character carries is a child of it, which is not saved.
+/// Draws the stone or the barrel that a character carries. The picture is a child entity, and is not saved.
 fn show_loads(
     mut commands: Commands,
     carriers: Query<(Entity, AnyOf<(&Job, &Raider)>, Has<Children>)>,

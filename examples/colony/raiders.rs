@@ -1,4 +1,4 @@
-//! Raiders come from the west for a barrel each, by whichever way is cheapest to walk or to break.
+//! Raiders come from the west to steal a barrel each. They break a wall when that is cheaper than walking round it.
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
@@ -68,7 +68,7 @@ pub fn raid(
 ) -> Result {
     let (mut map, mut colony) = world.into_inner();
     for mut intruder in &mut intruders {
-        // Once the wall is gone there is nothing to stop before, and the raider walks on by itself.
+        // When the wall is gone, `StopBefore` has no reason to stop the raider, so the raider continues.
         if let Some(tile) = intruder.stop.tile().filter(|_| intruder.busy.0 == 0.0)
             && let Some(symbol) = map.grid().symbol_at(tile, LAYER)
         {

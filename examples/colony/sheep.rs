@@ -6,10 +6,12 @@ use bevy_tilepath::prelude::*;
 use super::raiders::Raider;
 use super::{Busy, Colony, Kind, walker};
 
+/// The two speeds of a sheep, in world units per second.
 const AMBLE: f32 = 20.0;
 const BOLT: f32 = 90.0;
-/// They take fright within this many tiles, and feel safe beyond the next.
+/// A sheep flees from a raider that is within this many tiles.
 const FRIGHT: i32 = 4;
+/// It runs until every raider is this many tiles away.
 const SAFE: f32 = 7.0;
 
 #[derive(Component, Reflect, Default)]
