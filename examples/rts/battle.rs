@@ -1,6 +1,7 @@
-//! Soldiers attack the nearest foe in sight: swordsmen walk up to it, and archers close to range.
+//! Soldiers attack the nearest foe in sight: swordsmen walk up to it, and archers walk until it is in range.
 //!
-//! The front forms by itself. The plugin shares out the places round each foe, and those left over step up in turn.
+//! No code here forms the front line. The plugin gives each attacker a place round its foe. The remaining attackers
+//! wait nearby until a place is free.
 
 use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
@@ -8,24 +9,36 @@ use tilepath_examples::*;
 
 use super::{Army, CAMPS, Kind};
 
-/// In tiles: how far a soldier sees, and an archer shoots.
+/// How far a soldier sees, in tiles.
 const SIGHT: f32 = 7.0;
+/// How far an archer shoots, in tiles.
 const RANGE: f32 = 5.0;
-/// How near the edges of two must be for a blow, in world units.
+/// The largest gap between two discs that a blow can cross, in world units.
 const REACH: f32 = 5.0;
 pub const RELOAD_SECONDS: f32 = 1.0;
+
+/// When a soldier starts a fight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stance {
+    /// It fights any foe that it sees.
+    Defend,
+    /// It ignores foes until it has arrived, so that the player can retreat.
+    March,
+    /// It fights any foe that it sees on the way. After that it hunts the remaining foes.
+    Attack,
+}
 
 #[derive(Component)]
 pub struct Fighter {
     pub foe: Option<Entity>,
-    /// What is left, from 1 to 0.
+    /// From 1 (unhurt) to 0 (dead).
     pub health: f32,
     toughness: f32,
-    /// The seconds until it may strike again, and until it looks round.
+    /// The seconds until it may strike again.
     pub reload: f32,
+    /// The seconds until it next looks for a foe.
     next_look: f32,
-    /// Whether it is under the player's order, and so starts no fight before it has arrived.
-    is_marching: bool,
+    stance: Stance,
 }
 
 impl Fighter {
@@ -36,12 +49,13 @@ impl Fighter {
             toughness: if kind == Kind::Ogre { 40.0 } else { 8.0 },
             reload: 0.0,
             next_look: 0.0,
-            is_marching: false,
+            stance: Stance::Defend,
         }
     }
 
-    pub fn march(&mut self) {
-        (self.foe, self.is_marching) = (None, true);
+    /// Call this with each new order. The soldier leaves its fight, and starts to walk before it looks for another.
+    pub fn obey(&mut self, stance: Stance) {
+        (self.foe, self.stance, self.next_look) = (None, stance, 0.2);
     }
 }
 
@@ -58,49 +72,68 @@ pub fn plugin(app: &mut App) {
 }
 
 fn end_march(fighters: &mut Query<&mut Fighter>, soldier: Entity) {
-    if let Ok(mut fighter) = fighters.get_mut(soldier) {
-        fighter.is_marching = false;
+    if let Ok(mut fighter) = fighters.get_mut(soldier)
+        && fighter.stance == Stance::March
+    {
+        fighter.stance = Stance::Defend;
     }
 }
 
-/// Sends the enemy to the player's camp. They fight whoever they meet on the way.
-pub fn charge(mut commands: Commands, soldiers: Query<(Entity, &Army, &Fighter)>) {
-    let free = soldiers
-        .iter()
-        .filter(|(_, army, fighter)| **army == Army::Enemy && fighter.foe.is_none());
-    let order = GroupOrder::new(free.map(|(soldier, ..)| soldier), CAMPS[0]);
+/// Sends the enemy to attack the player's camp.
+pub fn charge(mut commands: Commands, mut soldiers: Query<(Entity, &Army, &mut Fighter)>) {
+    let mut free = Vec::new();
+    for (soldier, army, mut fighter) in &mut soldiers {
+        if *army == Army::Enemy && fighter.foe.is_none() {
+            fighter.obey(Stance::Attack);
+            free.push(soldier);
+        }
+    }
+    let order = GroupOrder::new(free, CAMPS[0]);
     commands.queue(order.with_formation(Formation::Box).with_common_pace(true));
 }
 
 fn choose_foes(
     mut commands: Commands,
-    mut fighters: Query<(Entity, &mut Fighter, &Army, &Kind, &CurrentTile)>,
+    mut fighters: Query<(
+        Entity,
+        &mut Fighter,
+        &Army,
+        &Kind,
+        &CurrentTile,
+        Option<&PathStatus>,
+    )>,
     others: Query<(Entity, &Army, &CurrentTile)>,
     map: Single<&NavMap>,
     time: Res<Time>,
 ) {
-    for (soldier, mut fighter, army, kind, tile) in &mut fighters {
+    for (soldier, mut fighter, army, kind, tile, status) in &mut fighters {
         fighter.next_look -= time.delta_secs();
         let Some(here) = tile
             .get()
-            .filter(|_| fighter.next_look <= 0.0 && !fighter.is_marching)
+            .filter(|_| fighter.next_look <= 0.0 && fighter.stance != Stance::March)
         else {
             continue;
         };
-        // They do not all look on one tick.
+        // The random delay spreads this work over several ticks.
         fighter.next_look = 0.4 + fastrand::f32() * 0.2;
         let distance =
             |there: NavPos| map.tile_to_world(here).distance(map.tile_to_world(there)) / TILE.x;
+        let state = status.map_or(PathState::Idle, PathStatus::state);
+        let has_stopped = matches!(
+            state,
+            PathState::Idle | PathState::Arrived | PathState::Blocked
+        );
+        let is_hunting = fighter.stance == Stance::Attack && fighter.foe.is_none() && has_stopped;
         let foes = others.iter().filter(|(_, other, _)| *other != army);
-        let near = foes.filter_map(|(foe, _, there)| {
-            Some((foe, there.get().filter(|&there| distance(there) < SIGHT)?))
+        let placed = foes.filter_map(|(foe, _, there)| Some((foe, there.get()?)));
+        let known = placed.filter(|&(_, there)| {
+            is_hunting || distance(there) < SIGHT && map.grid().can_see(here, there)
         });
-        let seen = near.filter(|&(_, there)| map.grid().can_see(here, there));
-        // It changes foe only for one that is clearly nearer.
+        // A soldier changes its foe only if another foe is at least a tile nearer.
         let score = |&(foe, there): &(Entity, NavPos)| {
             distance(there) - f32::from(fighter.foe == Some(foe))
         };
-        if let Some((foe, _)) = seen.min_by(|a, b| score(a).total_cmp(&score(b)))
+        if let Some((foe, _)) = known.min_by(|a, b| score(a).total_cmp(&score(b)))
             && fighter.foe.replace(foe) != Some(foe)
         {
             commands.entity(soldier).insert(match kind {
@@ -133,14 +166,12 @@ fn strike(
         let Some(Ok([own, other])) = foe.map(|foe| fighters.get_many_mut([soldier, foe])) else {
             if let Ok((_, mut fighter, mut avoidance, ..)) = fighters.get_mut(soldier) {
                 avoidance.set_if_neq(avoidance.with_holds_ground(false));
-                match (fighter.foe.take(), armies.get(soldier)) {
-                    (None, _) => {}
-                    (_, Ok(Army::Enemy)) => {
-                        _ = commands
-                            .entity(soldier)
-                            .try_insert(TargetPos::tile(CAMPS[0]))
+                // Its foe is dead. An enemy soldier that has won a fight hunts the rest of the player's army.
+                if fighter.foe.take().is_some() {
+                    commands.entity(soldier).try_remove::<TargetPos>();
+                    if armies.get(soldier) == Ok(&Army::Enemy) {
+                        fighter.stance = Stance::Attack;
                     }
-                    _ => _ = commands.entity(soldier).try_remove::<TargetPos>(),
                 }
             }
             continue;
@@ -163,7 +194,7 @@ fn strike(
                 } else {
                     REACH
                 };
-        // Those behind then go round a front line, and do not shove it.
+        // A soldier in melee holds its ground, so the soldiers behind walk round it instead of pushing it.
         avoidance.set_if_neq(avoidance.with_holds_ground(can_strike && *kind != Kind::Archer));
         fighter.reload -= time.delta_secs();
         if can_strike && fighter.reload <= 0.0 && victim.health > 0.0 {

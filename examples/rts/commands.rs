@@ -5,7 +5,10 @@ use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
 use super::Army;
-use super::battle::Fighter;
+use super::battle::{Fighter, Stance};
+
+/// A right click within this many tiles of an enemy soldier is an order to attack.
+const ATTACK_RADIUS: f32 = 2.0;
 
 #[derive(Component)]
 pub struct Selected;
@@ -14,6 +17,10 @@ pub struct Selected;
 pub struct Controls {
     pub formation: Formation,
     pub has_common_pace: bool,
+    /// Whether the button on the screen that stands for the Shift key is on.
+    pub shift: bool,
+    /// The cell and the stance of the last order, and of the orders that it was queued after.
+    pub marks: Vec<(NavPos, Stance)>,
     /// The corners of the box that is being dragged.
     pub selecting: Option<[Vec2; 2]>,
 }
@@ -43,6 +50,7 @@ fn select(
     let Some([start, end]) = controls.selecting.take_if(|_| !cursor.is_dragging()) else {
         return;
     };
+    controls.marks.clear();
     let mut count = 0;
     for (soldier, army, transform, avoidance) in &soldiers {
         let is_inside = Rect::from_corners(start, end)
@@ -62,15 +70,28 @@ fn give_orders(
     mut commands: Commands,
     cursor: Res<Cursor>,
     keys: Res<ButtonInput<KeyCode>>,
-    controls: Res<Controls>,
+    mut controls: ResMut<Controls>,
+    soldiers: Query<(&Army, &Transform)>,
     mut selected: Query<(Entity, &mut Fighter), With<Selected>>,
 ) {
-    let Some(click) = cursor.click(MouseButton::Right) else {
+    let Some(click) = cursor
+        .click(MouseButton::Right)
+        .filter(|_| !selected.is_empty())
+    else {
         return;
     };
-    // Nobody queues an order behind a fight.
-    let is_queued = keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight])
-        && selected.iter().all(|(_, fighter)| fighter.foe.is_none());
+    let is_on_enemy = soldiers.iter().any(|(army, transform)| {
+        *army == Army::Enemy
+            && transform.translation.xy().distance(click.world) < ATTACK_RADIUS * TILE.x
+    });
+    let stance = if is_on_enemy {
+        Stance::Attack
+    } else {
+        Stance::March
+    };
+    let has_shift = controls.shift || keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+    // A chase has no last waypoint, so an order is never queued after a fight.
+    let is_queued = has_shift && selected.iter().all(|(_, fighter)| fighter.foe.is_none());
     let order = GroupOrder::new(selected.iter().map(|(soldier, _)| soldier), click.tile)
         .with_formation(controls.formation)
         .with_common_pace(controls.has_common_pace)
@@ -78,9 +99,13 @@ fn give_orders(
     commands.queue(order);
     selected
         .iter_mut()
-        .for_each(|(_, mut fighter)| fighter.march());
+        .for_each(|(_, mut fighter)| fighter.obey(stance));
+    if !is_queued {
+        controls.marks.clear();
+    }
+    controls.marks.push((click.tile, stance));
     info!(
-        "sent to {} in {:?}, queued: {is_queued}",
+        "sent to {} in {:?}, queued: {is_queued}, stance: {stance:?}",
         click.tile, controls.formation
     );
 }

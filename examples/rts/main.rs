@@ -15,7 +15,7 @@ use bevy::prelude::*;
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-/// Where the player's army starts, and the other.
+/// Where the player's army and the enemy start.
 const CAMPS: [NavPos; 2] = [NavPos::new(6, 9), NavPos::new(32, 9)];
 
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ enum Kind {
 pub(crate) fn main() -> AppExit {
     window_app("rts")
         .add_plugins((PathfindingPlugin::default(), PathGizmosPlugin))
-        // A machine that cannot keep up slows the game down, instead of running ever more ticks in a frame.
+        // On a slow machine, slow the game down instead of running more and more ticks in each frame.
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::from_millis(100)))
         .add_plugins((battle::plugin, commands::plugin, panels::plugin))
         .add_systems(Startup, (setup, muster))
@@ -55,8 +55,14 @@ fn setup(
     Ok(())
 }
 
-/// Replaces both armies: four ranks of swordsmen, two of archers, and an ogre behind.
-fn muster(mut commands: Commands, soldiers: Query<Entity, With<Army>>, art: Res<Art>) {
+/// Replaces both armies: four ranks of swordsmen, two of archers, and an ogre behind. The player's army starts selected.
+fn muster(
+    mut commands: Commands,
+    mut controls: ResMut<commands::Controls>,
+    soldiers: Query<Entity, With<Army>>,
+    art: Res<Art>,
+) {
+    controls.marks.clear();
     soldiers
         .iter()
         .for_each(|soldier| commands.entity(soldier).despawn());
@@ -82,11 +88,13 @@ fn muster(mut commands: Commands, soldiers: Query<Entity, With<Army>>, art: Res<
                 (Kind::Swordsman, Army::Enemy) => Costume::Chaser,
                 (Kind::Archer, Army::Enemy) => Costume::Visitor,
             };
-            commands.spawn((
-                soldier(army, kind),
-                art.figure(costume),
-                Transform::from_translation(place.extend(0.0)),
-            ));
+            commands
+                .spawn((
+                    soldier(army, kind),
+                    art.figure(costume),
+                    Transform::from_translation(place.extend(0.0)),
+                ))
+                .insert_if(commands::Selected, || army == Army::Player);
         }
     }
 }
@@ -100,7 +108,7 @@ fn soldier(army: Army, kind: Kind) -> impl Bundle {
     (
         army,
         kind,
-        // One that rests makes way for its own army alone.
+        // A soldier at rest steps aside only for soldiers of the same team.
         Avoidance::new(radius)
             .with_team(army as u32)
             .with_priority(i32::from(kind == Kind::Ogre)),

@@ -2,21 +2,25 @@
 
 use bevy::color::palettes::css::{GOLD, LIME, TOMATO, WHITE};
 use bevy::prelude::*;
-use bevy_egui::egui::Align2;
+use bevy_egui::egui::{Align2, Button, Color32, RichText};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-use super::battle::{self, Fighter, RELOAD_SECONDS};
+use super::battle::{self, Fighter, RELOAD_SECONDS, Stance};
 use super::commands::{Controls, Selected};
 use super::{Army, Kind, muster};
 
+const FAST: f32 = 3.0;
 /// How long an arrow flies.
 const FLIGHT_SECONDS: f32 = 0.25;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, show_controls)
-        .add_systems(Update, (draw_marks, log_state));
+    app.add_systems(
+        EguiPrimaryContextPass,
+        (show_controls, show_orders, show_winner),
+    )
+    .add_systems(Update, (draw_marks, log_state));
 }
 
 fn show_controls(
@@ -24,7 +28,9 @@ fn show_controls(
     mut commands: Commands,
     mut controls: ResMut<Controls>,
     mut gizmos: ResMut<GizmoConfigStore>,
+    mut time: ResMut<Time<Virtual>>,
     armies: Query<&Army>,
+    selected: Query<(), With<Selected>>,
 ) -> Result {
     let egui = egui.ctx_mut()?;
     ui::top_bar(egui, "RTS", |ui| {
@@ -35,8 +41,15 @@ fn show_controls(
         ] {
             ui.selectable_value(&mut controls.formation, formation, name);
         }
+        let shift = ui.add(Button::new("Shift").selected(controls.shift));
+        controls.shift ^= shift
+            .on_hover_text("The same as holding the Shift key")
+            .clicked();
         ui.checkbox(&mut controls.has_common_pace, "Common pace");
         ui.checkbox(&mut gizmos.config_mut::<PathGizmos>().1.paths, "Paths");
+        let mut is_fast = time.relative_speed() == FAST;
+        ui.checkbox(&mut is_fast, "Fast");
+        time.set_relative_speed(if is_fast { FAST } else { 1.0 });
         ui.separator();
         if ui.button("Enemy charge").clicked() {
             commands.run_system_cached(battle::charge);
@@ -48,7 +61,64 @@ fn show_controls(
         ui.label(format!("{own} against {}", armies.iter().len() - own));
     });
     ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
-        ui.weak("Drag to select. Right-click to send, with Shift to add a waypoint.");
+        ui.label(match selected.is_empty() {
+            true => "Drag a box round your soldiers to select them.",
+            false => "Right-click or long-press the ground to move, or the enemy to attack.\nShift adds a waypoint. Drag to select.",
+        });
+    });
+    Ok(())
+}
+
+/// Draws a cross on each cell that the selected soldiers were sent to.
+fn show_orders(
+    mut egui: EguiContexts,
+    controls: Res<Controls>,
+    view: Res<View>,
+    map: Single<&NavMap>,
+) -> Result {
+    let painter = ui::MapPainter::new(egui.ctx_mut()?, &view);
+    for &(cell, stance) in &controls.marks {
+        let (text, colour) = match stance {
+            Stance::Attack => ("Attack", ui::RED),
+            _ => ("Move", ui::GOLD),
+        };
+        let at = map.tile_to_world(cell);
+        for arm in [TILE / 2.0, TILE.perp() / 2.0] {
+            painter.line([at - arm, at + arm], colour);
+        }
+        painter.label(at + Vec2::Y * TILE, text, Color32::WHITE);
+    }
+    Ok(())
+}
+
+fn show_winner(
+    mut egui: EguiContexts,
+    mut commands: Commands,
+    mut controls: ResMut<Controls>,
+    armies: Query<&Army>,
+    mut was_shown: Local<bool>,
+) -> Result {
+    let survives = |army| armies.iter().any(|other| *other == army);
+    let (text, colour) = match (survives(Army::Player), survives(Army::Enemy)) {
+        (true, true) => {
+            *was_shown = false;
+            return Ok(());
+        }
+        (true, false) => ("You win", ui::GREEN),
+        (false, true) => ("The enemy wins", ui::RED),
+        (false, false) => ("Nobody wins", ui::GOLD),
+    };
+    if !std::mem::replace(&mut *was_shown, true) {
+        controls.marks.clear();
+        info!("{text}");
+    }
+    ui::card(egui.ctx_mut()?, Align2::CENTER_TOP, |ui| {
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(text).size(24.0).color(colour));
+            if ui.button("Play again").clicked() {
+                commands.run_system_cached(muster);
+            }
+        });
     });
     Ok(())
 }
