@@ -19,11 +19,18 @@ const PATIENCE_MS = 180_000;
 const server = createServer(sirv(site)).listen(0, "127.0.0.1");
 await once(server, "listening");
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  // Software rendering, for a machine with no GPU.
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
-});
+
+/**
+ * Starts a browser. Playwright's emulated pixel ratio alone does not change the size that Chromium reports for a canvas.
+ * @param {number} pixelRatio
+ */
+function launch(pixelRatio) {
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+    // Software rendering, for a machine with no GPU.
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", `--force-device-scale-factor=${pixelRatio}`],
+  });
+}
 
 class Demo {
   /** @type {string[]} */
@@ -69,11 +76,10 @@ class Demo {
    * @param {number[]} point
    */
   async onPage([x, y]) {
-    const [zoom] = await this.expect(/pixels are ([\d.]+) wide/, 0);
     const canvas = await this.page.locator("canvas").boundingBox();
     assert(canvas);
     this.since = this.lines.length;
-    return { x: canvas.x + x * zoom, y: canvas.y + y * zoom };
+    return { x: canvas.x + x, y: canvas.y + y };
   }
 
   /**

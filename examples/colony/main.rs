@@ -126,7 +126,10 @@ fn setup(
         ));
     }
     commands.spawn(guard::guard());
-    view.covered = Vec2::new(0.0, ui::BAR_HEIGHT);
+    (view.narrow_zoom, view.focus) = (
+        Some(1.25),
+        place(STORE).translation.xy() + 5.0 * TILE.with_y(0.0),
+    );
     gizmos.config_mut::<PathGizmos>().1.paths = false;
     Ok(())
 }

@@ -25,7 +25,7 @@ struct News(Option<Result<&'static str, String>>);
 pub fn plugin(app: &mut App) {
     app.init_resource::<News>()
         .add_systems(EguiPrimaryContextPass, (show_controls, show_marks))
-        .add_systems(Update, (show_loads, dismiss_news));
+        .add_systems(Update, (show_loads, dismiss_news, note_edits));
 }
 
 #[derive(SystemParam)]
@@ -47,6 +47,7 @@ fn report(
         let first_line = |error: BevyError| error.to_string().lines().take(1).collect();
         let news = action(world).map(|()| done).map_err(first_line);
         info!("{name}: {news:?}");
+        world.resource_mut::<Unsaved>().0 &= news.is_err();
         world.insert_resource(News(Some(news)));
     }
 }
@@ -114,6 +115,12 @@ fn show_controls(
         };
     });
     Ok(())
+}
+
+fn note_edits(cursor: Res<Cursor>, mut unsaved: ResMut<Unsaved>) {
+    if cursor.click(MouseButton::Left).is_some() {
+        unsaved.set_if_neq(Unsaved(true));
+    }
 }
 
 fn dismiss_news(cursor: Res<Cursor>, mut news: ResMut<News>, mut tool: ResMut<Tool>) {

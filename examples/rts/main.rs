@@ -41,16 +41,11 @@ pub(crate) fn main() -> AppExit {
         .run()
 }
 
-fn setup(
-    mut commands: Commands,
-    mut view: ResMut<View>,
-    mut gizmos: ResMut<GizmoConfigStore>,
-) -> Result {
+fn setup(mut commands: Commands, mut gizmos: ResMut<GizmoConfigStore>) -> Result {
     commands.spawn((
         NavMap::new(shipped_map("battlefield")?, TILE),
         MapPicture::default(),
     ));
-    view.covered = Vec2::new(0.0, ui::BAR_HEIGHT);
     gizmos.config_mut::<PathGizmos>().1.paths = false;
     Ok(())
 }
