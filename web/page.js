@@ -55,7 +55,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 // Safari on a phone ignores `beforeunload`, so the links ask too.
-for (const link of document.links) {
+for (const link of document.querySelectorAll("a")) {
   link.addEventListener("click", (event) => {
     const opensNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
     if (!hasUnsavedEdits || opensNewTab) return;

@@ -96,4 +96,18 @@ indoors=$weight
 click Diagonals
 expect_route 0
 check "the route is cheaper than $indoors" test "$weight" -lt "$indoors"
+
+step 'a map of another size is drawn, and so is the old map after an undo'
+click 'Enable Edit Map'
+cp "$root/assets/tactics.nav.ron" "$scratch/building-edited.nav.ron"
+click Load
+expect 'Loaded building-edited'
+screenshot building-other-size
+locate_tile 1 7
+check 'the loaded map is drawn' shows_map "$x" "$y"
+click Undo
+expect 'Undone'
+catch_up
+locate_tile 40 2
+check 'the old map is drawn' shows_map "$x" "$y"
 finish

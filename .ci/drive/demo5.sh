@@ -70,23 +70,27 @@ refute 'Painted|zoom'
 step 'a fast drag paints a whole wall, and the path goes round it'
 drag "$column" $((row - 2)) "$column" $((row + 2))
 expect 'Painted 5 cells'
+expect 'unsaved edits: true'
 expect 'path: .* 27,14$'
 refute "path:.* $column,$row "
 screenshot demo5-editor
 click Save
 expect 'Saved'
+expect 'unsaved edits: false'
 check 'the wall is in the file' test "$(cksum <"$saved")" != "$(cksum <"$scratch/unedited")"
 cp "$saved" "$scratch/walled"
 
 step 'undo takes the wall away'
-mark
-# egui reads modifiers once a frame, so this one is held for some.
-xdotool keydown ctrl
-catch_up
-xdotool key z
-catch_up
-xdotool keyup ctrl
+shortcut ctrl z
 expect 'Undone'
+expect "path:.* $column,$row "
+
+step 'Ctrl+Shift+Z redoes, and never undoes'
+shortcut ctrl+shift z
+expect 'Redone'
+shortcut ctrl+shift z
+refute 'Undone'
+click Undo
 expect "path:.* $column,$row "
 click Save
 expect 'Saved'
@@ -126,7 +130,11 @@ refute "path:.* $column,$row "
 step 'a broken file shows why, and leaves the map as it was'
 sed -i 's/collision: Fence/collision: Hedge/' "$saved"
 click Load
-expect 'Cannot load village-edited.nav.ron: line [0-9]+, column [0-9]+: .*Hedge'
+expect 'village-edited.nav.ron is not a map: line [0-9]+, column [0-9]+: .*Hedge'
+screenshot demo5-wrong-file
+cp "$root/assets/tiles.png" "$saved"
+click Load
+expect 'village-edited.nav.ron is not a map: it is not a text file$'
 click Save
 expect 'Saved'
 check 'the map still has its wall' cmp "$saved" "$scratch/walled"

@@ -6,3 +6,4 @@ source "$(dirname "$0")/lib.sh"
 
 walk_river ldtk
 show_file ldtk river.ldtk 166 layer=Collision
+refuse_file ldtk river.ldtk

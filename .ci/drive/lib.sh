@@ -203,6 +203,21 @@ has_colour() {
     import -window root -crop "1x1+$1+$2" -depth 8 txt:- | grep -qi "#$3"
 }
 
+# shortcut MODIFIERS KEY. egui reads modifiers once a frame, so they are held for some frames.
+shortcut() {
+    mark
+    xdotool keydown "$1"
+    catch_up
+    xdotool key "$2"
+    catch_up
+    xdotool keyup "$1"
+}
+
+# shows_map X Y: whether a pixel of the screen is not the window's background.
+shows_map() {
+    ! has_colour "$1" "$2" 181622
+}
+
 # needs_display EXAMPLE: checks that with no display it says so in one line, and fails.
 needs_display() {
     example=$1 log=$screenshots/$1-no-display.log
@@ -224,6 +239,21 @@ show_file() {
     expect 'arrived at'
     screenshot "$1-file"
     finish
+}
+
+# refuse_file EXAMPLE FILE: gives an example a file that is cut short, and checks that the window says why it is refused.
+refuse_file() {
+    stop
+    head -c 300 "$root/assets/$2" >"$scratch/$2"
+    start "$1" "$2"
+    step 'a broken file is refused in the window'
+    expect "level_file: Cannot load $2: .{10}"
+    wait_for 'the message' is_at 'widget [Close] is '
+    screenshot "$1-refusal"
+    click Close
+    expect 'widget \[Close\] is gone'
+    since=0
+    refute 'panicked'
 }
 
 # walk_river EXAMPLE: the whole drive of an example that loads the river map, which is the same in every editor.

@@ -62,4 +62,9 @@ expect 'Knight can reach 13,7'
 click_tile 14 7
 expect 'Raider has 0 health left'
 screenshot tactics-melee
+
+step 'a new game puts the units back'
+click 'Start again'
+expect 'Knight can reach 4,7 '
+move Knight 7 7
 finish

@@ -6,3 +6,4 @@ source "$(dirname "$0")/lib.sh"
 
 walk_river tiled
 show_file tiled river.tmx 160 class=marsh
+refuse_file tiled river.tmx
