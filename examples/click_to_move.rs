@@ -1,7 +1,7 @@
 //! Click, and the hero walks to that tile and then stops on the exact point.
 //!
 //! A path ends on a tile's centre. For the last few pixels the game pauses pathfinding and steers by `arrive`.
-//! A click on a roof or on water leads as near to it as can be.
+//! A click on a roof or on water leads to the nearest cell that can be reached.
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
@@ -13,7 +13,7 @@ const START: NavPos = NavPos::new(24, 14);
 #[derive(Component)]
 struct Hero;
 
-/// Stands on the point that was clicked.
+/// The flag that marks the clicked point.
 #[derive(Component)]
 struct Flag;
 

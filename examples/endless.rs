@@ -1,6 +1,6 @@
 //! A world with no edge. Each chunk is a tilemap that is spawned as the hero comes near and despawned behind them.
 //!
-//! The chunks join by their transforms: all that pathfinding needs is one `NavTilemap`, and a `NavLayer` on each.
+//! The chunks join by their transforms: pathfinding needs only one `NavTilemap`, and a `NavLayer` on each chunk.
 //! WASD or a click walks, and a companion follows.
 
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ use tilepath_examples::{Art, Costume, Cursor, TILE, View, ui, window_app};
 
 /// The side of a chunk, in tiles.
 const CHUNK: i32 = 16;
-/// How many chunks are loaded on each side of the hero's.
+/// How many chunks are loaded on each side of the hero's chunk.
 const REACH: i32 = 2;
 const SPEED: f32 = 140.0;
 
@@ -40,7 +40,7 @@ fn main() -> AppExit {
 }
 
 fn setup(mut commands: Commands, art: Res<Art>, mut view: ResMut<View>) {
-    // With a fixed origin, a cell's position is its chunk's times `CHUNK` plus its `TilePos`.
+    // With a fixed origin, a cell's position is its chunk's position times `CHUNK`, plus its `TilePos`.
     commands.spawn((
         NavTilemap::default(),
         NavChunks::default().with_fixed_origin(),
@@ -111,7 +111,7 @@ fn spawn_chunk(commands: &mut Commands, chunk: IVec2, art: &Art) -> Entity {
     tilemap
 }
 
-/// Lakes with marshy shores, crossed by causeways so that no island shuts anyone in.
+/// Lakes with marshy shores, crossed by causeways so that no character is trapped on an island.
 fn terrain(cell: IVec2) -> u32 {
     const LAKE: i32 = 6;
     let random =

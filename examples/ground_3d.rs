@@ -1,6 +1,6 @@
 //! A map on the ground of a 3D world, with a gallery above it. Click, and the hero walks there.
 //!
-//! Rotating the map's entity is all that it takes. The hero and the strollers are occupants, so they take turns at
+//! The game only rotates the map's entity. The hero and the strollers are occupants, so they take turns at
 //! the lifts.
 
 use std::f32::consts::FRAC_PI_2;
@@ -21,7 +21,7 @@ const YARD: &str = "
     ..##..#...#...
     ..##......#...
     ......#.......";
-/// The gallery is as wide as the yard, and lies over these of its rows.
+/// The gallery is as wide as the yard, and is above these rows of the yard.
 const GALLERY_ROWS: std::ops::Range<i32> = 8..10;
 const LIFTS: [NavPos; 2] = [NavPos::new(0, 8), NavPos::new(13, 8)];
 const STOREY: f32 = 3.0;
@@ -63,7 +63,7 @@ fn spawn_map(mut commands: Commands) -> Result {
     }
     commands.spawn((
         NavMap::new(grid, Vec2::ONE),
-        // Its rows now lead away along -z, and its own z is up.
+        // The map's rows run along the world's -z, and the map's z axis points up.
         Transform::from_rotation(Quat::from_rotation_x(-FRAC_PI_2)),
         FloorHeights::new([0.0, STOREY]),
     ));
@@ -163,7 +163,7 @@ fn draw_map(mut commands: Commands, mut blocks: Blocks, map: Single<&NavMap>) {
     }
 }
 
-/// A game would spawn a `Camera3d`. The examples are built without Bevy's 3D renderer, so this one gives the 2D camera a
+/// A game would spawn a `Camera3d`. The examples are built without Bevy's 3D renderer, so this system gives the 2D camera a
 /// perspective.
 fn aim_camera(mut commands: Commands, camera: Single<Entity, With<Camera>>) {
     commands.entity(*camera).insert((

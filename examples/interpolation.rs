@@ -57,7 +57,7 @@ fn main() -> AppExit {
         .run()
 }
 
-/// The whole of the glue: taking a link is a jump, so this tick's easing starts where it ends.
+/// This is the only integration code. Taking a link is a jump, so this tick's easing must start at the end of the jump.
 fn skip_easing(taken: On<LinkTaken>, mut eased: Query<(&Transform, &mut TranslationEasingState)>) {
     if let Ok((transform, mut easing)) = eased.get_mut(taken.entity) {
         easing.start = Some(transform.translation);
@@ -68,7 +68,7 @@ fn setup(mut commands: Commands, art: Res<Art>) -> Result {
     let map = NavMap::new(NavGrid::from_ron(TOWER)?, TILE);
     let start = map.tile_to_world(ENDS[0]);
     let walker = |z, alpha| {
-        // Without its `Figure`, which would ease it too.
+        // The `Figure` is left out, because it would also ease the sprite.
         let (mut sprite, anchor, _) = art.figure(Costume::Hero);
         sprite.color.set_alpha(alpha);
         let legs = MovingBehaviour::new(64.0, 2000.0);
@@ -103,7 +103,7 @@ fn show_floor(
     store.config_mut::<PathGizmos>().1.floor = Some(floor.0);
 }
 
-/// Says once that easing is at work, and after each floor change how far from the stairs the hero is drawn.
+/// Logs once that easing works. After each floor change, logs how far from the stairs the hero is drawn.
 fn log_drawing(
     hero: Single<(Entity, &Transform, &TranslationEasingState)>,
     mut changes: MessageReader<FloorChanged>,

@@ -4,7 +4,7 @@
 //!
 //! `cargo run --features integrations --example ldtk`
 //!
-//! Give it a file of your own, and what blocks in it, to see the blocked cells: `-- world.ldtk layer=Collisions`.
+//! To see the blocked cells of your own file, name the file and what blocks in it: `-- world.ldtk layer=Collisions`.
 
 use bevy::prelude::*;
 use bevy_ecs_ldtk::ldtk::WorldLayout;
@@ -71,7 +71,7 @@ fn load_file(mut commands: Commands, assets: Res<AssetServer>, file: Res<LevelFi
     commands.spawn((world, settings));
 }
 
-/// Takes all levels of depth 0, or only the first if the project gives them no positions.
+/// Takes all levels of depth 0, or only the first level if the project gives them no positions.
 fn select_levels(
     world: Single<(&LdtkProjectHandle, &mut LevelSet)>,
     projects: Res<Assets<LdtkProject>>,

@@ -23,7 +23,7 @@ fn setup(mut commands: Commands) -> Result {
         .spawn((
             Sprite::from_color(Color::WHITE, Vec2::splat(8.0)),
             TargetPos::new(Vec2::new(64.0, 32.0)),
-            // Slower than the default, to be watched.
+            // This is slower than the default, so that the walk is easy to watch.
             MovingBehaviour::new(24.0, 1000.0),
         ))
         .observe(|path: On<ComputedPath>| info!("{:?}", path.outcome))
@@ -31,7 +31,7 @@ fn setup(mut commands: Commands) -> Result {
     Ok(())
 }
 
-/// Looks closely at the map, and outlines its wall.
+/// Zooms in on the map, and outlines its wall.
 fn show(mut commands: Commands, mut gizmos: ResMut<GizmoConfigStore>) {
     let close = Transform::from_xyz(32.0, 16.0, 0.0).with_scale(vec3(0.1, 0.1, 1.0));
     commands.spawn((Camera2d, close));

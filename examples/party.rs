@@ -1,5 +1,5 @@
 //! A party follows its hero through a village, while villagers queue at the well. WASD or the arrows walk, and Space
-//! throws back all who stand near the hero.
+//! pushes back the characters near the hero.
 //!
 //! Each of these is one order or one call: `behind`, `queueing`, `with_rest`, `with_home` and `shove`.
 
@@ -9,11 +9,11 @@ use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
 const HERO_START: NavPos = NavPos::new(24, 14);
-/// The tile before the well, from which one villager at a time draws water.
+/// The cell in front of the well, from which one villager at a time draws water.
 const WELL: NavPos = NavPos::new(28, 13);
 const GREEN: NavPos = NavPos::new(33, 13);
 const SPEED: f32 = 64.0;
-/// In tiles: how far the hero's shout carries.
+/// The reach of the hero's shout, in tiles.
 const SHOUT: f32 = 3.0;
 
 #[derive(Component)]

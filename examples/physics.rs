@@ -8,9 +8,7 @@ use avian2d::prelude::*;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
-use tilepath_examples::{
-    Art, Costume, MapPicture, Prop, TILE, View, click_to_walk, ui, window_app,
-};
+use tilepath_examples::{Art, Costume, MapPicture, Prop, TILE, click_to_walk, ui, window_app};
 
 const LEVEL: &str = "
     #######################
@@ -49,7 +47,7 @@ fn main() -> AppExit {
         .run()
 }
 
-/// The whole of the glue. Nudging the velocity, and not setting it, lets a shove run its course.
+/// This is the only integration code. It adjusts the velocity gradually, because setting it would cancel a shove.
 fn push_bodies(
     mut bodies: Query<(&MovingBehaviour, &mut LinearVelocity), With<VelocityOnly>>,
     time: Res<Time>,
@@ -74,8 +72,8 @@ fn setup(mut commands: Commands, art: Res<Art>) -> Result {
             ));
         }
     }
-    // As obstacles, crates are walked round wherever a shove leaves them. Without that the hero would
-    // push one along its route, and could wedge it against a wall.
+    // Crates are obstacles, so routes avoid them wherever a shove leaves them. Otherwise the hero would
+    // push a crate along its route, and could wedge it against a wall.
     for cell in CRATES {
         let body = (
             RigidBody::Dynamic,

@@ -1,6 +1,6 @@
 //! Shows the route to the tile under the cursor, and moves nobody. Click to move the start.
 //!
-//! The game owns the `Search` and gives it a few steps in each frame, so that no route can make a frame long.
+//! The game owns the `Search` and gives it a few search steps in each frame, so that no route can make a frame long.
 //! That needs only the grid: this app has no `PathfindingPlugin`.
 
 use bevy::prelude::*;
@@ -15,7 +15,7 @@ struct Settings {
     steps_per_frame: u32,
 }
 
-/// Present from when the cursor is first over the map.
+/// This is set once the cursor has been over the map.
 #[derive(Resource)]
 struct Preview {
     ends: (NavPos, NavPos),

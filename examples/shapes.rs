@@ -1,7 +1,7 @@
 //! One level as each type of `bevy_ecs_tilemap` map: square, both isometric layouts and all six hex systems.
 //!
-//! Pick a type at the top. Click to walk, and right-click to add or remove a rock. Nothing here tells the
-//! plugin of the type, the spacing or an edit: it reads them from the tilemap.
+//! Pick a type at the top. Click to walk, and right-click to add or remove a rock. The plugin reads the type, the
+//! spacing and each edit from the tilemap.
 //!
 //! `cargo run --example shapes`
 
@@ -55,7 +55,7 @@ const MARSH: u32 = 1;
 const ROCK: u32 = 2;
 const COLOURS: [[u8; 3]; 3] = [[104, 176, 82], [62, 118, 112], [92, 88, 112]];
 
-/// Which of [`TYPES`] is on show.
+/// Which of [`TYPES`] is shown.
 #[derive(Resource, Default)]
 struct Chosen(usize);
 
@@ -143,7 +143,7 @@ fn spawn_tiles(commands: &mut Commands, tilemap: Entity) -> TileStorage {
     storage
 }
 
-/// An ordinary edit of the tilemap. The hero finds a new way by itself.
+/// An ordinary edit of the tilemap. The hero gets a new route automatically.
 fn toggle_rock(
     cursor: Res<Cursor>,
     storage: Single<&TileStorage>,

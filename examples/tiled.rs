@@ -1,11 +1,11 @@
 //! Walks a map made in Tiled and loaded by `bevy_ecs_tiled`. Click to walk.
 //!
-//! In `assets/river.tmx` a tile's class is its kind, and its properties `collision` and `weight` count by themselves.
-//! Only the bridge has to be named, as a plain tile leaves the water under it blocked.
+//! In `assets/river.tmx` a tile's class is its kind, and its properties `collision` and `weight` apply automatically.
+//! Only the bridge has to be named, because a plain tile leaves the water under it blocked.
 //!
 //! `cargo run --features integrations --example tiled`
 //!
-//! Give it a file of your own, and what blocks in it, to see the blocked cells: `-- town.tmx layer=Walls terrain=Water`.
+//! To see the blocked cells of your own file, name the file and what blocks in it: `-- town.tmx layer=Walls terrain=Water`.
 //! `background=floor` makes cells with no tile walkable.
 
 use bevy::prelude::*;

@@ -1,7 +1,7 @@
 //! Two players race squads of discs and occupants for a flag, with rollback netcode by `bevy_ggrs`.
 //!
 //! With no arguments both play in one window, and every frame is rolled back and played again as a check. Over a
-//! network, each gives a player's number, a port and the other's address:
+//! network, each player passes a player number, a port and the other player's address:
 //!
 //! ```sh
 //! cargo run --features integrations --example two_players -- 0 7000 127.0.0.1:7001
@@ -18,7 +18,7 @@ use bevy_ggrs::{LocalInputs, LocalPlayers};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
-/// The last tile that a player has clicked. GGRS predicts that an input stays as it is, so it is a state and no event.
+/// The last tile that a player has clicked. GGRS predicts that an input stays as it is, so it is a state and not an event.
 type Rally = Option<(i32, i32)>;
 type Config = GgrsConfig<Rally>;
 
@@ -169,7 +169,7 @@ fn give_orders(
 }
 
 fn take_flag(soldiers: Query<(&NavId, &Soldier, &CurrentTile)>, mut game: ResMut<Match>) {
-    // The order of a query differs between machines, so a tie goes by id.
+    // The order of a query differs between machines, so ties are broken by id.
     let on_flag = soldiers
         .iter()
         .filter(|(.., tile)| tile.get() == Some(game.flag()));

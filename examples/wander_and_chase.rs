@@ -1,7 +1,7 @@
 //! A monster wanders until it sees the hero, and chases until the hero gets away. Click to walk.
 //!
-//! Its target is always the hero. `PathfindingPaused` is the whole switch: with it the game steers, and
-//! without it the plugin does.
+//! Its target is always the hero. While the monster has `PathfindingPaused`, the game steers it.
+//! Otherwise the plugin steers it.
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
@@ -12,9 +12,9 @@ const HERO_START: NavPos = NavPos::new(24, 14);
 const MONSTER_START: NavPos = NavPos::new(34, 14);
 /// The monster notices the hero within this many tiles, if nothing is in between.
 const SIGHT: f32 = 5.0;
-/// It gives up beyond this many.
+/// The monster stops chasing when the hero is more than this many tiles away.
 const PATIENCE: f32 = 7.0;
-/// It wanders up to this many tiles each way from its haunt.
+/// The monster wanders up to this many tiles each way from its haunt.
 const ROAM: i32 = 2;
 const STROLL_SPEED: f32 = 18.0;
 const CHASE_SPEED: f32 = 34.0;
@@ -24,7 +24,7 @@ struct Hero;
 
 #[derive(Component)]
 struct Monster {
-    /// Where it last gave up.
+    /// Where the monster last stopped chasing.
     haunt: NavPos,
     rest: Timer,
 }

@@ -16,10 +16,10 @@ const DEPTH: f32 = 10.0;
 const STRIDE: f32 = 6.0;
 
 /// A walking sprite, from [`Art::figure`](crate::Art::figure). It is hidden unless its floor is on view.
-/// It looks the way of its `NavFacing`, if it has one.
+/// The figure faces the direction of its `NavFacing`, if it has that component.
 #[derive(Component, Default)]
 pub struct Figure {
-    /// It is not drawn even on the floor that is shown.
+    /// Whether the figure is hidden, even on the floor that is shown.
     pub is_hidden: bool,
     /// Where the last tick began and ended, unless it was a jump.
     step: Option<(Vec2, Vec2)>,
@@ -46,7 +46,7 @@ enum Facing {
 }
 
 impl Facing {
-    /// Favours the sides, so that a diagonal walk does not flicker between two.
+    /// Favours the sides, so that a diagonal walk does not flicker between two directions.
     fn of(motion: Vec2) -> Self {
         match motion.x.abs() * 1.2 > motion.y.abs() {
             true if motion.x < 0.0 => Self::Left,
@@ -88,7 +88,7 @@ fn end_step(
 ) {
     for (mut figure, transform, moving) in &mut figures {
         let to = transform.translation.xy();
-        // Whoever went further than they can walk has taken a link, and must not be seen to slide there.
+        // A character that moved further than it can walk has taken a link, so its figure jumps.
         let speed = moving.map_or(f32::MAX, |it| it.max_speed.max(it.velocity.length()));
         let walked = |from: Vec2| from.distance(to) <= 2.0 * speed * time.delta_secs();
         let from = figure.step.map(|(from, _)| from);

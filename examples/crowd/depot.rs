@@ -1,7 +1,7 @@
 //! Haulers carry goods between four stores, through doors and corridors that are one tile wide.
 //!
-//! Nothing here makes them queue or give way: each only has an `Occupant` and a `TargetPos`. A click sends all to one
-//! tile. A right click posts a guard who holds his ground, or takes him away.
+//! Nothing here makes them queue or step aside. Each hauler only has an `Occupant` and a `TargetPos`. A click sends them all to one
+//! tile. A right click posts a guard who does not move, or removes the guard.
 
 use std::ops::Range;
 
@@ -46,7 +46,7 @@ const HAULERS: usize = 40;
 
 #[derive(Resource)]
 pub struct Depot {
-    /// Where all have been called to. With `None` they are at work.
+    /// The cell that the haulers have been called to. With `None`, they carry goods.
     pub meeting: Option<NavPos>,
     pub trips: u32,
     /// The pairs of haulers whose centres are less than 0.7 of a tile apart.
@@ -142,7 +142,7 @@ fn post_guard(
     }
 }
 
-/// Sends everybody to a new meeting. At work, sends whoever has arrived on to another store.
+/// Sends every hauler to a new meeting point. With no meeting, sends each hauler that has arrived to another store.
 fn give_orders(
     mut commands: Commands,
     mut haulers: Query<(Entity, &mut Bound, &PathStatus)>,

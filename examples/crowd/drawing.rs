@@ -21,7 +21,7 @@ const COLOURS: [Color32; 4] = [
 const STREET: Color = Color::srgb_u8(30, 32, 44);
 pub const HOUSE: Color = Color::srgb_u8(68, 66, 92);
 pub const PAINT: Color = Color::srgb_u8(235, 230, 220);
-/// A dot that is more pixels wide than this is drawn round.
+/// A dot that is wider than this many pixels is drawn as a circle.
 const LARGEST_SQUARE: f32 = 10.0;
 
 pub fn plugin(app: &mut App) {
@@ -33,7 +33,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(EguiPrimaryContextPass, (draw_crowd, marks).chain());
 }
 
-/// Thousands of paths would hide all else.
+/// Thousands of paths would hide everything else.
 fn style_gizmos(mut store: ResMut<GizmoConfigStore>) {
     store.config_mut::<PathGizmos>().1.paths = false;
 }
@@ -82,7 +82,7 @@ pub fn spawn_map(
     (view.bounds, view.zoom) = (Some(bounds), None);
 }
 
-/// One mesh for all: unoptimised, a sprite for each would cost more than their walking does.
+/// Draws all characters as one mesh. In a debug build, a sprite for each would take longer than moving them.
 fn draw_crowd(
     mut egui: EguiContexts,
     crowd: Query<(&Transform, &MovingBehaviour, Option<&Bound>), Or<(With<Bound>, With<Guard>)>>,
@@ -91,7 +91,7 @@ fn draw_crowd(
 ) -> Result {
     let painter = egui.ctx_mut()?.layer_painter(egui::LayerId::background());
     let size = (TILE.x * view.scale() * 0.7).max(3.0);
-    // Frames fall between ticks, so each is drawn that far back along its last move.
+    // Frames fall between ticks, so each character is drawn part of the way through its last move.
     let lag = (time.timestep() - time.overstep()).as_secs_f32();
     let mut dots = egui::Mesh::default();
     for (transform, moving, bound) in &crowd {

@@ -65,7 +65,7 @@ fn main() -> AppExit {
         .run()
 }
 
-/// The one component is all that it takes, and it may come and go in mid-walk.
+/// Only one component is needed. It can be added or removed while a character walks.
 fn share_the_map(
     mut commands: Commands,
     ghosts: Query<Entity, (With<Bound>, Without<Occupant>)>,

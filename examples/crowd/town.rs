@@ -1,7 +1,7 @@
 //! Thousands of characters cross a town of 512×320 tiles, each to one of four flags. Drag to paint walls.
 //!
-//! However many want a route at once, a tick searches no more than the `SearchBudget` allows. With flow
-//! fields, all who are bound for one flag share one search of the whole town, which pays for the larger crowds.
+//! However many characters need a route, a tick searches no more than the `SearchBudget` allows. With flow
+//! fields, the characters that go to one flag share one search of the whole town. That is faster for the larger crowds.
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
@@ -12,7 +12,7 @@ use crate::drawing::{HOUSE, PAINT, blank_picture, set_wall, spawn_map};
 use crate::{Bound, IS_DEV, Level, Occupants};
 
 const SIZE: UVec2 = UVec2::new(512, 320);
-/// The side of a plot. Each has at most one house, clear of its edges, so no street is ever shut.
+/// The side of a plot. Each plot has at most one house, away from its edges, so no street is blocked.
 const PLOT: i32 = 16;
 pub const CROWDS: [usize; 4] = [2000, 5000, 10_000, 50_000];
 
@@ -31,7 +31,7 @@ pub struct Settings {
     pub flow_fields: bool,
 }
 
-/// How those orders are getting on.
+/// The progress of those orders.
 #[derive(Resource, Default)]
 pub struct Wave {
     pub waiting: EntityHashSet,
@@ -87,7 +87,7 @@ fn houses(rng: &mut fastrand::Rng) -> Vec<NavPos> {
 }
 
 impl Town {
-    /// Falls back on a blocked cell, should the whole town be painted over.
+    /// Returns a blocked cell if the whole town has been painted over.
     fn open_cell(&mut self, grid: &NavGrid) -> NavPos {
         let size = SIZE.as_ivec2();
         let any = || NavPos::new(self.rng.i32(0..size.x), self.rng.i32(0..size.y));
@@ -167,7 +167,7 @@ fn follow_wave(
     }
 }
 
-/// Whoever reaches a flag sets out for it again from somewhere else.
+/// A character that reaches its flag starts again from another place.
 fn start_again(
     mut arrivals: MessageReader<Arrived>,
     mut crowd: Query<(&mut Transform, &mut TargetPos, &Bound)>,
@@ -182,7 +182,7 @@ fn start_again(
     }
 }
 
-/// Only edits the grid. The characters whose paths break find new ones by themselves.
+/// Only edits the grid. The plugin searches again for the characters whose paths break.
 fn paint(
     mut map: Single<&mut NavMap>,
     mut images: ResMut<Assets<Image>>,

@@ -1,4 +1,4 @@
-//! Dwarves dig whatever they can get beside, and now and then carry the spoil two floors up.
+//! Dwarves dig any planned cell that they can stand beside, and sometimes carry the rubble two floors up.
 
 use std::f32::consts::PI;
 
@@ -13,7 +13,7 @@ const DIGS_FOR_A_LOAD: u32 = 4;
 
 #[derive(Component, Default)]
 pub struct Dwarf {
-    /// What it is to dig, and the seconds that it has spent on that.
+    /// What the dwarf is digging, and the seconds that it has spent digging.
     job: Option<(NavPos, Work, f32)>,
     digs: u32,
     is_hauling: bool,
@@ -114,7 +114,7 @@ pub fn start_jump(started: On<LinkStarted>, mut commands: Commands) {
     }
 }
 
-/// A dwarf hops into the chute, and dwindles as it falls.
+/// A dwarf hops into the chute, and shrinks as it falls.
 pub fn jump(
     mut commands: Commands,
     mut jumpers: Query<(Entity, &mut Jump, &mut LinkCrossing, &mut Transform)>,

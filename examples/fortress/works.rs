@@ -42,17 +42,17 @@ pub fn define_tiles(grid: &mut NavGrid) -> Result<(), MapError> {
 }
 
 impl Work {
-    /// The cell of the floor below that it leads to.
+    /// The cell on the floor below that this work leads to.
     fn lower_end(self, site: NavPos) -> NavPos {
         NavPos::new(site.x + i32::from(self != Self::Stairs), site.y).on_floor(site.floor + 1)
     }
 
-    /// Whether it can be dug now. A chute into solid rock would trap whoever jumped.
+    /// Whether it can be dug now. A chute into solid rock would trap a dwarf that jumped.
     pub fn is_ready(self, grid: &NavGrid, site: NavPos) -> bool {
         self != Self::Chute || grid.is_walkable(self.lower_end(site))
     }
 
-    /// Whether it would stay on the map, and spoil no link that is there.
+    /// Whether the work would stay on the map, and break no existing link.
     pub fn fits(self, grid: &NavGrid, site: NavPos) -> bool {
         let is_plain =
             |cell| grid.contains(cell) && matches!(grid.symbol_at(cell, 0), None | Some('.' | '_'));
@@ -94,7 +94,7 @@ pub fn hall(depth: u16) -> NavPos {
 }
 
 impl Plans {
-    /// Plans a hall, and the three ways down from it. They change sides, to miss those from the floor above.
+    /// Plans a hall, and the three ways down from it. They alternate sides, to avoid the links from the floor above.
     pub fn plan_floor(&mut self, depth: u16) {
         let corner = hall(depth);
         let cell = |x, y| NavPos::new(corner.x + x, corner.y + y).on_floor(depth);

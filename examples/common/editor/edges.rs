@@ -7,7 +7,7 @@ use bevy_tilepath::prelude::*;
 use crate::TILE;
 use crate::ui::{self, MapPainter};
 
-/// The edge that is put.
+/// The kind of edge that a stroke adds.
 #[derive(Default)]
 pub(super) struct EdgeBrush {
     kind: Kind,
