@@ -46,7 +46,7 @@ fn show(
             summary(ui, &answer);
         });
     } else {
-        ui::side_bar(egui, "trip", |ui| {
+        ui::side_bar(egui, "trip", 200.0, |ui| {
             if ui::is_narrow(egui) {
                 ui.horizontal_wrapped(|ui| options(ui, &mut asked.rules));
             } else {
@@ -69,7 +69,7 @@ fn show(
 fn pick_place(ui: &mut egui::Ui, label: &str, chosen: &mut String, grid: &NavGrid) {
     let (width, floors) = match ui::is_narrow(ui.ctx()) {
         true => (144.0, egui::Layout::top_down(egui::Align::Min)),
-        false => (150.0, egui::Layout::left_to_right(egui::Align::Min)),
+        false => (120.0, egui::Layout::left_to_right(egui::Align::Min)),
     };
     ui::drop_down(ui, label, &chosen.clone(), width, |ui| {
         ui.with_layout(floors, |ui| {

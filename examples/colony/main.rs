@@ -126,10 +126,7 @@ fn setup(
         ));
     }
     commands.spawn(guard::guard());
-    (view.narrow_zoom, view.focus) = (
-        Some(1.25),
-        place(STORE).translation.xy() + 5.0 * TILE.with_y(0.0),
-    );
+    view.narrow_zoom = Some(1.25);
     gizmos.config_mut::<PathGizmos>().1.paths = false;
     Ok(())
 }

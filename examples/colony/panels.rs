@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy_egui::egui::{Align2, Button, Color32};
+use bevy_egui::egui::{Align2, Button, Color32, RichText};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
@@ -15,8 +15,6 @@ use super::{Busy, Colony, saving};
 
 const PLAN: Color32 = Color32::from_rgba_premultiplied(35, 60, 110, 70);
 const FAST: f32 = 3.0;
-const GUARD_HINT: &str =
-    "Right-click or long-press to send the guard. Shift adds a post to his patrol.";
 
 /// The result of the last save or load. It is shown until the next click on the map.
 #[derive(Resource, Default)]
@@ -93,13 +91,15 @@ fn show_controls(
             &mut settings.gizmos.config_mut::<PathGizmos>().1.paths,
             "Paths",
         );
-        ui.separator();
-        ui.label(format!(
-            "{} barrels. Next raid in {:.0} s",
-            colony.barrels, colony.seconds_to_raid
-        ));
+        ui::status(
+            ui,
+            format!(
+                "{} barrels. Next raid in {:.0} s",
+                colony.barrels, colony.seconds_to_raid
+            ),
+        );
         if let Some(Ok(done)) = settings.news.0 {
-            ui.colored_label(ui::GREEN, done);
+            ui::status(ui, RichText::new(done).color(ui::GREEN));
         }
     });
     ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
@@ -108,10 +108,14 @@ fn show_controls(
             Some(_) => "Click a wall or the ground to add a door.",
             None => "Drag to remove walls, doors and plans.",
         };
+        let guard_hint = ui::mouse_or_touch(
+            "Right-click to send the guard. Shift adds a post to his patrol.",
+            "Long-press to send the guard. Shift adds a post to his patrol. Two fingers pan and zoom.",
+        );
         match (&settings.news.0, settings.tool.refusal) {
             (Some(Err(error)), _) => ui.colored_label(ui::RED, error),
             (_, Some(refusal)) => ui.colored_label(ui::RED, refusal),
-            _ => ui.label(format!("{hint}\n{GUARD_HINT}")),
+            _ => ui.label(format!("{hint} {guard_hint}")),
         };
     });
     Ok(())

@@ -54,7 +54,7 @@ pub fn try_window_app(title: &str) -> Result<App, String> {
     app.add_plugins((TilemapPlugin, EguiPlugin::default(), FewerThreadsPlugin))
         .insert_resource(ClearColor(Color::srgb_u8(24, 22, 34)))
         .init_resource::<Art>()
-        .add_systems(Startup, widen_lines)
+        .add_systems(Update, widen_lines)
         .add_plugins((
             view::plugin,
             cursor::plugin,
@@ -82,10 +82,10 @@ impl Plugin for FewerThreadsPlugin {
     }
 }
 
-/// Bevy's lines are too fine to stand out against pixel art.
-fn widen_lines(mut gizmos: ResMut<GizmoConfigStore>) {
+/// Bevy's lines are too fine to stand out against pixel art. Their width is in the screen's physical pixels.
+fn widen_lines(mut gizmos: ResMut<GizmoConfigStore>, window: Single<&Window, Changed<Window>>) {
     for (_, config, _) in gizmos.iter_mut() {
-        config.line.width = 3.0;
+        config.line.width = (2.0 * window.scale_factor()).max(3.0);
     }
 }
 

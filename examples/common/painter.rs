@@ -27,8 +27,20 @@ impl<'a> MapPainter<'a> {
         let rect = Align2::CENTER_CENTER.anchor_size(self.point(at), text.size());
         let plate = rect.expand2(egui::vec2(5.0, 2.0));
         self.painter
-            .rect_filled(plate, 4.0, INK.gamma_multiply(0.85));
+            .rect_filled(plate, 4.0, INK.gamma_multiply(0.95));
         self.painter.galley(rect.min, text, colour);
+    }
+
+    /// A row of small squares on a dark plate, such as points of health.
+    pub fn pips(&self, at: Vec2, count: u32, colour: Color32) {
+        let plate =
+            egui::Rect::from_center_size(self.point(at), egui::vec2(5.0 * count as f32 + 1.0, 6.0));
+        self.painter.rect_filled(plate, 0.0, INK);
+        for index in 0..count {
+            let corner = plate.min + egui::vec2(5.0 * index as f32 + 1.0, 1.0);
+            let pip = egui::Rect::from_min_size(corner, egui::Vec2::splat(4.0));
+            self.painter.rect_filled(pip, 0.0, colour);
+        }
     }
 
     /// A thick line through some points.

@@ -97,11 +97,17 @@ pub fn top_bar(egui: &egui::Context, title: &str, contents: impl FnOnce(&mut egu
     Bar::Top.remember(egui, rect);
 }
 
-/// A column at the left of the window, under the [`top_bar`]. In a narrow window it is across the bottom.
-pub fn side_bar(egui: &egui::Context, name: &str, contents: impl FnOnce(&mut egui::Ui)) {
+/// A column at the left of the window, under the [`top_bar`]. In a narrow window it is across the bottom,
+/// and at most `height` pixels high.
+pub fn side_bar(
+    egui: &egui::Context,
+    name: &str,
+    height: f32,
+    contents: impl FnOnce(&mut egui::Ui),
+) {
     let window = egui.content_rect();
     let rect = if is_narrow(egui) {
-        window.with_min_y(window.bottom() - (0.4 * window.height()).min(250.0).round())
+        window.with_min_y(window.bottom() - (0.4 * window.height()).min(height).round())
     } else {
         let top = Bar::Top.rect(egui).map_or(0.0, |bar| bar.bottom());
         window.with_min_y(top).with_max_x(SIDE_WIDTH)
@@ -190,6 +196,11 @@ pub fn mouse_or_touch<'a>(mouse: &'a str, touch: &'a str) -> &'a str {
     } else {
         mouse
     }
+}
+
+/// Text in a [`top_bar`] that moves to the next row whole.
+pub fn status(ui: &mut egui::Ui, text: impl Into<egui::WidgetText>) {
+    ui.add(egui::Label::new(text).extend());
 }
 
 /// The title of a part of a panel.

@@ -30,7 +30,7 @@ pub struct View {
     /// The part of the world to stay within, for a map that has no [`MapPicture`].
     pub bounds: Option<Rect>,
     /// The world position in the middle of the space that the bars leave.
-    pub focus: Vec2,
+    focus: Vec2,
     scale: f32,
     /// The part of the window that the bars leave for the map.
     room: Rect,

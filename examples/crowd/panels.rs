@@ -19,7 +19,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, panels);
 }
 
-/// What the panels of both levels have.
+/// The parts of the panels that both levels share.
 #[derive(SystemParam)]
 struct Shared<'w> {
     level: Res<'w, State<Level>>,
@@ -55,7 +55,7 @@ impl Shared<'_> {
     }
 
     fn side_bar(&self, egui: &egui::Context, help: &str, contents: impl FnOnce(&mut egui::Ui)) {
-        ui::side_bar(egui, "figures", |ui| {
+        ui::side_bar(egui, "figures", 250.0, |ui| {
             ui.label(help);
             ui.separator();
             show_diagnostics(ui, &self.diagnostics, &self.budget);

@@ -135,7 +135,7 @@ fn figures(
             ui.label(RichText::new(format!("{:.3}", timing.milliseconds)).size(size));
             if timing.runs > 1 {
                 ui.weak(format!("mean of {}", timing.runs)).on_hover_text(
-                    "A browser's clock is too coarse for one search, so the demo repeats the search",
+                    "A browser's clock is too coarse for one search, so the demo repeats it. This is the mean of the fastest of four batches",
                 );
             }
             if status.is_searching() {

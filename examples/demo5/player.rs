@@ -6,7 +6,7 @@ use bevy_tilepath::prelude::*;
 
 use tilepath_examples::{Cursor, Editor};
 
-use super::chase::{PLAYER_SPEED, Player, pace};
+use super::chase::{Chaser, PLAYER_SPEED, Player, pace};
 
 const KEYS: [([KeyCode; 2], Vec2); 4] = [
     ([KeyCode::KeyW, KeyCode::ArrowUp], Vec2::Y),
@@ -87,27 +87,30 @@ fn log_tile(tile: Single<&CurrentTile, (With<Player>, Changed<CurrentTile>)>) {
     }
 }
 
-/// A loaded map may have a lake where the player stands, or end before it.
+/// A loaded map may have a lake where the player stands, or be too small to contain the player or the chaser.
 fn keep_on_open_ground(
-    mut player: Single<&mut Transform, With<Player>>,
+    mut characters: Query<(&mut Transform, Has<Chaser>), Or<(With<Player>, With<Chaser>)>>,
     map: Single<&NavMap, Changed<NavMap>>,
 ) {
-    let (grid, at) = (map.grid(), player.translation.xy());
-    if map
-        .world_to_tile(at, 0)
-        .is_some_and(|tile| grid.is_walkable(tile))
-    {
-        return;
-    }
+    let grid = map.grid();
     let Some(floor) = grid.floors().first() else {
         return;
     };
-    let rows = 0..floor.height() as i32;
-    let cells = rows.flat_map(|y| (0..floor.width() as i32).map(move |x| NavPos::new(x, y)));
-    let open = cells
-        .filter(|&tile| grid.is_walkable(tile))
-        .map(|tile| map.tile_to_world(tile));
-    if let Some(nearest) = open.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at))) {
-        player.translation = nearest.extend(0.0);
+    for (mut transform, is_chaser) in &mut characters {
+        let at = transform.translation.xy();
+        // The chaser has an order, so the plugin walks it out of a wall.
+        let tile = map.world_to_tile(at, 0).filter(|&tile| grid.contains(tile));
+        if tile.is_some_and(|tile| is_chaser || grid.is_walkable(tile)) {
+            continue;
+        }
+        let cells = floor
+            .rows()
+            .flat_map(|y| floor.columns().map(move |x| NavPos::new(x, y)));
+        let open = cells
+            .filter(|&tile| grid.is_walkable(tile))
+            .map(|tile| map.tile_to_world(tile));
+        if let Some(nearest) = open.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at))) {
+            transform.translation = nearest.extend(0.0);
+        }
     }
 }

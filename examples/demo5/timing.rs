@@ -9,8 +9,9 @@ use bevy_tilepath::prelude::*;
 
 /// A browser's clock advances by 0.1 ms or more at a time, and most searches here are quicker than that.
 const CLOCK_IS_COARSE: bool = cfg!(target_family = "wasm");
-/// How long a search is repeated for, on such a clock.
-const SAMPLE: Duration = Duration::from_millis(4);
+/// On such a clock, a search is repeated in this many batches, and each batch lasts at least `BATCH`.
+const BATCHES: usize = 4;
+const BATCH: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
 pub struct Timing {
@@ -20,24 +21,40 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Takes the plugin's measurement. In a browser, it repeats the search between `ends` and takes the mean.
+    /// Takes the plugin's measurement. In a browser, it repeats the search between `ends` instead.
     pub fn of(
         search: &ComputedPath,
         grid: &NavGrid,
         ends: Option<(NavPos, NavPos)>,
         options: &SearchOptions,
     ) -> Self {
-        let (mut total, mut runs) = (search.compute_time, 1);
-        if let Some((from, to)) = ends.filter(|_| CLOCK_IS_COARSE) {
-            let began = Instant::now();
-            (total, runs) = (Duration::ZERO, 0);
-            while total < SAMPLE {
-                black_box(grid.find_route(from, to, options));
-                (total, runs) = (began.elapsed(), runs + 1);
-            }
+        let batches = ends
+            .filter(|_| CLOCK_IS_COARSE)
+            .into_iter()
+            .flat_map(|(from, to)| {
+                (0..BATCHES).map(move |_| Self::of_batch(|| grid.find_route(from, to, options)))
+            });
+        // The fastest batch is the one that other programs interrupted least.
+        let fastest = batches.min_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
+        let timing = fastest.unwrap_or(Self::mean(search.compute_time, 1));
+        info!(
+            "time shown: {:.3} ms, runs: {}",
+            timing.milliseconds, timing.runs
+        );
+        timing
+    }
+
+    fn of_batch(search: impl Fn() -> Route) -> Self {
+        let (began, mut runs) = (Instant::now(), 0);
+        while runs == 0 || began.elapsed() < BATCH {
+            black_box(search());
+            runs += 1;
         }
+        Self::mean(began.elapsed(), runs)
+    }
+
+    fn mean(total: Duration, runs: u32) -> Self {
         let milliseconds = total.as_secs_f64() * 1000.0 / f64::from(runs);
-        info!("time shown: {milliseconds:.3} ms, runs: {runs}");
         Self { milliseconds, runs }
     }
 }

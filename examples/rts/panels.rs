@@ -58,12 +58,18 @@ fn show_controls(
             commands.run_system_cached(muster);
         }
         let own = armies.iter().filter(|army| **army == Army::Player).count();
-        ui.label(format!("{own} against {}", armies.iter().len() - own));
+        ui::status(ui, format!("{own} against {}", armies.iter().len() - own));
     });
     ui::card(egui, Align2::CENTER_BOTTOM, |ui| {
         ui.label(match selected.is_empty() {
-            true => "Drag a box round your soldiers to select them.",
-            false => "Right-click or long-press the ground to move, or the enemy to attack.\nShift adds a waypoint. Drag to select.",
+            true => ui::mouse_or_touch(
+                "Drag a box round your soldiers to select them.",
+                "Drag a box round your soldiers to select them. Two fingers pan and zoom.",
+            ),
+            false => ui::mouse_or_touch(
+                "Right-click the ground to move, or the enemy to attack. Shift adds a waypoint.",
+                "Long-press the ground to move, or the enemy to attack. Shift adds a waypoint.",
+            ),
         });
     });
     Ok(())

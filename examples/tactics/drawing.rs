@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
-use bevy_egui::egui::{Button, Color32};
+use bevy_egui::egui::{Button, Color32, RichText};
 use bevy_tilepath::prelude::*;
 use tilepath_examples::*;
 
@@ -60,10 +60,10 @@ pub fn draw_fog(
     for (unit, transform, _, pathfinder, is_raider) in units.iter().filter(|unit| !unit.2.is_hidden)
     {
         let above =
-            transform.translation.xy() + Vec2::Y * TILE.y * 0.6 * pathfinder.options.size() as f32;
-        painter.label(
+            transform.translation.xy() + Vec2::Y * TILE.y * 0.75 * pathfinder.options.size() as f32;
+        painter.pips(
             above,
-            &unit.health.to_string(),
+            unit.health,
             if is_raider { ui::RED } else { ui::GREEN },
         );
     }
@@ -135,9 +135,9 @@ pub fn show_panels(
             (_, Turn::Yours) => format!("Your turn. Raiders left: {raiders}"),
             (_, Turn::Raiders) => "The raiders' turn".to_owned(),
         };
-        ui.colored_label(ui::GOLD, status);
+        ui::status(ui, RichText::new(status).color(ui::GOLD));
     });
-    ui::side_bar(egui, "unit", |ui| {
+    ui::side_bar(egui, "unit", 185.0, |ui| {
         if let Some(unit) = selected {
             ui::heading(ui, unit.name);
             ui.label(unit.rules);

@@ -94,7 +94,7 @@ impl Editor {
             "Enable Edit Map"
         };
         // Both texts get the same width, so that a click does not make the bar wrap differently.
-        let size = egui::vec2(180.0, 0.0);
+        let size = egui::vec2(190.0, 0.0);
         let button = egui::Button::new(egui::RichText::new(text).color(ui::GOLD)).min_size(size);
         ui.add_space((ui.available_size_before_wrap().x - size.x - 1.0).max(0.0));
         if ui.add(button).clicked() {

@@ -18,7 +18,7 @@ pub(super) fn show(
 ) -> Result {
     let sheet = egui.add_image(EguiTextureHandle::Weak(art.tiles.id()));
     let egui = egui.ctx_mut()?;
-    ui::side_bar(egui, "editor", |ui| {
+    ui::side_bar(egui, "editor", 250.0, |ui| {
         // The height in pixels that the tools leave for the buttons and the last message.
         let foot = if ui::is_narrow(egui) { 66.0 } else { 150.0 };
         let room = egui::vec2(
@@ -61,8 +61,10 @@ impl Editor {
     fn tools(&mut self, ui: &mut egui::Ui, map: &mut Mut<NavMap>, sheet: egui::TextureId) {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.horizontal(|ui| {
-            // Five must fit the panel's width.
-            ui.spacing_mut().button_padding.x = 3.0;
+            // Five buttons must fit the width of the column.
+            if !ui::is_narrow(ui.ctx()) {
+                ui.spacing_mut().button_padding.x = 3.0;
+            }
             for tool in [
                 Tool::Paint,
                 Tool::Erase,
