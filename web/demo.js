@@ -173,7 +173,7 @@ export class Demo {
   /**
    * Puts fingers down, moves them, and lifts them when `until` is done.
    * @param {Point[][]} moments The positions of the fingers at each moment.
-   * @param {() => Promise<unknown>} until
+   * @param {(input: import("playwright-core").CDPSession) => Promise<unknown>} until
    */
   async touch(moments, until = () => this.frames(2)) {
     const input = await this.page.context().newCDPSession(this.page);
@@ -186,9 +186,26 @@ export class Demo {
         }),
       ),
     );
-    await until();
+    await until(input);
     await input.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await this.frames(2);
+  }
+
+  /**
+   * Drags a finger up or down over a panel, in three moves. They are in separate frames, because egui reads the pointer once a frame.
+   * @param {Point} start
+   * @param {number} step The pixels of each move, downwards.
+   */
+  async swipe({ x, y }, step) {
+    const at = (/** @type {number} */ moves) => [{ x, y: y + moves * step }];
+    await this.touch([at(0), at(1)], async (input) => {
+      for (const moves of [2, 3]) {
+        await this.frames(2);
+        await input.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ ...at(moves)[0], id: 0 }] });
+      }
+      // The finger rests before it lifts, so that the panel does not coast.
+      await this.frames(10);
+    });
   }
 
   /** Whether the middle of the canvas shows a map, and not the background. */

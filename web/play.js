@@ -241,8 +241,10 @@ try {
 
   await play("building", "phone", async (demo, snap) => {
     await demo.click("To");
-    await demo.widget("Cafe");
+    const cafe = await demo.widget("Cafe");
     await snap("-places");
+    await demo.swipe({ x: cafe.x, y: cafe.y + 60 }, -20);
+    assert((await demo.widget("Cafe")).y < cafe.y, "the list did not scroll");
     await demo.click("Cafe");
     await demo.expect(/arrived at Cafe/);
     await demo.click("Accessible only");

@@ -29,5 +29,5 @@ stage_web() {
     show npm run --prefix web lint
     use_wasm_rust
     show build_site "$scratch/site"
-    show timeout 900 node web/play.js "$scratch/site" "${SCREENSHOT_DIR:-target/screenshots}" "$checksum"
+    show timeout 1200 node web/play.js "$scratch/site" "${SCREENSHOT_DIR:-target/screenshots}" "$checksum"
 }

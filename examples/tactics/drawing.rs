@@ -45,7 +45,6 @@ pub fn follow_selected(unit: Single<Entity, With<Selected>>, mut view: ResMut<Vi
 
 pub fn draw_fog(
     mut egui: EguiContexts,
-    units: Query<(&Unit, &Transform, &Figure, &Pathfinder, Has<Raider>)>,
     seen: Res<InSight>,
     map: Single<&NavMap>,
     view: Res<View>,
@@ -57,6 +56,15 @@ pub fn draw_fog(
     for tile in rows.filter(|tile| !seen.0.contains(tile)) {
         painter.veil_tile(map.tile_to_world(tile), FOG);
     }
+    Ok(())
+}
+
+pub fn draw_health(
+    mut egui: EguiContexts,
+    units: Query<(&Unit, &Transform, &Figure, &Pathfinder, Has<Raider>)>,
+    view: Res<View>,
+) -> Result {
+    let painter = ui::MapPainter::new(egui.ctx_mut()?, &view);
     for (unit, transform, _, pathfinder, is_raider) in units.iter().filter(|unit| !unit.2.is_hidden)
     {
         let above =

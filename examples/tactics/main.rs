@@ -62,7 +62,13 @@ pub(crate) fn main() -> AppExit {
         )
         .add_systems(
             EguiPrimaryContextPass,
-            (drawing::draw_fog, drawing::draw_range, drawing::show_panels).chain(),
+            (
+                drawing::draw_fog,
+                drawing::draw_range,
+                drawing::draw_health,
+                drawing::show_panels,
+            )
+                .chain(),
         )
         .run()
 }
