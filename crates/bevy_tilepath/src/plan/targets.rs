@@ -336,8 +336,8 @@ impl Targets<'_, '_> {
 fn fault(targets: &[Target]) -> Option<&'static str> {
     targets.iter().find_map(|target| match target {
         Target::Wander(..) | Target::WanderRound(..) | Target::Waypoints(_) => Some(
-            "`any_of` cannot contain `wander` or `through`, and `beside` and `within` cannot \
-             contain `wander`: make `through` the outermost order, with the others inside it",
+            "`wander` cannot be inside `any_of`, `beside` or `within`, and `through` cannot be \
+             inside `any_of`: make `through` the outermost order, with the others inside it",
         ),
         Target::Queue(_) => Some("`queueing` cannot be inside `any_of`: call it on the `any_of`"),
         Target::Thing(_, relation) if relation.is_empty() => {

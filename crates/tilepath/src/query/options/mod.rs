@@ -11,12 +11,12 @@ use crate::{CornerCutting, NavPos, ObstacleId};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Heuristic {
-    /// No estimate, which makes the search Dijkstra's algorithm. It always finds a cheapest route, and visits the most
-    /// cells.
+    /// No estimate, which makes the search Dijkstra's algorithm. It always finds a cheapest route, and usually visits
+    /// the most cells.
     None,
     /// The number of columns plus the number of rows to the target.
     ///
-    /// With diagonal steps it visits the fewest cells, but a route may cost up to √2 times as much as the cheapest. It
+    /// With diagonal steps it overestimates, so a route may cost up to √2 times as much as the cheapest. It
     /// finds a cheapest route if diagonals are off, if the [diagonal cost](SearchOptions::with_diagonal_cost) is not
     /// the default, or with the [fewest turns](SearchOptions::with_fewest_turns) option.
     #[default]
