@@ -6,6 +6,11 @@ fail() {
     exit 1
 }
 
+# The targets of a stage that needs only the libraries. Without an example, Cargo would leave out the features of the
+# dev-dependencies, and check Bevy a second time.
+# shellcheck disable=SC2034 # The stages use it.
+library_targets=(--workspace --lib --example walk)
+
 # The exit status of a stage that lacks its data. The summary shows it as skipped.
 SKIPPED=77
 

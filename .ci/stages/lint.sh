@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # .ci/lib.sh sets `library_targets`.
 # The stages that read the code.
 
 # The packages outside the workspace.
@@ -46,5 +46,5 @@ stage_clippy_tools() {
 }
 
 stage_rustdoc() {
-    RUSTDOCFLAGS='-D warnings' show cargo doc --locked --workspace --features integrations --no-deps
+    RUSTDOCFLAGS='-D warnings' show cargo doc --locked "${library_targets[@]}" --bin tilepath_benchmarks --features integrations --no-deps
 }

@@ -15,7 +15,7 @@ stage_features() {
     # Alone, each of these would check a Bevy of its own. With all that `integrations` depends on they share `clippy`'s.
     local others=avian2d/2d,bevy_ecs_ldtk/render,bevy_ecs_tiled/render,bevy_transform_interpolation/std
     for feature in ggrs tilemap ldtk tiled; do
-        show cargo clippy --locked --workspace --lib --features "$others,bevy_tilepath/$feature" -- -D warnings
+        show cargo clippy --locked "${library_targets[@]}" --features "$others,bevy_tilepath/$feature" -- -D warnings
     done
 }
 
@@ -33,7 +33,7 @@ stage_renderer() {
     echo 'Only the tilemap feature, which tiled and ldtk turn on, brings in a renderer'
 }
 
-# The same tests on Bevy 0.20. One build with every feature serves them all.
+# The same tests on Bevy 0.20, in one build with every feature. The unit tests would take another build of the plugin, and run no app.
 stage_bevy_0_20() {
     local newer=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml) same='[.version, (.features | del(.ggrs))]'
     diff <(manifest bevy_tilepath "$same") <(cd crates/bevy_tilepath_0_20 && manifest bevy_tilepath_0_20 "$same") ||
@@ -41,7 +41,7 @@ stage_bevy_0_20() {
     bevy_versions '0.19' --locked --package bevy_tilepath
     use_bevy_0_20
     bevy_versions '0.20' "${newer[@]}"
-    show cargo test "${newer[@]}" --ignore-rust-version --all-features --no-fail-fast --lib --tests
+    show cargo test "${newer[@]}" --ignore-rust-version --all-features --no-fail-fast --test characters --test sources
 }
 
 # bevy_versions VERSION FLAG...: checks that a package, with all its features, depends on this Bevy and no other.
@@ -56,7 +56,7 @@ list_api() {
     local library
     # Cargo cannot tell this output from the usual one, and might think it fresh.
     cargo clean --quiet --doc
-    RUSTDOC=$PWD/.ci/api/rustdoc-json.sh show cargo doc --locked --workspace --features integrations --no-deps
+    RUSTDOC=$PWD/.ci/api/rustdoc-json.sh show cargo doc --locked "${library_targets[@]}" --features integrations --no-deps
     for library in "${libraries[@]}"; do
         cargo run --locked --quiet --manifest-path .ci/api/Cargo.toml -- "$CARGO_TARGET_DIR/doc/$library.json" \
             >"$scratch/listing"

@@ -69,7 +69,7 @@ stage_fuzz() {
     done
     # Naming the target keeps the flags from build scripts, which cannot link with them.
     host=$(rustc --print host-tuple)
-    RUSTFLAGS=$flags CARGO_PROFILE_DEV_DEBUG=false show cargo build --locked --manifest-path fuzz/Cargo.toml --bins \
+    RUSTFLAGS=$flags show cargo build --locked --manifest-path fuzz/Cargo.toml --bins \
         --target "$host" --target-dir "$CARGO_TARGET_DIR/fuzz"
     mkdir -p fuzz/artifacts
     for source in fuzz/fuzz_targets/*.rs; do
