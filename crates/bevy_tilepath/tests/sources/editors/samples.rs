@@ -88,7 +88,7 @@ fn check_world(game: &Game, map: Entity, levels: &[Value]) -> usize {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn ldtk_top_down() {
     let name = "ldtk/Typical_TopDown_example.ldtk";
     let levels = levels_of(name);
@@ -118,7 +118,7 @@ fn ldtk_top_down() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn ldtk_free_layout_with_three_depths() {
     let name = "ldtk/WorldMap_Free_layout.ldtk";
     let levels = levels_of(name);
@@ -130,7 +130,7 @@ fn ldtk_free_layout_with_three_depths() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn ldtk_levels_one_at_a_time_with_every_int_grid() {
     for (name, side, expected) in [
         ("ldtk/AutoLayers_3_Mosaic.ldtk", 16, 296),
@@ -222,7 +222,7 @@ fn blocking_terrain(name: &str) -> NavTiledMap {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn tiled_desert() {
     let (game, map) = load_map("tiled/desert.tmx", blocking_terrain("Brick"));
     let bricks = [1, 8, 9, 10, 17, 19, 20, 27, 28];
@@ -236,7 +236,7 @@ fn tiled_desert() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn tiled_isometric_water() {
     let (game, map) = load_map(
         "tiled/isometric_grass_and_water.tmx",
@@ -251,7 +251,7 @@ fn tiled_isometric_water() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn tiled_outside_with_its_objects() {
     let name = "tiled/orthogonal-outside.tmx";
     let settings = NavTiledMap::default().with_destinations(TiledSelector::class("Location"));
@@ -286,7 +286,7 @@ fn tiled_outside_with_its_objects() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn tiled_island() {
     let settings = NavTiledMap::default()
         .with_blocked(TiledSelector::tiles("beach_tileset", [148]))
@@ -300,7 +300,7 @@ fn tiled_island() {
 }
 
 #[test]
-#[ignore = "needs the editors' samples: bash .ci/run levels"]
+#[ignore = "needs the editors' samples: bash .ci/run sample_levels"]
 fn tiled_walls_with_no_ground() {
     let settings = NavTiledMap::default()
         .with_background(Tile::new("floor"))
