@@ -33,15 +33,23 @@ stage_renderer() {
     echo 'Only the tilemap feature, which tiled and ldtk turn on, brings in a renderer'
 }
 
-# The same tests on Bevy 0.20, in one build with every feature. The unit tests would take another build of the plugin, and run no app.
+newer_plugin=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml)
+
+# The plugin and its tests must compile for Bevy 0.20, with every feature.
 stage_bevy_0_20() {
-    local newer=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml) same='[.version, (.features | del(.ggrs))]'
+    local same='[.version, (.features | del(.ggrs))]'
     diff <(manifest bevy_tilepath "$same") <(cd crates/bevy_tilepath_0_20 && manifest bevy_tilepath_0_20 "$same") ||
         fail 'the two packages of the plugin differ in their version or their features'
     bevy_versions '0.19' --locked --package bevy_tilepath
     use_bevy_0_20
-    bevy_versions '0.20' "${newer[@]}"
-    show cargo test "${newer[@]}" --ignore-rust-version --all-features --no-fail-fast --test characters --test sources
+    bevy_versions '0.20' "${newer_plugin[@]}"
+    show cargo check "${newer_plugin[@]}" --ignore-rust-version --all-features --lib --test characters --test sources
+}
+
+# The same tests on Bevy 0.20. One build with every feature serves them all.
+stage_test_0_20() {
+    use_bevy_0_20
+    show cargo test "${newer_plugin[@]}" --ignore-rust-version --all-features --no-fail-fast --lib --tests
 }
 
 # bevy_versions VERSION FLAG...: checks that a package, with all its features, depends on this Bevy and no other.
@@ -82,17 +90,22 @@ stage_update_api() {
     list_api .ci/api
 }
 
-# Publishes the four crates as a dry run, and then uses them as a game would: from their packages and from a git URL,
-# outside the checkout. Those games build the packages, so Cargo need not verify them too.
-stage_package() {
-    local crate version file flags=(--locked --allow-dirty --no-verify --target-dir "$scratch")
-    local older=(--workspace --exclude tilepath_examples --exclude tilepath_benchmarks)
+# pack COMMAND...: runs `cargo publish` or `cargo package` for the four crates. It builds nothing, as `stage_package` does that.
+pack() {
+    local flags=(--allow-dirty --no-verify --target-dir "$scratch")
+    show cargo "$@" "${flags[@]}" --locked --workspace --exclude tilepath_examples --exclude tilepath_benchmarks
     # No registry has this version of the core until it is published.
-    local newer=(--manifest-path crates/bevy_tilepath_0_20/Cargo.toml --config "patch.crates-io.tilepath.path='$PWD/crates/tilepath'")
-    show cargo publish --dry-run "${flags[@]}" "${older[@]}"
-    show cargo publish --dry-run "${flags[@]}" "${newer[@]}"
-    show cargo package "${flags[@]}" "${older[@]}"
-    show cargo package "${flags[@]}" "${newer[@]}"
+    show cargo "$@" "${flags[@]}" "${newer_plugin[@]}" --config "patch.crates-io.tilepath.path='$PWD/crates/tilepath'"
+}
+
+stage_publish() {
+    pack publish --dry-run
+}
+
+# Packs the four crates, and uses them as a game would: from their packages and from a git URL, outside the checkout.
+stage_package() {
+    local crate version file
+    pack package
     version=$(manifest tilepath .version)
     for crate in "${libraries[@]}" bevy_tilepath_0_20 tilepath_cli; do
         mkdir "$scratch/$crate"
