@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use super::character::{CharacterItem, MotionContext, Start};
-use super::follow::{Follower, Limit, Progress};
+use super::follow::{Follower, Limit, WalkOutcome};
 use crate::components::{CurrentTile, Drive, GivenVelocity, Mode, Via};
 use crate::kinematics::{Limits, epsilon};
 use crate::map::FloorView;
@@ -62,7 +62,7 @@ impl CharacterItem<'_, '_> {
             return self.stand(context, start);
         };
         let first = follower.path.corridor.cursor();
-        let progress = follower.follow(&mut mode);
+        let outcome = follower.follow(&mut mode);
         let mut motion = Motion {
             velocity: follower.velocity / seconds,
             ..Motion::at_rest(follower.position, follower.here)
@@ -74,14 +74,16 @@ impl CharacterItem<'_, '_> {
         } else if self.trail.is_some() {
             self.enter_passed_tiles(context, view, first);
         }
-        if progress == Progress::Lost {
+        if outcome == WalkOutcome::Lost {
             self.lose_corridor(context, view, motion.tile);
         }
         self.commit(context, start, &motion);
-        match progress {
-            Progress::Walking => {}
-            Progress::EnteringLink => self.record.is_entering_link = true,
-            Progress::AtLink if self.wait_at_link(view, seconds) && limit.room() != Some(0.0) => {
+        match outcome {
+            WalkOutcome::Walking => {}
+            WalkOutcome::EnteringLink => self.record.is_entering_link = true,
+            WalkOutcome::AtLink
+                if self.wait_at_link(view, seconds) && limit.room() != Some(0.0) =>
+            {
                 self.take_link(context, map, None, velocity);
                 self.cross(context, limit, true);
             }

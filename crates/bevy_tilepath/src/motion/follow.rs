@@ -60,7 +60,7 @@ pub(super) struct Follower<'a> {
 
 /// How a tick on the corridor has ended.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Progress {
+pub(super) enum WalkOutcome {
     Walking,
     /// The character has stopped at its limit, before a link or at the end.
     Standing,
@@ -75,25 +75,25 @@ pub(super) enum Progress {
 impl Follower<'_> {
     /// Moves for one tick. The intent stage has checked the way to the tile at the cursor.
     #[inline]
-    pub(super) fn follow(&mut self, mode: &mut Mode) -> Progress {
+    pub(super) fn follow(&mut self, mode: &mut Mode) -> WalkOutcome {
         if !matches!(mode, Mode::Walking(_)) {
             *mode = Mode::OnPath;
             let corridor = &self.path.corridor;
             if !corridor.has_tiles_left() || corridor.cursor() >= self.limit.end() {
-                return self.stand(Progress::Standing);
+                return self.stand(WalkOutcome::Standing);
             } else if corridor.is_at_link() {
-                return self.stand(Progress::AtLink);
+                return self.stand(WalkOutcome::AtLink);
             }
             *mode = self.turn_to_segment();
         }
         let Mode::Walking(segment) = mode else {
-            return Progress::Walking;
+            return WalkOutcome::Walking;
         };
-        let progress = self.walk(segment);
-        if progress != Progress::Walking {
+        let outcome = self.walk(segment);
+        if outcome != WalkOutcome::Walking {
             *mode = Mode::OnPath;
         }
-        progress
+        outcome
     }
 
     /// Enters the segment to the cursor, or skids if the character cannot turn onto it in one tick.
@@ -116,7 +116,7 @@ impl Follower<'_> {
 
     /// Walks for one tick, across as many segments as needed, but no farther than the limit.
     #[inline]
-    fn walk(&mut self, segment: &mut Segment) -> Progress {
+    fn walk(&mut self, segment: &mut Segment) -> WalkOutcome {
         let start = self.position;
         let mut speed = segment.next_speed(self.limit.room());
         let mut distance = speed;
@@ -126,7 +126,7 @@ impl Follower<'_> {
                 if let Some(far_end) = self.after_by_walked_link(corridor.cursor()) {
                     self.path.corridor.advance_to(far_end);
                     self.velocity = segment.direction * speed;
-                    return Progress::EnteringLink;
+                    return WalkOutcome::EnteringLink;
                 }
                 return self.stop(segment, start);
             };
@@ -134,7 +134,7 @@ impl Follower<'_> {
             if !self.is_known_legal()
                 && !Join::new(*self.view, self.position, self.here).can_walk_on(&self.path.corridor)
             {
-                return self.stand(Progress::Lost);
+                return self.stand(WalkOutcome::Lost);
             }
             let next = self.enter_next_segment(segment);
             let turn_speed = self.limits.turn_speed(segment.direction, next.direction);
@@ -148,7 +148,7 @@ impl Follower<'_> {
         }
         segment.set_speed(speed);
         self.velocity = segment.direction * speed;
-        Progress::Walking
+        WalkOutcome::Walking
     }
 
     /// The next index, if a link leads there that the character can walk onto without stopping.
@@ -165,9 +165,9 @@ impl Follower<'_> {
             .then_some(after)
     }
 
-    fn stand(&mut self, progress: Progress) -> Progress {
+    fn stand(&mut self, outcome: WalkOutcome) -> WalkOutcome {
         self.velocity = Vec2::ZERO;
-        progress
+        outcome
     }
 
     /// Whether the step to the cursor is known to be legal, which saves a query of the map.
@@ -184,20 +184,20 @@ impl Follower<'_> {
     }
 
     /// Comes to rest on the end of a segment.
-    fn stop(&mut self, segment: &Segment, start: Vec2) -> Progress {
+    fn stop(&mut self, segment: &Segment, start: Vec2) -> WalkOutcome {
         if self.velocity_only {
             let near = self
                 .turn_distance
                 .max(self.view.transform.epsilon(segment.end));
             if start.distance(segment.end) > near || self.view.transform.tile(start) != segment.tile
             {
-                return Progress::Standing;
+                return WalkOutcome::Standing;
             }
             self.position = start;
         }
         let corridor = &mut self.path.corridor;
         corridor.advance_to(corridor.after(corridor.cursor()));
-        self.stand(Progress::Standing)
+        self.stand(WalkOutcome::Standing)
     }
 }
 

@@ -15,14 +15,14 @@ const MAX_PART: f32 = 0.25;
 const MAX_PARTS: f32 = 256.0;
 
 /// Tries to reserve the position that a character wants. Returns whether other characters leave room for it there.
-pub(super) type Claim<'a> = &'a mut dyn FnMut(Vec2) -> bool;
+pub(super) type TryReserve<'a> = &'a mut dyn FnMut(Vec2) -> bool;
 
 impl CharacterItem<'_, '_> {
     pub(super) fn move_freely(
         &mut self,
         context: &mut MotionContext,
         start: &Start,
-        claim: Option<Claim>,
+        try_reserve: Option<TryReserve>,
     ) {
         let (seconds, drive, before) = (context.seconds, self.intent.drive, self.moving.velocity);
         let last = before.clamp_length_max(self.body.max_speed(&self.moving).max(0.0)) * seconds;
@@ -41,7 +41,7 @@ impl CharacterItem<'_, '_> {
         if velocity != Vec2::ZERO && self.body.has_invertible_parent() {
             let end = match start
                 .view()
-                .filter(|_| start.tile != OFF_MAP && (claim.is_some() || !self.velocity_only))
+                .filter(|_| start.tile != OFF_MAP && (try_reserve.is_some() || !self.velocity_only))
             {
                 Some(view) => {
                     // Gates do not stop a character that the game steers, but they do stop a character that is braking
@@ -60,7 +60,7 @@ impl CharacterItem<'_, '_> {
                         position,
                         &mut velocity,
                         self.moving.wall_margin,
-                        claim,
+                        try_reserve,
                     )
                 }
                 None => position + velocity,
@@ -138,10 +138,10 @@ fn slide(
     mut position: Vec2,
     velocity: &mut Vec2,
     margin: f32,
-    mut claim: Option<Claim>,
+    mut try_reserve: Option<TryReserve>,
 ) -> Vec2 {
     let has_margin = margin > 0.0;
-    if !has_margin && claim.is_none() {
+    if !has_margin && try_reserve.is_none() {
         return view.slide(position, *velocity, margin, velocity);
     }
     let axes = view.transform.to_world.matrix2;
@@ -170,9 +170,9 @@ fn slide(
                     end = view.slide(position, bent, margin, &mut tried);
                 }
             }
-            claim
+            try_reserve
                 .as_mut()
-                .is_none_or(|claim| end != position && claim(end))
+                .is_none_or(|try_reserve| end != position && try_reserve(end))
                 .then_some((end, tried))
         };
         let Some(made) = [*velocity].into_iter().chain(along_axes).find_map(try_move) else {

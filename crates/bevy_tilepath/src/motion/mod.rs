@@ -2,7 +2,7 @@
 //!
 //! | Stage | Module | Job |
 //! |---|---|---|
-//! | Intent | `intent` | decides where a character wants to go in this tick, and where it must stop |
+//! | Intent | `intent`, with `rejoin`, `gates` and `precedence` | decides where a character wants to go in this tick, and where it must stop |
 //! | Constrain | `occupants`, `discs` | fits the intent to the other characters. A plain walker has no constraints |
 //! | Apply | `apply`, with `follow`, `free`, `shove` and `links` | moves the character within the walls, takes links, and writes its components |
 //! | Report | `report` | compares the character's state with what the game has been told, and fires every event |
@@ -25,10 +25,13 @@ mod cruise;
 mod discs;
 mod follow;
 mod free;
+mod gates;
 mod intent;
 mod invalidate;
 mod links;
 mod occupants;
+mod precedence;
+mod rejoin;
 mod report;
 mod segments;
 mod shove;

@@ -8,14 +8,14 @@ const THIRD_OF_A_TURN: u32 = 1 << 28;
 
 /// A picture is flipped first, and then turned clockwise.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Turn {
+pub(super) struct Rotation {
     pub(super) flip: TileFlip,
     pub(super) degrees: f32,
 }
 
-impl Turn {
+impl Rotation {
     pub(super) fn of_object(object: &tiled::ObjectData) -> Self {
-        let turn = |tile: tiled::ObjectTileData| Self {
+        let rotation = |tile: tiled::ObjectTileData| Self {
             flip: TileFlip {
                 x: tile.flip_h,
                 y: tile.flip_v,
@@ -23,7 +23,7 @@ impl Turn {
             },
             degrees: object.rotation,
         };
-        object.tile_data().map(turn).unwrap_or_default()
+        object.tile_data().map(rotation).unwrap_or_default()
     }
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Placed {
     /// The index among the map's tilesets.
     pub(super) tileset: usize,
     pub(super) id: u32,
-    pub(super) turn: Turn,
+    pub(super) rotation: Rotation,
 }
 
 impl Placed {
@@ -51,7 +51,7 @@ impl Placed {
         Self {
             tileset,
             id,
-            turn: Turn { flip, degrees },
+            rotation: Rotation { flip, degrees },
         }
     }
 }

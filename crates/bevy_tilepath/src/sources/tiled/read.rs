@@ -10,7 +10,7 @@ use tilepath::Collision;
 
 use super::NavTiledMap;
 use super::geometry::Geometry;
-use super::placed::{Placed, Turn, flip_of};
+use super::placed::{Placed, Rotation, flip_of};
 use super::select::{self, Item, Verdict};
 use super::shapes::{self, Picture};
 use crate::sources::levels::{LevelCells, Meaning, Outline, Strength};
@@ -101,12 +101,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A tile's sides flip and turn with its image, unless they were set for the whole layer.
-    fn meaning(&mut self, verdict: &Verdict, layer: &Verdict, turn: Turn) -> Meaning {
+    fn meaning(&mut self, verdict: &Verdict, layer: &Verdict, rotation: Rotation) -> Meaning {
         if verdict.tile.sides().eq(layer.tile.sides()) {
             return self.cells.meaning(&verdict.tile, verdict.strength);
         }
-        let tile = flipped(&verdict.tile, turn.flip, self.geometry.is_isometric());
-        let tile = turned(&tile, turn.degrees, self.geometry.shape);
+        let tile = flipped(&verdict.tile, rotation.flip, self.geometry.is_isometric());
+        let tile = turned(&tile, rotation.degrees, self.geometry.shape);
         self.cells.meaning(&tile, verdict.strength)
     }
 
@@ -246,7 +246,11 @@ impl<'a> Reader<'a> {
     }
 
     fn stamp(&mut self, data: &tiled::LayerTileData, layer: &Verdict) -> Option<Stamp> {
-        let Placed { tileset, id, turn } = Placed::new(&self.asset.map, data);
+        let Placed {
+            tileset,
+            id,
+            rotation,
+        } = Placed::new(&self.asset.map, data);
         let tileset = &self.asset.map.tilesets()[tileset];
         let Some(tile) = tileset.get_tile(id) else {
             let name = &tileset.name;
@@ -256,7 +260,7 @@ impl<'a> Reader<'a> {
             return None;
         };
         let verdict = self.refine(layer, Item::Tile(tileset, id, &tile))?;
-        if turn.degrees != 0.0 {
+        if rotation.degrees != 0.0 {
             let fault = "bevy_ecs_tiled draws a turned hex tile mirrored or not at all, and characters follow what \
                          the editor shows. Use a separate tile for each direction";
             self.cells.fault(fault.to_owned());
@@ -264,18 +268,18 @@ impl<'a> Reader<'a> {
         let to_axial = self.geometry.drawn_to_axial().matrix2;
         let drift = self.geometry.drift(tileset);
         let corner = drift + self.geometry.cell_size * vec2(-0.5, 0.5);
-        let (picture, drift) = (Picture::on_cell(&tile, turn, corner), to_axial * drift);
+        let (picture, drift) = (Picture::on_cell(&tile, rotation, corner), to_axial * drift);
         let shapes = self.collision_shapes(&tile, &verdict).into_iter();
         let shapes = shapes.map(|(shape, verdict)| {
             let outline = self.on_ground(whole_cells(drift), || {
                 picture.collision_shape(shape).map(|point| to_axial * point)
             });
-            (outline, self.meaning(&verdict, layer, turn))
+            (outline, self.meaning(&verdict, layer, rotation))
         });
         let shapes: Vec<_> = shapes.collect();
         // A ground tile stays on its cell, which its image still covers. Moving it would leave a hole there.
         let is_ground = verdict.tile.collision() == Collision::Passable;
-        let own = self.meaning(&verdict, layer, turn);
+        let own = self.meaning(&verdict, layer, rotation);
         if shapes.is_empty() {
             self.note_classes(verdict);
         }
@@ -322,7 +326,7 @@ impl<'a> Reader<'a> {
             None => layer.verdict.clone(),
         };
         let verdict = self.refine(&outer, Item::Object(object))?;
-        let (geometry, turn) = (&self.geometry, Turn::of_object(object));
+        let (geometry, rotation) = (&self.geometry, Rotation::of_object(object));
         let mut shapes = Vec::new();
         let outline = if let Some((_, tile)) = &tile {
             let position = geometry.drawn_position(object) + layer.offset;
@@ -333,7 +337,7 @@ impl<'a> Reader<'a> {
             let foot = convert(position - Vec2::Y * geometry.cell_size.y / 2.0);
             for (shape, verdict) in self.collision_shapes(tile, &verdict) {
                 let outline = self.on_ground(foot, || picture.collision_shape(shape).map(convert));
-                shapes.push((outline, self.meaning(&verdict, &layer.verdict, turn)));
+                shapes.push((outline, self.meaning(&verdict, &layer.verdict, rotation)));
             }
             self.on_ground(foot, || picture.frame().map(convert))
         } else {
@@ -347,7 +351,7 @@ impl<'a> Reader<'a> {
         }
         // An object does not add ground. An object with collision shapes blocks only within those shapes.
         if verdict.strength >= Strength::Weight && shapes.is_empty() {
-            let meaning = self.meaning(&verdict, &layer.verdict, turn);
+            let meaning = self.meaning(&verdict, &layer.verdict, rotation);
             self.cells.paint(&outline, meaning);
         }
         if verdict.is_destination && !object.name.is_empty() {

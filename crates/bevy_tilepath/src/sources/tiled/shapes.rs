@@ -6,7 +6,7 @@ use bevy::math::Affine2;
 use bevy::prelude::*;
 use bevy_ecs_tiled::prelude::tiled::{self, ObjectData, ObjectShape};
 
-use super::placed::Turn;
+use super::placed::Rotation;
 use crate::kinematics::unit_vector;
 use crate::sources::levels::Outline;
 
@@ -63,11 +63,11 @@ pub(super) struct Picture {
 
 impl Picture {
     /// On a tile layer, with its bottom left corner at `corner` before it is turned.
-    pub(super) fn on_cell(tile: &tiled::Tile, turn: Turn, corner: Vec2) -> Self {
+    pub(super) fn on_cell(tile: &tiled::Tile, rotation: Rotation, corner: Vec2) -> Self {
         let size = picture_size(tile);
         Self {
             size,
-            to_screen: pose(corner + middle(tile), turn.degrees) * flip(size, turn),
+            to_screen: pose(corner + middle(tile), rotation.degrees) * flip(size, rotation),
         }
     }
 
@@ -78,7 +78,7 @@ impl Picture {
         position: Vec2,
         is_isometric: bool,
     ) -> Self {
-        let (size, turn) = (picture_size(tile), Turn::of_object(object));
+        let (size, rotation) = (picture_size(tile), Rotation::of_object(object));
         let drawn = match object.shape {
             ObjectShape::Rect { width, height } if width * height != 0.0 => vec2(width, height),
             _ => size,
@@ -87,7 +87,9 @@ impl Picture {
         let stretch = Affine2::from_scale(drawn / size) * Affine2::from_translation(middle(tile));
         Self {
             size,
-            to_screen: pose(position - Vec2::X * left, turn.degrees) * stretch * flip(size, turn),
+            to_screen: pose(position - Vec2::X * left, rotation.degrees)
+                * stretch
+                * flip(size, rotation),
         }
     }
 
@@ -113,7 +115,7 @@ fn middle(tile: &tiled::Tile) -> Vec2 {
 
 /// The transform from an image's pixels to offsets from its middle, with the flips applied. The loader swaps the axes
 /// first, and keeps the image's width and height.
-fn flip(size: Vec2, Turn { flip, .. }: Turn) -> Affine2 {
+fn flip(size: Vec2, Rotation { flip, .. }: Rotation) -> Affine2 {
     let swap = match flip.d {
         true => Mat2::from_cols(Vec2::Y * size.y / size.x, Vec2::X * size.x / size.y),
         false => Mat2::IDENTITY,

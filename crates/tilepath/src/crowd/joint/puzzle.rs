@@ -19,8 +19,8 @@ const UNREACHED: u16 = u16::MAX;
 const GREED: u32 = 4;
 
 /// An index into the puzzle's tiles.
-pub(super) type Tile = u8;
-type Positions = [Tile; MOST_PIECES];
+pub(super) type TileIndex = u8;
+type Positions = [TileIndex; MOST_PIECES];
 
 #[derive(Clone, Debug)]
 #[cfg_attr(
@@ -30,18 +30,24 @@ type Positions = [Tile; MOST_PIECES];
 pub(super) struct Piece {
     pub(super) size: u32,
     pub(super) layers: u32,
-    pub(super) start: Tile,
+    pub(super) start: TileIndex,
     /// `None` if the piece may end anywhere.
-    pub(super) goal: Option<Tile>,
+    pub(super) goal: Option<TileIndex>,
     /// For each cell, the cells that one move leads to.
-    pub(super) exits: Vec<Vec<Tile>>,
+    pub(super) exits: Vec<Vec<TileIndex>>,
 }
 
 impl Piece {
     /// Whether this piece, on the cell `own`, overlaps the piece `other` on the cell `theirs`.
     #[inline]
-    pub fn overlaps(&self, own: Tile, other: &Self, theirs: Tile, tiles: &[NavPos]) -> bool {
-        let footprint = |tile: Tile, size| (tiles[usize::from(tile)], size);
+    pub fn overlaps(
+        &self,
+        own: TileIndex,
+        other: &Self,
+        theirs: TileIndex,
+        tiles: &[NavPos],
+    ) -> bool {
+        let footprint = |tile: TileIndex, size| (tiles[usize::from(tile)], size);
         self.layers & other.layers != 0
             && (own == theirs
                 || self.size + other.size > 2
@@ -52,7 +58,7 @@ impl Piece {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     /// Each move is a piece and the tile that it goes to.
-    Solved(Vec<(usize, Tile)>),
+    Solved(Vec<(usize, TileIndex)>),
     /// These two pieces could not reach their goals even if they were alone. Both indices may name the same piece.
     Opposed(usize, usize),
     Impossible,
@@ -81,13 +87,13 @@ pub(super) struct Puzzle {
     tiles: Vec<NavPos>,
     pieces: Vec<Piece>,
     /// For each piece and tile, the tiles that one move leads from.
-    entries: Vec<Vec<Vec<Tile>>>,
+    entries: Vec<Vec<Vec<TileIndex>>>,
     /// For each piece and tile, the moves to its goal.
     alone: Vec<Vec<u16>>,
     /// For each pair of pieces and each pair of tiles, the moves to their goals. Empty until worked out.
     together: Vec<Vec<u16>>,
     /// The pair whose table is being filled, with its frontier.
-    filling: Option<((usize, usize), VecDeque<(Tile, Tile)>)>,
+    filling: Option<((usize, usize), VecDeque<(TileIndex, TileIndex)>)>,
     most_nodes: usize,
     nodes: Vec<Node>,
     seen: FxHashSet<Positions>,
@@ -106,7 +112,7 @@ impl Puzzle {
             for (from, exits) in piece.exits.iter().enumerate() {
                 exits
                     .iter()
-                    .for_each(|&to| entries[usize::from(to)].push(from as Tile));
+                    .for_each(|&to| entries[usize::from(to)].push(from as TileIndex));
             }
             entries
         };
@@ -193,7 +199,7 @@ impl Puzzle {
     }
 
     #[inline]
-    fn collide(&self, (a, at): (usize, Tile), (b, bt): (usize, Tile)) -> bool {
+    fn collide(&self, (a, at): (usize, TileIndex), (b, bt): (usize, TileIndex)) -> bool {
         self.pieces[a].overlaps(at, &self.pieces[b], bt, &self.tiles)
     }
 
@@ -225,7 +231,7 @@ impl Puzzle {
                 let ends = |piece: &Piece| {
                     piece
                         .goal
-                        .map_or(0..=(tiles - 1) as Tile, |goal| goal..=goal)
+                        .map_or(0..=(tiles - 1) as TileIndex, |goal| goal..=goal)
                 };
                 let all = ends(first).flat_map(|at| ends(second).map(move |bt| (at, bt)));
                 let open: VecDeque<_> = all
@@ -264,7 +270,7 @@ impl Puzzle {
         };
         let (index, tiles) = (self.pair_index(a, b), self.tiles.len());
         let mut table = std::mem::take(&mut self.together[index]);
-        let place = |(at, bt): (Tile, Tile)| usize::from(at) * tiles + usize::from(bt);
+        let place = |(at, bt): (TileIndex, TileIndex)| usize::from(at) * tiles + usize::from(bt);
         for _ in 0..64 {
             let Some((at, bt)) = open.pop_front() else {
                 break;
@@ -293,7 +299,7 @@ impl Puzzle {
 
     /// The moves that two pieces lose to each other, or `None` if they cannot both reach their goals.
     #[inline]
-    fn loss(&self, first: (usize, Tile), second: (usize, Tile)) -> Option<u32> {
+    fn loss(&self, first: (usize, TileIndex), second: (usize, TileIndex)) -> Option<u32> {
         let ((a, at), (b, bt)) = (first.min(second), first.max(second));
         let (at, bt) = (usize::from(at), usize::from(bt));
         match self.together[self.pair_index(a, b)].get(at * self.tiles.len() + bt) {
@@ -307,7 +313,7 @@ impl Puzzle {
     }
 
     /// One piece's share of the heuristic if it were on a tile.
-    fn share(&self, positions: &Positions, piece: usize, tile: Tile) -> Option<u32> {
+    fn share(&self, positions: &Positions, piece: usize, tile: TileIndex) -> Option<u32> {
         let alone =
             Some(self.alone[piece][usize::from(tile)]).filter(|&moves| moves != UNREACHED)?;
         let others = (0..self.pieces.len()).filter(|&other| other != piece);
@@ -366,7 +372,7 @@ impl Puzzle {
     }
 
     /// The moves from the start to a node, without the round trips that made way for no other piece.
-    fn moves_to(&self, index: usize) -> Vec<(usize, Tile)> {
+    fn moves_to(&self, index: usize) -> Vec<(usize, TileIndex)> {
         let trace = std::iter::successors(Some(index), |&index| {
             (index > 0).then(|| self.nodes[index].parent as usize)
         });

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::puzzle::{MOST_PIECES, Piece, Puzzle, Tile};
+use super::puzzle::{MOST_PIECES, Piece, Puzzle, TileIndex};
 use crate::crowd::{Crowd, CrowdStep, Slot, geometry};
 use crate::terrain::Traversal;
 use crate::{NavGrid, NavPos};
@@ -22,7 +22,7 @@ pub(super) struct Window {
     /// How many times the window has doubled.
     level: u32,
     tiles: Vec<NavPos>,
-    index: FxHashMap<NavPos, Tile>,
+    index: FxHashMap<NavPos, TileIndex>,
     /// The agents that may be moved, the owner first.
     members: Vec<Slot>,
     /// The agents in the window that count as walls.
@@ -76,7 +76,7 @@ impl Window {
     fn add(&mut self, tile: NavPos) {
         self.index.entry(tile).or_insert_with(|| {
             self.tiles.push(tile);
-            (self.tiles.len() - 1) as Tile
+            (self.tiles.len() - 1) as TileIndex
         });
     }
 }
@@ -269,7 +269,7 @@ impl Crowd {
             let outranks =
                 self.agents[owner].is_flexible() && !self.agents[members[piece]].is_flexible();
             let is_required = piece == 0 || outranks || self.must_stay(owner, members[piece]);
-            let is_free = |&tile: &Tile| {
+            let is_free = |&tile: &TileIndex| {
                 !pieces.iter().any(|other| {
                     other.goal.is_some_and(|goal| {
                         other.overlaps(goal, &pieces[piece], tile, &window.tiles)

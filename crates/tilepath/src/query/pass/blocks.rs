@@ -3,7 +3,7 @@
 use super::Pass;
 use crate::accel::{Blocks, Tables, Wish};
 use crate::engine::Node;
-use crate::query::expander::blocks::{BlockSearch, Progress};
+use crate::query::expander::blocks::{BlockSearch, BlockState};
 use crate::query::goal::Goal;
 use crate::query::profiles;
 use crate::query::view::MapView;
@@ -62,10 +62,10 @@ impl ByBlocks {
         }
     }
 
-    pub(super) fn progress(&self) -> &Progress {
+    pub(super) fn state(&self) -> &BlockState {
         match self {
-            Self::Running(search) => &search.progress,
-            _ => &Progress::Searching,
+            Self::Running(search) => &search.state,
+            _ => &BlockState::Searching,
         }
     }
 
@@ -117,7 +117,7 @@ impl Pass {
             _ => (0, 0),
         };
         (self.starts, self.by_blocks) = (starts, by_blocks);
-        let is_broken = matches!(self.by_blocks.progress(), Progress::Broken);
+        let is_broken = matches!(self.by_blocks.state(), BlockState::Broken);
         debug_assert!(
             !is_broken || self.synced != self.began,
             "only an edit breaks a route"

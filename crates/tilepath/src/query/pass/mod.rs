@@ -9,7 +9,7 @@ use std::sync::Arc;
 use blocks::ByBlocks;
 
 use super::coverage::TableCoverage;
-use super::expander::blocks::Progress;
+use super::expander::blocks::BlockState;
 use super::expander::grid::{GridExpander, LinksMet, tag};
 use super::expander::{ExpanderKind, hex_jps};
 use super::goal::Goal;
@@ -293,14 +293,14 @@ impl Pass {
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.astar.is_finished() || !matches!(self.by_blocks.progress(), Progress::Searching)
+        self.astar.is_finished() || !matches!(self.by_blocks.state(), BlockState::Searching)
     }
 
     /// Whether an edit may have made the result of a finished pass wrong.
     pub(super) fn is_invalidated(&self) -> bool {
         let cost = self.astar.best().map_or(Cost::MAX, |(cost, _)| cost);
         self.edit_bound != Cost::MAX && self.edit_bound <= cost
-            || matches!(self.by_blocks.progress(), Progress::Broken)
+            || matches!(self.by_blocks.state(), BlockState::Broken)
     }
 
     /// The route to the goal that a finished pass found, if any.

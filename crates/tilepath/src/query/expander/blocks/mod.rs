@@ -26,7 +26,7 @@ use crate::terrain::{Cell, Edit};
 
 /// How far a search has got.
 #[derive(Clone, Debug, Default)]
-pub(in crate::query) enum Progress {
+pub(in crate::query) enum BlockState {
     #[default]
     Searching,
     /// The cheapest route, if there is any.
@@ -53,7 +53,7 @@ pub(in crate::query) struct BlockSearch {
     best: Option<(Cost, Cell)>,
     /// The work that has been done beyond the budget so far. A visit cannot stop halfway.
     debt: u32,
-    pub(in crate::query) progress: Progress,
+    pub(in crate::query) state: BlockState,
 }
 
 /// What one slice of a search reads.
@@ -108,7 +108,7 @@ impl BlockSearch {
             prefetched: (0, 0),
             best: None,
             debt: 0,
-            progress: Progress::Searching,
+            state: BlockState::Searching,
         }
     }
 
@@ -130,7 +130,7 @@ impl BlockSearch {
         let blocks = self.blocks_in(tables).expect("the pass has checked");
         let cx = &mut Context::new(&mut base, tables, blocks);
         let (mut used, mut extra) = (0, self.follow_landmarks(cx));
-        while matches!(self.progress, Progress::Searching) {
+        while matches!(self.state, BlockState::Searching) {
             let paid = self.debt.min(budget - used);
             (self.debt, used) = (self.debt - paid, used + paid);
             if used == budget {
@@ -139,7 +139,7 @@ impl BlockSearch {
             let best = self.best.map_or(f64::INFINITY, |(cost, _)| cost as f64);
             match self.queue.pop() {
                 Some((block, key, nodes)) if key < best => self.debt = self.visit(cx, block, nodes),
-                _ => (self.progress, extra) = self.finish(cx, extra),
+                _ => (self.state, extra) = self.finish(cx, extra),
             }
         }
         (used, extra)
@@ -271,8 +271,8 @@ impl BlockSearch {
 
     /// The route of a search that has finished, if it has one.
     pub(in crate::query) fn take_route(&mut self) -> Option<Route> {
-        match &mut self.progress {
-            Progress::Finished(route) => route.take(),
+        match &mut self.state {
+            BlockState::Finished(route) => route.take(),
             _ => None,
         }
     }

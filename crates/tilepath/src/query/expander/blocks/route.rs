@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BlockSearch, Context, Progress};
+use super::{BlockSearch, BlockState, Context};
 use crate::NavPos;
 use crate::accel::tiling::{SIDE, Spot, each_node, node_of, spot_of};
 use crate::accel::{Leg, trace_legs};
@@ -55,13 +55,13 @@ impl Trail<'_> {
 
 impl BlockSearch {
     /// The result of a search that has nothing cheaper left to visit, with the work of tracing it added to `units`.
-    pub(super) fn finish(&self, cx: &Context<'_, '_>, units: u32) -> (Progress, u32) {
+    pub(super) fn finish(&self, cx: &Context<'_, '_>, units: u32) -> (BlockState, u32) {
         match self.best.map(|(cost, cell)| self.route_to(cx, cell, cost)) {
-            None => (Progress::Finished(None), units),
-            Some(None) => (Progress::Broken, units),
+            None => (BlockState::Finished(None), units),
+            Some(None) => (BlockState::Broken, units),
             Some(Some(route)) => {
                 let units = units.saturating_add((route.tiles.len() / TILES_PER_UNIT) as u32);
-                (Progress::Finished(Some(route)), units)
+                (BlockState::Finished(Some(route)), units)
             }
         }
     }
