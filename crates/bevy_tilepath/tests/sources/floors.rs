@@ -66,7 +66,7 @@ fn a_link_waits_for_its_floor_and_goes_when_it_is_unlisted() {
     game.layer("...S", ());
     game.ticks(3);
     assert!(game.grid(map).links().is_empty());
-    logs::assert_once("Late stairs", "left out");
+    logs::assert_once("Late stairs", &format!("of the map {map} is left out"));
     game.layer("...S", NavFloor(1));
     let walker = game.send(map, at(0, 0), at(0, 0).on_floor(1));
     assert_eq!(game.walk(walker).len(), 8);

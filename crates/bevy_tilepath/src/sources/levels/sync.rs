@@ -98,13 +98,13 @@ impl LevelSync {
         }
         let grid = map.grid_mut();
         self.reserve(grid, log);
-        self.write(grid, log);
+        self.write(grid, tick.entity, log);
         self.declared.forget(&self.chunks.take_lost());
         if tick.changed || is_replaced {
             let names = self.names(log);
             self.declared.list(tick.links, &names);
         }
-        let changed = self.declared.apply(grid, self.revision, "a level", log);
+        let changed = self.declared.apply(grid, self.revision, tick.entity, log);
         self.revision = Some(grid.revision());
         changed
     }
@@ -159,7 +159,7 @@ impl LevelSync {
     }
 
     /// Writes every cell of the dirty areas.
-    fn write(&mut self, grid: &mut NavGrid, log: &mut LogOnce) {
+    fn write(&mut self, grid: &mut NavGrid, map: Entity, log: &mut LogOnce) {
         let dirty = self.chunks.take_dirty();
         for &area in &dirty {
             let levels = self.levels.values();
@@ -193,9 +193,9 @@ impl LevelSync {
             };
             if let Err(error) = self.chunks.write(grid, area, symbols) {
                 let message = format_args!(
-                    "a cell of a level has more tiles than the map can store: {error}. Use fewer overlays in that cell"
+                    "a cell of the map {map} has more tiles than it can store: {error}. Use fewer overlays in that cell"
                 );
-                log.warn("too many overlays", message);
+                log.warn((map, "too many overlays"), message);
             }
         }
         self.claims.note_written(grid, &dirty);

@@ -77,6 +77,7 @@ fn sync_maps(
         let own = layers::layers_of(&layers, entity);
         let no_chunks = NavChunks::default();
         let input = Input {
+            entity,
             settings: &settings,
             chunks: chunks.as_deref().unwrap_or(&no_chunks),
             has_new_settings: settings.is_changed() || chunks.as_ref().is_some_and(Mut::is_changed),

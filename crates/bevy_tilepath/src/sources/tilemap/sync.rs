@@ -43,6 +43,7 @@ pub(super) struct TilemapSync {
 
 /// What one map is made from in this tick.
 pub(super) struct Input<'a, 'w, 's> {
+    pub(super) entity: Entity,
     pub(super) settings: &'a NavTilemap,
     pub(super) chunks: &'a NavChunks,
     pub(super) has_new_settings: bool,
@@ -114,7 +115,12 @@ impl TilemapSync {
         places: &mut TilePlaces,
         log: &mut LogOnce,
     ) -> bool {
-        let &Input { settings, tick, .. } = input;
+        let &Input {
+            entity,
+            settings,
+            tick,
+            ..
+        } = input;
         // The map was disabled, so it missed the edits of some ticks.
         let was_away = std::mem::replace(&mut self.tick, tick) != tick.wrapping_sub(1);
         if was_away {
@@ -162,16 +168,14 @@ impl TilemapSync {
         }
         if let Err(error) = self.write(grid, &read.cells, slice) {
             let message = format_args!(
-                "a cell of a NavTilemap has more tiles than the map can store: {error}. Use fewer layers there"
+                "a cell of the map {entity} has more tiles than it can store: {error}. Use fewer layers there"
             );
-            log.log(Level::Error, "too many layers", message);
+            log.log(Level::Error, (entity, "too many layers"), message);
         }
         self.declared.forget(&self.chunks.take_lost());
         let changed = self.has_layers()
             && self.is_whole()
-            && self
-                .declared
-                .apply(grid, self.revision, "a NavTilemap", log);
+            && self.declared.apply(grid, self.revision, entity, log);
         self.revision = Some(grid.revision());
         changed
     }

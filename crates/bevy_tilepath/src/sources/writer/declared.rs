@@ -1,5 +1,6 @@
 //! Adds the links and names that a source lists, each as soon as the tiles allow.
 
+use bevy::prelude::Entity;
 use tilepath::{Link, MapError, NavGrid, NavPos, Revision};
 
 use super::Area;
@@ -65,7 +66,7 @@ impl Declared {
         &mut self,
         grid: &mut NavGrid,
         seen: Option<Revision>,
-        source: &str,
+        map: Entity,
         log: &mut LogOnce,
     ) -> bool {
         if !std::mem::take(&mut self.is_due) && seen == Some(grid.revision()) {
@@ -81,9 +82,9 @@ impl Declared {
             match entry.item.add(grid) {
                 Ok(name) => (entry.added_as, changed) = (Some(name), true),
                 Err(error) => log.warn(
-                    format!("{:?}", entry.item),
+                    (map, format!("{:?}", entry.item)),
                     format_args!(
-                        "a link or name of {source} is left out until its tiles allow it: {error}"
+                        "a link or name of the map {map} is left out until its tiles allow it: {error}"
                     ),
                 ),
             }
