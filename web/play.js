@@ -205,6 +205,10 @@ try {
     await demo.expect(/tiles.png is not a save/);
     await demo.upload("Load", file);
     await demo.expect(/Load: Ok/);
+    const fromDesktop = Buffer.from(file.buffer.toString().replaceAll('"web::colony::', '"colony::'));
+    assert(!fromDesktop.equals(file.buffer), "the save does not name the game's types");
+    await demo.upload("Load", { ...file, buffer: fromDesktop });
+    await demo.expect(/Load: Ok/);
   });
 
   await play("tactics", "desktop", async (demo) => {

@@ -66,6 +66,12 @@ sed -i 's/seconds_to_raid: .*/seconds_to_raid: 9999.0,/' "$save"
 click 'Load'
 expect 'Load: Ok'
 
+step 'a save from the browser loads too'
+sed -i 's/"colony::/"web::colony::/' "$save"
+check 'the save has the names that the browser writes' grep -q '"web::colony::Kind"' "$save"
+click 'Load'
+expect 'Load: Ok'
+
 step 'a wall that would shut the door is refused, and one beside it is built'
 click_tile 23 10
 expect 'refused at \(23, 10, 0\): That wall would cut'

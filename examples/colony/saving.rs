@@ -57,13 +57,18 @@ pub fn load(world: &mut World, name: &str, bytes: &[u8]) -> Result {
 
 fn read(world: &World, bytes: &[u8]) -> Result<DynamicWorld, String> {
     let text = str::from_utf8(bytes).map_err(|_| "it is not a text file")?;
+    // A type's path begins with its crate's name, and this game is a module of the crate `web` in a browser.
+    let own = module_path!().trim_end_matches("saving");
+    let text = text
+        .replace("\"web::colony::", "\"colony::")
+        .replace("\"colony::", &format!("\"{own}"));
     let registry = world.resource::<AppTypeRegistry>().read();
     let reader = WorldDeserializer {
         type_registry: &registry,
         load_from_path: &mut world.resource::<AssetServer>(),
     };
     let saved = ron::Options::default()
-        .from_str_seed(text, reader)
+        .from_str_seed(&text, reader)
         .map_err(|error| {
             format!(
                 "line {} cannot be read ({})",
