@@ -50,7 +50,7 @@ impl SharedGrid {
     }
 
     /// Whether a clone has the same grid, so that an edit must first copy it.
-    pub(crate) fn has_clones(&self) -> bool {
+    fn has_clones(&self) -> bool {
         Arc::strong_count(&self.grid) > 1 + usize::from(self.loan.is_open())
     }
 

@@ -11,19 +11,14 @@ use crate::map::NavMap;
 pub(super) struct MapsToPrepare(EntityIndexSet);
 
 impl Executor<'_, '_> {
-    pub(super) fn prepare(&mut self, maps: &mut Query<(Entity, &mut NavMap)>) {
+    pub(super) fn prepare(&mut self, maps: &Query<(Entity, &NavMap)>) {
         self.to_prepare.retain(|&entity| {
-            let Ok((_, mut map)) = maps.get_mut(entity) else {
+            let Ok((_, map)) = maps.get(entity) else {
                 return false;
             };
             let steps = self.usage.left();
             if steps > 0 && !self.background.is_preparing(entity) && !map.grid().is_prepared() {
-                // A grid that is shared with a snapshot is prepared in place, because `grid_mut` would copy it on every
-                // tick.
-                self.usage.spend(match map.grid.has_clones() {
-                    true => map.grid().prepare_shared(steps),
-                    false => map.bypass_change_detection().grid_mut().prepare(steps),
-                });
+                self.usage.spend(map.grid().prepare_shared(steps));
             }
             true
         });

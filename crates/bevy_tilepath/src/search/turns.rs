@@ -29,7 +29,7 @@ pub(super) enum Work {
 pub(super) fn take_turns(
     mut executor: Executor,
     mut ranges: Ranges,
-    mut maps: Query<(Entity, &mut NavMap)>,
+    maps: Query<(Entity, &NavMap)>,
     mut queue: Local<VecDeque<Work>>,
 ) {
     let began = Instant::now();
@@ -41,7 +41,7 @@ pub(super) fn take_turns(
     // between a map's edits.
     let scheduler = &executor.scheduler;
     if scheduler.has_queue() && !scheduler.is_flooded() && executor.usage.begin_turn(4) {
-        executor.prepare(&mut maps);
+        executor.prepare(&maps);
     }
     let mut charged = None;
     while charged.replace(executor.usage.charged) != charged {
@@ -69,7 +69,7 @@ pub(super) fn take_turns(
         }
     }
     if executor.usage.begin_turn(1) {
-        executor.prepare(&mut maps);
+        executor.prepare(&maps);
     }
     executor.drop_fields(|map| maps.contains(map));
     executor.scheduler.end_tick();

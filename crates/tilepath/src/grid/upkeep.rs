@@ -37,20 +37,28 @@ impl NavGrid {
     ///
     /// It also finishes the tables that [`reachable`](Self::reachable) has started.
     pub fn prepare(&mut self, steps: u32) -> u32 {
-        let taken = self.prepare_reachability(steps);
-        taken + self.prepare_shared(steps - taken)
+        self.prepare_shared(steps)
     }
 
     /// Like [`prepare`](Self::prepare), but it takes `&self`, so other threads can search the map at the same time.
     ///
     /// Most of the work runs in parallel with those searches. Some of it makes them wait, so keep `steps` to a few
-    /// thousand. It does not work on the tables of [`reachable`](Self::reachable).
+    /// thousand.
     pub fn prepare_shared(&self, steps: u32) -> u32 {
+        let taken = self.prepare_reachability(steps);
+        taken + self.prepare_searches(steps - taken)
+    }
+
+    /// The part of preparation that never makes [`reachable`](Self::reachable) wait for its tables. The plugin's
+    /// background threads do only this part, because they work without a pause and a game calls `reachable` in a frame.
+    #[doc(hidden)]
+    pub fn prepare_searches(&self, steps: u32) -> u32 {
+        let mut left = steps;
         // Build first: for each step of work, a profile's jump tables speed searches up far more than landmarks do.
-        let used = self.keep_up(Upkeep::Build, steps).min(steps);
-        used + self
-            .keep_up(Upkeep::Landmarks, steps - used)
-            .min(steps - used)
+        for upkeep in [Upkeep::Build, Upkeep::Landmarks] {
+            left = left.saturating_sub(self.keep_up(upkeep, left));
+        }
+        steps - left
     }
 
     /// Whether [`prepare`](Self::prepare) has nothing left to do.

@@ -180,7 +180,7 @@ fn a_large_map_is_answered_before_its_table_is_done_and_after() {
     };
     assert_eq!(answers(&grid), [false, true]);
     assert!(!grid.is_prepared());
-    let slices = std::iter::from_fn(|| (!grid.is_prepared()).then(|| grid.prepare(50)));
+    let slices = std::iter::from_fn(|| (!grid.is_prepared()).then(|| grid.prepare_shared(50)));
     assert!(slices.take(5000).all(|taken| taken <= 50) && grid.is_prepared());
     assert_eq!(answers(&grid), [false, true]);
     grid.clear_key(NavPos::new(150, 299)).unwrap();

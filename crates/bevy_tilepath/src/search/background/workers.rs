@@ -112,7 +112,7 @@ impl Shared {
 
     fn take(&self, Turn { map, loan, task }: Turn) -> MutexGuard<'_, Queues> {
         let Some(mut task) = task else {
-            let is_done = loan.read(|grid| !catch_up(grid) && grid.prepare_shared(SLICE) == 0);
+            let is_done = loan.read(|grid| !catch_up(grid) && grid.prepare_searches(SLICE) == 0);
             let mut queues = self.lock();
             queues.end_preparing(map, is_done == Some(true));
             return queues;

@@ -105,7 +105,7 @@ impl NavGrid {
     }
 
     /// Works on the tables that calls have begun, and returns the steps that it took.
-    pub(crate) fn prepare_reachability(&mut self, steps: u32) -> u32 {
+    pub(crate) fn prepare_reachability(&self, steps: u32) -> u32 {
         let mut left = steps;
         for table in self.reachability.lock().values() {
             if left > 0 && !table.is_ready() {
