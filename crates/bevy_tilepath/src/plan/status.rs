@@ -3,6 +3,7 @@
 use bevy::ecs::query::QueryData;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
+use tilepath::RouteOutcome;
 
 use super::replan::is_restored;
 use crate::components::{
@@ -25,6 +26,14 @@ pub(crate) struct Inputs {
 }
 
 impl InputsItem<'_, '_> {
+    /// Whether a follower is still where it arrived, because it can get no nearer. It then tries its target's predicted
+    /// cell and its real cell in turn, and its state must not alternate with them.
+    fn has_stayed(&self) -> bool {
+        let is_short = self.planner.is_left_over || self.path.state().missed_target();
+        let arrival = self.planner.chase.as_ref().and_then(|chase| chase.arrival);
+        arrival.is_some_and(|(_, outcome)| is_short || outcome != RouteOutcome::Found)
+    }
+
     fn status(&self, scheduler: &Scheduler) -> PathStatus {
         let (path, planner) = (self.path, self.planner);
         let has_unread_order = planner.target_inserted
@@ -44,7 +53,9 @@ impl InputsItem<'_, '_> {
             }
             _ if self.record.cannot_move && self.target.is_some() => PathState::CannotMove,
             (None, OrderState::Idle | OrderState::Cleared) => PathState::Idle,
-            (None, OrderState::Arrived(_)) if planner.is_interim() => PathState::Waiting,
+            (None, OrderState::Arrived(_)) if planner.is_interim() && !self.has_stayed() => {
+                PathState::Waiting
+            }
             (None, OrderState::Arrived(_)) if self.target.is_some_and(TargetPos::is_resting) => {
                 PathState::Resting
             }

@@ -120,8 +120,8 @@ fn one_in_range_stands_still_and_silent_while_its_target_walks_by(body: Body) {
     assert_eq!(game.ends(who), [(Found, at(6, 0))]);
 }
 
-test_each!(a_follower_does_not_arrive_again_until_it_has_moved);
-fn a_follower_does_not_arrive_again_until_it_has_moved(body: Body) {
+test_each!(a_follower_that_stands_still_neither_arrives_again_nor_flickers);
+fn a_follower_that_stands_still_neither_arrives_again_nor_flickers(body: Body) {
     for (name, order, _) in ORDERS {
         for leads in BODIES {
             println!("{name}, after {leads:?}");
@@ -131,9 +131,11 @@ fn a_follower_does_not_arrive_again_until_it_has_moved(body: Body) {
                 .map(|start| game.body(body, start, (order(leader), tiles_a_second(2.0))));
             // For each follower: its count of arrivals, and where it last arrived if it has not moved since.
             let mut seen = [(0, None); 2];
+            let mut states = Vec::new();
             for goal in [at(4, 4), at(4, 0), at(1, 3), at(3, 1)] {
                 game.order(leader, goal);
                 game.watch(200, |game| {
+                    states.push(followers.map(|who| (game.state(who), game.position(who))));
                     for (who, (count, place)) in followers.into_iter().zip(&mut seen) {
                         let (ends, here) = (game.ends(who), game.position(who));
                         place.take_if(|place| *place != here);
@@ -144,6 +146,13 @@ fn a_follower_does_not_arrive_again_until_it_has_moved(body: Body) {
                         }
                     }
                 });
+            }
+            for (tick, [before, now, after]) in states.array_windows().enumerate() {
+                let flickers = |own: usize| before[own] == after[own] && before[own] != now[own];
+                assert!(
+                    !flickers(0) && !flickers(1),
+                    "on tick {tick}, {before:?} is {now:?}"
+                );
             }
             game.run(LONG);
             let count = game.ends(followers[0]).len();
