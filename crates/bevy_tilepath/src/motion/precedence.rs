@@ -60,7 +60,8 @@ impl CharacterItem<'_, '_> {
                 .into_iter()
                 .flatten()
                 .map(|side| view.transform.offset(step[0], side));
-            step.iter().any(|&tile| is_on(&units.allies, tile))
+            // The last cell of the corridor starts no step. An ally there is not passed, so the crowd keeps the unit off it.
+            is_on(&units.allies, step[0])
                 || corners.any(|tile| is_on(&units.allies, tile) || is_on(&units.enemies, tile))
         })
     }

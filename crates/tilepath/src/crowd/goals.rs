@@ -38,11 +38,14 @@ impl Crowd {
             // An agent that has only stopped on another agent's goal must not take that cell permanently.
             let is_home =
                 |other: Slot| self.agents[other].arrived && !self.agents[other].is_flexible();
-            let stands_fast =
-                agent.precedence.holds_ground || self.reservations[slot].is_immobile();
-            if stands_fast
-                && agent.order != Order::Active
-                && self.claimants(slot, self.head(slot)).any(is_home)
+            // Holding its ground keeps it there only if the other agent would step aside.
+            let stands_fast = |other: Slot| {
+                self.reservations[slot].is_immobile()
+                    || agent.precedence.holds_ground && !self.agents[other].precedence.holds_ground
+            };
+            if agent.order != Order::Active
+                && (self.claimants(slot, self.head(slot)))
+                    .any(|other| is_home(other) && stands_fast(other))
             {
                 return;
             }

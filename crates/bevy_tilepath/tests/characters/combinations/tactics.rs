@@ -227,14 +227,57 @@ fn a_unit_walks_through_an_ally_and_never_stops_on_it() {
 
 #[test]
 fn a_unit_that_is_stopped_on_an_ally_steps_off_it() {
-    let mut game = game("......");
-    let ally = game.unit(0, at(2, 0), ());
-    let who = game.unit(0, at(0, 0), TargetPos::tile(at(5, 0)));
-    game.until(|game| game.position(who).x >= centre(at(2, 0)).x - 6.0);
-    game.entity(who).remove::<TargetPos>();
-    game.run(LONG);
-    assert!(game.apart(who, ally) > 0.99);
-    game.expect_rests_on(ally, at(2, 0));
+    for has_arrived in [false, true] {
+        for short in [12.0, 6.0, 0.0] {
+            let mut game = game("......");
+            let ally = game.unit(0, at(2, 0), ());
+            if has_arrived {
+                game.order(ally, at(2, 0));
+            }
+            let who = game.unit(0, at(0, 0), TargetPos::tile(at(5, 0)));
+            game.until(|game| game.position(who).x >= centre(at(2, 0)).x - short);
+            game.entity(who).remove::<TargetPos>();
+            game.run(LONG);
+            assert!(game.apart(who, ally) > 0.99, "{has_arrived}, {short}");
+            game.expect_rests_on(ally, at(2, 0));
+        }
+    }
+}
+
+#[test]
+fn a_team_that_moves_together_enters_no_enemy_and_rests_on_cells_of_its_own() {
+    for seed in 0..100 {
+        println!("seed {seed}");
+        let (mut game, mut random) = (field(5, 4), fastrand::Rng::with_seed(seed));
+        let mut cells = Vec::from_iter(crate::discs::block(at(0, 0), 5, 4));
+        random.shuffle(&mut cells);
+        let enemies = [0, 1, 2].map(|own| (game.unit(1, cells[own], ()), cells[own]));
+        let team = [3, 4, 5, 6, 7].map(|own| {
+            let (goal, speed) = (cells[random.usize(3..cells.len())], random.u8(2..8));
+            let with = (TargetPos::tile(goal), tiles_a_second(speed.into()));
+            (game.unit(0, cells[own], with), goal)
+        });
+        game.watch(2 * LONG, |game| {
+            for (who, _) in team {
+                for (enemy, _) in enemies {
+                    assert!(game.apart(who, enemy) > 0.68, "it has entered an enemy");
+                }
+            }
+        });
+        let ends = BTreeSet::from(team.map(|(who, _)| game.tile(who)));
+        assert_eq!(ends.len(), team.len(), "two units rest on one cell");
+        for (who, goal) in team {
+            game.expect_rests_on(who, game.tile(who));
+            let state = game.state(who);
+            assert!(
+                ends.contains(&goal) || state == PathState::NoRoute(Unreachable),
+                "{goal} is free, but the unit that was sent there is {state:?}"
+            );
+        }
+        for (enemy, tile) in enemies {
+            game.expect_rests_on(enemy, tile);
+        }
+    }
 }
 
 #[test]
