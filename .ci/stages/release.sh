@@ -35,7 +35,7 @@ stage_renderer() {
 
 newer_plugin=(--locked --manifest-path crates/bevy_tilepath_0_20/Cargo.toml)
 
-# The plugin and its tests must compile for Bevy 0.20, with every feature.
+# The plugin and its tests must compile and pass clippy for Bevy 0.20, with every feature.
 stage_bevy_0_20() {
     local same='[.version, (.features | del(.ggrs))]'
     diff <(manifest bevy_tilepath "$same") <(cd crates/bevy_tilepath_0_20 && manifest bevy_tilepath_0_20 "$same") ||
@@ -43,7 +43,7 @@ stage_bevy_0_20() {
     bevy_versions '0.19' --locked --package bevy_tilepath
     use_bevy_0_20
     bevy_versions '0.20' "${newer_plugin[@]}"
-    show cargo check "${newer_plugin[@]}" --ignore-rust-version --all-features --lib --test characters --test sources
+    show cargo clippy "${newer_plugin[@]}" --ignore-rust-version --all-features --lib --test characters --test sources -- -D warnings
 }
 
 # The same tests on Bevy 0.20. One build with every feature serves them all.

@@ -35,7 +35,7 @@ pub(super) fn take_turns(
     let began = Instant::now();
     executor.scheduler.begin_tick(executor.usage.budget);
     executor.background.collect_answers();
-    ranges.line_up(&MapLookup::new(&maps));
+    ranges.line_up(&MapLookup::new(maps));
     // A queue of searches leaves no spare steps, but benefits most from preparation. So preparation gets a quarter of
     // the budget, except while a flood of new requests takes half. Jump point searches need long slices to finish
     // between a map's edits.
@@ -56,7 +56,7 @@ pub(super) fn take_turns(
             if !executor.usage.begin_turn(sharers) {
                 break;
             }
-            let lookup = || MapLookup::new(&maps);
+            let lookup = || MapLookup::new(maps);
             match queue[0] {
                 Work::Answers => executor.deliver_answers(&lookup()),
                 Work::Ranges => ranges.run(&lookup(), &mut executor.usage),
