@@ -98,6 +98,10 @@ pub(crate) struct CrowdMember {
     pub(crate) route: SharedRoute,
     /// The number of steps of the occupant's corridor that the crowd has granted.
     pub(crate) granted: u32,
+    /// Whether a turn-based unit may request no more steps, because only one unit passes at a time. It is worked out
+    /// in every tick, before it is read.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) waits_for_passer: bool,
     /// Whether the occupant is blocked by another occupant that is about to step aside. If that fails, the crowd
     /// reports no change.
     pub(crate) awaits_blocker: bool,

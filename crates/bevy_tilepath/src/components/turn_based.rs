@@ -8,7 +8,8 @@ use super::Occupant;
 /// other occupants into account.
 ///
 /// Occupants of the same [team](Occupant::team) are its *allies*. The character walks through allies, but never stops
-/// on one. It treats all other occupants as walls. It is never nudged, and it follows its route exactly.
+/// on one. It treats all other occupants as walls. It is never nudged, and it follows its route exactly. While
+/// one unit passes through an ally, the other units on its map wait.
 ///
 /// ```
 /// # use bevy::prelude::*;

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use tilepath::NavPos;
 
 use crate::columns::Column;
-use crate::components::{Corridor, Gate, GateCause, MoveAllowance, StopBefore};
+use crate::components::{Corridor, Gate, GateCause, Intent, MoveAllowance, StopBefore};
 use crate::events::{AllowanceSpent, AnyEvent, StoppedBefore};
 use crate::map::FloorView;
 
@@ -71,16 +71,21 @@ impl GatesItem<'_, '_> {
     }
 
     /// The first closed step of a corridor that begins within `reach` of the character. The corridor must not be
-    /// smoothed. `pays` says whether the character's steps count against its allowance.
+    /// smoothed.
     pub(crate) fn first_gate(
         &self,
         view: &FloorView,
         corridor: &Corridor,
         (mut point, mut from): (Vec2, NavPos),
         mut reach: f32,
-        pays: bool,
+        intent: &Intent,
     ) -> Option<Gate> {
-        let (mut left, mut entry) = (self.allowance(pays), None);
+        let (mut left, mut entry) = (self.allowance(intent.pays), None);
+        // A unit that has walked onto an ally goes on to a free cell, even if its allowance has since been cut. The
+        // ally rests on the centre, and gets no such steps.
+        let home = view.transform.centre(from);
+        let mut is_amid_allies =
+            intent.is_passing || point.distance(home) > view.transform.epsilon(home);
         for (index, (to, is_link)) in
             (corridor.cursor()..).zip(corridor.steps_from(corridor.cursor()))
         {
@@ -90,9 +95,11 @@ impl GatesItem<'_, '_> {
                 to,
                 cause,
             };
+            is_amid_allies &= view.must_pass(from);
             if to != from
                 && let Some(cause) =
                     self.try_step(view, from, to, view.weight(from, to)?, &mut left)
+                && !(is_amid_allies && cause == GateCause::Allowance)
             {
                 // A character starts through an ally only if it can pay for the whole way to a free cell.
                 return entry
@@ -100,7 +107,7 @@ impl GatesItem<'_, '_> {
                     .or(Some(gate(cause)));
             }
             entry = entry
-                .or(Some(gate(GateCause::Allowance)).filter(|_| !view.must_pass(from)))
+                .or(Some(gate(GateCause::Allowance)).filter(|_| !is_amid_allies))
                 .filter(|_| view.must_pass(to));
             // The character stops at a link anyway.
             if (is_link || reach < 0.0) && entry.is_none() {

@@ -52,13 +52,7 @@ impl CharacterItem<'_, '_> {
             .unwrap_or(start.tile);
         let reach = self.intent.limits.map_or(0.0, |limits| limits.lookahead());
         let first_gate = |corridor: &_| {
-            (self.gates).first_gate(
-                view,
-                corridor,
-                (start.position, here),
-                reach,
-                self.intent.pays,
-            )
+            (self.gates).first_gate(view, corridor, (start.position, here), reach, &self.intent)
         };
         let mut gate = first_gate(&path.corridor)?;
         let centre = view.transform.centre(here);

@@ -70,7 +70,7 @@ impl CharacterItem<'_, '_> {
             }
             self.find_gate(context, start, is_reserved);
         }
-        self.intent.is_passing = start.view().is_some_and(|view| self.is_passing(view));
+        self.intent.is_passing &= self.exemptions.units().is_some();
         self.intent.precedence = self.precedence();
     }
 

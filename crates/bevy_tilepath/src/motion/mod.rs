@@ -2,7 +2,7 @@
 //!
 //! | Stage | Module | Job |
 //! |---|---|---|
-//! | Intent | `intent`, with `rejoin`, `gates` and `precedence` | decides where a character wants to go in this tick, and where it must stop |
+//! | Intent | `intent`, with `rejoin`, `gates`, `passing` and `precedence` | decides where a character wants to go in this tick, and where it must stop |
 //! | Constrain | `occupants`, `discs` | fits the intent to the other characters. A plain walker has no constraints |
 //! | Apply | `apply`, with `follow`, `free`, `shove` and `links` | moves the character within the walls, takes links, and writes its components |
 //! | Report | `report` | compares the character's state with what the game has been told, and fires every event |
@@ -30,6 +30,7 @@ mod intent;
 mod invalidate;
 mod links;
 mod occupants;
+mod passing;
 mod precedence;
 mod rejoin;
 mod report;
@@ -112,7 +113,12 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn systems() -> ScheduleConfigs<ScheduleSystem> {
-    (invalidate::copy_parents, move_characters).chain()
+    (
+        invalidate::copy_parents,
+        passing::choose_passers,
+        move_characters,
+    )
+        .chain()
 }
 
 /// Runs the first three stages. They are one system, so that change detection does not show them each other's writes.

@@ -1,13 +1,9 @@
 //! Decides whom a character collides with and steps aside for, as part of the intent stage.
 
-use tilepath::{CrowdAgent, NavPos, Precedence};
+use tilepath::{CrowdAgent, Precedence};
 
 use super::character::CharacterItem;
 use crate::map::FloorView;
-
-/// A turn-based unit stops reserving cells this many steps before an ally. That is further than a crowd looks ahead for
-/// the unit.
-const PASSING_STEPS: usize = 8;
 
 impl CharacterItem<'_, '_> {
     pub(super) fn precedence(&self) -> Precedence {
@@ -38,32 +34,6 @@ impl CharacterItem<'_, '_> {
     /// Whether the character is an occupant that no crowd may lead off its route.
     fn keeps_to_route(&self) -> bool {
         self.occupant.is_some() && (self.has_given_route() || self.exemptions.units().is_some())
-    }
-
-    /// Whether the character is turn-based, and is about to walk through an ally or to cut the corner of another unit.
-    pub(super) fn is_passing(&self, view: &FloorView) -> bool {
-        let Some((units, path)) = self.exemptions.units().zip(self.path.as_ref()) else {
-            return false;
-        };
-        let is_on = |cells: &[NavPos], tile| {
-            view.footprint(tile)
-                .any(|cell| cells.binary_search(&cell).is_ok())
-        };
-        let (corridor, first) = (&path.corridor, path.corridor.cursor().saturating_sub(1));
-        let ahead = corridor.tiles().get(first..).unwrap_or_default();
-        ahead.windows(2).take(PASSING_STEPS).any(|step| {
-            let sides = view
-                .transform
-                .diagonal(step[0], step[1])
-                .map(|(q, r)| [(q, 0), (0, r)]);
-            let mut corners = sides
-                .into_iter()
-                .flatten()
-                .map(|side| view.transform.offset(step[0], side));
-            // The last cell of the corridor starts no step. An ally there is not passed, so the crowd keeps the unit off it.
-            is_on(&units.allies, step[0])
-                || corners.any(|tile| is_on(&units.allies, tile) || is_on(&units.enemies, tile))
-        })
     }
 
     /// The character's settings in a crowd of occupants.

@@ -32,6 +32,7 @@ impl MemberItem<'_, '_> {
     ) {
         let start = self.character.start(context);
         let Some(view) = start.view() else { return };
+        self.member.waits_for_passer &= self.character.exemptions.units().is_some();
         self.choose_footing(crowd, id, view, &start);
         self.share_route(crowd, id, leader, context, &start);
         if !self.character.gates.is_empty() {
@@ -374,6 +375,7 @@ impl MemberItem<'_, '_> {
         let delay = match state {
             Some(CrowdState::Blocked { .. }) => block.or(Some(Delay::Waiting)),
             Some(CrowdState::Waiting) => Some(Delay::Waiting),
+            _ if self.member.waits_for_passer && self.member.granted == 0 => Some(Delay::Waiting),
             // Whether an occupant with granted steps is held up shows only as it moves.
             _ => self
                 .character

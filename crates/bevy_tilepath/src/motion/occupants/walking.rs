@@ -210,9 +210,9 @@ impl MemberItem<'_, '_> {
     #[inline(always)]
     pub(super) fn request_steps(&self, crowd: &mut Crowd, id: CrowdAgentId) {
         let (character, step) = (&self.character, self.member.shortest_step);
-        let limits = character
-            .limits()
-            .filter(|_| self.member.route != SharedRoute::Withheld);
+        let limits = character.limits().filter(|_| {
+            self.member.route != SharedRoute::Withheld && !self.member.waits_for_passer
+        });
         let mut count = limits.map_or(0, |limits| {
             let ahead =
                 (limits.lookahead() / step).min(MAX_STEPS_AHEAD + 2.0 * limits.speed / step);

@@ -246,37 +246,94 @@ fn a_unit_that_is_stopped_on_an_ally_steps_off_it() {
 
 #[test]
 fn a_team_that_moves_together_enters_no_enemy_and_rests_on_cells_of_its_own() {
-    for seed in 0..100 {
+    // In the last four, the game cuts a unit's allowance while it is on an ally.
+    for seed in (0..80).chain([318, 391, 399, 912]) {
         println!("seed {seed}");
         let (mut game, mut random) = (field(5, 4), fastrand::Rng::with_seed(seed));
         let mut cells = Vec::from_iter(crate::discs::block(at(0, 0), 5, 4));
         random.shuffle(&mut cells);
+        let corners = random.choice([
+            CornerCutting::Never,
+            CornerCutting::PastOneWall,
+            CornerCutting::Always,
+        ]);
+        let options = SearchOptions::optimal()
+            .with_diagonals(random.u8(..4) > 0)
+            .with_corner_cutting(corners.unwrap());
         let enemies = [0, 1, 2].map(|own| (game.unit(1, cells[own], ()), cells[own]));
         let team = [3, 4, 5, 6, 7].map(|own| {
-            let (goal, speed) = (cells[random.usize(3..cells.len())], random.u8(2..8));
-            let with = (TargetPos::tile(goal), tiles_a_second(speed.into()));
-            (game.unit(0, cells[own], with), goal)
+            let with = (by(options.clone()), tiles_a_second(random.u8(2..8).into()));
+            game.unit(0, cells[own], with)
         });
-        game.watch(2 * LONG, |game| {
-            for (who, _) in team {
-                for (enemy, _) in enemies {
-                    assert!(game.apart(who, enemy) > 0.68, "it has entered an enemy");
-                }
+        // The goal of each unit that must get there if it can.
+        let mut goals = [None; 5];
+        for round in 0..4 {
+            for (who, goal) in team.into_iter().zip(&mut goals) {
+                let (tile, mut unit) = (cells[random.usize(3..cells.len())], game.entity(who));
+                let order = TargetPos::tile(tile);
+                let choice = random.u8(..6);
+                match choice {
+                    0 => unit.remove::<TargetPos>(),
+                    1 => unit.insert((order, MoveAllowance::steps(random.u32(..4)))),
+                    2 | 3 => unit.remove::<MoveAllowance>().insert(order),
+                    _ => continue,
+                };
+                *goal = (choice > 1).then_some(tile);
             }
-        });
-        let ends = BTreeSet::from(team.map(|(who, _)| game.tile(who)));
+            game.watch(
+                if round < 3 {
+                    random.u32(1..60)
+                } else {
+                    2 * LONG
+                },
+                |game| {
+                    for who in team {
+                        for (enemy, _) in enemies {
+                            assert!(game.apart(who, enemy) > 0.68, "it has entered an enemy");
+                        }
+                    }
+                },
+            );
+        }
+        let ends = BTreeSet::from(team.map(|who| game.tile(who)));
         assert_eq!(ends.len(), team.len(), "two units rest on one cell");
-        for (who, goal) in team {
+        for (who, goal) in team.into_iter().zip(goals) {
             game.expect_rests_on(who, game.tile(who));
             let state = game.state(who);
+            // An ally may have reserved the goal first, and left it since.
+            let gave_way = game
+                .ends(who)
+                .last()
+                .is_some_and(|end| end.0 == RouteOutcome::Partial);
             assert!(
-                ends.contains(&goal) || state == PathState::NoRoute(Unreachable),
-                "{goal} is free, but the unit that was sent there is {state:?}"
+                goal.is_none_or(|goal| ends.contains(&goal))
+                    || gave_way
+                    || state == PathState::NoRoute(Unreachable),
+                "{goal:?} is free, but the unit that was sent there is {state:?}"
             );
         }
         for (enemy, tile) in enemies {
             game.expect_rests_on(enemy, tile);
         }
+    }
+}
+
+#[test]
+fn a_unit_that_passes_an_ally_never_meets_an_enemy_that_moves_at_the_same_time() {
+    for delay in (0..48).step_by(4) {
+        let mut game = game("###.#/###.#/...../###.#");
+        game.unit(0, at(1, 1), ());
+        let enemy = game.unit(1, at(3, 3), ());
+        let who = game.unit(0, at(0, 1), TargetPos::tile(at(4, 1)));
+        game.run(delay);
+        game.order(enemy, at(3, 0));
+        game.watch(LONG, |game| {
+            assert!(game.apart(who, enemy) > 0.68, "{delay}")
+        });
+        assert_eq!(
+            [game.ends(who), game.ends(enemy)],
+            [[(Found, at(4, 1))], [(Found, at(3, 0))]]
+        );
     }
 }
 
