@@ -121,8 +121,13 @@ impl Mover {
             let stays = pushes && contact.is_pushable || disc.holds_ground && other.yields_to(disc);
             let is_pressed = overlap > (1.0 - APART) * contact.radii && !stays;
             if is_pressed {
-                self.overlaps.push((contact.normal, overlap));
-                pressure = pressure + contact.normal * overlap;
+                // A disc that holds its ground would pin this one in a corner, so this one leaves by the open side.
+                let away = (contact.is_heaped && other.holds_ground)
+                    .then(|| disc.walls.open_side(tiles, disc, contact.normal * overlap))
+                    .flatten()
+                    .unwrap_or(contact.normal);
+                self.overlaps.push((away, overlap));
+                pressure = pressure + away * overlap;
             }
         }
         if disc.has_settled() {

@@ -1,5 +1,6 @@
 //! The closed edges round a disc's tile, as line segments.
 
+use super::Disc;
 use super::half_planes::{HalfPlane, nearest_allowed};
 use super::vector::Vector;
 use crate::terrain::dir;
@@ -172,6 +173,20 @@ impl DiscWalls {
     /// Whether there are no walls.
     pub fn is_empty(&self) -> bool {
         self.closed == 0 && self.rail.is_none()
+    }
+
+    /// If the walls leave a disc no room for a move, returns the direction to the open neighbouring cell that is most
+    /// nearly ahead. The centre of a cell always has room.
+    pub(super) fn open_side(&self, tiles: &Tiles, disc: &Disc, motion: Vector) -> Option<Vector> {
+        let (clearance, mut is_stopped) = (self.clearance(tiles, disc.radius), false);
+        self.for_each(tiles, disc.centre(), |normal, distance| {
+            is_stopped |= normal.dot(motion) < (clearance - distance).min(0.0);
+        });
+        let step = (0..self.edges().len())
+            .filter(|&edge| is_stopped && !self.has(edge, 0))
+            .map(|edge| tiles.outline(self).steps[edge])
+            .max_by(|a, b| a.dot(motion).total_cmp(&b.dot(motion)))?;
+        (self.centre + step - disc.centre()).direction()
     }
 
     /// The two limits that keep a point on the line to the `rail` corner, if that corner is set.

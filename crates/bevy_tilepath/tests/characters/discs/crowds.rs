@@ -206,6 +206,45 @@ fn those_put_on_one_point_spread_out_within_the_walls() {
 }
 
 #[test]
+fn one_put_on_a_guard_gets_off_on_the_side_that_has_room() {
+    // The guard stands in a corner, by a straight wall, in a dead end, in a corridor, and at a bend.
+    let maps = [
+        "S.... / ..... / ....G",
+        "..S.. / ..... / ....G",
+        "#S### / ..... / ....G",
+        "..S.. / .###. / ....G",
+        "S.... / .###. / ....G",
+    ];
+    let cases = maps.into_iter().flat_map(|map| {
+        [0.22, 0.35, 0.45]
+            .into_iter()
+            .flat_map(move |radius| (0..8).map(move |side| (map, radius * TILE, side)))
+    });
+    for case @ (map, radius, side) in cases {
+        for has_order in [false, true] {
+            let mut game = Game::new(map);
+            let (post, goal, body) = (game.start, game.goal, Avoidance::new(radius));
+            let guard = game.disc(post, body.with_holds_ground(true));
+            game.run(2);
+            let who = game.disc(post, body);
+            let offset = Vec2::from_angle(side as f32 * TAU / 8.0) * 0.1 * TILE;
+            game.put(who, centre(post) + offset);
+            if has_order {
+                game.order(who, goal);
+            }
+            game.run(64);
+            let gap = game.position(who).distance(centre(post)) / (2.0 * radius);
+            assert!(gap >= APART, "{gap} in {case:?}, order: {has_order}");
+            game.come_to_rest();
+            assert_eq!(game.position(guard), centre(post));
+            if has_order {
+                assert_eq!(game.state(who), PathState::Arrived, "{case:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn queues_at_both_ends_of_stairs_change_places() {
     let mut game = Game::on(crate::floors::house());
     let trips = [0, 1]
